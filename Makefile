@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# `make help` lists the targets and variables.
+
+VERSION := 0.1.0
+BUILD ?= build
+PROGRAM ?= $(if $(filter build,$(BUILD)),faultline,$(BUILD)/faultline)
+PREFIX ?= /usr/local
+RESULTS ?= results
+REPORT ?= report
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes -Wstrict-prototypes -Wshadow
+ALL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -I. -pthread $(WARNINGS) $(if $(WERROR),-Werror) \
+	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all) $(PERF_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+# Lazy binding would put the loader's work into the first measured calls.
+ALL_LIBS = -Wl,-z,now $(LDFLAGS) $(PERF_LIBS) -lhwloc -lnuma -lm $(LDLIBS)
+
+# Through the environment, where a user's text is not shell code.
+$(foreach name,TASKS SIZE NUMA LABEL SUITE RESULTS REPORT,$(eval override $(name) := $$(value $(name))))
+export TASKS SIZE NUMA LABEL SUITE RESULTS REPORT INSTALL_DEPS
+
+ifdef KERNEL_SRC
+LIBPERF := $(BUILD)/libperf/lib/libperf.a
+PERF_CFLAGS := -isystem $(BUILD)/libperf/include
+PERF_LIBS := $(LIBPERF)
+else
+PERF_CFLAGS := $(shell pkg-config --cflags libperf 2>/dev/null)
+PERF_LIBS := $(shell pkg-config --libs libperf 2>/dev/null)
+endif
+UNUSED_PERF := lib/perf_$(if $(PERF_LIBS),syscall,libperf).c
+
+WORKLOADS := $(wildcard bench/*.c repro/*.c) $(EXTRA_WORKLOADS)
+SOURCES := $(filter-out $(UNUSED_PERF),$(wildcard util/*.c lib/*.c setup/*.c harness/*/*.c)) $(WORKLOADS)
+EMBEDDED := $(WORKLOADS) $(wildcard plots/*.gp harness/*/*.in)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
+LIBRARY := $(filter-out %/cli/main.o,$(OBJECTS))
+REVISION := $(if $(wildcard .git),$(shell git log -1 --format=+g%h 2>/dev/null))
+
+.PHONY: all deps stress compare report help clean FORCE
+.DELETE_ON_ERROR:
+
+all: $(PROGRAM)
+
+$(PROGRAM): $(OBJECTS)
+	@echo '  LD      $@'
+	@$(CC) $(ALL_CFLAGS) -o $@ $^ $(ALL_LIBS)
+
+$(BUILD)/%.o: %.c $(BUILD)/flags $(LIBPERF)
+	@echo '  CC      $<'
+	@mkdir -p $(@D)
+	@$(CC) $(ALL_CFLAGS) -DWORKLOAD_NAME='"$(notdir $*)"' -MMD -MP -c -o $@ $<
+
+$(BUILD)/embedded.o: $(BUILD)/embedded.c
+	@$(CC) $(ALL_CFLAGS) -c -o $@ $<
+
+# Both are rewritten only when they change, so that make rebuilds just what it must.
+update = cat >$@.new; if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/embedded.c: FORCE | $(BUILD)/flags
+	@scripts/embed.sh '$(VERSION)$(REVISION)' $(EMBEDDED) | { $(update); }
+
+$(BUILD)/flags: FORCE | deps
+	@mkdir -p $(@D)
+	@echo '$(CC) $(ALL_CFLAGS) $(ALL_LIBS)' | { $(update); }
+
+$(BUILD)/libperf/lib/libperf.a: | deps
+	@mkdir -p $(BUILD)/libperf/objects
+	env -u MAKEFLAGS -u CFLAGS make -s -C '$(KERNEL_SRC)/tools/lib/perf' install_lib install_headers \
+		O=$(abspath $(BUILD))/libperf/objects prefix=$(abspath $(BUILD))/libperf libdir_relative=lib
+
+deps:
+	@CC='$(CC)' setup/install-deps.sh build
+
+stress: $(PROGRAM)
+	@./run.sh
+
+compare: $(PROGRAM)
+	@./$(PROGRAM) compare --latest "$$RESULTS"
+
+report: $(PROGRAM)
+	@./$(PROGRAM) report --latest "$$RESULTS" --out "$$REPORT"
+
+clean:
+	rm -rf $(BUILD) $(PROGRAM)
+
+help:
+	@echo 'make             build ./faultline      CC= CFLAGS= KERNEL_SRC=tree (for libperf)'
+	@echo 'make stress      measure this kernel    TASKS= SIZE= NUMA= LABEL= SUITE= RESULTS= REPORT='
+	@echo 'make compare     the two latest kernels, as a table'
+	@echo 'make report      the same, with plots and a mail'
+	@echo 'make test        tests; test-lab, test-hosts, lint and fuzz run more'
+	@echo 'make benchmark   own figures            WILL_IT_SCALE=dir; benchmark-lab has the rest'
+	@echo 'make install     PREFIX= DESTDIR=; also uninstall, dist and bundle'
+	@echo 'INSTALL_DEPS=no stops any of them from installing missing packages.'
+
+include scripts/package.mk tests/tests.mk
+-include $(OBJECTS:.o=.d)

@@ -1,0 +1,13 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+# `make stress`: measure the running kernel, then compare it with the one before.
+# Takes `make help`'s variables from the environment; arguments go to `faultline run`.
+set -eu
+
+top=$(dirname "$0")
+[ -n "${MAKELEVEL:-}" ] || make -s -C "$top"
+
+exec "$top/faultline" run --suite "${SUITE:-stress}" \
+	--out "${RESULTS:-results}" --report "${REPORT:-report}" \
+	${TASKS:+"--tasks=$TASKS"} ${SIZE:+"--size=$SIZE"} \
+	${NUMA:+"--numa=$NUMA"} ${LABEL:+"--label=$LABEL"} "$@"

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Archives built in memory: cpio for an initramfs, tar for the rest.  Neither names an owner. */
+#include <sys/stat.h>
+
+#include "util/util.h"
+
+#define TAR_BLOCK 512
+#define TAR_NAME 100
+
+/* The first member of a path stays, and its folders come before it. */
+static void add_member(struct archive *archive, struct member member)
+{
+	member.path += strspn(member.path, "/");
+	for_each(other, archive)
+		if (same(other->path, member.path))
+			return;
+	if (strchr(member.path, '/'))
+		add_member(archive, (struct member){ .path = folder_of(member.path),
+						     .mode = S_IFDIR | 0755 });
+	*push(archive) = member;
+}
+
+void archive_add(struct archive *archive, const char *path, mode_t mode, struct buf data)
+{
+	add_member(archive, (struct member){ .path = path, .mode = mode, .data = data });
+}
+
+void archive_add_text(struct archive *archive, const char *path, const char *text)
+{
+	archive_add(archive, path, S_IFREG | 0644,
+		    (struct buf){ .text = (char *)text, .len = strlen(text) });
+}
+
+void archive_add_file(struct archive *archive, const char *path, const char *source)
+{
+	struct buf data = { 0 };
+
+	if (!read_bytes(source, &data))
+		die(EXIT_USAGE, "cannot read %s: %s", source, strerror(errno));
+	archive_add(archive, path, S_IFREG | (access(source, X_OK) ? 0644 : 0755), data);
+}
+
+void archive_add_link(struct archive *archive, const char *path, const char *target)
+{
+	archive_add(archive, path, S_IFLNK | 0777,
+		    (struct buf){ .text = (char *)target, .len = strlen(target) });
+}
+
+static void add_padded(struct buf *out, const void *data, size_t len, size_t alignment)
+{
+	static const char zeros[TAR_BLOCK];
+
+	buf_add(out, data, len);
+	buf_add(out, zeros, -out->len % alignment);
+}
+
+static void add_cpio_member(struct buf *out, const struct member *member, size_t inode)
+{
+	/* The only device that an initramfs needs is the console, 5:1. */
+	const bool console = S_ISCHR(member->mode);
+	const size_t name_len = strlen(member->path) + 1;
+	const size_t fields[] = { inode,   member->mode,     0, 0, 1,
+				  0,	   member->data.len, 0, 0, console ? 5 : 0,
+				  console, name_len,	     0 };
+
+	buf_printf(out, "070701");
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		buf_printf(out, "%08zx", fields[i]);
+	add_padded(out, member->path, name_len, 4);
+	add_padded(out, member->data.text, member->data.len, 4);
+}
+
+struct buf archive_as_cpio(const struct archive *archive)
+{
+	struct buf out = { 0 };
+
+	for (size_t i = 0; i < archive->n; i++)
+		add_cpio_member(&out, &archive->at[i], i + 1);
+	add_cpio_member(&out, &(struct member){ .path = "TRAILER!!!" }, 0);
+	return out;
+}
+
+static void add_tar_member(struct buf *out, const char *path, char type, mode_t mode,
+			   const char *data, size_t len)
+{
+	char header[TAR_BLOCK] = { 0 };
+	unsigned int sum = 0;
+
+	if (strlen(path) >= TAR_NAME)
+		add_tar_member(out, "././@LongLink", 'L', 0, path, strlen(path) + 1);
+	snprintf(header, TAR_NAME, "%s", path);
+	snprintf(header + TAR_NAME, 100, "%07o %07o %07o %011zo %011lo %8s%c", mode & 0777, 0, 0,
+		 len, (unsigned long)time(NULL), "", type);
+	snprintf(header + 257, 8, "ustar  ");
+	for (size_t i = 0; i < sizeof(header); i++)
+		sum += (unsigned char)header[i];
+	snprintf(header + 148, 7, "%06o", sum & 0777777);
+	buf_add(out, header, sizeof(header));
+	add_padded(out, data, len, TAR_BLOCK);
+}
+
+/* Folders and regular files only. */
+struct buf archive_as_tar(const struct archive *archive)
+{
+	static const char end[2 * TAR_BLOCK];
+	struct buf out = { 0 };
+
+	for_each(member, archive)
+		add_tar_member(&out, member->path, S_ISDIR(member->mode) ? '5' : '0', member->mode,
+			       member->data.text, member->data.len);
+	buf_add(&out, end, sizeof(end));
+	return out;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Small macros, and the clock, that the workloads share with the rest. */
+#ifndef FAULTLINE_COMPILER_H
+#define FAULTLINE_COMPILER_H
+
+#include <stdint.h>
+#include <sys/param.h>
+#include <time.h>
+
+#define PRINTF_LIKE(fmt, first) __attribute__((format(printf, fmt, first)))
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define KIB (1UL << 10)
+#define MIB (1UL << 20)
+#define GIB (1UL << 30)
+#define NS_PER_SECOND 1000000000ULL
+
+static inline uint64_t clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+static inline uint64_t now_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC);
+}
+
+static inline double now_seconds(void)
+{
+	return (double)now_ns() / NS_PER_SECOND;
+}
+
+#endif

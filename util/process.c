@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Other programs.  None is started through a shell, and none outlives faultline. */
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "util/util.h"
+
+static void add_words(struct strings *argv, va_list words)
+{
+	for (const char *word; (word = va_arg(words, const char *));)
+		strings_add(argv, word);
+}
+
+void command_add(struct strings *argv, ...)
+{
+	va_list words;
+
+	va_start(words, argv);
+	add_words(argv, words);
+	va_end(words);
+}
+
+struct strings command(const char *program, ...)
+{
+	struct strings argv = { 0 };
+	va_list words;
+
+	strings_add(&argv, program);
+	va_start(words, program);
+	add_words(&argv, words);
+	va_end(words);
+	return argv;
+}
+
+const char *find_program(const char *name)
+{
+	if (strchr(name, '/'))
+		return access(name, X_OK) == 0 && !is_folder(name) ? name : NULL;
+
+	const char *path = getenv("PATH");
+	const struct strings folders = split(path ? path : "/usr/bin:/bin", ":");
+
+	for_each(folder, &folders) {
+		const char *found = find_program(format("%s/%s", *folder, name));
+
+		if (found)
+			return found;
+	}
+	return NULL;
+}
+
+static void redirect(int from, int to)
+{
+	if (from != to)
+		dup2(from >= 0 ? from : open("/dev/null", O_RDWR | O_CLOEXEC), to);
+	fcntl(to, F_SETFD, 0);
+}
+
+pid_t start_child(const struct strings *argv, struct child_io io)
+{
+	const pid_t parent = getpid(), pid = fork();
+
+	if (pid)
+		return pid;
+
+	char **words = memcpy(xalloc((argv->n + 1) * sizeof(*words)), argv->at,
+			      argv->n * sizeof(*words));
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (getppid() != parent)
+		_exit(127);
+	redirect(io.in, STDIN_FILENO);
+	redirect(io.out, STDOUT_FILENO);
+	redirect(io.err, STDERR_FILENO);
+	if (!io.folder || chdir(io.folder) == 0)
+		execvp(words[0], words);
+	dprintf(STDERR_FILENO, "cannot run %s: %s\n", words[0], strerror(errno));
+	_exit(127);
+}
+
+int wait_child(pid_t pid)
+{
+	int status;
+
+	if (pid < 0 || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+		return 127;
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+int memory_file(const void *data, size_t len)
+{
+	const int fd = memfd_create("faultline", MFD_CLOEXEC);
+
+	if (fd < 0 || !write_all(fd, data, len) || lseek(fd, 0, SEEK_SET))
+		die(EXIT_UNMEASURED, "cannot make a file in memory: %s", strerror(errno));
+	return fd;
+}
+
+/* Output gets both of the child's streams; files in memory cannot fill up and deadlock. */
+int run_child(const struct strings *argv, const struct buf *input, struct buf *output)
+{
+	const int in = input ? memory_file(input->text, input->len) : -1, out = memory_file("", 0);
+	const int status = wait_child(start_child(argv, (struct child_io){ in, out, out, NULL }));
+
+	lseek(out, 0, SEEK_SET);
+	if (output)
+		read_all(out, output);
+	close(out);
+	if (input)
+		close(in);
+	return status;
+}
+
+/* A bundle starts its own dynamic loader, which is then what /proc/self/exe names. */
+static const char *bundle_loader(void)
+{
+	static char path[PATH_MAX];
+
+	if (getauxval(AT_BASE) || readlink("/proc/self/exe", path, sizeof(path) - 1) < 0)
+		return NULL;
+	return starts_with(base_name(path), "ld") ? path : NULL;
+}
+
+const char *self_program(void)
+{
+	const char *loader = bundle_loader();
+
+	return loader ? format("%s/faultline", folder_of(loader)) : "/proc/self/exe";
+}
+
+struct strings self_command(void)
+{
+	const char *loader = bundle_loader();
+
+	if (loader)
+		return command(loader, "--library-path", folder_of(loader), self_program(), NULL);
+	return command(self_program(), NULL);
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Counts, sizes and durations, to and from text. */
+#include <ctype.h>
+#include <math.h>
+
+#include "util/util.h"
+
+static const char size_suffixes[] = "KMGTP";
+
+bool parse_count(const char *text, long *count)
+{
+	char *end;
+
+	errno = 0;
+	*count = strtol(text, &end, 10);
+	return isdigit((unsigned char)*text) && !*end && !errno;
+}
+
+bool parse_real(const char *text, double *value)
+{
+	char *end;
+
+	*value = strtod(text, &end);
+	return end != text && !*end && isfinite(*value) && !strpbrk(text, "xX");
+}
+
+bool parse_size(const char *text, size_t *bytes)
+{
+	const char *rest = text + strspn(text, "0123456789.");
+	char *end;
+	long double value = strtold(text, &end);
+
+	if (end != rest || end == text)
+		return false;
+
+	const char *suffix = *rest ? strchr(size_suffixes, toupper((unsigned char)*rest)) : NULL;
+
+	if (suffix) {
+		value = ldexpl(value, 10 * (int)(suffix - size_suffixes + 1));
+		rest += 1 + (strcasecmp(rest + 1, "iB") == 0);
+	}
+	if ((*rest && strcasecmp(rest, "B") != 0) || value > MAX_SIZE)
+		return false;
+	*bytes = (size_t)value;
+	return true;
+}
+
+bool parse_id_list(const char *text, unsigned int *count)
+{
+	*count = 0;
+	while (isdigit((unsigned char)*text)) {
+		char *end;
+		const unsigned long first = strtoul(text, &end, 10);
+		const unsigned long last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
+
+		if (last < first)
+			return false;
+		*count += last - first + 1;
+		text = end + (*end == ',');
+	}
+	return !*text;
+}
+
+const char *format_size(size_t bytes)
+{
+	size_t steps = 0;
+
+	for (; bytes && bytes % 1024 == 0 && steps < strlen(size_suffixes); steps++)
+		bytes /= 1024;
+	return steps ? format("%zu%c", bytes, size_suffixes[steps - 1]) : format("%zu", bytes);
+}
+
+const char *format_bytes(double bytes)
+{
+	size_t steps = 0;
+
+	for (; bytes >= 1024 && steps < strlen(size_suffixes); steps++)
+		bytes /= 1024;
+	if (!steps)
+		return format("%.0f B", bytes);
+	return format("%.*f %ciB", bytes < 10 && bytes != floor(bytes), bytes,
+		      size_suffixes[steps - 1]);
+}
+
+const char *format_seconds(double seconds)
+{
+	const long whole = lround(ceil(seconds));
+
+	if (whole < 120)
+		return format("%ld s", whole);
+	return format("%ld min %ld s", whole / 60, whole % 60);
+}

@@ -1,0 +1,196 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Memory, errors, text, files and child processes, for every layer but the workloads. */
+#ifndef FAULTLINE_UTIL_H
+#define FAULTLINE_UTIL_H
+
+#include <errno.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/types.h>
+#include <unistd.h>
+
+#include "util/compiler.h"
+
+/*
+ * alloc.c: an allocation never fails, and lives until xfree(), the
+ * memory_release() of an earlier mark, or exit.  So helpers can return strings
+ * freely, and only long loops need to think about memory.
+ */
+void *xalloc(size_t size) __attribute__((returns_nonnull)); /* zeroed */
+void *xrealloc(void *old, size_t size) __attribute__((returns_nonnull));
+void xfree(void *memory);
+void *memory_mark(void);
+void memory_release(void *mark);
+void *grow_array(void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));
+
+#define LIST(type)        \
+	struct {          \
+		type *at; \
+		size_t n; \
+	}
+/* Appends a zeroed item and yields its address, which the next push may move. */
+#define push(list)                                                            \
+	((list)->at = grow_array((list)->at, (list)->n, sizeof(*(list)->at)), \
+	 &(list)->at[(list)->n++])
+#define for_each(item, list) \
+	for (__auto_type item = (list)->at; item && item < (list)->at + (list)->n; item++)
+#define sort_list(list, compare) \
+	((list)->n ? qsort((list)->at, (list)->n, sizeof(*(list)->at), compare) : (void)0)
+
+/* error.c */
+enum exit_status { EXIT_CLEAN, EXIT_FINDING, EXIT_USAGE, EXIT_UNMEASURED };
+
+extern jmp_buf *die_trap; /* if set, die() jumps there with the status and prints nothing */
+extern char die_message[2048];
+extern int die_status;			  /* if set, die() exits with this instead */
+extern volatile sig_atomic_t interrupted; /* the signal's number */
+
+_Noreturn void die(enum exit_status status, const char *fmt, ...) PRINTF_LIKE(2, 3);
+void say(const char *fmt, ...) PRINTF_LIKE(1, 2); /* one line on standard error */
+void catch_interrupts(void);
+
+/* text.c */
+struct buf {
+	char *text;
+	size_t len, room;
+};
+
+struct strings {
+	const char **at;
+	size_t n;
+};
+
+void buf_add(struct buf *buf, const void *data, size_t len);
+void buf_printf(struct buf *buf, const char *fmt, ...) PRINTF_LIKE(2, 3);
+void buf_item(struct buf *buf, const char *separator, const char *item); /* skips an empty item */
+const char *buf_text(const struct buf *buf);
+char *format(const char *fmt, ...) PRINTF_LIKE(1, 2);
+char *vformat(const char *fmt, va_list args) PRINTF_LIKE(1, 0);
+char *copy_text(const char *text, size_t len);
+char *trim(char *text);
+void strings_add(struct strings *list, const char *text);
+bool strings_add_new(struct strings *list, const char *text); /* false if it was there */
+int strings_find(const struct strings *list, const char *text);
+struct strings split(const char *text, const char *separators); /* drops empty pieces */
+char *join(const struct strings *list, const char *separator);
+const char *escape_item(const char *text);    /* for a list that split_items() reads */
+struct strings split_items(const char *text); /* at each ; that no \ precedes */
+bool starts_with(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *suffix);
+bool contains_any(const char *text, const char *const *needles); /* NULL ends the needles */
+char *replace_all(const char *text, const char *from, const char *to);
+const char *shell_quote(const char *text);
+char *printable(const char *text); /* valid UTF-8 on one line, without control characters */
+char *file_name_for(const char *text);
+uint64_t hash_bytes(const void *data, size_t len);
+const char *hash_text(const char *text);
+
+static inline bool same(const char *a, const char *b)
+{
+	return strcmp(a, b) == 0;
+}
+
+/* quantity.c */
+bool parse_count(const char *text, long *count);
+bool parse_real(const char *text, double *value);
+bool parse_size(const char *text, size_t *bytes);	   /* 4632K, 1.2T; at most MAX_SIZE */
+bool parse_id_list(const char *text, unsigned int *count); /* 0-3,8 */
+const char *format_size(size_t bytes);			   /* exact, for parse_size() */
+const char *format_bytes(double bytes);			   /* rounded, for people */
+const char *format_seconds(double seconds);
+#define MAX_SIZE (1ULL << 56)
+
+/* map.c: strings to their order of arrival, and to other strings */
+struct map {
+	struct strings keys;
+	uint32_t *slots;
+	size_t nr_slots;
+};
+
+size_t map_intern(struct map *map, const char *key);
+long map_find(const struct map *map, const char *key);
+
+struct fact {
+	const char *key, *value;
+};
+
+struct facts {
+	struct fact *at;
+	size_t n;
+};
+
+void add_fact(struct facts *facts, const char *key, const char *value); /* unless it is NULL */
+const char *fact(const struct facts *facts, const char *key);		/* or "" */
+
+/* file.c */
+bool read_all(int fd, struct buf *buf);
+bool write_all(int fd, const void *data, size_t len);
+bool read_bytes(const char *path, struct buf *buf);
+char *read_file(const char *path);  /* NULL, with errno, if it cannot be read */
+char *read_line(const char *path);  /* the same, trimmed */
+long read_number(const char *path); /* or -1 */
+long number_after(const char *text, const char *line_start);	 /* or -1 */
+void write_file(const char *path, const void *data, size_t len); /* whole or not at all; dies */
+void write_text(const char *path, const char *text);
+bool make_folders(const char *path);
+void require_writable_folder(const char *path);
+void give_to_user(const char *path);
+void remove_tree(const char *path);
+bool is_folder(const char *path);
+bool exists(const char *path);
+struct strings list_folder(const char *path); /* in version order, without hidden entries */
+const char *base_name(const char *path);
+const char *folder_of(const char *path);
+const char *temp_folder(void);
+
+/* process.c */
+struct child_io {
+	int in, out, err;   /* -1 is /dev/null */
+	const char *folder; /* to run in, if not NULL */
+};
+
+struct strings command(const char *program, ...) __attribute__((sentinel));
+void command_add(struct strings *argv, ...) __attribute__((sentinel));
+const char *find_program(const char *name);			   /* on PATH, or NULL */
+pid_t start_child(const struct strings *argv, struct child_io io); /* dies with its parent */
+int wait_child(pid_t pid); /* its exit status, or 128 plus the signal */
+int memory_file(const void *data, size_t len);
+int run_child(const struct strings *argv, const struct buf *input, struct buf *output);
+struct strings self_command(void);
+const char *self_program(void);
+
+/* archive.c */
+struct member {
+	const char *path;
+	struct buf data; /* of a link, its target */
+	mode_t mode;
+};
+
+struct archive {
+	struct member *at;
+	size_t n;
+};
+
+void archive_add(struct archive *archive, const char *path, mode_t mode, struct buf data);
+void archive_add_text(struct archive *archive, const char *path, const char *text);
+void archive_add_file(struct archive *archive, const char *path, const char *source);
+void archive_add_link(struct archive *archive, const char *path, const char *target);
+struct buf archive_as_cpio(const struct archive *archive);
+struct buf archive_as_tar(const struct archive *archive);
+
+/* Generated by the Makefile: the plot scripts, templates and workload sources. */
+struct embedded_file {
+	const char *path, *text;
+};
+
+extern const struct embedded_file embedded_files[];
+const char *embedded(const char *path); /* or NULL */
+extern const char faultline_version[];
+
+#endif
