@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Each task maps a sparse, unlinked file of its own, writes a byte to every page, and unmaps it.
+ * It maps the file privately, so that every write copies a page.
+ */
+#include "lib/workload.h"
+
+static __thread int file;
+
+static void prepare(struct worker *w)
+{
+	file = open_sparse_file(point.size);
+}
+
+static void cycle(struct worker *w)
+{
+	char *memory = map_file(file, point.size, PROT_READ | PROT_WRITE, MAP_PRIVATE);
+
+	write_each_page(w, memory, point.size);
+	verify_pages(w, memory, point.size);
+	SYS(munmap(memory, point.size));
+}
+
+static void declare_needs(struct needs *needs)
+{
+	needs->each = 2 * point.size; /* the page cache, and the copy */
+	needs->disk = point.tasks * point.size;
+}
+
+WORKLOAD(.summary = "write faults on a private mapping of a file", .op = "touch",
+	 .tasks = "workers", .size = "each worker's mapping", .version = 1,
+	 .flags = TAKES_THP | TAKES_HUGETLB, .defaults = "size=128M mode=process,thread",
+	 .stress = "tasks=auto",
+	 .full = "tasks=1,max mode=process size=32M explain | tasks=max mode=thread size=32M",
+	 .needs = declare_needs, .prepare = prepare, .cycle = cycle, )

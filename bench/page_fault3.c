@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Each task maps a sparse, unlinked file of its own, writes a byte to every page, and unmaps it.
+ * It maps the file shared. With large folios one fault serves many touches, so both are reported.
+ */
+#include "lib/workload.h"
+
+static __thread int file;
+
+static void prepare(struct worker *w)
+{
+	file = open_sparse_file(point.size);
+}
+
+static void cycle(struct worker *w)
+{
+	char *memory = map_file(file, point.size, PROT_READ | PROT_WRITE, MAP_SHARED);
+
+	write_each_page(w, memory, point.size);
+	verify_pages(w, memory, point.size);
+	SYS(munmap(memory, point.size));
+}
+
+static void declare_needs(struct needs *needs)
+{
+	needs->each = point.size;
+	needs->disk = point.tasks * point.size;
+}
+
+WORKLOAD(.summary = "write faults on a shared mapping of a file", .op = "touch", .tasks = "workers",
+	 .size = "each worker's mapping", .version = 1, .flags = TAKES_THP | TAKES_HUGETLB,
+	 .defaults = "size=128M mode=process,thread", .stress = "tasks=auto",
+	 .full = "tasks=1,max mode=process size=32M explain | tasks=max mode=thread size=32M",
+	 .needs = declare_needs, .prepare = prepare, .cycle = cycle, )

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Mappings and files with the page size and alignment that the point asks for. */
+#include <sys/resource.h>
+
+#include "lib/arena.h"
+
+#define HUGE_SIZE_SHIFT 26 /* MAP_HUGE_SHIFT and MFD_HUGE_SHIFT, which older headers lack */
+
+static int huge_size_flag(void)
+{
+	return (int)((unsigned int)__builtin_ctzl(point.huge_size) << HUGE_SIZE_SHIFT);
+}
+
+size_t page_table_span(void)
+{
+	return base_page * (base_page / sizeof(uint64_t));
+}
+
+size_t pmd_table_span(void)
+{
+	return page_table_span() * (base_page / sizeof(uint64_t));
+}
+
+static char *reserve(size_t len, size_t alignment, size_t skew)
+{
+	const size_t room = len + alignment + skew;
+	char *start = SYS(
+		mmap(NULL, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+	const size_t head = -(uintptr_t)start % alignment + skew;
+
+	if (head)
+		SYS(munmap(start, head));
+	SYS(munmap(start + head + len, room - head - len));
+	return start + head;
+}
+
+void *reserve_aligned(size_t len, size_t alignment)
+{
+	return reserve(len, alignment, conditions().alignment == ALIGN_OFF ? page_step() : 0);
+}
+
+/* In the default case this is one mmap() and nothing else. */
+void *map_file(int fd, size_t len, int prot, int flags)
+{
+	void *start = NULL;
+
+	if (conditions().alignment != ALIGN_ANY || point.pages == PAGES_THP) {
+		start = reserve_aligned(len, MAX(page_table_span(), point.huge_size));
+		flags |= MAP_FIXED;
+	}
+	start = SYS(mmap(start, len, prot, flags, fd, 0));
+	if (point.pages == PAGES_THP)
+		SYS(madvise(start, len, MADV_HUGEPAGE));
+	return start;
+}
+
+int anonymous_flags(void)
+{
+	return MAP_ANONYMOUS | (point.pages == PAGES_HUGETLB ? MAP_HUGETLB | huge_size_flag() : 0);
+}
+
+void *map_anonymous(size_t len, int flags)
+{
+	return map_file(-1, len, PROT_READ | PROT_WRITE, flags | anonymous_flags());
+}
+
+void *map_shared_state(size_t len)
+{
+	return SYS(mmap(NULL, len, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+}
+
+static int open_unlinked(void)
+{
+	char path[PATH_MAX + 32];
+	int fd = open(arena->folder, O_TMPFILE | O_RDWR, 0600);
+
+	if (fd >= 0)
+		return fd;
+	snprintf(path, sizeof(path), "%s/faultline.XXXXXX", arena->folder);
+	fd = SYS(mkstemp(path));
+	SYS(unlink(path));
+	return fd;
+}
+
+int open_sparse_file(size_t len)
+{
+	const int fd = point.pages == PAGES_HUGETLB ?
+			       SYS(memfd_create("faultline", MFD_HUGETLB | huge_size_flag())) :
+			       open_unlinked();
+
+	SYS(ftruncate(fd, (off_t)len));
+	return fd;
+}
+
+long huge_pool_count(const char *name)
+{
+	return SYS(read_number(format("/sys/kernel/mm/hugepages/hugepages-%zukB/%s",
+				      point.huge_size / KIB, name)));
+}
+
+long faults_so_far(void)
+{
+	struct rusage usage;
+
+	SYS(getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_minflt + usage.ru_majflt;
+}
+
+long count_mappings(void)
+{
+	const int fd = SYS(open("/proc/self/maps", O_RDONLY));
+	char chunk[4096];
+	long lines = 0;
+
+	for (ssize_t len; (len = SYS(read(fd, chunk, sizeof(chunk))));)
+		while (len--)
+			lines += chunk[len] == '\n';
+	close(fd);
+	return lines;
+}

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Moving a task to its CPU and its memory to its node, inside a trial. */
+#include <numa.h>
+#include <numaif.h>
+#include <sched.h>
+
+#include "lib/arena.h"
+
+static struct bitmask *allowed_cpus;
+
+static void run_on(struct bitmask *cpus)
+{
+	SYS(numa_sched_setaffinity(0, cpus));
+}
+
+static void run_on_cpu(unsigned int cpu)
+{
+	struct bitmask *one = numa_allocate_cpumask();
+
+	run_on(numa_bitmask_setbit(one, cpu));
+	numa_bitmask_free(one);
+}
+
+void remember_allowed_cpus(void)
+{
+	const int node = arena_places(arena)[0].cpu_node;
+
+	allowed_cpus = numa_allocate_cpumask();
+	SYS(numa_sched_getaffinity(0, allowed_cpus));
+	if (node < 0)
+		return;
+	for (unsigned int cpu = 0; cpu < allowed_cpus->size; cpu++)
+		if (numa_bitmask_isbitset(allowed_cpus, cpu) && numa_node_of_cpu((int)cpu) != node)
+			numa_bitmask_clearbit(allowed_cpus, cpu);
+	release_cpu();
+}
+
+void release_cpu(void)
+{
+	run_on(allowed_cpus);
+}
+
+/* Leaves the address space marked as used on each of them. */
+void visit_every_cpu(void)
+{
+	for (unsigned int cpu = 0; cpu < allowed_cpus->size; cpu++)
+		if (numa_bitmask_isbitset(allowed_cpus, cpu))
+			run_on_cpu(cpu);
+	release_cpu();
+}
+
+void pin_task(unsigned int task)
+{
+	const int cpu = arena_places(arena)[task % arena->places].cpu;
+
+	if (cpu >= 0)
+		run_on_cpu(cpu);
+}
+
+void confine_to_tasks(void)
+{
+	if (point.pin == PIN_NONE)
+		return;
+
+	struct bitmask *cpus = numa_allocate_cpumask();
+
+	for (unsigned int task = 0; task < point.tasks; task++)
+		numa_bitmask_setbit(cpus, arena_places(arena)[task].cpu);
+	run_on(cpus);
+	numa_bitmask_free(cpus);
+}
+
+int memory_node(unsigned int nth)
+{
+	return arena_nodes(arena)[nth % arena->nodes];
+}
+
+/* Local memory is the kernel's default policy, which is left alone. */
+void take_place(unsigned int task)
+{
+	pin_task(task);
+	if (point.numa == NUMA_LOCAL)
+		return;
+
+	struct bitmask *nodes = numa_allocate_nodemask();
+
+	if (point.numa == NUMA_REMOTE)
+		numa_bitmask_setbit(nodes, arena_places(arena)[task].node);
+	for (unsigned int i = 0; point.numa == NUMA_INTERLEAVE && i < arena->nodes; i++)
+		numa_bitmask_setbit(nodes, memory_node(i));
+	if (set_mempolicy(point.numa == NUMA_REMOTE ? MPOL_BIND : MPOL_INTERLEAVE, nodes->maskp,
+			  nodes->size + 1))
+		skip("cannot set a memory policy: %s; a container must allow set_mempolicy",
+		     strerror(errno));
+	numa_bitmask_free(nodes);
+}
+
+int node_of_page(const void *address)
+{
+	void *page = (void *)address;
+	int node;
+
+	return move_pages(0, 1, &page, NULL, &node, 0) ? -errno : node;
+}

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Checks that a trial got the pages it asked for, where it asked for them. */
+#include <numaif.h>
+#include <sys/resource.h>
+
+#include "lib/arena.h"
+
+#define MAX_PAGES_ASKED 65536
+#define BATCH 512
+#define MAX_ORDERS 16
+
+static long folios_before[MAX_ORDERS];
+
+static long large_folios(unsigned int order)
+{
+	return read_number(format(THP_FOLDER "/hugepages-%zukB/stats/anon_fault_alloc",
+				  (base_page << order) / KIB));
+}
+
+void note_large_folios(void)
+{
+	for (unsigned int order = 2; base_page << order < page_table_span(); order++)
+		folios_before[order] = large_folios(order);
+}
+
+/* smaps does not show mTHP, so ask which size the kernel has allocated enough of. */
+static size_t mthp_size(size_t resident)
+{
+	for (unsigned int order = 2; base_page << order < page_table_span(); order++)
+		if ((large_folios(order) - folios_before[order]) * (base_page << order) * 2 >=
+		    resident)
+			return base_page << order;
+	return base_page;
+}
+
+/* The smaps entry of the mapping that holds the address. */
+static const char *smaps_entry(const void *address)
+{
+	FILE *smaps = fopen("/proc/self/smaps", "re");
+	struct buf entry = { 0 };
+	bool inside = false;
+	char line[512];
+
+	while (smaps && fgets(line, sizeof(line), smaps)) {
+		char *dash;
+		const uintptr_t start = strtoul(line, &dash, 16);
+
+		if (*dash == '-' && inside)
+			break;
+		if (*dash == '-')
+			inside = start <= (uintptr_t)address &&
+				 (uintptr_t)address < strtoul(dash + 1, NULL, 16);
+		if (inside)
+			buf_add(&entry, line, strlen(line));
+	}
+	if (smaps)
+		fclose(smaps);
+	return entry.text;
+}
+
+static void note_page_size(const void *start)
+{
+	const char *entry = smaps_entry(start);
+
+	if (!entry)
+		return;
+
+	const size_t page = number_after(entry, "KernelPageSize:") * KIB;
+	const size_t resident = number_after(entry, "Rss:") * KIB;
+	const size_t by_pmd = (MAX(number_after(entry, "AnonHugePages:"), 0) +
+			       MAX(number_after(entry, "ShmemPmdMapped:"), 0) +
+			       MAX(number_after(entry, "FilePmdMapped:"), 0)) *
+			      KIB;
+
+	arena->got_hugetlb = page > base_page;
+	if (arena->got_hugetlb || !resident)
+		arena->page_size_obtained = page;
+	else if (2 * by_pmd >= resident)
+		arena->page_size_obtained = page_table_span();
+	else
+		arena->page_size_obtained = number_after(entry, "Anonymous:") > 0 &&
+							    point.pages != PAGES_BASE ?
+						    mthp_size(resident) :
+						    page;
+}
+
+/* Adds each mapped page to its node's count.  Beyond MAX_PAGES_ASKED, an odd stride samples. */
+static size_t count_by_node(const char *start, size_t len, size_t *counts)
+{
+	const size_t stride = ((len / page_step() - 1) / MAX_PAGES_ASKED | 1) * page_step();
+	size_t seen = 0;
+
+	for (size_t at = 0; at < len;) {
+		void *pages[BATCH];
+		int nodes[BATCH];
+		size_t count = 0;
+
+		for (; count < BATCH && at < len; at += stride)
+			pages[count++] = (void *)(start + at);
+		if (move_pages(0, count, pages, NULL, nodes, 0))
+			return 0;
+		while (count--) {
+			seen += nodes[count] >= 0;
+			for (unsigned int i = 0; i < arena->nodes; i++)
+				counts[i] += nodes[count] == memory_node(i);
+		}
+	}
+	return seen;
+}
+
+static void note_nodes(struct slot *slot, const void *start, size_t len)
+{
+	const int wanted = arena_places(arena)[slot->worker.id].node;
+	size_t counts[arena->nodes];
+
+	if (wanted < 0 && point.numa != NUMA_INTERLEAVE)
+		return;
+	memset(counts, 0, sizeof(counts));
+
+	const size_t seen = count_by_node(start, len, counts);
+	/* Interleaving goes by whole pages, so a node may hold one more than its share. */
+	const size_t share = seen / arena->nodes + MAX(arena->page_size_obtained / page_step(), 1);
+
+	slot->pages_seen += seen;
+	for (unsigned int i = 0; i < arena->nodes; i++) {
+		if (point.numa == NUMA_INTERLEAVE)
+			slot->pages_placed += MIN(counts[i], share);
+		else if (memory_node(i) == wanted)
+			slot->pages_placed += counts[i];
+	}
+}
+
+void verify_pages(const struct worker *w, const void *start, size_t len)
+{
+	if (w && !w->verifying)
+		return;
+	/* One worker looks: smaps is slow, and util/'s allocator is not for threads. */
+	if (!w || w->id == 0)
+		note_page_size(start);
+	note_nodes(&arena->slots[w ? w->id : 0], start, len);
+}
+
+/*
+ * A child that shares our PMD table finds a second page mapped once it has
+ * faulted the first.  Takes two untouched huge pages, and gives them back.
+ */
+void verify_shared_tables(char *aligned)
+{
+	const volatile char *pages = aligned;
+	int status;
+
+	if (point.huge_size != page_table_span() || point.size < pmd_table_span()) {
+		gauge("tables_shared", 0, "flag");
+		return;
+	}
+	write_pages(aligned, 2 * point.huge_size);
+
+	const pid_t child = SYS(fork());
+
+	if (!child) {
+		long faults = 0;
+
+		/* The first turn also takes the faults that this loop's own code causes. */
+		for (int i = 0; i < 2; i++) {
+			faults = faults_so_far();
+			(void)pages[i * point.huge_size];
+			faults = faults_so_far() - faults;
+		}
+		_exit(faults != 0);
+	}
+	SYS(waitpid(child, &status, 0));
+	SYS(madvise(aligned, 2 * point.huge_size, MADV_REMOVE));
+	gauge("tables_shared", status == 0, "flag");
+}

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * One worker's life: prepare, warm up, measure.
+ *
+ * A worker is timed over whole cycles, so it does not matter where in a cycle
+ * the window ends.  Having finished, it keeps working until all the others
+ * have, so every timed cycle meets the same contention.
+ */
+#include <sys/resource.h>
+
+#include "lib/arena.h"
+
+#define WARM_BATCH_NS 5000000
+#define STILL_IMPROVING 1.05
+
+struct warm_up {
+	uint64_t start, batch_start, batch_ops;
+	double last_rate;
+};
+
+uint64_t lap_ns(struct worker *w)
+{
+	struct slot *slot = &arena->slots[w->id];
+	const uint64_t start = slot->lap_start;
+
+	slot->lap_start = now_ns();
+	return slot->lap_start - start;
+}
+
+void record_latency(struct worker *w, uint64_t ns)
+{
+	histogram_add(arena_histogram(arena, w->id), ns);
+}
+
+/* Warm once a batch of cycles is no faster than the one before, or after a window's length. */
+static bool is_warm(struct warm_up *state, const struct worker *w)
+{
+	const uint64_t now = now_ns();
+
+	if (now - state->start >= arena->window_ns)
+		return true;
+	if (now - state->batch_start < WARM_BATCH_NS)
+		return false;
+
+	const double rate = (double)(w->ops - state->batch_ops) /
+			    (double)(now - state->batch_start);
+	const bool steady = rate <= state->last_rate * STILL_IMPROVING;
+
+	*state = (struct warm_up){ state->start, now, w->ops, rate };
+	return steady;
+}
+
+/* Returns when the cycle began, if cycles go in step. */
+static uint64_t begin_cycle(const struct workload *workload, struct worker *w)
+{
+	if (!workload->reset)
+		return 0;
+	/* No worker's untimed reset may disturb another's timed cycle. */
+	gate_meet(&arena->step, arena->workers);
+	if (w->timing_ops)
+		lap_ns(w);
+	return arena->step.opened_ns;
+}
+
+static void warm_up(const struct workload *workload, struct worker *w)
+{
+	struct warm_up state = { .start = now_ns(), .batch_start = now_ns() };
+	bool warm = false;
+
+	w->warming = true;
+	do {
+		begin_cycle(workload, w);
+		workload->cycle(w);
+		w->verifying = false;
+		if (!warm && is_warm(&state, w)) {
+			warm = true;
+			arena->warm++;
+		}
+		if (workload->reset) {
+			gate_meet(&arena->step, arena->workers);
+			workload->reset(w);
+		}
+	} while (arena->warm < arena->workers);
+	w->warming = false;
+}
+
+static void measure(const struct workload *workload, struct slot *slot)
+{
+	struct worker *w = &slot->worker;
+	bool closed = false;
+
+	w->ops = 0;
+	w->timing_ops = arena->latency;
+	slot->lap_start = now_ns();
+	do {
+		const uint64_t began = begin_cycle(workload, w);
+
+		workload->cycle(w);
+		if (!closed && ++slot->cycles >= arena->min_cycles && arena->window_over) {
+			closed = true;
+			slot->timed_ops = w->ops;
+			if (!workload->reset)
+				slot->timed_ns = now_ns() - arena->start.opened_ns;
+			arena->closed++;
+		}
+		if (workload->reset) {
+			gate_meet(&arena->step, arena->workers);
+			slot->timed_ops = w->ops;
+			slot->timed_ns += arena->step.opened_ns - began;
+			workload->reset(w);
+		}
+	} while (arena->closed < arena->workers);
+}
+
+static void add_usage(struct usage *sum, int who, double sign)
+{
+	struct rusage usage;
+
+	SYS(getrusage(who, &usage));
+	sum->user_ns += sign * (usage.ru_utime.tv_sec * 1e9 + usage.ru_utime.tv_usec * 1e3);
+	sum->system_ns += sign * (usage.ru_stime.tv_sec * 1e9 + usage.ru_stime.tv_usec * 1e3);
+	sum->faults += sign * (usage.ru_minflt + usage.ru_majflt);
+	sum->major_faults += sign * usage.ru_majflt;
+	sum->sleeps += sign * usage.ru_nvcsw;
+	sum->preemptions += sign * usage.ru_nivcsw;
+}
+
+/* Threads share one account, which the first reads while the others stand still. */
+static void note_usage(struct slot *slot, double sign)
+{
+	if (point.mode == MODE_THREAD)
+		gate_meet(&arena->step, arena->workers);
+	if (point.mode == MODE_PROCESS || slot->worker.id == 0) {
+		add_usage(&slot->usage, RUSAGE_SELF, sign);
+		add_usage(&slot->usage, RUSAGE_CHILDREN, sign);
+	}
+}
+
+void run_worker(const struct workload *workload, struct slot *slot)
+{
+	struct worker *w = &slot->worker;
+
+	if (conditions().visit_cpus)
+		visit_every_cpu();
+	take_place(w->id);
+	w->verifying = true;
+	if (workload->prepare)
+		workload->prepare(w);
+	gate_meet(&arena->step, arena->workers);
+	if (!(workload->flags & FOREIGN_PROGRAM))
+		warm_up(workload, w);
+	note_usage(slot, -1);
+	gate_wait(&arena->start, arena->workers);
+	measure(workload, slot);
+	note_usage(slot, +1);
+	gate_wait(&arena->start, arena->workers);
+}

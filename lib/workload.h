@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * All that a workload may use.  docs/writing-a-workload.md has an example.
+ *
+ * Each trial is a fresh process.  It calls setup(), then starts the workers.
+ * Each worker calls prepare(), then cycle() again and again; a cycle calls
+ * op_done() for every operation.  State of one worker is `static __thread`.
+ */
+#ifndef FAULTLINE_WORKLOAD_H
+#define FAULTLINE_WORKLOAD_H
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/compiler.h"
+
+enum mode { MODE_PROCESS, MODE_THREAD };
+enum numa { NUMA_LOCAL, NUMA_REMOTE, NUMA_INTERLEAVE };
+enum pin { PIN_CORES, PIN_COMPACT, PIN_NONE };
+enum pages { PAGES_DEFAULT, PAGES_BASE, PAGES_THP, PAGES_HUGETLB };
+
+/* One point of a sweep. */
+struct point {
+	enum mode mode;
+	unsigned int tasks;
+	size_t size; /* in a trial, a whole number of pages */
+	enum numa numa;
+	enum pin pin;
+	enum pages pages;
+	size_t huge_size; /* of hugetlb pages or an mTHP; else 0 */
+};
+
+extern struct point point;
+extern size_t base_page; /* bytes */
+
+struct worker {
+	uint64_t ops;
+	unsigned int id;
+	bool warming;	 /* this cycle is not measured */
+	bool verifying;	 /* the first cycle */
+	bool timing_ops; /* the latency pass */
+};
+
+/* What a point takes from the machine.  The harness provides it or skips the point. */
+struct needs {
+	size_t shared, each; /* bytes touched, in all and per task; from the pool with hugetlb */
+	size_t overhead;     /* other memory, such as page tables */
+	size_t disk;	     /* in the folder for files */
+	size_t mappings;     /* in one process */
+	size_t processes;    /* beyond the workers */
+	size_t surplus_huge; /* bytes by which the hugetlb pool may grow by itself */
+	unsigned int cpus, nodes;
+	const char *memory_block; /* taken offline and online throughout the trial */
+	const char *unfit;	  /* why the point makes no sense, and what would */
+};
+
+enum diagnosis { NOT_AFFECTED, AFFECTED, CANNOT_TELL };
+
+enum workload_flag {
+	PROCESSES_ONLY = 1 << 0,
+	OWN_TASKS = 1 << 1,	  /* one worker, which starts point.tasks tasks itself */
+	FOREIGN_PROGRAM = 1 << 2, /* a cycle may take any time, and none is spent on warm-up */
+	TAKES_THP = 1 << 3,
+	TAKES_HUGETLB = 1 << 4,
+	ONLY_HUGETLB = 1 << 5,
+	CORRECTNESS = 1 << 6, /* passes or fails; its speed is not judged */
+};
+
+/* Sweeps are "axis=v1,v2 param=v", with "|" between alternatives; see docs/writing-a-workload.md.
+ */
+struct workload {
+	const char *name; /* the file's */
+	const char *source;
+	const char *summary;
+	const char *op;		  /* what one operation is, in a word */
+	const char *tasks, *size; /* what the options mean here; size is NULL if nothing */
+	const char *commits;	  /* whose regressions it shows */
+	unsigned int version; /* raise it when the work changes: results then no longer compare */
+	unsigned int flags;
+	const char *defaults, *stress, *full, *check;
+	void (*needs)(struct needs *needs);
+	void (*setup)(void);
+	void (*prepare)(struct worker *w);
+	void (*cycle)(struct worker *w);
+	void (*reset)(struct worker *w); /* untimed, after each cycle; workers then go in step */
+	void (*finish)(void);		 /* after the last worker has ended */
+	enum diagnosis (*diagnose)(char *why, size_t len); /* for `faultline check` */
+};
+
+struct param {
+	const char *source, *name, *help;
+	const char *initial;
+	const char *choices; /* "READ, WRITE" */
+	long min, max;
+	long *number;
+	const char **text;
+};
+
+void register_workload(const struct workload *workload);
+void register_param(const struct param *param);
+
+#define WORKLOAD(...)                                                         \
+	__attribute__((constructor)) static void register_this_workload(void) \
+	{                                                                     \
+		static const struct workload this = { .name = WORKLOAD_NAME,  \
+						      .source = __FILE__,     \
+						      __VA_ARGS__ };          \
+		register_workload(&this);                                     \
+	}
+
+#define REGISTER_PARAM(variable, ...)                                      \
+	__attribute__((constructor)) static void register_##variable(void) \
+	{                                                                  \
+		static const struct param this = { .source = __FILE__,     \
+						   .name = #variable,      \
+						   __VA_ARGS__ };          \
+		register_param(&this);                                     \
+	}                                                                  \
+	struct param
+
+/* Each declares a variable that --set NAME=VALUE sets.  A choice defaults to its first. */
+#define PARAM_NUMBER(variable, initial_value, least, most, description)                            \
+	static long variable;                                                                      \
+	REGISTER_PARAM(variable, .number = &(variable), .initial = #initial_value, .min = (least), \
+		       .max = (most), .help = (description))
+#define PARAM_CHOICE(variable, description, ...)                                 \
+	enum { __VA_ARGS__ };                                                    \
+	static long variable;                                                    \
+	REGISTER_PARAM(variable, .number = &(variable), .choices = #__VA_ARGS__, \
+		       .help = (description))
+#define PARAM_FLAG(variable, initial_value, description)                           \
+	static long variable;                                                      \
+	REGISTER_PARAM(variable, .number = &(variable), .initial = #initial_value, \
+		       .choices = "no, yes", .help = (description))
+#define PARAM_TEXT(variable, initial_value, description)                          \
+	static const char *variable;                                              \
+	REGISTER_PARAM(variable, .text = &(variable), .initial = (initial_value), \
+		       .help = (description))
+
+/* Each ends the trial.  kernel_bug() says that the kernel, not the test, is at fault. */
+_Noreturn void fail(const char *fmt, ...) PRINTF_LIKE(1, 2);
+_Noreturn void skip(const char *fmt, ...) PRINTF_LIKE(1, 2);
+_Noreturn void kernel_bug(const char *fmt, ...) PRINTF_LIKE(1, 2);
+
+/* Yields a system call's result, or fails the trial with its place and error. */
+#define SYS(call)                                                                          \
+	({                                                                                 \
+		__auto_type result_ = (call);                                              \
+		if ((long)result_ == -1)                                                   \
+			fail("%s:%d: %s: %s", __FILE__, __LINE__, #call, strerror(errno)); \
+		result_;                                                                   \
+	})
+
+struct rusage;
+void reap(pid_t child, struct rusage *usage); /* fails the trial unless it exits with 0 */
+
+void record_latency(struct worker *w, uint64_t ns);
+uint64_t lap_ns(struct worker *w);
+
+static inline void op_done(struct worker *w)
+{
+	w->ops++;
+	if (__builtin_expect(w->timing_ops, 0))
+		record_latency(w, lap_ns(w));
+}
+
+/* For operations that overlap, so that the time since the last one is not theirs. */
+static inline void op_took(struct worker *w, uint64_t ns)
+{
+	w->ops++;
+	if (w->timing_ops)
+		record_latency(w, ns);
+}
+
+/* Further metrics.  account() is summed and divided by the operations; gauge() is set. */
+void account(const struct worker *w, const char *metric, double amount, const char *unit);
+void gauge(const char *metric, double value, const char *unit);
+void own_figure(double value, const char *unit); /* replaces the rate */
+double measured(const char *metric);		 /* in diagnose(): NAN if it was not */
+
+/* Memory as the point asks for it: its page size and alignment. */
+void *map_anonymous(size_t len, int flags);
+void *map_file(int fd, size_t len, int prot, int flags);
+int anonymous_flags(void);			     /* for a workload's own mmap() */
+void *map_shared_state(size_t len);		     /* plain, for the workload's own bookkeeping */
+void *reserve_aligned(size_t len, size_t alignment); /* PROT_NONE, to map over */
+int open_sparse_file(size_t len); /* unlinked; on hugetlbfs if the point asks for that */
+size_t page_table_span(void);	  /* of one table of PTEs; a PMD table's is pmd_table_span() */
+size_t pmd_table_span(void);
+long huge_pool_count(const char *name); /* free_hugepages, resv_hugepages, ... */
+
+static inline size_t page_step(void)
+{
+	return point.pages == PAGES_HUGETLB ? point.huge_size : base_page;
+}
+
+static inline void write_pages(char *start, size_t len)
+{
+	for (size_t at = 0; at < len; at += page_step())
+		((volatile char *)start)[at] = 1;
+}
+
+/* The same, each page being an operation. */
+static inline void write_each_page(struct worker *w, char *start, size_t len)
+{
+	for (size_t at = 0, step = page_step(); at < len; at += step) {
+		((volatile char *)start)[at] = 1;
+		op_done(w);
+	}
+}
+
+static inline uint64_t next_random(uint64_t *state)
+{
+	*state = *state * 6364136223846793005 + 1442695040888963407;
+	return *state >> 24;
+}
+
+void pin_task(unsigned int task);      /* with OWN_TASKS: move the caller to that task's CPU */
+void confine_to_tasks(void);	       /* or to the CPUs of all of them */
+int memory_node(unsigned int nth);     /* among the allowed nodes, wrapping round */
+int node_of_page(const void *address); /* negative if none is mapped there */
+long faults_so_far(void);	       /* of the calling thread */
+long count_mappings(void);
+
+/* Proof that the intended path ran.  With a worker they act in its first cycle only. */
+void verify_pages(const struct worker *w, const void *start, size_t len);
+void verify_shared_tables(char *aligned);
+
+#endif
