@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* faultline ab */
+#include "harness/cli/cli.h"
+
+/* The estimate of the boots needed is rough, so give up only when it is far out of reach. */
+#define OUT_OF_REACH 3
+
+static bool verdicts_settled(const struct campaign *campaign, unsigned int rounds,
+			     double affordable)
+{
+	const struct comparison comparison = compare_datasets(&campaign->results,
+							      &campaign->options->compare);
+	bool open = false, within_reach = false, hopeful = false;
+
+	for_each(cell, &comparison.cells) {
+		const struct judgement *j = &cell->judgement;
+
+		/* Tails are too noisy to wait for, unless they look guilty. */
+		if (j->verdict != UNRESOLVED || (cell->percentile && !is_suspect(cell)))
+			continue;
+		open = true;
+		within_reach |= j->boots_needed <= affordable;
+		hopeful |= j->boots_needed <= OUT_OF_REACH * affordable &&
+			   j->boots_needed < MANY_BOOTS;
+	}
+	/* The question is whether anything is slower: once it is, only cheap answers are awaited.
+	 */
+	if (comparison.verdicts[SLOWER] && !within_reach)
+		return true;
+	if (open && !hopeful && rounds > 2)
+		say("Stopping: what is unresolved needs far more boots than the time budget allows.");
+	return !open || (!hopeful && rounds > 2);
+}
+
+int cmd_ab(const struct options *options)
+{
+	struct campaign campaign = { .options = options,
+				     .out = options->out,
+				     .kernels = kernels_from(options),
+				     .settled = verdicts_settled };
+
+	if (!plan_campaign(&campaign))
+		return EXIT_CLEAN;
+	run_campaign(&campaign);
+	if (!campaign.results.n)
+		return EXIT_UNMEASURED;
+
+	const enum exit_status status = print_comparison(&campaign.results, options);
+
+	if (options->report && !interrupted)
+		report_on(&campaign.results, options, options->report);
+	return status == EXIT_CLEAN && campaign.incomplete ? EXIT_UNMEASURED : (int)status;
+}

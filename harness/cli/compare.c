@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* faultline compare */
+#include "harness/cli/cli.h"
+
+struct datasets load_latest(const char *results)
+{
+	const struct strings labels = label_folders(results);
+	struct datasets sides = { 0 };
+
+	for (size_t i = labels.n > 2 ? labels.n - 2 : 0; i < labels.n; i++)
+		*push(&sides) = load_dataset(labels.at[i]);
+	return sides;
+}
+
+/* Two boots of one label, or two files of one name, are told apart by their paths. */
+static void make_labels_distinct(const struct datasets *sides)
+{
+	struct strings names = { 0 };
+
+	for_each(side, sides)
+		strings_add(&names, format("%s %s", (*side)->label, host_of(*side)));
+	for (size_t i = 0; i < sides->n; i++) {
+		struct dataset *data = sides->at[i];
+
+		for (size_t other = 0; other < sides->n; other++)
+			if (other != i && same(names.at[i], names.at[other]))
+				data->label = printable(format("%s/%s",
+							       base_name(folder_of(data->path)),
+							       base_name(data->path)));
+	}
+}
+
+struct datasets load_sides(const struct options *options, size_t least)
+{
+	struct datasets sides = options->latest ? load_latest(options->latest) :
+						  (struct datasets){ 0 };
+
+	for_each(path, &options->operands) {
+		/* A whole results folder stands for all its labels. */
+		const struct strings labels = is_boot_folder(*path) || boot_folders(*path).n ?
+						      (struct strings){ 0 } :
+						      label_folders(*path);
+
+		for_each(label, &labels)
+			*push(&sides) = load_dataset(*label);
+		if (!labels.n)
+			*push(&sides) = load_dataset(*path);
+	}
+	if (sides.n < least && options->latest)
+		die(EXIT_USAGE, "%s holds results of %zu kernel%s; run `make stress` under %s",
+		    options->latest, sides.n, sides.n == 1 ? "" : "s",
+		    sides.n ? "another" : "each");
+	if (sides.n < least)
+		die(EXIT_USAGE, "give BASE%s: each a label's folder, a boot's folder or a CSV file",
+		    least > 1 ? " and at least one OTHER" : "");
+	make_labels_distinct(&sides);
+	return sides;
+}
+
+enum exit_status print_comparison(const struct datasets *sides, const struct options *options)
+{
+	const struct comparison comparison = compare_datasets(sides, &options->compare);
+	const char *as = options->format ? options->format : "text";
+
+	if (same(as, "text"))
+		fputs(comparison_as_text(&comparison), stdout);
+	else
+		fputs(same(as, "csv") ? comparison_as_csv(&comparison) :
+					comparison_as_json(&comparison),
+		      stdout);
+	for_each(side, sides)
+		for_each(note, &(*side)->notes)
+			if (!same(as, "text"))
+				say("%s: %s", (*side)->label, *note);
+	return comparison_status(&comparison);
+}
+
+int cmd_compare(const struct options *options)
+{
+	const struct datasets sides = load_sides(options, 2);
+
+	return (int)print_comparison(&sides, options);
+}

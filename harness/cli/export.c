@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* faultline export */
+#include "harness/cli/cli.h"
+#include "harness/export/export.h"
+
+int cmd_export(const struct options *options)
+{
+	const struct entry *chosen = NULL;
+	struct topology topology;
+
+	if (options->operands.n != 1)
+		die(EXIT_USAGE, "export takes one workload; `faultline list` names them");
+
+	const struct request request = request_from(options, SUITE_NONE);
+
+	topology_load(&topology);
+
+	const struct shape shape = shape_of(&topology);
+	const struct plan plan = make_plan(&request, &shape);
+
+	for_each(entry, &plan.entries)
+		if (!chosen || (chosen->skip && !entry->skip))
+			chosen = entry;
+	if (!chosen || chosen->skip)
+		die(EXIT_USAGE, "%s: %s", options->operands.at[0],
+		    chosen ? chosen->skip : "no such point");
+	if (plan.entries.n > 1)
+		say("Exporting the first of %zu points: %s", plan.entries.n,
+		    describe_entry(chosen));
+	fputs(export_reproducer(chosen, options->seconds ? options->seconds : 1), stdout);
+	return EXIT_CLEAN;
+}

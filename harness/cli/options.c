@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One table gives the parser, --help, the man page and completion. */
+#include <stddef.h>
+
+#include "harness/cli/cli.h"
+
+enum option_type { FLAG, TEXT, CHOICE, TEXTS, COUNT, REAL, SIZE, AXIS };
+
+struct option {
+	const char *name, *value;
+	unsigned int commands;
+	enum option_type type;
+	size_t offset;
+	const char *help;
+	double min, max;
+};
+
+#define IN(member) offsetof(struct options, member)
+#define BOOTING (AB | BISECT)
+#define MEASURING (RUN | BOOTING)
+#define SWEEPING (MEASURING | EXPORT | CHECK)
+#define JUDGING (COMPARE | REPORT | MEASURING)
+
+/* clang-format off */
+static const struct option table[] = {
+	{ "suite", "stress|full", MEASURING | EXPORT, CHOICE, IN(suite),
+	  "a suite's points; stress, if no workload is named", 0, 0 },
+	{ "tasks", "N,...", SWEEPING, AXIS, 0,
+	  "task counts: numbers, shares of the CPUs (50%), max, or auto (1, powers of two, a node, all cores, all threads)", 0, 0 },
+	{ "mode", "MODE,...", SWEEPING, AXIS, 0, "process, thread", 0, 0 },
+	{ "size", "SIZE,...", SWEEPING, AXIS, 0,
+	  "such as 4632K, 128M, 1.2T; `list` says of what", 0, 0 },
+	{ "numa", "PLACE,...", SWEEPING, AXIS, 0, "local, remote, interleave", 0, 0 },
+	{ "pin", "HOW,...", SWEEPING, AXIS, 0,
+	  "cores (every core before any second thread), compact, none", 0, 0 },
+	{ "pages", "KIND,...", SWEEPING, AXIS, 0,
+	  "default, base, thp, an mTHP size (thp-64K), a hugetlb size (2M, 1G)", 0, 0 },
+	{ "set", "PARAM=V,...", SWEEPING, TEXTS, IN(settings),
+	  "sweep a parameter; may be repeated", 0, 0 },
+	{ "time", "SECONDS", SWEEPING, REAL, IN(seconds),
+	  "least length of a trial's window (0.25; 0.02 under --exact)", 0.001, 86400 },
+	{ "repeat", "N", SWEEPING, COUNT, IN(repeat),
+	  "trials per point and boot (3; 1 where faultline boots the kernels)", 1, 10000 },
+	{ "timeout", "SECONDS", MEASURING | CHECK, REAL, IN(timeout),
+	  "give up on a stage of a trial after this (30, more for large points)", 0.1, 86400 },
+	{ "dir", "DIR", MEASURING | CHECK, TEXT, IN(folder),
+	  "folder for the workloads' files ($TMPDIR, or /tmp)", 0, 0 },
+	{ "explain", NULL, MEASURING, FLAG, IN(explain),
+	  "also take latencies, a profile and lock waits at every point", 0, 0 },
+	{ "no-explain", NULL, MEASURING, FLAG, IN(no_explain),
+	  "take none, even at a suite's chosen points", 0, 0 },
+	{ "exec", "COMMAND", MEASURING, TEXT, IN(exec),
+	  "measure a shell command; {tasks}, {size} and {mode} are filled in", 0, 0 },
+	{ "pick", "REGEX", MEASURING, TEXT, IN(pick),
+	  "its figure is the number at the last match (or its first group) in its output", 0, 0 },
+	{ "unit", "UNIT", MEASURING, TEXT, IN(unit),
+	  "of that number: a time, or something per second (op/s)", 0, 0 },
+	{ "hotplug-block", "memoryN", MEASURING | CHECK, TEXT, IN(hotplug_block),
+	  "let hotplug_alloc take this memory block of a real host offline", 0, 0 },
+	{ "new-plan", NULL, MEASURING, FLAG, IN(new_plan),
+	  "do not replay the plan that the same request saved", 0, 0 },
+	{ "dry-run", NULL, RUN | AB, FLAG, IN(dry_run),
+	  "print the plan, its duration and its memory", 0, 0 },
+	{ "label", "NAME", RUN, TEXT, IN(label), "this kernel's name (its release)", 0, 0 },
+	{ "out", "DIR", MEASURING | REPORT, TEXT, IN(out), "where to write (for run: results)", 0, 0 },
+	{ "report", "DIR", RUN | AB, TEXT, IN(report), "end by writing a report there", 0, 0 },
+	{ "kernel", "LABEL=IMAGE", BOOTING | CHECK, TEXTS, IN(kernels),
+	  "a kernel to boot, the first being the base; with --host, IMAGE may be an installed release", 0, 0 },
+	{ "append", "LABEL=CMDLINE", BOOTING | CHECK, TEXTS, IN(appends),
+	  "add to that kernel's command line", 0, 0 },
+	{ "boots", "N", BOOTING, COUNT, IN(boots),
+	  "of each kernel (until the verdicts are settled or the budget ends)", 1, 10000 },
+	{ "budget", "SECONDS", BOOTING, REAL, IN(budget),
+	  "for those boots (80, or three rounds if that is longer; 3600 with --host)", 1, 1e7 },
+	{ "exact", NULL, BOOTING, FLAG, IN(exact),
+	  "count instructions per operation on one CPU, instead of timing", 0, 0 },
+	{ "cpus", "N", BOOTING | CHECK, COUNT, IN(cpus), "of the guest (fits the plan)", 1, 1024 },
+	{ "memory", "SIZE", BOOTING | CHECK, SIZE, IN(memory),
+	  "of the guest (fits the plan)", 128 * MIB, 1ULL << 44 },
+	{ "nodes", "N", BOOTING | CHECK, COUNT, IN(nodes),
+	  "of the guest (fits the plan); of three or more, the last has no CPU", 1, 64 },
+	{ "accel", "kvm|tcg", BOOTING | CHECK, CHOICE, IN(accel),
+	  "hardware virtualisation or emulation (KVM where it works)", 0, 0 },
+	{ "boot-timeout", "SECONDS", BOOTING | CHECK, REAL, IN(boot_timeout),
+	  "give up on a boot after this (60; 900 with --host)", 1, 86400 },
+	{ "host", "[USER@]HOST", BOOTING, TEXT, IN(host), "reboot this machine, over ssh, instead of using QEMU", 0, 0 },
+	{ "ssh", "COMMAND", BOOTING, TEXT, IN(ssh), "such as 'ssh -p 2222 -i key' ($FAULTLINE_SSH, or ssh)", 0, 0 },
+	{ "initrd", "LABEL=FILE", BOOTING, TEXTS, IN(initrds),
+	  "for that kernel on the host (its release's, from /boot there)", 0, 0 },
+	{ "boot-command", "COMMAND", BOOTING, TEXT, IN(boot_command),
+	  "reboot with this instead of kexec; it runs there as root, with $RELEASE, $LABEL and $APPEND", 0, 0 },
+	{ "yes", NULL, BOOTING, FLAG, IN(yes), "do not ask before rebooting the host", 0, 0 },
+	{ "format", "text|csv|json", COMPARE | AB, CHOICE, IN(format), "of the comparison (text)", 0, 0 },
+	{ "latest", "DIR", COMPARE | REPORT, TEXT, IN(latest), "take the two kernels measured last in DIR", 0, 0 },
+	{ "smallest", "PERCENT", JUDGING, REAL, IN(compare.smallest_percent),
+	  "the smallest effect of interest (5; 0.1 for instruction counts)", 1e-4, 99 },
+	{ "boot-noise", "PERCENT", JUDGING, REAL, IN(compare.noise_percent),
+	  "to assume with one boot on a side (3 at one task, rising to 15 at ten)", 1e-4, 1000 },
+	{ "introduced", "COMMIT", REPORT, TEXT, IN(reporting.introduced), "add a #regzbot line", 0, 0 },
+	{ "anonymize", NULL, REPORT, FLAG, IN(reporting.anonymize),
+	  "leave out host names, user names and disk identifiers", 0, 0 },
+	{ "markdown", NULL, LIST_WORKLOADS, FLAG, IN(markdown), "as the table in the manual", 0, 0 },
+};
+/* clang-format on */
+
+#define for_each_option(option) \
+	for (const struct option *option = table; option < table + ARRAY_SIZE(table); option++)
+
+static const struct option *option_named(const struct command *command, const char *word)
+{
+	struct buf valid = { 0 };
+
+	for_each_option(option) {
+		if (!(option->commands & command->bit))
+			continue;
+		if (same(word, format("--%s", option->name)))
+			return option;
+		buf_item(&valid, " ", format("--%s", option->name));
+	}
+	die(EXIT_USAGE, "%s has no option '%s'; valid: %s", command->name, word,
+	    valid.len ? valid.text : "none");
+}
+
+/* Returns what is valid if the value is not. */
+static const char *store_value(struct options *options, const struct option *option,
+			       const char *value)
+{
+	void *to = (char *)options + option->offset;
+	const struct strings choices = split(option->value, "|");
+
+	switch (option->type) {
+	case COUNT:
+		return parse_count(value, to) && *(long *)to >= option->min &&
+				       *(long *)to <= option->max ?
+			       NULL :
+			       format("a whole number from %g to %g", option->min, option->max);
+	case REAL:
+		return parse_real(value, to) && *(double *)to >= option->min &&
+				       *(double *)to <= option->max ?
+			       NULL :
+			       format("a number from %g to %g", option->min, option->max);
+	case SIZE:
+		return parse_size(value, to) && *(size_t *)to >= option->min &&
+				       *(size_t *)to <= option->max ?
+			       NULL :
+			       format("%s to %s", format_size((size_t)option->min),
+				      format_size((size_t)option->max));
+	case AXIS:
+		extend_dimension(&options->sweep, option->name, split(value, ", "));
+		return NULL;
+	case TEXTS:
+		strings_add(to, value);
+		return NULL;
+	default:
+		*(const char **)to = value;
+		if (option->type == CHOICE)
+			return strings_find(&choices, value) < 0 ? join(&choices, ", ") : NULL;
+		return *value ? NULL : option->value;
+	}
+}
+
+struct options parse_options(const struct command *command, int argc, char **argv)
+{
+	struct options options = { 0 };
+	struct buf line = { 0 };
+	bool operands_only = false;
+
+	buf_printf(&line, "faultline %s", command->name);
+	for (int i = 0; i < argc; i++)
+		buf_item(&line, " ", shell_quote(argv[i]));
+	options.command_line = line.text;
+	for (int i = 0; i < argc; i++) {
+		if (operands_only || *argv[i] != '-') {
+			strings_add(&options.operands, argv[i]);
+			continue;
+		}
+		operands_only = same(argv[i], "--");
+		if (operands_only)
+			continue;
+
+		const size_t len = strcspn(argv[i], "=");
+		const struct option *option = option_named(command, copy_text(argv[i], len));
+		const char *value = argv[i][len]  ? argv[i] + len + 1 :
+				    option->value ? argv[++i] :
+						    NULL;
+
+		if (!value != !option->value)
+			die(EXIT_USAGE, "--%s takes %s", option->name,
+			    option->value ? option->value : "no value");
+
+		const char *valid = value ? store_value(&options, option, value) : NULL;
+
+		if (valid)
+			die(EXIT_USAGE, "bad --%s '%s'; valid: %s", option->name, value, valid);
+		if (!value)
+			*((bool *)&options + option->offset) = true;
+	}
+	if (command->bit == NO_OPTIONS && options.operands.n)
+		die(EXIT_USAGE, "%s takes no arguments", command->name);
+	return options;
+}
+
+void print_options(enum command_bit bits)
+{
+	struct buf text = { 0 };
+
+	for_each_option(option)
+		if (option->commands & bits)
+			add_wrapped(&text,
+				    format("  --%-24s", format("%s %s", option->name,
+							       option->value ? option->value : "")),
+				    option->help);
+	printf("%s%s", text.len ? "\n" : "", buf_text(&text));
+}
+
+static const char *roff(const char *text)
+{
+	return replace_all(replace_all(text, "-", "\\-"), "`", "");
+}
+
+void print_options_as_roff(const struct command *commands, size_t count)
+{
+	printf(".SH COMMANDS\n");
+	for (size_t i = 0; i < count; i++)
+		printf(".TP\n\\fBfaultline %s\\fR%s%s\n%s\n", commands[i].name,
+		       *commands[i].synopsis ? " " : "", roff(commands[i].synopsis),
+		       roff(commands[i].help));
+	printf(".SH OPTIONS\nDefaults are in parentheses, and the commands that take an option in brackets.\n");
+	for_each_option(option) {
+		struct buf takers = { 0 };
+
+		for (size_t i = 0; i < count; i++)
+			if (option->commands & commands[i].bit)
+				buf_item(&takers, ", ", commands[i].name);
+		printf(".TP\n\\fB\\-\\-%s\\fR%s\n%s\n[%s]\n", roff(option->name),
+		       option->value ? format(" \\fI%s\\fR", option->value) : "",
+		       roff(option->help), buf_text(&takers));
+	}
+}

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* faultline report */
+#include "harness/cli/cli.h"
+#include "harness/export/export.h"
+
+/* NULL unless this faultline has the workload, in the version that was measured. */
+static const char *reproducer_for(const struct cell *cell)
+{
+	struct entry entry = { .workload = find_workload(cell->key->workload),
+			       .params = cell->key->params };
+
+	if (!entry.workload || entry.workload->flags & FOREIGN_PROGRAM ||
+	    strings_find(&cell->records[0]->versions, format("%u", entry.workload->version)) < 0)
+		return NULL;
+	for (enum axis axis = 0; axis < NR_AXES; axis++)
+		if (!set_axis(&entry.point, axis, key_field(cell->key, axis_names[axis])) &&
+		    axis != AXIS_SIZE)
+			return NULL;
+	return bind_point(entry.workload, &entry.point, entry.params) ?
+		       NULL :
+		       export_reproducer(&entry, 1);
+}
+
+void report_on(const struct datasets *sides, const struct options *options, const char *folder)
+{
+	struct report_options reporting = options->reporting;
+
+	reporting.compare = options->compare;
+	reporting.reproducer = reproducer_for;
+	require_writable_folder(folder);
+	write_report(sides, &reporting, folder);
+}
+
+int cmd_report(const struct options *options)
+{
+	if (!options->out)
+		die(EXIT_USAGE, "no folder for the report; give --out DIR");
+
+	const struct datasets sides = load_sides(options, 1);
+
+	report_on(&sides, options, options->out);
+	return EXIT_CLEAN;
+}

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The sweep options become a request, or a one-line error. */
+#include <regex.h>
+
+#include "harness/cli/cli.h"
+
+const struct workload *workload_named(const char *name)
+{
+	const struct workload *found = find_workload(name);
+	struct buf names = { 0 };
+
+	if (found)
+		return found;
+	for_each(workload, all_workloads())
+		buf_item(&names, ", ", (*workload)->name);
+	die(EXIT_USAGE, "no workload '%s'; valid: %s", name, buf_text(&names));
+}
+
+static void add_setting(struct request *request, const char *setting)
+{
+	const size_t len = strcspn(setting, "=");
+	const struct strings values = split(setting + len + !!setting[len], ",");
+
+	if (!len || !values.n)
+		die(EXIT_USAGE,
+		    "bad --set '%s'; valid: PARAM=VALUE[,VALUE...], as `faultline list` shows them",
+		    setting);
+	extend_dimension(&request->sweep, copy_text(setting, len), values);
+}
+
+static void add_command(struct request *request, const struct options *options)
+{
+	const char *unit = options->unit ? options->unit : "op/s";
+	regex_t compiled;
+
+	if (options->pick && regcomp(&compiled, options->pick, REG_EXTENDED))
+		die(EXIT_USAGE,
+		    "bad --pick '%s'; valid: an extended regular expression, such as 'total: ([0-9.]+)'",
+		    options->pick);
+	if (options->pick)
+		regfree(&compiled);
+	if ((!ends_with(unit, "/s") && !seconds_per(unit)) || strlen(unit) > 30)
+		die(EXIT_USAGE,
+		    "bad --unit '%s'; valid: a short one that ends in /s, or ns, us, ms, s", unit);
+	*push(&request->workloads) = workload_named("exec");
+	set_dimension(&request->sweep, "command", command(options->exec, NULL));
+	if (options->pick) {
+		set_dimension(&request->sweep, "pick", command(options->pick, NULL));
+		set_dimension(&request->sweep, "unit", command(unit, NULL));
+	}
+
+	bool has_tasks = false;
+
+	for_each(dimension, &request->sweep)
+		has_tasks |= same(dimension->name, "tasks");
+	if (!has_tasks && !strstr(options->exec, "{tasks}"))
+		set_dimension(&request->sweep, "tasks", command("1", NULL));
+}
+
+static void add_hotplug_block(struct request *request, const char *name)
+{
+	long number;
+
+	if (!parse_count(name + (starts_with(name, "memory") ? strlen("memory") : 0), &number))
+		die(EXIT_USAGE,
+		    "bad --hotplug-block '%s'; valid: a name in /sys/devices/system/memory, such as memory40",
+		    name);
+	set_dimension(&request->sweep, "block",
+		      command(format("/sys/devices/system/memory/memory%ld", number), NULL));
+}
+
+struct request request_from(const struct options *options, enum suite suite)
+{
+	struct request request = {
+		.suite = !options->suite	      ? suite :
+			 same(options->suite, "full") ? SUITE_FULL :
+							SUITE_STRESS,
+		.sweep = options->sweep,
+		.seconds = options->seconds,
+		.timeout = options->timeout,
+		.repeat = options->repeat,
+		.explain = options->no_explain ? EXPLAIN_NONE :
+			   options->explain    ? EXPLAIN_ALL :
+						 EXPLAIN_SUITE,
+		.exact = options->exact,
+		.many_boots = options->kernels.n && options->boots != 1,
+		.folder = options->folder,
+	};
+
+	for_each(name, &options->operands)
+		*push(&request.workloads) = workload_named(*name);
+	for_each(setting, &options->settings)
+		add_setting(&request, *setting);
+	if ((options->pick && !options->exec) || (options->unit && !options->pick))
+		die(EXIT_USAGE, "--pick goes with --exec, and --unit with --pick");
+	if (options->exec)
+		add_command(&request, options);
+	if (options->hotplug_block)
+		add_hotplug_block(&request, options->hotplug_block);
+	if (options->folder && !options->kernels.n &&
+	    (!is_folder(options->folder) || access(options->folder, W_OK)))
+		die(EXIT_USAGE, "bad --dir '%s'; valid: a folder that you can write to",
+		    options->folder);
+	check_request(&request);
+	return request;
+}

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Rounds of boots, each kernel once a round, until there is an answer or no more time. */
+#include <math.h>
+#include <sys/file.h>
+#include <sys/prctl.h>
+
+#include "harness/cli/cli.h"
+
+#define GUEST_BUDGET 80
+#define HOST_BUDGET 3600
+#define LEAST_ROUNDS 2
+#define ROUNDS_ALWAYS_AFFORDED 3
+
+struct contestant {
+	const struct kernel *kernel;
+	const char *id, *folder;
+	struct plan plan;	    /* without the workloads that crashed this kernel */
+	struct boot_result *result; /* shared with the process that boots it */
+	pid_t pid;
+	bool dropped;
+};
+
+struct rounds {
+	struct campaign *campaign;
+	LIST(struct contestant) all;
+	unsigned int first_boot, side_by_side, boots_made;
+	double began;
+};
+
+static const char *boot_folder(const struct contestant *who, unsigned int number)
+{
+	return format("%s/boot-%u", who->folder, number);
+}
+
+/* The marker names the plan and the first boot, so that the same command goes on from there. */
+static unsigned int find_first_boot(const struct rounds *r, const char *marker)
+{
+	const char *hash = hash_text(format("%s %ld", plan_rows(&r->campaign->plan),
+					    r->campaign->options->boots)),
+		   *text = read_line(marker);
+	unsigned int first = 1;
+
+	if (text && starts_with(text, hash)) {
+		say("Resuming an interrupted run; its finished boots are kept.");
+		return MAX(strtoul(text + strlen(hash), NULL, 10), 1);
+	}
+	for_each(who, &r->all) {
+		const struct strings boots = list_folder(who->folder);
+
+		for_each(name, &boots)
+			if (starts_with(*name, "boot-"))
+				first = MAX(first, strtoul(*name + strlen("boot-"), NULL, 10) + 1);
+	}
+	write_text(marker, format("%s %u\n", hash, first));
+	return first;
+}
+
+/* The trials of a boot that was cut short are good, but it is no whole boot. */
+static void set_aside(const char *folder)
+{
+	unsigned int number = 1;
+
+	if (!exists(format("%s/samples.csv", folder))) {
+		remove_tree(folder);
+		return;
+	}
+	while (exists(format("%s-cut%u", folder, number)))
+		number++;
+	if (rename(folder, format("%s-cut%u", folder, number)))
+		die(EXIT_UNMEASURED, "cannot rename %s: %s", folder, strerror(errno));
+}
+
+static struct facts boot_facts(const struct rounds *r, const struct contestant *who)
+{
+	const struct campaign *campaign = r->campaign;
+	struct facts facts = run_facts(&campaign->plan, who->kernel->label,
+				       campaign->options->command_line);
+
+	add_fact(&facts, "setup_id", who->id);
+	add_fact(&facts, "position", format("%.3f", r->began + 0.001 * (who - r->all.at)));
+	add_fact(&facts, "host", campaign->bed.host.name);
+	add_fact(&facts, "engine",
+		 campaign->bed.host.name ? NULL : guest_engine(&campaign->bed.guest));
+	add_fact(&facts, "sequential", campaign->options->boots ? NULL : "yes");
+	add_fact(&facts, "driven_by", getenv("USER"));
+	return facts;
+}
+
+static void start_boot(struct rounds *r, struct contestant *who, unsigned int number)
+{
+	const char *folder = boot_folder(who, number), *marker = format("%s/unfinished", folder);
+	const pid_t parent = getpid();
+
+	if (exists(format("%s/boot.csv", folder)) && !exists(marker))
+		return;
+	set_aside(folder);
+	require_writable_folder(folder);
+	write_text(marker, "");
+	*who->result = (struct boot_result){ .end = BOOT_LOST };
+	fflush(NULL);
+	who->pid = fork();
+	if (who->pid < 0)
+		die(EXIT_UNMEASURED, "cannot fork: %s", strerror(errno));
+	r->boots_made++;
+	if (who->pid)
+		return;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (getppid() != parent)
+		_exit(EXIT_UNMEASURED);
+
+	const struct facts facts = boot_facts(r, who);
+
+	*who->result = run_boot(&r->campaign->bed, who->kernel, &who->plan, folder, &facts);
+	if (who->result->end <= BOOT_CRASHED)
+		unlink(marker);
+	_exit(EXIT_CLEAN);
+}
+
+static void finish_boot(struct rounds *r, struct contestant *who)
+{
+	if (!who->pid)
+		return;
+	do {
+		if (interrupted)
+			kill(who->pid, SIGTERM);
+	} while (waitpid(who->pid, NULL, 0) < 0 && errno == EINTR);
+	who->pid = 0;
+	who->dropped = who->result->end >= BOOT_NOT_STARTED;
+	r->campaign->incomplete |= who->dropped || who->result->tally.failed;
+	/* With the host gone, no other kernel can boot either. */
+	for_each(other, &r->all)
+		other->dropped |= who->dropped && r->campaign->bed.host.name;
+}
+
+/* Forwards, then backwards, then the same from the next kernel on: drift falls on all alike. */
+static struct contestant *in_turn(const struct rounds *r, unsigned int round, size_t turn)
+{
+	return &r->all.at[(round / 2 + (round % 2 ? r->all.n - 1 - turn : turn)) % r->all.n];
+}
+
+static void run_round(struct rounds *r, unsigned int round)
+{
+	for (size_t turn = 0; turn < r->all.n + r->side_by_side; turn++) {
+		if (turn >= r->side_by_side)
+			finish_boot(r, in_turn(r, round, turn - r->side_by_side));
+		if (turn < r->all.n && !interrupted && !in_turn(r, round, turn)->dropped)
+			start_boot(r, in_turn(r, round, turn), r->first_boot + round);
+	}
+}
+
+/* Otherwise a workload that crashes the kernel would hide all that come after it. */
+static void avoid_crashes(struct contestant *who, const struct dataset *data)
+{
+	for_each(incident, &data->incidents) {
+		const struct record *record = &data->records.at[incident->record];
+
+		for_each(entry, &who->plan.entries)
+			if (who->result->end == BOOT_CRASHED || starts_with(incident->what, "hang"))
+				if (record->trouble &&
+				    same(entry->workload->name, record->key.workload) &&
+				    !entry->skip)
+					entry->skip =
+						"it crashed or hung this kernel in an earlier boot";
+	}
+}
+
+static size_t load_results(struct rounds *r)
+{
+	size_t left = 0;
+
+	r->campaign->results = (struct datasets){ 0 };
+	for_each(who, &r->all) {
+		struct dataset *data = boot_folders(who->folder).n ? load_dataset(who->folder) :
+								     NULL;
+
+		left += !who->dropped;
+		if (!data || !data->records.n)
+			continue;
+		*push(&r->campaign->results) = data;
+		avoid_crashes(who, data);
+	}
+	return left;
+}
+
+static bool enough(const struct rounds *r, unsigned int rounds, double spent)
+{
+	const struct options *options = r->campaign->options;
+	const double round_seconds = spent / MAX(r->boots_made, 1) * r->all.n;
+	const double usual = fmax(options->host ? HOST_BUDGET : GUEST_BUDGET,
+				  (ROUNDS_ALWAYS_AFFORDED + 0.01) * round_seconds);
+	const double affordable =
+		floor(((options->budget ? options->budget : usual) - spent) / round_seconds);
+
+	if (options->boots || r->all.n == 1)
+		return rounds >= options->boots;
+	if (rounds >= LEAST_ROUNDS && r->campaign->settled(r->campaign, rounds, affordable))
+		return true;
+	if (affordable < 1)
+		say("The time budget ends after %u boot%s of each kernel; --budget or --boots gives more.",
+		    rounds, rounds > 1 ? "s" : "");
+	return affordable < 1;
+}
+
+static void enlist(struct rounds *r)
+{
+	const struct campaign *campaign = r->campaign;
+	struct boot_result *results = mmap(NULL, campaign->kernels.n * sizeof(*results),
+					   PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+					   0);
+
+	if (results == MAP_FAILED)
+		die(EXIT_UNMEASURED, "out of memory");
+	for_each(kernel, &campaign->kernels) {
+		struct contestant who = { kernel,
+					  setup_id(campaign, kernel),
+					  label_folder(campaign, kernel),
+					  campaign->plan,
+					  results++,
+					  0,
+					  false };
+		const size_t bytes = who.plan.entries.n * sizeof(struct entry);
+
+		who.plan.entries.at = memcpy(xalloc(bytes), who.plan.entries.at, bytes);
+		*push(&r->all) = who;
+	}
+}
+
+void run_campaign(struct campaign *campaign)
+{
+	const char *marker = format("%s/.unfinished", campaign->out);
+	const double start = now_seconds();
+	struct rounds r = { .campaign = campaign,
+			    .side_by_side = 1,
+			    .began = clock_ns(CLOCK_REALTIME) / 1e9 };
+
+	if (flock(open(campaign->out, O_RDONLY | O_CLOEXEC), LOCK_EX | LOCK_NB) &&
+	    errno == EWOULDBLOCK)
+		die(EXIT_UNMEASURED, "another faultline is already writing to %s", campaign->out);
+	/* Counts do not depend on what else the machine is doing. */
+	if (campaign->bed.guest.exact)
+		r.side_by_side = MAX(MIN((size_t)sysconf(_SC_NPROCESSORS_ONLN),
+					 memory_available() / campaign->bed.guest.memory),
+				     1);
+	catch_interrupts();
+	enlist(&r);
+	r.first_boot = find_first_boot(&r, marker);
+	for (unsigned int round = 0;; round++) {
+		run_round(&r, round);
+
+		const size_t left = load_results(&r);
+
+		if (interrupted || left < MIN(r.all.n, 2)) {
+			say("Stopped early. What was measured is in %s, and the same command resumes.",
+			    campaign->out);
+			campaign->incomplete = true;
+			return;
+		}
+		if (enough(&r, round + 1, now_seconds() - start))
+			break;
+	}
+	unlink(marker);
+}

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* faultline run */
+#include "harness/cli/cli.h"
+
+/* The comparison is a courtesy: old results that no longer open must not fail a run that measured.
+ */
+static void compare_with_previous(const struct options *options, const char *results)
+{
+	jmp_buf trap;
+
+	if (setjmp(trap)) {
+		die_trap = NULL;
+		say("No comparison: %s", die_message);
+		return;
+	}
+	die_trap = &trap;
+
+	const struct datasets sides = load_latest(results);
+
+	print_comparison(&sides, options);
+	if (options->report)
+		report_on(&sides, options, options->report);
+	if (sides.n < 2)
+		say("Now boot the other kernel and run the same command: it ends with the comparison.");
+	die_trap = NULL;
+}
+
+int cmd_run(const struct options *options)
+{
+	const struct request request = request_from(options, SUITE_NONE);
+	const char *results = options->out ? options->out : "results";
+	struct topology topology;
+
+	topology_load(&topology);
+	if (!topology.real && !options->dry_run)
+		die(EXIT_USAGE,
+		    "hwloc describes another machine; use --dry-run, or unset HWLOC_SYNTHETIC and HWLOC_XMLFILE");
+
+	const struct shape shape = shape_of(&topology);
+
+	if (options->dry_run) {
+		const struct plan plan = replay_or_make_plan(&request, &shape, results,
+							     options->new_plan || !topology.real,
+							     false);
+
+		print_plan(&plan, &topology);
+		return EXIT_CLEAN;
+	}
+	lock_machine();
+	require_writable_folder(results);
+	if (options->report)
+		require_writable_folder(options->report);
+	catch_interrupts();
+
+	const struct plan plan = replay_or_make_plan(&request, &shape, results, options->new_plan,
+						     true);
+	const struct tally tally = run_here(&plan, &topology, results, options->label,
+					    options->command_line);
+
+	if (tally.ok && !interrupted)
+		compare_with_previous(options, results);
+	return journal_pending() ? EXIT_UNMEASURED : (int)tally_status(&tally);
+}

@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A comparison as text that fits a mail. */
+#include <math.h>
+
+#include "harness/compare/compare.h"
+
+#define MAX_SUSPECTS 8
+#define MAX_EXPLAINED 12
+#define ROW "  %-13s %9s %9s %8s %16s  %s\n"
+
+/* Slower before faster, rates before percentiles, then the surest large change. */
+static int by_importance(const void *a, const void *b)
+{
+	const struct cell *x = *(const struct cell *const *)a, *y = *(const struct cell *const *)b;
+	const double x_size = fabs(x->judgement.change) - x->judgement.margin,
+		     y_size = fabs(y->judgement.change) - y->judgement.margin;
+
+	if (x->judgement.verdict != y->judgement.verdict)
+		return (int)x->judgement.verdict - (int)y->judgement.verdict;
+	if (x->percentile != y->percentile)
+		return x->percentile - y->percentile;
+	return x_size != y_size ? (x_size < y_size) - (x_size > y_size) : (x > y) - (x < y);
+}
+
+/* Of one pair, or of all if it is NULL. */
+struct cells ranked_cells(const struct comparison *comparison, const struct pair *pair,
+			  bool (*wanted)(const struct cell *))
+{
+	struct cells cells = { 0 };
+
+	for_each(cell, &comparison->cells)
+		if ((!pair || cell->pair == pair) && wanted(cell))
+			*push(&cells) = cell;
+	sort_list(&cells, by_importance);
+	return cells;
+}
+
+static void add_lines(struct buf *out, const char *heading, const struct strings *lines)
+{
+	if (heading && lines->n)
+		buf_printf(out, "    %s\n", heading);
+	for_each(line, lines)
+		add_wrapped(out, heading ? "    - " : "    ", *line);
+}
+
+void add_causes(struct buf *out, const struct cell *cell, bool in_full)
+{
+	const struct causes causes = find_causes(cell);
+
+	add_lines(out, NULL, &causes.counters);
+	add_lines(out, NULL, &causes.times);
+	add_lines(out, "Lock waits:", &causes.locks);
+	add_lines(out, "Share of the profile:", &causes.functions);
+	if (in_full) {
+		add_lines(out, "Latency of one operation:", &causes.latency);
+		add_lines(out, "Not available:", &causes.missing);
+	}
+}
+
+static void add_side_caveats(struct buf *out, const struct dataset *data)
+{
+	for_each(incident, &data->incidents)
+		add_wrapped(out, "KERNEL: ", incident_text(data, incident));
+	for_each(note, &data->notes)
+		add_wrapped(out, "Note: ", format("%s: %s", data->label, *note));
+	for_each(record, &data->records)
+		if (record->trouble && !same(record->trouble_status, "skipped"))
+			add_wrapped(out, "Note: ",
+				    format("%s: a trial of %s, %s: %s", data->label,
+					   name_with_tasks(data, &record->key),
+					   record->trouble_status, record->trouble));
+}
+
+void add_caveats(struct buf *out, const struct pair *pair)
+{
+	if (pair->differences.n)
+		buf_printf(out, "Differences between the sides:\n");
+	for_each(difference, &pair->differences)
+		add_wrapped(out, "  - ", *difference);
+	add_side_caveats(out, pair->base);
+	add_side_caveats(out, pair->other);
+}
+
+static const char *boots_text(const struct cell *cell)
+{
+	const unsigned int more = cell->judgement.boots_needed;
+
+	return format("%s%u more boot%s", more == MANY_BOOTS ? "over " : "", more,
+		      more > 1 ? "s" : "");
+}
+
+void add_suspects(struct buf *out, const struct comparison *comparison, const struct pair *pair)
+{
+	const struct cells suspects = ranked_cells(comparison, pair, is_suspect);
+
+	if (suspects.n)
+		buf_printf(out, "\nSuspects: large changes that noise could still explain\n");
+	for (size_t i = 0; i < MIN(suspects.n, MAX_SUSPECTS); i++)
+		add_wrapped(out, "  ? ",
+			    format("%s: maybe %s; %s of each kernel should settle it",
+				   cell_name(suspects.at[i]), change_in_words(suspects.at[i]),
+				   boots_text(suspects.at[i])));
+	if (suspects.n > MAX_SUSPECTS)
+		buf_printf(out, "  and %zu more in the table\n", suspects.n - MAX_SUSPECTS);
+}
+
+const char *value_text(const struct cell *cell, int side)
+{
+	return direction_of(cell->unit) > 0 ? figure(side_value(cell, side)) :
+					      quantity(side_value(cell, side), cell->unit);
+}
+
+static void add_row(struct buf *out, const struct cell *cell)
+{
+	const struct judgement *j = &cell->judgement;
+	const char *name = cell->percentile ?
+				   format("  %s", replace_all(cell->metric + strlen("latency_"),
+							      "999", "99.9")) :
+			   cell->key->tasks ? format("%u task%s", cell->key->tasks,
+						     cell->key->tasks > 1 ? "s" : "") :
+					      "";
+	const char *verdict = j->verdict == UNRESOLVED ? format("unresolved +%u", j->boots_needed) :
+							 verdict_names[j->verdict];
+
+	buf_printf(out, ROW, name, value_text(cell, 0), value_text(cell, 1),
+		   cell->note ? "" : change_as_percent(j->change, cell->pair->exact),
+		   cell->note ? "" : interval_text(cell), verdict);
+	if (cell->note)
+		add_wrapped(out, "    ", cell->note);
+}
+
+static const char *heading_of(const struct cell *cell)
+{
+	const char *name = point_name(cell->pair->base, cell->key, "");
+
+	if (cell->percentile)
+		return format("%s (latency, lower is better)",
+			      name_with_tasks(cell->pair->base, cell->key));
+	return format("%s (%s%s, %s is better)", name,
+		      is_headline(cell->metric) ? "" : format("%s in ", cell->metric),
+		      seconds_per(cell->unit) ? "time" : cell->unit,
+		      direction_of(cell->unit) > 0 ? "higher" : "lower");
+}
+
+/* Points that neither side ran, grouped by the reason. */
+static void add_unmeasured(struct buf *out, const struct pair *pair)
+{
+	struct map reasons = { 0 };
+	LIST(struct strings) workloads = { 0 };
+
+	for (size_t i = 0; i < pair->base->records.n; i++) {
+		const struct record *base = &pair->base->records.at[i],
+				    *other = matching_record(pair->other, pair->base, i);
+		const bool passed = base->passed && other && other->passed && !base->trouble &&
+				    !other->trouble && find_series(pair->base, base, "checks");
+
+		if (!passed && (base->passed || !base->trouble || (other && other->passed)))
+			continue;
+
+		const size_t index = map_intern(&reasons,
+						passed ? "Passed on both" :
+							 format("Not run (%s)", base->trouble));
+
+		strings_add_new(index == workloads.n ? push(&workloads) : &workloads.at[index],
+				point_name(pair->base, &base->key, ""));
+	}
+	for (size_t i = 0; i < workloads.n; i++)
+		add_wrapped(out, "",
+			    format("%s: %s", reasons.keys.at[i], join(&workloads.at[i], ", ")));
+}
+
+void add_table(struct buf *out, const struct comparison *comparison, const struct pair *pair)
+{
+	const struct record *last_record = NULL;
+	const bool short_labels = strlen(pair->base->label) <= 9 && strlen(pair->other->label) <= 9;
+	struct buf heading = { 0 };
+	bool unresolved = false;
+
+	buf_printf(out, "\n" ROW, "", short_labels ? pair->base->label : "base",
+		   short_labels ? pair->other->label : "other", "change", "95% interval",
+		   "verdict");
+	buf_add(&heading, "", 0);
+	for_each(cell, &comparison->cells) {
+		const struct record *record = cell->records[!cell->records[0]];
+
+		if (cell->pair != pair)
+			continue;
+
+		void *mark = memory_mark();
+
+		if (!(cell->percentile && record == last_record) &&
+		    !same(heading_of(cell), heading.text)) {
+			heading.len = 0;
+			buf_printf(&heading, "%s", heading_of(cell));
+			add_wrapped(out, "", heading.text);
+		}
+		add_row(out, cell);
+		memory_release(mark);
+		last_record = record;
+		unresolved |= cell->judgement.verdict == UNRESOLVED;
+	}
+	if (unresolved)
+		buf_printf(
+			out,
+			"\"unresolved +N\": about N more boots of each kernel should settle it.\n");
+	add_unmeasured(out, pair);
+}
+
+static const char *side_title(const struct dataset *data)
+{
+	const char *release = dataset_fact(data, "release");
+	size_t boots = 0;
+
+	for_each(series, &data->series)
+		if (is_headline(series->metric))
+			boots = MAX(boots, summarize(series, 1).boots);
+	boots = boots ? boots : data->boots.n;
+	return format("%s (%s%zu boot%s)", data->label,
+		      *release && !same(release, data->label) ? format("%s, ", release) : "", boots,
+		      boots > 1 ? "s" : "");
+}
+
+static void add_findings(struct buf *out, const struct comparison *comparison,
+			 const struct pair *pair)
+{
+	const struct cells findings = ranked_cells(comparison, pair, is_finding);
+	unsigned int counts[INCOMPARABLE + 1] = { 0 };
+	struct buf tally = { 0 };
+
+	for (size_t i = 0; i < MIN(findings.n, MAX_EXPLAINED); i++) {
+		const struct cell *cell = findings.at[i];
+
+		buf_printf(out, "%s", i ? "" : "\nFindings\n");
+		add_wrapped(out, "  ", format("%s: %s", cell_name(cell), change_in_words(cell)));
+		if (!cell->percentile)
+			add_causes(out, cell, false);
+	}
+	for_each(cell, &comparison->cells)
+		counts[cell->judgement.verdict] += cell->pair == pair;
+	for (enum verdict verdict = SLOWER; verdict <= INCOMPARABLE; verdict++)
+		if (counts[verdict])
+			buf_item(&tally, ", ",
+				 format("%u %s", counts[verdict], verdict_names[verdict]));
+	buf_printf(out, "\n");
+	add_wrapped(out, "", method_text(comparison, pair));
+	add_wrapped(out, "Result: ",
+		    format("%s%s.",
+			   pair->base->incidents.n || pair->other->incidents.n ?
+				   "a kernel misbehaved; " :
+				   "",
+			   tally.len ? tally.text : "no speeds to compare"));
+}
+
+/* One kernel alone has only its values to show. */
+void add_values(struct buf *out, const struct dataset *data)
+{
+	add_side_caveats(out, data);
+	for_each(record, &data->records) {
+		for_each(index, &record->series) {
+			const struct series *series = &data->series.at[*index];
+			const char *value =
+				is_headline(series->metric) ?
+					format("%s%s",
+					       quantity(exp(summarize(series, 1).mean),
+							series->unit),
+					       starts_with(series->unit, "instructions") ?
+						       " instr./op" :
+						       "") :
+				same(series->metric, "checks") && !record->trouble ? "pass" :
+										     NULL;
+
+			if (value)
+				add_wrapped(out, format("%20.20s  ", value),
+					    name_with_tasks(data, &record->key));
+		}
+	}
+}
+
+const char *comparison_as_text(const struct comparison *comparison)
+{
+	struct buf out = { 0 };
+
+	if (comparison->sides.n == 1) {
+		add_wrapped(&out, "Kernel: ", side_title(comparison->sides.at[0]));
+		add_values(&out, comparison->sides.at[0]);
+	}
+
+	for_each(pair, &comparison->pairs) {
+		buf_printf(&out, "%s", out.len ? "\n\n" : "");
+		add_wrapped(&out, "Host:  ", pair->host);
+		add_wrapped(&out, "Base:  ", side_title(pair->base));
+		add_wrapped(&out, "Other: ", side_title(pair->other));
+		add_caveats(&out, pair);
+		add_suspects(&out, comparison, pair);
+		add_table(&out, comparison, pair);
+		add_findings(&out, comparison, pair);
+	}
+	return buf_text(&out);
+}

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The verdict on one cell.  The boot is the replicate, and the effect is a ratio. */
+#include <math.h>
+
+#include "harness/compare/compare.h"
+
+#define INTERVAL_TAILS 0.05
+#define MEASURED_SHARE 0.8 /* of a cell's alpha; the test against the worst noise has the rest */
+
+static int by_boot_and_value(const void *a, const void *b)
+{
+	const struct value *x = a, *y = b;
+
+	if (x->boot != y->boot)
+		return x->boot < y->boot ? -1 : 1;
+	return (x->value > y->value) - (x->value < y->value);
+}
+
+/* Welford's step. */
+static void accumulate(double value, unsigned int count, double *mean, double *squares)
+{
+	const double off = value - *mean;
+
+	*mean += off / count;
+	*squares += off * (value - *mean);
+}
+
+struct summary summarize(const struct series *series, double scale)
+{
+	const struct value *values = series->values.at;
+	struct summary summary = { .trials = series->values.n };
+
+	sort_list(&series->values, by_boot_and_value);
+	for (size_t first = 0, count; first < series->values.n; first += count) {
+		double mean = 0;
+
+		if (values[first].value <= 0)
+			return (struct summary){ 0 };
+		for (count = 0; first + count < series->values.n &&
+				values[first + count].boot == values[first].boot;
+		     count++)
+			accumulate(log(values[first + count].value), count + 1, &mean,
+				   &summary.within);
+
+		const double median = (log(values[first + (count - 1) / 2].value) +
+				       log(values[first + count / 2].value)) /
+				      2;
+
+		accumulate(median + log(scale), ++summary.boots, &summary.mean, &summary.between);
+	}
+	return summary;
+}
+
+double boot_spread(const struct summary *base, const struct summary *other)
+{
+	return MIN(base->boots, other->boots) < 2 ?
+		       NAN :
+		       sqrt((base->between + other->between) / (base->boots + other->boots - 2));
+}
+
+static double within_df(const struct summary *base, const struct summary *other)
+{
+	return base->trials + other->trials - base->boots - other->boots;
+}
+
+static double trial_spread(const struct summary *base, const struct summary *other)
+{
+	return within_df(base, other) ?
+		       sqrt((base->within + other->within) / within_df(base, other)) :
+		       0;
+}
+
+static double per_side(double base, double other)
+{
+	return sqrt(1 / base + 1 / other);
+}
+
+/* Each of the pooled and Welch's tests is too bold in some layouts; the wider is in none. */
+static double t_margin(const struct summary *base, const struct summary *other, double resolution,
+		       double tails)
+{
+	const double n = base->boots, m = other->boots, least = resolution * resolution;
+	const double a = fmax(base->between / (n - 1), least) / n,
+		     b = fmax(other->between / (m - 1), least) / m;
+	const double welch_df = (a + b) * (a + b) / (a * a / (n - 1) + b * b / (m - 1));
+	const double pooled = t_critical(tails, n + m - 2) *
+			      fmax(boot_spread(base, other), resolution) * per_side(n, m);
+
+	return fmax(pooled, t_critical(tails, floor(welch_df * 8 + 1e-6) / 8) * sqrt(a + b));
+}
+
+/* Looking after each round of boots spends 2/(n(n+1)) of alpha at the nth: 1 in all, from 2 on. */
+static double alpha_at(const struct standards *standards, double boots)
+{
+	return standards->alpha * (standards->sequential ? 2 / (boots * (boots + 1)) : 1);
+}
+
+/* Two or three boots say little of their spread, but an effect far beyond any boot noise needs no
+ * more. */
+static double worst_case_margin(double noise, const struct standards *standards, double alpha)
+{
+	return normal_critical(alpha * (1 - MEASURED_SHARE)) * fmax(noise, standards->worst);
+}
+
+static void measure_noise(struct judgement *j, const struct summary *base,
+			  const struct summary *other, const struct standards *standards)
+{
+	const double alpha = alpha_at(standards, MIN(base->boots, other->boots));
+	const double larger_spread =
+		sqrt(fmax(base->between / (base->boots - 1), other->between / (other->boots - 1)));
+
+	j->noise = fmax(boot_spread(base, other), standards->resolution);
+	j->table_margin = fmin(t_margin(base, other, standards->resolution, alpha * MEASURED_SHARE),
+			       worst_case_margin(fmax(larger_spread, trial_spread(base, other)),
+						 standards, alpha) *
+				       per_side(base->boots, other->boots));
+	j->margin = fmin(t_margin(base, other, standards->resolution, INTERVAL_TAILS),
+			 j->table_margin);
+}
+
+static double assumed_margin(double noise, const struct summary *base, const struct summary *other,
+			     double tails)
+{
+	const double df = within_df(base, other);
+	const double of_trials = df ? t_critical(tails, df) * trial_spread(base, other) *
+						 per_side(base->trials, other->trials) :
+				      0;
+
+	return fmax(normal_critical(tails) * noise * per_side(base->boots, other->boots),
+		    of_trials);
+}
+
+static void assume_noise(struct judgement *j, const struct summary *base,
+			 const struct summary *other, const struct standards *standards)
+{
+	const unsigned int boots = MAX(base->boots, other->boots);
+	const double of_boots = boots > 1 ? sqrt((base->between + other->between) / (boots - 1)) :
+					    0;
+
+	j->provisional = true;
+	j->noise = fmax(fmax(standards->assumed, trial_spread(base, other)),
+			fmax(of_boots, standards->resolution));
+	j->margin = assumed_margin(j->noise, base, other, INTERVAL_TAILS);
+	j->table_margin = assumed_margin(j->noise, base, other, standards->alpha);
+}
+
+/* The boots a side at which the present estimate and noise would give a verdict. */
+static unsigned int boots_to_settle(const struct judgement *j, const struct standards *standards,
+				    unsigned int have)
+{
+	for (unsigned int more = 1; more < MANY_BOOTS; more += 1 + more / 8) {
+		const double n = have + more, alpha = alpha_at(standards, n),
+			     spread = j->noise * per_side(n, n);
+		const double to_call =
+			fmin(t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
+			     worst_case_margin(j->noise, standards, alpha) * per_side(n, n));
+
+		if (fabs(j->change) > to_call ||
+		    fabs(j->change) + t_critical(INTERVAL_TAILS, 2 * n - 2) * spread <
+			    standards->smallest)
+			return more;
+	}
+	return MANY_BOOTS;
+}
+
+struct judgement judge(const struct summary *base, const struct summary *other,
+		       const struct standards *standards)
+{
+	const unsigned int boots = MIN(base->boots, other->boots);
+	struct judgement j = { .change = other->mean - base->mean, .verdict = UNRESOLVED };
+
+	(boots > 1 ? measure_noise : assume_noise)(&j, base, other, standards);
+	if (expm1(j.change + j.margin) < standards->smallest &&
+	    expm1(j.change - j.margin) > -standards->smallest)
+		j.verdict = SAME;
+	else if (fabs(j.change) > j.table_margin)
+		j.verdict = j.change * standards->better > 0 ? FASTER : SLOWER;
+	else
+		j.boots_needed = boots_to_settle(&j, standards, boots);
+	return j;
+}

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Taking host names, user names and disk identifiers out of text. */
+#include <ctype.h>
+#include <regex.h>
+
+#include "harness/report/report.h"
+
+/* What each pattern's second group matches is replaced. */
+static const char *const patterns[] = {
+	"(\\()([^ ()@]+@[^ ()]+)\\)", /* the builder, in /proc/version */
+	"(/home/|/Users/)([^/ ,\"']+)",
+	"(\\b(root|resume|nfsroot|ip|hostname|netconsole|cryptdevice|ostree|rd\\.[a-z.]+|systemd\\.(machine_id|hostname))=)([^ \"]+)",
+	"((UUID|LABEL)=|/dev/(disk|mapper)/)([^ ,\"]+)",
+	"()([0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12})",
+	"(CONFIG_DEFAULT_HOSTNAME=\")([^\"]+)",
+};
+static const size_t secret_groups[] = { 2, 2, 4, 4, 2, 2 };
+
+static void add_name(struct scrubber *scrubber, const char *name, const char *kind)
+{
+	/* These name nobody, and are words that the files need. */
+	if (*name && !same(name, "root") && !same(name, "(none)") && !*fact(&scrubber->names, name))
+		add_fact(&scrubber->names, name, format("%s%zu", kind, scrubber->names.n + 1));
+}
+
+static void add_login(struct scrubber *scrubber, const char *login)
+{
+	const char *at = strchr(login, '@'), *host = at ? at + 1 : login;
+
+	add_name(scrubber, host, "host");
+	if (!isdigit((unsigned char)*host))
+		add_name(scrubber, copy_text(host, strcspn(host, ".")), "host");
+	if (at)
+		add_name(scrubber, copy_text(login, at - login), "user");
+}
+
+struct scrubber make_scrubber(const struct datasets *sides)
+{
+	struct scrubber scrubber = { 0 };
+
+	for_each(side, sides) {
+		for_each(boot, &(*side)->boots) {
+			add_login(&scrubber, replace_all(fact(&boot->facts, "host"), "ssh://", ""));
+			add_login(&scrubber, fact(&boot->facts, "hostname"));
+			add_name(&scrubber, fact(&boot->facts, "user"), "user");
+			add_name(&scrubber, fact(&boot->facts, "driven_by"), "user");
+		}
+	}
+	return scrubber;
+}
+
+static const char *replace_matches(const char *text, const char *pattern, size_t group)
+{
+	struct buf out = { 0 };
+	regmatch_t found[5];
+	regex_t regex;
+
+	if (regcomp(&regex, pattern, REG_EXTENDED | REG_NEWLINE))
+		die(EXIT_UNMEASURED, "cannot compile %s", pattern);
+	for (; regexec(&regex, text, ARRAY_SIZE(found), found, 0) == 0;
+	     text += found[group].rm_eo) {
+		buf_add(&out, text, found[group].rm_so);
+		buf_printf(&out, "hidden");
+	}
+	regfree(&regex);
+	buf_add(&out, text, strlen(text));
+	return out.text;
+}
+
+/* Whole words only, and never a whole CSV field: a user may well be called "base". */
+static const char *replace_word(const char *text, const char *word, const char *with)
+{
+	const char *start = text;
+	struct buf out = { 0 };
+
+	for (const char *hit; (hit = strstr(text, word)); text = hit + strlen(word)) {
+		const unsigned char before = hit > start ? hit[-1] : ' ', after = hit[strlen(word)];
+		const bool inside = isalnum(before) || before == '_' || isalnum(after) ||
+				    after == '_';
+
+		buf_add(&out, text, hit - text);
+		buf_printf(&out, "%s", inside || (before == ',' && after == ',') ? word : with);
+	}
+	buf_add(&out, text, strlen(text));
+	return out.text;
+}
+
+const char *scrub(const struct scrubber *scrubber, const char *text)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+		text = replace_matches(text, patterns[i], secret_groups[i]);
+	for_each(name, &scrubber->names)
+		text = replace_word(text, name->key, name->value);
+	return text;
+}

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* report.txt: plain text that stands without the plots, and that no mail client rewraps. */
+#include <math.h>
+
+#include "harness/report/report.h"
+
+#define MAX_EXPLAINED 5
+#define MAX_LISTED 30
+#define MAX_CELLS_IN_FULL 40
+
+static void add_paragraph(struct buf *out, const char *text)
+{
+	if (*text)
+		buf_printf(out, "\n");
+	add_wrapped(out, "", text);
+}
+
+static void add_heading(struct buf *out, const char *title)
+{
+	buf_printf(out, "\n%s\n%.*s\n", title, (int)strlen(title),
+		   "------------------------------");
+}
+
+/* Breaks lines so that the command can still be pasted, inside quotes too. */
+static void add_command(struct buf *out, const char *command_line)
+{
+	size_t column = 2;
+	bool quoted = false;
+
+	buf_printf(out, "  ");
+	for (const char *c = command_line; *c; c++, column++) {
+		const bool inside_character = (*c & 0xc0) == 0x80 ||
+					      (c > command_line && c[-1] == '\\' && !quoted);
+
+		if (*c == ' ' && !quoted && column + strcspn(c + 1, " ") > MAIL_WIDTH - 8) {
+			buf_printf(out, " \\\n   ");
+			column = 3;
+		} else if (column >= MAIL_WIDTH - 6 && !inside_character) {
+			buf_printf(out, quoted ? "'\\\n'" : "\\\n");
+			column = 1;
+		}
+		quoted ^= *c == '\'' && !inside_character;
+		buf_add(out, c, 1);
+	}
+	buf_printf(out, "\n");
+}
+
+static const char *point_options(const struct point_key *key)
+{
+	static const char *const axes[] = { "tasks", "size", "mode", "pages", "numa", "pin" };
+	const struct strings params = split_items(key->params);
+	const bool exec = same(key->workload, "exec");
+	struct buf text = { 0 };
+
+	buf_item(&text, " ", exec ? "" : shell_quote(key->workload));
+	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
+		if (*key_field(key, axes[i]))
+			buf_item(&text, " ",
+				 format("--%s=%s", axes[i], shell_quote(key_field(key, axes[i]))));
+	for_each(param, &params) {
+		const char *value = *param + strcspn(*param, "=") + 1;
+
+		if (exec && starts_with(*param, "command="))
+			buf_item(&text, " ", format("--exec=%s", shell_quote(printable(value))));
+		else if (exec && starts_with(*param, "pick=") && *value)
+			buf_item(&text, " ", format("--pick=%s", shell_quote(printable(value))));
+		else if (!ends_with(*param, "="))
+			buf_item(&text, " ", format("--set=%s", shell_quote(printable(*param))));
+	}
+	return buf_text(&text);
+}
+
+static void add_opening(struct buf *out, const struct report *report)
+{
+	const struct cell *worst = report->worst;
+
+	add_wrapped(out, "Subject: ", subject_line(report));
+	add_paragraph(out, lead_sentence(report));
+	if (worst) {
+		const char *summary = dataset_fact(worst->pair->base,
+						   format("workload.%s", worst->key->workload));
+		const struct causes causes = find_causes(worst);
+
+		add_paragraph(out, onset_sentence(report, worst));
+		add_paragraph(out, causes.counters.n ? format("What moved most with it is %s.",
+							      causes.counters.at[0]) :
+						       "");
+		add_paragraph(out, *summary && !same(worst->key->workload, "exec") ?
+					   format("The test is synthetic: %s.", summary) :
+					   "");
+	}
+	if (report->options->introduced && starts_with(subject_line(report), "[REGRESSION]"))
+		add_paragraph(out, format("#regzbot introduced: %s",
+					  printable(report->options->introduced)));
+	else if (report->options->introduced)
+		say("No #regzbot line: no regression was found.");
+}
+
+/* The same point under the further kernels, such as a revert and a fix. */
+static void add_other_kernels(struct buf *out, const struct report *report,
+			      const struct cell *finding)
+{
+	for_each(cell, &report->comparison.cells)
+		if (cell != finding && cell->records[0] == finding->records[0] &&
+		    same(cell->metric, finding->metric) && !cell->note)
+			add_wrapped(out, "    ",
+				    format("on %s: %s (%s, %s)", cell->pair->other->label,
+					   quantity(side_value(cell, 1), cell->unit),
+					   change_as_percent(cell->judgement.change,
+							     cell->pair->exact),
+					   verdict_names[cell->judgement.verdict]));
+}
+
+static void add_findings(struct buf *out, const struct report *report)
+{
+	size_t explained = 0;
+
+	if (report->findings.n)
+		add_heading(out, "Findings and evidence");
+	for (size_t i = 0; i < MIN(report->findings.n, MAX_LISTED); i++) {
+		const struct cell *cell = report->findings.at[i];
+		const char *where = report->comparison.pairs.n > 1 ?
+					    format(" on %s%s%s", cell->pair->other->label,
+						   *cell->pair->host ? " at " : "",
+						   cell->pair->host) :
+					    "";
+
+		add_wrapped(out, "* ",
+			    format("%s: %s%s, %s -> %s", cell_name(cell), change_in_words(cell),
+				   where, value_text(cell, 0),
+				   quantity(side_value(cell, 1), cell->unit)));
+		add_other_kernels(out, report, cell);
+		/* The points that had the extra passes have the most to say. */
+		if ((!cell->percentile || !i) &&
+		    (explained++ < MAX_EXPLAINED ||
+		     find_series(cell->pair->base, cell->records[0], "profile_samples")))
+			add_causes(out, cell, true);
+	}
+	if (report->findings.n > MAX_LISTED)
+		buf_printf(out, "and %zu more, in comparison.csv\n",
+			   report->findings.n - MAX_LISTED);
+}
+
+static void add_results(struct buf *out, const struct report *report)
+{
+	const struct comparison *comparison = &report->comparison;
+
+	add_heading(out, "Results");
+	if (!comparison->pairs.n)
+		add_values(out, comparison->sides.at[0]);
+	for_each(pair, &comparison->pairs) {
+		buf_printf(out, "%s", pair == comparison->pairs.at ? "" : "\n");
+		add_wrapped(out, "",
+			    format("%s against %s%s%s.", pair->other->label, pair->base->label,
+				   *pair->host ? " on " : "", pair->host));
+		add_caveats(out, pair);
+		add_suspects(out, comparison, pair);
+		add_matrices(out, comparison, pair);
+		if (comparison->cells.n <= MAX_CELLS_IN_FULL * comparison->pairs.n)
+			add_table(out, comparison, pair);
+	}
+	if (comparison->cells.n > MAX_CELLS_IN_FULL * comparison->pairs.n)
+		add_paragraph(
+			out,
+			format("All %zu comparisons, with their intervals, are in comparison.csv and index.html.",
+			       comparison->cells.n));
+}
+
+static void add_fact_line(struct buf *out, const struct dataset *data, const char *name,
+			  const char *key)
+{
+	add_wrapped(out, format("  %-14s", name), dataset_fact(data, key));
+}
+
+static void add_setup(struct buf *out, const struct report *report)
+{
+	const struct dataset *base = report->comparison.sides.at[0];
+	const struct record *record = report->worst ? report->worst->records[1] : NULL;
+
+	add_heading(out, "Kernels");
+	for_each(side, &report->comparison.sides) {
+		add_wrapped(out, "",
+			    format("%s: %zu boot%s", (*side)->label, (*side)->boots.n,
+				   (*side)->boots.n > 1 ? "s" : ""));
+		add_wrapped(out, "  ", dataset_fact(*side, "version"));
+		add_fact_line(out, *side, "command line:", "cmdline");
+		add_fact_line(out, *side, "taint:", "taint");
+	}
+	add_heading(out, "Machine");
+	add_wrapped(out, "  ", machine_line(base));
+	add_wrapped(out, "  host:         ", same(host_of(base), "(none)") ? "" : host_of(base));
+	add_fact_line(out, base, "distribution:", "distribution");
+	add_fact_line(out, base, "governor:", "governor");
+	if (*dataset_fact(base, "thp"))
+		add_wrapped(out, "  THP:          ",
+			    format("enabled=%s defrag=%s shmem=%s %s", dataset_fact(base, "thp"),
+				   dataset_fact(base, "thp_defrag"),
+				   dataset_fact(base, "thp_shmem"),
+				   dataset_fact(base, "thp_sizes")));
+	add_wrapped(out, "  pages got:    ", record ? join(&record->pages_obtained, ", ") : "");
+	add_fact_line(out, base, "files on:", "filesystem");
+}
+
+static void add_method(struct buf *out, const struct report *report)
+{
+	const struct dataset *base = report->comparison.sides.at[0];
+	const struct cell *worst = report->worst;
+	const char *command_line = dataset_fact(base, "command");
+
+	add_heading(out, "Method");
+	add_wrapped(
+		out, "",
+		format("%s A value is the geometric mean, over boots, of each boot's median trial%s. %s",
+		       *command_line ?
+			       format("Measured with faultline %s; each trial is a fresh process.",
+				      dataset_fact(base, "faultline")) :
+			       "Imported measurements.",
+		       worst ? format(" (%u and %u trials for the first finding)",
+				      worst->sides[0].trials, worst->sides[1].trials) :
+			       "",
+		       report->comparison.pairs.n ?
+			       method_text(&report->comparison,
+					   worst ? worst->pair : report->comparison.pairs.at) :
+			       ""));
+	add_heading(out, "To repeat it");
+	if (*command_line) {
+		buf_printf(out, "%s\n",
+			   starts_with(command_line, "faultline run") ? "Under each kernel:" :
+									"The whole run:");
+		add_command(out, command_line);
+	}
+	if (worst && *command_line) {
+		buf_printf(out, "The first finding alone, under each kernel:\n");
+		add_command(out, format("faultline run %s", point_options(worst->key)));
+	}
+	buf_printf(out, "From the attached data:\n");
+	add_command(out, format("faultline %s %s",
+				report->comparison.pairs.n ? "compare" : "report --out=again",
+				join(&report->raw_paths, " ")));
+	if (report->has_reproducer)
+		buf_printf(out,
+			   "reproducer.c shows the first finding with nothing but a C compiler.\n");
+}
+
+const char *compose_mail(const struct report *report)
+{
+	struct buf out = { 0 };
+
+	add_opening(&out, report);
+	add_findings(&out, report);
+	add_results(&out, report);
+	add_setup(&out, report);
+	add_method(&out, report);
+	return out.text;
+}

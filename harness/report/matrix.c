@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Sweeps as linux-mm knows them: workloads down, task counts across; the base, then the change. */
+#include "harness/report/report.h"
+
+#define COLUMNS 4
+#define NAME_WIDTH 22
+#define COLUMN_WIDTH 14
+
+struct matrix {
+	const struct comparison *comparison;
+	const struct pair *pair;
+	LIST(const struct sweep *) rows; /* all over the same task counts, in the same unit */
+};
+
+static const char *base_text(const struct cell *cell)
+{
+	return value_text(cell, 0);
+}
+
+static const char *change_text(const struct cell *cell)
+{
+	const struct judgement *j = &cell->judgement;
+
+	if (cell->note)
+		return "-";
+	return format("%s %-6s", change_as_percent(j->change, cell->pair->exact),
+		      j->verdict == UNRESOLVED ? "?" : verdict_names[j->verdict]);
+}
+
+static void add_line(struct buf *out, const char *name, const struct strings *columns)
+{
+	struct buf line = { 0 };
+
+	if (strlen(name) > NAME_WIDTH) {
+		add_wrapped(out, "", name);
+		name = "";
+	}
+	buf_printf(&line, "%-*s", NAME_WIDTH, name);
+	for_each(column, columns)
+		buf_printf(&line, "%*s", COLUMN_WIDTH, *column);
+	trim(line.text);
+	buf_printf(out, "%s\n", line.text);
+}
+
+static void add_block(struct buf *out, const struct matrix *matrix,
+		      const char *(*text)(const struct cell *))
+{
+	const size_t count = matrix->rows.at[0]->records.n;
+
+	for (size_t first = 0; first < count; first += COLUMNS) {
+		const size_t end = MIN(first + COLUMNS, count);
+		struct strings header = { 0 };
+
+		for (size_t i = first; i < end; i++)
+			strings_add(&header,
+				    format("%u%s", matrix->rows.at[0]->records.at[i]->key.tasks,
+					   text == change_text ? "       " : ""));
+		add_line(out, "tasks:", &header);
+		for_each(row, &matrix->rows) {
+			struct strings columns = { 0 };
+
+			for (size_t i = first; i < end; i++) {
+				const struct cell *cell = headline_cell(matrix->comparison,
+									matrix->pair,
+									(*row)->records.at[i]);
+
+				strings_add(&columns, cell ? text(cell) : "-");
+			}
+			add_line(out,
+				 point_name(matrix->pair->base, &(*row)->records.at[0]->key, ""),
+				 &columns);
+		}
+	}
+}
+
+static const char *unit_of(const struct sweep *sweep)
+{
+	return printable(headline_of(sweep->data, sweep->records.at[0])->unit);
+}
+
+void add_matrices(struct buf *out, const struct comparison *comparison, const struct pair *pair)
+{
+	const struct sweeps sweeps = find_sweeps(pair->base, "tasks");
+	LIST(struct matrix) matrices = { 0 };
+	struct map shapes = { 0 };
+
+	for_each(sweep, &sweeps) {
+		struct buf shape = { 0 };
+
+		if (sweep->records.n < 2)
+			continue;
+		buf_printf(&shape, "%s", unit_of(sweep));
+		for_each(record, &sweep->records)
+			buf_printf(&shape, " %u", (*record)->key.tasks);
+
+		const size_t index = map_intern(&shapes, shape.text);
+
+		if (index == matrices.n)
+			*push(&matrices) = (struct matrix){ .comparison = comparison,
+							    .pair = pair };
+		*push(&matrices.at[index].rows) = sweep;
+	}
+	for_each(matrix, &matrices) {
+		const char *unit = unit_of(matrix->rows.at[0]);
+
+		buf_printf(out, "\n");
+		add_wrapped(out, "",
+			    format("%s, %s:", pair->base->label,
+				   seconds_per(unit) ? "time" : format("in %s", unit)));
+		add_block(out, matrix, base_text);
+		add_wrapped(out, "",
+			    format("Change on %s (%c is faster, ? is unresolved):",
+				   pair->other->label, direction_of(unit) > 0 ? '+' : '-'));
+		add_block(out, matrix, change_text);
+	}
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Lines through the results: the points that differ on one axis only. */
+#include "harness/report/report.h"
+
+const struct series *headline_of(const struct dataset *data, const struct record *record)
+{
+	const struct series *fallback = NULL;
+
+	if (!record)
+		return NULL;
+	for_each(index, &record->series) {
+		const struct series *series = &data->series.at[*index];
+
+		if (is_headline(series->metric))
+			return series;
+		if (!fallback && !record->versions.n && direction_of(series->unit))
+			fallback = series;
+	}
+	return fallback;
+}
+
+static const char *line_key(const struct point_key *key, const char *axis)
+{
+	static const char *const axes[] = { "tasks", "size", "mode", "numa", "pin", "pages" };
+	struct buf text = { 0 };
+
+	buf_printf(&text, "%s\n%s", key->workload, key->params);
+	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
+		buf_printf(&text, "\n%s", same(axes[i], axis) ? "" : key_field(key, axes[i]));
+	return text.text;
+}
+
+/* Within a sweep at most one of these differs.  Placements keep the plan's order. */
+static int along_axis(const void *a, const void *b)
+{
+	const struct record *x = *(const struct record *const *)a,
+			    *y = *(const struct record *const *)b;
+
+	if (x->key.tasks != y->key.tasks)
+		return x->key.tasks < y->key.tasks ? -1 : 1;
+	if (x->key.size != y->key.size)
+		return x->key.size < y->key.size ? -1 : 1;
+	return (x > y) - (x < y);
+}
+
+struct sweeps find_sweeps(const struct dataset *data, const char *axis)
+{
+	struct sweeps sweeps = { 0 };
+	struct map lines = { 0 };
+
+	for_each(record, &data->records) {
+		if (!headline_of(data, record))
+			continue;
+
+		const size_t index = map_intern(&lines, line_key(&record->key, axis));
+
+		if (index == sweeps.n)
+			*push(&sweeps) = (struct sweep){ .axis = axis, .data = data };
+		*push(&sweeps.at[index].records) = record;
+	}
+	for_each(sweep, &sweeps)
+		sort_list(&sweep->records, along_axis);
+	return sweeps;
+}
+
+struct sweep sweep_through(const struct dataset *data, const struct record *record,
+			   const char *axis)
+{
+	const struct sweeps sweeps = find_sweeps(data, axis);
+
+	for_each(sweep, &sweeps)
+		for_each(member, &sweep->records)
+			if (*member == record)
+				return *sweep;
+	return (struct sweep){ .axis = axis, .data = data };
+}
+
+const struct cell *headline_cell(const struct comparison *comparison, const struct pair *pair,
+				 const struct record *base)
+{
+	for_each(cell, &comparison->cells)
+		if (cell->pair == pair && cell->records[0] == base && !cell->percentile)
+			return cell;
+	return NULL;
+}

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One kernel's values in memory, by point and metric. */
+#include "harness/results/results.h"
+
+size_t add_boot(struct dataset *data, const char *name)
+{
+	const size_t index = map_intern(&data->boot_names, name);
+
+	if (index == data->boots.n)
+		push(&data->boots)->name = data->boot_names.keys.at[index];
+	return index;
+}
+
+/* Keys are built for every row of a file, so this avoids printf. */
+static void key_add(struct buf *key, const char *text)
+{
+	buf_add(key, text, strlen(text));
+	buf_add(key, "\x1f", 1);
+}
+
+static void key_add_number(struct buf *key, size_t number)
+{
+	char digits[24], *first = digits + sizeof(digits) - 1;
+
+	for (*first = '\0'; number; number /= 16)
+		*--first = (char)('a' + number % 16);
+	key_add(key, first);
+}
+
+static const char *keep(const char *text)
+{
+	return *text ? printable(text) : "";
+}
+
+static void note_workload(struct dataset *data, size_t record)
+{
+	const struct point_key *key = &data->records.at[record].key;
+	const size_t index = map_intern(&data->workload_names, key->workload);
+
+	if (index == data->workloads.n)
+		push(&data->workloads)->first_record = record;
+
+	struct workload_seen *seen = &data->workloads.at[index];
+
+	seen->has_modes |= !same(key->mode, data->records.at[seen->first_record].key.mode);
+}
+
+const struct workload_seen *find_workload_seen(const struct dataset *data, const char *name)
+{
+	const long index = map_find(&data->workload_names, name);
+
+	return index < 0 ? NULL : &data->workloads.at[index];
+}
+
+size_t add_record(struct dataset *data, const struct point_key *key)
+{
+	const char *const texts[] = { key->workload, key->mode,	 key->numa,
+				      key->pin,	     key->pages, key->params };
+
+	data->scratch.len = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+		key_add(&data->scratch, texts[i]);
+	key_add_number(&data->scratch, key->tasks);
+	key_add_number(&data->scratch, key->size);
+
+	const size_t index = map_intern(&data->record_keys, data->scratch.text);
+
+	if (index < data->records.n)
+		return index;
+	push(&data->records)->key = (struct point_key){ keep(key->workload), keep(key->mode),
+							keep(key->numa),     keep(key->pin),
+							keep(key->pages),    keep(key->params),
+							key->tasks,	     key->size };
+	note_workload(data, index);
+	return index;
+}
+
+static const char *series_key(struct buf *key, size_t record, const char *metric)
+{
+	key->len = 0;
+	key_add_number(key, record);
+	key_add(key, metric);
+	return key->text;
+}
+
+bool add_value(struct dataset *data, size_t record, size_t boot, const char *metric, double value,
+	       const char *unit)
+{
+	const size_t index = map_intern(&data->series_keys,
+					series_key(&data->scratch, record, metric));
+
+	if (index == data->series.n) {
+		*push(&data->series) = (struct series){ .metric = format("%s", metric),
+							.unit = format("%s", unit) };
+		*push(&data->records.at[record].series) = index;
+	}
+
+	struct series *series = &data->series.at[index];
+
+	if (!same(unit, series->unit)) {
+		if (!seconds_per(unit) || !seconds_per(series->unit))
+			return false;
+		value *= seconds_per(unit) / seconds_per(series->unit);
+	}
+	*push(&series->values) = (struct value){ value, boot };
+	return true;
+}
+
+const struct record *matching_record(const struct dataset *data, const struct dataset *from,
+				     size_t record)
+{
+	const long index = map_find(&data->record_keys, from->record_keys.keys.at[record]);
+
+	return index < 0 ? NULL : &data->records.at[index];
+}
+
+const struct series *find_series(const struct dataset *data, const struct record *record,
+				 const char *metric)
+{
+	struct buf key = { 0 };
+	const long index = record ? map_find(&data->series_keys,
+					     series_key(&key, record - data->records.at, metric)) :
+				    -1;
+
+	xfree(key.text);
+	return index < 0 ? NULL : &data->series.at[index];
+}
+
+const char *dataset_fact(const struct dataset *data, const char *key)
+{
+	for_each(boot, &data->boots)
+		if (*fact(&boot->facts, key))
+			return fact(&boot->facts, key);
+	return "";
+}
+
+const char *host_of(const struct dataset *data)
+{
+	return *dataset_fact(data, "host") ? dataset_fact(data, "host") :
+					     dataset_fact(data, "hostname");
+}
+
+bool is_headline(const char *metric)
+{
+	return same(metric, "rate") || same(metric, "instructions") || same(metric, "time");
+}

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Numbers and units as people write them.  A number that reads two ways is never guessed at
+ * silently. */
+#include <ctype.h>
+#include <math.h>
+
+#include "harness/results/results.h"
+
+#define MAX_NUMBER 64
+
+static char other_mark(char mark)
+{
+	return mark == '.' ? ',' : '.';
+}
+
+/* The decimal mark that the text proves, '?' if it could be a thousands mark, or 0 if it has none.
+ */
+static char mark_shown(const char *text)
+{
+	const char *dot = strrchr(text, '.'), *comma = strrchr(text, ',');
+	const char *last = !dot || (comma && comma > dot) ? comma : dot;
+
+	if (!last)
+		return 0;
+	if (dot && comma)
+		return *last;
+	if (strchr(text, *last) != last)
+		return other_mark(*last);
+	text += strspn(text, "+-");
+
+	const size_t before = strspn(text, "0123456789");
+
+	return text + before == last && before && before <= 3 && *text != '0' &&
+			       strlen(last) == 4 && strspn(last + 1, "0123456789") == 3 ?
+		       '?' :
+		       *last;
+}
+
+static size_t group_mark_length(const char *at, char decimal)
+{
+	static const char *const marks[] = { " ",	    "'", "_", "\xc2\xa0", "\xe2\x80\xaf",
+					     "\xe2\x80\x99" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (starts_with(at, marks[i]))
+			return strlen(marks[i]);
+	return *at == other_mark(decimal);
+}
+
+static bool parse_with(const char *text, char decimal, double *value)
+{
+	char plain[MAX_NUMBER];
+	size_t len = 0;
+	bool fraction = false;
+
+	while (*text && len < sizeof(plain) - 1) {
+		const size_t mark = isdigit((unsigned char)*text) ?
+					    0 :
+					    group_mark_length(text, decimal);
+
+		if (mark && (!len || fraction || strspn(text + mark, "0123456789") != 3))
+			return false;
+		text += mark;
+		fraction |= *text == decimal;
+		plain[len++] = *text == decimal ? '.' : *text;
+		text++;
+	}
+	plain[len] = '\0';
+	return !*text && parse_real(plain, value);
+}
+
+/* Lets the rest of the column decide; failing that, the separator's usual companion. */
+static char settle_mark(const struct csv *csv, int column)
+{
+	const char *text = csv_field(csv, column);
+	const char mark = strchr(text, '.') ? '.' : ',';
+	struct csv *scan = xalloc(sizeof(*scan));
+	bool small_whole_numbers = false;
+
+	csv_open(scan, csv->input, join(&csv->header, ","));
+	while (csv_next(scan)) {
+		const char *other = csv_field(scan, column);
+		const char shown = mark_shown(other);
+
+		if (shown && shown != '?')
+			return shown;
+		small_whole_numbers |= !shown && strlen(other) == 3;
+	}
+	if (small_whole_numbers || (mark == ',' && csv->separator != ';'))
+		csv_fail(csv, "'%s' may or may not have decimals; write it as %s, or as %s0", text,
+			 replace_all(text, mark == '.' ? "." : ",", ""), text);
+	if (mark == '.' && csv->separator == ';')
+		say("%s:%ld: reading the dot in '%s' as a decimal point.", csv->input->path,
+		    csv->line, text);
+	return mark;
+}
+
+double csv_real(struct csv *csv, int column)
+{
+	const char *text = csv_field(csv, column);
+	char mark = mark_shown(text);
+	double value;
+
+	if (!*text)
+		return NAN;
+	if (mark == '?' && csv->decimal)
+		mark = csv->decimal;
+	else if (mark == '?')
+		mark = csv->separator == ',' && strchr(text, '.') ? '.' : settle_mark(csv, column);
+	if (!parse_with(text, mark ? mark : '.', &value))
+		csv_fail(csv, "%s '%.40s' is not a number", csv->header.at[column], text);
+	if (mark && csv->decimal && mark != csv->decimal)
+		csv_fail(csv, "'%s' has the decimal mark '%c', and earlier rows have '%c'", text,
+			 mark, csv->decimal);
+	if (mark)
+		csv->decimal = mark;
+	return value;
+}
+
+double csv_whole(struct csv *csv, int column)
+{
+	const char *text = csv_field(csv, column);
+	const char shown = mark_shown(text);
+	const char mark = shown == '?' ? (strchr(text, '.') ? ',' : '.') : shown ? shown : '.';
+	double value = 0;
+
+	if (*text && (!parse_with(text, mark, &value) || value < 0 || value > MAX_SIZE ||
+		      value != floor(value)))
+		csv_fail(csv, "%s '%.40s' is not a whole number", csv->header.at[column], text);
+	return value;
+}
+
+double seconds_per(const char *unit)
+{
+	static const struct {
+		const char *name;
+		double seconds;
+	} units[] = {
+		{ "ns", 1e-9 }, { "nsec", 1e-9 }, { "nanosecond", 1e-9 },  { "us", 1e-6 },
+		{ "µs", 1e-6 }, { "μs", 1e-6 },	  { "usec", 1e-6 },	   { "microsecond", 1e-6 },
+		{ "ms", 1e-3 }, { "msec", 1e-3 }, { "millisecond", 1e-3 }, { "s", 1 },
+		{ "sec", 1 },	{ "second", 1 },  { "min", 60 },	   { "minute", 60 },
+		{ "h", 3600 },	{ "hour", 3600 },
+	};
+	const size_t len = strcspn(unit, "/");
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		const size_t name = strlen(units[i].name);
+		const bool plural = name > 2 && len == name + 1 &&
+				    tolower((unsigned char)unit[name]) == 's';
+
+		if ((len == name || plural) && !strncasecmp(unit, units[i].name, name))
+			return units[i].seconds;
+	}
+	return 0;
+}
+
+int direction_of(const char *unit)
+{
+	const char *per = strrchr(unit, '/');
+
+	if (per && seconds_per(per + 1))
+		return +1;
+	return seconds_per(unit) || starts_with(unit, "instructions") ||
+			       starts_with(unit, "cycles") ?
+		       -1 :
+		       0;
+}
