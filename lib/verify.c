@@ -144,12 +144,13 @@ void verify_pages(const struct worker *w, const void *start, size_t len)
  * A child that shares our PMD table finds a second page mapped once it has
  * faulted the first.  Takes two untouched huge pages, and gives them back.
  */
-void verify_shared_tables(char *aligned)
+void verify_shared_tables(char *start)
 {
+	char *aligned = start + -(uintptr_t)start % pmd_table_span();
 	const volatile char *pages = aligned;
 	int status;
 
-	if (point.huge_size != page_table_span() || point.size < pmd_table_span()) {
+	if (point.huge_size != page_table_span() || aligned + pmd_table_span() > start + point.size) {
 		gauge("tables_shared", 0, "flag");
 		return;
 	}

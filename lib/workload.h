@@ -232,6 +232,6 @@ long count_mappings(void);
 
 /* Proof that the intended path ran.  With a worker they act in its first cycle only. */
 void verify_pages(const struct worker *w, const void *start, size_t len);
-void verify_shared_tables(char *aligned);
+void verify_shared_tables(char *start); /* of a shared hugetlb mapping of point.size */
 
 #endif

@@ -5,6 +5,9 @@
  * Report: "[RFC PATCH 0/5] hugetlb: Change huge pmd sharing", linux-mm, April
  * 2022.  Since c0d0381ade79 each fault took i_mmap_rwsem for reading, and so
  * slept behind every munmap(), which takes it for writing.
+ *
+ * By default the range is off a PMD table's boundary, as mmap() usually leaves
+ * it.  With align=table every table is shared, and most touches do not fault.
  */
 #include "lib/workload.h"
 
@@ -39,11 +42,25 @@ static void cycle(struct worker *w)
 static void declare_needs(struct needs *needs)
 {
 	needs->shared = point.size;
+	needs->cpus = MIN(point.tasks, 2);
+}
+
+/* Sleeps alone do not tell: faults on the same page also sleep, on the fault mutex. */
+static enum diagnosis diagnose(char *why, size_t len)
+{
+	const double counted = measured("lock_waits.rwsem read in hugetlb_fault");
+	const double waits = counted > 0 ? counted : 0, sleeps = measured("sleeps");
+
+	snprintf(why, len, "%.2f waits for an rwsem in hugetlb_fault per loop, among %.2f sleeps; none is predicted unless affected", waits, sleeps);
+	if (waits > 0.1)
+		return AFFECTED;
+	return !waits && measured("operations") >= 20 ? NOT_AFFECTED : CANNOT_TELL;
 }
 
 WORKLOAD(.summary = "processes map a shared hugetlb file, fault every page and unmap it",
 	 .op = "loop", .tasks = "processes", .size = "the shared file", .commits = "c0d0381ade79",
 	 .version = 1, .flags = PROCESSES_ONLY | ONLY_HUGETLB,
-	 .defaults = "tasks=8 size=2G pin=none", .stress = "explain",
-	 .full = "tasks=1 size=1G | explain", .needs = declare_needs, .setup = setup,
-	 .cycle = cycle, )
+	 .defaults = "tasks=8 size=2G pin=none align=off",
+.check = "size=256M explain", .stress = "explain",
+	 .full = "tasks=1 size=128M | explain", .needs = declare_needs, .setup = setup,
+	 .cycle = cycle, .diagnose = diagnose, )

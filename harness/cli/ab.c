@@ -19,12 +19,11 @@ static bool verdicts_settled(const struct campaign *campaign, unsigned int round
 		if (j->verdict != UNRESOLVED || (cell->percentile && !is_suspect(cell)))
 			continue;
 		open = true;
-		within_reach |= j->boots_needed <= affordable;
+		within_reach |= j->boots_needed <= (campaign->plan.exact ? affordable : affordable - rounds - 1);
 		hopeful |= j->boots_needed <= OUT_OF_REACH * affordable &&
 			   j->boots_needed < MANY_BOOTS;
 	}
-	/* The question is whether anything is slower: once it is, only cheap answers are awaited.
-	 */
+	/* The question is whether anything is slower: once it is, stop by half the budget. */
 	if (comparison.verdicts[SLOWER] && !within_reach)
 		return true;
 	if (open && !hopeful && rounds > 2)

@@ -12,6 +12,7 @@
 #define NOISE_AT_ONE_TASK 0.03
 #define NOISE_AT_MANY_TASKS 0.15
 #define MANY_TASKS 10
+#define NOISE_WHEN_VIRTUAL 0.10
 #define NOISE_OF_COUNTS 0.0005
 #define HISTOGRAM_RESOLUTION 0.008
 
@@ -64,6 +65,7 @@ static struct standards standards_for(const struct cell *cell,
 {
 	const unsigned int tasks = cell->key->tasks;
 	const bool emulated = same(dataset_fact(cell->pair->base, "engine"), "QEMU emulation");
+	const char *hypervisor = dataset_fact(cell->pair->base, "hypervisor");
 	const bool counted = starts_with(cell->unit, "instructions");
 	const double crowding = tasks && !emulated ? fmin(log(tasks) / log(MANY_TASKS), 1) : 1;
 	struct standards standards = {
@@ -80,6 +82,9 @@ static struct standards standards_for(const struct cell *cell,
 		.better = direction_of(cell->unit),
 	};
 
+	/* A guest shares its processor, its caches and its memory's page tables with strangers. */
+	if (!counted && *hypervisor && !same(hypervisor, "none seen"))
+		standards.assumed = fmax(standards.assumed, cell->sides[0].trials > 2 ? NOISE_WHEN_VIRTUAL : NOISE_AT_MANY_TASKS);
 	if (options->smallest_percent)
 		standards.smallest = options->smallest_percent / 100;
 	if (options->noise_percent)

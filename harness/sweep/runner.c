@@ -113,7 +113,7 @@ static struct trial_result run_step(struct runner *r, const struct step *step)
 		drain_writeback(trial.folder);
 	if (sampled) {
 		/* The sampling disturbed everything else that this trial measured. */
-		result.metrics.n = 0;
+		result.metrics.n = r->plan->check ? result.metrics.n : 0;
 		(step->pass == PASS_PROFILE ? profile_end : locks_end)(&result);
 		result.metrics.n = result.status == TRIAL_OK ? result.metrics.n : 0;
 	}

@@ -32,7 +32,8 @@ struct steps plan_steps(const struct plan *plan)
 
 			if (rep > 1 && (entry->skip || entry->workload->flags & CORRECTNESS))
 				continue;
-			for (enum pass pass = PASS_TIME; pass <= last; pass++)
+			/* A check that asks for causes needs only its lock waits. */
+			for (enum pass pass = plan->check ? last : PASS_TIME; pass <= last; pass++)
 				*push(&steps) = (struct step){ entry, rep, pass };
 		}
 	}

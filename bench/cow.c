@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Each task writes to every page that it shares with a child; the fork is not timed.
+ * bd225530a4c7 slowed this for hugetlb pages, while system time went down.
+ */
+#include <signal.h>
+
+#include "lib/workload.h"
+
+PARAM_CHOICE(child, "still alive, so pages are copied, or gone, so they are reused", ALIVE, GONE);
+
+static char *memory;
+static pid_t sharer;
+
+static void share_with_child(struct worker *w)
+{
+	static int hold[2];
+
+	if (sharer) {
+		close(hold[1]);
+		reap(sharer, NULL);
+	}
+	SYS(pipe(hold));
+	sharer = SYS(fork());
+	if (!sharer) {
+		close(hold[1]);
+		_exit(child == ALIVE && read(hold[0], &(char){ 0 }, 1));
+	}
+	close(hold[0]);
+	if (child == GONE)
+		SYS(waitid(P_PID, sharer, &(siginfo_t){ 0 }, WEXITED | WNOWAIT));
+}
+
+static void prepare(struct worker *w)
+{
+	memory = map_anonymous(point.size, MAP_PRIVATE);
+	write_pages(memory, point.size);
+	verify_pages(w, memory, point.size);
+	share_with_child(w);
+}
+
+static void cycle(struct worker *w)
+{
+	write_each_page(w, memory, point.size);
+}
+
+static void declare_needs(struct needs *needs)
+{
+	needs->each = 2 * point.size;
+	needs->processes = point.tasks;
+}
+
+WORKLOAD(
+	.summary = "copy-on-write faults after a fork",
+	.op = "touch", .tasks = "parents", .size = "each parent's mapping",
+	.commits = "bd225530a4c7 (with --pages 2M)",
+	.version = 1, .flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
+	.defaults = "size=16M",
+	.full = "tasks=1,max | tasks=1 explain | tasks=1 child=gone | tasks=1 pages=thp,2M",
+	.needs = declare_needs, .prepare = prepare, .cycle = cycle, .reset = share_with_child,
+)

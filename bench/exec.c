@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Anyone's program, through --exec.  It is run again until the window is over. */
+#include <regex.h>
+
+#include "lib/workload.h"
+
+#define OUTPUT_TAIL (1 << 20)
+
+PARAM_TEXT(command, "", "a shell command; {tasks}, {size} and {mode} are filled in");
+PARAM_TEXT(pick, "", "a regular expression that finds the figure in its output");
+PARAM_TEXT(unit, "", "of that figure");
+
+static char *script;
+
+static void setup(void)
+{
+	size_t len;
+	FILE *out = open_memstream(&script, &len);
+
+	for (const char *c = command; *c; c++) {
+		if (!strncmp(c, "{tasks}", 7))
+			fprintf(out, "%u", point.tasks);
+		else if (!strncmp(c, "{size}", 6))
+			fprintf(out, "%zu", point.size);
+		else if (!strncmp(c, "{mode}", 6))
+			fputs(point.mode == MODE_THREAD ? "thread" : "process", out);
+		else if (fputc(*c, out) != EOF)
+			continue;
+		c = strchrnul(c, '}');
+	}
+	fclose(out);
+}
+
+static char *tail_of(int output, off_t most)
+{
+	static char text[OUTPUT_TAIL + 1];
+
+	text[SYS(pread(output, text, most, MAX(lseek(output, 0, SEEK_END) - most, 0)))] = '\0';
+	return text;
+}
+
+static double picked_figure(const char *text)
+{
+	regmatch_t found[2];
+	regex_t regex;
+	double figure = 0;
+
+	if (regcomp(&regex, pick, REG_EXTENDED | REG_NEWLINE))
+		fail("--pick is no regular expression");
+	for (int flags = 0; *text && !regexec(&regex, text, 2, found, flags); flags = REG_NOTBOL) {
+		const char *number = text + found[found[1].rm_so >= 0].rm_so;
+		char *end;
+
+		figure = strtod(number + strcspn(number, "-0123456789."), &end);
+		if (*end == ',' && end[1] >= '0' && end[1] <= '9' && end < text + found[found[1].rm_so >= 0].rm_eo)
+			fail("the picked number has a comma, which reads two ways; run the command with LC_ALL=C");
+		text += MAX(found[0].rm_eo, 1);
+	}
+	regfree(&regex);
+	if (!(figure > 0))
+		fail("--pick finds no number above 0 in the command's output");
+	return figure;
+}
+
+static void cycle(struct worker *w)
+{
+	static double sum;
+	const int output = SYS(memfd_create("output", MFD_CLOEXEC));
+	const uint64_t start = now_ns();
+	int status;
+
+	confine_to_tasks();
+
+	const pid_t child = SYS(fork());
+
+	if (!child) {
+		const int null = SYS(open("/dev/null", O_RDWR | O_CLOEXEC));
+
+		SYS(dup2(null, STDIN_FILENO));
+		SYS(dup2(*pick ? output : null, STDOUT_FILENO));
+		SYS(dup2(output, STDERR_FILENO));
+		SYS(execl("/bin/sh", "sh", "-c", script, NULL));
+	}
+	SYS(waitpid(child, &status, 0));
+	account(w, "run_time", now_ns() - start, "ns");
+	if (status)
+		fail("the command ended with %s %d: %s", WIFEXITED(status) ? "status" : "signal", WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), tail_of(output, 200));
+	op_done(w);
+	if (*pick) {
+		sum += picked_figure(tail_of(output, OUTPUT_TAIL));
+		own_figure(sum / w->ops, unit);
+	}
+	close(output);
+}
+
+static void declare_needs(struct needs *needs)
+{
+	if (!*command)
+		needs->unfit = "has no command; give --exec COMMAND";
+	if (strstr(command, "{size}") && !point.size)
+		needs->unfit = "the command uses {size}; give --size";
+}
+
+WORKLOAD(
+	.summary = "your own program, given with --exec",
+	.op = "run", .tasks = "{tasks}, and with --pin the CPUs allowed", .size = "{size}, in bytes",
+	.version = 1, .flags = OWN_TASKS | FOREIGN_PROGRAM,
+	.defaults = "pin=none",
+	.needs = declare_needs, .setup = setup, .cycle = cycle,
+)

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Each task takes write access away from a populated range, and gives it back.
+ * cac1db8c3aad batched this for large folios, and slowed base pages from 400 KiB on.
+ */
+#include "lib/workload.h"
+
+PARAM_CHOICE(range, "all of the mapping, or all but its ends, which splits and merges it", WHOLE, INNER);
+
+static __thread char *memory;
+
+static void prepare(struct worker *w)
+{
+	memory = map_anonymous(point.size, MAP_PRIVATE);
+	write_pages(memory, point.size);
+	verify_pages(w, memory, point.size);
+}
+
+static void cycle(struct worker *w)
+{
+	const size_t end = range == INNER ? page_step() : 0;
+	const long before = w->verifying ? count_mappings() : 0;
+
+	SYS(mprotect(memory + end, point.size - 2 * end, PROT_READ));
+	if (w->verifying)
+		gauge("mappings_split_off", count_mappings() - before, "count");
+	SYS(mprotect(memory + end, point.size - 2 * end, PROT_READ | PROT_WRITE));
+	op_done(w);
+}
+
+static void declare_needs(struct needs *needs)
+{
+	needs->each = point.size;
+	if (range == INNER && point.size < 3 * page_step())
+		needs->unfit = "range=inner needs three pages; raise --size";
+}
+
+WORKLOAD(
+	.summary = "a populated range is made read-only and writable again",
+	.op = "toggle", .tasks = "workers", .size = "each worker's mapping",
+	.commits = "cac1db8c3aad",
+	.version = 1, .flags = TAKES_THP | TAKES_HUGETLB,
+	.defaults = "size=4632K",
+	.full = "tasks=1 size=4632K,400K,4K | tasks=1 explain | tasks=1 size=16M pages=thp,thp-64K,2M"
+		"| tasks=1 size=400K range=inner | tasks=max mode=thread size=400K"
+		"| tasks=1 size=400K visit=yes | tasks=1 size=400K bystanders=1",
+	.needs = declare_needs, .prepare = prepare, .cycle = cycle,
+)

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Each task fills a file's page cache, reads it, and empties it: insertion, lookup and removal. */
+#include "lib/workload.h"
+
+PARAM_CHOICE(backing, "a file in --dir, or shared memory", FOLDER, MEMFD);
+PARAM_CHOICE(fill, "with write(), or with faults on a shared mapping and msync()", WRITES, FAULTS);
+PARAM_CHOICE(empty, "by truncating, or by punching a hole", TRUNCATE, PUNCH);
+
+static __thread int file;
+static __thread char *page;
+
+static void prepare(struct worker *w)
+{
+	file = backing == FOLDER ? open_sparse_file(point.size) : SYS(memfd_create("cache", 0));
+	page = map_shared_state(base_page);
+}
+
+static void cycle(struct worker *w)
+{
+	const off_t size = (off_t)point.size;
+
+	SYS(ftruncate(file, size));
+	if (fill == FAULTS) {
+		char *memory = map_file(file, size, PROT_READ | PROT_WRITE, MAP_SHARED);
+
+		write_pages(memory, size);
+		SYS(msync(memory, size, backing == MEMFD ? MS_SYNC : MS_ASYNC));
+		SYS(munmap(memory, size));
+	}
+	for (off_t at = 0; at < size; at += (off_t)base_page) {
+		if (fill == WRITES)
+			SYS(pwrite(file, page, base_page, at));
+		if (SYS(pread(file, page, base_page, at)) != (ssize_t)base_page)
+			kernel_bug("a read within the file came back short");
+		op_done(w);
+	}
+	if (empty == TRUNCATE)
+		SYS(ftruncate(file, 0));
+	else
+		SYS(fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, size));
+}
+
+static void declare_needs(struct needs *needs)
+{
+	needs->each = point.size;
+	needs->disk = backing == FOLDER ? point.size * point.tasks : 0;
+}
+
+WORKLOAD(
+	.summary = "a file's cache is filled, read and emptied",
+	.op = "page", .tasks = "workers", .size = "each worker's file",
+	.version = 1,
+	.defaults = "size=4632K",
+	.full = "tasks=1,max | tasks=1 backing=memfd fill=faults empty=punch explain",
+	.needs = declare_needs, .prepare = prepare, .cycle = cycle,
+)

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Each task applies one system call to all of a populated range.  Each call is a
+ * walk over page tables of its own, so each can regress alone.
+ */
+#include <linux/mempolicy.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+
+#include "lib/workload.h"
+
+/* Older headers lack these. */
+#define ADVISE_COLD 20
+#define ADVISE_PAGEOUT 21
+
+PARAM_CHOICE(call, "what is done to the range", MLOCK, POPULATE, FREE, COLD, PAGEOUT, SPLIT, MINCORE, SMAPS, PAGEMAP, GUP, MBIND);
+
+static __thread char *memory, *scratch;
+
+static void prepare(struct worker *w)
+{
+	memory = map_anonymous(point.size, MAP_PRIVATE);
+	scratch = map_shared_state(point.size);
+	write_pages(memory, point.size);
+	verify_pages(w, memory, point.size);
+}
+
+static void read_proc(const char *path, size_t len, off_t offset)
+{
+	const int fd = SYS(open(path, O_RDONLY));
+
+	SYS(pread(fd, scratch, len, offset));
+	close(fd);
+}
+
+static void advise_and_dirty(int advice)
+{
+	SYS(madvise(memory, point.size, advice));
+	write_pages(memory, point.size);
+}
+
+/* Discarding part of a huge page splits its mapping, and MADV_FREE the page too. */
+static void split_and_refault(void)
+{
+	for (size_t at = 0; at < point.size; at += page_table_span())
+		SYS(madvise(memory + at, base_page, MADV_FREE));
+	SYS(munmap(memory, point.size));
+	memory = map_anonymous(point.size, MAP_PRIVATE);
+	write_pages(memory, point.size);
+}
+
+static void cycle(struct worker *w)
+{
+	const struct iovec from = { memory, point.size }, to = { scratch, point.size };
+	const size_t pages = point.size / base_page;
+
+	switch (call) {
+	case MLOCK:
+		if (mlock(memory, point.size))
+			skip("mlock: %s; raise ulimit -l", strerror(errno));
+		SYS(munlock(memory, point.size));
+		break;
+	case POPULATE:
+		SYS(munmap(map_anonymous(point.size, MAP_PRIVATE | MAP_POPULATE), point.size));
+		break;
+	case FREE:
+	case COLD:
+	case PAGEOUT:
+		advise_and_dirty(call == FREE ? MADV_FREE : call == COLD ? ADVISE_COLD : ADVISE_PAGEOUT);
+		break;
+	case SPLIT:
+		split_and_refault();
+		break;
+	case MINCORE:
+		SYS(mincore(memory, point.size, (unsigned char *)scratch));
+		break;
+	case SMAPS:
+		read_proc("/proc/self/smaps_rollup", base_page, 0);
+		break;
+	case PAGEMAP:
+		read_proc("/proc/self/pagemap", 8 * pages, (off_t)((uintptr_t)memory / base_page * 8));
+		break;
+	case GUP:
+		if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0)
+			skip("process_vm_readv: %s; it needs CONFIG_CROSS_MEMORY_ATTACH", strerror(errno));
+		break;
+	default:
+		if (syscall(SYS_mbind, memory, point.size, MPOL_LOCAL, NULL, 0, MPOL_MF_MOVE))
+			skip("mbind: %s; it needs CONFIG_NUMA", strerror(errno));
+		SYS(syscall(SYS_mbind, memory, point.size, MPOL_DEFAULT, NULL, 0, 0));
+	}
+	op_done(w);
+}
+
+static void declare_needs(struct needs *needs)
+{
+	needs->each = 2 * point.size;
+}
+
+WORKLOAD(
+	.summary = "one call walks a populated range: mlock, madvise, mincore, GUP and others",
+	.op = "call", .tasks = "workers", .size = "each worker's mapping",
+	.version = 1, .flags = TAKES_THP,
+	.defaults = "tasks=1 size=4632K",
+	.full = "call=mlock,populate,free,cold,pageout,mincore,smaps,pagemap,gup,mbind | call=split size=8M pages=thp",
+	.needs = declare_needs, .prepare = prepare, .cycle = cycle,
+)

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * One task takes a memory block online and offline, which rebuilds the
+ * zonelists.  The others allocate under a mask of all nodes but that block's.
+ * No allocation may fail, and none may land outside the mask.
+ *
+ * From a series on zonelist rebuilds during hotplug, linux-mm, November 2026.
+ */
+#include <linux/mempolicy.h>
+#include <signal.h>
+#include <sys/syscall.h>
+
+#include "lib/workload.h"
+
+#define MAX_NODES 1024
+#define LONG_BITS (8 * sizeof(long))
+
+PARAM_TEXT(block, "", "the memory block's folder in /sys; see --hotplug-block");
+
+static unsigned long mask[MAX_NODES / LONG_BITS];
+static int state_file;
+static bool began_online;
+
+static void allocation_failed(int signal)
+{
+	kernel_bug("a huge page could not be had under the node mask, though the pool has them");
+}
+
+static void setup(void)
+{
+	const int folder = SYS(open(block, O_RDONLY | O_DIRECTORY));
+	char text[32] = "";
+
+	for (unsigned int i = 0; i < MAX_NODES; i++) {
+		const int node = memory_node(i);
+
+		snprintf(text, sizeof(text), "node%d", node);
+		if (faccessat(folder, text, F_OK, 0))
+			mask[node / LONG_BITS] |= 1UL << node % LONG_BITS;
+	}
+	state_file = SYS(openat(folder, "state", O_RDWR));
+	SYS(pread(state_file, text, 2, 0));
+	began_online = text[1] == 'n';
+	signal(SIGBUS, allocation_failed);
+}
+
+static void prepare(struct worker *w)
+{
+	if (w->id)
+		SYS(syscall(SYS_set_mempolicy, MPOL_BIND, mask, MAX_NODES + 1));
+}
+
+/* Memory that is in use may refuse to go, for a while. */
+static void set_state(const char *state)
+{
+	for (int tries = 0; pwrite(state_file, state, strlen(state), 0) < 0; tries++)
+		if (errno != EBUSY || tries == 100)
+			fail("cannot set %s %s: %s; name a block that can be taken offline", block, state, strerror(errno));
+}
+
+static void cycle(struct worker *w)
+{
+	if (!w->id) {
+		set_state(began_online ? "offline" : "online_movable");
+		set_state(began_online ? "online" : "offline");
+		op_done(w);
+		return;
+	}
+
+	char *memory = map_anonymous(point.size, MAP_PRIVATE | MAP_NORESERVE);
+
+	write_pages(memory, point.size);
+	for (size_t at = 0; at < point.size; at += page_step()) {
+		const int node = node_of_page(memory + at);
+
+		if (node >= 0 && !(mask[node / LONG_BITS] >> node % LONG_BITS & 1))
+			kernel_bug("a page was allocated on node %d, outside the task's node mask", node);
+	}
+	SYS(munmap(memory, point.size));
+	op_done(w);
+}
+
+static void declare_needs(struct needs *needs)
+{
+	needs->each = 4 * point.size; /* the pool is spread over all nodes */
+	needs->memory_block = block;
+	needs->cpus = needs->nodes = 2;
+	if (point.tasks < 2)
+		needs->unfit = "one task only unplugs; raise --tasks";
+}
+
+WORKLOAD(
+	.summary = "pass or fail: allocation under a node mask while memory goes online and offline",
+	.op = "round", .tasks = "processes", .size = "each allocation",
+	.version = 1, .flags = CORRECTNESS | PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
+	.defaults = "tasks=3 size=4M pin=none pages=default,thp,2M", .full = "", .check = "",
+	.needs = declare_needs, .setup = setup, .prepare = prepare, .cycle = cycle,
+)

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Processes share a hugetlb page table, split it off and map their own file in
+ * its place, while a second thread reads through it, directly and by GUP-fast.
+ * Whatever it reads must be the common file's or its own process's.
+ *
+ * The races are those of "[RFC PATCH 0/5] hugetlb: Change huge pmd sharing"
+ * (linux-mm, April 2022) and of 1013af4f585f.
+ */
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+
+#include "lib/workload.h"
+
+#define PAGES 4 /* that are used, of the file's many */
+#define COMMON 0
+
+static int common_file, own_file;
+static char *memory;
+static uint32_t own_id;
+
+static uint32_t tag(uint32_t owner, size_t page)
+{
+	return (owner + 1) * PAGES + page;
+}
+
+static volatile uint32_t *word(size_t page)
+{
+	return (volatile uint32_t *)(memory + page * page_step());
+}
+
+static void map_over(int file)
+{
+	SYS(mmap(memory, point.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_NORESERVE, file, 0));
+}
+
+static int tagged_file(uint32_t owner)
+{
+	const int file = open_sparse_file(point.size);
+
+	map_over(file);
+	if (owner == COMMON)
+		verify_shared_tables(memory);
+	for (size_t page = 0; page < PAGES; page++)
+		*word(page) = tag(owner, page);
+	return file;
+}
+
+static void expect(size_t page, uint32_t one_owner, uint32_t another)
+{
+	const uint32_t seen = *word(page);
+
+	if (seen != tag(one_owner, page) && seen != tag(another, page))
+		kernel_bug("process %u read page %u of owner %d where page %zu should be", own_id, seen % PAGES, (int)(seen / PAGES) - 1, page);
+}
+
+static void *read_for_ever(void *unused)
+{
+	for (size_t page = 0;; page = (page + 1) % PAGES) {
+		expect(page, COMMON, own_id);
+		/* A shared futex finds its page with GUP-fast. */
+		syscall(SYS_futex, word(page), FUTEX_WAKE, 1);
+	}
+	return unused;
+}
+
+static void setup(void)
+{
+	memory = reserve_aligned(point.size, pmd_table_span());
+	common_file = tagged_file(COMMON);
+}
+
+static void prepare(struct worker *w)
+{
+	own_id = w->id + 1;
+	own_file = tagged_file(own_id);
+	errno = pthread_create(&(pthread_t){ 0 }, NULL, read_for_ever, NULL);
+	if (errno)
+		fail("cannot create a thread: %s", strerror(errno));
+}
+
+static void cycle(struct worker *w)
+{
+	map_over(common_file);
+	for (size_t page = 0; page < PAGES; page++)
+		expect(page, COMMON, COMMON);
+	SYS(mprotect(memory + page_step(), page_step(), PROT_READ));
+	expect(1, COMMON, COMMON);
+	map_over(own_file);
+	for (size_t page = 0; page < PAGES; page++)
+		expect(page, own_id, own_id);
+	op_done(w);
+}
+
+static void declare_needs(struct needs *needs)
+{
+	needs->shared = needs->each = PAGES * page_step();
+	needs->processes = point.tasks;
+	needs->cpus = 2;
+	if (point.size < MAX(pmd_table_span(), PAGES * page_step()))
+		needs->unfit = "no page table is shared below 1G; raise --size";
+}
+
+WORKLOAD(
+	.summary = "pass or fail: hugetlb page tables are shared, split and unmapped under readers",
+	.op = "round", .tasks = "processes", .size = "each file, which is sparse",
+	.version = 1, .flags = CORRECTNESS | PROCESSES_ONLY | ONLY_HUGETLB,
+	.defaults = "tasks=3 size=1G pin=none", .full = "", .check = "",
+	.needs = declare_needs, .setup = setup, .prepare = prepare, .cycle = cycle,
+)
