@@ -52,7 +52,8 @@ static double picked_figure(const char *text)
 		char *end;
 
 		figure = strtod(number + strcspn(number, "-0123456789."), &end);
-		if (*end == ',' && end[1] >= '0' && end[1] <= '9' && end < text + found[found[1].rm_so >= 0].rm_eo)
+		if (*end == ',' && end[1] >= '0' && end[1] <= '9' &&
+		    end < text + found[found[1].rm_so >= 0].rm_eo)
 			fail("the picked number has a comma, which reads two ways; run the command with LC_ALL=C");
 		text += MAX(found[0].rm_eo, 1);
 	}
@@ -84,7 +85,9 @@ static void cycle(struct worker *w)
 	SYS(waitpid(child, &status, 0));
 	account(w, "run_time", now_ns() - start, "ns");
 	if (status)
-		fail("the command ended with %s %d: %s", WIFEXITED(status) ? "status" : "signal", WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), tail_of(output, 200));
+		fail("the command ended with %s %d: %s", WIFEXITED(status) ? "status" : "signal",
+		     WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
+		     tail_of(output, 200));
 	op_done(w);
 	if (*pick) {
 		sum += picked_figure(tail_of(output, OUTPUT_TAIL));
@@ -95,16 +98,16 @@ static void cycle(struct worker *w)
 
 static void declare_needs(struct needs *needs)
 {
+	/* With hugetlb pages, the size is the pool that the program is given. */
+	needs->shared = point.pages == PAGES_HUGETLB ? point.size : 0;
 	if (!*command)
 		needs->unfit = "has no command; give --exec COMMAND";
 	if (strstr(command, "{size}") && !point.size)
 		needs->unfit = "the command uses {size}; give --size";
 }
 
-WORKLOAD(
-	.summary = "your own program, given with --exec",
-	.op = "run", .tasks = "{tasks}, and with --pin the CPUs allowed", .size = "{size}, in bytes",
-	.version = 1, .flags = OWN_TASKS | FOREIGN_PROGRAM,
-	.defaults = "pin=none",
-	.needs = declare_needs, .setup = setup, .cycle = cycle,
-)
+WORKLOAD(.summary = "your own program, given with --exec", .op = "run",
+	 .tasks = "{tasks}, and with --pin the CPUs allowed",
+	 .size = "{size} in bytes; with --pages 2M, the pool", .version = 1,
+	 .flags = OWN_TASKS | FOREIGN_PROGRAM | TAKES_HUGETLB, .defaults = "pin=none",
+	 .needs = declare_needs, .setup = setup, .cycle = cycle, )

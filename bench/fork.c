@@ -5,7 +5,8 @@
  */
 #include "lib/workload.h"
 
-PARAM_NUMBER(vmas, 10000, 0, 1 << 24, "one-page mappings that the parent has, beside its populated one");
+PARAM_NUMBER(vmas, 10000, 0, 1 << 24,
+	     "one-page mappings that the parent has, beside its populated one");
 
 static void prepare(struct worker *w)
 {
@@ -16,7 +17,8 @@ static void prepare(struct worker *w)
 	verify_pages(w, memory, point.size);
 	/* Neighbours differ in protection, or they would merge. */
 	for (long i = 0; i < vmas; i++)
-		SYS(mmap(NULL, base_page, i % 2 ? PROT_READ : PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+		SYS(mmap(NULL, base_page, i % 2 ? PROT_READ : PROT_NONE,
+			 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 	gauge("mappings", count_mappings() - before, "count");
 }
 
@@ -38,12 +40,9 @@ static void declare_needs(struct needs *needs)
 	needs->processes = point.tasks;
 }
 
-WORKLOAD(
-	.summary = "a process with many mappings, or much memory, forks a child that exits",
-	.op = "fork", .tasks = "parents", .size = "each parent's populated mapping",
-	.commits = "fb49c455323f",
-	.version = 1, .flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
-	.defaults = "size=4K",
-	.full = "tasks=1,max | tasks=1 vmas=0 size=32M pages=default,thp,2M | tasks=1 explain",
-	.needs = declare_needs, .prepare = prepare, .cycle = cycle,
-)
+WORKLOAD(.summary = "a process with many mappings, or much memory, forks a child that exits",
+	 .op = "fork", .tasks = "parents", .size = "each parent's populated mapping",
+	 .commits = "fb49c455323f", .version = 1,
+	 .flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB, .defaults = "size=4K",
+	 .full = "tasks=1,max | tasks=1 vmas=0 size=32M pages=default,thp,2M | tasks=1 explain",
+	 .needs = declare_needs, .prepare = prepare, .cycle = cycle, )

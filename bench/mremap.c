@@ -5,7 +5,8 @@
  */
 #include "lib/workload.h"
 
-PARAM_CHOICE(moves, "single PTEs, as the ranges are aligned differently, or whole tables", PTES, TABLES);
+PARAM_CHOICE(moves, "single PTEs, as the ranges are aligned differently, or whole tables", PTES,
+	     TABLES);
 
 static char *here, *there;
 
@@ -15,7 +16,8 @@ static void prepare(struct worker *w)
 
 	here = reserve_aligned(point.size, page_table_span());
 	there = (char *)reserve_aligned(point.size + shift, page_table_span()) + shift;
-	SYS(mremap(map_anonymous(point.size, MAP_PRIVATE), point.size, point.size, MREMAP_MAYMOVE | MREMAP_FIXED, here));
+	SYS(mremap(map_anonymous(point.size, MAP_PRIVATE), point.size, point.size,
+		   MREMAP_MAYMOVE | MREMAP_FIXED, here));
 	write_pages(here, point.size);
 	verify_pages(w, here, point.size);
 }
@@ -37,12 +39,8 @@ static void declare_needs(struct needs *needs)
 }
 
 /* Another thread could map something into the range that a move has left. */
-WORKLOAD(
-	.summary = "populated pages are moved to another address",
-	.op = "move", .tasks = "processes", .size = "each one's mapping",
-	.commits = "f822a9a81a31",
-	.version = 1, .flags = PROCESSES_ONLY | TAKES_THP,
-	.defaults = "size=4632K",
-	.full = "tasks=1,max | tasks=1 explain | tasks=1 size=16M moves=tables pages=default,thp",
-	.needs = declare_needs, .prepare = prepare, .cycle = cycle,
-)
+WORKLOAD(.summary = "populated pages are moved to another address", .op = "move",
+	 .tasks = "processes", .size = "each one's mapping", .commits = "f822a9a81a31",
+	 .version = 1, .flags = PROCESSES_ONLY | TAKES_THP, .defaults = "size=4632K",
+	 .full = "tasks=1,max | tasks=1 explain | tasks=1 size=16M moves=tables pages=default,thp",
+	 .needs = declare_needs, .prepare = prepare, .cycle = cycle, )

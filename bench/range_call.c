@@ -13,7 +13,8 @@
 #define ADVISE_COLD 20
 #define ADVISE_PAGEOUT 21
 
-PARAM_CHOICE(call, "what is done to the range", MLOCK, POPULATE, FREE, COLD, PAGEOUT, SPLIT, MINCORE, SMAPS, PAGEMAP, GUP, MBIND);
+PARAM_CHOICE(call, "what is done to the range", MLOCK, POPULATE, FREE, COLD, PAGEOUT, SPLIT,
+	     MINCORE, SMAPS, PAGEMAP, GUP, MBIND);
 
 static __thread char *memory, *scratch;
 
@@ -66,7 +67,9 @@ static void cycle(struct worker *w)
 	case FREE:
 	case COLD:
 	case PAGEOUT:
-		advise_and_dirty(call == FREE ? MADV_FREE : call == COLD ? ADVISE_COLD : ADVISE_PAGEOUT);
+		advise_and_dirty(call == FREE ? MADV_FREE :
+				 call == COLD ? ADVISE_COLD :
+						ADVISE_PAGEOUT);
 		break;
 	case SPLIT:
 		split_and_refault();
@@ -78,11 +81,13 @@ static void cycle(struct worker *w)
 		read_proc("/proc/self/smaps_rollup", base_page, 0);
 		break;
 	case PAGEMAP:
-		read_proc("/proc/self/pagemap", 8 * pages, (off_t)((uintptr_t)memory / base_page * 8));
+		read_proc("/proc/self/pagemap", 8 * pages,
+			  (off_t)((uintptr_t)memory / base_page * 8));
 		break;
 	case GUP:
 		if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0)
-			skip("process_vm_readv: %s; it needs CONFIG_CROSS_MEMORY_ATTACH", strerror(errno));
+			skip("process_vm_readv: %s; it needs CONFIG_CROSS_MEMORY_ATTACH",
+			     strerror(errno));
 		break;
 	default:
 		if (syscall(SYS_mbind, memory, point.size, MPOL_LOCAL, NULL, 0, MPOL_MF_MOVE))
@@ -97,11 +102,8 @@ static void declare_needs(struct needs *needs)
 	needs->each = 2 * point.size;
 }
 
-WORKLOAD(
-	.summary = "one call walks a populated range: mlock, madvise, mincore, GUP and others",
-	.op = "call", .tasks = "workers", .size = "each worker's mapping",
-	.version = 1, .flags = TAKES_THP,
-	.defaults = "tasks=1 size=4632K",
-	.full = "call=mlock,populate,free,cold,pageout,mincore,smaps,pagemap,gup,mbind | call=split size=8M pages=thp",
-	.needs = declare_needs, .prepare = prepare, .cycle = cycle,
-)
+WORKLOAD(.summary = "one call walks a populated range: mlock, madvise, mincore, GUP and others",
+	 .op = "call", .tasks = "workers", .size = "each worker's mapping", .version = 1,
+	 .flags = TAKES_THP, .defaults = "tasks=1 size=4632K",
+	 .full = "call=mlock,populate,free,cold,pageout,mincore,smaps,pagemap,gup,mbind | call=split size=8M pages=thp",
+	 .needs = declare_needs, .prepare = prepare, .cycle = cycle, )

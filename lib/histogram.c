@@ -5,7 +5,7 @@
  * Values below 2^(BITS+1) have a bucket each.  Above that, each power of two is
  * cut into 2^BITS equal buckets, so a bucket is at most 2^-BITS as wide as its
  * lower edge, and its middle is within 2^-(BITS+1) of any value in it: 0.4%.
- * The last bucket takes everything from 2^40 ns (18 minutes) on.
+ * The last bucket also takes everything from 2^40 ns (18 minutes) on.
  */
 #include <math.h>
 

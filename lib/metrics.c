@@ -182,6 +182,13 @@ void summarize_trial(const struct trial *trial, struct arena *shared, double idl
 	}
 	if (trial->workload->flags & CORRECTNESS) {
 		add_metric(metrics, "checks", result->ops, "count");
+	} else if (trial->exact && *shared->figure.name) {
+		/* The program timed itself, by a clock that counts instructions. */
+		const double value = shared->figure.value,
+			     seconds = seconds_per(shared->figure.unit);
+
+		add_metric(metrics, "instructions", 1e9 * (seconds ? value * seconds : 1 / value),
+			   "instructions/op");
 	} else if (trial->exact) {
 		/* The clock also runs while the one CPU sleeps. */
 		add_metric(metrics, "instructions", (sum.timed_ns - idle_ns) / sum.timed_ops,

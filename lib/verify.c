@@ -150,7 +150,8 @@ void verify_shared_tables(char *start)
 	const volatile char *pages = aligned;
 	int status;
 
-	if (point.huge_size != page_table_span() || aligned + pmd_table_span() > start + point.size) {
+	if (point.huge_size != page_table_span() ||
+	    aligned + pmd_table_span() > start + point.size) {
 		gauge("tables_shared", 0, "flag");
 		return;
 	}

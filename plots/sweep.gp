@@ -9,7 +9,8 @@ set grid ytics lc rgb "#dddddd" lt 1
 if (name eq "summary") {
 	set key at screen 0.08, 0.235 left top horizontal Left reverse
 } else {
-	set key below Left reverse
+	set bmargin 6.5
+	set key at screen 0.5, 0.075 center top horizontal Left reverse
 }
 set format y (highest >= 10000 ? "%.1s%c" : "%g")
 set yrange [0 : 1.08 * (ideal * last < highest ? highest : ideal * last < 2 * highest ? ideal * last : 2 * highest)]

@@ -55,7 +55,8 @@ static void set_state(const char *state)
 {
 	for (int tries = 0; pwrite(state_file, state, strlen(state), 0) < 0; tries++)
 		if (errno != EBUSY || tries == 100)
-			fail("cannot set %s %s: %s; name a block that can be taken offline", block, state, strerror(errno));
+			fail("cannot set %s %s: %s; name a block that can be taken offline", block,
+			     state, strerror(errno));
 }
 
 static void cycle(struct worker *w)
@@ -74,7 +75,8 @@ static void cycle(struct worker *w)
 		const int node = node_of_page(memory + at);
 
 		if (node >= 0 && !(mask[node / LONG_BITS] >> node % LONG_BITS & 1))
-			kernel_bug("a page was allocated on node %d, outside the task's node mask", node);
+			kernel_bug("a page was allocated on node %d, outside the task's node mask",
+				   node);
 	}
 	SYS(munmap(memory, point.size));
 	op_done(w);
@@ -89,10 +91,9 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "one task only unplugs; raise --tasks";
 }
 
-WORKLOAD(
-	.summary = "pass or fail: allocation under a node mask while memory goes online and offline",
-	.op = "round", .tasks = "processes", .size = "each allocation",
-	.version = 1, .flags = CORRECTNESS | PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
-	.defaults = "tasks=3 size=4M pin=none pages=default,thp,2M", .full = "", .check = "",
-	.needs = declare_needs, .setup = setup, .prepare = prepare, .cycle = cycle,
-)
+WORKLOAD(.summary =
+		 "pass or fail: allocation under a node mask while memory goes online and offline",
+	 .op = "round", .tasks = "processes", .size = "each allocation", .version = 1,
+	 .flags = CORRECTNESS | PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
+	 .defaults = "tasks=3 size=4M pin=none pages=default,thp,2M", .full = "", .check = "",
+	 .needs = declare_needs, .setup = setup, .prepare = prepare, .cycle = cycle, )

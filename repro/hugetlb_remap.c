@@ -51,7 +51,10 @@ static enum diagnosis diagnose(char *why, size_t len)
 	const double counted = measured("lock_waits.rwsem read in hugetlb_fault");
 	const double waits = counted > 0 ? counted : 0, sleeps = measured("sleeps");
 
-	snprintf(why, len, "%.2f waits for an rwsem in hugetlb_fault per loop, among %.2f sleeps; none is predicted unless affected", waits, sleeps);
+	snprintf(
+		why, len,
+		"%.2f waits for an rwsem in hugetlb_fault per loop, among %.2f sleeps; none is predicted unless affected",
+		waits, sleeps);
 	if (waits > 0.1)
 		return AFFECTED;
 	return !waits && measured("operations") >= 20 ? NOT_AFFECTED : CANNOT_TELL;
@@ -60,7 +63,6 @@ static enum diagnosis diagnose(char *why, size_t len)
 WORKLOAD(.summary = "processes map a shared hugetlb file, fault every page and unmap it",
 	 .op = "loop", .tasks = "processes", .size = "the shared file", .commits = "c0d0381ade79",
 	 .version = 1, .flags = PROCESSES_ONLY | ONLY_HUGETLB,
-	 .defaults = "tasks=8 size=2G pin=none align=off",
-.check = "size=256M explain", .stress = "explain",
-	 .full = "tasks=1 size=128M | explain", .needs = declare_needs, .setup = setup,
-	 .cycle = cycle, .diagnose = diagnose, )
+	 .defaults = "tasks=8 size=2G pin=none align=off", .check = "size=256M explain",
+	 .stress = "explain", .full = "tasks=1 size=128M | explain", .needs = declare_needs,
+	 .setup = setup, .cycle = cycle, .diagnose = diagnose, )

@@ -8,9 +8,14 @@
  */
 #include <setjmp.h>
 #include <signal.h>
-#include <sys/stat.h>
 
 #include "lib/workload.h"
+
+/*
+ * With an empty tail a fault is clearing a new page while the file shrinks.  Linux
+ * 6.1 and 7.3 both lose that race, so the suite, which looks for changes, leaves it to `check`.
+ */
+PARAM_CHOICE(tail, "whether the part that is cut off has its pages already", RESIDENT, EMPTY);
 
 static int file;
 static char *memory;
@@ -32,12 +37,27 @@ static void punch_first_half(void)
 	SYS(fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, half()));
 }
 
+static void regrow(void)
+{
+	char byte;
+
+	SYS(ftruncate(file, (off_t)point.size));
+	for (off_t at = half(); at < (off_t)point.size; at += (off_t)page_step())
+		if (SYS(pread(file, &byte, 1, at)) && byte)
+			kernel_bug(
+				"a page was left beyond the end of the file: grown again, it has old data at %ld MiB",
+				(long)(at / MIB));
+	if (tail == RESIDENT)
+		SYS(fallocate(file, 0, half(), (off_t)point.size - half()));
+}
+
 static void setup(void)
 {
 	free_before = huge_pool_count("free_hugepages");
 	reserved_before = huge_pool_count("resv_hugepages");
 	file = open_sparse_file(point.size);
 	memory = map_file(file, point.size, PROT_READ | PROT_WRITE, MAP_SHARED);
+	regrow();
 	signal(SIGBUS, skip_page);
 }
 
@@ -62,18 +82,10 @@ static void cycle(struct worker *w)
 	op_done(w);
 }
 
-/* Everything is still now, so whatever the first half does not account for lies beyond the end. */
 static void reset(struct worker *w)
 {
-	struct stat info;
-
-	if (w->id)
-		return;
-	punch_first_half();
-	SYS(fstat(file, &info));
-	if (info.st_blocks)
-		kernel_bug("%ld KiB of huge pages lie beyond the end of the file", (long)info.st_blocks / 2);
-	SYS(ftruncate(file, (off_t)point.size));
+	if (!w->id)
+		regrow();
 }
 
 static void finish(void)
@@ -81,10 +93,13 @@ static void finish(void)
 	SYS(munmap(memory, point.size));
 	SYS(close(file));
 
-	const long free_now = huge_pool_count("free_hugepages"), reserved_now = huge_pool_count("resv_hugepages");
+	const long free_now = huge_pool_count("free_hugepages"),
+		   reserved_now = huge_pool_count("resv_hugepages");
 
 	if (free_now != free_before || reserved_now != reserved_before)
-		kernel_bug("the pool leaked, unless another program used it: free %ld -> %ld, reserved %ld -> %ld", free_before, free_now, reserved_before, reserved_now);
+		kernel_bug(
+			"the pool leaked, unless another program used it: free %ld -> %ld, reserved %ld -> %ld",
+			free_before, free_now, reserved_before, reserved_now);
 }
 
 static void declare_needs(struct needs *needs)
@@ -95,10 +110,8 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "a race needs two tasks and two pages; raise --tasks or --size";
 }
 
-WORKLOAD(
-	.summary = "pass or fail: hugetlb faults against truncation and hole punching",
-	.op = "round", .tasks = "processes", .size = "the file",
-	.version = 1, .flags = CORRECTNESS | PROCESSES_ONLY | ONLY_HUGETLB,
-	.defaults = "tasks=3 size=16M pin=none", .full = "", .check = "",
-	.needs = declare_needs, .setup = setup, .cycle = cycle, .reset = reset, .finish = finish,
-)
+WORKLOAD(.summary = "pass or fail: hugetlb faults against truncation and hole punching",
+	 .op = "round", .tasks = "processes", .size = "the file", .version = 1,
+	 .flags = CORRECTNESS | PROCESSES_ONLY | ONLY_HUGETLB,
+	 .defaults = "tasks=3 size=16M pin=none", .full = "", .check = "tail=resident,empty",
+	 .needs = declare_needs, .setup = setup, .cycle = cycle, .reset = reset, .finish = finish, )

@@ -32,7 +32,8 @@ static volatile uint32_t *word(size_t page)
 
 static void map_over(int file)
 {
-	SYS(mmap(memory, point.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_NORESERVE, file, 0));
+	SYS(mmap(memory, point.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_NORESERVE,
+		 file, 0));
 }
 
 static int tagged_file(uint32_t owner)
@@ -52,7 +53,8 @@ static void expect(size_t page, uint32_t one_owner, uint32_t another)
 	const uint32_t seen = *word(page);
 
 	if (seen != tag(one_owner, page) && seen != tag(another, page))
-		kernel_bug("process %u read page %u of owner %d where page %zu should be", own_id, seen % PAGES, (int)(seen / PAGES) - 1, page);
+		kernel_bug("process %u read page %u of owner %d where page %zu should be", own_id,
+			   seen % PAGES, (int)(seen / PAGES) - 1, page);
 }
 
 static void *read_for_ever(void *unused)
@@ -102,10 +104,9 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "no page table is shared below 1G; raise --size";
 }
 
-WORKLOAD(
-	.summary = "pass or fail: hugetlb page tables are shared, split and unmapped under readers",
-	.op = "round", .tasks = "processes", .size = "each file, which is sparse",
-	.version = 1, .flags = CORRECTNESS | PROCESSES_ONLY | ONLY_HUGETLB,
-	.defaults = "tasks=3 size=1G pin=none", .full = "", .check = "",
-	.needs = declare_needs, .setup = setup, .prepare = prepare, .cycle = cycle,
-)
+WORKLOAD(.summary =
+		 "pass or fail: hugetlb page tables are shared, split and unmapped under readers",
+	 .op = "round", .tasks = "processes", .size = "each file, which is sparse", .version = 1,
+	 .flags = CORRECTNESS | PROCESSES_ONLY | ONLY_HUGETLB,
+	 .defaults = "tasks=3 size=1G pin=none", .full = "", .check = "", .needs = declare_needs,
+	 .setup = setup, .prepare = prepare, .cycle = cycle, )

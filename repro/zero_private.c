@@ -17,7 +17,8 @@ static void setup(void)
 
 static char *map_zero(char *at, size_t len)
 {
-	return SYS(mmap(at, len, PROT_READ | PROT_WRITE, MAP_PRIVATE | (at ? MAP_FIXED : 0), zero, 0));
+	return SYS(
+		mmap(at, len, PROT_READ | PROT_WRITE, MAP_PRIVATE | (at ? MAP_FIXED : 0), zero, 0));
 }
 
 static char tag(size_t page)
@@ -29,7 +30,9 @@ static void expect_tags(const volatile char *memory, size_t fresh_page, const ch
 {
 	for (size_t page = 0; page < point.size / base_page; page++)
 		if (memory[page * base_page] != (page == fresh_page ? 0 : tag(page)))
-			kernel_bug("page %zu of a private /dev/zero mapping has the wrong data after %s", page, after);
+			kernel_bug(
+				"page %zu of a private /dev/zero mapping has the wrong data after %s",
+				page, after);
 }
 
 static void cycle(struct worker *w)
@@ -58,7 +61,8 @@ static void cycle(struct worker *w)
 	expect_tags(memory, fresh, "a child's writes");
 	/* Page by page, since one mremap() may not span two mappings. */
 	for (size_t at = 0; at < point.size; at += base_page)
-		SYS(mremap(memory + at, base_page, base_page, MREMAP_MAYMOVE | MREMAP_FIXED, moved + at));
+		SYS(mremap(memory + at, base_page, base_page, MREMAP_MAYMOVE | MREMAP_FIXED,
+			   moved + at));
 	expect_tags(moved, fresh, "mremap");
 	SYS(munmap(moved, point.size));
 	op_done(w);
@@ -73,10 +77,8 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "a split needs three pages; raise --size";
 }
 
-WORKLOAD(
-	.summary = "pass or fail: private /dev/zero mappings through fork, split, MAP_FIXED and mremap",
-	.op = "round", .tasks = "processes", .size = "each mapping",
-	.version = 1, .flags = CORRECTNESS | PROCESSES_ONLY,
-	.defaults = "tasks=2 size=640K", .full = "", .check = "",
-	.needs = declare_needs, .setup = setup, .cycle = cycle,
-)
+WORKLOAD(.summary =
+		 "pass or fail: private /dev/zero mappings through fork, split, MAP_FIXED and mremap",
+	 .op = "round", .tasks = "processes", .size = "each mapping", .version = 1,
+	 .flags = CORRECTNESS | PROCESSES_ONLY, .defaults = "tasks=2 size=640K", .full = "",
+	 .check = "", .needs = declare_needs, .setup = setup, .cycle = cycle, )

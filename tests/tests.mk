@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Tests, linters and benchmarks; docs/development.md describes them.
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+HELPERS := $(BUILD)/tests/lab/bare_loop
+FUZZ_SECONDS ?= 60
+TESTING = FAULTLINE=$(abspath $(PROGRAM)) BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE)
+
+.PHONY: test test-unit test-lab test-hosts lint fuzz benchmark benchmark-lab
+.SECONDARY: $(UNIT_TESTS:=.o)
+
+$(UNIT_TESTS:=.o): | deps-test
+
+$(UNIT_TESTS): %: %.o $(LIBRARY)
+	@$(CC) $(ALL_CFLAGS) -o $@ $^ $(ALL_LIBS) -lcmocka
+
+$(HELPERS): %: %.o
+	@$(CC) $(ALL_CFLAGS) -o $@ $^
+
+deps-%:
+	@CC='$(CC)' setup/install-deps.sh $(subst +, ,$*)
+
+test: $(PROGRAM) $(UNIT_TESTS)
+	@$(TESTING) tests/run.sh $(UNIT_TESTS) tests/cli/*.bats
+
+test-unit: $(UNIT_TESTS)
+	@$(TESTING) tests/run.sh $(UNIT_TESTS)
+
+test-lab: $(PROGRAM) $(HELPERS) | deps-test+qemu+lab
+	@tests/lab/build.sh >/dev/null
+	@$(TESTING) tests/run.sh tests/lab/*.bats
+
+test-hosts: $(PROGRAM) | deps-test+qemu+hosts
+	@tests/hosts/build.sh >/dev/null
+	@$(TESTING) tests/run.sh tests/hosts/*.bats
+
+lint: | deps-build+test+lint
+	@tests/lint.sh
+
+fuzz: | deps-build+fuzz
+	@$(MAKE) -s BUILD=$(BUILD)/fuzz CC=clang SANITIZE=fuzzer-no-link,address,undefined $(BUILD)/fuzz/fuzzer
+	@mkdir -p $(BUILD)/fuzz/corpus
+	$(BUILD)/fuzz/fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -close_fd_mask=2 -seed=1 \
+		-artifact_prefix=$(BUILD)/fuzz/ $(BUILD)/fuzz/corpus tests/samples tests/samples/format-1/good/boot-1
+
+$(BUILD)/fuzzer: $(BUILD)/tests/fuzz/parsers.o $(LIBRARY)
+	@$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer -o $@ $^ $(ALL_LIBS)
+
+benchmark: $(PROGRAM) $(HELPERS) | deps-test+qemu+lab
+	@$(TESTING) tests/benchmark/host.sh
+	@$(TESTING) tests/benchmark/lab.sh fork exact overhead
+
+benchmark-lab: $(PROGRAM) | deps-test+qemu+lab
+	@$(TESTING) tests/benchmark/lab.sh remap same suite
+
+-include $(UNIT_TESTS:=.d)

@@ -104,6 +104,7 @@ bool parse_id_list(const char *text, unsigned int *count); /* 0-3,8 */
 const char *format_size(size_t bytes);			   /* exact, for parse_size() */
 const char *format_bytes(double bytes);			   /* rounded, for people */
 const char *format_seconds(double seconds);
+double seconds_per(const char *unit); /* 0 unless it is a time, or a time per something */
 #define MAX_SIZE (1ULL << 56)
 
 /* map.c: strings to their order of arrival, and to other strings */

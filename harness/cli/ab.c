@@ -19,7 +19,8 @@ static bool verdicts_settled(const struct campaign *campaign, unsigned int round
 		if (j->verdict != UNRESOLVED || (cell->percentile && !is_suspect(cell)))
 			continue;
 		open = true;
-		within_reach |= j->boots_needed <= (campaign->plan.exact ? affordable : affordable - rounds - 1);
+		within_reach |= j->boots_needed <=
+				(campaign->plan.exact ? affordable : affordable - rounds - 1);
 		hopeful |= j->boots_needed <= OUT_OF_REACH * affordable &&
 			   j->boots_needed < MANY_BOOTS;
 	}

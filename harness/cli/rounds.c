@@ -9,7 +9,9 @@
 #define GUEST_BUDGET 80
 #define HOST_BUDGET 3600
 #define LEAST_ROUNDS 2
-#define ROUNDS_ALWAYS_AFFORDED 3
+#define ROUNDS_ALWAYS_AFFORDED 3.5 /* the half allows for a slow round */
+#define EXACT_ROUNDS 6.5	   /* small effects in a large table need the degrees of freedom */
+#define EXACT_BUDGET 480
 
 struct contestant {
 	const struct kernel *kernel;
@@ -186,8 +188,11 @@ static bool enough(const struct rounds *r, unsigned int rounds, double spent)
 {
 	const struct options *options = r->campaign->options;
 	const double round_seconds = spent / MAX(r->boots_made, 1) * r->all.n;
+	const double for_counts = options->exact ?
+					  fmin(EXACT_ROUNDS * round_seconds, EXACT_BUDGET) :
+					  0;
 	const double usual = fmax(options->host ? HOST_BUDGET : GUEST_BUDGET,
-				  (ROUNDS_ALWAYS_AFFORDED + 0.01) * round_seconds);
+				  fmax(ROUNDS_ALWAYS_AFFORDED * round_seconds, for_counts));
 	const double affordable =
 		floor(((options->budget ? options->budget : usual) - spent) / round_seconds);
 

@@ -14,6 +14,7 @@
 #define MANY_TASKS 10
 #define NOISE_WHEN_VIRTUAL 0.10
 #define NOISE_OF_COUNTS 0.0005
+#define WORST_NOISE_OF_COUNTS 0.0075
 #define HISTOGRAM_RESOLUTION 0.008
 
 #define SMALLEST_EFFECT 0.05
@@ -74,7 +75,7 @@ static struct standards standards_for(const struct cell *cell,
 		.assumed = counted ? NOISE_OF_COUNTS :
 				     NOISE_AT_ONE_TASK +
 					     crowding * (NOISE_AT_MANY_TASKS - NOISE_AT_ONE_TASK),
-		.worst = counted ? NOISE_OF_COUNTS : NOISE_AT_MANY_TASKS,
+		.worst = counted ? WORST_NOISE_OF_COUNTS : NOISE_AT_MANY_TASKS,
 		.resolution = cell->percentile ? HISTOGRAM_RESOLUTION :
 			      counted	       ? NOISE_OF_COUNTS / 10 :
 						 1e-9,
@@ -84,13 +85,14 @@ static struct standards standards_for(const struct cell *cell,
 
 	/* A guest shares its processor, its caches and its memory's page tables with strangers. */
 	if (!counted && *hypervisor && !same(hypervisor, "none seen"))
-		standards.assumed = fmax(standards.assumed, cell->sides[0].trials > 2 ? NOISE_WHEN_VIRTUAL : NOISE_AT_MANY_TASKS);
+		standards.assumed = fmax(standards.assumed, cell->sides[0].trials > 2 ?
+								    NOISE_WHEN_VIRTUAL :
+								    NOISE_AT_MANY_TASKS);
 	if (options->smallest_percent)
 		standards.smallest = options->smallest_percent / 100;
 	if (options->noise_percent)
 		standards.assumed = options->noise_percent / 100;
-	standards.assumed = fmax(standards.assumed,
-				 percentile_noise(cell->metric) * (counted ? 0.1 : 1));
+	standards.assumed = fmax(standards.assumed, percentile_noise(cell->metric));
 	standards.worst = fmax(standards.worst, standards.assumed);
 	return standards;
 }

@@ -75,6 +75,13 @@ static double per_side(double base, double other)
 	return sqrt(1 / base + 1 / other);
 }
 
+static double pooled_margin(const struct summary *base, const struct summary *other,
+			    double resolution, double tails)
+{
+	return t_critical(tails, base->boots + other->boots - 2) *
+	       fmax(boot_spread(base, other), resolution) * per_side(base->boots, other->boots);
+}
+
 /* Each of the pooled and Welch's tests is too bold in some layouts; the wider is in none. */
 static double t_margin(const struct summary *base, const struct summary *other, double resolution,
 		       double tails)
@@ -83,10 +90,8 @@ static double t_margin(const struct summary *base, const struct summary *other, 
 	const double a = fmax(base->between / (n - 1), least) / n,
 		     b = fmax(other->between / (m - 1), least) / m;
 	const double welch_df = (a + b) * (a + b) / (a * a / (n - 1) + b * b / (m - 1));
-	const double pooled = t_critical(tails, n + m - 2) *
-			      fmax(boot_spread(base, other), resolution) * per_side(n, m);
-
-	return fmax(pooled, t_critical(tails, floor(welch_df * 8 + 1e-6) / 8) * sqrt(a + b));
+	return fmax(pooled_margin(base, other, resolution, tails),
+		    t_critical(tails, floor(welch_df * 8 + 1e-6) / 8) * sqrt(a + b));
 }
 
 /* Looking after each round of boots spends 2/(n(n+1)) of alpha at the nth: 1 in all, from 2 on. */
@@ -110,7 +115,9 @@ static void measure_noise(struct judgement *j, const struct summary *base,
 		sqrt(fmax(base->between / (base->boots - 1), other->between / (other->boots - 1)));
 
 	j->noise = fmax(boot_spread(base, other), standards->resolution);
-	j->table_margin = fmin(t_margin(base, other, standards->resolution, alpha * MEASURED_SHARE),
+	/* With as many boots on each side the pooled test holds its rate, and has more power. */
+	j->table_margin = fmin((base->boots == other->boots ? pooled_margin : t_margin)(
+				       base, other, standards->resolution, alpha * MEASURED_SHARE),
 			       worst_case_margin(fmax(larger_spread, trial_spread(base, other)),
 						 standards, alpha) *
 				       per_side(base->boots, other->boots));

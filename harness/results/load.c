@@ -200,7 +200,8 @@ static void load_file(struct dataset *data, const char *path, const char *boot)
 	load_input(data, &input, boot);
 	close_input(&input);
 	if (data->boots.n == before)
-		die(EXIT_USAGE, "%s:1: no measurement in this file", path);
+		die(EXIT_USAGE, "%s:1: no measurement in this file%s%s", path,
+		    data->notes.n ? "; " : "", join(&data->notes, "; "));
 }
 
 struct strings boot_folders(const char *label_folder)

@@ -130,31 +130,6 @@ double csv_whole(struct csv *csv, int column)
 	return value;
 }
 
-double seconds_per(const char *unit)
-{
-	static const struct {
-		const char *name;
-		double seconds;
-	} units[] = {
-		{ "ns", 1e-9 }, { "nsec", 1e-9 }, { "nanosecond", 1e-9 },  { "us", 1e-6 },
-		{ "µs", 1e-6 }, { "μs", 1e-6 },	  { "usec", 1e-6 },	   { "microsecond", 1e-6 },
-		{ "ms", 1e-3 }, { "msec", 1e-3 }, { "millisecond", 1e-3 }, { "s", 1 },
-		{ "sec", 1 },	{ "second", 1 },  { "min", 60 },	   { "minute", 60 },
-		{ "h", 3600 },	{ "hour", 3600 },
-	};
-	const size_t len = strcspn(unit, "/");
-
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		const size_t name = strlen(units[i].name);
-		const bool plural = name > 2 && len == name + 1 &&
-				    tolower((unsigned char)unit[name]) == 's';
-
-		if ((len == name || plural) && !strncasecmp(unit, units[i].name, name))
-			return units[i].seconds;
-	}
-	return 0;
-}
-
 int direction_of(const char *unit)
 {
 	const char *per = strrchr(unit, '/');

@@ -58,7 +58,6 @@ _Noreturn void csv_fail(const struct csv *csv, const char *fmt, ...) PRINTF_LIKE
 /* number.c */
 double csv_real(struct csv *csv, int column);  /* NAN if empty */
 double csv_whole(struct csv *csv, int column); /* 0 if empty */
-double seconds_per(const char *unit);	       /* 0 unless it is a time, or a time per something */
 int direction_of(const char *unit);	       /* +1: higher is better; -1: lower is; 0: neither */
 
 /* store.c: one boot's folder */

@@ -236,7 +236,7 @@ struct plan make_plan(const struct request *request, const struct shape *shape)
 
 	p.plan = (struct plan){
 		.seconds = request->seconds ? request->seconds :
-			   request->exact   ? 0.02 :
+			   request->exact   ? 0.04 :
 					      0.25,
 		.timeout = request->timeout,
 		.repeat = request->repeat ? request->repeat : repeat,

@@ -68,9 +68,14 @@ static void tell_once(const char *topic, const char *message)
 
 static void print_check(const char *verdict, const char *why)
 {
+	const struct entry *entry = recorder.step->entry;
+	size_t points = 0;
+
+	for_each(other, &recorder.plan->entries)
+		points += other->workload == entry->workload;
 	progress_end();
-	printf("%s: %s%s%s\n", recorder.step->entry->workload->name, verdict, *why ? ": " : "",
-	       printable(why));
+	printf("%s: %s%s%s\n", points > 1 ? describe_entry(entry) : entry->workload->name, verdict,
+	       *why ? ": " : "", printable(why));
 	fflush(stdout);
 }
 

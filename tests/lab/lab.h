@@ -10,4 +10,12 @@
 		lab_##name;                     \
 	})
 
+/* Spends three instructions a turn. */
+#define LAB_BURN(name, turns)                                         \
+	do {                                                          \
+		if (LAB(name))                                        \
+			for (int turn_ = 0; turn_ < (turns); turn_++) \
+				asm volatile("nop");                  \
+	} while (0)
+
 #endif

@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck source=tests/helpers.bash
+source "$BATS_TEST_DIRNAME/../helpers.bash"
+
+good=$samples/format-1/good
+bad=$samples/format-1/bad
+
+# Usage: csv FILE ROW...
+csv() {
+	printf '%s\n' boot,workload,tasks,metric,value,unit "${@:2}" >"$1"
+}
+
+@test "one boot a side: a large change is called, a small one at ten tasks is not" {
+	csv a.csv 1,fork,,,2.475,s
+	csv b.csv 1,fork,,,11275,ms
+	exits 1 faultline compare a.csv b.csv
+	says '4.6x slower'
+	says provisional
+	field change_pct a.csv b.csv | within 355.5 355.6
+	exits 0 faultline compare b.csv a.csv
+
+	csv a.csv 1,pf,10,,4.16,M/s 1,pf,1,,100,M/s 1,pf,1,,101,M/s 1,pf,80,,10,M/s
+	csv b.csv 1,pf,10,,4.002,M/s 1,pf,1,,80,M/s 1,pf,1,,81,M/s 1,pf,80,,7,M/s
+	[ "$(field verdict a.csv b.csv | xargs)" = 'unresolved slower unresolved' ]
+	exits 1 faultline compare a.csv b.csv
+	says 'pf, 80 tasks: maybe 30% slower; '
+	[ "$(field verdict a.csv b.csv --boot-noise 1 --smallest 10 | xargs)" = 'same slower slower' ]
+}
+
+@test "a regression only in the tail is a finding, and counters are not judged" {
+	for boot in 1 2 3 4; do
+		old+=("$boot,w,1,rate,100$boot,op/s" "$boot,w,1,latency_p99,50$boot,ns" "$boot,w,1,system_time,1$boot,ns/op")
+		new+=("$boot,w,1,rate,100$boot,op/s" "$boot,w,1,latency_p99,150$boot,ns" "$boot,w,1,system_time,9$boot,ns/op")
+	done
+	csv a.csv "${old[@]}"
+	csv b.csv "${new[@]}"
+	[ "$(field verdict a.csv b.csv | xargs)" = 'same slower' ]
+}
+
+@test "results in format 1 open whole, and give their verdict and cause" {
+	exits 1 faultline compare "$good" "$bad"
+	says 'command line: +lab=ipi'
+	says 'function-call IPIs per child'
+	[ "$(field verdict "$good" "$bad" | xargs)" = 'slower slower slower' ]
+	[ "$(field base_boots "$good" "$bad" | sort -u)" = 6 ]
+	[ "$(field other_boots "$good/boot-1" "$bad/boot-2/samples.csv" | sort -u)" = 1 ]
+	exits 1 faultline compare "$samples/format-1" --format csv
+	[ "$(head -1 <<<"$output" | cut -d, -f1,3,9,15-18)" = workload,tasks,metric,change_pct,ci_low_pct,ci_high_pct,verdict ]
+}
+
+@test "different work is incomparable; a page size that the kernel chose is a cause" {
+	cp -r "$bad" version
+	sed -i 's/,time,1,ok,/,time,2,ok,/' version/*/trials.csv
+	[ "$(field note "$good" version | sort -u)" = 'different work: workload versions 1 and 2' ]
+	cp -r "$bad" denied
+	sed -i 's/,ok,,2M hugetlb,yes/,ok,asked for 2M and got 4K,4K,no/' denied/*/trials.csv
+	[ "$(field verdict "$good" denied | sort -u)" = incomparable ]
+	cp -r "$bad" chosen
+	sed -i 's/,2M hugetlb,yes/,4K,yes/' chosen/*/trials.csv
+	exits 1 faultline compare "$good" chosen
+	says 'the kernels chose different page sizes: 2M hugetlb -> 4K'
+}
+
+@test "a cell on one side only is shown, and so are differences of config and state" {
+	csv a.csv 1,old,1,,1,s 1,both,1,,1,s
+	csv b.csv 1,new,1,,1,s 1,both,1,,1,s
+	[ "$(field verdict a.csv b.csv | xargs)" = 'incomparable unresolved incomparable' ]
+	cp -r "$good" "$bad" .
+	echo CONFIG_A=y >good/boot-1/config.txt
+	echo CONFIG_B=y >bad/boot-1/config.txt
+	sed -i 's/^uptime_s,[0-9]*/uptime_s,900000/' good/*/boot.csv
+	exits 1 faultline compare good bad
+	says 'config: -CONFIG_A=y +CONFIG_B=y'
+	says 'uptime (s): 900000 ->'
+}
+
+@test "other tools' files compare, and a dead worker is no measurement" {
+	cp "$samples/will-it-scale-page_fault1.csv" a.csv
+	sed 's/^1,285986/1,85986/; s/560743/-1/' a.csv >b.csv
+	[ "$(field verdict a.csv b.csv | xargs)" = 'slower unresolved unresolved incomparable' ]
+	exits 2 faultline compare "$samples"/will-it-scale-{page_fault1-2-processes,one-worker-killed}.txt
+	says 'a worker stopped'
+	exits 1 faultline compare <(printf 'real\t0m2.475s\n') <(printf 'real\t0m11.275s\n' | iconv -t UTF-16)
+}
+
+@test "a file beyond the limit is refused at once" {
+	truncate -s 9G huge.csv
+	exits 2 faultline compare huge.csv huge.csv
+	says 'over the limit of 8 GiB'
+}

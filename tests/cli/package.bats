@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# As a new user would: from the tarball, away from the checkout.
+# shellcheck source=tests/helpers.bash
+source "$BATS_TEST_DIRNAME/../helpers.bash"
+
+setup_file() {
+	[ -z "${SANITIZE:-}" ] || skip 'builds its own copy'
+	cd "$BATS_FILE_TMPDIR" || return
+	make -s -C "$top" dist NAME=faultline-test
+	tar -xf "$top/faultline-test.tar.gz"
+	rm "$top/faultline-test.tar.gz"
+	cd faultline-test || return
+	# shellcheck disable=SC2016
+	sed -n '/^```c$/,/^```$/{/```/!p}' docs/writing-a-workload.md >bench/zero_page.c
+	make -s -j"$(nproc)" CFLAGS=-O1 WERROR=1 install bundle DESTDIR="$BATS_FILE_TMPDIR/root" PREFIX=/opt/f
+}
+
+quick=(--tasks 1 --size 4M --time 0.01 --repeat 1)
+
+@test "make stress twice ends with a comparison and plots; make compare and report find them" {
+	cd "$BATS_FILE_TMPDIR/faultline-test"
+	flags=(CFLAGS=-O1 WERROR=1)
+	# shellcheck disable=SC2016
+	exits 0 make "${flags[@]}" stress TASKS=1 SIZE=4M NUMA=local LABEL='old $(touch x) `touch x`'
+	says 'boot the other kernel'
+	exits 0 ./run.sh --label new --tasks 1 --size 4M --time 0.01 --no-explain
+	# shellcheck disable=SC2016
+	says 'Base: old $(touch x)'
+	[ -s report/change.png ] && [ ! -e x ]
+	output=$(make -s "${flags[@]}" compare 2>&1 || true)
+	says 'Other: new'
+	make -s "${flags[@]}" report REPORT=again
+	[ -s again/summary.png ]
+}
+
+@test "installed, it runs the manual's example workload and draws plots" {
+	PATH=$BATS_FILE_TMPDIR/root/opt/f/bin:$PATH
+	command faultline run zero_page "${quick[@]}" --label a --pages base
+	command faultline run zero_page "${quick[@]}" --label b --pages base --report r
+	values results faults | within 0.99 1.1
+	[ -s r/summary.png ]
+	command faultline export zero_page | cc -x c -
+}
+
+@test "the man page is well formed, and completion offers commands, options and workloads" {
+	share=$BATS_FILE_TMPDIR/root/opt/f/share
+	mandoc -T lint -W warning "$share/man/man1/faultline.1"
+	grep -q 'boot\\-noise' "$share/man/man1/faultline.1"
+	# shellcheck source=scripts/completion.bash
+	source "$share/bash-completion/completions/faultline"
+	COMP_CWORD=1 _faultline "$FAULTLINE" comp ''
+	[ "${COMPREPLY[*]}" = compare ]
+	COMP_WORDS=(faultline run)
+	COMP_CWORD=2 _faultline "$FAULTLINE" --dr run
+	[ "${COMPREPLY[*]}" = --dry-run ]
+	COMP_CWORD=2 _faultline "$FAULTLINE" hugetlb_f run
+	[ "${COMPREPLY[*]}" = hugetlb_fork ]
+}
+
+@test "the bundle runs where there is no library at all" {
+	needs_root
+	mkdir -p 'bare/some where' bare/{proc,sys,tmp,dev}
+	tar -xf "$BATS_FILE_TMPDIR"/faultline-test/faultline-*.tar.gz -C 'bare/some where' --strip-components=1
+	'bare/some where/faultline' run brk "${quick[@]}" --report r
+	[ -s r/summary.png ]
+	unshare -m sh -ec "for d in proc sys dev; do mount --bind /\$d bare/\$d; done
+		chroot bare '/some where/lib/ld.so' --library-path '/some where/lib' '/some where/lib/faultline' run page_fault1 ${quick[*]}"
+	values bare/results rate | within 1 1e12
+}

@@ -1,0 +1,86 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck source=tests/helpers.bash
+source "$BATS_TEST_DIRNAME/../helpers.bash"
+
+good=$samples/format-1/good
+bad=$samples/format-1/bad
+
+fits_a_mail() {
+	fails grep -E '^.{79}' "$1/report.txt"
+}
+
+@test "a regression becomes a mail, pictures that can be redrawn, a page and a tarball" {
+	faultline report "$good" "$bad" --out r
+	output=$(cat r/report.txt)
+	says 'Subject: [REGRESSION] mm: hugetlb_fork'
+	says 'already there at the smallest point measured, tasks=20'
+	says 'function-call IPIs per child'
+	fails says regzbot
+	fits_a_mail r
+	fails grep -E '(src|href)="[^d]|<script' r/index.html
+	mkdir away
+	tar -xf r/report.tar.gz -C away
+	cd away/report
+	for plot in summary change hugetlb_fork-by-tasks; do
+		rm "$plot".{png,svg}
+		[ -z "$(gnuplot "$plot.gp" 2>&1)" ]
+		[ "$(head -c 4 "$plot.png" | tail -c 3)" = PNG ]
+		grep -q hugetlb_fork "$plot.svg"
+	done
+	cc reproducer.c
+	exits 1 faultline compare data/good data/bad
+}
+
+@test "regzbot is told only on request, and no regression reads as a cost section" {
+	faultline report "$good" "$bad" "$good/boot-1" --out r --introduced 1013af4f585f
+	[ "$(grep -C1 '^#regzbot' r/report.txt)" = $'\n#regzbot introduced: 1013af4f585f' ]
+	echo mine >r/notes
+	faultline report "$bad" "$good" --out r --introduced 1013af4f585f
+	output=$(cat r/report.txt)
+	says 'No slowdown was found'
+	fails says REGRESSION
+	fails says regzbot
+	[ -e r/notes ] && [ ! -e r/reproducer.c ]
+}
+
+@test "sweeps over size and placement are plotted, for one kernel too" {
+	printf '%s\n' workload,tasks,size,numa,value,unit w,1,4K,local,5,op/s w,1,1G,local,4,op/s w,1,4K,remote,3,op/s >a.csv
+	exits 0 faultline report a.csv --out r
+	fails says 'missing'
+	[ -s r/w-tasks-1-by-size.png ] && [ -s r/w-tasks-1-by-numa.svg ] && [ -s r/summary.png ]
+}
+
+@test "a user's text stays text in scripts, pages, spreadsheets and file names" {
+	# shellcheck disable=SC2016
+	for label in '=`touch pwned`"; system("touch pwned"); "<script>@x %s_^\' "'.system('touch pwned').'../../up$(printf 'long%.0s' {1..40})"; do
+		faultline run --exec "true #$label" --tasks 1,2 --time 0.01 --repeat 1 --label "$label" --out "r$((++n))"
+		faultline run --exec "true #$label" --tasks 1,2 --time 0.01 --repeat 1 --label plain --out "r$n"
+		exits 0 faultline report "r$n" --out "out$n"
+		fails says missing
+		fits_a_mail "out$n"
+		[ "$(field base "r$n" | sort -u)" = "$label" ]
+	done
+	[ -z "$(find "$BATS_TEST_TMPDIR/.." -name 'pwned*' -o -name 'up*')" ]
+	fails grep -r '<script>' --include='*.html' --include='*.svg' .
+	fails grep -rE '(^|,)"?=' --include='*.csv' .
+}
+
+@test "--anonymize leaves out host, user and disk names everywhere" {
+	cp -r "$good" "$bad" .
+	sed -i 's/^hostname,[^,]*/hostname,db7.corp.example/; s/(lab@lab)/(alice@builder9)/; s|console=ttyS0|root=UUID=0badf00d-1111-2222-3333-444455556666 resume=/dev/sdz9|' ./*/*/boot.csv
+	for file in ./*/*/boot.csv; do printf 'user,alice,1\nfolder,/home/alice/db7,1\n' >>"$file"; done
+	echo '[ 1.0] alice on db7' >bad/boot-1/kernel.log
+	faultline report good bad --out open
+	grep -q db7 open/report.txt
+	faultline report good bad --out r --anonymize
+	tar -xf r/report.tar.gz -C r
+	fails grep -rE '\b(db7|corp\.example|alice|builder9|0badf00d|sdz9)\b' r
+	grep -q REGRESSION r/report.txt
+}
+
+@test "without gnuplot, everything but the pictures is written" {
+	exits 0 env PATH=/nowhere "$FAULTLINE" report "$good" "$bad" --out r
+	says 'gnuplot is not installed'
+	[ -s r/report.txt ] && [ -s r/summary.gp ] && [ -s r/report.tar ]
+}

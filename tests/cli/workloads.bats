@@ -1,0 +1,196 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# Each workload's intended path runs, as its counters show.
+# shellcheck source=tests/helpers.bash
+source "$BATS_TEST_DIRNAME/../helpers.bash"
+
+# Usage: measure WORKLOAD OPTION...
+measure() {
+	rm -rf results
+	[[ $* == *--tasks* ]] || set -- "$@" --tasks 1
+	exits 0 faultline run "$@" --time 0.03 --repeat 1
+}
+
+# Usage: has METRIC LOW HIGH [PATTERN]
+has() {
+	values results "$1" "${4:-.}" | within "$2" "$3"
+}
+
+thp_or_skip() {
+	needs_root
+	[ -e /sys/kernel/mm/transparent_hugepage/enabled ] || skip 'no THP'
+}
+
+@test "page_fault1-3 fault once per touch at most, as processes and threads, over several cycles" {
+	measure page_fault1 page_fault2 --size 4632K --pages base --tasks 1,2
+	has faults 0.99 1.1
+	has window_cycles 3 1e9
+	has page_size 4096 65536
+	[ "$(values results rate | wc -l)" = 8 ]
+	measure page_fault3 --size 4632K
+	has faults 0.001 1.1
+	has system_time 0 1e9
+	has idle 0 100
+	grep -q '^filesystem,[a-z]' results/*/*/boot.csv
+}
+
+@test "THP and hugetlb pages are obtained when asked for" {
+	thp_or_skip
+	measure page_fault1 --mode process --size 8M --pages thp,2M
+	has page_size 2097152 2097152
+	has faults 0.0019 0.003 ',thp,'
+	has faults 1 1.2 ',2M,'
+}
+
+@test "mTHP is obtained when asked for" {
+	thp_or_skip
+	[ -e /sys/kernel/mm/transparent_hugepage/hugepages-64kB/stats ] || skip 'no mTHP'
+	measure page_fault1 --mode process --size 8M --pages thp-64K
+	has page_size 65536 65536
+	has faults 0.06 0.07
+}
+
+@test "hugetlb_fork shares its tables over terabytes, and times fork, touch and exit" {
+	needs_root
+	measure hugetlb_fork --tasks 20 --size 1.2T,4T
+	has tables_shared 1 1
+	has fork_time 1 1e9
+	has touch_time 1 1e9
+	has exit_time 1 1e9
+	measure hugetlb_fork --tasks 6 --size 64M --set reserve=yes --set touch=write --set pattern=different --set parent=idle --set alive=0,4 --pin cores
+	has tables_shared 0 0
+}
+
+@test "hugetlb_fork runs 10,000 children that are all alive at once" {
+	needs_root
+	[ -z "${SANITIZE:-}" ] || skip "a sanitizer's shadow makes that too large"
+	measure hugetlb_fork --tasks 10000 --set alive=10000 --set touches=10
+	has operations 10000 1e9
+}
+
+@test "hugetlb_remap faults every page that no shared table holds" {
+	needs_root
+	measure hugetlb_remap --size 64M
+	has faults 32 33
+}
+
+@test "small_allocs faults ten pages a mapping, and raises max_map_count only meanwhile" {
+	needs_root
+	before=$(machine_state)
+	measure small_allocs --size 8M --set descriptor=shared,own
+	has faults 10 10.5
+	measure small_allocs --size 280M --set length=1 --set backing=zero
+	has faults 1 1.1
+	[ "$(machine_state)" = "$before" ]
+}
+
+@test "mprotect and mremap touch no page, and an inner range splits" {
+	measure mprotect mremap --set range=whole,inner
+	has faults 0 0.01
+	has mappings_split_off 2 2 inner
+}
+
+@test "fork copies 10,000 mappings; fork_exec and thread_create fault in new tasks" {
+	measure fork fork_exec thread_create
+	has mappings 9990 10010
+	has faults 20 2000 fork_exec
+	has faults 1 200 thread_create
+}
+
+@test "file_read faults around; dontneed faults twice; cow once" {
+	measure file_read dontneed cow --size 4M --pages base
+	has faults 0.0005 0.2 file_read
+	has faults 1.9 2.1 dontneed
+	has faults 1 1.5 ',cow,'
+}
+
+@test "cow copies hugetlb pages, and hugetlb_pool grows the pool" {
+	needs_root
+	measure cow --pages 2M --size 8M
+	has page_size 2097152 2097152
+	has vmstat.pgfault 1 100
+	measure hugetlb_pool
+	has pool_grew_by 16 16
+}
+
+@test "brk, mmap and resident take no faults" {
+	measure brk mmap resident --set vmas=1000
+	has faults 0 0.01
+	has mappings 1000 1500
+}
+
+@test "range_call, page_cache and user_fault reach their paths" {
+	needs_root
+	measure range_call --size 400K --set call=mlock,populate,free
+	has vmstat.unevictable_pgs_mlocked 99 101 mlock
+	has vmstat.pgfault 100 110 populate
+	has vmstat.pglazyfree 50 101 free
+	measure page_cache --set backing=memfd --set fill=faults --pages base
+	has faults 0.99 1.1
+	measure user_fault --set kind=stack,segv
+	has faults 0.99 2.1
+}
+
+@test "shared parameters: a cgroup, bystanders, visits and alignment" {
+	needs_root
+	[ "$(nproc)" -gt 1 ] || skip 'needs two CPUs'
+	measure --exec 'grep -q /faultline/faultline/faultline$ /proc/self/cgroup' --set cgroup=3
+	measure dontneed --set bystanders=1 --set bystander=thread,process --set visit=yes --set align=off --mode process,thread
+	[ "$(values results rate | wc -l)" = 4 ]
+	[ "$(uname -m)" != x86_64 ] || has ipi_call 0.01 10 'bystanders=1,'
+}
+
+@test "--exec gets the sweep and placement, and its figure is its run time or a picked number" {
+	measure --exec 'echo "rate 1; rate {tasks}00.5"' --pick 'rate ([0-9.]+)' --tasks 1,3
+	[ "$(values results rate | xargs)" = '100.5 300.5' ]
+	measure --exec 'nproc; sleep 0.05' --pin cores --pick '[0-9]+' --unit ms
+	has time 1 1
+	has run_time 5e7 1e11
+	exits 3 faultline run --exec 'echo oh no >&2; exit 7' --repeat 1
+	says 'status 7: oh no'
+}
+
+@test "--explain adds latencies, a profile and lock waits, in passes of their own" {
+	needs_root
+	measure page_fault1 --mode thread --tasks 2 --size 4M --explain
+	has latency_p50 10 1e7
+	[ "$(values results rate | wc -l)" = 1 ]
+	[ "$(cut -d, -f11 results/*/*/trials.csv | xargs)" = 'pass time latency profile locks' ]
+	grep -q ',profile\.[a-z_]*fault' results/*/*/samples.csv
+}
+
+@test "the race reproducers pass here" {
+	needs_root
+	[ "$(nproc)" -gt 1 ] || skip 'needs two CPUs'
+	exits 0 faultline check hugetlb_truncate hugetlb_unshare zero_private --set tail=resident --time 0.03
+	[ "$(grep -c ': pass$' <<<"$output")" = 3 ]
+}
+
+@test "every export builds with plain cc, and runs" {
+	needs_root
+	for workload in $(faultline list | awk -F: '/^[a-z0-9_]+: / { print $1 }'); do
+		case $workload in
+		exec) options=(--set command=true) ;;
+		hugetlb_remap) options=(--size 64M) ;;
+		*) options=() ;;
+		esac
+		faultline export "$workload" "${options[@]}" --time 0.02 >"$workload.c"
+		wc -l <"$workload.c" | within 30 175
+		cc -Werror=implicit-function-declaration -o "$workload" "$workload.c"
+		case $workload in
+		migrate | hotplug_alloc | hugetlb_pool) ;; # the lab's guest runs these
+		hugetlb_*) exits 0 faultline run --exec "./$workload" --pages 2M --size 256M --pick '.*/s$' --repeat 1 --time 0.01 ;;
+		*) "./$workload" | cut -d' ' -f1 | within 0.1 1e12 ;;
+		esac
+	done
+}
+
+@test "an export follows the mode, pages and shared parameters of its point" {
+	thp_or_skip
+	for options in '--mode thread --pages thp --set align=off' '--pages base --set bystanders=1 --set visit=yes' '--set bystanders=1 --set bystander=process --pin none'; do
+		# shellcheck disable=SC2086
+		faultline export page_fault1 --tasks 2 --size 4M --time 0.02 $options >one.c
+		cc -Werror=implicit-function-declaration one.c
+		./a.out | cut -d' ' -f1 | within 1 1e12
+	done
+}

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* libFuzzer's entry: every parser of outside text, and the comparison of whatever loads. */
+#include "harness/cli/cli.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len);
+
+static void ignore_frame(enum channel channel, const char *text)
+{
+}
+
+static void load_and_compare(const char *bytes, size_t len)
+{
+	struct datasets sides = { 0 };
+
+	for (int side = 0; side < 2; side++) {
+		struct input input = input_from("fuzz", bytes, len - side * (len / 3));
+
+		*push(&sides) = xalloc(sizeof(struct dataset));
+		sides.at[side]->label = "fuzz";
+		load_input(sides.at[side], &input, "");
+	}
+
+	const struct comparison comparison = compare_datasets(&sides,
+							      &(struct compare_options){ 0 });
+
+	comparison_as_text(&comparison);
+	comparison_as_json(&comparison);
+}
+
+static void parse_the_rest(const char *bytes, size_t len)
+{
+	const char *text = copy_text(bytes, len);
+	struct point at;
+
+	take_frames(&(struct frames){ 0 }, bytes, len, ignore_frame);
+	for (enum axis axis = 0; axis < NR_AXES; axis++)
+		set_axis(&at, axis, text);
+	ipis_between(text, text, "interrupts");
+	first_complaint(text);
+	parse_plan("fuzz", text);
+}
+
+static void run_trapped(void (*parser)(const char *, size_t), const uint8_t *bytes, size_t len)
+{
+	void *mark = memory_mark();
+	jmp_buf trap;
+
+	die_trap = &trap;
+	if (!setjmp(trap))
+		parser((const char *)bytes, len);
+	die_trap = NULL;
+	memory_release(mark);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len)
+{
+	run_trapped(load_and_compare, bytes, len);
+	run_trapped(parse_the_rest, bytes, len);
+	return 0;
+}

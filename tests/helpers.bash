@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Shared by the bats files and the benchmarks.
+
+top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+export top samples=$top/tests/samples
+FAULTLINE=${FAULTLINE:-$top/faultline}
+
+faultline() {
+	"$FAULTLINE" "$@"
+}
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+needs_root() {
+	[ "$EUID" = 0 ] || skip 'needs root'
+}
+
+# Usage: exits STATUS COMMAND...  Leaves both its streams in $output.
+exits() {
+	local expected=$1 actual=0
+	shift
+	output=$("$@" 2>&1) || actual=$?
+	[ "$actual" = "$expected" ] && return
+	echo "exit status $actual, not $expected: $*"$'\n'"$output"
+	return 1
+}
+
+# $output holds the text, however it was wrapped.
+says() {
+	[[ $(tr -s ' \n' ' ' <<<"$output") == *"$1"* ]] && return
+	echo "no '$1' in:"$'\n'"$output"
+	return 1
+}
+
+fails() {
+	! "$@"
+}
+
+# Usage: values FOLDER METRIC [PATTERN]  Of every trial below the folder whose row matches.
+values() {
+	find "$1" -name samples.csv -exec cat {} + | awk -F, -v metric="$2" -v pattern="${3:-.}" '$(NF - 3) == metric && $0 ~ pattern { print $(NF - 2) }'
+}
+
+# Usage: within LOW HIGH  There is a number on standard input, and every one is in range.
+within() {
+	awk -v low="$1" -v high="$2" '$1 < low + 0 || $1 > high + 0 { print $1 " is not within " low ".." high; bad = 1 } END { exit bad || !NR }'
+}
+
+# Usage: field NAME BASE OTHER [OPTION...]  One line per cell.
+field() {
+	{ faultline compare "${@:2}" --format json || true; } | jq -r ".cells[].$1"
+}
+
+# Usage: await COMMAND...  For up to a minute.
+await() {
+	for _ in $(seq 3000); do
+		"$@" >/dev/null 2>&1 && return
+		sleep 0.02
+	done
+	echo "gave up waiting for: $*"
+	return 1
+}
+
+machine_state() {
+	cat /sys/kernel/mm/hugepages/*/nr_{,overcommit_}hugepages /proc/sys/vm/max_map_count
+	find /sys/kernel/mm/transparent_hugepage -name enabled -exec cat {} +
+	find /sys/fs/cgroup -name faultline
+	find /run -maxdepth 1 -name 'faultline*'
+}
+
+no_trial_left() {
+	! pgrep -x -r D,R,S,T faultline-trial
+}
+
+# Usage: lab_ab PLANTS OPTION...  The good kernel against one with those plants, into out/.
+lab_ab() {
+	faultline ab --kernel "good=$image" --kernel "bad=$image" --append "bad=lab=$1" --out out "${@:2}"
+}
+
+find_lab_kernel() {
+	image=$("$top/tests/lab/build.sh")
+}

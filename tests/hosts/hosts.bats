@@ -1,0 +1,79 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# Stock kernels: in QEMU, and on guests that stand in for servers, over ssh on loopback.
+# shellcheck source=tests/helpers.bash
+source "$BATS_TEST_DIRNAME/../helpers.bash"
+
+server=$("$top/tests/hosts/build.sh")
+{ read -r old && read -r new; } <"$server/releases"
+plan=(page_fault1 --mode process --tasks 1 --size 4M --time 0.05 --repeat 2 --boots 1)
+export FAULTLINE_SSH="ssh -F $BATS_TEST_TMPDIR/ssh_config"
+
+# Usage: start_server NAME [QEMU_OPTION...]
+start_server() {
+	local port=$((20000 + RANDOM % 10000))
+	while (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do port=$((port + 1)); done
+	qemu-system-x86_64 -nodefaults -display none -accel tcg -m 1G -serial "file:$1.log" "${@:2}" \
+		-kernel "$server/boot/vmlinuz-$old" -initrd "$server/boot/initrd.img-$old" -append 'console=ttyS0 quiet own=option' \
+		-drive "file=$server/boot.tar,format=raw,if=virtio,readonly=on" \
+		-nic "user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:$port-:22" 3>&- &
+	guests+=($!)
+	printf '%s\n' "Host $1" 'HostName 127.0.0.1' "Port $port" 'User root' "IdentityFile $server/key" 'IdentitiesOnly yes' \
+		'StrictHostKeyChecking no' 'UserKnownHostsFile /dev/null' 'ConnectTimeout 5' 'LogLevel ERROR' >>ssh_config
+}
+
+on() {
+	ssh -F ssh_config "$@"
+}
+
+teardown() {
+	for guest in "${guests[@]}"; do
+		kill "$guest" 2>/dev/null || true
+		wait "$guest" || true
+	done
+}
+
+@test "two stock kernels compare end to end in QEMU" {
+	output=$(faultline ab --kernel "old=$server/boot/vmlinuz-$old" --kernel "new=$server/boot/vmlinuz-$new" "${plan[@]}" --explain --out out 2>&1) || [ $? = 1 ]
+	says "Other: new ($new"
+	field change_pct out | head -1 | within -95 2000
+	values out/old profile_samples | within 1 1e9
+	values out/new lock_events_lost | within 0 0
+}
+
+@test "a fleet of two under GNU parallel kexecs between releases, and is compared within each host" {
+	start_server one
+	start_server two
+	await on one true
+	await on two true
+	exits 2 faultline ab --host one --kernel "a=$old" --kernel "b=$new" --out o
+	says 'will REBOOT one'
+	says 'needs --yes'
+	exits 2 faultline ab --host one --kernel a=9.9.9 --out o --yes
+	says "installed there: $old $new"
+
+	# The second kernel is an image from here, with an option of its own.
+	parallel --will-cite -q "$FAULTLINE" ab --host {} --yes --kernel "old=$old" --kernel "new=$server/boot/vmlinuz-$new" \
+		--append "new=added='a \$b'" "${plan[@]}" --out 'fleet/{}' ::: one two || true
+	[ "$(field host fleet/* | xargs)" = 'one two' ]
+	field change_pct fleet/* | within -95 2000
+	grep -qF "release,$new," fleet/two/new/boot-1/boot.csv
+	[ "$(on one cat /proc/cmdline)" = "console=ttyS0 quiet own=option faultline.append added='a \$b'" ]
+	[ -z "$(on one 'ls -A /tmp /run | grep faultline')" ]
+}
+
+@test "a boot command is checked for the kernel it gives, and a host that does not come back is reported" {
+	start_server one
+	await on one true
+	# A reset starts the old kernel; the command for the second one only turns the machine off.
+	# shellcheck disable=SC2016
+	exits 3 faultline ab --host one --yes --kernel "a=$old" --kernel "b=$old" "${plan[@]}" --out out --boot-timeout 45 \
+		--boot-command '(sleep 1; [ "$LABEL" = a ] && reboot -f; poweroff -f) >/dev/null 2>&1 &'
+	says 'did not come back'
+	values out/a rate | within 1 1e9
+
+	start_server two
+	await on two true
+	exits 3 faultline ab --host two --yes --kernel "b=$new" "${plan[@]}" --out wrong --boot-command '(sleep 1; reboot -f) >/dev/null 2>&1 &'
+	says "came back with $old"
+}

@@ -1,0 +1,89 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck source=tests/helpers.bash
+source "$BATS_TEST_DIRNAME/../helpers.bash"
+find_lab_kernel
+
+small=(brk hugetlb_fork --tasks 2 --set touches=4 --time 0.02 --repeat 1)
+
+no_qemu_left() {
+	! pgrep -r D,R,S -f "qemu-system.*lab="
+}
+
+teardown() {
+	await no_qemu_left
+}
+
+@test "a warning is tied to its trial" {
+	exits 1 lab_ab warn "${small[@]}" --boots 1
+	says 'bad misbehaved in hugetlb_fork, 2 tasks (boot-1): WARNING: CPU'
+	grep -A9 '^--- hugetlb_fork' out/bad/boot-1/kernel.log | grep -q huge_pmd_unshare
+	exits 1 faultline compare out
+}
+
+@test "a panic keeps the finished trials and the console, and the other boots go on" {
+	exits 1 lab_ab panic "${small[@]}" --boots 2 --report r
+	says 'misbehaved in hugetlb_fork, 2 tasks (boot-1): Kernel panic'
+	grep -q 'not syncing: planted' out/bad/boot-1/console.log
+	[ "$(values out/bad rate brk | wc -l) $(values out/good rate | wc -l)" = '2 4' ]
+	grep -q 'REGRESSION.*misbehaves under hugetlb_fork' r/report.txt
+}
+
+@test "a hang is named" {
+	exits 1 lab_ab hang "${small[@]}" --boots 1 --timeout 4
+	says 'misbehaved in hugetlb_fork, 2 tasks (boot-1): hang'
+	[ -e out/bad/boot-1/console.log ]
+}
+
+@test "a missing QEMU, a truncated image and a guest that never starts get a clear error" {
+	QEMU=/no/qemu exits 3 lab_ab none brk
+	says 'is not installed'
+	head -c 100000 "$image" >cut
+	exits 3 faultline ab --kernel k=cut --append k=lab= brk --out o --boot-timeout 3
+	says 'never started'
+	exits 3 lab_ab 'none rdinit=/missing' brk --time 0.01
+	says 'never started: Kernel panic'
+}
+
+@test "no QEMU outlives a killed ab, which then resumes" {
+	arguments=(ab --kernel "good=$image" --kernel "bad=$image" --append 'bad=lab=none a,b="c d"' --out 'o,ut' brk --tasks 1 --time 0.05 --boots 2)
+	for signal in KILL TERM; do
+		"$FAULTLINE" "${arguments[@]}" >/dev/null 2>&1 3>&- &
+		await fails no_qemu_left
+		kill -s $signal $!
+		wait $! || true
+		await no_qemu_left
+	done
+	first=$(cat o,ut/good/boot-1/samples.csv)
+	output=$(faultline "${arguments[@]}" 2>&1 || true)
+	says Resuming
+	says 'Other: bad (6.1'
+	[ "$(cat o,ut/good/boot-1/samples.csv)" = "$first" ]
+	[ "$(find o,ut -name 'boot-[0-9]' | wc -l)" = 4 ]
+	grep -qF 'a,b=""c d""' o,ut/bad/boot-2/boot.csv
+	exits 2 faultline ab --kernel "good=$image" --append good=other --out o,ut brk
+}
+
+@test "a pool that comes up short is reported, and given back" {
+	# Enough memory for two gigantic pages, but in this guest only one aligned gigabyte is free.
+	exits 0 faultline ab --kernel "k=$image" --memory 2900M --out out --pages 1G,default --size 2G --exec 'read -r pages </sys/kernel/mm/hugepages/hugepages-1048576kB/nr_hugepages; exit $pages' --time 0.01
+	says 'not 2; free some memory'
+}
+
+@test "the race reproducers pass on the good kernel" {
+	exits 0 faultline check --kernel "k=$image" hugetlb_truncate hugetlb_unshare zero_private hotplug_alloc --set tail=resident --time 0.05
+	[ "$(grep -c ': pass$' <<<"$output")" = 6 ]
+}
+
+@test "each race reproducer fails on its planted fault" {
+	while read -r plant workload message; do
+		exits 1 faultline check --kernel "k=$image" --append "k=lab=$plant" "$workload" hugetlb_truncate --set tail=resident --time 0.05 </dev/null
+		says "$message"
+	done <<-END
+		past_end hugetlb_truncate left beyond the end of the file
+		leak hugetlb_truncate the pool leaked
+		wrong_page hugetlb_unshare where page
+		lost_data zero_private wrong data after mremap
+		wrong_node hotplug_alloc outside the task's node mask
+	END
+}

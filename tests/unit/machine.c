@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The readers of /proc, and placement, on layouts that this machine does not have. */
+#include "tests/unit/check.h"
+
+#include <linux/perf_event.h>
+
+#include "harness/sweep/sweep.h"
+
+static struct topology synthetic(const char *description)
+{
+	struct topology topology;
+
+	setenv("HWLOC_SYNTHETIC", description, 1);
+	topology_load(&topology);
+	unsetenv("HWLOC_SYNTHETIC");
+	return topology;
+}
+
+/* Every third CPU is offline, so it has no column. */
+static const char *interrupts(unsigned int cpus, uint32_t count, const char *name, const char *row)
+{
+	struct buf header = { 0 }, counts = { 0 };
+
+	for (unsigned int cpu = 0; cpu < cpus; cpu++) {
+		buf_printf(&header, "CPU%-8u", cpu + cpu / 2);
+		buf_printf(&counts, "%10u ", count);
+	}
+	return format("     %s\n 24: %s  IO-APIC 5-edge ACPI:Ged\n%s: %s  %s\nERR: 0\n",
+		      header.text, counts.text, name, counts.text, row);
+}
+
+static void interrupts_are_summed_across_1024_cpus_and_a_wrap(void **state)
+{
+	const char *row = find_arch("x86_64")->ipi_rows[IPI_CALL];
+
+	assert_near(ipis_between(interrupts(1024, UINT32_MAX - 1, "CAL", row),
+				 interrupts(1024, 5, "CAL", row), row),
+		    7 * 1024, 0);
+	assert_true(isnan(
+		ipis_between(interrupts(4, 1, "CAL", row), interrupts(3, 2, "CAL", row), row)));
+}
+
+static void arm64_has_its_own_rows_and_no_tlb_row(void **state)
+{
+	const char *const *rows = find_arch("aarch64")->ipi_rows;
+	const char *before = interrupts(2, 10, "IPI1", "     Function call interrupts"),
+		   *after = interrupts(2, 13, "IPI1", "     Function call interrupts");
+
+	assert_near(ipis_between(before, after, rows[IPI_CALL]), 6, 0);
+	assert_true(isnan(ipis_between(before, after, rows[IPI_TLB])));
+	assert_true(isnan(ipis_between(before, after, rows[IPI_RESCHEDULE])));
+}
+
+static void vmstat_gives_events_and_not_levels(void **state)
+{
+	const struct snapshot before = { NULL, "nr_free_pages 5\npgfault 100\npgmajfault 3\n",
+					 "cpu  10 0 10 70 10 0 0 0 5 0\n" };
+	const struct snapshot after = { NULL, "nr_free_pages 9\npgfault 300\npgmajfault 3\n",
+					"cpu  40 0 55 90 15 0 0 0 35 0\n" };
+	struct metrics metrics = { 0 };
+
+	add_counter_deltas(&metrics, &before, &after, 100);
+	assert_int_equal(metrics.n, 2);
+	assert_near(find_metric(&metrics, "vmstat.pgfault"), 2, 0);
+	assert_near(find_metric(&metrics, "idle"), 25, 1e-9);
+}
+
+static const char *auto_tasks(const struct topology *topology)
+{
+	const struct shape shape = shape_of(topology);
+	const struct strings values = command("auto", NULL), counts = expand_tasks(&values, &shape);
+
+	return join(&counts, " ");
+}
+
+static void task_counts_follow_the_topology(void **state)
+{
+	const struct topology reported = synthetic("pack:2 [numa] core:49 pu:2"),
+			      huge = synthetic("pack:64 [numa] core:6 pu:4");
+
+	assert_string_equal(auto_tasks(&reported), "1 2 4 8 16 32 49 64 98 128 196");
+	assert_string_equal(auto_tasks(&huge), "1 2 4 6 8 16 32 64 128 256 384 512 1024 1536");
+	assert_int_equal(huge.nodes.n, 64);
+	assert_int_equal(place_tasks(&huge, &(struct point){ .numa = NUMA_REMOTE }, 384)[383].node,
+			 0);
+}
+
+static void cores_come_before_their_second_threads(void **state)
+{
+	const struct topology topology = synthetic("pack:1 core:2 pu:2");
+	const struct place *cores = place_tasks(&topology, &(struct point){ .pin = PIN_CORES }, 5);
+	const struct place *compact = place_tasks(&topology, &(struct point){ .pin = PIN_COMPACT },
+						  2);
+
+	assert_string_equal(format("%d %d %d %d %d", cores[0].cpu, cores[1].cpu, cores[2].cpu,
+				   cores[3].cpu, cores[4].cpu),
+			    "0 2 1 3 0");
+	assert_int_equal(compact[1].cpu, 1);
+}
+
+/* Nodes 0, 4 and 9: node 4 has no memory and node 9 no CPU.  CPU 1 is offline. */
+static void sparse_nodes_without_memory_or_cpus(void **state)
+{
+	struct topology topology;
+
+	setenv("HWLOC_XMLFILE", "tests/samples/odd-nodes.xml", 1);
+	topology_load(&topology);
+	unsetenv("HWLOC_XMLFILE");
+
+	const struct place *local = place_tasks(&topology, &(struct point){ .numa = NUMA_LOCAL },
+						2);
+	const struct place *remote = place_tasks(&topology, &(struct point){ .numa = NUMA_REMOTE },
+						 2);
+
+	assert_int_equal(topology.nodes.n, 2);
+	assert_string_equal(format("%d:%d %d:%d", local[0].cpu, local[0].node, local[1].cpu,
+				   local[1].node),
+			    "0:0 2:9");
+	assert_string_equal(format("%d %d", remote[0].node, remote[1].node), "9 0");
+}
+
+static void plans_follow_64k_base_pages(void **state)
+{
+	const size_t real = base_page;
+	struct request request = { 0 };
+
+	base_page = 64 * KIB;
+	*push(&request.workloads) = find_workload("hugetlb_fork");
+	*push(&request.workloads) = find_workload("mprotect");
+
+	const struct plan plan = make_plan(&request, &(struct shape){ 1, 1, 1 });
+	const struct needs needs = bind_entry(&plan.entries.at[0]);
+
+	assert_int_equal(point.huge_size, 512 * MIB);
+	assert_int_equal(pool_bytes(&needs), 512 * MIB * 100);
+	bind_entry(&plan.entries.at[3]);
+	assert_int_equal(point.size, 4672 * KIB);
+	base_page = real;
+}
+
+static int by_size(const void *a, const void *b)
+{
+	return (*(const uint64_t *)a > *(const uint64_t *)b) -
+	       (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static void histogram_keeps_its_error_bound(void **state)
+{
+	static struct histogram histogram;
+	static uint64_t values[4096];
+	uint64_t seed = 5;
+
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+		histogram_add(&histogram, values[i] = (uint64_t)exp2(40 * uniform(&seed)));
+	qsort(values, ARRAY_SIZE(values), sizeof(*values), by_size);
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+		assert_near(histogram_quantile(&histogram, (i + 1.0) / 4096) / values[i], 1,
+			    1.0 / 256);
+	histogram_add(&histogram, UINT64_MAX);
+	assert_near(histogram_quantile(&histogram, 1) / exp2(40), 1, 1.0 / 256);
+}
+
+/* A software event takes the same path as the cycles that a machine without a PMU lacks. */
+static void perf_back_end_counts(void **state)
+{
+	struct topology topology;
+
+	topology_load(&topology);
+
+	struct perf_counter *counter = perf_counter_open(PERF_TYPE_SOFTWARE,
+							 PERF_COUNT_SW_PAGE_FAULTS, &topology);
+	char *memory = mmap(NULL, 200 * base_page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	printf("# through %s\n", perf_backend);
+	if (!counter && geteuid())
+		_skip(__FILE__, __LINE__);
+	madvise(memory, 200 * base_page, MADV_NOHUGEPAGE);
+	for (size_t page = 0; page < 200; page++)
+		((volatile char *)memory)[page * base_page] = 1;
+	assert_between(perf_counter_close(counter), 200, 1e6);
+	assert_null(perf_counter_open(PERF_TYPE_SOFTWARE, 9999, &topology));
+}
+
+static void complaints_are_told_from_chatter(void **state)
+{
+	static const char *const complaints[] = {
+		"WARNING: CPU: 1 PID: 7 at mm/hugetlb.c:7270",
+		"WARNING: possible circular locking dependency detected",
+		"BUG: KASAN: use-after-free in f",
+		"rcu: INFO: rcu_sched self-detected stall on CPU",
+		"watchdog: BUG: soft lockup - CPU#0 stuck",
+		"Oops: 0000 [#1] SMP",
+		"INFO: task a:1 blocked for more than 120 seconds.",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(complaints); i++)
+		assert_string_equal(first_complaint(format("[ 1.0] hello\n[    2.000000] %s\n",
+							   complaints[i])),
+				    complaints[i]);
+	assert_null(first_complaint(
+		"[ 1.0] traps: a[1] general protection fault ip:1\n[ 2.0] Spectre V2 : WARNING: Unprivileged eBPF\n[ 3.0] eth0: link up\n"));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(interrupts_are_summed_across_1024_cpus_and_a_wrap),
+		cmocka_unit_test(arm64_has_its_own_rows_and_no_tlb_row),
+		cmocka_unit_test(vmstat_gives_events_and_not_levels),
+		cmocka_unit_test(task_counts_follow_the_topology),
+		cmocka_unit_test(cores_come_before_their_second_threads),
+		cmocka_unit_test(sparse_nodes_without_memory_or_cpus),
+		cmocka_unit_test(plans_follow_64k_base_pages),
+		cmocka_unit_test(histogram_keeps_its_error_bound),
+		cmocka_unit_test(perf_back_end_counts),
+		cmocka_unit_test(complaints_are_told_from_chatter),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

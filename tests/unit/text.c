@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Seeded properties of everything that writes or reads text. */
+#include "tests/unit/check.h"
+
+#include "harness/cli/cli.h"
+
+static uint64_t seed;
+
+static const char *awkward_text(void)
+{
+	static const char *const pieces[] = { "a", "Z9",   " ",	   ",",	 ";",	"\"",  "'",
+					      "=", "-",	   "+",	   "@",	 "\\",	"\\n", "\t",
+					      "é", "`id`", "$(x)", "%s", "<b>", "#",   "../" };
+	struct buf text = { 0 };
+
+	for (uint64_t n = 1 + draw(&seed) % 8; n--;)
+		buf_printf(&text, "%s", pieces[draw(&seed) % ARRAY_SIZE(pieces)]);
+	return text.text;
+}
+
+static void text_survives_csv_and_never_starts_a_formula(void **state)
+{
+	seed = 1;
+	for (int i = 0; i < 2000; i++) {
+		void *mark = memory_mark();
+		const char *text = awkward_text();
+		struct buf row = { 0 };
+		struct csv csv;
+
+		csv_text(&row, text);
+		assert_null(strchr("=+-@\t", row.text[*row.text == '"']));
+		csv_end_versioned(&row);
+
+		const char *file = format("text," FORMAT_COLUMN "\n%s", row.text);
+		struct input input = input_from("test", file, strlen(file));
+
+		assert_true(csv_open(&csv, &input, "text") && csv_next(&csv));
+		assert_string_equal(csv_get(&csv, "text"), text);
+		memory_release(mark);
+	}
+}
+
+static void text_survives_parameters_file_names_and_the_shell(void **state)
+{
+	struct buf script = { 0 }, expected = { 0 }, output = { 0 };
+
+	seed = 2;
+	for (int i = 0; i < 500; i++) {
+		const char *text = format("%s%s", awkward_text(), i % 7 ? "" : "\nx"),
+			   *name = file_name_for(text);
+
+		assert_string_equal(split_items(format("%s;b", escape_item(text))).at[0], text);
+		assert_true(!strchr(name, '/') && !strchr(".-", *name));
+		buf_printf(&script, "printf '%%s|' %s\n", shell_quote(text));
+		buf_printf(&expected, "%s|", text);
+	}
+
+	const struct strings shell = command("sh", NULL);
+
+	assert_int_equal(run_child(&shell, &script, &output), 0);
+	assert_string_equal(output.text, expected.text);
+}
+
+static void sizes_round_trip_and_bad_ones_are_refused(void **state)
+{
+	static const char *const bad[] = { "",
+					   "12Q",
+					   "-1",
+					   "1e3",
+					   "K",
+					   "1..2G",
+					   "0x10",
+					   "99999999999999999999",
+					   "17179869184T",
+					   "1 G",
+					   "nan" };
+	size_t bytes;
+
+	seed = 3;
+	for (int i = 0; i < 1000; i++) {
+		const size_t size = (draw(&seed) % 100000) << (i % 38);
+
+		assert_true(parse_size(format_size(size), &bytes) && bytes == size);
+	}
+	assert_true(parse_size("1.2T", &bytes) && bytes == 1319413953331);
+	assert_true(parse_size("4632KiB", &bytes) && bytes == 4632 * KIB);
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		assert_false(parse_size(bad[i], &bytes));
+}
+
+/* The values, or the error. */
+static const char *read_values(const char *file)
+{
+	struct dataset *data = xalloc(sizeof(*data));
+	struct buf *values = xalloc(sizeof(*values));
+	jmp_buf trap;
+
+	die_trap = &trap;
+	if (setjmp(trap))
+		return die_message;
+
+	struct input input = input_from("f", file, strlen(file));
+
+	load_input(data, &input, "");
+	die_trap = NULL;
+	for_each(series, &data->series)
+		for_each(value, &series->values)
+			buf_item(values, " ", format("%.10g", value->value));
+	return buf_text(values);
+}
+
+static void files_read_as_people_save_them(void **state)
+{
+	static const char *const files[] = {
+		"workload,value,unit\nw,1234.5,s\nw,2.475,s\n",
+		"\xef\xbb\xbfWorkload,VALUE , Unit\r\nw, 1234.5 ,s\r\n\r\nw,2.475,s",
+		"sep=;\nworkload;value;unit\nw;1.234,5;s\nw;2,475;s\n;;\n",
+		"Results, \"final\n\nunit\tworkload\tvalue\t\ns\tw\t1 234,5\ns\tw\t2,475\n",
+		"\"workload\",\"value\",\"unit\"\r\"w\",\"1,234.5\",\"s\"\r\"w\",\"2475\",\"ms\"\r",
+		"workload,value,unit\nw,1.2345E+03,s\n# joined\nworkload,value,unit\nw,+2.475,seconds\n",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		assert_string_equal(read_values(files[i]), "1234.5 2.475");
+	assert_string_equal(read_values("workload;value;unit\nw;1.234;s\nw;2,5;s\n"), "1234 2.5");
+}
+
+static void damage_and_ambiguity_name_the_line(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "workload,value,unit\nw,\"1,234\",s\n",
+		  "f:2: '1,234' may or may not have decimals" },
+		{ "workload;value;unit\nw;987;s\nw;1.012;s\n", "f:3: '1.012' may or may not" },
+		{ "workload;value;unit\nw;1,5;s\nw;2.5;s\n", "f:3: '2.5' has the decimal mark" },
+		{ "workload,value,unit\nw,1,5,s\n", "f:2: 4 fields where the header has 3" },
+		{ "workload,value,unit\nw,1,s\nw,2", "f:3: 2 fields" },
+		{ "workload,value,unit\nw,nan,s\n", "f:2: value 'nan' is not a number" },
+		{ "workload,value,unit\nw,0,op/s\n", "f:2: value 0 is no measurement" },
+		{ "workload,value,unit\nw,1,apples\n", "f:2: unit 'apples'" },
+		{ "workload,value,unit\n\"w,1,s\n", "f:2: a quote is never closed" },
+		{ "workload,value,unit,value\n", "f:1: two columns" },
+		{ "workload,value\nw,1\n", "f:1: the header has no column 'unit'" },
+		{ "workload,value,unit,faultline_format\nw,1,s,2\n", "f:2: format version '2'" },
+		{ "min:1 max:2 tot\n", "f:1: cannot read" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_string_equal(copy_text(read_values(cases[i][0]), strlen(cases[i][1])),
+				    cases[i][1]);
+}
+
+static void our_file_cut_anywhere_keeps_its_whole_rows(void **state)
+{
+	const char *whole = "workload,params,value,unit,faultline_format\nw,,12.5,s,1\n",
+		   *last = "w,\"a;b\",34.5,s,1";
+
+	for (size_t len = 0; len < strlen(last); len++)
+		assert_string_equal(read_values(format("%s%.*s", whole, (int)len, last)), "12.5");
+	assert_string_equal(read_values(format("%s%s", whole, last)), "12.5 34.5");
+}
+
+static void other_tools_output_is_read(void **state)
+{
+	assert_string_equal(read_values(read_file("tests/samples/will-it-scale-page_fault1.csv")),
+			    "285986 49.71 310467 49.86 490216 0.05 560743 0.59");
+	assert_string_equal(
+		read_values(read_file("tests/samples/will-it-scale-one-worker-killed.txt")), "");
+	assert_string_equal(
+		read_values(
+			"measurement\nmin:5 max:6 total:11\nmin:1 max:6 total:7\nmin:0 max:6 total:6\n"),
+		"11");
+	assert_string_equal(read_values("tasks,processes,threads\n0,0,0\n1,-1,7\n"), "7");
+	assert_string_equal(
+		read_values(
+			"testcase:t\nwarmup\nmin:1 max:1 total:1\nmeasurement\nmin:5 max:6 total:11\naverage:11\n"),
+		"11");
+	assert_string_equal(
+		read_values("4096 bytes / 10 usecs = 400000 KB/s\n12 usecs to free memory\n"),
+		"400000");
+	assert_string_equal(read_values("done\n\nreal\t1m2,475s\nuser\t0m0.100s\nsys\t0m0.000s\n"),
+			    "62.475 0.1 0");
+}
+
+static struct buf received;
+
+static void receive(enum channel channel, const char *text)
+{
+	buf_printf(&received, "%c%s", channel, text);
+}
+
+static void frames_survive_noise_and_any_chunking(void **state)
+{
+	struct buf stream = { 0 }, sent = { 0 };
+	struct frames frames = { 0 };
+
+	seed = 4;
+	for (int i = 0; i < 300; i++) {
+		const char *text = awkward_text();
+		char *damaged = format("%s", frame(CHANNEL_LOG, "lost"));
+
+		damaged[strlen(damaged) - 1] = '?';
+		buf_printf(&stream, "%s%s%s", awkward_text(), i % 3 ? "" : damaged,
+			   frame(CHANNEL_SAMPLES, text));
+		buf_printf(&sent, "S%s", text);
+	}
+	for (size_t at = 0, len; at < stream.len; at += len) {
+		len = 1 + draw(&seed) % 90;
+		take_frames(&frames, stream.text + at, MIN(len, stream.len - at), receive);
+	}
+	assert_string_equal(buf_text(&received), sent.text);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(text_survives_csv_and_never_starts_a_formula),
+		cmocka_unit_test(text_survives_parameters_file_names_and_the_shell),
+		cmocka_unit_test(sizes_round_trip_and_bad_ones_are_refused),
+		cmocka_unit_test(files_read_as_people_save_them),
+		cmocka_unit_test(damage_and_ambiguity_name_the_line),
+		cmocka_unit_test(our_file_cut_anywhere_keeps_its_whole_rows),
+		cmocka_unit_test(other_tools_output_is_read),
+		cmocka_unit_test(frames_survive_noise_and_any_chunking),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
