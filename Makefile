@@ -16,7 +16,7 @@ ALL_LIBS = -Wl,-z,now $(LDFLAGS) $(PERF_LIBS) -lhwloc -lnuma -lm $(LDLIBS)
 
 # Through the environment, where a user's text is not shell code.
 $(foreach name,TASKS SIZE NUMA LABEL SUITE RESULTS REPORT,$(eval override $(name) := $$(value $(name))))
-export TASKS SIZE NUMA LABEL SUITE RESULTS REPORT INSTALL_DEPS
+export TASKS SIZE NUMA LABEL SUITE RESULTS REPORT INSTALL_DEPS WILL_IT_SCALE
 
 ifdef KERNEL_SRC
 LIBPERF := $(BUILD)/libperf/lib/libperf.a

@@ -44,6 +44,7 @@ hosts  kexec  kexec-tools  kexec-tools
 hosts  busybox  busybox-static  busybox
 hosts  cpio  cpio  cpio
 hosts  parallel  parallel  parallel
+benchmark  /usr/bin/time  time  time
 "
 
 present() {

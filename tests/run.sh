@@ -4,20 +4,25 @@
 set -uo pipefail
 
 unset MAKEFLAGS MFLAGS MAKELEVEL TASKS SIZE NUMA LABEL SUITE RESULTS REPORT
+passed=0 failed=0 skipped=0
 for test; do
-	echo "# running $test"
-	case $test in
-	*.bats) bats --tap "$test" ;;
-	*) CMOCKA_MESSAGE_OUTPUT=TAP "$test" ;;
-	esac </dev/null 2>&1 || echo "exited: $test"
-done | awk '
-	{ print; fflush() }
-	/^# running / { failed_here = 0 }
-	/^not ok / { failed++; failed_here = 1 }
-	/^ok .* # (skip|SKIP)/ { skipped++; next }
-	/^ok / { passed++ }
-	/^exited: / && !failed_here { failed++ }
-	END {
-		printf "%d passed, %d failed%s\n", passed, failed, skipped ? ", " skipped " skipped" : ""
-		exit failed || !passed
-	}'
+	echo "# $test"
+	failed_before=$failed
+	while IFS= read -r line; do
+		echo "$line"
+		case $line in
+		'not ok '*) failed=$((failed + 1)) ;;
+		'ok '*'# '[Ss][Kk][Ii][Pp]*) skipped=$((skipped + 1)) ;;
+		'ok '*) passed=$((passed + 1)) ;;
+		'# exited'*) [ "$failed" != "$failed_before" ] || failed=$((failed + 1)) ;;
+		esac
+	done < <(
+		case $test in
+		*.bats) bats --tap "$test" ;;
+		*) CMOCKA_MESSAGE_OUTPUT=TAP "$test" ;;
+		esac </dev/null 2>&1 || echo "# exited with status $?"
+	)
+done
+[ "$skipped" = 0 ] || echo "$skipped skipped"
+echo "$passed passed, $failed failed"
+[ "$failed" = 0 ] && [ "$passed" != 0 ]

@@ -46,7 +46,7 @@ fuzz: | deps-build+fuzz
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/parsers.o $(LIBRARY)
 	@$(CC) $(ALL_CFLAGS) -fsanitize=fuzzer -o $@ $^ $(ALL_LIBS)
 
-benchmark: $(PROGRAM) $(HELPERS) | deps-test+qemu+lab
+benchmark: $(PROGRAM) $(HELPERS) | deps-test+qemu+lab+benchmark
 	@$(TESTING) tests/benchmark/host.sh
 	@$(TESTING) tests/benchmark/lab.sh fork exact overhead
 

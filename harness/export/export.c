@@ -171,9 +171,10 @@ static const char *call(const char *descriptor, const char *member, const char *
 					  "@DROP@";
 }
 
+/* Inside functions blank lines go, to save a mail's length; between them one stays. */
 static const char *tidy(const char *text)
 {
-	const char *tidied = text;
+	const char *tidied = replace_all(text, "\n\n\t", "\n\t");
 
 	for (int depth = 3; depth > 0; depth--)
 		tidied = replace_all(tidied, format("%.*s@DROP@\n", depth, "\t\t\t"), "");

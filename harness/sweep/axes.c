@@ -47,13 +47,27 @@ static long tasks_meant(const char *value, const struct shape *shape)
 	return parse_count(value, &count) && count <= MAX_TASKS ? count : 0;
 }
 
+static bool near(unsigned int tasks, unsigned int landmark)
+{
+	return 4 * tasks > 3 * landmark && 3 * tasks < 4 * landmark;
+}
+
+/* A power of two close to a node, the cores or all CPUs would cost time and show nothing new. */
+static bool is_default_count(unsigned int tasks, const struct shape *shape)
+{
+	if (tasks == shape->node_cores || tasks == shape->cores)
+		return true;
+	return powerof2(tasks) && !near(tasks, shape->node_cores) && !near(tasks, shape->cores) &&
+	       !near(tasks, shape->cpus);
+}
+
 struct strings expand_tasks(const struct strings *values, const struct shape *shape)
 {
 	struct strings counts = { 0 };
 
 	for_each(value, values) {
 		for (unsigned int n = 1; same(*value, "auto") && n < shape->cpus; n++)
-			if ((n & (n - 1)) == 0 || n == shape->node_cores || n == shape->cores)
+			if (is_default_count(n, shape))
 				strings_add_new(&counts, format("%u", n));
 		strings_add_new(&counts, format("%ld", tasks_meant(*value, shape)));
 	}

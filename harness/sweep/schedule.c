@@ -62,10 +62,12 @@ static double work_seconds(const struct plan *plan, const struct step *step)
 	const double cycle = cycle_seconds(workload, &needs);
 	const bool one_cycle = plan->exact || workload->flags & OWN_TASKS;
 
-	/* Beyond the window: a cycle to warm up, and on average one more until all have closed. */
+	/* Beyond the window: a cycle to warm up, and up to one more each time the workers stop. */
 	return pool_bytes(&needs) / HUGE_BYTES_PER_SECOND +
 	       fmax(step_window(plan, step), cycle * (one_cycle ? 1 : MIN_CYCLES)) +
-	       cycle * (one_cycle ? 0.5 : 2);
+	       cycle * (one_cycle	? 0.5 :
+			point.tasks > 1 ? 3 :
+					  1);
 }
 
 double step_seconds(const struct plan *plan, const struct step *step)

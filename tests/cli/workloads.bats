@@ -124,7 +124,9 @@ thp_or_skip() {
 	measure range_call --size 400K --set call=mlock,populate,free
 	has vmstat.unevictable_pgs_mlocked 99 101 mlock
 	has vmstat.pgfault 100 110 populate
-	has vmstat.pglazyfree 50 101 free
+	has faults 0 0.1 free
+	measure range_call --size 4M --pages thp --set call=split
+	has vmstat.thp_split_page 1.9 2.1
 	measure page_cache --set backing=memfd --set fill=faults --pages base
 	has faults 0.99 1.1
 	measure user_fault --set kind=stack,segv
@@ -137,7 +139,7 @@ thp_or_skip() {
 	measure --exec 'grep -q /faultline/faultline/faultline$ /proc/self/cgroup' --set cgroup=3
 	measure dontneed --set bystanders=1 --set bystander=thread,process --set visit=yes --set align=off --mode process,thread
 	[ "$(values results rate | wc -l)" = 4 ]
-	[ "$(uname -m)" != x86_64 ] || has ipi_call 0.01 10 'bystanders=1,'
+	[ "$(uname -m)" != x86_64 ] || has ipi_call 0.01 10 'bystanders=1"'
 }
 
 @test "--exec gets the sweep and placement, and its figure is its run time or a picked number" {

@@ -78,7 +78,7 @@ static void task_counts_follow_the_topology(void **state)
 	const struct topology reported = synthetic("pack:2 [numa] core:49 pu:2"),
 			      huge = synthetic("pack:64 [numa] core:6 pu:4");
 
-	assert_string_equal(auto_tasks(&reported), "1 2 4 8 16 32 49 64 98 128 196");
+	assert_string_equal(auto_tasks(&reported), "1 2 4 8 16 32 49 98 196");
 	assert_string_equal(auto_tasks(&huge), "1 2 4 6 8 16 32 64 128 256 384 512 1024 1536");
 	assert_int_equal(huge.nodes.n, 64);
 	assert_int_equal(place_tasks(&huge, &(struct point){ .numa = NUMA_REMOTE }, 384)[383].node,

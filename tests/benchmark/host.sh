@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0-only
+# faultline's own costs on this machine.  With WILL_IT_SCALE=DIR, a built copy, also beside it.
+set -euo pipefail
+# shellcheck source=tests/benchmark/common.bash
+source "$(dirname "$0")/common.bash"
+
+rounds=${ROUNDS:-8}
+
+fixed_cost() {
+	local few many
+	few=$(seconds faultline run page_fault1 --mode process --tasks 1 --size 4K --time 0.001 --repeat 20)
+	many=$(seconds faultline run page_fault1 --mode process --tasks 1 --size 4K --time 0.001 --repeat 520)
+	# Each trial also spends its window, and as long again warming up.
+	figure 'Fixed cost per trial' "$(calc "($many - $few) * 1000 / 500 - 2") ms" '20 ms or less'
+}
+
+point_time() {
+	local total
+	total=$(seconds faultline run page_fault1 page_fault2 page_fault3 --tasks 1,max --out points)
+	figure 'Wall time per sweep point, three repeats' "$(calc "$total / 12") s" '2 s or less'
+	HWLOC_SYNTHETIC='pack:2 [numa] core:49 pu:2' faultline run page_fault1 page_fault2 page_fault3 --dry-run >plan
+	figure 'Planned time for page_fault1-3 on 196 CPUs' "$(awk '/^Estimated/ { print $3 }' plan) s" '600 s or less'
+}
+
+# Usage: rows COUNT  In our own format: 200 points, 25 metrics each, and as many boots as it takes.
+rows() {
+	awk -v count="$1" 'BEGIN {
+		print "boot,workload,mode,tasks,size,numa,pin,pages,params,rep,metric,value,unit,faultline_format"
+		for (i = 0; i < count; i++)
+			printf "b%d,page_fault1,process,%d,134217728,local,cores,default,,%d,%s,%.3f,%s,1\n", i / 50000,
+				1 + i / 25 % 200, i / 5000 % 10, i % 25 ? "vmstat.counter" i % 25 : "rate", 1e5 + 1e4 * rand(), i % 25 ? "1/op" : "touch/s"
+	}'
+}
+
+compare_speed() {
+	local count time
+	for count in 1000000 10000000; do
+		rows $((count / 2)) >rows.csv
+		time=$(command time -f '%e s, %M KiB' "$FAULTLINE" compare rows.csv rows.csv 2>&1 >/dev/null)
+		figure "compare on $count rows" "$time" "$((count / 1000000)) s, $((count * 150 / 1000000)) MB"
+	done
+	rm rows.csv
+}
+
+report_speed() {
+	figure '--suite full' "$(seconds faultline run --suite full --out full --label a) s" '600 s or less'
+	cp -r full/a full/b
+	figure 'report for the full suite' "$(seconds faultline report full --out report) s" '5 s or less'
+}
+
+# Two whole seconds of its output, after a first one of warm-up.
+their_rate() {
+	{ timeout 3.3 setarch -R stdbuf -oL "$WILL_IT_SCALE/$1" -t "$(nproc)" || true; } |
+		awk -F'total:' 'NF > 1 && seen++ { sum += $2 } END { print sum / (seen - 1) }'
+}
+
+our_rate() {
+	rm -rf ours
+	faultline run "$1" --mode "$2" --tasks "$(nproc)" --out ours >/dev/null 2>&1
+	values ours rate | sort -g | sed -n 2p
+}
+
+beside_will_it_scale() {
+	local workload mode round ours theirs
+	for ((round = 0; round < rounds; round++)); do
+		for workload in page_fault1 page_fault2 page_fault3; do
+			for mode in process:processes thread:threads; do
+				((round % 2)) || ours=$(our_rate $workload "${mode%:*}")
+				theirs=$(their_rate "${workload}_${mode#*:}")
+				((round % 2 == 0)) || ours=$(our_rate $workload "${mode%:*}")
+				echo "$ours $theirs" | tee -a all.pairs >>"$workload ${mode#*:}.pairs"
+			done
+		done
+	done
+	for pairs in page_fault*.pairs; do
+		figure "Our rate over theirs: ${pairs%.pairs}" "$(ratio <"$pairs")" '0.98 or more'
+		figure '  spread between runs: ours, theirs' "$(spread 1 <"$pairs"), $(spread 2 <"$pairs")" ''
+	done
+	figure 'Our rate over theirs: all six' "$(ratio <all.pairs)" '0.98 or more'
+	figure 'Their wall time per sweep point' "$(seconds "$WILL_IT_SCALE/page_fault1_processes" -t 1 -s 5) s" ''
+}
+
+[ $# != 0 ] || set -- fixed_cost point_time compare_speed report_speed ${WILL_IT_SCALE:+beside_will_it_scale}
+for part; do "$part"; done
