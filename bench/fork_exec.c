@@ -5,14 +5,14 @@
  */
 #include "lib/workload.h"
 
-PARAM_TEXT(command, "/bin/true", "the program, which gets no arguments");
+PARAM_TEXT(program, "/bin/true", "the program, which gets no arguments");
 
 static void cycle(struct worker *w)
 {
 	const pid_t child = SYS(fork());
 
 	if (!child)
-		SYS(execve(command, (char *const[]){ (char *)command, NULL },
+		SYS(execve(program, (char *const[]){ (char *)program, NULL },
 			   (char *const[]){ NULL }));
 	reap(child, NULL);
 	op_done(w);

@@ -43,9 +43,11 @@ struct arena {
 	unsigned int workers, places, nodes, min_cycles;
 	uint64_t window_ns;
 	bool latency;
+	bool cpu_each; /* no worker shares its CPU with another */
 
 	struct gate start OWN_LINE; /* opened by the harness */
 	struct gate step OWN_LINE;  /* opened by the last worker to arrive */
+	struct gate line OWN_LINE;  /* the same, with the others spinning */
 	atomic_uint window_over OWN_LINE;
 	atomic_uint warm, closed;
 
@@ -91,6 +93,7 @@ void futex_wait(atomic_uint *word, unsigned int seen, uint64_t timeout_ns);
 void futex_wake(atomic_uint *word);
 void gate_wait(struct gate *gate, unsigned int parties);
 void gate_meet(struct gate *gate, unsigned int parties);
+void gate_spin(struct gate *gate, unsigned int parties);
 void gate_open(struct gate *gate);
 
 void run_worker(const struct workload *workload, struct slot *slot);

@@ -46,6 +46,16 @@ void gate_wait(struct gate *gate, unsigned int parties)
 	arrive(gate, parties, wake_opener);
 }
 
+void gate_spin(struct gate *gate, unsigned int parties)
+{
+	const unsigned int generation = gate->generation;
+
+	if (++gate->arrived == parties)
+		gate_open(gate);
+	while (gate->generation == generation)
+		;
+}
+
 void gate_meet(struct gate *gate, unsigned int parties)
 {
 	arrive(gate, parties, gate_open);

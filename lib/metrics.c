@@ -152,7 +152,8 @@ static void judge_pages(const struct arena *shared, const struct slot *sum,
 		   sum->pages_seen ? (double)sum->pages_seen : NAN, "pages");
 	add_metric(&result->metrics, "pages_placed", placed, "%");
 	if (placed < LEAST_PLACED_PERCENT) {
-		result->status = TRIAL_FAILED;
+		/* Under its default policy, where pages go is the kernel's choice. */
+		result->status = point.numa == NUMA_LOCAL ? TRIAL_OK : TRIAL_FAILED;
 		result->reason = format(
 			"only %.0f%% of the pages were on the intended nodes; free memory there",
 			placed);
@@ -202,6 +203,7 @@ void summarize_trial(const struct trial *trial, struct arena *shared, double idl
 	add_metric(metrics, "operations", result->ops, "count");
 	add_metric(metrics, "window", sum.timed_ns / 1e9, "s");
 	add_metric(metrics, "window_cycles", sum.cycles, "count");
+	add_metric(metrics, "untimed_reset", trial->workload->reset ? 1 : NAN, "flag");
 	add_usage(metrics, &sum.usage, result->ops);
 	for (unsigned int i = 0; i < shared->nr_extras; i++) {
 		const struct extra *extra = &shared->extras[i];

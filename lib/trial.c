@@ -46,6 +46,7 @@ static int create_arena(struct supervisor *s)
 		.min_cycles = few_cycles ? 1 : MIN_CYCLES,
 		.window_ns = (uint64_t)(trial->seconds * 1e9),
 		.latency = trial->latency,
+		.cpu_each = point.pin != PIN_NONE && point.tasks <= trial->topology->cpus.n,
 	};
 	const int fd = memory_file("", 0);
 
@@ -191,13 +192,14 @@ static bool measure_window(struct supervisor *s, long page_tables_before)
 	const struct trial *trial = s->trial;
 	const struct trial_hooks *hooks = &trial->hooks;
 	const double idle_before = idle_ns(trial);
-	const struct snapshot before = take_snapshot();
+	/* Opening and closing these interrupts every CPU, so the snapshots lie between. */
 	struct perf_counter *cycles = perf_counter_open(PERF_TYPE_HARDWARE,
 							PERF_COUNT_HW_CPU_CYCLES, trial->topology);
 	struct perf_counter *instructions = cycles ? perf_counter_open(PERF_TYPE_HARDWARE,
 								       PERF_COUNT_HW_INSTRUCTIONS,
 								       trial->topology) :
 						     NULL;
+	const struct snapshot before = take_snapshot();
 	struct trial_result *result = &s->result;
 
 	if (hooks->window_opens)
@@ -205,13 +207,13 @@ static bool measure_window(struct supervisor *s, long page_tables_before)
 	gate_open(&s->shared->start);
 
 	const bool finished = await_window(s);
-	const double nr_cycles = perf_counter_close(cycles),
-		     nr_instructions = perf_counter_close(instructions);
 
 	if (hooks->window_closed)
 		hooks->window_closed();
 
 	const struct snapshot after = take_snapshot();
+	const double nr_cycles = perf_counter_close(cycles),
+		     nr_instructions = perf_counter_close(instructions);
 	const double idle = idle_ns(trial) - idle_before;
 
 	if (!finished)

@@ -119,7 +119,8 @@ static void note_nodes(struct slot *slot, const void *start, size_t len)
 
 	const size_t seen = count_by_node(start, len, counts);
 	/* Interleaving goes by whole pages, so a node may hold one more than its share. */
-	const size_t share = seen / arena->nodes + MAX(arena->page_size_obtained / page_step(), 1);
+	const bool maybe_thp = point.pages == PAGES_DEFAULT || point.pages == PAGES_THP;
+	const size_t share = seen / arena->nodes + (maybe_thp ? page_table_span() / base_page : 1);
 
 	slot->pages_seen += seen;
 	for (unsigned int i = 0; i < arena->nodes; i++) {

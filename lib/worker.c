@@ -57,9 +57,12 @@ static uint64_t begin_cycle(const struct workload *workload, struct worker *w)
 		return 0;
 	/* No worker's untimed reset may disturb another's timed cycle. */
 	gate_meet(&arena->step, arena->workers);
+	/* Waking hundreds of sleepers can take as long as a cycle, so start once all are awake. */
+	if (arena->cpu_each)
+		gate_spin(&arena->line, arena->workers);
 	if (w->timing_ops)
 		lap_ns(w);
-	return arena->step.opened_ns;
+	return arena->cpu_each ? arena->line.opened_ns : arena->step.opened_ns;
 }
 
 static void warm_up(const struct workload *workload, struct worker *w)

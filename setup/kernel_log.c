@@ -37,7 +37,7 @@ const char *first_complaint(const char *log)
 {
 	static const char *const signs[] = {
 		"] WARNING: ",
-		"BUG: ",
+		" BUG: ",
 		"kernel BUG at",
 		"Oops",
 		"Kernel panic",

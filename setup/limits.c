@@ -122,6 +122,15 @@ long processes_available(void)
 	return (long)least;
 }
 
+/* A file per thread and two perf events per CPU soon pass the usual 1024. */
+void raise_file_limit(void)
+{
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+}
+
 static double quota_of(const char *folder, bool v2)
 {
 	char *period = v2 ? read_line(format("%s/cpu.max", folder)) : NULL;

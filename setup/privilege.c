@@ -4,6 +4,8 @@
 
 #include "setup/setup.h"
 
+static bool used_sudo;
+
 bool can_change_settings(void)
 {
 	static enum { UNKNOWN, YES, NO } answer;
@@ -26,11 +28,24 @@ bool can_change_settings(void)
 	return answer == YES;
 }
 
+/* sudo forgets a password after minutes, and restoring must not have to ask for it. */
+void keep_privilege(void)
+{
+	const struct strings refresh = command("sudo", "-n", "-v", NULL);
+	static double last;
+
+	if (!used_sudo || now_seconds() - last < 60)
+		return;
+	run_child(&refresh, NULL, NULL);
+	last = now_seconds();
+}
+
 static bool with_sudo(struct strings argv, const char *input)
 {
 	struct strings full = command("sudo", isatty(STDIN_FILENO) ? "--" : "-n", NULL);
 	struct buf text = { 0 };
 
+	used_sudo = true;
 	buf_printf(&text, "%s", input);
 	for_each(word, &argv)
 		strings_add(&full, *word);

@@ -7,6 +7,7 @@
 
 /* privilege.c: directly, or through sudo for this one step */
 bool can_change_settings(void);
+void keep_privilege(void);
 bool privileged_write(const char *path, const char *text, bool append);
 bool privileged_mkdir(const char *path);
 bool privileged_remove(const char *path);
@@ -45,6 +46,7 @@ struct cgroup find_cgroup(const char *controller);
 size_t memory_available(void); /* within our cgroup's limit */
 size_t node_memory_available(int node);
 long processes_available(void);
+void raise_file_limit(void);
 double cpu_quota(void);				     /* in CPUs; INFINITY without one */
 const char *pool_folder(size_t page_size, int node); /* -1: all nodes */
 long pool_spare_pages(size_t page_size, int node);

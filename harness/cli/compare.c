@@ -4,11 +4,11 @@
 
 struct datasets load_latest(const char *results)
 {
-	const struct strings labels = label_folders(results);
+	const struct strings labels = label_folders(results, 2);
 	struct datasets sides = { 0 };
 
-	for (size_t i = labels.n > 2 ? labels.n - 2 : 0; i < labels.n; i++)
-		*push(&sides) = load_dataset(labels.at[i]);
+	for_each(label, &labels)
+		*push(&sides) = load_dataset(*label);
 	return sides;
 }
 
@@ -39,7 +39,7 @@ struct datasets load_sides(const struct options *options, size_t least)
 		/* A whole results folder stands for all its labels. */
 		const struct strings labels = is_boot_folder(*path) || boot_folders(*path).n ?
 						      (struct strings){ 0 } :
-						      label_folders(*path);
+						      label_folders(*path, SIZE_MAX);
 
 		for_each(label, &labels)
 			*push(&sides) = load_dataset(*label);

@@ -53,7 +53,7 @@ static void add_command(struct request *request, const struct options *options)
 
 	for_each(dimension, &request->sweep)
 		has_tasks |= same(dimension->name, "tasks");
-	if (!has_tasks && !strstr(options->exec, "{tasks}"))
+	if (!has_tasks && request->workloads.n == 1 && !strstr(options->exec, "{tasks}"))
 		set_dimension(&request->sweep, "tasks", command("1", NULL));
 }
 

@@ -79,7 +79,8 @@ static struct facts boot_facts(const struct rounds *r, const struct contestant *
 				       campaign->options->command_line);
 
 	add_fact(&facts, "setup_id", who->id);
-	add_fact(&facts, "position", format("%.3f", r->began + 0.001 * (who - r->all.at)));
+	add_fact(&facts, "position",
+		 format("%.3f", r->began - 0.001 * (r->all.at + r->all.n - who)));
 	add_fact(&facts, "host", campaign->bed.host.name);
 	add_fact(&facts, "engine",
 		 campaign->bed.host.name ? NULL : guest_engine(&campaign->bed.guest));

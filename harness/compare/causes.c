@@ -6,6 +6,7 @@
 
 #define LEAST_RATIO 1.15
 #define LEAST_EVENTS_PER_SECOND 100 /* fewer cannot explain a change of speed */
+#define BACKGROUND_EVENTS_PER_SECOND 20000
 #define LEAST_SHARE_OF_CHANGE 0.1
 
 struct mover {
@@ -124,8 +125,15 @@ static const char *lock_line(const struct cell *cell, const char *caller)
 
 struct search {
 	struct movers counters, times, locks, functions;
-	double op_ns, change_ns, samples;
+	double op_ns, change_ns, slowdown, samples;
 };
+
+/* What the machine does anyway, at a steady rate, moves per operation by exactly the slowdown. */
+static bool is_background(const struct search *s, double from, double to)
+{
+	return fabs(log(to / from / s->slowdown)) < log(LEAST_RATIO) &&
+	       fmin(from, to) / s->op_ns * 1e9 < BACKGROUND_EVENTS_PER_SECOND;
+}
 
 static void consider(struct search *s, const struct cell *cell, const struct series *series)
 {
@@ -158,9 +166,14 @@ static void consider(struct search *s, const struct cell *cell, const struct ser
 							   distance };
 	} else if (same(series->unit, "1/op") && !starts_with(metric, "lock_") &&
 		   !same(metric, "vmstat.pgfault")) {
-		if (ratio > log(LEAST_RATIO))
+		if (ratio > log(LEAST_RATIO) && !is_background(s, a.mean, b.mean))
 			*push(&s->counters) = (struct mover){ moved(per_op, a.mean, b.mean, ""),
 							      ratio };
+	} else if (same(metric, "pages_placed") && distance > 10) {
+		*push(&s->counters) = (struct mover){
+			format("pages on the intended node: %.0f%% -> %.0f%%", a.mean, b.mean),
+			distance / 10
+		};
 	} else if (same(metric, "idle") && distance > 10) {
 		*push(&s->counters) = (struct mover){
 			format("CPUs idle: %.0f%% -> %.0f%%", a.mean, b.mean), distance / 100
@@ -219,6 +232,7 @@ struct causes find_causes(const struct cell *cell)
 	struct search s = {
 		.op_ns = fmin(op_ns[0], op_ns[1]),
 		.change_ns = fabs(op_ns[1] - op_ns[0]),
+		.slowdown = op_ns[1] / op_ns[0],
 		.samples = fmin(range_of(cell, 0, "profile_samples").mean *
 					trials_that_saw(cell, 0, "profile_samples"),
 				range_of(cell, 1, "profile_samples").mean *
@@ -243,6 +257,10 @@ struct causes find_causes(const struct cell *cell)
 	keep_best(&causes.times, &s.times, 2);
 	keep_best(&causes.locks, &s.locks, 3);
 	keep_best(&causes.functions, &s.functions, 4);
+	if (series_on(cell, 0, "untimed_reset") &&
+	    s.counters.n + s.times.n + s.locks.n + s.functions.n)
+		strings_add(&causes.times,
+			    "(this evidence includes the untimed work between cycles)");
 	add_latency(&causes, cell);
 	return causes;
 }

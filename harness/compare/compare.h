@@ -84,6 +84,7 @@ enum exit_status comparison_status(const struct comparison *comparison);
 double side_value(const struct cell *cell, int side); /* NAN if it has none */
 double percent(double log_ratio);
 bool is_finding(const struct cell *cell);
+bool is_lost(const struct cell *cell);
 bool is_suspect(const struct cell *cell);
 
 /* differences.c */

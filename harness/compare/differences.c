@@ -109,6 +109,22 @@ static bool share_a_boot(const struct dataset *base, const struct dataset *other
 	return false;
 }
 
+/* A later boot or run may have had other settings than the first, and is averaged in. */
+static void add_mixtures(struct strings *list, const struct dataset *data)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
+		struct strings seen = { 0 };
+
+		for_each(boot, &data->boots)
+			for_each(item, &boot->facts)
+				if (same(item->key, settings[i].key))
+					strings_add_new(&seen, item->value);
+		if (seen.n > 1)
+			strings_add(list, format("%s varies within %s: %s", settings[i].value,
+						 data->label, join(&seen, ", ")));
+	}
+}
+
 struct strings list_differences(const struct dataset *base, const struct dataset *other)
 {
 	struct strings list = { 0 };
@@ -116,7 +132,9 @@ struct strings list_differences(const struct dataset *base, const struct dataset
 	if (!*dataset_fact(base, "release") || !*dataset_fact(other, "release"))
 		return list;
 	if (share_a_boot(base, other))
-		strings_add(&list, "none of kernel: both sides ran in the same boot");
+		strings_add(&list, "not the kernel: both sides ran in the same boot");
+	add_mixtures(&list, base);
+	add_mixtures(&list, other);
 	add_list_difference(&list, "command line", dataset_fact(base, "cmdline"),
 			    dataset_fact(other, "cmdline"), " ");
 	if (config_of(base) && config_of(other))

@@ -51,6 +51,15 @@ bool is_finding(const struct cell *cell)
 	return cell->judgement.verdict == SLOWER || cell->judgement.verdict == FASTER;
 }
 
+/* The base finished this point, and the other kernel never did. */
+bool is_lost(const struct cell *cell)
+{
+	const struct record *other = cell->records[1];
+
+	return cell->sides[0].boots && other && !other->passed && other->trouble &&
+	       !same(other->trouble_status, "skipped");
+}
+
 /* Large, or a finding if it were the only cell. */
 bool is_suspect(const struct cell *cell)
 {
@@ -306,6 +315,13 @@ enum exit_status comparison_status(const struct comparison *comparison)
 {
 	bool measured = comparison->cells.n > comparison->verdicts[INCOMPARABLE];
 
+	bool failed = false;
+
+	for_each(cell, &comparison->cells) {
+		if (is_lost(cell) && same(cell->records[1]->trouble_status, "timed out"))
+			return EXIT_FINDING;
+		failed |= is_lost(cell);
+	}
 	for_each(side, &comparison->sides) {
 		if ((*side)->incidents.n)
 			return EXIT_FINDING;
@@ -314,6 +330,6 @@ enum exit_status comparison_status(const struct comparison *comparison)
 			measured |= !comparison->cells.n && record->passed;
 	}
 	return comparison->verdicts[SLOWER] ? EXIT_FINDING :
-	       measured			    ? EXIT_CLEAN :
+	       measured && !failed	    ? EXIT_CLEAN :
 					      EXIT_UNMEASURED;
 }

@@ -230,8 +230,19 @@ static void add_method(struct buf *out, const struct report *report)
 		add_command(out, command_line);
 	}
 	if (worst && *command_line) {
-		buf_printf(out, "The first finding alone, under each kernel:\n");
-		add_command(out, format("faultline run %s", point_options(worst->key)));
+		const char *folder = dataset_fact(base, "folder");
+		const bool own_folder = strstr(command_line, " --dir");
+
+		buf_printf(out, "The first finding alone%s:\n",
+			   worst->pair->exact ? "" : ", under each kernel");
+		add_command(
+			out,
+			format("faultline %s %s%s%s",
+			       worst->pair->exact ?
+				       "ab --exact --kernel=good=GOOD --kernel=bad=BAD --out=again" :
+				       "run",
+			       point_options(worst->key), worst->percentile ? " --explain" : "",
+			       own_folder ? format(" --dir=%s", shell_quote(folder)) : ""));
 	}
 	buf_printf(out, "From the attached data:\n");
 	add_command(out, format("faultline %s %s",

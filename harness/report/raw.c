@@ -16,7 +16,8 @@ static void collect_file(struct archive *raw, const char *from, const char *to,
 		const struct facts facts = read_facts(folder_of(from));
 
 		for_each(item, &facts)
-			item->value = scrub(scrubber, item->value);
+			item->value = same(item->key, "boot_id") ? hash_text(item->value) :
+								   scrub(scrubber, item->value);
 		archive_add_text(raw, to,
 				 format("%s%s", stored_header(BOOT_FILE), facts_as_rows(&facts)));
 	} else if (scrubber && strlen(bytes.text) == bytes.len) {

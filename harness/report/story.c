@@ -20,10 +20,23 @@ static bool newly_misbehaves(const struct report *report)
 	return misbehaving(report) && !report->comparison.sides.at[0]->incidents.n;
 }
 
+static const struct cell *first_of(const struct report *report, bool (*wanted)(const struct cell *))
+{
+	const struct cells cells = ranked_cells(&report->comparison, NULL, wanted);
+
+	return cells.n ? cells.at[0] : NULL;
+}
+
+static bool may_be_slower(const struct cell *cell)
+{
+	return is_suspect(cell) && !cell->percentile &&
+	       cell->judgement.change * cell->standards.better < 0;
+}
+
 const char *subject_line(const struct report *report)
 {
 	const struct datasets *sides = &report->comparison.sides;
-	const struct cell *worst = report->worst;
+	const struct cell *worst = report->worst, *lost = first_of(report, is_lost);
 	const struct dataset *broken = misbehaving(report);
 
 	if (broken && (newly_misbehaves(report) || sides->n == 1))
@@ -34,6 +47,9 @@ const char *subject_line(const struct report *report)
 		return format("[REGRESSION] mm: %s%s %s on %s", worst->key->workload,
 			      worst->percentile ? " latency" : "", change_in_words(worst),
 			      worst->pair->other->label);
+	if (lost)
+		return format("[REGRESSION] mm: %s %s on %s", lost->key->workload,
+			      lost->records[1]->trouble_status, lost->pair->other->label);
 	if (sides->n == 1)
 		return format("mm: measurements of %s", sides->at[0]->label);
 	return format("mm: cost of %s against %s", report->comparison.pairs.at[0].other->label,
@@ -71,6 +87,7 @@ static const char *cost_sentence(const struct report *report)
 {
 	const struct comparison *comparison = &report->comparison;
 	const unsigned int *counts = comparison->verdicts;
+	const struct cells suspects = ranked_cells(comparison, NULL, may_be_slower);
 	const struct cell *loosest = NULL;
 	double most = 0;
 
@@ -85,6 +102,12 @@ static const char *cost_sentence(const struct report *report)
 	}
 	if (comparison->cells.n == counts[INCOMPARABLE])
 		return "No speed could be compared between the kernels.";
+	if (suspects.n)
+		return format(
+			"No slowdown is established against %s, but %zu %s open: %s may be %s (95%% interval of the change: %s). About %u more boot(s) of each kernel should settle that.",
+			comparison->sides.at[0]->label, suspects.n, suspects.n > 1 ? "are" : "is",
+			cell_name(suspects.at[0]), change_in_words(suspects.at[0]),
+			interval_text(suspects.at[0]), suspects.at[0]->judgement.boots_needed);
 	return format(
 		"No slowdown was found against %s. Of %zu comparisons, %u are the same, %u faster and %u unresolved.%s%s",
 		comparison->sides.at[0]->label, comparison->cells.n - counts[INCOMPARABLE],
@@ -110,6 +133,11 @@ const char *lead_sentence(const struct report *report)
 			format("These are measurements of %s alone, with no kernel to compare them with.",
 			       sides->at[0]->label);
 
+	const struct cell *lost = first_of(report, is_lost);
+
+	if (lost && !broken)
+		return format("%s finishes on %s, but %s. %s", cell_name(lost),
+			      lost->pair->base->label, lost->note, report->worst ? speed : "");
 	return broken ? format("%s. %s", incident_text(broken, broken->incidents.at), speed) :
 			speed;
 }

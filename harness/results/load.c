@@ -204,67 +204,6 @@ static void load_file(struct dataset *data, const char *path, const char *boot)
 		    data->notes.n ? "; " : "", join(&data->notes, "; "));
 }
 
-struct strings boot_folders(const char *label_folder)
-{
-	const struct strings names = list_folder(label_folder);
-	struct strings boots = { 0 };
-
-	for_each(name, &names)
-		if (is_boot_folder(format("%s/%s", label_folder, *name)))
-			strings_add(&boots, format("%s/%s", label_folder, *name));
-	return boots;
-}
-
-/* When each run began, in seconds, says which label is the later. */
-static double last_started(const char *label_folder)
-{
-	const struct strings boots = boot_folders(label_folder);
-	double last = 0;
-
-	for_each(boot, &boots) {
-		const struct facts facts = read_facts(*boot);
-
-		/* `ab` boots in turns, so it numbers its kernels instead. */
-		if (*fact(&facts, "position"))
-			return strtod(fact(&facts, "position"), NULL);
-		for_each(item, &facts)
-			if (same(item->key, "started"))
-				last = fmax(last, strtod(item->value, NULL));
-	}
-	return last;
-}
-
-struct dated {
-	double when;
-	const char *path;
-};
-
-static int by_date(const void *a, const void *b)
-{
-	const struct dated *x = a, *y = b;
-
-	return x->when != y->when ? (x->when > y->when) - (x->when < y->when) :
-				    strcmp(x->path, y->path);
-}
-
-struct strings label_folders(const char *results_folder)
-{
-	const struct strings names = list_folder(results_folder);
-	LIST(struct dated) labels = { 0 };
-	struct strings paths = { 0 };
-
-	for_each(name, &names) {
-		const char *path = format("%s/%s", results_folder, *name);
-
-		if (boot_folders(path).n)
-			*push(&labels) = (struct dated){ last_started(path), path };
-	}
-	sort_list(&labels, by_date);
-	for_each(label, &labels)
-		strings_add(&paths, label->path);
-	return paths;
-}
-
 static void load_folder(struct dataset *data, const char *path)
 {
 	const struct strings boots = boot_folders(path), names = list_folder(path);

@@ -147,8 +147,10 @@ bool is_headline(const char *metric);
 /* load.c */
 void load_input(struct dataset *data, struct input *input, const char *boot);
 struct dataset *load_dataset(const char *path);
+/* folders.c */
 struct strings boot_folders(const char *label_folder);
-struct strings label_folders(const char *results_folder); /* oldest first */
+/* The `most` labels that were measured last, in the order of their first runs. */
+struct strings label_folders(const char *results_folder, size_t most);
 
 /* import.c: other tools' output.  False if the input is none of theirs. */
 bool import_foreign(struct dataset *data, struct input *input, const char *boot);

@@ -90,7 +90,9 @@ struct tally run_here(const struct plan *plan, const struct topology *topology, 
 	say("%u trials ok, %u skipped, %u failed. Results: %s", tally.ok, tally.skipped,
 	    tally.failed, folder);
 	if (interrupted)
-		say("Interrupted. The settings are restored, and the same command resumes.");
+		say("Interrupted. %s, and the same command resumes.",
+		    journal_pending() ? "`faultline restore` puts the settings back" :
+					"The settings are restored");
 	else
 		unlink(marker);
 	/* What was left to resume may have been nothing, or only points to skip. */

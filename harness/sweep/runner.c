@@ -71,7 +71,9 @@ static const char *prepare_machine(struct runner *r, const struct entry *entry)
 {
 	if (r->provided == entry)
 		return NULL;
-	restore_settings(false);
+	if (!restore_settings(false))
+		die(EXIT_UNMEASURED,
+		    "stopping, since settings that are still in force would distort the next points");
 
 	const char *obstacle = find_obstacle(entry->workload, r->topology, plan_folder(r->plan));
 
@@ -184,11 +186,13 @@ void run_plan(const struct plan *plan, const struct position *from, const struct
 	if (journal_pending())
 		say("An earlier run was killed; undoing its settings.");
 	restore_settings(true);
+	raise_file_limit();
 	atexit(restore_at_exit);
 	describe_boot(&r);
 	for (size_t i = from->step; i < steps.n && !interrupted && !stuck; i++) {
 		void *mark = memory_mark();
 
+		keep_privilege();
 		put(CHANNEL_BEGIN, format("%zu", i));
 
 		const struct trial_result result = run_step(&r, &steps.at[i]);

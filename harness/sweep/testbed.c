@@ -79,7 +79,7 @@ static void pack_programs(struct archive *files, const struct entry *entry)
 	const struct params params = own_params(entry->workload);
 
 	for_each(param, &params)
-		if (same((*param)->name, "command"))
+		if (same((*param)->name, "command") || same((*param)->name, "program"))
 			pack_command(files, param_value(*param));
 }
 

@@ -75,6 +75,31 @@ csv() {
 	says 'uptime (s): 900000 ->'
 }
 
+@test "a point that times out only on the other kernel is a finding" {
+	cp -r "$good" stuck
+	sed -i '/,process,1000,/d' stuck/*/samples.csv
+	sed -i '/,process,1000,/s/,ok,,/,timed out,too slow,/' stuck/*/trials.csv
+	exits 1 faultline compare "$good" stuck
+	faultline report "$good" stuck --out r
+	grep -q 'REGRESSION.*hugetlb_fork timed out' r/report.txt
+}
+
+@test "the base stays the base when it is booted again" {
+	for label in first second first; do
+		exits 0 faultline run brk --tasks 1 --time 0.01 --repeat 1 --label $label
+	done
+	says 'Base: first'
+}
+
+@test "a counter that ticks at a steady rate is no cause, and a large open change leads the mail" {
+	csv a.csv 1,w,1,rate,1000,op/s 1,w,1,ipi_call,4,1/op 1,w,1,sleeps,1,1/op
+	csv b.csv 1,w,1,rate,500,op/s 1,w,1,ipi_call,8,1/op 1,w,1,sleeps,9,1/op
+	[ "$(field cause a.csv b.csv)" = 'sleeps per op: 1.00 -> 9.00' ]
+	faultline report a.csv b.csv --boot-noise 50 --out r
+	output=$(head -6 r/report.txt)
+	says 'w, 1 task may be 2.0x slower'
+}
+
 @test "other tools' files compare, and a dead worker is no measurement" {
 	cp "$samples/will-it-scale-page_fault1.csv" a.csv
 	sed 's/^1,285986/1,85986/; s/560743/-1/' a.csv >b.csv

@@ -52,7 +52,7 @@ fits_a_mail() {
 }
 
 @test "a user's text stays text in scripts, pages, spreadsheets and file names" {
-	# shellcheck disable=SC2016
+	# shellcheck disable=SC1003,SC2016
 	for label in '=`touch pwned`"; system("touch pwned"); "<script>@x %s_^\' "'.system('touch pwned').'../../up$(printf 'long%.0s' {1..40})"; do
 		faultline run --exec "true #$label" --tasks 1,2 --time 0.01 --repeat 1 --label "$label" --out "r$((++n))"
 		faultline run --exec "true #$label" --tasks 1,2 --time 0.01 --repeat 1 --label plain --out "r$n"
@@ -77,6 +77,7 @@ fits_a_mail() {
 	tar -xf r/report.tar.gz -C r
 	fails grep -rE '\b(db7|corp\.example|alice|builder9|0badf00d|sdz9)\b' r
 	grep -q REGRESSION r/report.txt
+	[ "$(grep -h ^boot_id r/data/*/*/boot.csv | sort -u | wc -l)" = 12 ]
 }
 
 @test "without gnuplot, everything but the pictures is written" {

@@ -176,7 +176,7 @@ in_group() {
 	limited pids pids.max pids.max 30
 	exits 3 in_group run hugetlb_fork --tasks 100 --set touches=2 --repeat 1
 	says 'raise ulimit -u or pids.max'
-	exits 3 in_group run --exec 'for i in $(seq 60); do sleep 9 & done; wait' --repeat 1
+	exits 3 in_group run --exec "$(printf 'sleep 9 & %.0s' {1..60}) wait" --repeat 1
 	says 'failed'
 	exits 3 in_group run hugetlb_fork --tasks "$((30 - 2))" --set alive=28 --set touches=2 --repeat 1
 	says 'fork(): Resource temporarily unavailable'

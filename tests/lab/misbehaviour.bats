@@ -38,8 +38,8 @@ teardown() {
 @test "a missing QEMU, a truncated image and a guest that never starts get a clear error" {
 	QEMU=/no/qemu exits 3 lab_ab none brk
 	says 'is not installed'
-	head -c 100000 "$image" >cut
-	exits 3 faultline ab --kernel k=cut --append k=lab= brk --out o --boot-timeout 3
+	head -c 100000 "$image" >short
+	exits 3 faultline ab --kernel k=short --append k=lab= brk --out o --boot-timeout 3
 	says 'never started'
 	exits 3 lab_ab 'none rdinit=/missing' brk --time 0.01
 	says 'never started: Kernel panic'
@@ -66,6 +66,7 @@ teardown() {
 
 @test "a pool that comes up short is reported, and given back" {
 	# Enough memory for two gigantic pages, but in this guest only one aligned gigabyte is free.
+	# shellcheck disable=SC2016
 	exits 0 faultline ab --kernel "k=$image" --memory 2900M --out out --pages 1G,default --size 2G --exec 'read -r pages </sys/kernel/mm/hugepages/hugepages-1048576kB/nr_hugepages; exit $pages' --time 0.01
 	says 'not 2; free some memory'
 }

@@ -198,7 +198,7 @@ static void complaints_are_told_from_chatter(void **state)
 							   complaints[i])),
 				    complaints[i]);
 	assert_null(first_complaint(
-		"[ 1.0] traps: a[1] general protection fault ip:1\n[ 2.0] Spectre V2 : WARNING: Unprivileged eBPF\n[ 3.0] eth0: link up\n"));
+		"[ 1.0] traps: a[1] general protection fault ip:1\n[ 2.0] Spectre V2 : WARNING: Unprivileged eBPF\n[ 3.0] eth0: DEBUG: link up\n"));
 }
 
 int main(void)
