@@ -81,16 +81,17 @@ void topology_load(struct topology *topology)
 
 	*topology = (struct topology){ 0 };
 	/* Plugins only find devices, and the x86 back end would run us on every CPU. */
-	setenv("HWLOC_PLUGINS_PATH", "", 0);
-	setenv("HWLOC_COMPONENTS",
-	       getenv("HWLOC_SYNTHETIC") || getenv("HWLOC_XMLFILE") || getenv("HWLOC_FSROOT") ?
-		       "" :
-		       "-x86",
-	       0);
-	if (!*getenv("HWLOC_COMPONENTS"))
-		unsetenv("HWLOC_COMPONENTS");
-	if (hwloc_topology_init(&machine) || hwloc_topology_load(machine))
+	const bool plugins_hidden = !getenv("HWLOC_PLUGINS_PATH") &&
+				    !setenv("HWLOC_PLUGINS_PATH", "", 0);
+	if (hwloc_topology_init(&machine))
+		die(EXIT_UNMEASURED, "cannot start hwloc: %s", strerror(errno));
+#if HWLOC_API_VERSION >= 0x20100
+	hwloc_topology_set_components(machine, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+#endif
+	if (hwloc_topology_load(machine))
 		die(EXIT_UNMEASURED, "hwloc cannot read the topology: %s", strerror(errno));
+	if (plugins_hidden) /* from a program that --exec runs */
+		unsetenv("HWLOC_PLUGINS_PATH");
 	topology->real = hwloc_topology_is_thissystem(machine);
 	load_nodes(topology, machine);
 	load_cpus(topology, machine);

@@ -16,7 +16,7 @@ if (reach > log(2.2)) {
 		set xtics add (sprintf("1/%g", 2.0 ** (i * stride)) -i * stride * log(2), sprintf("%gx", 2.0 ** (i * stride)) i * stride * log(2))
 	}
 } else {
-	rough = 100 * reach / 2.5
+	rough = 100 * reach / 3.5
 	decade = 10.0 ** floor(log10(rough))
 	stride = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2)
 	do for [i = -5 : 5] {

@@ -41,7 +41,7 @@ static void setup(void)
 	state_file = SYS(openat(folder, "state", O_RDWR));
 	SYS(pread(state_file, text, 2, 0));
 	began_online = text[1] == 'n';
-	signal(SIGBUS, allocation_failed);
+	SYS(sigaction(SIGBUS, &(struct sigaction){ .sa_handler = allocation_failed }, NULL));
 }
 
 static void prepare(struct worker *w)

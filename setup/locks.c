@@ -152,7 +152,7 @@ void locks_end(struct trial_result *result)
 		snprintf(name, sizeof(name), "%s in %s", lock_kind(begin->flags), begin->caller);
 
 		const size_t index = map_intern(&callers, name);
-		struct waits *sum = index == waits.n ? push(&waits) : &waits.at[index];
+		struct waits *sum = item_for(&waits, index);
 
 		sum->count++;
 		sum->total_ns += event->time - begin->time;

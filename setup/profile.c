@@ -20,9 +20,7 @@ static void count_sample(const struct sample *sample)
 	const size_t index = map_intern(&profile.functions,
 					symbol_at(sample->depth ? sample->stack[0] : 0));
 
-	if (index == profile.hits.n)
-		*push(&profile.hits) = 0;
-	profile.hits.at[index]++;
+	*item_for(&profile.hits, index) += 1;
 	profile.total++;
 }
 

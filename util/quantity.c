@@ -45,22 +45,6 @@ bool parse_size(const char *text, size_t *bytes)
 	return true;
 }
 
-bool parse_id_list(const char *text, unsigned int *count)
-{
-	*count = 0;
-	while (isdigit((unsigned char)*text)) {
-		char *end;
-		const unsigned long first = strtoul(text, &end, 10);
-		const unsigned long last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
-
-		if (last < first)
-			return false;
-		*count += last - first + 1;
-		text = end + (*end == ',');
-	}
-	return !*text;
-}
-
 const char *format_size(size_t bytes)
 {
 	size_t steps = 0;

@@ -38,8 +38,10 @@ void *grow_array(void *items, size_t count, size_t item_size) __attribute__((ret
 #define push(list)                                                            \
 	((list)->at = grow_array((list)->at, (list)->n, sizeof(*(list)->at)), \
 	 &(list)->at[(list)->n++])
+/* The item for a number that map_intern() gave, added if the number is new. */
+#define item_for(list, index) ((index) >= (list)->n ? push(list) : &(list)->at[index])
 #define for_each(item, list) \
-	for (__auto_type item = (list)->at; item && item < (list)->at + (list)->n; item++)
+	for (__auto_type item = (list)->at; (list)->n && item < (list)->at + (list)->n; item++)
 #define sort_list(list, compare) \
 	((list)->n ? qsort((list)->at, (list)->n, sizeof(*(list)->at), compare) : (void)0)
 
@@ -99,10 +101,9 @@ static inline bool same(const char *a, const char *b)
 /* quantity.c */
 bool parse_count(const char *text, long *count);
 bool parse_real(const char *text, double *value);
-bool parse_size(const char *text, size_t *bytes);	   /* 4632K, 1.2T; at most MAX_SIZE */
-bool parse_id_list(const char *text, unsigned int *count); /* 0-3,8 */
-const char *format_size(size_t bytes);			   /* exact, for parse_size() */
-const char *format_bytes(double bytes);			   /* rounded, for people */
+bool parse_size(const char *text, size_t *bytes); /* 4632K, 1.2T; at most MAX_SIZE */
+const char *format_size(size_t bytes);		  /* exact, for parse_size() */
+const char *format_bytes(double bytes);		  /* rounded, for people */
 const char *format_seconds(double seconds);
 double seconds_per(const char *unit); /* 0 unless it is a time, or a time per something */
 #define MAX_SIZE (1ULL << 56)

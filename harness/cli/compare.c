@@ -19,10 +19,10 @@ static void make_labels_distinct(const struct datasets *sides)
 
 	for_each(side, sides)
 		strings_add(&names, format("%s %s", (*side)->label, host_of(*side)));
-	for (size_t i = 0; i < sides->n; i++) {
+	for (size_t i = 0; i < names.n; i++) {
 		struct dataset *data = sides->at[i];
 
-		for (size_t other = 0; other < sides->n; other++)
+		for (size_t other = 0; other < names.n; other++)
 			if (other != i && same(names.at[i], names.at[other]))
 				data->label = printable(format("%s/%s",
 							       base_name(folder_of(data->path)),

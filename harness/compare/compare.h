@@ -102,6 +102,7 @@ const char *operation_name(const struct cell *cell);
 const char *figure(double value); /* three digits: 0.46, 1.23M */
 const char *quantity(double value, const char *unit);
 const char *key_field(const struct point_key *key, const char *name);
+const char *line_key(const struct point_key *key, const char *axis); /* all but that axis */
 const char *point_name(const struct dataset *data, const struct point_key *key, const char *except);
 const char *name_with_tasks(const struct dataset *data, const struct point_key *key);
 const char *cell_name(const struct cell *cell);
@@ -113,7 +114,7 @@ const char *incident_text(const struct dataset *data, const struct incident *inc
 void add_wrapped(struct buf *out, const char *first_prefix, const char *text); /* to MAIL_WIDTH */
 #define MAIL_WIDTH 78
 
-/* print.c and formats.c */
+/* print.c, rows.c and formats.c */
 struct cells {
 	const struct cell **at;
 	size_t n;

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A comparison as text that fits a mail. */
+/* A comparison as text that fits a mail: what stands above and below its table. */
 #include <math.h>
 
 #include "harness/compare/compare.h"
 
 #define MAX_SUSPECTS 8
 #define MAX_EXPLAINED 12
-#define ROW "  %-13s %9s %9s %8s %16s  %s\n"
 
 /* Slower before faster, rates before percentiles, then the surest large change. */
 static int by_importance(const void *a, const void *b)
@@ -102,108 +101,6 @@ void add_suspects(struct buf *out, const struct comparison *comparison, const st
 				   boots_text(suspects.at[i])));
 	if (suspects.n > MAX_SUSPECTS)
 		buf_printf(out, "  and %zu more in the table\n", suspects.n - MAX_SUSPECTS);
-}
-
-const char *value_text(const struct cell *cell, int side)
-{
-	return direction_of(cell->unit) > 0 ? figure(side_value(cell, side)) :
-					      quantity(side_value(cell, side), cell->unit);
-}
-
-static void add_row(struct buf *out, const struct cell *cell)
-{
-	const struct judgement *j = &cell->judgement;
-	const char *name = cell->percentile ?
-				   format("  %s", replace_all(cell->metric + strlen("latency_"),
-							      "999", "99.9")) :
-			   cell->key->tasks ? format("%u task%s", cell->key->tasks,
-						     cell->key->tasks > 1 ? "s" : "") :
-					      "";
-	const char *verdict = j->verdict == UNRESOLVED ? format("unresolved +%u", j->boots_needed) :
-							 verdict_names[j->verdict];
-
-	buf_printf(out, ROW, name, value_text(cell, 0), value_text(cell, 1),
-		   cell->note ? "" : change_as_percent(j->change, cell->pair->exact),
-		   cell->note ? "" : interval_text(cell), verdict);
-	if (cell->note)
-		add_wrapped(out, "    ", cell->note);
-}
-
-static const char *heading_of(const struct cell *cell)
-{
-	const char *name = point_name(cell->pair->base, cell->key, "");
-
-	if (cell->percentile)
-		return format("%s (latency, lower is better)",
-			      name_with_tasks(cell->pair->base, cell->key));
-	return format("%s (%s%s, %s is better)", name,
-		      is_headline(cell->metric) ? "" : format("%s in ", cell->metric),
-		      seconds_per(cell->unit) ? "time" : cell->unit,
-		      direction_of(cell->unit) > 0 ? "higher" : "lower");
-}
-
-/* Points that neither side ran, grouped by the reason. */
-static void add_unmeasured(struct buf *out, const struct pair *pair)
-{
-	struct map reasons = { 0 };
-	LIST(struct strings) workloads = { 0 };
-
-	for (size_t i = 0; i < pair->base->records.n; i++) {
-		const struct record *base = &pair->base->records.at[i],
-				    *other = matching_record(pair->other, pair->base, i);
-		const bool passed = base->passed && other && other->passed && !base->trouble &&
-				    !other->trouble && find_series(pair->base, base, "checks");
-
-		if (!passed && (base->passed || !base->trouble || (other && other->passed)))
-			continue;
-
-		const size_t index = map_intern(&reasons,
-						passed ? "Passed on both" :
-							 format("Not run (%s)", base->trouble));
-
-		strings_add_new(index == workloads.n ? push(&workloads) : &workloads.at[index],
-				point_name(pair->base, &base->key, ""));
-	}
-	for (size_t i = 0; i < workloads.n; i++)
-		add_wrapped(out, "",
-			    format("%s: %s", reasons.keys.at[i], join(&workloads.at[i], ", ")));
-}
-
-void add_table(struct buf *out, const struct comparison *comparison, const struct pair *pair)
-{
-	const struct record *last_record = NULL;
-	const bool short_labels = strlen(pair->base->label) <= 9 && strlen(pair->other->label) <= 9;
-	struct buf heading = { 0 };
-	bool unresolved = false;
-
-	buf_printf(out, "\n" ROW, "", short_labels ? pair->base->label : "base",
-		   short_labels ? pair->other->label : "other", "change", "95% interval",
-		   "verdict");
-	buf_add(&heading, "", 0);
-	for_each(cell, &comparison->cells) {
-		const struct record *record = cell->records[!cell->records[0]];
-
-		if (cell->pair != pair)
-			continue;
-
-		void *mark = memory_mark();
-
-		if (!(cell->percentile && record == last_record) &&
-		    !same(heading_of(cell), heading.text)) {
-			heading.len = 0;
-			buf_printf(&heading, "%s", heading_of(cell));
-			add_wrapped(out, "", heading.text);
-		}
-		add_row(out, cell);
-		memory_release(mark);
-		last_record = record;
-		unresolved |= cell->judgement.verdict == UNRESOLVED;
-	}
-	if (unresolved)
-		buf_printf(
-			out,
-			"\"unresolved +N\": about N more boots of each kernel should settle it.\n");
-	add_unmeasured(out, pair);
 }
 
 static const char *side_title(const struct dataset *data)

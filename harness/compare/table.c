@@ -137,8 +137,10 @@ static const char *fill_sides(struct cell *cell)
 	const char *why = NULL;
 
 	for (int side = 0; side < 2; side++) {
-		const struct series *series = find_series(sides[side], cell->records[side],
-							  cell->metric);
+		const struct series *series = cell->records[side] ?
+						      find_series(sides[side], cell->records[side],
+								  cell->metric) :
+						      NULL;
 		const double scale = !series ? 0 :
 				     !strcasecmp(series->unit, cell->unit) ?
 					       1 :
@@ -146,7 +148,7 @@ static const char *fill_sides(struct cell *cell)
 
 		if (scale > 0 && isfinite(scale))
 			cell->sides[side] = summarize(series, scale);
-		if (!why && !series)
+		if (!series)
 			why = why_missing(sides[side], cell->records[side]);
 		else if (!why && !(scale > 0 && isfinite(scale)))
 			why = format("the units differ: %s and %s", cell->unit,
@@ -154,7 +156,7 @@ static const char *fill_sides(struct cell *cell)
 		else if (!why && !cell->sides[side].boots)
 			why = format("%s has a value that is not above 0", sides[side]->label);
 	}
-	return why ? why : different_work(cell);
+	return why || !cell->records[0] || !cell->records[1] ? why : different_work(cell);
 }
 
 /* Counters are evidence, not tests.  Someone else's metrics are judged if they have a direction. */

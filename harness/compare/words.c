@@ -55,6 +55,17 @@ const char *key_field(const struct point_key *key, const char *name)
 
 static const char *const axes[] = { "mode", "size", "pages", "numa", "pin" };
 
+const char *line_key(const struct point_key *key, const char *axis)
+{
+	struct buf text = { 0 };
+
+	buf_printf(&text, "%s\n%s\n%u", key->workload, key->params,
+		   same(axis, "tasks") ? 0 : key->tasks);
+	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
+		buf_printf(&text, "\n%s", same(axes[i], axis) ? "" : key_field(key, axes[i]));
+	return text.text;
+}
+
 static struct strings settings_of(const struct point_key *key)
 {
 	struct strings settings = { 0 };

@@ -15,15 +15,42 @@ const char *gnuplot_string(const char *text)
 		      replace_all(replace_all(line, "'", "''"), "\\", "\xe2\x88\x96"));
 }
 
+const char *drawing(const char *name)
+{
+	return strchr(embedded(format("plots/%s.gp", name)), '\n') + 1;
+}
+
+void add_array(struct buf *variables, const char *name, const struct strings *texts)
+{
+	buf_printf(variables, "array %s[%zu]\n", name, MAX(texts->n, 1));
+	for (size_t i = 0; i < MAX(texts->n, 1); i++)
+		buf_printf(variables, "%s[%zu] = %s\n", name, i + 1,
+			   gnuplot_string(texts->n ? texts->at[i] : ""));
+}
+
+const char *shortened(const char *text, size_t width)
+{
+	return strlen(text) > width ? printable(format("%.*s...", (int)width - 3, text)) : text;
+}
+
+const char *kernel_name(const struct dataset *data)
+{
+	const char *release = dataset_fact(data, "release");
+
+	return shortened(*release && !starts_with(data->label, release) ?
+				 format("%s (%s)", data->label, release) :
+				 data->label,
+			 48);
+}
+
 void write_script(struct report *report, const char *name, const char *title, const char *variables,
-		  const char *drawing)
+		  const char *body)
 {
 	const char *frame = strchr(embedded("plots/frame.gp"), '\n') + 1;
 
 	add_file(report, format("%s.gp", name),
 		 format("# Run `gnuplot %s.gp` in this folder.\nname = %s\n%s\n%s", name,
-			gnuplot_string(name), variables,
-			replace_all(frame, "#DRAWING\n", drawing)));
+			gnuplot_string(name), variables, replace_all(frame, "#DRAWING\n", body)));
 	*push(&report->plots) = (struct plot){ name, title };
 }
 

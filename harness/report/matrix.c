@@ -95,7 +95,7 @@ void add_matrices(struct buf *out, const struct comparison *comparison, const st
 
 		const size_t index = map_intern(&shapes, shape.text);
 
-		if (index == matrices.n)
+		if (index >= matrices.n)
 			*push(&matrices) = (struct matrix){ .comparison = comparison,
 							    .pair = pair };
 		*push(&matrices.at[index].rows) = sweep;

@@ -113,7 +113,9 @@ void write_report(const struct datasets *given, const struct report_options *opt
 	add_file(&report, "report.txt", mail);
 	if (report.comparison.pairs.n)
 		add_file(&report, "comparison.csv", comparison_as_csv(&report.comparison));
-	write_plots(&report);
+	plot_summary(&report);
+	plot_change(&report);
+	plot_all_sweeps(&report);
 	draw_plots(&report);
 	add_file(&report, "index.html", compose_page(&report, mail));
 

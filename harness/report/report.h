@@ -58,15 +58,32 @@ const char *lead_sentence(const struct report *report);
 const char *onset_sentence(const struct report *report, const struct cell *cell);
 const char *machine_line(const struct dataset *data);
 
-/* matrix.c, mail.c, plots.c, gnuplot.c, html.c */
+/* matrix.c, mail.c and html.c */
 void add_matrices(struct buf *out, const struct comparison *comparison, const struct pair *pair);
 const char *compose_mail(const struct report *report);
-void write_plots(struct report *report);
-const char *gnuplot_string(const char *text);
-void write_script(struct report *report, const char *name, const char *title, const char *variables,
-		  const char *drawing);
-void draw_plots(struct report *report);
 const char *compose_page(const struct report *report, const char *mail);
+
+/* plot_sweep.c, plot_change.c and plot_summary.c.  The variables' data goes to `file`. */
+#define TITLE_WIDTH 88
+
+const char *sweep_title(const struct sweep *sweep);
+const char *sweep_variables(struct report *report, const struct sweep *sweep, const char *file);
+void plot_all_sweeps(struct report *report);
+struct cells leading_cells(const struct report *report, size_t most);
+const char *change_variables(struct report *report, const struct cells *cells, const char *file,
+			     size_t name_width);
+void plot_change(struct report *report);
+void plot_summary(struct report *report);
+
+/* gnuplot.c */
+const char *gnuplot_string(const char *text);
+const char *drawing(const char *name); /* of plots/ */
+void add_array(struct buf *variables, const char *name, const struct strings *texts);
+const char *shortened(const char *text, size_t width);
+const char *kernel_name(const struct dataset *data);
+void write_script(struct report *report, const char *name, const char *title, const char *variables,
+		  const char *body);
+void draw_plots(struct report *report);
 
 /* raw.c and anonymize.c */
 struct scrubber {

@@ -19,17 +19,6 @@ const struct series *headline_of(const struct dataset *data, const struct record
 	return fallback;
 }
 
-static const char *line_key(const struct point_key *key, const char *axis)
-{
-	static const char *const axes[] = { "tasks", "size", "mode", "numa", "pin", "pages" };
-	struct buf text = { 0 };
-
-	buf_printf(&text, "%s\n%s", key->workload, key->params);
-	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
-		buf_printf(&text, "\n%s", same(axes[i], axis) ? "" : key_field(key, axes[i]));
-	return text.text;
-}
-
 /* Within a sweep at most one of these differs.  Placements keep the plan's order. */
 static int along_axis(const void *a, const void *b)
 {
@@ -54,7 +43,7 @@ struct sweeps find_sweeps(const struct dataset *data, const char *axis)
 
 		const size_t index = map_intern(&lines, line_key(&record->key, axis));
 
-		if (index == sweeps.n)
+		if (index >= sweeps.n)
 			*push(&sweeps) = (struct sweep){ .axis = axis, .data = data };
 		*push(&sweeps.at[index].records) = record;
 	}

@@ -182,7 +182,7 @@ static void add_entry(struct planner *p, const struct dimensions *sweep, const s
 
 	if (index == MAX_POINTS)
 		die(EXIT_USAGE, "the sweep has over %d points; give fewer values", MAX_POINTS);
-	if (index == p->plan.entries.n)
+	if (index >= p->plan.entries.n)
 		*push(&p->plan.entries) = entry;
 	p->plan.entries.at[index].explain |= entry.explain;
 }
@@ -211,6 +211,8 @@ static void add_alternative(struct planner *p, const char *alternative)
 	const struct request *request = p->request;
 	struct dimensions sweep = { 0 };
 
+	for (enum axis axis = 0; axis < NR_AXES; axis++)
+		push(&sweep)->name = axis_names[axis];
 	add_layer(&sweep, PLAIN_SWEEP);
 	add_layer(&sweep, p->workload->defaults);
 

@@ -8,8 +8,7 @@
 
 #define MAX_TASKS 1000000
 #define MAX_POINTS 100000
-#define PLAIN_SWEEP \
-	"mode=process size=0 numa=local pin=cores pages=default tasks=auto" /* in axis order */
+#define PLAIN_SWEEP "mode=process size=0 numa=local pin=cores pages=default tasks=auto"
 
 /* axes.c */
 enum axis { AXIS_MODE, AXIS_SIZE, AXIS_NUMA, AXIS_PIN, AXIS_PAGES, AXIS_TASKS, NR_AXES };

@@ -93,11 +93,13 @@ static const char *read_values(const char *file)
 {
 	struct dataset *data = xalloc(sizeof(*data));
 	struct buf *values = xalloc(sizeof(*values));
-	jmp_buf trap;
+	static jmp_buf trap;
 
 	die_trap = &trap;
-	if (setjmp(trap))
+	if (setjmp(trap)) {
+		die_trap = NULL;
 		return die_message;
+	}
 
 	struct input input = input_from("f", file, strlen(file));
 

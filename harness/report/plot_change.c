@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The data and variables for plots/change.gp. */
+#include <math.h>
+
+#include "harness/report/report.h"
+
+#define MAX_CHANGE_ROWS 150
+
+/* Speed, not value: to the right is faster whatever the unit. */
+const char *change_variables(struct report *report, const struct cells *cells, const char *file,
+			     size_t name_width)
+{
+	struct buf csv = { 0 }, variables = { 0 };
+	struct strings names = { 0 }, words = { 0 };
+	double reach = 0;
+
+	buf_printf(&csv, "row,speed_ratio,low,high,verdict_number,verdict,cell\n");
+	for (size_t i = 0; i < cells->n; i++) {
+		const struct cell *cell = cells->at[i];
+		const struct judgement *j = &cell->judgement;
+		const double gain = j->change * cell->standards.better;
+		const char *name = report->comparison.pairs.n > 1 ?
+					   format("%s%s%s: %s", cell->pair->host,
+						  *cell->pair->host ? " " : "",
+						  cell->pair->other->label, cell_name(cell)) :
+					   cell_name(cell);
+
+		strings_add(&names, shortened(name, name_width));
+		strings_add(&words,
+			    is_finding(cell) ? change_in_words(cell) : verdict_names[j->verdict]);
+		reach = fmax(reach,
+			     fabs(gain) + fmin(j->margin,
+					       fmax(fabs(gain), 4 * cell->standards.smallest)));
+		buf_printf(&csv, "%zu,%.8g,%.8g,%.8g,%d,%s,", names.n, exp(gain),
+			   exp(gain - fmin(j->margin, 20)), exp(gain + fmin(j->margin, 20)),
+			   j->verdict, verdict_names[j->verdict]);
+		csv_text(&csv, name);
+		csv_end(&csv);
+	}
+	add_file(report, file, csv.text);
+	add_array(&variables, "row", &names);
+	add_array(&variables, "verdict", &words);
+	buf_printf(&variables, "change_data = %s\nreach = %.8e\n", gnuplot_string(file),
+		   1.1 * fmax(reach, 0.002));
+	buf_printf(&variables, "change_label = %s\n",
+		   gnuplot_string(format("speed against %s, with 95%% intervals",
+					 shortened(cells->at[0]->pair->base->label, 24))));
+	return variables.text;
+}
+
+static bool is_plotted(const struct cell *cell)
+{
+	return !cell->note && (!cell->percentile || is_finding(cell));
+}
+
+/* What is slower or faster first, then the changes that are largest beside their noise. */
+struct cells leading_cells(const struct report *report, size_t most)
+{
+	struct cells cells = ranked_cells(&report->comparison, NULL, is_plotted);
+
+	cells.n = MIN(cells.n, most);
+	return cells;
+}
+
+void plot_change(struct report *report)
+{
+	const struct comparison *comparison = &report->comparison;
+	struct cells cells = { 0 };
+
+	for_each(cell, &comparison->cells)
+		if (is_plotted(cell))
+			*push(&cells) = cell;
+	if (cells.n > MAX_CHANGE_ROWS)
+		cells = leading_cells(report, MAX_CHANGE_ROWS);
+	if (!cells.n)
+		return;
+
+	const char *title = format("%s against %s",
+				   comparison->pairs.n > 1 ?
+					   "Other kernels" :
+					   kernel_name(comparison->pairs.at[0].other),
+				   kernel_name(comparison->sides.at[0]));
+
+	write_script(report, "change", title,
+		     format("width = 1100\nheight = %zu\nchange_title = %s . \"\\n\" . %s\n%s",
+			    170 + 22 * cells.n, gnuplot_string(title),
+			    gnuplot_string(
+				    shortened(machine_line(comparison->sides.at[0]), TITLE_WIDTH)),
+			    change_variables(report, &cells, "change.csv", 56)),
+		     format("set lmargin at screen 0.42\nset rmargin at screen 0.88\n%s",
+			    drawing("change")));
+}

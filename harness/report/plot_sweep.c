@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The data and variables for plots/sweep.gp. */
+#include <math.h>
+
+#include "harness/report/report.h"
+
+#define MAX_SWEEP_PLOTS 200
+
+/* The base of the sweep, and the kernels that are compared with it. */
+static struct datasets kernels_with(const struct report *report, const struct dataset *base)
+{
+	struct datasets kernels = { 0 };
+
+	*push(&kernels) = (struct dataset *)base;
+	for_each(pair, &report->comparison.pairs)
+		if (pair->base == base)
+			*push(&kernels) = (struct dataset *)pair->other;
+	return kernels;
+}
+
+/* Adds the value, and the lowest and highest trial.  Returns the highest. */
+static double add_spread(struct buf *row, const struct series *series, const char *unit)
+{
+	const double scale = !series ? NAN :
+			     same(series->unit, unit) ?
+				       1 :
+				       seconds_per(series->unit) / seconds_per(unit);
+	double least = NAN, most = NAN;
+
+	for (size_t i = 0; series && i < series->values.n; i++) {
+		least = fmin(least, series->values.at[i].value * scale);
+		most = fmax(most, series->values.at[i].value * scale);
+	}
+	if (least > 0 && isfinite(most))
+		buf_printf(row, "%.8g,%.8g,%.8g,", exp(summarize(series, scale).mean), least, most);
+	else
+		buf_printf(row, "NaN,NaN,NaN,");
+	return isfinite(most) ? most : 0;
+}
+
+static double position(const struct sweep *sweep, size_t index)
+{
+	const struct point_key *key = &sweep->records.at[index]->key;
+
+	if (sweep->records.n == 1 || same(sweep->axis, "numa"))
+		return index + 1;
+	return MAX(same(sweep->axis, "size") ? key->size : key->tasks, 1);
+}
+
+const char *sweep_variables(struct report *report, const struct sweep *sweep, const char *file)
+{
+	const struct datasets kernels = kernels_with(report, sweep->data);
+	const struct record *first = sweep->records.at[0];
+	const struct series *headline = headline_of(sweep->data, first);
+	const char *tasks = dataset_fact(sweep->data, format("tasks.%s", first->key.workload));
+	const bool by_tasks = same(sweep->axis, "tasks"),
+		   categories = sweep->records.n == 1 || same(sweep->axis, "numa");
+	struct strings names = { 0 }, ticks = { 0 };
+	struct buf csv = { 0 }, variables = { 0 };
+	double most = 0;
+
+	csv_text(&csv, sweep->axis);
+	for_each(kernel, &kernels) {
+		strings_add(&names, kernel_name(*kernel));
+		for (int i = 0; i < 3; i++)
+			csv_text(&csv, format("%s%s", (*kernel)->label,
+					      !i     ? "" :
+					      i == 1 ? " lowest" :
+						       " highest"));
+	}
+	csv_end(&csv);
+	buf_printf(&variables, "array tick_at[%zu]\n", sweep->records.n);
+	for (size_t i = 0; i < sweep->records.n; i++) {
+		const struct record *record = sweep->records.at[i];
+
+		csv_number(&csv, position(sweep, i));
+		for_each(kernel, &kernels)
+			most = fmax(
+				most,
+				add_spread(&csv,
+					   find_series(*kernel,
+						       matching_record(
+							       *kernel, sweep->data,
+							       record - sweep->data->records.at),
+						       headline->metric),
+					   headline->unit));
+		csv_end(&csv);
+		/* A tick's label is a printf format to gnuplot. */
+		strings_add(&ticks, replace_all(key_field(&record->key, sweep->axis), "%", "%%"));
+		buf_printf(&variables, "tick_at[%zu] = %.1f\n", i + 1, position(sweep, i));
+	}
+	add_file(report, file, csv.text);
+	add_array(&variables, "kernel", &names);
+	add_array(&variables, "tick", &ticks);
+	buf_printf(&variables, "sweep_data = %s\ncategories = %d\nhighest = %.8e\n",
+		   gnuplot_string(file), categories, most ? most : 1);
+	/* Children that a single parent forks are not expected to scale. */
+	buf_printf(&variables, "ideal = %.8e\n",
+		   by_tasks && !categories && direction_of(headline->unit) > 0 &&
+				   !same(tasks, "children") ?
+			   exp(summarize(headline, 1).mean) / position(sweep, 0) :
+			   0);
+	buf_printf(&variables, "x_label = %s\n",
+		   gnuplot_string(by_tasks   ? (*tasks && !strchr(tasks, ' ') ? tasks : "tasks") :
+				  categories ? "placement of memory" :
+					       "size (bytes)"));
+	buf_printf(&variables, "y_label = %s\n",
+		   gnuplot_string(format("%s (%s is better)", headline->unit,
+					 direction_of(headline->unit) > 0 ? "higher" : "lower")));
+	return variables.text;
+}
+
+const char *sweep_title(const struct sweep *sweep)
+{
+	const struct point_key *key = &sweep->records.at[0]->key;
+	const char *name = point_name(sweep->data, key, sweep->axis);
+
+	return shortened(same(sweep->axis, "tasks") || !key->tasks ?
+				 name :
+				 format("%s, tasks=%u", name, key->tasks),
+			 70);
+}
+
+static void plot_sweeps(struct report *report, const struct dataset *base, const char *axis,
+			struct strings *taken)
+{
+	const struct sweeps sweeps = find_sweeps(base, axis);
+
+	for_each(sweep, &sweeps) {
+		if (sweep->records.n < 2 || report->plots.n >= MAX_SWEEP_PLOTS)
+			continue;
+
+		const char *title = sweep_title(sweep),
+			   *stem = file_name_for(replace_all(
+				   replace_all(replace_all(title, ", ", "-"), " ", "-"), "=", "-"));
+		const char *name = format("%s-by-%s", stem, axis);
+
+		for (unsigned int n = 2; !strings_add_new(taken, name); n++)
+			name = format("%s-by-%s-%u", stem, axis, n);
+		write_script(
+			report, name, format("%s, by %s", title, axis),
+			format("width = 900\nheight = 560\nsweep_title = %s . \"\\n\" . %s\n%s",
+			       gnuplot_string(title),
+			       gnuplot_string(shortened(machine_line(base), TITLE_WIDTH)),
+			       sweep_variables(report, sweep, format("%s.csv", name))),
+			drawing("sweep"));
+	}
+}
+
+void plot_all_sweeps(struct report *report)
+{
+	static const char *const axes[] = { "tasks", "size", "numa" };
+	struct strings taken = { 0 };
+
+	for_each(side, &report->comparison.sides)
+		for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
+			if (side == report->comparison.sides.at ||
+			    kernels_with(report, *side).n > 1)
+				plot_sweeps(report, *side, axes[i], &taken);
+	if (report->plots.n >= MAX_SWEEP_PLOTS)
+		say("Only the first %d sweeps are plotted.", MAX_SWEEP_PLOTS);
+}
