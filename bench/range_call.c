@@ -3,18 +3,19 @@
  * Each task applies one system call to all of a populated range.  Each call is a
  * walk over page tables of its own, so each can regress alone.
  */
+#include <linux/futex.h>
 #include <linux/mempolicy.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 
 #include "lib/workload.h"
 
 /* Older headers lack these. */
 #define ADVISE_COLD 20
 #define ADVISE_PAGEOUT 21
+#define ADVISE_COLLAPSE 25
 
 PARAM_CHOICE(call, "what is done to the range", MLOCK, POPULATE, FREE, COLD, PAGEOUT, SPLIT,
-	     MINCORE, SMAPS, PAGEMAP, GUP, MBIND);
+	     COLLAPSE, MINCORE, SMAPS, PAGEMAP, GUP, MBIND);
 
 static __thread char *memory, *scratch;
 
@@ -41,10 +42,15 @@ static void advise_and_dirty(int advice)
 }
 
 /* Discarding part of a huge page splits its mapping, and MADV_FREE the page too. */
-static void split_and_refault(void)
+static void split_huge_pages(int advice)
 {
 	for (size_t at = 0; at < point.size; at += page_table_span())
-		SYS(madvise(memory + at, base_page, MADV_FREE));
+		SYS(madvise(memory + at, base_page, advice));
+}
+
+static void split_and_refault(void)
+{
+	split_huge_pages(MADV_FREE);
 	SYS(munmap(memory, point.size));
 	memory = map_anonymous(point.size, MAP_PRIVATE);
 	write_pages(memory, point.size);
@@ -52,7 +58,7 @@ static void split_and_refault(void)
 
 static void cycle(struct worker *w)
 {
-	const struct iovec from = { memory, point.size }, to = { scratch, point.size };
+
 	const size_t pages = point.size / base_page;
 
 	switch (call) {
@@ -74,6 +80,12 @@ static void cycle(struct worker *w)
 	case SPLIT:
 		split_and_refault();
 		break;
+	case COLLAPSE: /* khugepaged's work, on request */
+		split_huge_pages(MADV_DONTNEED);
+		if (madvise(memory, point.size, ADVISE_COLLAPSE) && errno != EAGAIN)
+			skip("MADV_COLLAPSE: %s; it needs Linux 6.1 and --pages thp",
+			     strerror(errno));
+		break;
 	case MINCORE:
 		SYS(mincore(memory, point.size, (unsigned char *)scratch));
 		break;
@@ -84,10 +96,10 @@ static void cycle(struct worker *w)
 		read_proc("/proc/self/pagemap", 8 * pages,
 			  (off_t)((uintptr_t)memory / base_page * 8));
 		break;
-	case GUP:
-		if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0)
-			skip("process_vm_readv: %s; it needs CONFIG_CROSS_MEMORY_ATTACH",
-			     strerror(errno));
+	case GUP: /* the slow way, and through a shared futex the fast way */
+		read_proc("/proc/self/mem", point.size, (off_t)(uintptr_t)memory);
+		for (size_t at = 0; at < point.size; at += base_page)
+			SYS(syscall(SYS_futex, memory + at, FUTEX_WAKE, 1));
 		break;
 	default:
 		if (syscall(SYS_mbind, memory, point.size, MPOL_LOCAL, NULL, 0, MPOL_MF_MOVE))
@@ -105,5 +117,5 @@ static void declare_needs(struct needs *needs)
 WORKLOAD(.summary = "one call walks a populated range: mlock, madvise, mincore, GUP and others",
 	 .op = "call", .tasks = "workers", .size = "each worker's mapping", .version = 1,
 	 .flags = TAKES_THP, .defaults = "tasks=1 size=4632K",
-	 .full = "call=mlock,populate,free,cold,pageout,mincore,smaps,pagemap,gup,mbind | call=split size=8M pages=thp",
+	 .full = "call=mlock,populate,free,cold,pageout,mincore,smaps,pagemap,gup,mbind | call=split,collapse size=8M pages=thp",
 	 .needs = declare_needs, .prepare = prepare, .cycle = cycle, )

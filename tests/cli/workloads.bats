@@ -125,8 +125,9 @@ thp_or_skip() {
 	has vmstat.unevictable_pgs_mlocked 99 101 mlock
 	has vmstat.pgfault 100 110 populate
 	has faults 0 0.1 free
-	measure range_call --size 4M --pages thp --set call=split
-	has vmstat.thp_split_page 1.9 2.1
+	measure range_call --size 4M --pages thp --set call=split,collapse
+	has vmstat.thp_split_page 1.9 2.1 call=split
+	has vmstat.thp_collapse_alloc 1.9 2.1 call=collapse
 	measure page_cache --set backing=memfd --set fill=faults --pages base
 	has faults 0.99 1.1
 	measure user_fault --set kind=stack,segv
