@@ -7,12 +7,21 @@
 #define MAX_SUSPECTS 8
 #define MAX_EXPLAINED 12
 
-/* Slower before faster, rates before percentiles, then the surest large change. */
+/* A finding ranks by the change that is sure; an open cell by its loss, which may be real. */
+static double weight(const struct cell *cell)
+{
+	const struct judgement *j = &cell->judgement;
+
+	if (j->verdict != UNRESOLVED)
+		return fabs(j->change) - j->margin;
+	return j->change * cell->standards.better < 0 ? fabs(j->change) : -1 / fabs(j->change);
+}
+
+/* Slower before faster, and rates before percentiles. */
 static int by_importance(const void *a, const void *b)
 {
 	const struct cell *x = *(const struct cell *const *)a, *y = *(const struct cell *const *)b;
-	const double x_size = fabs(x->judgement.change) - x->judgement.margin,
-		     y_size = fabs(y->judgement.change) - y->judgement.margin;
+	const double x_size = weight(x), y_size = weight(y);
 
 	if (x->judgement.verdict != y->judgement.verdict)
 		return (int)x->judgement.verdict - (int)y->judgement.verdict;
