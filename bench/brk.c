@@ -21,7 +21,15 @@ static void cycle(struct worker *w)
 	op_done(w);
 }
 
-WORKLOAD(.summary = "the heap grows and shrinks, untouched", .op = "pair", .tasks = "processes",
-	 .size = "each step", .commits = "the maple tree, before it was merged", .version = 1,
-	 .flags = PROCESSES_ONLY, .defaults = "size=4K", .full = "tasks=1,max | tasks=1 explain",
-	 .cycle = cycle, )
+WORKLOAD({
+	.summary = "the heap grows and shrinks, untouched",
+	.op = "pair",
+	.tasks = "processes",
+	.size = "each step",
+	.commits = "the maple tree, before it was merged",
+	.version = 1,
+	.flags = PROCESSES_ONLY,
+	.defaults = "size=4K",
+	.full = "tasks=1,max | tasks=1 explain",
+	.cycle = cycle,
+})

@@ -50,8 +50,18 @@ static void declare_needs(struct needs *needs)
 	needs->processes = point.tasks;
 }
 
-WORKLOAD(.summary = "copy-on-write faults after a fork", .op = "touch", .tasks = "parents",
-	 .size = "each parent's mapping", .commits = "bd225530a4c7 (with --pages 2M)", .version = 1,
-	 .flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB, .defaults = "size=16M",
-	 .full = "tasks=1,max | tasks=1 explain | tasks=1 child=gone | tasks=1 pages=thp,2M",
-	 .needs = declare_needs, .prepare = prepare, .cycle = cycle, .reset = share_with_child, )
+WORKLOAD({
+	.summary = "copy-on-write faults after a fork",
+	.op = "touch",
+	.tasks = "parents",
+	.size = "each parent's mapping",
+	.commits = "bd225530a4c7 (with --pages 2M)",
+	.version = 1,
+	.flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
+	.defaults = "size=16M",
+	.full = "tasks=1,max | tasks=1 explain | tasks=1 child=gone | tasks=1 pages=thp,2M",
+	.needs = declare_needs,
+	.prepare = prepare,
+	.cycle = cycle,
+	.reset = share_with_child,
+})

@@ -106,8 +106,15 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "the command uses {size}; give --size";
 }
 
-WORKLOAD(.summary = "your own program, given with --exec", .op = "run",
-	 .tasks = "{tasks}, and with --pin the CPUs allowed",
-	 .size = "{size} in bytes; with --pages 2M, the pool", .version = 1,
-	 .flags = OWN_TASKS | FOREIGN_PROGRAM | TAKES_HUGETLB, .defaults = "pin=none",
-	 .needs = declare_needs, .setup = setup, .cycle = cycle, )
+WORKLOAD({
+	.summary = "your own program, given with --exec",
+	.op = "run",
+	.tasks = "{tasks}, and with --pin the CPUs allowed",
+	.size = "{size} in bytes; with --pages 2M, the pool",
+	.version = 1,
+	.flags = OWN_TASKS | FOREIGN_PROGRAM | TAKES_HUGETLB,
+	.defaults = "pin=none",
+	.needs = declare_needs,
+	.setup = setup,
+	.cycle = cycle,
+})

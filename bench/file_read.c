@@ -51,8 +51,18 @@ static void declare_needs(struct needs *needs)
 	needs->disk = point.size * (file == SHARED ? 1 : point.tasks);
 }
 
-WORKLOAD(.summary = "read faults on a cached file, with fault-around", .op = "touch",
-	 .tasks = "workers", .size = "the file", .commits = "5c0a85fad949", .version = 1,
-	 .flags = TAKES_THP, .defaults = "size=32M",
-	 .full = "tasks=1,max | tasks=1 explain | tasks=1 size=4632K align=off",
-	 .needs = declare_needs, .setup = setup, .prepare = prepare, .cycle = cycle, )
+WORKLOAD({
+	.summary = "read faults on a cached file, with fault-around",
+	.op = "touch",
+	.tasks = "workers",
+	.size = "the file",
+	.commits = "5c0a85fad949",
+	.version = 1,
+	.flags = TAKES_THP,
+	.defaults = "size=32M",
+	.full = "tasks=1,max | tasks=1 explain | tasks=1 size=4632K align=off",
+	.needs = declare_needs,
+	.setup = setup,
+	.prepare = prepare,
+	.cycle = cycle,
+})

@@ -40,9 +40,17 @@ static void declare_needs(struct needs *needs)
 	needs->processes = point.tasks;
 }
 
-WORKLOAD(.summary = "a process with many mappings, or much memory, forks a child that exits",
-	 .op = "fork", .tasks = "parents", .size = "each parent's populated mapping",
-	 .commits = "fb49c455323f", .version = 1,
-	 .flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB, .defaults = "size=4K",
-	 .full = "tasks=1,max | tasks=1 vmas=0 size=32M pages=default,thp,2M | tasks=1 explain",
-	 .needs = declare_needs, .prepare = prepare, .cycle = cycle, )
+WORKLOAD({
+	.summary = "a process with many mappings, or much memory, forks a child that exits",
+	.op = "fork",
+	.tasks = "parents",
+	.size = "each parent's populated mapping",
+	.commits = "fb49c455323f",
+	.version = 1,
+	.flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
+	.defaults = "size=4K",
+	.full = "tasks=1,max | tasks=1 vmas=0 size=32M pages=default,thp,2M | tasks=1 explain",
+	.needs = declare_needs,
+	.prepare = prepare,
+	.cycle = cycle,
+})

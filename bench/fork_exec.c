@@ -23,7 +23,14 @@ static void declare_needs(struct needs *needs)
 	needs->processes = point.tasks;
 }
 
-WORKLOAD(.summary = "fork, exec and exit of a tiny program", .op = "exec", .tasks = "parents",
-	 .commits = "f1a7941243c1", .version = 1, .flags = PROCESSES_ONLY,
-	 .full = "tasks=1,max | tasks=1 explain | tasks=1 cgroup=4", .needs = declare_needs,
-	 .cycle = cycle, )
+WORKLOAD({
+	.summary = "fork, exec and exit of a tiny program",
+	.op = "exec",
+	.tasks = "parents",
+	.commits = "f1a7941243c1",
+	.version = 1,
+	.flags = PROCESSES_ONLY,
+	.full = "tasks=1,max | tasks=1 explain | tasks=1 cgroup=4",
+	.needs = declare_needs,
+	.cycle = cycle,
+})

@@ -24,7 +24,16 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "gigantic pages cannot be surplus; use --pages 2M";
 }
 
-WORKLOAD(.summary = "the hugetlb pool grows and shrinks", .op = "resize", .tasks = "workers",
-	 .size = "what each adds to the pool", .commits = "bd225530a4c7", .version = 1,
-	 .flags = ONLY_HUGETLB, .defaults = "tasks=1 size=32M", .full = "explain",
-	 .needs = declare_needs, .cycle = cycle, )
+WORKLOAD({
+	.summary = "the hugetlb pool grows and shrinks",
+	.op = "resize",
+	.tasks = "workers",
+	.size = "what each adds to the pool",
+	.commits = "bd225530a4c7",
+	.version = 1,
+	.flags = ONLY_HUGETLB,
+	.defaults = "tasks=1 size=32M",
+	.full = "explain",
+	.needs = declare_needs,
+	.cycle = cycle,
+})

@@ -46,7 +46,16 @@ static void declare_needs(struct needs *needs)
 	needs->nodes = 2;
 }
 
-WORKLOAD(.summary = "pages migrate between two nodes", .op = "page", .tasks = "workers",
-	 .size = "each worker's mapping", .version = 1, .flags = TAKES_THP, .defaults = "size=8M",
-	 .full = "tasks=1,max | tasks=1 explain | tasks=1 pages=thp", .needs = declare_needs,
-	 .prepare = prepare, .cycle = cycle, )
+WORKLOAD({
+	.summary = "pages migrate between two nodes",
+	.op = "page",
+	.tasks = "workers",
+	.size = "each worker's mapping",
+	.version = 1,
+	.flags = TAKES_THP,
+	.defaults = "size=8M",
+	.full = "tasks=1,max | tasks=1 explain | tasks=1 pages=thp",
+	.needs = declare_needs,
+	.prepare = prepare,
+	.cycle = cycle,
+})

@@ -33,9 +33,19 @@ static void declare_needs(struct needs *needs)
 	needs->disk = backing == ANON ? 0 : base_page;
 }
 
-WORKLOAD(.summary = "memory is mapped and unmapped, untouched", .op = "pair", .tasks = "workers",
-	 .size = "each mapping", .commits = "the maple tree, before it was merged", .version = 1,
-	 .defaults = "size=128M mode=process,thread",
-	 .full = "tasks=1,max | tasks=1 mode=process explain | tasks=1 mode=process size=8K vmas=10000"
-		 "| tasks=1,max mode=process backing=shared_file",
-	 .needs = declare_needs, .setup = setup, .cycle = cycle, )
+WORKLOAD({
+	.summary = "memory is mapped and unmapped, untouched",
+	.op = "pair",
+	.tasks = "workers",
+	.size = "each mapping",
+	.commits = "the maple tree, before it was merged",
+	.version = 1,
+	.defaults = "size=128M mode=process,thread",
+	.full = "tasks=1,max"
+		"| tasks=1 mode=process explain"
+		"| tasks=1 mode=process size=8K vmas=10000"
+		"| tasks=1,max mode=process backing=shared_file",
+	.needs = declare_needs,
+	.setup = setup,
+	.cycle = cycle,
+})

@@ -36,10 +36,23 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "range=inner needs three pages; raise --size";
 }
 
-WORKLOAD(.summary = "a populated range is made read-only and writable again", .op = "toggle",
-	 .tasks = "workers", .size = "each worker's mapping", .commits = "cac1db8c3aad",
-	 .version = 1, .flags = TAKES_THP | TAKES_HUGETLB, .defaults = "size=4632K",
-	 .full = "tasks=1 size=4632K,400K,4K | tasks=1 explain | tasks=1 size=16M pages=thp,thp-64K,2M"
-		 "| tasks=1 size=400K range=inner | tasks=max mode=thread size=400K"
-		 "| tasks=1 size=400K visit=yes | tasks=1 size=400K bystanders=1",
-	 .needs = declare_needs, .prepare = prepare, .cycle = cycle, )
+WORKLOAD({
+	.summary = "a populated range is made read-only and writable again",
+	.op = "toggle",
+	.tasks = "workers",
+	.size = "each worker's mapping",
+	.commits = "cac1db8c3aad",
+	.version = 1,
+	.flags = TAKES_THP | TAKES_HUGETLB,
+	.defaults = "size=4632K",
+	.full = "tasks=1 size=4632K,400K,4K"
+		"| tasks=1 explain"
+		"| tasks=1 size=16M pages=thp,thp-64K,2M"
+		"| tasks=1 size=400K range=inner"
+		"| tasks=max mode=thread size=400K"
+		"| tasks=1 size=400K visit=yes"
+		"| tasks=1 size=400K bystanders=1",
+	.needs = declare_needs,
+	.prepare = prepare,
+	.cycle = cycle,
+})

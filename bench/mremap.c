@@ -39,8 +39,17 @@ static void declare_needs(struct needs *needs)
 }
 
 /* Another thread could map something into the range that a move has left. */
-WORKLOAD(.summary = "populated pages are moved to another address", .op = "move",
-	 .tasks = "processes", .size = "each one's mapping", .commits = "f822a9a81a31",
-	 .version = 1, .flags = PROCESSES_ONLY | TAKES_THP, .defaults = "size=4632K",
-	 .full = "tasks=1,max | tasks=1 explain | tasks=1 size=16M moves=tables pages=default,thp",
-	 .needs = declare_needs, .prepare = prepare, .cycle = cycle, )
+WORKLOAD({
+	.summary = "populated pages are moved to another address",
+	.op = "move",
+	.tasks = "processes",
+	.size = "each one's mapping",
+	.commits = "f822a9a81a31",
+	.version = 1,
+	.flags = PROCESSES_ONLY | TAKES_THP,
+	.defaults = "size=4632K",
+	.full = "tasks=1,max | tasks=1 explain | tasks=1 size=16M moves=tables pages=default,thp",
+	.needs = declare_needs,
+	.prepare = prepare,
+	.cycle = cycle,
+})

@@ -46,7 +46,15 @@ static void declare_needs(struct needs *needs)
 	needs->disk = backing == FOLDER ? point.size * point.tasks : 0;
 }
 
-WORKLOAD(.summary = "a file's cache is filled, read and emptied", .op = "page", .tasks = "workers",
-	 .size = "each worker's file", .version = 1, .defaults = "size=4632K",
-	 .full = "tasks=1,max | tasks=1 backing=memfd fill=faults empty=punch explain",
-	 .needs = declare_needs, .prepare = prepare, .cycle = cycle, )
+WORKLOAD({
+	.summary = "a file's cache is filled, read and emptied",
+	.op = "page",
+	.tasks = "workers",
+	.size = "each worker's file",
+	.version = 1,
+	.defaults = "size=4632K",
+	.full = "tasks=1,max | tasks=1 backing=memfd fill=faults empty=punch explain",
+	.needs = declare_needs,
+	.prepare = prepare,
+	.cycle = cycle,
+})

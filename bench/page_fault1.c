@@ -16,14 +16,25 @@ static void declare_needs(struct needs *needs)
 	needs->each = point.size;
 }
 
-WORKLOAD(.summary = "write faults on private anonymous memory", .op = "touch", .tasks = "workers",
-	 .size = "each worker's mapping", .commits = "8d59d2214c23 (with cgroup=)", .version = 1,
-	 .flags = TAKES_THP | TAKES_HUGETLB, .defaults = "size=128M mode=process,thread",
-	 .stress =
-		 "tasks=auto | tasks=max explain | tasks=1 mode=process size=64K,4632K | tasks=1 mode=process numa=remote,interleave",
-	 .full = "tasks=1,max size=32M explain | tasks=1 mode=process size=4K,4632K"
-		 "| tasks=1 mode=process size=32M pages=thp,thp-64K,2M"
-		 "| tasks=1 mode=process size=32M numa=remote,interleave"
-		 "| tasks=1,max mode=process size=32M cgroup=4"
-		 "| tasks=max mode=thread size=4632K pin=none align=off",
-	 .needs = declare_needs, .cycle = cycle, )
+WORKLOAD({
+	.summary = "write faults on private anonymous memory",
+	.op = "touch",
+	.tasks = "workers",
+	.size = "each worker's mapping",
+	.commits = "8d59d2214c23 (with cgroup=)",
+	.version = 1,
+	.flags = TAKES_THP | TAKES_HUGETLB,
+	.defaults = "size=128M mode=process,thread",
+	.stress = "tasks=auto"
+		  "| tasks=max explain"
+		  "| tasks=1 mode=process size=64K,4632K"
+		  "| tasks=1 mode=process numa=remote,interleave",
+	.full = "tasks=1,max size=32M explain"
+		"| tasks=1 mode=process size=4K,4632K"
+		"| tasks=1 mode=process size=32M pages=thp,thp-64K,2M"
+		"| tasks=1 mode=process size=32M numa=remote,interleave"
+		"| tasks=1,max mode=process size=32M cgroup=4"
+		"| tasks=max mode=thread size=4632K pin=none align=off",
+	.needs = declare_needs,
+	.cycle = cycle,
+})

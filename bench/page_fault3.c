@@ -27,8 +27,17 @@ static void declare_needs(struct needs *needs)
 	needs->disk = point.tasks * point.size;
 }
 
-WORKLOAD(.summary = "write faults on a shared mapping of a file", .op = "touch", .tasks = "workers",
-	 .size = "each worker's mapping", .version = 1, .flags = TAKES_THP | TAKES_HUGETLB,
-	 .defaults = "size=128M mode=process,thread", .stress = "tasks=auto",
-	 .full = "tasks=1,max mode=process size=32M explain | tasks=max mode=thread size=32M",
-	 .needs = declare_needs, .prepare = prepare, .cycle = cycle, )
+WORKLOAD({
+	.summary = "write faults on a shared mapping of a file",
+	.op = "touch",
+	.tasks = "workers",
+	.size = "each worker's mapping",
+	.version = 1,
+	.flags = TAKES_THP | TAKES_HUGETLB,
+	.defaults = "size=128M mode=process,thread",
+	.stress = "tasks=auto",
+	.full = "tasks=1,max mode=process size=32M explain | tasks=max mode=thread size=32M",
+	.needs = declare_needs,
+	.prepare = prepare,
+	.cycle = cycle,
+})

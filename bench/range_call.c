@@ -58,7 +58,6 @@ static void split_and_refault(void)
 
 static void cycle(struct worker *w)
 {
-
 	const size_t pages = point.size / base_page;
 
 	switch (call) {
@@ -114,8 +113,17 @@ static void declare_needs(struct needs *needs)
 	needs->each = 2 * point.size;
 }
 
-WORKLOAD(.summary = "one call walks a populated range: mlock, madvise, mincore, GUP and others",
-	 .op = "call", .tasks = "workers", .size = "each worker's mapping", .version = 1,
-	 .flags = TAKES_THP, .defaults = "tasks=1 size=4632K",
-	 .full = "call=mlock,populate,free,cold,pageout,mincore,smaps,pagemap,gup,mbind | call=split,collapse size=8M pages=thp",
-	 .needs = declare_needs, .prepare = prepare, .cycle = cycle, )
+WORKLOAD({
+	.summary = "one call walks a populated range: mlock, madvise, mincore, GUP and others",
+	.op = "call",
+	.tasks = "workers",
+	.size = "each worker's mapping",
+	.version = 1,
+	.flags = TAKES_THP,
+	.defaults = "tasks=1 size=4632K",
+	.full = "call=mlock,populate,free,cold,pageout,mincore,smaps,pagemap,gup,mbind"
+		"| call=split,collapse size=8M pages=thp",
+	.needs = declare_needs,
+	.prepare = prepare,
+	.cycle = cycle,
+})

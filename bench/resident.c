@@ -42,8 +42,16 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "there are more vmas than pages; raise --size, or lower vmas";
 }
 
-WORKLOAD(.summary = "steady, random access to resident memory in many mappings", .op = "touch",
-	 .tasks = "workers", .size = "each worker's memory", .version = 1,
-	 .flags = TAKES_THP | TAKES_HUGETLB, .defaults = "size=64M",
-	 .full = "tasks=1,max | tasks=1 numa=remote | tasks=1 vmas=8 pages=thp",
-	 .needs = declare_needs, .prepare = prepare, .cycle = cycle, )
+WORKLOAD({
+	.summary = "steady, random access to resident memory in many mappings",
+	.op = "touch",
+	.tasks = "workers",
+	.size = "each worker's memory",
+	.version = 1,
+	.flags = TAKES_THP | TAKES_HUGETLB,
+	.defaults = "size=64M",
+	.full = "tasks=1,max | tasks=1 numa=remote | tasks=1 vmas=8 pages=thp",
+	.needs = declare_needs,
+	.prepare = prepare,
+	.cycle = cycle,
+})

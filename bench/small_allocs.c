@@ -62,10 +62,20 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "--size leaves a task without a mapping; raise it";
 }
 
-WORKLOAD(.summary = "small private mappings of /dev/zero are made, read and kept", .op = "mapping",
-	 .tasks = "workers", .size = "the mappings of all workers together", .version = 1,
-	 .defaults = "size=512M backing=zero,anon",
-	 .stress =
-		 "backing=zero,anon | tasks=max backing=zero descriptor=own | tasks=max backing=zero explain",
-	 .full = "tasks=1,max size=64M", .needs = declare_needs, .setup = setup, .prepare = prepare,
-	 .cycle = cycle, .reset = reset, )
+WORKLOAD({
+	.summary = "small private mappings of /dev/zero are made, read and kept",
+	.op = "mapping",
+	.tasks = "workers",
+	.size = "the mappings of all workers together",
+	.version = 1,
+	.defaults = "size=512M backing=zero,anon",
+	.stress = "backing=zero,anon"
+		  "| tasks=max backing=zero descriptor=own"
+		  "| tasks=max backing=zero explain",
+	.full = "tasks=1,max size=64M",
+	.needs = declare_needs,
+	.setup = setup,
+	.prepare = prepare,
+	.cycle = cycle,
+	.reset = reset,
+})

@@ -50,7 +50,16 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "a stack needs 256K; raise --size";
 }
 
-WORKLOAD(.summary = "threads with large stacks are created and joined", .op = "thread",
-	 .tasks = "creators", .size = "each thread's stack", .commits = "1111d46b5cba",
-	 .version = 1, .flags = TAKES_THP, .defaults = "size=8M",
-	 .full = "tasks=1,max | tasks=1 explain", .needs = declare_needs, .cycle = cycle, )
+WORKLOAD({
+	.summary = "threads with large stacks are created and joined",
+	.op = "thread",
+	.tasks = "creators",
+	.size = "each thread's stack",
+	.commits = "1111d46b5cba",
+	.version = 1,
+	.flags = TAKES_THP,
+	.defaults = "size=8M",
+	.full = "tasks=1,max | tasks=1 explain",
+	.needs = declare_needs,
+	.cycle = cycle,
+})

@@ -72,8 +72,16 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "a stack may be limited to 8M; lower --size to 4M";
 }
 
-WORKLOAD(.summary = "faults that grow a stack, raise a signal, or are served through userfaultfd",
-	 .op = "page", .tasks = "processes", .size = "each one's range", .version = 1,
-	 .flags = PROCESSES_ONLY, .defaults = "tasks=1 size=1M",
-	 .full = "kind=stack,segv,userfaultfd", .needs = declare_needs, .prepare = prepare,
-	 .cycle = cycle, )
+WORKLOAD({
+	.summary = "faults that grow a stack, raise a signal, or are served through userfaultfd",
+	.op = "page",
+	.tasks = "processes",
+	.size = "each one's range",
+	.version = 1,
+	.flags = PROCESSES_ONLY,
+	.defaults = "tasks=1 size=1M",
+	.full = "kind=stack,segv,userfaultfd",
+	.needs = declare_needs,
+	.prepare = prepare,
+	.cycle = cycle,
+})

@@ -15,8 +15,7 @@ static const struct arch arches[] = {
 		.console = "ttyS0",
 		.results_port = "/dev/ttyS1",
 		.results_device = "isa-serial,index=1,chardev=results",
-		/* An emulated TSC fails the kernel's checks, and the clocks it falls back on are
-		   slow. */
+		/* An emulated TSC fails the kernel's checks, and the other clocks are slow. */
 		.boot_options = "tsc=reliable no_timer_check",
 		.magic_offset = 0x202,
 		.magic = "HdrS",

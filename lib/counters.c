@@ -41,15 +41,15 @@ double ipis_between(const char *before, const char *after, const char *row)
 		return NAN;
 
 	const size_t header = strcspn(before, "\n");
-	const struct strings old = interrupt_row(before, row), new = interrupt_row(after, row);
+	const struct strings old = interrupt_row(before, row), now = interrupt_row(after, row);
 	double sum = 0;
 
 	/* The columns no longer match if a CPU went on or off line. */
-	if (!new.n || old.n != new.n || strncmp(before, after, header + 1) != 0)
+	if (!now.n || old.n != now.n || strncmp(before, after, header + 1) != 0)
 		return NAN;
 	/* Each CPU's count is 32 bits wide, and wraps. */
-	for (size_t i = 0; i < new.n &&isdigit((unsigned char)*new.at[i]); i++)
-		sum += (uint32_t)(strtoull(new.at[i], NULL, 10) - strtoull(old.at[i], NULL, 10));
+	for (size_t i = 0; i < now.n && isdigit((unsigned char)*now.at[i]); i++)
+		sum += (uint32_t)(strtoull(now.at[i], NULL, 10) - strtoull(old.at[i], NULL, 10));
 	return sum;
 }
 

@@ -13,7 +13,7 @@ static bool has_memory(hwloc_obj_t node, bool any_has)
 
 static int distance(const struct topology *topology, int from, int to)
 {
-	return topology->real && numa_available() >= 0 ? numa_distance(from, to) : 0;
+	return to >= 0 && topology->real && numa_available() >= 0 ? numa_distance(from, to) : 0;
 }
 
 /* The nearest node with memory but `from` itself; among equals, the next in number. */
@@ -25,11 +25,10 @@ static int nearest_other(const struct topology *topology, int from)
 		if (*node == from)
 			continue;
 
-		const int closer = best < 0 ? 1 :
-					      distance(topology, from, best) -
-						      distance(topology, from, *node);
+		const int closer = distance(topology, from, best) - distance(topology, from, *node);
+		const bool next_in_number = best < from && from < *node;
 
-		if (closer > 0 || (closer == 0 && best<from && * node> from))
+		if (best < 0 || closer > 0 || (closer == 0 && next_in_number))
 			best = *node;
 	}
 	return best;

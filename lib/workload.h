@@ -74,17 +74,15 @@ enum workload_flag {
 	CORRECTNESS = 1 << 6, /* passes or fails; its speed is not judged */
 };
 
-/* Sweeps are "axis=v1,v2 param=v", with "|" between alternatives; see docs/writing-a-workload.md.
- */
 struct workload {
-	const char *name; /* the file's */
-	const char *source;
+	const char *name, *source; /* of its file; WORKLOAD() fills them in */
 	const char *summary;
 	const char *op;		  /* what one operation is, in a word */
 	const char *tasks, *size; /* what the options mean here; size is NULL if nothing */
 	const char *commits;	  /* whose regressions it shows */
 	unsigned int version; /* raise it when the work changes: results then no longer compare */
 	unsigned int flags;
+	/* Sweeps: "axis=v1,v2 param=v", with "|" between alternatives. */
 	const char *defaults, *stress, *full, *check;
 	void (*needs)(struct needs *needs);
 	void (*setup)(void);
@@ -110,9 +108,10 @@ void register_param(const struct param *param);
 #define WORKLOAD(...)                                                         \
 	__attribute__((constructor)) static void register_this_workload(void) \
 	{                                                                     \
-		static const struct workload this = { .name = WORKLOAD_NAME,  \
-						      .source = __FILE__,     \
-						      __VA_ARGS__ };          \
+		static struct workload this = __VA_ARGS__;                    \
+                                                                              \
+		this.name = WORKLOAD_NAME;                                    \
+		this.source = __FILE__;                                       \
 		register_workload(&this);                                     \
 	}
 

@@ -91,9 +91,19 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "one task only unplugs; raise --tasks";
 }
 
-WORKLOAD(.summary =
-		 "pass or fail: allocation under a node mask while memory goes online and offline",
-	 .op = "round", .tasks = "processes", .size = "each allocation", .version = 1,
-	 .flags = CORRECTNESS | PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
-	 .defaults = "tasks=3 size=4M pin=none pages=default,thp,2M", .full = "", .check = "",
-	 .needs = declare_needs, .setup = setup, .prepare = prepare, .cycle = cycle, )
+WORKLOAD({
+	.summary =
+		"pass or fail: allocation under a node mask while memory goes online and offline",
+	.op = "round",
+	.tasks = "processes",
+	.size = "each allocation",
+	.version = 1,
+	.flags = CORRECTNESS | PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
+	.defaults = "tasks=3 size=4M pin=none pages=default,thp,2M",
+	.full = "",
+	.check = "",
+	.needs = declare_needs,
+	.setup = setup,
+	.prepare = prepare,
+	.cycle = cycle,
+})

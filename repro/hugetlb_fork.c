@@ -144,10 +144,20 @@ static enum diagnosis diagnose(char *why, size_t len)
 	return ratio < 0.2 ? NOT_AFFECTED : ratio > 0.6 && ratio < 1.5 ? AFFECTED : CANNOT_TELL;
 }
 
-WORKLOAD(.summary = "children of a process with a shared hugetlb mapping touch it and exit",
-	 .op = "child", .tasks = "children", .size = "the whole mapping", .commits = "1013af4f585f",
-	 .version = 1, .flags = PROCESSES_ONLY | OWN_TASKS | ONLY_HUGETLB,
-	 .defaults = "tasks=20,200,1000 size=1200G pin=none",
-	 .stress = "tasks=20,1000 | tasks=200 explain | tasks=200 size=2G,64G",
-	 .full = "tasks=1,1000 | tasks=200 explain", .check = "tasks=100 alive=1",
-	 .needs = declare_needs, .setup = setup, .cycle = cycle, .diagnose = diagnose, )
+WORKLOAD({
+	.summary = "children of a process with a shared hugetlb mapping touch it and exit",
+	.op = "child",
+	.tasks = "children",
+	.size = "the whole mapping",
+	.commits = "1013af4f585f",
+	.version = 1,
+	.flags = PROCESSES_ONLY | OWN_TASKS | ONLY_HUGETLB,
+	.defaults = "tasks=20,200,1000 size=1200G pin=none",
+	.stress = "tasks=20,1000 | tasks=200 explain | tasks=200 size=2G,64G",
+	.full = "tasks=1,1000 | tasks=200 explain",
+	.check = "tasks=100 alive=1",
+	.needs = declare_needs,
+	.setup = setup,
+	.cycle = cycle,
+	.diagnose = diagnose,
+})

@@ -60,9 +60,20 @@ static enum diagnosis diagnose(char *why, size_t len)
 	return !waits && measured("operations") >= 20 ? NOT_AFFECTED : CANNOT_TELL;
 }
 
-WORKLOAD(.summary = "processes map a shared hugetlb file, fault every page and unmap it",
-	 .op = "loop", .tasks = "processes", .size = "the shared file", .commits = "c0d0381ade79",
-	 .version = 1, .flags = PROCESSES_ONLY | ONLY_HUGETLB,
-	 .defaults = "tasks=8 size=2G pin=none align=off", .check = "size=256M explain",
-	 .stress = "explain", .full = "tasks=1 size=128M | explain", .needs = declare_needs,
-	 .setup = setup, .cycle = cycle, .diagnose = diagnose, )
+WORKLOAD({
+	.summary = "processes map a shared hugetlb file, fault every page and unmap it",
+	.op = "loop",
+	.tasks = "processes",
+	.size = "the shared file",
+	.commits = "c0d0381ade79",
+	.version = 1,
+	.flags = PROCESSES_ONLY | ONLY_HUGETLB,
+	.defaults = "tasks=8 size=2G pin=none align=off",
+	.check = "size=256M explain",
+	.stress = "explain",
+	.full = "tasks=1 size=128M | explain",
+	.needs = declare_needs,
+	.setup = setup,
+	.cycle = cycle,
+	.diagnose = diagnose,
+})

@@ -110,8 +110,19 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "a race needs two tasks and two pages; raise --tasks or --size";
 }
 
-WORKLOAD(.summary = "pass or fail: hugetlb faults against truncation and hole punching",
-	 .op = "round", .tasks = "processes", .size = "the file", .version = 1,
-	 .flags = CORRECTNESS | PROCESSES_ONLY | ONLY_HUGETLB,
-	 .defaults = "tasks=3 size=16M pin=none", .full = "", .check = "tail=resident,empty",
-	 .needs = declare_needs, .setup = setup, .cycle = cycle, .reset = reset, .finish = finish, )
+WORKLOAD({
+	.summary = "pass or fail: hugetlb faults against truncation and hole punching",
+	.op = "round",
+	.tasks = "processes",
+	.size = "the file",
+	.version = 1,
+	.flags = CORRECTNESS | PROCESSES_ONLY | ONLY_HUGETLB,
+	.defaults = "tasks=3 size=16M pin=none",
+	.full = "",
+	.check = "tail=resident,empty",
+	.needs = declare_needs,
+	.setup = setup,
+	.cycle = cycle,
+	.reset = reset,
+	.finish = finish,
+})

@@ -104,9 +104,18 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "no page table is shared below 1G; raise --size";
 }
 
-WORKLOAD(.summary =
-		 "pass or fail: hugetlb page tables are shared, split and unmapped under readers",
-	 .op = "round", .tasks = "processes", .size = "each file, which is sparse", .version = 1,
-	 .flags = CORRECTNESS | PROCESSES_ONLY | ONLY_HUGETLB,
-	 .defaults = "tasks=3 size=1G pin=none", .full = "", .check = "", .needs = declare_needs,
-	 .setup = setup, .prepare = prepare, .cycle = cycle, )
+WORKLOAD({
+	.summary = "pass or fail: hugetlb page tables are shared, split and unmapped under readers",
+	.op = "round",
+	.tasks = "processes",
+	.size = "each file, which is sparse",
+	.version = 1,
+	.flags = CORRECTNESS | PROCESSES_ONLY | ONLY_HUGETLB,
+	.defaults = "tasks=3 size=1G pin=none",
+	.full = "",
+	.check = "",
+	.needs = declare_needs,
+	.setup = setup,
+	.prepare = prepare,
+	.cycle = cycle,
+})

@@ -77,8 +77,18 @@ static void declare_needs(struct needs *needs)
 		needs->unfit = "a split needs three pages; raise --size";
 }
 
-WORKLOAD(.summary =
-		 "pass or fail: private /dev/zero mappings through fork, split, MAP_FIXED and mremap",
-	 .op = "round", .tasks = "processes", .size = "each mapping", .version = 1,
-	 .flags = CORRECTNESS | PROCESSES_ONLY, .defaults = "tasks=2 size=640K", .full = "",
-	 .check = "", .needs = declare_needs, .setup = setup, .cycle = cycle, )
+WORKLOAD({
+	.summary =
+		"pass or fail: private /dev/zero mappings through fork, split, MAP_FIXED and mremap",
+	.op = "round",
+	.tasks = "processes",
+	.size = "each mapping",
+	.version = 1,
+	.flags = CORRECTNESS | PROCESSES_ONLY,
+	.defaults = "tasks=2 size=640K",
+	.full = "",
+	.check = "",
+	.needs = declare_needs,
+	.setup = setup,
+	.cycle = cycle,
+})

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* QEMU's command line.  The guest has no disk and no network: an initramfs in, a serial port out.
- */
+/* QEMU's command line.  The guest has no disk or network: an initramfs in, a serial port out. */
 #include "setup/boot.h"
 
 #define DIMM_MIB 512

@@ -2,8 +2,7 @@
 /* faultline run */
 #include "harness/cli/cli.h"
 
-/* The comparison is a courtesy: old results that no longer open must not fail a run that measured.
- */
+/* Old results that no longer open must not fail a run that measured. */
 static void compare_with_previous(const struct options *options, const char *results)
 {
 	jmp_buf trap;

@@ -24,8 +24,7 @@ static const struct cell *counterpart(const struct comparison *comparison,
 	return NULL;
 }
 
-/* Judged where the references differ most: the kernel must differ from one, and be nearer the
- * other. */
+/* Where the references differ most, the kernel must differ from one and be nearer the other. */
 enum bisect_status bisect_verdict(const struct datasets *sides,
 				  const struct compare_options *options, const char **why)
 {

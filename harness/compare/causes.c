@@ -45,8 +45,7 @@ static const struct series *series_on(const struct cell *cell, int side, const c
 			   metric);
 }
 
-/* vmstat, profile and lock rows are left out when they are zero; other missing values are unknown.
- */
+/* A missing vmstat, profile or lock row is a zero; any other missing value is unknown. */
 static size_t trials_that_saw(const struct cell *cell, int side, const char *metric)
 {
 	const struct dataset *data = side ? cell->pair->other : cell->pair->base;

@@ -253,8 +253,7 @@ static int by_value(const void *a, const void *b)
 	       (*(const double *)a < *(const double *)b);
 }
 
-/* If the whole table is noisier than the worst we presume, a cell that looks quiet is only lucky.
- */
+/* In a table that is noisier than the worst we presume, a cell that looks quiet is only lucky. */
 static double typical_spread(const struct comparison *comparison, bool percentile)
 {
 	LIST(double) spreads = { 0 };
@@ -268,8 +267,7 @@ static double typical_spread(const struct comparison *comparison, bool percentil
 	return spreads.n ? spreads.at[spreads.n / 2] / 0.83 : 0;
 }
 
-/* Bonferroni's correction holds however the cells depend on each other, as they do within a boot.
- */
+/* Bonferroni's correction holds though the cells of one boot depend on each other. */
 static void judge_cells(struct comparison *comparison, const struct compare_options *options)
 {
 	const double typical[2] = { typical_spread(comparison, false),
@@ -316,7 +314,6 @@ struct comparison compare_datasets(const struct datasets *sides,
 enum exit_status comparison_status(const struct comparison *comparison)
 {
 	bool measured = comparison->cells.n > comparison->verdicts[INCOMPARABLE];
-
 	bool failed = false;
 
 	for_each(cell, &comparison->cells) {

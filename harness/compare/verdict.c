@@ -100,8 +100,7 @@ static double alpha_at(const struct standards *standards, double boots)
 	return standards->alpha * (standards->sequential ? 2 / (boots * (boots + 1)) : 1);
 }
 
-/* Two or three boots say little of their spread, but an effect far beyond any boot noise needs no
- * more. */
+/* A few boots say little of their spread, but an effect beyond any boot noise needs no more. */
 static double worst_case_margin(double noise, const struct standards *standards, double alpha)
 {
 	return normal_critical(alpha * (1 - MEASURED_SHARE)) * fmax(noise, standards->worst);

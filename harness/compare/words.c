@@ -81,8 +81,7 @@ static struct strings settings_of(const struct point_key *key)
 	return settings;
 }
 
-/* The settings that a name may leave out: those of the workload's first point, but its mode if
- * another has another. */
+/* A name leaves out the settings of the workload's first point, except a mode that is swept. */
 static struct strings usual_settings(const struct dataset *data, const struct point_key *key)
 {
 	const struct workload_seen *seen = find_workload_seen(data, key->workload);

@@ -27,9 +27,10 @@ static bool mentions(const char *text, const char *name)
 /* The function that the descriptor names for a hook, or NULL. */
 static const char *hook(const char *descriptor, const char *member)
 {
-	const char *key = format(".%s = ", member), *name = strstr(descriptor, key);
+	const struct strings words = split(descriptor, " \t\n=,(){}");
+	const int at = strings_find(&words, format(".%s", member));
 
-	return name ? copy_text(name + strlen(key), strcspn(name + strlen(key), ", \n)")) : NULL;
+	return at >= 0 && (size_t)at + 1 < words.n ? words.at[at + 1] : NULL;
 }
 
 static void cut(char *from, const char *to)
@@ -111,8 +112,7 @@ static const char *traits(const struct workload *workload)
 		      shared.bystanders ? "with_bystanders" : "");
 }
 
-/* A section is kept if all the names on its first line appear in the workload, or in a later
- * section kept. */
+/* Keeps a section if the workload, or a later section kept, uses every name on its first line. */
 static const char *needed_sections(const char *template, const char *uses)
 {
 	LIST(const char *) sections = { 0 };

@@ -9,8 +9,7 @@ const char *gnuplot_string(const char *text)
 {
 	const char *line = printable(text);
 
-	/* gnuplot's scanner misreads a doubled quote that comes first, and draws \n as a new line.
-	 */
+	/* gnuplot misreads a doubled quote that comes first, and draws \n as a new line. */
 	return format("'%s%s'", *line == '\'' ? " " : "",
 		      replace_all(replace_all(line, "'", "''"), "\\", "\xe2\x88\x96"));
 }

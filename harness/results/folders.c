@@ -28,8 +28,7 @@ static struct dated date_label(const char *label_folder)
 	for_each(boot, &boots) {
 		const struct facts facts = read_facts(*boot);
 
-		/* `ab` boots in turns, so it gives each kernel an earlier time that is its
-		 * position. */
+		/* `ab` boots in turns, so it also records a time that gives the kernels' order. */
 		for_each(item, &facts) {
 			if (same(item->key, "started") || same(item->key, "position")) {
 				label.first = fmin(label.first, strtod(item->value, NULL));

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Numbers and units as people write them.  A number that reads two ways is never guessed at
- * silently. */
+/* Numbers and units as people write them.  A number that reads two ways is never guessed at. */
 #include <ctype.h>
 #include <math.h>
 
@@ -13,8 +12,7 @@ static char other_mark(char mark)
 	return mark == '.' ? ',' : '.';
 }
 
-/* The decimal mark that the text proves, '?' if it could be a thousands mark, or 0 if it has none.
- */
+/* The decimal mark that the text proves; '?' if it could mark thousands; 0 if it has none. */
 static char mark_shown(const char *text)
 {
 	const char *dot = strrchr(text, '.'), *comma = strrchr(text, ',');

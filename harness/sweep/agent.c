@@ -14,8 +14,7 @@ static void send_frame(enum channel channel, const char *text)
 
 	if (!write_all(results_fd, bytes, strlen(bytes)))
 		interrupted = SIGPIPE;
-	/* All must have left the serial port before a trial can crash the kernel, or be disturbed.
-	 */
+	/* Empty the serial port before a trial can crash the kernel, or be disturbed by it. */
 	if (channel == CHANNEL_BEGIN)
 		tcdrain(results_fd);
 }

@@ -27,7 +27,7 @@ quick=(--tasks 1 --size 4M --time 0.01 --repeat 1)
 	exits 0 ./run.sh --label new --tasks 1 --size 4M --time 0.01 --no-explain
 	# shellcheck disable=SC2016
 	says 'Base: old $(touch x)'
-	[ -s report/change.png ] && [ ! -e x ]
+	[[ -s report/change.png && ! -e x ]]
 	output=$(make -s "${flags[@]}" compare 2>&1 || true)
 	says 'Other: new'
 	make -s "${flags[@]}" report REPORT=again

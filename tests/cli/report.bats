@@ -41,14 +41,14 @@ fits_a_mail() {
 	says 'No slowdown was found'
 	fails says REGRESSION
 	fails says regzbot
-	[ -e r/notes ] && [ ! -e r/reproducer.c ]
+	[[ -e r/notes && ! -e r/reproducer.c ]]
 }
 
 @test "sweeps over size and placement are plotted, for one kernel too" {
 	printf '%s\n' workload,tasks,size,numa,value,unit w,1,4K,local,5,op/s w,1,1G,local,4,op/s w,1,4K,remote,3,op/s >a.csv
 	exits 0 faultline report a.csv --out r
 	fails says 'missing'
-	[ -s r/w-tasks-1-by-size.png ] && [ -s r/w-tasks-1-by-numa.svg ] && [ -s r/summary.png ]
+	[[ -s r/w-tasks-1-by-size.png && -s r/w-tasks-1-by-numa.svg && -s r/summary.png ]]
 }
 
 @test "a user's text stays text in scripts, pages, spreadsheets and file names" {
@@ -83,5 +83,5 @@ fits_a_mail() {
 @test "without gnuplot, everything but the pictures is written" {
 	exits 0 env PATH=/nowhere "$FAULTLINE" report "$good" "$bad" --out r
 	says 'gnuplot is not installed'
-	[ -s r/report.txt ] && [ -s r/summary.gp ] && [ -s r/report.tar ]
+	[[ -s r/report.txt && -s r/summary.gp && -s r/report.tar ]]
 }

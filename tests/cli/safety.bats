@@ -127,8 +127,6 @@ in_group() {
 	echo "$pool_before" >$pool
 }
 
-
-
 @test "a worker that is killed fails its trial, and no rate is stored" {
 	start_long_run 60
 	kill -9 "$(pgrep -nx faultline-trial)"
