@@ -2,8 +2,8 @@
 # `make help` lists the targets and variables.
 
 VERSION := 0.1.0
-BUILD ?= build
-PROGRAM ?= $(if $(filter build,$(BUILD)),faultline,$(BUILD)/faultline)
+BUILD := build
+PROGRAM := $(if $(filter build,$(BUILD)),faultline,$(BUILD)/faultline)
 PREFIX ?= /usr/local
 RESULTS ?= results
 REPORT ?= report
@@ -71,7 +71,7 @@ deps:
 	@CC='$(CC)' setup/install-deps.sh build
 
 stress: $(PROGRAM)
-	@./run.sh
+	@FAULTLINE='$(abspath $(PROGRAM))' ./run.sh
 
 compare: $(PROGRAM)
 	@./$(PROGRAM) compare --latest "$$RESULTS"

@@ -5,9 +5,9 @@
 set -eu
 
 top=$(dirname "$0")
-[ -n "${MAKELEVEL:-}" ] || make -s -C "$top"
+[ -n "${FAULTLINE:-}" ] || make -s -C "$top"
 
-exec "$top/faultline" run --suite "${SUITE:-stress}" \
+exec "${FAULTLINE:-$top/faultline}" run --suite "${SUITE:-stress}" \
 	--out "${RESULTS:-results}" --report "${REPORT:-report}" \
 	${TASKS:+"--tasks=$TASKS"} ${SIZE:+"--size=$SIZE"} \
 	${NUMA:+"--numa=$NUMA"} ${LABEL:+"--label=$LABEL"} "$@"

@@ -161,6 +161,7 @@ _Noreturn void kernel_bug(const char *fmt, ...) PRINTF_LIKE(1, 2);
 struct rusage;
 void reap(pid_t child, struct rusage *usage); /* fails the trial unless it exits with 0 */
 
+/* For op_done() and op_took() alone. */
 void record_latency(struct worker *w, uint64_t ns);
 uint64_t lap_ns(struct worker *w);
 

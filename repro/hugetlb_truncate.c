@@ -11,10 +11,7 @@
 
 #include "lib/workload.h"
 
-/*
- * With an empty tail a fault is clearing a new page while the file shrinks.  Linux
- * 6.1 and 7.3 both lose that race, so the suite, which looks for changes, leaves it to `check`.
- */
+/* Stock kernels fail with an empty tail, so only `check` runs that; see docs/workloads.md. */
 PARAM_CHOICE(tail, "whether the part that is cut off has its pages already", RESIDENT, EMPTY);
 
 static int file;
@@ -44,9 +41,8 @@ static void regrow(void)
 	SYS(ftruncate(file, (off_t)point.size));
 	for (off_t at = half(); at < (off_t)point.size; at += (off_t)page_step())
 		if (SYS(pread(file, &byte, 1, at)) && byte)
-			kernel_bug(
-				"a page was left beyond the end of the file: grown again, it has old data at %ld MiB",
-				(long)(at / MIB));
+			kernel_bug("a page was left beyond the end of the file, at %ld MiB",
+				   (long)(at / MIB));
 	if (tail == RESIDENT)
 		SYS(fallocate(file, 0, half(), (off_t)point.size - half()));
 }
@@ -93,13 +89,12 @@ static void finish(void)
 	SYS(munmap(memory, point.size));
 	SYS(close(file));
 
-	const long free_now = huge_pool_count("free_hugepages"),
-		   reserved_now = huge_pool_count("resv_hugepages");
+	const long lost = free_before - huge_pool_count("free_hugepages");
+	const long held = huge_pool_count("resv_hugepages") - reserved_before;
 
-	if (free_now != free_before || reserved_now != reserved_before)
-		kernel_bug(
-			"the pool leaked, unless another program used it: free %ld -> %ld, reserved %ld -> %ld",
-			free_before, free_now, reserved_before, reserved_now);
+	if (lost || held)
+		kernel_bug("the pool leaked %ld pages and %ld reservations, unless others use it",
+			   lost, held);
 }
 
 static void declare_needs(struct needs *needs)

@@ -205,10 +205,9 @@ const char *export_reproducer(const struct entry *entry, double seconds)
 	const char *text = needed_sections(embedded("harness/export/standalone.c.in"),
 					   format("%s %s", body, traits(workload)));
 	const char *const blanks[][2] = {
-		{ "@TASKS@", format("%u", point.tasks) },
-		{ "@SIZE@", format("%zu", point.size) },
-		{ "@HUGE@", format("%zu", point.huge_size) },
-		{ "@MODE@", format("%d", point.mode) },
+		{ "@POINT@",
+		  format("%u, %zu, %zu, %d, %d, %d, %d", point.tasks, point.size, point.huge_size,
+			 point.mode, point.numa, point.pin, point.pages) },
 		{ "@WORKERS@", format("%u", nr_workers(workload)) },
 		{ "@SECONDS@", format("%g", seconds) },
 		{ "@SKEW@", conditions().alignment == ALIGN_OFF ? " + page_step()" : "" },

@@ -13,6 +13,7 @@ setup_file() {
 	cd faultline-test || return
 	# shellcheck disable=SC2016
 	sed -n '/^```c$/,/^```$/{/```/!p}' docs/writing-a-workload.md >bench/zero_page.c
+	cp tests/cli/whole_api.c bench/
 	make -s -j"$(nproc)" CFLAGS=-O1 WERROR=1 install bundle DESTDIR="$BATS_FILE_TMPDIR/root" PREFIX=/opt/f
 }
 
@@ -20,6 +21,7 @@ quick=(--tasks 1 --size 4M --time 0.01 --repeat 1)
 
 @test "make stress twice ends with a comparison and plots; make compare and report find them" {
 	cd "$BATS_FILE_TMPDIR/faultline-test"
+	unset FAULTLINE
 	flags=(CFLAGS=-O1 WERROR=1)
 	# shellcheck disable=SC2016
 	exits 0 make "${flags[@]}" stress TASKS=1 SIZE=4M NUMA=local LABEL='old $(touch x) `touch x`'
@@ -41,6 +43,15 @@ quick=(--tasks 1 --size 4M --time 0.01 --repeat 1)
 	values results faults | within 0.99 1.1
 	[ -s r/summary.png ]
 	command faultline export zero_page | cc -x c -
+}
+
+@test "a workload that uses all of the interface runs, and so does its export" {
+	PATH=$BATS_FILE_TMPDIR/root/opt/f/bin:$PATH
+	command faultline run whole_api "${quick[@]}"
+	values results answer | within 42 42
+	values results pages_written | within 1 1
+	command faultline export whole_api "${quick[@]}" | cc -Werror=implicit-function-declaration -x c -
+	./a.out | cut -d' ' -f1 | within 1 1e12
 }
 
 @test "the man page is well formed, and completion offers commands, options and workloads" {
