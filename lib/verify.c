@@ -143,12 +143,12 @@ void verify_pages(const struct worker *w, const void *start, size_t len)
 
 /*
  * A child that shares our PMD table finds a second page mapped once it has
- * faulted the first.  Takes two untouched huge pages, and gives them back.
+ * faulted the first; for hugetlb, mincore() reads the page table.  Takes two
+ * untouched huge pages, and gives them back.
  */
 void verify_shared_tables(char *start)
 {
 	char *aligned = start + -(uintptr_t)start % pmd_table_span();
-	const volatile char *pages = aligned;
 	int status;
 
 	if (point.huge_size != page_table_span() ||
@@ -161,15 +161,11 @@ void verify_shared_tables(char *start)
 	const pid_t child = SYS(fork());
 
 	if (!child) {
-		long faults = 0;
+		unsigned char mapped;
 
-		/* The first turn also takes the faults that this loop's own code causes. */
-		for (int i = 0; i < 2; i++) {
-			faults = faults_so_far();
-			(void)pages[i * point.huge_size];
-			faults = faults_so_far() - faults;
-		}
-		_exit(faults != 0);
+		(void)*(volatile char *)aligned;
+		SYS(mincore(aligned + point.huge_size, base_page, &mapped));
+		_exit(!(mapped & 1));
 	}
 	SYS(waitpid(child, &status, 0));
 	SYS(madvise(aligned, 2 * point.huge_size, MADV_REMOVE));
