@@ -61,10 +61,10 @@ static void cycle(struct worker *w)
 	const size_t pages = point.size / base_page;
 
 	switch (call) {
-	case MLOCK:
-		if (mlock(memory, point.size))
+	case MLOCK: /* sanitizers replace mlock() with nothing */
+		if (syscall(SYS_mlock, memory, point.size))
 			skip("mlock: %s; raise ulimit -l", strerror(errno));
-		SYS(munlock(memory, point.size));
+		SYS(syscall(SYS_munlock, memory, point.size));
 		break;
 	case POPULATE:
 		SYS(munmap(map_anonymous(point.size, MAP_PRIVATE | MAP_POPULATE), point.size));

@@ -4,8 +4,13 @@
 # shellcheck source=tests/helpers.bash
 source "$BATS_TEST_DIRNAME/../helpers.bash"
 
-setup_file() {
+setup() {
 	[ -z "${SANITIZE:-}" ] || skip 'builds its own copy'
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+setup_file() {
+	[ -z "${SANITIZE:-}" ] || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	make -s -C "$top" dist NAME=faultline-test
 	tar -xf "$top/faultline-test.tar.gz"

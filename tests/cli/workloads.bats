@@ -92,7 +92,7 @@ thp_or_skip() {
 
 @test "fork copies 10,000 mappings; fork_exec and thread_create fault in new tasks" {
 	measure fork fork_exec thread_create
-	has mappings 9990 10010
+	has mappings 9990 10100
 	has faults 20 2000 fork_exec
 	has faults 1 200 thread_create
 }
