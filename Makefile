@@ -21,7 +21,7 @@ export TASKS SIZE NUMA LABEL SUITE RESULTS REPORT INSTALL_DEPS WILL_IT_SCALE
 ifdef KERNEL_SRC
 LIBPERF := $(BUILD)/libperf/lib/libperf.a
 PERF_CFLAGS := -isystem $(BUILD)/libperf/include
-PERF_LIBS := $(LIBPERF)
+PERF_LIBS := $(LIBPERF) $(BUILD)/libperf/objects/libapi.a
 else
 PERF_CFLAGS := $(shell pkg-config --cflags libperf 2>/dev/null)
 PERF_LIBS := $(shell pkg-config --libs libperf 2>/dev/null)

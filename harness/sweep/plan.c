@@ -145,8 +145,10 @@ static const char *misfit(const struct entry *entry, bool exact)
 
 	if (exact && flags & CORRECTNESS)
 		return "looks for races, which needs more than one CPU; leave out --exact";
-	if (exact && (at->tasks > 1 || needs.cpus > 1))
+	if (exact && at->tasks > 1)
 		return "needs more than one CPU, and --exact has one; use --tasks 1, or leave out --exact";
+	if (exact && needs.cpus > 1)
+		return "needs more than one CPU, and --exact has one; leave out --exact";
 	return needs.unfit;
 }
 
