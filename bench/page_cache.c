@@ -1,17 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each task fills a file's page cache, reads it, and empties it: insertion, lookup and removal. */
+#include <linux/mount.h>
+#include <sys/syscall.h>
+
 #include "lib/workload.h"
 
-PARAM_CHOICE(backing, "a file in --dir, or shared memory", FOLDER, MEMFD);
-PARAM_CHOICE(fill, "with write(), or with faults on a shared mapping and msync()", WRITES, FAULTS);
+PARAM_CHOICE(backing, "a file in --dir, shared memory, or ramfs", FOLDER, MEMFD, RAMFS);
+PARAM_CHOICE(fill, "with write(), with faults on a shared mapping and msync(), or by reading ahead",
+	     WRITES, FAULTS, READS);
 PARAM_CHOICE(empty, "by truncating, or by punching a hole", TRUNCATE, PUNCH);
 
 static __thread int file;
 static __thread char *page;
 
+/* Unlike tmpfs, ramfs goes through mm/filemap.c as a disk's filesystem does.  The mount is
+ * detached. */
+static int open_on_ramfs(void)
+{
+	const long context = syscall(SYS_fsopen, "ramfs", 0);
+
+	if (context < 0)
+		skip("cannot mount ramfs: %s; it needs root and Linux 5.2", strerror(errno));
+	SYS(syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0));
+	return SYS(openat((int)SYS(syscall(SYS_fsmount, context, 0, 0)), "file", O_CREAT | O_RDWR,
+			  0600));
+}
+
 static void prepare(struct worker *w)
 {
-	file = backing == FOLDER ? open_sparse_file(point.size) : SYS(memfd_create("cache", 0));
+	if (backing == FOLDER)
+		file = open_sparse_file(point.size);
+	else
+		file = backing == RAMFS ? open_on_ramfs() : SYS(memfd_create("cache", 0));
 	page = map_shared_state(base_page);
 }
 
@@ -24,7 +44,7 @@ static void cycle(struct worker *w)
 		char *memory = map_file(file, size, PROT_READ | PROT_WRITE, MAP_SHARED);
 
 		write_pages(memory, size);
-		SYS(msync(memory, size, backing == MEMFD ? MS_SYNC : MS_ASYNC));
+		SYS(msync(memory, size, backing == FOLDER ? MS_ASYNC : MS_SYNC));
 		SYS(munmap(memory, size));
 	}
 	for (off_t at = 0; at < size; at += (off_t)base_page) {
@@ -44,6 +64,8 @@ static void declare_needs(struct needs *needs)
 {
 	needs->each = point.size;
 	needs->disk = backing == FOLDER ? point.size * point.tasks : 0;
+	if (backing == RAMFS && empty == PUNCH)
+		needs->unfit = "ramfs cannot punch holes; use empty=truncate";
 }
 
 WORKLOAD({
@@ -53,7 +75,10 @@ WORKLOAD({
 	.size = "each worker's file",
 	.version = 1,
 	.defaults = "size=4632K",
-	.full = "tasks=1,max | tasks=1 backing=memfd fill=faults empty=punch explain",
+	.full = "tasks=1,max"
+		"| tasks=1 fill=reads"
+		"| tasks=1 backing=memfd fill=faults empty=punch explain"
+		"| tasks=1 backing=ramfs fill=writes,faults",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

@@ -11,11 +11,11 @@
 
 /* Older headers lack these. */
 #define ADVISE_COLD 20
-#define ADVISE_PAGEOUT 21
+#define ADVISE_POPULATE_READ 22
 #define ADVISE_COLLAPSE 25
 
-PARAM_CHOICE(call, "what is done to the range", MLOCK, POPULATE, FREE, COLD, PAGEOUT, SPLIT,
-	     COLLAPSE, MINCORE, SMAPS, PAGEMAP, GUP, MBIND);
+PARAM_CHOICE(call, "what is done to the range", MLOCK, POPULATE, ZERO, FREE, COLD, SPLIT, COLLAPSE,
+	     MINCORE, SMAPS, PAGEMAP, GUP, MBIND);
 
 static __thread char *memory, *scratch;
 
@@ -35,12 +35,6 @@ static void read_proc(const char *path, size_t len, off_t offset)
 	close(fd);
 }
 
-static void advise_and_dirty(int advice)
-{
-	SYS(madvise(memory, point.size, advice));
-	write_pages(memory, point.size);
-}
-
 /* Discarding part of a huge page splits its mapping, and MADV_FREE the page too. */
 static void split_huge_pages(int advice)
 {
@@ -56,6 +50,15 @@ static void split_and_refault(void)
 	write_pages(memory, point.size);
 }
 
+static void map_zero_pages(void)
+{
+	char *fresh = map_anonymous(point.size, MAP_PRIVATE);
+
+	if (madvise(fresh, point.size, ADVISE_POPULATE_READ))
+		skip("MADV_POPULATE_READ: %s; it needs Linux 5.14", strerror(errno));
+	SYS(munmap(fresh, point.size));
+}
+
 static void cycle(struct worker *w)
 {
 	const size_t pages = point.size / base_page;
@@ -69,12 +72,13 @@ static void cycle(struct worker *w)
 	case POPULATE:
 		SYS(munmap(map_anonymous(point.size, MAP_PRIVATE | MAP_POPULATE), point.size));
 		break;
+	case ZERO:
+		map_zero_pages();
+		break;
 	case FREE:
 	case COLD:
-	case PAGEOUT:
-		advise_and_dirty(call == FREE ? MADV_FREE :
-				 call == COLD ? ADVISE_COLD :
-						ADVISE_PAGEOUT);
+		SYS(madvise(memory, point.size, call == FREE ? MADV_FREE : ADVISE_COLD));
+		write_pages(memory, point.size);
 		break;
 	case SPLIT:
 		split_and_refault();
@@ -121,8 +125,8 @@ WORKLOAD({
 	.version = 1,
 	.flags = TAKES_THP,
 	.defaults = "tasks=1 size=4632K",
-	.full = "call=mlock,populate,free,cold,pageout,mincore,smaps,pagemap,gup,mbind"
-		"| call=split,collapse size=8M pages=thp",
+	.full = "call=mlock,populate,free,cold,mincore,smaps,pagemap,gup,mbind"
+		"| call=split,collapse,zero,gup size=8M pages=thp",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

@@ -81,18 +81,18 @@ static struct strings settings_of(const struct point_key *key)
 	return settings;
 }
 
-/* A name leaves out the settings of the workload's first point, except a mode that is swept. */
+/* A name leaves out the settings of the workload's usual point, except a mode that is swept. */
 static struct strings usual_settings(const struct dataset *data, const struct point_key *key)
 {
 	const struct workload_seen *seen = find_workload_seen(data, key->workload);
-	struct point_key usual = seen ? data->records.at[seen->first_record].key : *key;
+	struct point_key usual = seen ? data->records.at[seen->usual_record].key : *key;
 
 	if (seen && seen->has_modes)
 		usual.mode = "";
 	return settings_of(&usual);
 }
 
-/* The workload, and what sets this point apart from its first; neither tasks nor `except`. */
+/* The workload, and what sets this point apart from the usual; neither tasks nor `except`. */
 const char *point_name(const struct dataset *data, const struct point_key *key, const char *except)
 {
 	const struct strings usual = usual_settings(data, key), own = settings_of(key);

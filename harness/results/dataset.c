@@ -38,11 +38,15 @@ static void note_workload(struct dataset *data, size_t record)
 	const size_t index = map_intern(&data->workload_names, key->workload);
 
 	if (index == data->workloads.n)
-		push(&data->workloads)->first_record = record;
+		push(&data->workloads)->usual_record = record;
 
 	struct workload_seen *seen = &data->workloads.at[index];
+	const struct point_key *usual = &data->records.at[seen->usual_record].key;
 
-	seen->has_modes |= !same(key->mode, data->records.at[seen->first_record].key.mode);
+	seen->has_modes |= !same(key->mode, usual->mode);
+	if (!same(key->params, usual->params) &&
+	    split_items(key->params).n < split_items(usual->params).n)
+		seen->usual_record = record;
 }
 
 const struct workload_seen *find_workload_seen(const struct dataset *data, const char *name)

@@ -99,8 +99,8 @@ struct record {
 };
 
 struct workload_seen {
-	size_t first_record;
-	bool has_modes; /* its points differ in mode */
+	size_t usual_record; /* the first of those with the fewest parameters */
+	bool has_modes;	     /* its points differ in mode */
 };
 
 struct boot {

@@ -75,6 +75,13 @@ csv() {
 	says 'uptime (s): 900000 ->'
 }
 
+@test "a point is named by the parameter that others lack, even if it comes first" {
+	printf '%s\n' workload,params,value,unit w,cgroup=4,1,s w,,1,s >a.csv
+	exits 0 faultline compare a.csv a.csv
+	says 'w cgroup=4 (time'
+	says 'w (time'
+}
+
 @test "a point that times out only on the other kernel is a finding" {
 	cp -r "$good" stuck
 	sed -i '/,process,1000,/d' stuck/*/samples.csv

@@ -7,6 +7,7 @@ source "$BATS_TEST_DIRNAME/../helpers.bash"
 setup() {
 	[ -z "${SANITIZE:-}" ] || skip 'builds its own copy'
 	cd "$BATS_TEST_TMPDIR" || return
+	PATH=$BATS_FILE_TMPDIR/root/opt/f/bin:$PATH
 }
 
 setup_file() {
@@ -42,7 +43,6 @@ quick=(--tasks 1 --size 4M --time 0.01 --repeat 1)
 }
 
 @test "installed, it runs the manual's example workload and draws plots" {
-	PATH=$BATS_FILE_TMPDIR/root/opt/f/bin:$PATH
 	command faultline run zero_page "${quick[@]}" --label a --pages base
 	command faultline run zero_page "${quick[@]}" --label b --pages base --report r
 	values results faults | within 0.99 1.1
@@ -51,7 +51,6 @@ quick=(--tasks 1 --size 4M --time 0.01 --repeat 1)
 }
 
 @test "a workload that uses all of the interface runs, and so does its export" {
-	PATH=$BATS_FILE_TMPDIR/root/opt/f/bin:$PATH
 	command faultline run whole_api "${quick[@]}"
 	values results answer | within 42 42
 	values results pages_written | within 1 1

@@ -134,6 +134,30 @@ thp_or_skip() {
 	has faults 0.99 2.1
 }
 
+@test "reclaim takes pages back, by advice and by a scan of its own cgroup alone" {
+	needs_root
+	measure reclaim
+	has faults 0.9 1.1
+	has vmstat.pglazyfreed 0.9 1.1
+	measure reclaim --set by=scan --set cgroup=1
+	has vmstat.pglazyfreed 0.4 1.1
+	exits 3 faultline run reclaim --set by=scan --tasks 1 --repeat 1
+	says 'needs --set cgroup=1'
+}
+
+@test "ramfs faults once a page, a System V segment is not left behind, and zero pages take no memory" {
+	needs_root
+	measure page_cache --set backing=ramfs --set fill=faults
+	has faults 0.99 1.1
+	segments=$(cat /proc/sysvipc/shm)
+	measure mmap --set backing=sysv
+	has rate 1 1e9
+	[ "$(cat /proc/sysvipc/shm)" = "$segments" ]
+	measure range_call --size 400K --set call=zero --pages base
+	has vmstat.pgfault 100 110
+	values results vmstat.pgfree | awk '{ most = $1 } END { print most + 0 }' | within 0 20
+}
+
 @test "shared parameters: a cgroup, bystanders, visits and alignment" {
 	needs_root
 	[ "$(nproc)" -gt 1 ] || skip 'needs two CPUs'
