@@ -9,6 +9,8 @@
 
 #define PRINTF_LIKE(fmt, first) __attribute__((format(printf, fmt, first)))
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define PASTE(a, b) a##b
+#define CONCAT(a, b) PASTE(a, b)
 #define KIB (1UL << 10)
 #define MIB (1UL << 20)
 #define GIB (1UL << 30)

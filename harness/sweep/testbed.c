@@ -4,6 +4,7 @@
 
 #define KERNEL_BYTES (192 * MIB) /* the kernel, the initramfs and slack */
 #define LEAST_NODE_BYTES (512 * MIB)
+#define LEAST_GUEST_BYTES (640 * MIB) /* with under 512 MiB free for use, Linux turns THP off */
 #define USUAL_MOST_CPUS 4
 
 /* As many as the host has, up to a few; more if a task count asks for them. */
@@ -71,7 +72,7 @@ static size_t memory_for(const struct plan *plan, unsigned int nodes)
 		per_node = MAX(per_node,
 			       memory_bytes(&needs) / (spreads ? nodes : 1) / 5 * 6 + KERNEL_BYTES);
 	}
-	return roundup(per_node, 128 * MIB) * nodes;
+	return MAX(roundup(per_node, 128 * MIB) * nodes, LEAST_GUEST_BYTES);
 }
 
 static void pack_programs(struct archive *files, const struct entry *entry)
