@@ -145,6 +145,10 @@ static void judge_pages(const struct arena *shared, const struct slot *sum,
 		result->pages_as_asked = point.pages == PAGES_DEFAULT || size == asked;
 		add_metric(&result->metrics, "page_size", size, "bytes");
 	}
+	if (find_metric(&result->metrics, "tables_shared") == 0)
+		result->reason = format(
+			"no page table was shared, so a regression in sharing cannot show; that takes %s pages and --size %s",
+			format_size(page_table_span()), format_size(2 * pmd_table_span()));
 	if (!result->pages_as_asked)
 		result->reason = format("asked for %s pages, got %s", format_size(asked),
 					result->pages);

@@ -33,4 +33,6 @@ do for [i = 1 : |row|] {
 within(x) = x < -reach ? -reach : x > reach ? reach : x
 shade(v) = v == 0 ? 0xD55E00 : v == 1 ? 0x0072B2 : v == 2 ? 0x000000 : 0x888888
 plot change_data skip 1 using (within(log($3))) : 1 : (within(log($4)) - within(log($3))) : (0) : (shade($5)) with vectors nohead lw 2 lc rgb variable, \
+     change_data skip 1 using (log($3) < -reach ? -0.97 * reach : NaN) : 1 : (-0.03 * reach) : (0) : (shade($5)) with vectors head size screen 0.007, 25 fixed filled lc rgb variable, \
+     change_data skip 1 using (log($4) > reach ? 0.97 * reach : NaN) : 1 : (0.03 * reach) : (0) : (shade($5)) with vectors head size screen 0.007, 25 fixed filled lc rgb variable, \
      change_data skip 1 using (log($2)) : 1 : (shade($5)) with points pt 7 ps 1.1 lc rgb variable

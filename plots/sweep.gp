@@ -3,7 +3,7 @@
 first = tick_at[1]
 last = tick_at[|tick_at|]
 set title sweep_title
-set xlabel x_label . "   (" . (categories ? "bars" : "bands") . ": lowest to highest trial)"
+set xlabel x_label . "   (" . (categories ? "whiskers" : "bands") . ": lowest to highest trial)"
 set ylabel y_label
 set grid ytics lc rgb "#dddddd" lt 1
 if (name eq "summary") {

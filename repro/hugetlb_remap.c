@@ -25,7 +25,8 @@ static void setup(void)
 	file = open_sparse_file(point.size);
 	address = reserve_aligned(point.size, pmd_table_span());
 	SYS(mmap(address, point.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0));
-	verify_shared_tables(address);
+	if (point.tasks > 1)
+		verify_shared_tables(address);
 	map_and_touch();
 	verify_pages(NULL, address, point.size);
 	/* Keep the range from others, but leave no table for the workers to share. */

@@ -27,6 +27,8 @@ void pack_bundle(struct archive *archive,
 		 const char *folder); /* faultline, its loader and libraries */
 void pack_init(struct archive *archive);
 void pack_command(struct archive *archive, const char *shell_command);
+void describe_programs(struct facts *facts, const char *shell_command);
+
 /* link.c */
 struct link open_link(const struct strings *argv, const struct buf *input);
 const char *close_link(struct link *link, double patience); /* what it wrote to standard error */

@@ -95,6 +95,8 @@ void pack_init(struct archive *archive)
 			 format("%s:/bin", path ? path : "/usr/bin"));
 }
 
+#define BETWEEN_WORDS " \t\n;|&<>()`='\""
+
 static void pack_words(struct archive *archive, const char *text, unsigned int depth);
 
 static void pack_program(struct archive *archive, const char *path, unsigned int depth)
@@ -131,7 +133,7 @@ static void pack_program(struct archive *archive, const char *path, unsigned int
 static void pack_words(struct archive *archive, const char *text, unsigned int depth)
 {
 	static const char *const virtual[] = { "/proc/", "/sys/", "/dev/" };
-	struct strings words = split(text, " \t\n;|&<>()`='\"");
+	struct strings words = split(text, BETWEEN_WORDS);
 	const struct strings quoted = split(text, "'\"");
 
 	for_each(piece, &quoted) /* a path with spaces */
@@ -146,6 +148,23 @@ static void pack_words(struct archive *archive, const char *text, unsigned int d
 			real &= !starts_with(path, virtual[i]);
 		if (real && !access(path, R_OK))
 			pack_program(archive, path, depth);
+	}
+}
+
+/* So that a rebuilt program is not taken for a changed kernel. */
+void describe_programs(struct facts *facts, const char *shell_command)
+{
+	const struct strings words = split(shell_command, BETWEEN_WORDS);
+
+	for_each(word, &words) {
+		const char *key = format("program.%s", *word), *path = find_program(*word);
+		struct buf bytes = { 0 };
+
+		if (path && !*fact(facts, key) && read_bytes(path, &bytes))
+			add_fact(facts, key,
+				 format("%016llx",
+					(unsigned long long)hash_bytes(bytes.text, bytes.len)));
+		xfree(bytes.text);
 	}
 }
 

@@ -230,6 +230,11 @@ char *printable(const char *text)
 }
 
 /* Text that had to change gets its hash, so that two texts never share a name. */
+const char *shortened(const char *text, size_t width)
+{
+	return strlen(text) > width ? printable(format("%.*s...", (int)width - 3, text)) : text;
+}
+
 char *file_name_for(const char *text)
 {
 	char *name = copy_text(text, MIN(strlen(text), 100));

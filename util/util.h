@@ -89,6 +89,7 @@ bool contains_any(const char *text, const char *const *needles); /* NULL ends th
 char *replace_all(const char *text, const char *from, const char *to);
 const char *shell_quote(const char *text);
 char *printable(const char *text); /* valid UTF-8 on one line, without control characters */
+const char *shortened(const char *text, size_t width);
 char *file_name_for(const char *text);
 uint64_t hash_bytes(const void *data, size_t len);
 const char *hash_text(const char *text);

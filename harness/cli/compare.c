@@ -2,6 +2,8 @@
 /* faultline compare */
 #include "harness/cli/cli.h"
 
+#define MAX_PARTS_IN_LABEL 6
+
 struct datasets load_latest(const char *results)
 {
 	const struct strings labels = label_folders(results, 2);
@@ -10,6 +12,22 @@ struct datasets load_latest(const char *results)
 	for_each(label, &labels)
 		*push(&sides) = load_dataset(*label);
 	return sides;
+}
+
+static const char *path_tail(const char *path, unsigned int parts)
+{
+	return parts > 1 ? format("%s/%s", path_tail(folder_of(path), parts - 1), base_name(path)) :
+			   base_name(path);
+}
+
+static const char *tail_that_differs(const char *path, const char *from)
+{
+	unsigned int parts = 2;
+
+	while (parts < MAX_PARTS_IN_LABEL && !same(path, from) &&
+	       same(path_tail(path, parts), path_tail(from, parts)))
+		parts++;
+	return printable(path_tail(path, parts));
 }
 
 /* Two boots of one label, or two files of one name, are told apart by their paths. */
@@ -24,9 +42,7 @@ static void make_labels_distinct(const struct datasets *sides)
 
 		for (size_t other = 0; other < names.n; other++)
 			if (other != i && same(names.at[i], names.at[other]))
-				data->label = printable(format("%s/%s",
-							       base_name(folder_of(data->path)),
-							       base_name(data->path)));
+				data->label = tail_that_differs(data->path, sides->at[other]->path);
 	}
 }
 

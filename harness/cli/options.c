@@ -54,7 +54,7 @@ static const struct option table[] = {
 	{ "pick", "REGEX", MEASURING, TEXT, IN(pick),
 	  "its figure is the number at the last match (or its first group) in its output", 0, 0 },
 	{ "unit", "UNIT", MEASURING, TEXT, IN(unit),
-	  "of that number: a time, or something per second (op/s)", 0, 0 },
+	  "of that number: a time such as ms, or something per second such as MB/s", 0, 0 },
 	{ "hotplug-block", "memoryN", MEASURING | CHECK, TEXT, IN(hotplug_block),
 	  "let hotplug_alloc take this memory block of a real host offline", 0, 0 },
 	{ "new-plan", NULL, MEASURING, FLAG, IN(new_plan),
@@ -135,6 +135,8 @@ static const char *store_value(struct options *options, const struct option *opt
 			       NULL :
 			       format("a whole number from %g to %g", option->min, option->max);
 	case REAL:
+		if (same(option->value, "PERCENT") && ends_with(value, "%"))
+			value = copy_text(value, strlen(value) - 1);
 		return parse_real(value, to) && *(double *)to >= option->min &&
 				       *(double *)to <= option->max ?
 			       NULL :

@@ -28,29 +28,40 @@ static void add_setting(struct request *request, const char *setting)
 	extend_dimension(&request->sweep, copy_text(setting, len), values);
 }
 
-static void add_command(struct request *request, const struct options *options)
+static void add_pick(struct request *request, const struct options *options)
 {
-	const char *unit = options->unit ? options->unit : "op/s";
+	const char *unit = options->unit;
 	regex_t compiled;
 
-	if (options->pick && regcomp(&compiled, options->pick, REG_EXTENDED))
+	if (regcomp(&compiled, options->pick, REG_EXTENDED))
 		die(EXIT_USAGE,
 		    "bad --pick '%s'; valid: an extended regular expression, such as 'total: ([0-9.]+)'",
 		    options->pick);
-	if (options->pick)
-		regfree(&compiled);
+	regfree(&compiled);
+	if (!unit)
+		die(EXIT_USAGE,
+		    "--pick needs --unit, which says whether more is better; valid: one that ends in /s, or ns, us, ms, s");
 	if ((!ends_with(unit, "/s") && !seconds_per(unit)) || strlen(unit) > 30)
 		die(EXIT_USAGE,
 		    "bad --unit '%s'; valid: a short one that ends in /s, or ns, us, ms, s", unit);
-	*push(&request->workloads) = workload_named("exec");
-	set_dimension(&request->sweep, "command", command(options->exec, NULL));
-	if (options->pick) {
-		set_dimension(&request->sweep, "pick", command(options->pick, NULL));
-		set_dimension(&request->sweep, "unit", command(unit, NULL));
-	}
+	set_dimension(&request->sweep, "pick", command(options->pick, NULL));
+	set_dimension(&request->sweep, "unit", command(unit, NULL));
+}
 
+static void add_command(struct request *request, const struct options *options)
+{
+	const char *program = copy_text(options->exec, strcspn(options->exec, " \t\n;|&<>)"));
 	bool has_tasks = false;
 
+	/* Only a plain path can be checked without a shell. */
+	if (!options->host && strchr(program, '/') && !strpbrk(program, "$`'\"\\={(*?[~#") &&
+	    !find_program(program))
+		die(EXIT_USAGE, "bad --exec: %s is no program here; valid: a shell command",
+		    program);
+	*push(&request->workloads) = workload_named("exec");
+	set_dimension(&request->sweep, "command", command(options->exec, NULL));
+	if (options->pick)
+		add_pick(request, options);
 	for_each(dimension, &request->sweep)
 		has_tasks |= same(dimension->name, "tasks");
 	if (!has_tasks && request->workloads.n == 1 && !strstr(options->exec, "{tasks}"))

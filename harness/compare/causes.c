@@ -8,6 +8,9 @@
 #define LEAST_EVENTS_PER_SECOND 100 /* fewer cannot explain a change of speed */
 #define BACKGROUND_EVENTS_PER_SECOND 20000
 #define LEAST_SHARE_OF_CHANGE 0.1
+#define LEAST_EVENTS_PER_TRIAL 50 /* the start and end of a window cause a few */
+#define STRIKING_RATIO 8
+#define STRIKING_PER_OPERATION 2
 
 struct mover {
 	const char *line;
@@ -124,7 +127,8 @@ static const char *lock_line(const struct cell *cell, const char *caller)
 
 struct search {
 	struct movers counters, times, locks, functions;
-	double op_ns, change_ns, slowdown, samples;
+	double op_ns, change_ns, slowdown, samples, operations;
+	bool striking;
 };
 
 /* What the machine does anyway, at a steady rate, moves per operation by exactly the slowdown. */
@@ -165,9 +169,17 @@ static void consider(struct search *s, const struct cell *cell, const struct ser
 							   distance };
 	} else if (same(series->unit, "1/op") && !starts_with(metric, "lock_") &&
 		   !same(metric, "vmstat.pgfault")) {
-		if (ratio > log(LEAST_RATIO) && !is_background(s, a.mean, b.mean))
-			*push(&s->counters) = (struct mover){ moved(per_op, a.mean, b.mean, ""),
-							      ratio };
+		if (!(ratio > log(LEAST_RATIO)) || is_background(s, a.mean, b.mean) ||
+		    distance * s->operations < LEAST_EVENTS_PER_TRIAL)
+			return;
+		*push(&s->counters) = (struct mover){ moved(per_op, a.mean, b.mean, ""), ratio };
+		s->striking |= ratio > log(STRIKING_RATIO) && distance > STRIKING_PER_OPERATION;
+	} else if (same(metric, "tables_shared")) {
+		*push(&s->counters) = (struct mover){
+			format("page tables are shared only on %s",
+			       (b.mean ? cell->pair->other : cell->pair->base)->label),
+			INFINITY
+		};
 	} else if (same(metric, "pages_placed") && distance > 10) {
 		*push(&s->counters) = (struct mover){
 			format("pages on the intended node: %.0f%% -> %.0f%%", a.mean, b.mean),
@@ -232,6 +244,8 @@ struct causes find_causes(const struct cell *cell)
 		.op_ns = fmin(op_ns[0], op_ns[1]),
 		.change_ns = fabs(op_ns[1] - op_ns[0]),
 		.slowdown = op_ns[1] / op_ns[0],
+		.operations = fmax(range_of(cell, 0, "operations").mean,
+				   range_of(cell, 1, "operations").mean),
 		.samples = fmin(range_of(cell, 0, "profile_samples").mean *
 					trials_that_saw(cell, 0, "profile_samples"),
 				range_of(cell, 1, "profile_samples").mean *
@@ -261,5 +275,21 @@ struct causes find_causes(const struct cell *cell)
 		strings_add(&causes.times,
 			    "(this evidence includes the untimed work between cycles)");
 	add_latency(&causes, cell);
+	causes.striking = s.striking;
 	return causes;
+}
+
+/* Counters can show a regression that time is too noisy for. */
+bool has_evidence(const struct cell *cell)
+{
+	if (cell->note || cell->percentile)
+		return false;
+	if (is_finding(cell) || is_suspect(cell))
+		return true;
+
+	void *mark = memory_mark();
+	const bool striking = find_causes(cell).striking;
+
+	memory_release(mark);
+	return striking;
 }

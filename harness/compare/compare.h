@@ -88,27 +88,31 @@ bool is_lost(const struct cell *cell);
 bool is_suspect(const struct cell *cell);
 
 /* differences.c */
+struct strings list_mixtures(const struct dataset *data);
 struct strings list_differences(const struct dataset *base, const struct dataset *other);
 
 /* causes.c: lines such as "function-call IPIs per child: 2 -> 91" */
 struct causes {
 	struct strings counters, times, locks, functions, latency, missing;
+	bool striking; /* a counter moved so far that it is news without a verdict */
 };
 
 struct causes find_causes(const struct cell *cell);
+bool has_evidence(const struct cell *cell); /* its causes are worth showing */
 const char *operation_name(const struct cell *cell);
 
 /* words.c */
 const char *figure(double value); /* three digits: 0.46, 1.23M */
 const char *quantity(double value, const char *unit);
-const char *key_field(const struct point_key *key, const char *name);
-const char *line_key(const struct point_key *key, const char *axis); /* all but that axis */
+const char *plural(size_t count, const char *noun); /* "1 boot", "2 boots" */
+const char *workload_name(const struct point_key *key);
 const char *point_name(const struct dataset *data, const struct point_key *key, const char *except);
 const char *name_with_tasks(const struct dataset *data, const struct point_key *key);
 const char *cell_name(const struct cell *cell);
 const char *change_in_words(const struct cell *cell); /* "56% slower" */
 const char *change_as_percent(double log_ratio, bool exact);
 const char *interval_text(const struct cell *cell);
+const char *tally_text(const struct comparison *comparison, const struct pair *pair);
 const char *method_text(const struct comparison *comparison, const struct pair *pair);
 const char *incident_text(const struct dataset *data, const struct incident *incident);
 void add_wrapped(struct buf *out, const char *first_prefix, const char *text); /* to MAIL_WIDTH */

@@ -125,6 +125,26 @@ static void add_mixtures(struct strings *list, const struct dataset *data)
 	}
 }
 
+struct strings list_mixtures(const struct dataset *data)
+{
+	struct strings list = { 0 };
+
+	add_mixtures(&list, data);
+	return list;
+}
+
+static void add_rebuilt_programs(struct strings *list, const struct dataset *base,
+				 const struct dataset *other)
+{
+	for_each(boot, &base->boots)
+		for_each(item, &boot->facts)
+			if (starts_with(item->key, "program.") && *dataset_fact(other, item->key) &&
+			    !same(item->value, dataset_fact(other, item->key)))
+				strings_add_new(list,
+						format("not only the kernel: %s is another file",
+						       printable(item->key + strlen("program."))));
+}
+
 struct strings list_differences(const struct dataset *base, const struct dataset *other)
 {
 	struct strings list = { 0 };
@@ -133,6 +153,7 @@ struct strings list_differences(const struct dataset *base, const struct dataset
 		return list;
 	if (share_a_boot(base, other))
 		strings_add(&list, "not the kernel: both sides ran in the same boot");
+	add_rebuilt_programs(&list, base, other);
 	add_mixtures(&list, base);
 	add_mixtures(&list, other);
 	add_list_difference(&list, "command line", dataset_fact(base, "cmdline"),

@@ -17,14 +17,19 @@ static double weight(const struct cell *cell)
 	return j->change * cell->standards.better < 0 ? fabs(j->change) : -1 / fabs(j->change);
 }
 
-/* Slower before faster, and rates before percentiles. */
+static int rank(const struct cell *cell)
+{
+	return is_suspect(cell) ? 2 * FASTER + 1 : 2 * (int)cell->judgement.verdict;
+}
+
+/* Slower, faster, suspects, the rest; in each, rates before percentiles. */
 static int by_importance(const void *a, const void *b)
 {
 	const struct cell *x = *(const struct cell *const *)a, *y = *(const struct cell *const *)b;
 	const double x_size = weight(x), y_size = weight(y);
 
-	if (x->judgement.verdict != y->judgement.verdict)
-		return (int)x->judgement.verdict - (int)y->judgement.verdict;
+	if (rank(x) != rank(y))
+		return rank(x) - rank(y);
 	if (x->percentile != y->percentile)
 		return x->percentile - y->percentile;
 	return x_size != y_size ? (x_size < y_size) - (x_size > y_size) : (x > y) - (x < y);
@@ -71,12 +76,17 @@ static void add_side_caveats(struct buf *out, const struct dataset *data)
 		add_wrapped(out, "KERNEL: ", incident_text(data, incident));
 	for_each(note, &data->notes)
 		add_wrapped(out, "Note: ", format("%s: %s", data->label, *note));
-	for_each(record, &data->records)
+	for_each(record, &data->records) {
 		if (record->trouble && !same(record->trouble_status, "skipped"))
 			add_wrapped(out, "Note: ",
 				    format("%s: a trial of %s, %s: %s", data->label,
 					   name_with_tasks(data, &record->key),
 					   record->trouble_status, record->trouble));
+		if (record->remark)
+			add_wrapped(out, "Note: ",
+				    format("%s: %s: %s", data->label,
+					   name_with_tasks(data, &record->key), record->remark));
+	}
 }
 
 void add_caveats(struct buf *out, const struct pair *pair)
@@ -93,23 +103,38 @@ static const char *boots_text(const struct cell *cell)
 {
 	const unsigned int more = cell->judgement.boots_needed;
 
-	return format("%s%u more boot%s", more == MANY_BOOTS ? "over " : "", more,
-		      more > 1 ? "s" : "");
+	return format("%s%s", more == MANY_BOOTS ? "over " : "", plural(more, "more boot"));
+}
+
+static bool only_counters_moved(const struct cell *cell)
+{
+	return !is_finding(cell) && !is_suspect(cell) && has_evidence(cell);
 }
 
 void add_suspects(struct buf *out, const struct comparison *comparison, const struct pair *pair)
 {
 	const struct cells suspects = ranked_cells(comparison, pair, is_suspect);
+	const struct cells counted = ranked_cells(comparison, pair, only_counters_moved);
 
 	if (suspects.n)
 		buf_printf(out, "\nSuspects: large changes that noise could still explain\n");
-	for (size_t i = 0; i < MIN(suspects.n, MAX_SUSPECTS); i++)
+	for (size_t i = 0; i < MIN(suspects.n, MAX_SUSPECTS); i++) {
 		add_wrapped(out, "  ? ",
 			    format("%s: maybe %s; %s of each kernel should settle it",
 				   cell_name(suspects.at[i]), change_in_words(suspects.at[i]),
 				   boots_text(suspects.at[i])));
+		if (has_evidence(suspects.at[i]))
+			add_causes(out, suspects.at[i], false);
+	}
 	if (suspects.n > MAX_SUSPECTS)
 		buf_printf(out, "  and %zu more in the table\n", suspects.n - MAX_SUSPECTS);
+	if (counted.n)
+		buf_printf(out,
+			   "\nCounters that moved, though no change of speed is established\n");
+	for (size_t i = 0; i < MIN(counted.n, MAX_SUSPECTS); i++) {
+		add_wrapped(out, "  ? ", cell_name(counted.at[i]));
+		add_causes(out, counted.at[i], false);
+	}
 }
 
 static const char *side_title(const struct dataset *data)
@@ -121,17 +146,15 @@ static const char *side_title(const struct dataset *data)
 		if (is_headline(series->metric))
 			boots = MAX(boots, summarize(series, 1).boots);
 	boots = boots ? boots : data->boots.n;
-	return format("%s (%s%zu boot%s)", data->label,
-		      *release && !same(release, data->label) ? format("%s, ", release) : "", boots,
-		      boots > 1 ? "s" : "");
+	return format("%s (%s%s)", data->label,
+		      *release && !same(release, data->label) ? format("%s, ", release) : "",
+		      plural(boots, "boot"));
 }
 
 static void add_findings(struct buf *out, const struct comparison *comparison,
 			 const struct pair *pair)
 {
 	const struct cells findings = ranked_cells(comparison, pair, is_finding);
-	unsigned int counts[INCOMPARABLE + 1] = { 0 };
-	struct buf tally = { 0 };
 
 	for (size_t i = 0; i < MIN(findings.n, MAX_EXPLAINED); i++) {
 		const struct cell *cell = findings.at[i];
@@ -141,12 +164,6 @@ static void add_findings(struct buf *out, const struct comparison *comparison,
 		if (!cell->percentile)
 			add_causes(out, cell, false);
 	}
-	for_each(cell, &comparison->cells)
-		counts[cell->judgement.verdict] += cell->pair == pair;
-	for (enum verdict verdict = SLOWER; verdict <= INCOMPARABLE; verdict++)
-		if (counts[verdict])
-			buf_item(&tally, ", ",
-				 format("%u %s", counts[verdict], verdict_names[verdict]));
 	buf_printf(out, "\n");
 	add_wrapped(out, "", method_text(comparison, pair));
 	add_wrapped(out, "Result: ",
@@ -154,12 +171,16 @@ static void add_findings(struct buf *out, const struct comparison *comparison,
 			   pair->base->incidents.n || pair->other->incidents.n ?
 				   "a kernel misbehaved; " :
 				   "",
-			   tally.len ? tally.text : "no speeds to compare"));
+			   tally_text(comparison, pair)));
 }
 
 /* One kernel alone has only its values to show. */
 void add_values(struct buf *out, const struct dataset *data)
 {
+	const struct strings mixtures = list_mixtures(data);
+
+	for_each(mixture, &mixtures)
+		add_wrapped(out, "Note: ", *mixture);
 	add_side_caveats(out, data);
 	for_each(record, &data->records) {
 		for_each(index, &record->series) {

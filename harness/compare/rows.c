@@ -16,8 +16,7 @@ static void add_row(struct buf *out, const struct cell *cell)
 	const char *name = cell->percentile ?
 				   format("  %s", replace_all(cell->metric + strlen("latency_"),
 							      "999", "99.9")) :
-			   cell->key->tasks ? format("%u task%s", cell->key->tasks,
-						     cell->key->tasks > 1 ? "s" : "") :
+			   cell->key->tasks ? plural(cell->key->tasks, "task") :
 					      "";
 	const char *verdict = j->verdict == UNRESOLVED ? format("unresolved +%u", j->boots_needed) :
 							 verdict_names[j->verdict];
@@ -37,7 +36,7 @@ static const char *heading_of(const struct cell *cell)
 		return format("%s (latency, lower is better)",
 			      name_with_tasks(cell->pair->base, cell->key));
 	return format("%s (%s%s, %s is better)", name,
-		      is_headline(cell->metric) ? "" : format("%s in ", cell->metric),
+		      is_headline(cell->metric) ? "" : format("%s: ", cell->metric),
 		      seconds_per(cell->unit) ? "time" : cell->unit,
 		      direction_of(cell->unit) > 0 ? "higher" : "lower");
 }

@@ -4,6 +4,8 @@
 
 #include "harness/compare/compare.h"
 
+#define MAX_COMMAND_SHOWN 28
+
 static const char *three_digits(double value)
 {
 	return format("%.*f", fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2, value);
@@ -41,66 +43,31 @@ const char *quantity(double value, const char *unit)
 	return value ? format("%s %s", three_digits(value), times[step]) : "0";
 }
 
-const char *key_field(const struct point_key *key, const char *name)
+const char *plural(size_t count, const char *noun)
 {
-	if (same(name, "tasks"))
-		return key->tasks ? format("%u", key->tasks) : "";
-	if (same(name, "size"))
-		return key->size ? format_size(key->size) : "";
-	return same(name, "mode") ? key->mode :
-	       same(name, "numa") ? key->numa :
-	       same(name, "pin")  ? key->pin :
-				    key->pages;
+	return format("%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-static const char *const axes[] = { "mode", "size", "pages", "numa", "pin" };
-
-const char *line_key(const struct point_key *key, const char *axis)
+/* On linux-mm, "exec" would be taken for the system call. */
+const char *workload_name(const struct point_key *key)
 {
-	struct buf text = { 0 };
-
-	buf_printf(&text, "%s\n%s\n%u", key->workload, key->params,
-		   same(axis, "tasks") ? 0 : key->tasks);
-	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
-		buf_printf(&text, "\n%s", same(axes[i], axis) ? "" : key_field(key, axes[i]));
-	return text.text;
-}
-
-static struct strings settings_of(const struct point_key *key)
-{
-	struct strings settings = { 0 };
 	const struct strings params = split_items(key->params);
 
-	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
-		if (*key_field(key, axes[i]))
-			strings_add(&settings,
-				    i ? format("%s=%s", axes[i], key_field(key, axes[i])) :
-					key->mode);
-	for_each(param, &params)
-		strings_add(&settings, printable(*param));
-	return settings;
+	if (!same(key->workload, "exec") || !params.n || !starts_with(params.at[0], "command="))
+		return key->workload;
+	return format("`%s`",
+		      shortened(printable(params.at[0] + strlen("command=")), MAX_COMMAND_SHOWN));
 }
 
-/* A name leaves out the settings of the workload's usual point, except a mode that is swept. */
-static struct strings usual_settings(const struct dataset *data, const struct point_key *key)
-{
-	const struct workload_seen *seen = find_workload_seen(data, key->workload);
-	struct point_key usual = seen ? data->records.at[seen->usual_record].key : *key;
-
-	if (seen && seen->has_modes)
-		usual.mode = "";
-	return settings_of(&usual);
-}
-
-/* The workload, and what sets this point apart from the usual; neither tasks nor `except`. */
+/* The workload, and the settings that not all its points have; neither tasks nor `except`. */
 const char *point_name(const struct dataset *data, const struct point_key *key, const char *except)
 {
-	const struct strings usual = usual_settings(data, key), own = settings_of(key);
+	const struct strings common = common_settings(data, key), own = settings_of(key);
 	struct buf name = { 0 };
 
-	buf_item(&name, " ", key->workload);
+	buf_item(&name, " ", workload_name(key));
 	for_each(setting, &own)
-		if (strings_find(&usual, *setting) < 0 &&
+		if (strings_find(&common, *setting) < 0 &&
 		    !starts_with(*setting, format("%s=", except)))
 			buf_item(&name, " ", *setting);
 	return name.text;
@@ -110,8 +77,7 @@ const char *name_with_tasks(const struct dataset *data, const struct point_key *
 {
 	const char *name = point_name(data, key, "");
 
-	return key->tasks ? format("%s, %u task%s", name, key->tasks, key->tasks > 1 ? "s" : "") :
-			    name;
+	return key->tasks ? format("%s, %s", name, plural(key->tasks, "task")) : name;
 }
 
 const char *cell_name(const struct cell *cell)
@@ -143,11 +109,33 @@ const char *change_in_words(const struct cell *cell)
 const char *interval_text(const struct cell *cell)
 {
 	const struct judgement *j = &cell->judgement;
+	const double low = j->change - j->margin, high = j->change + j->margin;
+	const char *from = change_as_percent(low, cell->pair->exact),
+		   *to = change_as_percent(high, cell->pair->exact);
 
-	return format("%s..%s",
-		      replace_all(change_as_percent(j->change - j->margin, cell->pair->exact), "%",
-				  ""),
-		      change_as_percent(j->change + j->margin, cell->pair->exact));
+	if (same(from, to) && fabs(percent(low)) >= 10 && percent(high) < 1000)
+		return format("%+.1f..%+.1f%%", percent(low), percent(high));
+	return format("%s..%s", replace_all(from, "%", ""), to);
+}
+
+/* Of one pair, or of all if it is NULL. */
+const char *tally_text(const struct comparison *comparison, const struct pair *pair)
+{
+	unsigned int counts[INCOMPARABLE + 1] = { 0 };
+	struct buf tally = { 0 };
+
+	for_each(cell, &comparison->cells)
+		counts[cell->judgement.verdict] += !pair || cell->pair == pair;
+	for (enum verdict verdict = SLOWER; verdict <= INCOMPARABLE; verdict++)
+		if (counts[verdict])
+			buf_item(&tally, ", ",
+				 format("%u %s", counts[verdict], verdict_names[verdict]));
+	return tally.len ? tally.text : "no speeds to compare";
+}
+
+static const char *share_text(double share)
+{
+	return format(share < 0.1 ? "%.2g%%" : "%.0f%%", 100 * share);
 }
 
 const char *method_text(const struct comparison *comparison, const struct pair *pair)
@@ -167,9 +155,11 @@ const char *method_text(const struct comparison *comparison, const struct pair *
 	if (most)
 		buf_printf(
 			&text,
-			"Verdicts are provisional: with one boot on a side, the noise between boots is assumed (%.2g%%%s here; see --boot-noise). ",
-			100 * least,
-			most > least ? format(" to %.3g%%", round(1e4 * most) / 100) : "");
+			"Verdicts are provisional: with one boot on a side, the noise between boots is assumed (%s%s here; see --boot-noise). ",
+			share_text(least),
+			same(share_text(least), share_text(most)) ?
+				"" :
+				format(" to %s", share_text(most)));
 	if (pair->exact)
 		buf_printf(
 			&text,
@@ -181,8 +171,9 @@ const char *method_text(const struct comparison *comparison, const struct pair *
 	if (isfinite(smallest))
 		buf_printf(
 			&text,
-			"Intervals are 95%%, over boots. \"Slower\" and \"faster\" allow for all %zu comparisons%s, with at most 5%% risk of any false one; \"same\" is within %g%%.",
-			comparison->cells.n - comparison->verdicts[INCOMPARABLE],
+			"Intervals are 95%%, over boots. \"Slower\" and \"faster\" allow for %s%s, with at most 5%% risk of any false one; \"same\" is within %g%%.",
+			plural(comparison->cells.n - comparison->verdicts[INCOMPARABLE],
+			       "comparison"),
 			pair->sequential ? " and for stopping early" : "", 100 * smallest);
 	return buf_text(&text);
 }
@@ -210,6 +201,8 @@ void add_wrapped(struct buf *out, const char *first_prefix, const char *text)
 			     (text[len] & 0xc0) == 0x80 && len > 1;)
 				len--;
 		}
+		while (len > 1 && text[len - 1] == ' ')
+			len--;
 		buf_printf(out, "%-*s%.*s\n", (int)indent, first ? first_prefix : "", (int)len,
 			   text);
 		text += len + strspn(text + len, " ");

@@ -208,6 +208,8 @@ const char *export_reproducer(const struct entry *entry, double seconds)
 		{ "@POINT@",
 		  format("%u, %zu, %zu, %d, %d, %d, %d", point.tasks, point.size, point.huge_size,
 			 point.mode, point.numa, point.pin, point.pages) },
+		{ "@POOL@", format("%zuUL", roundup(pool_bytes(&needs) + needs.surplus_huge,
+						    MAX(point.huge_size, 1))) },
 		{ "@WORKERS@", format("%u", nr_workers(workload)) },
 		{ "@SECONDS@", format("%g", seconds) },
 		{ "@SKEW@", conditions().alignment == ALIGN_OFF ? " + page_step()" : "" },

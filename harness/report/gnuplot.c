@@ -27,11 +27,6 @@ void add_array(struct buf *variables, const char *name, const struct strings *te
 			   gnuplot_string(texts->n ? texts->at[i] : ""));
 }
 
-const char *shortened(const char *text, size_t width)
-{
-	return strlen(text) > width ? printable(format("%.*s...", (int)width - 3, text)) : text;
-}
-
 const char *kernel_name(const struct dataset *data)
 {
 	const char *release = dataset_fact(data, "release");
@@ -50,6 +45,8 @@ void write_script(struct report *report, const char *name, const char *title, co
 	add_file(report, format("%s.gp", name),
 		 format("# Run `gnuplot %s.gp` in this folder.\nname = %s\n%s\n%s", name,
 			gnuplot_string(name), variables, replace_all(frame, "#DRAWING\n", body)));
+	make_room_for(report, format("%s.png", name));
+	make_room_for(report, format("%s.svg", name));
 	*push(&report->plots) = (struct plot){ name, title };
 }
 

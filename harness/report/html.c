@@ -58,7 +58,7 @@ static void add_row(struct buf *out, const struct cell *cell)
 		escaped(quantity(side_value(cell, 1), cell->unit)),
 		cell->note ? "" : change_as_percent(j->change, cell->pair->exact),
 		cell->note ? "" : interval_text(cell), verdict_names[j->verdict], escaped(remark));
-	if (is_finding(cell) && !cell->percentile)
+	if (has_evidence(cell))
 		add_causes(&causes, cell, true);
 	if (causes.len)
 		buf_printf(out, "<tr><td colspan=\"6\"><pre>%s</pre>\n", escaped(causes.text));

@@ -21,73 +21,35 @@ static void add_heading(struct buf *out, const char *title)
 		   "------------------------------");
 }
 
-/* Breaks lines so that the command can still be pasted, inside quotes too. */
-static void add_command(struct buf *out, const char *command_line)
+static void add_test(struct buf *out, const struct cell *cell)
 {
-	size_t column = 2;
-	bool quoted = false;
-
-	buf_printf(out, "  ");
-	for (const char *c = command_line; *c; c++, column++) {
-		const bool inside_character = (*c & 0xc0) == 0x80 ||
-					      (c > command_line && c[-1] == '\\' && !quoted);
-
-		if (*c == ' ' && !quoted && column + strcspn(c + 1, " ") > MAIL_WIDTH - 8) {
-			buf_printf(out, " \\\n   ");
-			column = 3;
-		} else if (column >= MAIL_WIDTH - 6 && !inside_character) {
-			buf_printf(out, quoted ? "'\\\n'" : "\\\n");
-			column = 1;
-		}
-		quoted ^= *c == '\'' && !inside_character;
-		buf_add(out, c, 1);
-	}
-	buf_printf(out, "\n");
-}
-
-static const char *point_options(const struct point_key *key)
-{
-	static const char *const axes[] = { "tasks", "size", "mode", "pages", "numa", "pin" };
-	const struct strings params = split_items(key->params);
-	const bool exec = same(key->workload, "exec");
+	const char *summary = dataset_fact(cell->pair->base,
+					   format("workload.%s", cell->key->workload));
+	const struct strings settings = settings_of(cell->key);
 	struct buf text = { 0 };
 
-	buf_item(&text, " ", exec ? "" : shell_quote(key->workload));
-	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
-		if (*key_field(key, axes[i]))
-			buf_item(&text, " ",
-				 format("--%s=%s", axes[i], shell_quote(key_field(key, axes[i]))));
-	for_each(param, &params) {
-		const char *value = *param + strcspn(*param, "=") + 1;
-
-		if (exec && starts_with(*param, "command="))
-			buf_item(&text, " ", format("--exec=%s", shell_quote(printable(value))));
-		else if (exec && starts_with(*param, "pick=") && *value)
-			buf_item(&text, " ", format("--pick=%s", shell_quote(printable(value))));
-		else if (!ends_with(*param, "="))
-			buf_item(&text, " ", format("--set=%s", shell_quote(printable(*param))));
-	}
-	return buf_text(&text);
+	if (*summary && !same(cell->key->workload, "exec"))
+		buf_printf(&text, "The test is synthetic: %s.", summary);
+	if (settings.n)
+		buf_item(&text, " ", format("Its settings: %s.", join(&settings, " ")));
+	add_paragraph(out, buf_text(&text));
 }
 
 static void add_opening(struct buf *out, const struct report *report)
 {
-	const struct cell *worst = report->worst;
+	const struct cell *lead = leading_cell(report);
 
 	add_wrapped(out, "Subject: ", subject_line(report));
 	add_paragraph(out, lead_sentence(report));
-	if (worst) {
-		const char *summary = dataset_fact(worst->pair->base,
-						   format("workload.%s", worst->key->workload));
-		const struct causes causes = find_causes(worst);
+	if (report->worst)
+		add_paragraph(out, onset_sentence(report, report->worst));
+	if (lead) {
+		const struct causes causes = find_causes(lead);
 
-		add_paragraph(out, onset_sentence(report, worst));
-		add_paragraph(out, causes.counters.n ? format("What moved most with it is %s.",
-							      causes.counters.at[0]) :
-						       "");
-		add_paragraph(out, *summary && !same(worst->key->workload, "exec") ?
-					   format("The test is synthetic: %s.", summary) :
-					   "");
+		if (causes.counters.n)
+			add_paragraph(out, format("What moved most with it is %s.",
+						  causes.counters.at[0]));
+		add_test(out, lead);
 	}
 	if (report->options->introduced && starts_with(subject_line(report), "[REGRESSION]"))
 		add_paragraph(out, format("#regzbot introduced: %s",
@@ -180,8 +142,7 @@ static void add_setup(struct buf *out, const struct report *report)
 	add_heading(out, "Kernels");
 	for_each(side, &report->comparison.sides) {
 		add_wrapped(out, "",
-			    format("%s: %zu boot%s", (*side)->label, (*side)->boots.n,
-				   (*side)->boots.n > 1 ? "s" : ""));
+			    format("%s: %s", (*side)->label, plural((*side)->boots.n, "boot")));
 		add_wrapped(out, "  ", dataset_fact(*side, "version"));
 		add_fact_line(out, *side, "command line:", "cmdline");
 		add_fact_line(out, *side, "taint:", "taint");
@@ -222,35 +183,6 @@ static void add_method(struct buf *out, const struct report *report)
 			       method_text(&report->comparison,
 					   worst ? worst->pair : report->comparison.pairs.at) :
 			       ""));
-	add_heading(out, "To repeat it");
-	if (*command_line) {
-		buf_printf(out, "%s\n",
-			   starts_with(command_line, "faultline run") ? "Under each kernel:" :
-									"The whole run:");
-		add_command(out, command_line);
-	}
-	if (worst && *command_line) {
-		const char *folder = dataset_fact(base, "folder");
-		const bool own_folder = strstr(command_line, " --dir");
-
-		buf_printf(out, "The first finding alone%s:\n",
-			   worst->pair->exact ? "" : ", under each kernel");
-		add_command(
-			out,
-			format("faultline %s %s%s%s",
-			       worst->pair->exact ?
-				       "ab --exact --kernel=good=GOOD --kernel=bad=BAD --out=again" :
-				       "run",
-			       point_options(worst->key), worst->percentile ? " --explain" : "",
-			       own_folder ? format(" --dir=%s", shell_quote(folder)) : ""));
-	}
-	buf_printf(out, "From the attached data:\n");
-	add_command(out, format("faultline %s %s",
-				report->comparison.pairs.n ? "compare" : "report --out=again",
-				join(&report->raw_paths, " ")));
-	if (report->has_reproducer)
-		buf_printf(out,
-			   "reproducer.c shows the first finding with nothing but a C compiler.\n");
 }
 
 const char *compose_mail(const struct report *report)
@@ -258,9 +190,15 @@ const char *compose_mail(const struct report *report)
 	struct buf out = { 0 };
 
 	add_opening(&out, report);
+	if (misbehaving(report)) {
+		add_heading(&out, "Kernel log");
+		add_trace(&out, misbehaving(report), misbehaving(report)->incidents.at);
+	}
 	add_findings(&out, report);
 	add_results(&out, report);
 	add_setup(&out, report);
 	add_method(&out, report);
+	add_heading(&out, "To repeat it");
+	add_commands(&out, report);
 	return out.text;
 }

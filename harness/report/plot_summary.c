@@ -6,8 +6,9 @@
 
 static struct strings summary_notes(const struct report *report, const struct cell *top)
 {
-	const struct causes causes = top && is_finding(top) ? find_causes(top) :
-							      (struct causes){ 0 };
+	const struct causes causes = top && (is_finding(top) || has_evidence(top)) ?
+					     find_causes(top) :
+					     (struct causes){ 0 };
 	const struct strings *evidence[] = { &causes.counters, &causes.locks, &causes.functions };
 	struct strings notes = { 0 };
 

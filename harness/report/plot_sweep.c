@@ -61,7 +61,8 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 
 	csv_text(&csv, sweep->axis);
 	for_each(kernel, &kernels) {
-		strings_add(&names, kernel_name(*kernel));
+		strings_add(&names, format("%s%s", kernel_name(*kernel),
+					   (*kernel)->incidents.n ? ", which misbehaved" : ""));
 		for (int i = 0; i < 3; i++)
 			csv_text(&csv, format("%s%s", (*kernel)->label,
 					      !i     ? "" :

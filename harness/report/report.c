@@ -1,45 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writes a report's files, in place of those of the report that was there before. */
+/* The steps of a report, from the copy of its data to its tarball. */
 #include <sys/stat.h>
 
 #include "harness/report/report.h"
 
-#define MANIFEST ".files"
 #define TARBALL "report.tar"
-
-void add_file(struct report *report, const char *name, const char *text)
-{
-	write_text(format("%s/%s", report->folder, name), text);
-	strings_add(&report->files, name);
-}
-
-/* Only what an earlier report listed: the folder may hold the user's own files. */
-static void remove_earlier_report(const char *folder)
-{
-	const char *manifest = read_file(format("%s/" MANIFEST, folder));
-	const struct strings names = split(manifest ? manifest : "", "\n");
-
-	for_each(name, &names) {
-		if (strstr(format("/%s/", *name), "/../") || **name == '/')
-			continue;
-		unlink(format("%s/%s", folder, *name));
-		for (const char *parent = folder_of(*name); !same(parent, ".");
-		     parent = folder_of(parent))
-			rmdir(format("%s/%s", folder, parent));
-	}
-}
 
 static void write_raw_data(struct report *report, const struct archive *raw)
 {
 	for_each(member, raw) {
-		const char *path = format("%s/%s", report->folder, member->path);
-
-		if (S_ISDIR(member->mode)) {
-			require_writable_folder(path);
-		} else {
-			write_file(path, member->data.text, member->data.len);
-			strings_add(&report->files, member->path);
-		}
+		if (S_ISDIR(member->mode))
+			require_writable_folder(format("%s/%s", report->folder, member->path));
+		else
+			add_bytes(report, member->path, member->data.text, member->data.len);
 	}
 }
 
@@ -57,9 +30,8 @@ static const char *write_tarball(struct report *report)
 	const bool compressed = run_child(&gzip, &tar, &packed) == 0;
 	const char *name = compressed ? TARBALL ".gz" : TARBALL;
 
-	write_file(format("%s/%s", report->folder, name), compressed ? packed.text : tar.text,
-		   compressed ? packed.len : tar.len);
-	strings_add(&report->files, name);
+	add_bytes(report, name, compressed ? packed.text : tar.text,
+		  compressed ? packed.len : tar.len);
 	return name;
 }
 
@@ -88,7 +60,7 @@ void write_report(const struct datasets *given, const struct report_options *opt
 	const struct archive raw = collect_raw_data(given, options->anonymize ? &scrubber : NULL,
 						    &report.raw_paths);
 
-	remove_earlier_report(folder);
+	remove_earlier_report(folder, given);
 	write_raw_data(&report, &raw);
 
 	const struct datasets sides = options->anonymize ?
@@ -121,7 +93,7 @@ void write_report(const struct datasets *given, const struct report_options *opt
 
 	const char *tarball = write_tarball(&report);
 
-	write_text(format("%s/" MANIFEST, folder), format("%s\n", join(&report.files, "\n")));
+	write_manifest(&report);
 	say("Report in %s: report.txt is the mail, %sindex.html the whole, %s to attach.", folder,
 	    exists(format("%s/summary.png", folder)) ? "summary.png the picture, " : "", tarball);
 }

@@ -31,7 +31,13 @@ struct report {
 /* report.c */
 void write_report(const struct datasets *sides, const struct report_options *options,
 		  const char *folder);
+
+/* folder.c */
+void remove_earlier_report(const char *folder, const struct datasets *sides);
+void make_room_for(const struct report *report, const char *name);
+void add_bytes(struct report *report, const char *name, const char *bytes, size_t len);
 void add_file(struct report *report, const char *name, const char *text);
+void write_manifest(const struct report *report);
 
 /* sweeps.c: points that differ on one axis only */
 struct sweep {
@@ -55,10 +61,14 @@ const struct cell *headline_cell(const struct comparison *comparison, const stru
 /* story.c */
 const char *subject_line(const struct report *report);
 const char *lead_sentence(const struct report *report);
+const struct cell *leading_cell(const struct report *report);	/* of that sentence; or NULL */
+const struct dataset *misbehaving(const struct report *report); /* the last such side; or NULL */
 const char *onset_sentence(const struct report *report, const struct cell *cell);
 const char *machine_line(const struct dataset *data);
 
-/* matrix.c, mail.c and html.c */
+/* trace.c, matrix.c, repeat.c, mail.c and html.c */
+void add_trace(struct buf *out, const struct dataset *data, const struct incident *incident);
+void add_commands(struct buf *out, const struct report *report);
 void add_matrices(struct buf *out, const struct comparison *comparison, const struct pair *pair);
 const char *compose_mail(const struct report *report);
 const char *compose_page(const struct report *report, const char *mail);
@@ -79,7 +89,6 @@ void plot_summary(struct report *report);
 const char *gnuplot_string(const char *text);
 const char *drawing(const char *name); /* of plots/ */
 void add_array(struct buf *variables, const char *name, const struct strings *texts);
-const char *shortened(const char *text, size_t width);
 const char *kernel_name(const struct dataset *data);
 void write_script(struct report *report, const char *name, const char *title, const char *variables,
 		  const char *body);

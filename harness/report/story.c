@@ -4,7 +4,7 @@
 
 #include "harness/report/report.h"
 
-static const struct dataset *misbehaving(const struct report *report)
+const struct dataset *misbehaving(const struct report *report)
 {
 	const struct datasets *sides = &report->comparison.sides;
 
@@ -33,6 +33,11 @@ static bool may_be_slower(const struct cell *cell)
 	       cell->judgement.change * cell->standards.better < 0;
 }
 
+const struct cell *leading_cell(const struct report *report)
+{
+	return report->worst ? report->worst : first_of(report, may_be_slower);
+}
+
 const char *subject_line(const struct report *report)
 {
 	const struct datasets *sides = &report->comparison.sides;
@@ -42,13 +47,15 @@ const char *subject_line(const struct report *report)
 	if (broken && (newly_misbehaves(report) || sides->n == 1))
 		return format("[%s] mm: %s misbehaves under %s",
 			      sides->n > 1 ? "REGRESSION" : "BUG", broken->label,
-			      broken->records.at[broken->incidents.at[0].record].key.workload);
+			      workload_name(
+				      &broken->records.at[broken->incidents.at[0].record].key));
 	if (worst)
-		return format("[REGRESSION] mm: %s%s %s on %s", worst->key->workload,
+		return format("[REGRESSION] mm: %s%s %s on %s%s", workload_name(worst->key),
 			      worst->percentile ? " latency" : "", change_in_words(worst),
-			      worst->pair->other->label);
+			      worst->pair->other->label,
+			      worst->judgement.provisional ? " (provisional)" : "");
 	if (lost)
-		return format("[REGRESSION] mm: %s %s on %s", lost->key->workload,
+		return format("[REGRESSION] mm: %s %s on %s", workload_name(lost->key),
 			      lost->records[1]->trouble_status, lost->pair->other->label);
 	if (sides->n == 1)
 		return format("mm: measurements of %s", sides->at[0]->label);
@@ -104,21 +111,25 @@ static const char *cost_sentence(const struct report *report)
 		return "No speed could be compared between the kernels.";
 	if (suspects.n)
 		return format(
-			"No slowdown is established against %s, but %zu %s open: %s may be %s (95%% interval of the change: %s). About %u more boot(s) of each kernel should settle that.",
+			"No slowdown is established against %s, but %zu %s open: %s may be %s (95%% interval of the change: %s). About %s of each kernel should settle that.",
 			comparison->sides.at[0]->label, suspects.n, suspects.n > 1 ? "are" : "is",
 			cell_name(suspects.at[0]), change_in_words(suspects.at[0]),
-			interval_text(suspects.at[0]), suspects.at[0]->judgement.boots_needed);
-	return format(
-		"No slowdown was found against %s. Of %zu comparisons, %u are the same, %u faster and %u unresolved.%s%s",
-		comparison->sides.at[0]->label, comparison->cells.n - counts[INCOMPARABLE],
-		counts[SAME], counts[FASTER], counts[UNRESOLVED],
-		report->findings.n ? format(" %s", finding_sentence(report->findings.at[0])) : "",
-		loosest ? format(" The largest loss that the intervals leave open is %s (%s).",
-				 change_as_percent(-loosest->standards.better * most,
-						   loosest->pair->exact) +
-					 1,
-				 cell_name(loosest)) :
-			  "");
+			interval_text(suspects.at[0]),
+			plural(suspects.at[0]->judgement.boots_needed, "more boot"));
+	return format("%s against %s. Verdicts: %s.%s%s",
+		      counts[UNRESOLVED] + counts[INCOMPARABLE] ?
+			      "No slowdown is established, or ruled out," :
+			      "No slowdown was found",
+		      comparison->sides.at[0]->label, tally_text(comparison, NULL),
+		      report->findings.n ? format(" %s", finding_sentence(report->findings.at[0])) :
+					   "",
+		      loosest ?
+			      format(" The largest loss that the intervals leave open is %s (%s).",
+				     change_as_percent(-loosest->standards.better * most,
+						       loosest->pair->exact) +
+					     1,
+				     cell_name(loosest)) :
+			      "");
 }
 
 const char *lead_sentence(const struct report *report)
@@ -192,8 +203,10 @@ const char *machine_line(const struct dataset *data)
 
 	if (!*dataset_fact(data, "cpus"))
 		return "machine not recorded";
-	return format("%s, %s CPU(s), %s node(s), %s%s", model, dataset_fact(data, "cpus"),
-		      dataset_fact(data, "nodes"), dataset_fact(data, "memory"),
+	return format("%s, %s, %s, %s%s", model,
+		      plural(strtoul(dataset_fact(data, "cpus"), NULL, 10), "CPU"),
+		      plural(strtoul(dataset_fact(data, "nodes"), NULL, 10), "node"),
+		      dataset_fact(data, "memory"),
 		      *engine || same(hypervisor, "none seen") ?
 			      "" :
 			      format(", virtual (%s)", hypervisor));

@@ -32,28 +32,32 @@ static const char *keep(const char *text)
 	return *text ? printable(text) : "";
 }
 
-static void note_workload(struct dataset *data, size_t record)
+static void note_workload(struct dataset *data, const struct point_key *key)
 {
-	const struct point_key *key = &data->records.at[record].key;
 	const size_t index = map_intern(&data->workload_names, key->workload);
 
-	if (index == data->workloads.n)
-		push(&data->workloads)->usual_record = record;
+	if (index == data->common_settings.n) {
+		*push(&data->common_settings) = settings_of(key);
+		return;
+	}
 
-	struct workload_seen *seen = &data->workloads.at[index];
-	const struct point_key *usual = &data->records.at[seen->usual_record].key;
+	void *mark = memory_mark();
+	struct strings *common = &data->common_settings.at[index];
+	const struct strings own = settings_of(key);
+	size_t kept = 0;
 
-	seen->has_modes |= !same(key->mode, usual->mode);
-	if (!same(key->params, usual->params) &&
-	    split_items(key->params).n < split_items(usual->params).n)
-		seen->usual_record = record;
+	for_each(setting, common)
+		if (strings_find(&own, *setting) >= 0)
+			common->at[kept++] = *setting;
+	common->n = kept;
+	memory_release(mark);
 }
 
-const struct workload_seen *find_workload_seen(const struct dataset *data, const char *name)
+struct strings common_settings(const struct dataset *data, const struct point_key *key)
 {
-	const long index = map_find(&data->workload_names, name);
+	const long index = map_find(&data->workload_names, key->workload);
 
-	return index < 0 ? NULL : &data->workloads.at[index];
+	return index < 0 ? (struct strings){ 0 } : data->common_settings.at[index];
 }
 
 size_t add_record(struct dataset *data, const struct point_key *key)
@@ -75,7 +79,7 @@ size_t add_record(struct dataset *data, const struct point_key *key)
 							keep(key->numa),     keep(key->pin),
 							keep(key->pages),    keep(key->params),
 							key->tasks,	     key->size };
-	note_workload(data, index);
+	note_workload(data, &data->records.at[index].key);
 	return index;
 }
 

@@ -9,13 +9,42 @@ struct columns {
 	int boot, workload, mode, tasks, size, numa, pin, pages, params, metric, value, unit;
 };
 
+static int tasks_column(const struct csv *csv)
+{
+	static const char *const names[] = { "tasks", "threads", "processes", "workers",
+					     "nr_task" };
+	int column = -1;
+
+	for (size_t i = 0; column < 0 && i < ARRAY_SIZE(names); i++)
+		column = csv_column(csv, names[i]);
+	return column;
+}
+
 static struct columns find_columns(const struct csv *csv)
 {
 #define COLUMN(name) .name = csv_column(csv, #name)
-	return (struct columns){ COLUMN(boot),	 COLUMN(workload), COLUMN(mode),  COLUMN(tasks),
-				 COLUMN(size),	 COLUMN(numa),	   COLUMN(pin),	  COLUMN(pages),
-				 COLUMN(params), COLUMN(metric),   COLUMN(value), COLUMN(unit) };
+	return (struct columns){
+		COLUMN(boot),	COLUMN(workload), COLUMN(mode),	 .tasks = tasks_column(csv),
+		COLUMN(size),	COLUMN(numa),	  COLUMN(pin),	 COLUMN(pages),
+		COLUMN(params), COLUMN(metric),	  COLUMN(value), COLUMN(unit)
+	};
 #undef COLUMN
+}
+
+/* Such a column may hold remarks, or the very thing that was swept. */
+static void note_unknown_columns(struct dataset *data, const struct csv *csv)
+{
+	const struct strings known = split("boot," POINT_COLUMNS ",rep,metric,value,unit", ",");
+	struct buf unknown = { 0 };
+
+	for (size_t i = 0; csv->format_column < 0 && i < csv->header.n; i++)
+		if (strings_find(&known, csv->header.at[i]) < 0 && (int)i != tasks_column(csv))
+			buf_item(&unknown, ", ", printable(csv->header.at[i]));
+	if (unknown.len)
+		strings_add_new(
+			&data->notes,
+			format("columns not read: %.200s. Rows that differ only there count as repeats; rename a swept one to params",
+			       unknown.text));
 }
 
 static size_t record_of_row(struct dataset *data, struct csv *csv, const struct columns *column)
@@ -95,6 +124,7 @@ static void load_samples(struct dataset *data, struct csv *csv, const char *boot
 	if (empty)
 		strings_add(&data->notes, format("%zu rows of %s have no value, and are left out",
 						 empty, base_name(csv->input->path)));
+	note_unknown_columns(data, csv);
 	note_cut_row(data, csv);
 }
 
@@ -150,6 +180,8 @@ static void load_trial(struct dataset *data, const struct csv *csv, size_t index
 		strings_add_new(&record->pages_obtained, printable(csv_get(csv, "pages_obtained")));
 	if (same(csv_get(csv, "pages_as_asked"), "no"))
 		record->wrong_pages = reason;
+	else if (*reason)
+		record->remark = reason;
 }
 
 static void load_trials(struct dataset *data, const char *path, size_t boot)

@@ -71,13 +71,18 @@ const char *facts_as_rows(const struct facts *facts);
 struct facts read_facts(const char *folder); /* none if it has no boot.csv */
 bool is_boot_folder(const char *folder);
 
-/* dataset.c: all that one kernel measured */
+/* point.c */
 struct point_key {
 	const char *workload, *mode, *numa, *pin, *pages, *params;
 	unsigned int tasks; /* 0: not given */
 	size_t size;
 };
 
+const char *key_field(const struct point_key *key, const char *name);
+const char *line_key(const struct point_key *key, const char *axis); /* all but that axis */
+struct strings settings_of(const struct point_key *key); /* "thread", "size=4K"; not its tasks */
+
+/* dataset.c: all that one kernel measured */
 struct value {
 	double value;
 	size_t boot;
@@ -93,14 +98,10 @@ struct record {
 	LIST(size_t) series;
 	struct strings versions, pages_obtained;
 	const char *wrong_pages;	      /* what was asked for and not obtained */
+	const char *remark;		      /* on a trial that was ok */
 	const char *trouble, *trouble_status; /* of a trial that gave no value */
 	struct strings unexplained;	      /* why a pass that looks for causes did not run */
 	unsigned int passed;		      /* trials that were ok */
-};
-
-struct workload_seen {
-	size_t usual_record; /* the first of those with the fewest parameters */
-	bool has_modes;	     /* its points differ in mode */
 };
 
 struct boot {
@@ -121,7 +122,7 @@ struct dataset {
 	LIST(struct incident) incidents; /* the kernel misbehaved */
 	struct strings notes;
 	size_t failed_trials;
-	LIST(struct workload_seen) workloads;
+	LIST(struct strings) common_settings; /* of all the points of each workload */
 	struct map boot_names, workload_names, record_keys, series_keys;
 	struct buf scratch;
 };
@@ -139,7 +140,7 @@ const struct record *matching_record(const struct dataset *data, const struct da
 				     size_t record);
 const struct series *find_series(const struct dataset *data, const struct record *record,
 				 const char *metric);
-const struct workload_seen *find_workload_seen(const struct dataset *data, const char *name);
+struct strings common_settings(const struct dataset *data, const struct point_key *key);
 const char *dataset_fact(const struct dataset *data, const char *key); /* of its first boot */
 const char *host_of(const struct dataset *data);
 bool is_headline(const char *metric);

@@ -125,6 +125,17 @@ struct needs bind_entry(const struct entry *entry)
 	return point_needs(entry->workload);
 }
 
+const char *command_of(const struct entry *entry)
+{
+	const struct param *param = find_param(entry->workload, "command");
+
+	param = param ? param : find_param(entry->workload, "program");
+	if (!param || entry->skip)
+		return NULL;
+	bind_entry(entry);
+	return param_value(param);
+}
+
 static const char *misfit(const struct entry *entry, bool exact)
 {
 	const struct point *at = &entry->point;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Runs a plan's trials on this machine, with the settings that each needs. */
 #include "harness/sweep/sweep.h"
+#include "setup/boot.h"
 
 #define SECONDS_FOR_QUIET 10
 
@@ -160,6 +161,9 @@ static void describe_boot(struct runner *r)
 	struct facts facts = describe_machine(r->topology, plan_folder(r->plan));
 	const char *config = kernel_config();
 
+	for_each(entry, &r->plan->entries)
+		if (command_of(entry))
+			describe_programs(&facts, command_of(entry));
 	/* The wait is bounded by the plan's own length, so that a short run stays short. */
 	wait_for_quiet(&facts, MIN(SECONDS_FOR_QUIET,
 				   r->plan->seconds * r->plan->entries.n * r->plan->repeat));

@@ -74,6 +74,7 @@ void extend_dimension(struct dimensions *sweep, const char *name, struct strings
 void check_request(struct request *request); /* and fill in the suite's workloads */
 struct plan make_plan(const struct request *request, const struct shape *shape);
 struct needs bind_entry(const struct entry *entry);
+const char *command_of(const struct entry *entry); /* that it runs; or NULL */
 
 /* schedule.c */
 enum pass { PASS_TIME, PASS_LATENCY, PASS_PROFILE, PASS_LOCKS };

@@ -75,15 +75,6 @@ static size_t memory_for(const struct plan *plan, unsigned int nodes)
 	return MAX(roundup(per_node, 128 * MIB) * nodes, LEAST_GUEST_BYTES);
 }
 
-static void pack_programs(struct archive *files, const struct entry *entry)
-{
-	const struct params params = own_params(entry->workload);
-
-	for_each(param, &params)
-		if (same((*param)->name, "command") || same((*param)->name, "program"))
-			pack_command(files, param_value(*param));
-}
-
 void fit_testbed(struct testbed *bed, const struct plan *plan)
 {
 	struct guest *guest = &bed->guest;
@@ -101,7 +92,8 @@ void fit_testbed(struct testbed *bed, const struct plan *plan)
 
 		guest->dimm |= needs.memory_block && *needs.memory_block;
 		nodes = MAX(nodes, guest->dimm ? 3 : needs.nodes);
-		pack_programs(&bed->files, entry);
+		if (command_of(entry))
+			pack_command(&bed->files, command_of(entry));
 	}
 	guest->nodes = guest->nodes ? guest->nodes : nodes;
 	if (guest->memory > memory_available())

@@ -75,11 +75,42 @@ csv() {
 	says 'uptime (s): 900000 ->'
 }
 
-@test "a point is named by the parameter that others lack, even if it comes first" {
-	printf '%s\n' workload,params,value,unit w,cgroup=4,1,s w,,1,s >a.csv
-	exits 0 faultline compare a.csv a.csv
-	says 'w cgroup=4 (time'
-	says 'w (time'
+@test "a point is named by every setting that another lacks, and sides by where their paths differ" {
+	mkdir -p {old,new}/boot
+	printf '%s\n' workload,size,numa,params,value,unit 'w,4K,local,a=1;cgroup=4,1,s' w,1M,local,a=1,1,s | tee {old,new}/boot/x.csv
+	exits 0 faultline compare {old,new}/boot/x.csv
+	says 'w size=4K cgroup=4 (time'
+	says 'w size=1M (time'
+	says 'Base: old/boot/x.csv'
+}
+
+@test "a threads column counts tasks, and a column that is not read is named" {
+	printf '%s\n' workload,threads,date,value,unit w,1,mon,100,op/s w,64,tue,6400,op/s >a.csv
+	sed s/6400/640/ a.csv >b.csv
+	exits 1 faultline compare a.csv b.csv
+	says 'w, 64 tasks: 10.0x slower'
+	says 'columns not read: date.'
+}
+
+@test "counters are shown where time cannot tell, but not a few stray events" {
+	csv a.csv 1,w,1,rate,1000,op/s 1,w,1,ipi_call,1,1/op 1,w,1,sleeps,0.2,1/op 1,w,1,operations,40,count
+	for rate in 750 990; do
+		csv b.csv "1,w,1,rate,$rate,op/s" 1,w,1,ipi_call,96,1/op 1,w,1,sleeps,0.9,1/op 1,w,1,operations,40,count
+		exits 0 faultline compare a.csv b.csv --boot-noise 15%
+		says 'function-call IPIs per op: 1.00 -> 96.0'
+		[ "$(field cause a.csv b.csv --boot-noise 15)" = 'function-call IPIs per op: 1.00 -> 96.0' ]
+	done
+}
+
+@test "a program that was rebuilt between the runs is named above the table" {
+	for label in a b; do
+		printf '#!/bin/sh\n# %s\n' $label >mine
+		chmod +x mine
+		exits 0 faultline run --exec ./mine --time 0.01 --repeat 1 --label $label --report r
+	done
+	says 'not only the kernel: ./mine is another file'
+	output=$(cat r/report.txt)
+	says 'For b: faultline run --exec ./mine'
 }
 
 @test "a point that times out only on the other kernel is a finding" {

@@ -7,7 +7,7 @@ good=$samples/format-1/good
 bad=$samples/format-1/bad
 
 fits_a_mail() {
-	fails grep -E '^.{79}' "$1/report.txt"
+	fails grep -E '^.{79}| $' "$1/report.txt"
 }
 
 @test "a regression becomes a mail, pictures that can be redrawn, a page and a tarball" {
@@ -16,6 +16,7 @@ fits_a_mail() {
 	says 'Subject: [REGRESSION] mm: hugetlb_fork'
 	says 'already there at the smallest point measured, tasks=20'
 	says 'function-call IPIs per child'
+	says 'Its settings: process size=1200G pages=2M'
 	fails says regzbot
 	fits_a_mail r
 	fails grep -E '(src|href)="[^d]|<script' r/index.html
@@ -44,11 +45,25 @@ fits_a_mail() {
 	[[ -e r/notes && ! -e r/reproducer.c ]]
 }
 
+@test "a second report keeps an edited mail, the user's own files, and the data that it is made from" {
+	mkdir r
+	echo mine >r/summary.png
+	cp -r "$good" third
+	faultline report "$good" "$bad" third --out r
+	echo 'my words' >>r/report.txt
+	before=$(find r/data | sort)
+	exits 0 faultline report r/data/{good,bad} --out r
+	says 'Kept your r/report.txt as report.txt.~1~'
+	[ "$(cat r/summary.png.~1~) $(tail -1 r/report.txt.~1~)" = 'mine my words' ]
+	[ "$(find r -name '*~' | wc -l)" = 2 ]
+	[ -z "$(comm -23 - <(find r/data | sort) <<<"$before")" ]
+}
+
 @test "sweeps over size and placement are plotted, for one kernel too" {
 	printf '%s\n' workload,tasks,size,numa,value,unit w,1,4K,local,5,op/s w,1,1G,local,4,op/s w,1,4K,remote,3,op/s >a.csv
 	exits 0 faultline report a.csv --out r
 	fails says 'missing'
-	[[ -s r/w-tasks-1-by-size.png && -s r/w-tasks-1-by-numa.svg && -s r/summary.png ]]
+	[[ -s r/w-tasks-1-by-size.png && -s r/w-size-4K-tasks-1-by-numa.svg && -s r/summary.png ]]
 }
 
 @test "a user's text stays text in scripts, pages, spreadsheets and file names" {

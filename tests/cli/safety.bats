@@ -120,7 +120,7 @@ in_group() {
 	mkdir huge
 	echo $((pool_before + 5)) >$pool
 	exits 0 unshare -m sh -ec "mount -t hugetlbfs -o pagesize=2M none huge; fallocate -l 8M huge/theirs
-		'$FAULTLINE' run --exec 'cat $pool' --pick '.+' --pages 2M --size 6M --repeat 1; du -k huge/theirs"
+		'$FAULTLINE' run --exec 'cat $pool' --pick '.+' --unit op/s --pages 2M --size 6M --repeat 1; du -k huge/theirs"
 	says 8192
 	values results rate | within 7 $((pool_before + 7))
 	[ "$(cat $pool)" = $((pool_before + 5)) ]
@@ -209,7 +209,7 @@ in_group() {
 	mkdir -m 755 rules
 	echo 'nobody ALL=(ALL) NOPASSWD: ALL' >rules/test
 	exits 0 unshare -m sh -ec "mount --bind rules /etc/sudoers.d
-		setpriv --reuid 65534 --regid 65534 --clear-groups env TMPDIR=$home ./faultline run --exec 'id -u' --pick .+ --pages 2M --size 4M --set cgroup=1 --time 0.01 --repeat 1
+		setpriv --reuid 65534 --regid 65534 --clear-groups env TMPDIR=$home ./faultline run --exec 'id -u' --pick .+ --unit op/s --pages 2M --size 4M --set cgroup=1 --time 0.01 --repeat 1
 		SUDO_UID=65534 SUDO_GID=65534 ./faultline run brk --tasks 1 --time 0.01 --repeat 1 --label root --report report"
 	values results rate exec | within 65534 65534
 	[ -z "$(find results report ! -uid 65534)" ]

@@ -28,6 +28,8 @@ refused() {
 	refused 'cannot write to folder' run brk --out /proc/nowhere
 	refused 'bad --dir' run --dir /no/such
 	refused 'bad --pick' run --exec true --pick '('
+	refused 'whether more is better' run --exec 'echo 5 ms' --pick '[0-9]+'
+	refused './mistyped is no program' ab --kernel a=x --exec './mistyped 3' --out o
 	refused 'LABEL=IMAGE' ab --kernel bzImage --out o
 	refused 'valid labels: a' ab --kernel a=x --append b=y --out o
 	refused 'not a kernel image' ab --kernel "a=$top/README.md" --out o

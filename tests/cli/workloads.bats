@@ -59,6 +59,7 @@ thp_or_skip() {
 	has exit_time 1 1e9
 	measure hugetlb_fork --tasks 6 --size 64M --set reserve=yes --set touch=write --set pattern=different --set parent=idle --set alive=0,4 --pin cores
 	has tables_shared 0 0
+	says 'Note: '"$(uname -r)"': hugetlb_fork alive=0, 6 tasks: no page table was shared'
 }
 
 @test "hugetlb_fork runs 10,000 children that are all alive at once" {
@@ -168,7 +169,7 @@ thp_or_skip() {
 }
 
 @test "--exec gets the sweep and placement, and its figure is its run time or a picked number" {
-	measure --exec 'echo "rate 1; rate {tasks}00.5"' --pick 'rate ([0-9.]+)' --tasks 1,3
+	measure --exec 'echo "rate 1; rate {tasks}00.5"' --pick 'rate ([0-9.]+)' --unit op/s --tasks 1,3
 	[ "$(values results rate | xargs)" = '100.5 300.5' ]
 	measure --exec 'nproc; sleep 0.05' --pin cores --pick '[0-9]+' --unit ms
 	has time 1 1
@@ -206,10 +207,16 @@ thp_or_skip() {
 		cc -Werror=implicit-function-declaration -o "$workload" "$workload.c"
 		case $workload in
 		migrate | hotplug_alloc | hugetlb_pool) ;; # the lab's guest runs these
-		hugetlb_*) exits 0 faultline run --exec "./$workload" --pages 2M --size 256M --pick '.*/s$' --repeat 1 --time 0.01 ;;
+		hugetlb_*) exits 0 faultline run --exec "./$workload" --pages 2M --size 256M --pick '.*/s$' --unit op/s --repeat 1 --time 0.01 ;;
 		*) "./$workload" | cut -d' ' -f1 | within 0.1 1e12 ;;
 		esac
 	done
+}
+
+@test "an export that lacks its huge pages says so" {
+	faultline export hugetlb_fork --size 100T --set reserve=yes | cc -x c -
+	exits 3 ./a.out
+	says 'too few free huge pages'
 }
 
 @test "an export follows the mode, pages and shared parameters of its point" {

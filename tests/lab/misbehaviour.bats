@@ -15,7 +15,8 @@ teardown() {
 }
 
 @test "a warning is tied to its trial" {
-	exits 1 lab_ab warn "${small[@]}" --boots 1
+	exits 1 lab_ab warn "${small[@]}" --boots 1 --report r
+	grep -A30 'Call Trace' r/report.txt | grep -q exit_mmap
 	says 'bad misbehaved in hugetlb_fork, 2 tasks (boot-1): WARNING: CPU'
 	grep -A9 '^--- hugetlb_fork' out/bad/boot-1/kernel.log | grep -q huge_pmd_unshare
 	exits 1 faultline compare out
@@ -27,6 +28,7 @@ teardown() {
 	grep -q 'not syncing: planted' out/bad/boot-1/console.log
 	[ "$(values out/bad rate brk | wc -l) $(values out/good rate | wc -l)" = '2 4' ]
 	grep -q 'REGRESSION.*misbehaves under hugetlb_fork' r/report.txt
+	grep -A30 'Call Trace' r/report.txt | grep -q huge_pmd_unshare
 }
 
 @test "a hang is named" {

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A report replaces the one before it, and nothing else.  The manifest holds the
+ * hash and name of each file written, so a file that the user made or edited is known.
+ */
+#include <limits.h>
+
+#include "harness/report/report.h"
+
+#define MANIFEST ".files"
+
+static const char *hash_of_file(const char *path)
+{
+	struct buf bytes = { 0 };
+	const bool readable = read_bytes(path, &bytes);
+	const uint64_t hash = hash_bytes(bytes.text, bytes.len);
+
+	xfree(bytes.text);
+	return readable ? format("%016llx", (unsigned long long)hash) : "";
+}
+
+static bool holds_input(const char *folder, const struct datasets *sides)
+{
+	char own[PATH_MAX], input[PATH_MAX];
+
+	for_each(side, sides)
+		if (realpath(folder, own) && realpath((*side)->path, input) &&
+		    starts_with(input, format("%s/data/", own)))
+			return true;
+	return false;
+}
+
+void remove_earlier_report(const char *folder, const struct datasets *sides)
+{
+	const char *manifest = read_file(format("%s/" MANIFEST, folder));
+	const struct strings lines = split(manifest ? manifest : "", "\n");
+	const bool keep_data = holds_input(folder, sides);
+
+	for_each(line, &lines) {
+		const char *name = *line + strcspn(*line, " ") + !!strchr(*line, ' ');
+		const char *path = format("%s/%s", folder, name);
+
+		if (strstr(format("/%s/", name), "/../") || *name == '/' ||
+		    (keep_data && starts_with(name, "data/")) ||
+		    !same(*line, format("%s %s", hash_of_file(path), name)))
+			continue;
+		unlink(path);
+		for (const char *parent = folder_of(name); !same(parent, ".");
+		     parent = folder_of(parent))
+			rmdir(format("%s/%s", folder, parent));
+	}
+}
+
+void make_room_for(const struct report *report, const char *name)
+{
+	const char *path = format("%s/%s", report->folder, name);
+	unsigned int number = 1;
+
+	if (!exists(path))
+		return;
+	while (exists(format("%s.~%u~", path, number)))
+		number++;
+	if (rename(path, format("%s.~%u~", path, number)))
+		die(EXIT_UNMEASURED, "cannot move %s aside: %s", path, strerror(errno));
+	say("Kept your %s as %s.~%u~.", path, base_name(name), number);
+}
+
+void add_bytes(struct report *report, const char *name, const char *bytes, size_t len)
+{
+	const char *path = format("%s/%s", report->folder, name);
+	struct buf old = { 0 };
+
+	if (!read_bytes(path, &old) || old.len != len ||
+	    (len && memcmp(old.text, bytes, len) != 0)) {
+		make_room_for(report, name);
+		write_file(path, bytes, len);
+	}
+	xfree(old.text);
+	strings_add(&report->files, name);
+}
+
+void add_file(struct report *report, const char *name, const char *text)
+{
+	add_bytes(report, name, text, strlen(text));
+}
+
+void write_manifest(const struct report *report)
+{
+	struct buf text = { 0 };
+
+	for_each(name, &report->files)
+		buf_printf(&text, "%s %s\n", hash_of_file(format("%s/%s", report->folder, *name)),
+			   *name);
+	write_text(format("%s/" MANIFEST, report->folder), buf_text(&text));
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The commands that repeat a report's measurements, laid out to be pasted from a mail. */
+#include "harness/report/report.h"
+
+/* Breaks lines so that the command can still be pasted, inside quotes too. */
+static void add_command(struct buf *out, const char *command_line)
+{
+	size_t column = 2;
+	bool quoted = false;
+
+	buf_printf(out, "  ");
+	for (const char *c = command_line; *c; c++, column++) {
+		const bool inside_character = (*c & 0xc0) == 0x80 ||
+					      (c > command_line && c[-1] == '\\' && !quoted);
+
+		if (*c == ' ' && !quoted && column + strcspn(c + 1, " ") > MAIL_WIDTH - 8) {
+			buf_printf(out, " \\\n   ");
+			column = 3;
+		} else if (column >= MAIL_WIDTH - 6 && !inside_character) {
+			buf_printf(out, quoted ? "'\\\n'" : "\\\n");
+			column = 1;
+		}
+		quoted ^= *c == '\'' && !inside_character;
+		buf_add(out, c, 1);
+	}
+	buf_printf(out, "\n");
+}
+
+static const char *point_options(const struct point_key *key)
+{
+	static const char *const axes[] = { "tasks", "size", "mode", "pages", "numa", "pin" };
+	const struct strings params = split_items(key->params);
+	const bool exec = same(key->workload, "exec");
+	struct buf text = { 0 };
+
+	buf_item(&text, " ", exec ? "" : shell_quote(key->workload));
+	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
+		if (*key_field(key, axes[i]))
+			buf_item(&text, " ",
+				 format("--%s=%s", axes[i], shell_quote(key_field(key, axes[i]))));
+	for_each(param, &params) {
+		const char *value = *param + strcspn(*param, "=") + 1;
+
+		if (exec && starts_with(*param, "command="))
+			buf_item(&text, " ", format("--exec=%s", shell_quote(printable(value))));
+		else if (exec && starts_with(*param, "pick=") && *value)
+			buf_item(&text, " ", format("--pick=%s", shell_quote(printable(value))));
+		else if (exec && starts_with(*param, "unit=") && *value)
+			buf_item(&text, " ", format("--unit=%s", shell_quote(printable(value))));
+		else if (!ends_with(*param, "="))
+			buf_item(&text, " ", format("--set=%s", shell_quote(printable(*param))));
+	}
+	return buf_text(&text);
+}
+
+/* Runs differ at least in --label, if it was given. */
+static void add_whole_runs(struct buf *out, const struct datasets *sides)
+{
+	const char *first = dataset_fact(sides->at[0], "command");
+	bool alike = true;
+
+	for_each(side, sides)
+		alike &= same(dataset_fact(*side, "command"), first);
+	if (alike) {
+		buf_printf(out, "%s\n",
+			   starts_with(first, "faultline run") ? "Under each kernel:" :
+								 "The whole run:");
+		add_command(out, first);
+		return;
+	}
+	for_each(side, sides) {
+		if (!*dataset_fact(*side, "command"))
+			continue;
+		add_wrapped(out, "", format("For %s:", (*side)->label));
+		add_command(out, dataset_fact(*side, "command"));
+	}
+}
+
+static void add_finding_alone(struct buf *out, const struct cell *cell)
+{
+	const struct dataset *base = cell->pair->base;
+	const bool own_folder = strstr(dataset_fact(base, "command"), " --dir");
+
+	buf_printf(out, "The first finding alone%s:\n",
+		   cell->pair->exact ? "" : ", under each kernel");
+	add_command(out,
+		    format("faultline %s %s%s%s",
+			   cell->pair->exact ?
+				   "ab --exact --kernel=good=GOOD --kernel=bad=BAD --out=again" :
+				   "run",
+			   point_options(cell->key), cell->percentile ? " --explain" : "",
+			   own_folder ?
+				   format(" --dir=%s", shell_quote(dataset_fact(base, "folder"))) :
+				   ""));
+}
+
+void add_commands(struct buf *out, const struct report *report)
+{
+	const bool ours = *dataset_fact(report->comparison.sides.at[0], "command");
+
+	if (ours)
+		add_whole_runs(out, &report->comparison.sides);
+	if (ours && report->worst)
+		add_finding_alone(out, report->worst);
+	buf_printf(out, "From the attached data:\n");
+	add_command(out, format("faultline %s %s",
+				report->comparison.pairs.n ? "compare" : "report --out=again",
+				join(&report->raw_paths, " ")));
+	if (report->has_reproducer)
+		buf_printf(out,
+			   "reproducer.c shows the first finding with nothing but a C compiler.\n");
+}

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the kernel printed when it misbehaved, to be quoted in the mail. */
+#include "harness/report/report.h"
+
+#define MAX_LINES 50
+
+static const char *without_time(const char *line)
+{
+	return *line == '[' && strstr(line, "] ") ? strstr(line, "] ") + 2 : line;
+}
+
+/* Registers and the list of modules make a trace long, and stay in the attached log. */
+static bool is_clutter(const char *line)
+{
+	static const char *const signs[] = {
+		"RSP: ", "RAX: ", "RDX: ", "RBP: ", "R10: ",  "R13: ",	"FS:  ",
+		"CS:  ", "CR2: ", "DR0: ", "DR3: ", "PKRU: ", "Code: ", "Modules linked in:",
+		NULL
+	};
+
+	return contains_any(line, signs);
+}
+
+static struct strings trace_in(const char *log, const char *complaint)
+{
+	const struct strings lines = split(log ? log : "", "\r\n");
+	struct strings trace = { 0 };
+
+	for_each(stamped, &lines) {
+		const char *line = printable(without_time(*stamped));
+
+		if (!trace.n && !(strlen(line) > 3 && ends_with(complaint, line)))
+			continue;
+		if (starts_with(line, "---") || trace.n == MAX_LINES)
+			break;
+		if (!is_clutter(line))
+			strings_add(&trace, line);
+	}
+	return trace;
+}
+
+/* Only the console has the words of a kernel that died. */
+void add_trace(struct buf *out, const struct dataset *data, const struct incident *incident)
+{
+	static const char *const logs[] = { "kernel.log", "console.log" };
+	const struct boot *boot = &data->boots.at[incident->boot];
+
+	for (size_t i = 0; boot->folder && i < ARRAY_SIZE(logs); i++) {
+		const struct strings trace =
+			trace_in(read_file(format("%s/%s", boot->folder, logs[i])), incident->what);
+
+		if (!trace.n)
+			continue;
+		add_wrapped(out, "",
+			    format("From %s of %s, %s, which is attached whole:", logs[i],
+				   data->label, printable(boot->name)));
+		for_each(line, &trace)
+			add_wrapped(out, "  ", *line);
+		return;
+	}
+	add_wrapped(out, "", incident_text(data, incident));
+}
