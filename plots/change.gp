@@ -27,7 +27,7 @@ if (reach > log(2.2)) {
 }
 set arrow from 0, graph 0 to 0, graph 1 nohead lc rgb "#777777"
 do for [i = 1 : |row|] {
-	set label row[i] at graph -0.02, first i right
+	set label row[i] . "\n" . rest[i] at graph -0.02, first i right offset 0, (rest[i] eq "" ? 0 : 0.4)
 	set label verdict[i] at graph 1.02, first i left
 }
 within(x) = x < -reach ? -reach : x > reach ? reach : x

@@ -27,10 +27,9 @@ if (categories) {
 	set xrange [0.4 : last + 0.6]
 	slot = 0.7 / |kernel|
 	beside(x, k) = x + slot * (k - (|kernel| + 1) / 2.0)
-	set pointintervalbox 0
 	set boxwidth 0.9 * slot absolute
 	plot for [k = 1 : |kernel|] sweep_data skip 1 using (beside($1, k)) : (column(3 * k - 1)) with boxes fill pattern (k % 2 ? 3 : 2) lc rgb colour(k) title kernel[k], \
-	     for [k = 1 : |kernel|] sweep_data skip 1 using (beside($1, k)) : (column(3 * k - 1)) : (column(3 * k)) : (column(3 * k + 1)) with yerrorbars pt 0 lw 2 lc rgb "black" notitle
+	     for [k = 1 : |kernel|] sweep_data skip 1 using (beside($1, k)) : (column(3 * k)) : (0) : (column(3 * k + 1) - column(3 * k)) with vectors nohead lw 3 lc rgb "black" notitle
 } else {
 	if (logarithmic) {
 		set logscale x

@@ -138,6 +138,11 @@ static bool is_background(const struct search *s, double from, double to)
 	       fmin(from, to) / s->op_ns * 1e9 < BACKGROUND_EVENTS_PER_SECOND;
 }
 
+static bool repeats_another(const char *metric)
+{
+	return same(metric, "vmstat.pgfault") || same(metric, "vmstat.numa_local");
+}
+
 static void consider(struct search *s, const struct cell *cell, const struct series *series)
 {
 	const char *metric = series->metric;
@@ -168,7 +173,7 @@ static void consider(struct search *s, const struct cell *cell, const struct ser
 			*push(&s->times) = (struct mover){ moved(per_op, a.mean, b.mean, "ns"),
 							   distance };
 	} else if (same(series->unit, "1/op") && !starts_with(metric, "lock_") &&
-		   !same(metric, "vmstat.pgfault")) {
+		   !repeats_another(metric)) {
 		if (!(ratio > log(LEAST_RATIO)) || is_background(s, a.mean, b.mean) ||
 		    distance * s->operations < LEAST_EVENTS_PER_TRIAL)
 			return;

@@ -14,15 +14,19 @@ static double weight(const struct cell *cell)
 
 	if (j->verdict != UNRESOLVED)
 		return fabs(j->change) - j->margin;
-	return j->change * cell->standards.better < 0 ? fabs(j->change) : -1 / fabs(j->change);
+	return -j->change * cell->standards.better;
 }
 
 static int rank(const struct cell *cell)
 {
-	return is_suspect(cell) ? 2 * FASTER + 1 : 2 * (int)cell->judgement.verdict;
+	static const int ranks[] = {
+		[SLOWER] = 0, [FASTER] = 1, [UNRESOLVED] = 2, [SAME] = 3, [INCOMPARABLE] = 4
+	};
+
+	return ranks[cell->judgement.verdict];
 }
 
-/* Slower, faster, suspects, the rest; in each, rates before percentiles. */
+/* Within a verdict, rates come before percentiles. */
 static int by_importance(const void *a, const void *b)
 {
 	const struct cell *x = *(const struct cell *const *)a, *y = *(const struct cell *const *)b;

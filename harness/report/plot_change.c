@@ -6,12 +6,21 @@
 
 #define MAX_CHANGE_ROWS 150
 
+/* A long name goes on a second line, broken at a space. */
+static void add_name(struct strings *names, struct strings *rests, const char *name, size_t width)
+{
+	const char *space = strlen(name) > width ? memrchr(name, ' ', width) : NULL;
+
+	strings_add(names, space ? copy_text(name, space - name) : shortened(name, width));
+	strings_add(rests, space ? shortened(space + 1, width) : "");
+}
+
 /* Speed, not value: to the right is faster whatever the unit. */
 const char *change_variables(struct report *report, const struct cells *cells, const char *file,
 			     size_t name_width)
 {
 	struct buf csv = { 0 }, variables = { 0 };
-	struct strings names = { 0 }, words = { 0 };
+	struct strings names = { 0 }, rests = { 0 }, words = { 0 };
 	double reach = 0;
 
 	buf_printf(&csv, "row,speed_ratio,low,high,verdict_number,verdict,cell\n");
@@ -25,7 +34,7 @@ const char *change_variables(struct report *report, const struct cells *cells, c
 						  cell->pair->other->label, cell_name(cell)) :
 					   cell_name(cell);
 
-		strings_add(&names, shortened(name, name_width));
+		add_name(&names, &rests, name, name_width);
 		strings_add(&words,
 			    is_finding(cell) ? change_in_words(cell) : verdict_names[j->verdict]);
 		reach = fmax(reach,
@@ -39,6 +48,7 @@ const char *change_variables(struct report *report, const struct cells *cells, c
 	}
 	add_file(report, file, csv.text);
 	add_array(&variables, "row", &names);
+	add_array(&variables, "rest", &rests);
 	add_array(&variables, "verdict", &words);
 	buf_printf(&variables, "change_data = %s\nreach = %.8e\n", gnuplot_string(file),
 		   1.1 * fmax(reach, 0.002));
@@ -82,11 +92,11 @@ void plot_change(struct report *report)
 				   kernel_name(comparison->sides.at[0]));
 
 	write_script(report, "change", title,
-		     format("width = 1100\nheight = %zu\nchange_title = %s . \"\\n\" . %s\n%s",
-			    170 + 22 * cells.n, gnuplot_string(title),
+		     format("width = 1300\nheight = %zu\nchange_title = %s . \"\\n\" . %s\n%s",
+			    170 + 26 * cells.n, gnuplot_string(title),
 			    gnuplot_string(
 				    shortened(machine_line(comparison->sides.at[0]), TITLE_WIDTH)),
-			    change_variables(report, &cells, "change.csv", 56)),
-		     format("set lmargin at screen 0.42\nset rmargin at screen 0.88\n%s",
+			    change_variables(report, &cells, "change.csv", 72)),
+		     format("set lmargin at screen 0.48\nset rmargin at screen 0.88\n%s",
 			    drawing("change")));
 }

@@ -203,7 +203,7 @@ thp_or_skip() {
 		*) options=() ;;
 		esac
 		faultline export "$workload" "${options[@]}" --time 0.02 >"$workload.c"
-		wc -l <"$workload.c" | within 30 "$([ "$workload" = hugetlb_fork ] && echo 150 || echo 175)"
+		wc -l <"$workload.c" | within 30 "$([ "$workload" = hugetlb_fork ] && echo 150 || echo 180)"
 		cc -Werror=implicit-function-declaration -o "$workload" "$workload.c"
 		case $workload in
 		migrate | hotplug_alloc | hugetlb_pool) ;; # the lab's guest runs these
