@@ -9,8 +9,8 @@
 #define BACKGROUND_EVENTS_PER_SECOND 20000
 #define LEAST_SHARE_OF_CHANGE 0.1
 #define LEAST_EVENTS_PER_TRIAL 50 /* the start and end of a window cause a few */
-#define STRIKING_RATIO 8
-#define STRIKING_PER_OPERATION 2
+#define LEAP_RATIO 5
+#define LEAP_PER_OPERATION 2
 
 struct mover {
 	const char *line;
@@ -128,7 +128,6 @@ static const char *lock_line(const struct cell *cell, const char *caller)
 struct search {
 	struct movers counters, times, locks, functions;
 	double op_ns, change_ns, slowdown, samples, operations;
-	bool striking;
 };
 
 /* What the machine does anyway, at a steady rate, moves per operation by exactly the slowdown. */
@@ -174,11 +173,10 @@ static void consider(struct search *s, const struct cell *cell, const struct ser
 							   distance };
 	} else if (same(series->unit, "1/op") && !starts_with(metric, "lock_") &&
 		   !repeats_another(metric)) {
-		if (!(ratio > log(LEAST_RATIO)) || is_background(s, a.mean, b.mean) ||
-		    distance * s->operations < LEAST_EVENTS_PER_TRIAL)
-			return;
-		*push(&s->counters) = (struct mover){ moved(per_op, a.mean, b.mean, ""), ratio };
-		s->striking |= ratio > log(STRIKING_RATIO) && distance > STRIKING_PER_OPERATION;
+		if (ratio > log(LEAST_RATIO) && !is_background(s, a.mean, b.mean) &&
+		    !(distance * s->operations < LEAST_EVENTS_PER_TRIAL))
+			*push(&s->counters) = (struct mover){ moved(per_op, a.mean, b.mean, ""),
+							      ratio };
 	} else if (same(metric, "tables_shared")) {
 		*push(&s->counters) = (struct mover){
 			format("page tables are shared only on %s",
@@ -280,21 +278,35 @@ struct causes find_causes(const struct cell *cell)
 		strings_add(&causes.times,
 			    "(this evidence includes the untimed work between cycles)");
 	add_latency(&causes, cell);
-	causes.striking = s.striking;
 	return causes;
+}
+
+/* Whether every trial of that side has several times as many of some event as any of the other. */
+bool counter_leapt(const struct cell *cell, int side)
+{
+	const struct dataset *data = side ? cell->pair->other : cell->pair->base;
+	void *mark = memory_mark();
+	bool leapt = false;
+
+	for_each(index, &cell->records[side]->series) {
+		const struct series *series = &data->series.at[*index];
+
+		if (!same(series->unit, "1/op") || starts_with(series->metric, "lock_"))
+			continue;
+
+		const double high = range_of(cell, side, series->metric).least,
+			     low = range_of(cell, !side, series->metric).most;
+
+		leapt |= high > LEAP_RATIO * low && high > low + LEAP_PER_OPERATION;
+	}
+	memory_release(mark);
+	return leapt;
 }
 
 /* Counters can show a regression that time is too noisy for. */
 bool has_evidence(const struct cell *cell)
 {
-	if (cell->note || cell->percentile)
-		return false;
-	if (is_finding(cell) || is_suspect(cell))
-		return true;
-
-	void *mark = memory_mark();
-	const bool striking = find_causes(cell).striking;
-
-	memory_release(mark);
-	return striking;
+	return !cell->note && !cell->percentile &&
+	       (is_finding(cell) || is_suspect(cell) || cell->standards.leapt[0] ||
+		cell->standards.leapt[1]);
 }

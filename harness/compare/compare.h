@@ -28,6 +28,7 @@ struct standards {
 	double worst;	   /* the boot noise that a few boots are presumed to stay under */
 	double resolution; /* of the measurement itself */
 	bool sequential;   /* the boots stopped when the verdicts were settled */
+	bool leapt[2];	   /* a counter is several times higher on that side */
 	int better;	   /* +1 if higher is */
 };
 
@@ -36,7 +37,7 @@ struct judgement {
 	double change, margin; /* the 95% interval is change ± margin */
 	double table_margin;   /* the same, allowing for every cell of the table */
 	double noise;	       /* between boots, as measured or assumed */
-	bool provisional;
+	bool provisional, singled_out;
 	unsigned int boots_needed; /* further ones a side, if unresolved */
 };
 
@@ -94,10 +95,10 @@ struct strings list_differences(const struct dataset *base, const struct dataset
 /* causes.c: lines such as "function-call IPIs per child: 2 -> 91" */
 struct causes {
 	struct strings counters, times, locks, functions, latency, missing;
-	bool striking; /* a counter moved so far that it is news without a verdict */
 };
 
 struct causes find_causes(const struct cell *cell);
+bool counter_leapt(const struct cell *cell, int side);
 bool has_evidence(const struct cell *cell); /* its causes are worth showing */
 const char *operation_name(const struct cell *cell);
 

@@ -30,9 +30,8 @@ static struct row row_of(const struct cell *cell)
 {
 	const struct judgement *j = &cell->judgement;
 	const struct point_key *key = cell->key;
-	const struct causes causes = cell->records[0] && (is_finding(cell) || has_evidence(cell)) ?
-					     find_causes(cell) :
-					     (struct causes){ 0 };
+	const struct causes causes = is_finding(cell) || has_evidence(cell) ? find_causes(cell) :
+									      (struct causes){ 0 };
 
 	return (struct row){ {
 		TEXT("workload", key->workload),

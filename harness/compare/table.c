@@ -89,6 +89,8 @@ static struct standards standards_for(const struct cell *cell,
 			      counted	       ? NOISE_OF_COUNTS / 10 :
 						 1e-9,
 		.sequential = cell->pair->sequential,
+		.leapt = { !cell->percentile && counter_leapt(cell, 0),
+			   !cell->percentile && counter_leapt(cell, 1) },
 		.better = direction_of(cell->unit),
 	};
 
@@ -281,7 +283,8 @@ static void judge_cells(struct comparison *comparison, const struct compare_opti
 				     cell->percentile		? PERCENTILES_SHARE :
 								  1 - PERCENTILES_SHARE;
 
-		cell->judgement = (struct judgement){ INCOMPARABLE, NAN, NAN, NAN, NAN, false, 0 };
+		cell->judgement = (struct judgement){ INCOMPARABLE, NAN,   NAN,	  NAN,
+						      NAN,	    false, false, 0 };
 		if (!cell->note) {
 			cell->standards = standards_for(cell, options);
 			cell->standards.alpha = TABLE_ALPHA * share / tested[cell->percentile];

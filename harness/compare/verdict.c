@@ -6,6 +6,7 @@
 
 #define INTERVAL_TAILS 0.05
 #define MEASURED_SHARE 0.8 /* of a cell's alpha; the test against the worst noise has the rest */
+#define BOOTS_TO_TRUST_A_LEAP 3
 
 static int by_boot_and_value(const void *a, const void *b)
 {
@@ -150,6 +151,17 @@ static void assume_noise(struct judgement *j, const struct summary *base,
 	j->table_margin = assumed_margin(j->noise, base, other, standards->alpha);
 }
 
+/*
+ * The correction is for picking a cell by its timing.  One that a counter has
+ * picked, boot after boot and on the slower side, stands on its own interval.
+ */
+static bool is_singled_out(const struct judgement *j, const struct standards *standards,
+			   double boots)
+{
+	return boots >= BOOTS_TO_TRUST_A_LEAP &&
+	       standards->leapt[j->change * standards->better < 0];
+}
+
 /* The boots a side at which the present estimate and noise would give a verdict. */
 static unsigned int boots_to_settle(const struct judgement *j, const struct standards *standards,
 				    unsigned int have)
@@ -157,13 +169,15 @@ static unsigned int boots_to_settle(const struct judgement *j, const struct stan
 	for (unsigned int more = 1; more < MANY_BOOTS; more += 1 + more / 8) {
 		const double n = have + more, alpha = alpha_at(standards, n),
 			     spread = j->noise * per_side(n, n);
+		const double own_margin = t_critical(INTERVAL_TAILS, 2 * n - 2) * spread;
 		const double to_call =
-			fmin(t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
-			     worst_case_margin(j->noise, standards, alpha) * per_side(n, n));
+			is_singled_out(j, standards, n) ?
+				own_margin :
+				fmin(t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
+				     worst_case_margin(j->noise, standards, alpha) *
+					     per_side(n, n));
 
-		if (fabs(j->change) > to_call ||
-		    fabs(j->change) + t_critical(INTERVAL_TAILS, 2 * n - 2) * spread <
-			    standards->smallest)
+		if (fabs(j->change) > to_call || fabs(j->change) + own_margin < standards->smallest)
 			return more;
 	}
 	return MANY_BOOTS;
@@ -176,10 +190,12 @@ struct judgement judge(const struct summary *base, const struct summary *other,
 	struct judgement j = { .change = other->mean - base->mean, .verdict = UNRESOLVED };
 
 	(boots > 1 ? measure_noise : assume_noise)(&j, base, other, standards);
+	j.singled_out = is_singled_out(&j, standards, boots) && fabs(j.change) <= j.table_margin &&
+			fabs(j.change) > j.margin;
 	if (expm1(j.change + j.margin) < standards->smallest &&
 	    expm1(j.change - j.margin) > -standards->smallest)
 		j.verdict = SAME;
-	else if (fabs(j.change) > j.table_margin)
+	else if (fabs(j.change) > j.table_margin || j.singled_out)
 		j.verdict = j.change * standards->better > 0 ? FASTER : SLOWER;
 	else
 		j.boots_needed = boots_to_settle(&j, standards, boots);

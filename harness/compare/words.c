@@ -142,10 +142,12 @@ const char *method_text(const struct comparison *comparison, const struct pair *
 {
 	double least = INFINITY, most = 0, smallest = INFINITY;
 	struct buf text = { 0 };
+	size_t singled_out = 0;
 
 	for_each(cell, &comparison->cells) {
 		if (cell->pair != pair || cell->note)
 			continue;
+		singled_out += is_finding(cell) && cell->judgement.singled_out;
 		smallest = fmin(smallest, cell->standards.smallest);
 		if (cell->judgement.provisional) {
 			least = fmin(least, cell->judgement.noise);
@@ -175,6 +177,11 @@ const char *method_text(const struct comparison *comparison, const struct pair *
 			plural(comparison->cells.n - comparison->verdicts[INCOMPARABLE],
 			       "comparison"),
 			pair->sequential ? " and for stopping early" : "", 100 * smallest);
+	if (singled_out)
+		buf_printf(
+			&text,
+			" Exempt from that, and judged by the interval alone: %s where a counter moved fivefold in every boot.",
+			plural(singled_out, "point"));
 	return buf_text(&text);
 }
 

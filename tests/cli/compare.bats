@@ -102,6 +102,26 @@ csv() {
 	done
 }
 
+@test "a leap in a counter, in three boots a side, lets a point stand on its own interval" {
+	# Usage: boots FILE IPIS RATE...
+	boots() {
+		csv "$1"
+		for ((boot = 3; boot <= $#; boot++)); do
+			printf '%s\n' "$boot,w,1,rate,${!boot},op/s" "$boot,w,1,ipi_call,$2,1/op" "$boot,quiet,1,rate,10$boot,op/s" >>"$1"
+		done
+	}
+	boots a.csv 1 900 1000 1100
+	for case in '96 slower 680 740 840' '4 unresolved 680 740 840' '96 unresolved 700 950 1200' '96 unresolved 740 750' '96 unresolved 1200 1330 1480'; do
+		read -r ipis verdict rates <<<"$case"
+		# shellcheck disable=SC2086
+		boots b.csv "$ipis" $rates
+		[ "$(field verdict a.csv b.csv | head -1)" = "$verdict" ]
+	done
+	boots b.csv 96 680 740 840
+	exits 1 faultline compare a.csv b.csv
+	says 'judged by the interval alone: 1 point'
+}
+
 @test "a program that was rebuilt between the runs is named above the table" {
 	for label in a b; do
 		printf '#!/bin/sh\n# %s\n' $label >mine

@@ -35,6 +35,8 @@ static double deviate(const struct world *world)
 	return world->heavy_tails ? normal() / sqrt(squares) : normal();
 }
 
+static bool with_counter;
+
 static void add_simulated_boot(struct dataset *data, const struct world *world, double effect)
 {
 	const size_t boot = add_boot(data, format("%zu", data->boots.n));
@@ -50,6 +52,10 @@ static void add_simulated_boot(struct dataset *data, const struct world *world, 
 			add_value(data, record, boot, "rate",
 				  (cell ? 1 : 1 + effect) * exp(luck + world->noise / 4 * normal()),
 				  "op/s");
+		/* Unlucky boots sleep more: 20% of speed goes with twice the count. */
+		if (with_counter)
+			add_value(data, record, boot, "sleeps",
+				  10 * exp(-3 * luck + 0.2 * normal()), "1/op");
 	}
 }
 
@@ -154,6 +160,7 @@ static void real_losses_are_found(void **state)
 static void stopping_early_keeps_the_false_alarm_rate(void **state)
 {
 	seed = 4;
+	with_counter = true;
 	for (int kind = 0; kind < 4; kind++) {
 		const struct world world = { 0.12, kind % 2 * 0.5, kind >= 2, { 1, 1 }, 0 };
 		int alarms = 0;
@@ -180,6 +187,7 @@ static void stopping_early_keeps_the_false_alarm_rate(void **state)
 		       world.shared, world.heavy_tails ? "heavy" : "normal", 200.0 * alarms / RUNS);
 		assert_between(alarms / (RUNS / 2.0), 0, 0.05);
 	}
+	with_counter = false;
 }
 
 static void few_pairs_of_real_boots_are_called(void **state)
