@@ -7,9 +7,15 @@
 
 static __thread int file;
 
+/* One pass fills the page cache and the next activates it, but warm-up may be a single cycle. */
 static void prepare(struct worker *w)
 {
 	file = open_sparse_file(point.size);
+
+	char *memory = map_file(file, point.size, PROT_READ | PROT_WRITE, MAP_SHARED);
+
+	write_pages(memory, point.size);
+	SYS(munmap(memory, point.size));
 }
 
 static void cycle(struct worker *w)

@@ -205,13 +205,18 @@ static inline size_t page_step(void)
 
 static inline void write_pages(char *start, size_t len)
 {
-	for (size_t at = 0; at < len; at += page_step())
+	for (size_t at = 0, step = page_step(); at < len; at += step)
 		((volatile char *)start)[at] = 1;
 }
 
 /* The same, each page being an operation. */
 static inline void write_each_page(struct worker *w, char *start, size_t len)
 {
+	if (!w->timing_ops) {
+		write_pages(start, len);
+		w->ops += howmany(len, page_step());
+		return;
+	}
 	for (size_t at = 0, step = page_step(); at < len; at += step) {
 		((volatile char *)start)[at] = 1;
 		op_done(w);

@@ -20,6 +20,9 @@ long map_find(const struct map *map, const char *key)
 
 size_t map_intern(struct map *map, const char *key)
 {
+	/* A file's rows come in runs. */
+	if (map->keys.n && same(map->keys.at[map->last], key))
+		return map->last;
 	if (2 * map->keys.n >= map->nr_slots) {
 		xfree(map->slots);
 		map->nr_slots = MAX(2 * map->nr_slots, 8);
@@ -34,7 +37,8 @@ size_t map_intern(struct map *map, const char *key)
 		strings_add(&map->keys, copy_text(key, strlen(key)));
 		*slot = map->keys.n;
 	}
-	return *slot - 1;
+	map->last = *slot - 1;
+	return map->last;
 }
 
 void add_fact(struct facts *facts, const char *key, const char *value)

@@ -281,6 +281,11 @@ struct causes find_causes(const struct cell *cell)
 	return causes;
 }
 
+static bool is_leap(double high, double low)
+{
+	return high > LEAP_RATIO * low && high > low + LEAP_PER_OPERATION;
+}
+
 /* Whether every trial of that side has several times as many of some event as any of the other. */
 bool counter_leapt(const struct cell *cell, int side)
 {
@@ -289,15 +294,15 @@ bool counter_leapt(const struct cell *cell, int side)
 	bool leapt = false;
 
 	for_each(index, &cell->records[side]->series) {
-		const struct series *series = &data->series.at[*index];
+		const struct series *series = &data->series.at[*index],
+				    *peer = series_on(cell, !side, series->metric);
 
-		if (!same(series->unit, "1/op") || starts_with(series->metric, "lock_"))
+		/* One trial of each side rules out nearly all, and quickly. */
+		if (!same(series->unit, "1/op") || starts_with(series->metric, "lock_") ||
+		    !is_leap(series->values.at[0].value, peer ? peer->values.at[0].value : 0))
 			continue;
-
-		const double high = range_of(cell, side, series->metric).least,
-			     low = range_of(cell, !side, series->metric).most;
-
-		leapt |= high > LEAP_RATIO * low && high > low + LEAP_PER_OPERATION;
+		leapt |= is_leap(range_of(cell, side, series->metric).least,
+				 range_of(cell, !side, series->metric).most);
 	}
 	memory_release(mark);
 	return leapt;

@@ -41,9 +41,19 @@ static char *drop_padding(const char *start, char *end)
 	return end;
 }
 
-static bool ends_field(const struct csv *csv, char c)
+static bool ends_field(char separator, char c)
 {
-	return c == csv->separator || c == '\n' || c == '\r';
+	return c == separator || c == '\n' || c == '\r';
+}
+
+static const char *copy_plain(char separator, const char *at, const char *limit, char **out)
+{
+	char *to = *out;
+
+	while (at < limit && *at && !ends_field(separator, *at))
+		*to++ = *at++;
+	*out = to;
+	return at;
 }
 
 /* Returns where the closing quote is, or `limit`. */
@@ -77,8 +87,7 @@ static enum row split_row(struct csv *csv, const char **damage)
 				return at == end ? ROW_OPEN_QUOTE : ROW_DAMAGED;
 			at = skip_padding(csv, at + 1);
 		} else {
-			while (at < limit && *at && !ends_field(csv, *at))
-				*out++ = *at++;
+			at = copy_plain(csv->separator, at, limit, &out);
 		}
 		/* Our own files quote the spaces that belong to a text. */
 		if (csv->format_column < 0 || at == csv->next || at[-1] != '"')
@@ -91,7 +100,7 @@ static enum row split_row(struct csv *csv, const char **damage)
 		*damage = at >= limit ? "a row is over the limit of 256 KiB" :
 			  *at	      ? "text follows a closing quote" :
 					"a NUL byte: the file is damaged";
-		if (at >= limit || !ends_field(csv, *at))
+		if (at >= limit || !ends_field(csv->separator, *at))
 			return ROW_DAMAGED;
 		if (*at != csv->separator) {
 			csv->next = at + 1 + (*at == '\r' && at + 1 < end && at[1] == '\n');

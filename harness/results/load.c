@@ -70,6 +70,23 @@ static size_t record_of_row(struct dataset *data, struct csv *csv, const struct 
 	return add_record(data, &key);
 }
 
+/* A trial's rows share their point, and parsing it is a quarter of a row's cost. */
+static bool repeats_point(struct buf *last, const struct csv *csv, const struct columns *column)
+{
+	const int columns[] = { column->workload, column->mode, column->tasks, column->size,
+				column->numa,	  column->pin,	column->pages, column->params };
+	const char *was = last->text;
+
+	for (size_t i = 0; was && i < ARRAY_SIZE(columns); i++)
+		was = same(was, csv_field(csv, columns[i])) ? was + strlen(was) + 1 : NULL;
+	if (was)
+		return true;
+	last->len = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
+		buf_add(last, csv_field(csv, columns[i]), strlen(csv_field(csv, columns[i])) + 1);
+	return false;
+}
+
 /* A file without a metric column holds one headline value per row. */
 static const char *implied_metric(const struct csv *csv, const char *unit)
 {
@@ -91,13 +108,17 @@ static void note_cut_row(struct dataset *data, const struct csv *csv)
 static void load_samples(struct dataset *data, struct csv *csv, const char *boot, bool one_boot)
 {
 	const struct columns column = find_columns(csv);
-	size_t empty = 0;
+	struct buf last_point = { 0 };
+	size_t empty = 0, record = 0;
 
 	while (csv_next(csv)) {
 		const char *unit = csv_field(csv, column.unit),
 			   *metric = csv_field(csv, column.metric);
 		const char *own_boot = one_boot ? "" : csv_field(csv, column.boot);
-		const size_t record = record_of_row(data, csv, &column);
+
+		if (!repeats_point(&last_point, csv, &column))
+			record = record_of_row(data, csv, &column);
+
 		const double value = csv_real(csv, column.value);
 
 		if (isnan(value)) {

@@ -61,13 +61,13 @@ static double work_seconds(const struct plan *plan, const struct step *step)
 	const struct needs needs = bind_entry(step->entry);
 	const double cycle = cycle_seconds(workload, &needs);
 	const bool one_cycle = plan->exact || workload->flags & OWN_TASKS;
+	/* A cycle fills a file and one warms up; each time the workers stop takes up to one more.
+	 */
+	const double untimed = (needs.disk ? 1 : 0) + (point.tasks > 1 ? 3 : 1);
 
-	/* Beyond the window: a cycle to warm up, and up to one more each time the workers stop. */
 	return pool_bytes(&needs) / HUGE_BYTES_PER_SECOND +
 	       fmax(step_window(plan, step), cycle * (one_cycle ? 1 : MIN_CYCLES)) +
-	       cycle * (one_cycle	? 0.5 :
-			point.tasks > 1 ? 3 :
-					  1);
+	       cycle * (one_cycle ? 0.5 : untimed);
 }
 
 double step_seconds(const struct plan *plan, const struct step *step)

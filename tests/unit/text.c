@@ -61,6 +61,24 @@ static void text_survives_parameters_file_names_and_the_shell(void **state)
 	assert_string_equal(output.text, expected.text);
 }
 
+static void numbers_are_read_as_strtod_reads_them(void **state)
+{
+	seed = 9;
+	for (int i = 0; i < 5000; i++) {
+		void *mark = memory_mark();
+		const char *text = format("%.*f", (int)(draw(&seed) % 12),
+					  (double)(draw(&seed) % 1000000007) /
+						  (1 + draw(&seed) % 9973)),
+			   *file = format("value,unit\n%s,s\n", text);
+		struct input input = input_from("test", file, strlen(file));
+		struct csv csv;
+
+		assert_true(csv_open(&csv, &input, "value") && csv_next(&csv));
+		assert_true(csv_real(&csv, 0) == strtod(text, NULL));
+		memory_release(mark);
+	}
+}
+
 static void sizes_round_trip_and_bad_ones_are_refused(void **state)
 {
 	static const char *const bad[] = { "",
@@ -217,6 +235,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(text_survives_csv_and_never_starts_a_formula),
 		cmocka_unit_test(text_survives_parameters_file_names_and_the_shell),
+		cmocka_unit_test(numbers_are_read_as_strtod_reads_them),
 		cmocka_unit_test(sizes_round_trip_and_bad_ones_are_refused),
 		cmocka_unit_test(files_read_as_people_save_them),
 		cmocka_unit_test(damage_and_ambiguity_name_the_line),
