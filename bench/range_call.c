@@ -126,7 +126,7 @@ WORKLOAD({
 	.flags = TAKES_THP,
 	.defaults = "tasks=1 size=4632K",
 	.full = "call=mlock,populate,free,cold,mincore,smaps,pagemap,gup,mbind"
-		"| call=split,collapse,zero,gup size=8M pages=thp",
+		"| call=zero,gup,split,collapse size=8M pages=thp",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

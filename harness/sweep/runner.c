@@ -4,6 +4,8 @@
 #include "setup/boot.h"
 
 #define SECONDS_FOR_QUIET 10
+#define MAX_DITHER_US 100000
+#define MAX_DITHER_SHARE 0.2
 
 struct runner {
 	const struct plan *plan;
@@ -83,6 +85,20 @@ static const char *prepare_machine(struct runner *r, const struct entry *entry)
 	return obstacle;
 }
 
+/*
+ * A counting guest runs much the same way every boot, so a periodic event that
+ * falls just inside one kernel's window and outside the other's would pass for
+ * a sure change.  Moving the window from boot to boot turns it into noise.
+ */
+static void dither(struct trial *trial, const struct step *step, const char *boot)
+{
+	const char *name = format("%s %u", boot, step->rep);
+	const uint64_t bits = hash_bytes(name, strlen(name));
+
+	usleep(bits % MAX_DITHER_US);
+	trial->seconds *= 1 + MAX_DITHER_SHARE * (double)(bits >> 48) / (1 << 16);
+}
+
 static struct trial_result run_step(struct runner *r, const struct step *step)
 {
 	const struct entry *entry = step->entry;
@@ -109,6 +125,8 @@ static struct trial_result run_step(struct runner *r, const struct step *step)
 	trial.hooks.spawned = enter_cgroup;
 	if (uses_disk)
 		drain_writeback(trial.folder);
+	if (trial.exact)
+		dither(&trial, step, r->from->boot);
 
 	struct trial_result result = run_trial(&trial);
 
