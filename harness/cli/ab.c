@@ -21,6 +21,7 @@ static bool verdicts_settled(const struct campaign *campaign, unsigned int round
 		open = true;
 		within_reach |= j->boots_needed <=
 				(campaign->plan.exact ? affordable : affordable - rounds - 1);
+		hopeful |= cell->standards.leapt[0] || cell->standards.leapt[1];
 		hopeful |= j->boots_needed <= OUT_OF_REACH * affordable &&
 			   j->boots_needed < MANY_BOOTS;
 	}

@@ -5,12 +5,13 @@
 #include "harness/compare/compare.h"
 
 #define LEAST_RATIO 1.15
+#define LEAST_LOCK_RATIO 1.5	    /* waits are sampled in one trial a boot */
 #define LEAST_EVENTS_PER_SECOND 100 /* fewer cannot explain a change of speed */
 #define BACKGROUND_EVENTS_PER_SECOND 20000
 #define LEAST_SHARE_OF_CHANGE 0.1
 #define LEAST_EVENTS_PER_TRIAL 50 /* the start and end of a window cause a few */
-#define LEAP_RATIO 5
-#define LEAP_PER_OPERATION 2
+#define LEAP_RATIO 10
+#define LEAP_PER_OPERATION 5
 
 struct mover {
 	const char *line;
@@ -163,7 +164,8 @@ static void consider(struct search *s, const struct cell *cell, const struct ser
 				distance * (b.mean > a.mean ? 2 : 1)
 			};
 	} else if (starts_with(metric, "lock_time.")) {
-		if (distance > LEAST_SHARE_OF_CHANGE * s->change_ns)
+		if (distance > LEAST_SHARE_OF_CHANGE * s->change_ns &&
+		    ratio > log(LEAST_LOCK_RATIO))
 			*push(&s->locks) = (struct mover){
 				lock_line(cell, metric + strlen("lock_time.")), distance
 			};
@@ -286,7 +288,7 @@ static bool is_leap(double high, double low)
 	return high > LEAP_RATIO * low && high > low + LEAP_PER_OPERATION;
 }
 
-/* Whether every trial of that side has several times as many of some event as any of the other. */
+/* Whether every trial of that side has many times as many of some event as any of the other. */
 bool counter_leapt(const struct cell *cell, int side)
 {
 	const struct dataset *data = side ? cell->pair->other : cell->pair->base;

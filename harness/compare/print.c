@@ -65,9 +65,12 @@ void add_causes(struct buf *out, const struct cell *cell, bool in_full)
 	const struct causes causes = find_causes(cell);
 
 	add_lines(out, NULL, &causes.counters);
-	add_lines(out, NULL, &causes.times);
+	/* Times and shares drift with the very noise that leaves a cell open. */
+	if (is_finding(cell))
+		add_lines(out, NULL, &causes.times);
 	add_lines(out, "Lock waits:", &causes.locks);
-	add_lines(out, "Share of the profile:", &causes.functions);
+	if (is_finding(cell))
+		add_lines(out, "Share of the profile:", &causes.functions);
 	if (in_full) {
 		add_lines(out, "Latency of one operation:", &causes.latency);
 		add_lines(out, "Not available:", &causes.missing);

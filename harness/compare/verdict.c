@@ -6,7 +6,6 @@
 
 #define INTERVAL_TAILS 0.05
 #define MEASURED_SHARE 0.8 /* of a cell's alpha; the test against the worst noise has the rest */
-#define BOOTS_TO_TRUST_A_LEAP 3
 
 static int by_boot_and_value(const void *a, const void *b)
 {
@@ -107,22 +106,37 @@ static double worst_case_margin(double noise, const struct standards *standards,
 	return normal_critical(alpha * (1 - MEASURED_SHARE)) * fmax(noise, standards->worst);
 }
 
+/*
+ * The correction is for picking a cell by its timing.  One that a counter has
+ * picked, boot after boot and on the slower side, stands on its own interval.
+ */
+static bool is_singled_out(const struct judgement *j, const struct standards *standards)
+{
+	return standards->leapt[j->change * standards->better < 0];
+}
+
 static void measure_noise(struct judgement *j, const struct summary *base,
 			  const struct summary *other, const struct standards *standards)
 {
 	const double alpha = alpha_at(standards, MIN(base->boots, other->boots));
 	const double larger_spread =
 		sqrt(fmax(base->between / (base->boots - 1), other->between / (other->boots - 1)));
+	const double largest = fmax(larger_spread, trial_spread(base, other));
 
 	j->noise = fmax(boot_spread(base, other), standards->resolution);
 	/* With as many boots on each side the pooled test holds its rate, and has more power. */
 	j->table_margin = fmin((base->boots == other->boots ? pooled_margin : t_margin)(
 				       base, other, standards->resolution, alpha * MEASURED_SHARE),
-			       worst_case_margin(fmax(larger_spread, trial_spread(base, other)),
-						 standards, alpha) *
+			       worst_case_margin(largest, standards, alpha) *
 				       per_side(base->boots, other->boots));
 	j->margin = fmin(t_margin(base, other, standards->resolution, INTERVAL_TAILS),
 			 j->table_margin);
+	if (is_singled_out(j, standards) && fabs(j->change) <= j->table_margin) {
+		j->margin = fmin(j->margin, normal_critical(INTERVAL_TAILS) *
+						    fmax(largest, standards->worst) *
+						    per_side(base->boots, other->boots));
+		j->singled_out = fabs(j->change) > j->margin;
+	}
 }
 
 static double assumed_margin(double noise, const struct summary *base, const struct summary *other,
@@ -151,17 +165,6 @@ static void assume_noise(struct judgement *j, const struct summary *base,
 	j->table_margin = assumed_margin(j->noise, base, other, standards->alpha);
 }
 
-/*
- * The correction is for picking a cell by its timing.  One that a counter has
- * picked, boot after boot and on the slower side, stands on its own interval.
- */
-static bool is_singled_out(const struct judgement *j, const struct standards *standards,
-			   double boots)
-{
-	return boots >= BOOTS_TO_TRUST_A_LEAP &&
-	       standards->leapt[j->change * standards->better < 0];
-}
-
 /* The boots a side at which the present estimate and noise would give a verdict. */
 static unsigned int boots_to_settle(const struct judgement *j, const struct standards *standards,
 				    unsigned int have)
@@ -171,7 +174,7 @@ static unsigned int boots_to_settle(const struct judgement *j, const struct stan
 			     spread = j->noise * per_side(n, n);
 		const double own_margin = t_critical(INTERVAL_TAILS, 2 * n - 2) * spread;
 		const double to_call =
-			is_singled_out(j, standards, n) ?
+			is_singled_out(j, standards) ?
 				own_margin :
 				fmin(t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
 				     worst_case_margin(j->noise, standards, alpha) *
@@ -190,8 +193,6 @@ struct judgement judge(const struct summary *base, const struct summary *other,
 	struct judgement j = { .change = other->mean - base->mean, .verdict = UNRESOLVED };
 
 	(boots > 1 ? measure_noise : assume_noise)(&j, base, other, standards);
-	j.singled_out = is_singled_out(&j, standards, boots) && fabs(j.change) <= j.table_margin &&
-			fabs(j.change) > j.margin;
 	if (expm1(j.change + j.margin) < standards->smallest &&
 	    expm1(j.change - j.margin) > -standards->smallest)
 		j.verdict = SAME;

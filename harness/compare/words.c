@@ -180,7 +180,7 @@ const char *method_text(const struct comparison *comparison, const struct pair *
 	if (singled_out)
 		buf_printf(
 			&text,
-			" Exempt from that, and judged by the interval alone: %s where a counter moved fivefold in every boot.",
+			" Exempt from that, and judged by the interval alone: %s where a counter moved tenfold in every boot.",
 			plural(singled_out, "point"));
 	return buf_text(&text);
 }
