@@ -111,7 +111,7 @@ csv() {
 		done
 	}
 	boots a.csv 1 900 1000 1100
-	for case in '96 slower 680 740 840' '4 unresolved 680 740 840' '96 unresolved 700 950 1200' '96 unresolved 700' '96 slower 660 740' '96 unresolved 1200 1330 1480'; do
+	for case in '96 slower 680 740 840' '4 unresolved 680 740 840' '96 unresolved 700 950 1200' '96 unresolved 780' '96 slower 660 740' '96 unresolved 1200 1330 1480'; do
 		read -r ipis verdict rates <<<"$case"
 		# shellcheck disable=SC2086
 		boots b.csv "$ipis" $rates
