@@ -88,6 +88,15 @@ static const char *hypervisor(const char *cpuinfo)
 	return "none seen";
 }
 
+/* For its first second a kernel calls the same clock tsc-early. */
+static const char *clock_source(void)
+{
+	const char *name =
+		read_line("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+
+	return name ? replace_all(name, "-early", "") : NULL;
+}
+
 static const char *filesystem_of(const char *folder)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
@@ -165,8 +174,6 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 		{ "online_cpus", "/sys/devices/system/cpu/online" },
 		{ "online_nodes", "/sys/devices/system/node/online" },
 		{ "governor", "/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor" },
-		{ "clocksource",
-		  "/sys/devices/system/clocksource/clocksource0/current_clocksource" },
 		{ "numa_balancing", "/proc/sys/kernel/numa_balancing" },
 	};
 	const char *cpuinfo = read_file("/proc/cpuinfo"), *uptime = read_file("/proc/uptime");
@@ -178,6 +185,7 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 	add_fact(&facts, "release", format("%s", system.release));
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
 		add_fact(&facts, files[i].key, read_line(files[i].value));
+	add_fact(&facts, "clocksource", clock_source());
 	add_fact(&facts, "kernel_id", kernel_identity(&facts));
 	add_fact(&facts, "boot_id", boot_id());
 	add_fact(&facts, "hostname", format("%s", system.nodename));
