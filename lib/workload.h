@@ -212,15 +212,15 @@ static inline void write_pages(char *start, size_t len)
 /* The same, each page being an operation. */
 static inline void write_each_page(struct worker *w, char *start, size_t len)
 {
-	if (!w->timing_ops) {
-		write_pages(start, len);
-		w->ops += howmany(len, page_step());
-		return;
-	}
-	for (size_t at = 0, step = page_step(); at < len; at += step) {
+	const bool timing = w->timing_ops;
+	uint64_t pages = 0;
+
+	for (size_t at = 0, step = page_step(); at < len; at += step, pages++) {
 		((volatile char *)start)[at] = 1;
-		op_done(w);
+		if (__builtin_expect(timing, 0))
+			record_latency(w, lap_ns(w));
 	}
+	w->ops += pages;
 }
 
 static inline uint64_t next_random(uint64_t *state)
