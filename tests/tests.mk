@@ -53,4 +53,4 @@ benchmark: $(PROGRAM) $(HELPERS) | deps-test+qemu+lab+benchmark
 benchmark-lab: $(PROGRAM) | deps-test+qemu+lab
 	@$(TESTING) tests/benchmark/lab.sh remap same suite
 
--include $(UNIT_TESTS:=.d)
+-include $(UNIT_TESTS:=.d) $(BUILD)/tests/fuzz/parsers.d
