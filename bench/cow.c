@@ -58,8 +58,11 @@ WORKLOAD({
 	.commits = "bd225530a4c7 (with --pages 2M)",
 	.version = 1,
 	.flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
-	.defaults = "size=16M",
-	.full = "tasks=1,max | tasks=1 explain | tasks=1 child=gone | tasks=1 pages=thp,2M",
+	.defaults = "size=16M pages=base,default",
+	.full = "tasks=1,max pages=base"
+		"| tasks=1 pages=base explain"
+		"| tasks=1 pages=base child=gone"
+		"| tasks=1 pages=thp,2M",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

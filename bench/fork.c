@@ -49,7 +49,7 @@ WORKLOAD({
 	.version = 1,
 	.flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
 	.defaults = "size=4K",
-	.full = "tasks=1,max | tasks=1 vmas=0 size=32M pages=default,thp,2M | tasks=1 explain",
+	.full = "tasks=1,max | tasks=1 vmas=0 size=32M pages=base,thp,2M | tasks=1 explain",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

@@ -6,14 +6,22 @@
  */
 #include "lib/workload.h"
 
+static void setup(void)
+{
+	const long before = huge_pool_count("surplus_hugepages");
+	char *memory = map_anonymous(point.size, MAP_PRIVATE);
+	const long grown = huge_pool_count("surplus_hugepages") - before;
+
+	gauge("pool_grew_by", grown, "pages");
+	if (grown < (long)(point.size / page_step()))
+		skip("the hugetlb pool has free pages, so it grew by only %ld; shrink it first",
+		     grown);
+	SYS(munmap(memory, point.size));
+}
+
 static void cycle(struct worker *w)
 {
-	const long before = w->verifying ? huge_pool_count("surplus_hugepages") : 0;
-	char *memory = map_anonymous(point.size, MAP_PRIVATE);
-
-	if (w->verifying)
-		gauge("pool_grew_by", huge_pool_count("surplus_hugepages") - before, "pages");
-	SYS(munmap(memory, point.size));
+	SYS(munmap(map_anonymous(point.size, MAP_PRIVATE), point.size));
 	op_done(w);
 }
 
@@ -35,5 +43,6 @@ WORKLOAD({
 	.defaults = "tasks=1 size=32M",
 	.full = "explain",
 	.needs = declare_needs,
+	.setup = setup,
 	.cycle = cycle,
 })

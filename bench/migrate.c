@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Each task moves its pages to the other of two nodes, and checks that every one arrived. */
+/* Each task moves its pages to the other of two nodes.  Only a page that changed node counts. */
 #include <linux/mempolicy.h>
 #include <sys/syscall.h>
 
@@ -8,35 +8,52 @@
 #define BATCH 512
 
 static __thread char *memory;
+static __thread int *node_before;
 static __thread unsigned int turn;
 
 static void prepare(struct worker *w)
 {
 	memory = map_anonymous(point.size, MAP_PRIVATE);
+	node_before = map_shared_state(point.size / base_page * sizeof(*node_before));
 	write_pages(memory, point.size);
 	verify_pages(w, memory, point.size);
-	turn = node_of_page(memory) != memory_node(0);
+	/* NUMA balancing leaves alone a range that has a policy. */
+	SYS(syscall(SYS_mbind, memory, point.size, MPOL_LOCAL, NULL, 0, 0));
+	for (size_t page = 0; page < point.size / base_page; page++)
+		node_before[page] = node_of_page(memory + page * base_page);
+	turn = node_before[0] != memory_node(0);
+}
+
+static void move_batch(struct worker *w, size_t first, size_t count, int target)
+{
+	void *pages[BATCH];
+	int nodes[BATCH], results[BATCH];
+
+	for (size_t i = 0; i < count; i++) {
+		pages[i] = memory + (first + i) * base_page;
+		nodes[i] = target;
+		results[i] = -1; /* after a failure the kernel fills in no more */
+	}
+	SYS(syscall(SYS_move_pages, 0, count, pages, nodes, results, MPOL_MF_MOVE));
+	for (size_t i = 0; i < count; i++) {
+		/* Part of a huge page is "busy" while the whole is on its way. */
+		const int node = results[i] < 0 ? node_of_page(pages[i]) : results[i];
+
+		if (node == target && node_before[first + i] != target)
+			op_done(w);
+		node_before[first + i] = node;
+	}
 }
 
 static void cycle(struct worker *w)
 {
+	const size_t pages = point.size / base_page;
 	const int target = memory_node(++turn % 2);
 
-	for (size_t at = 0; at < point.size;) {
-		void *pages[BATCH];
-		int nodes[BATCH], results[BATCH];
-		size_t count = 0;
-
-		for (; count < BATCH && at < point.size; at += page_step(), count++) {
-			pages[count] = memory + at;
-			nodes[count] = target;
-		}
-		SYS(syscall(SYS_move_pages, 0, count, pages, nodes, results, MPOL_MF_MOVE));
-		while (count--)
-			op_done(w);
-	}
-	for (size_t at = 0; w->verifying && at < point.size; at += page_step())
-		if (node_of_page(memory + at) != target)
+	for (size_t first = 0; first < pages; first += BATCH)
+		move_batch(w, first, MIN(pages - first, BATCH), target);
+	for (size_t page = 0; w->verifying && page < pages; page++)
+		if (node_of_page(memory + page * base_page) != target)
 			fail("a page did not arrive on node %d", target);
 }
 
@@ -53,8 +70,8 @@ WORKLOAD({
 	.size = "each worker's mapping",
 	.version = 1,
 	.flags = TAKES_THP,
-	.defaults = "size=8M",
-	.full = "tasks=1,max | tasks=1 explain | tasks=1 pages=thp",
+	.defaults = "size=8M pages=base,default",
+	.full = "tasks=1,max pages=base | tasks=1 pages=base explain | tasks=1 pages=thp",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

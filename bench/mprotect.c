@@ -44,14 +44,14 @@ WORKLOAD({
 	.commits = "cac1db8c3aad",
 	.version = 1,
 	.flags = TAKES_THP | TAKES_HUGETLB,
-	.defaults = "size=4632K",
-	.full = "tasks=1 size=4632K,400K,4K"
-		"| tasks=1 explain"
+	.defaults = "size=4632K pages=base,default",
+	.full = "tasks=1 size=4632K pages=base explain"
+		"| tasks=1 size=400K,4K pages=default"
 		"| tasks=1 size=16M pages=thp,thp-64K,2M"
-		"| tasks=1 size=400K range=inner"
-		"| tasks=max mode=thread size=400K"
-		"| tasks=1 size=400K visit=yes"
-		"| tasks=1 size=400K bystanders=1",
+		"| tasks=1 size=400K pages=default range=inner"
+		"| tasks=max mode=thread size=400K pages=default"
+		"| tasks=1 size=400K pages=default visit=yes"
+		"| tasks=1 size=400K pages=default bystanders=1",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

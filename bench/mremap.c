@@ -47,8 +47,10 @@ WORKLOAD({
 	.commits = "f822a9a81a31",
 	.version = 1,
 	.flags = PROCESSES_ONLY | TAKES_THP,
-	.defaults = "size=4632K",
-	.full = "tasks=1,max | tasks=1 explain | tasks=1 size=16M moves=tables pages=default,thp",
+	.defaults = "size=4632K pages=base,default",
+	.full = "tasks=1,max pages=base"
+		"| tasks=1 pages=base explain"
+		"| tasks=1 size=16M moves=tables pages=base,thp",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

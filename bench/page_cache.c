@@ -35,6 +35,18 @@ static void prepare(struct worker *w)
 	page = map_shared_state(base_page);
 }
 
+/* tmpfs answers a read of a hole without a page. */
+static void require_cached(void)
+{
+	char *memory = SYS(mmap(NULL, base_page, PROT_READ, MAP_SHARED, file, 0));
+	unsigned char cached;
+
+	SYS(mincore(memory, base_page, &cached));
+	if (!(cached & 1))
+		skip("reading fills no cache on this filesystem; use backing=ramfs, or another --dir");
+	SYS(munmap(memory, base_page));
+}
+
 static void cycle(struct worker *w)
 {
 	const off_t size = (off_t)point.size;
@@ -54,6 +66,8 @@ static void cycle(struct worker *w)
 			kernel_bug("a read within the file came back short");
 		op_done(w);
 	}
+	if (w->verifying && fill == READS)
+		require_cached();
 	if (empty == TRUNCATE)
 		SYS(ftruncate(file, 0));
 	else
@@ -78,7 +92,7 @@ WORKLOAD({
 	.full = "tasks=1,max"
 		"| tasks=1 fill=reads"
 		"| tasks=1 backing=memfd fill=faults empty=punch explain"
-		"| tasks=1 backing=ramfs fill=writes,faults",
+		"| tasks=1 backing=ramfs fill=writes,faults,reads",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

@@ -24,17 +24,20 @@ WORKLOAD({
 	.commits = "8d59d2214c23 (with cgroup=)",
 	.version = 1,
 	.flags = TAKES_THP | TAKES_HUGETLB,
-	.defaults = "size=128M mode=process,thread",
+	/* As will-it-scale has it, and then on base pages whatever THP's setting. */
+	.defaults = "size=128M mode=process,thread | tasks=1 mode=process pages=base",
 	.stress = "tasks=auto"
 		  "| tasks=max explain"
-		  "| tasks=1 mode=process size=64K,4632K"
+		  "| tasks=1,max mode=process pages=base"
+		  "| tasks=1 mode=process size=64K,4632K pages=base,default"
 		  "| tasks=1 mode=process numa=remote,interleave",
-	.full = "tasks=1,max size=32M explain"
-		"| tasks=1 mode=process size=4K,4632K"
+	.full = "tasks=1,max size=32M pages=base explain"
+		"| tasks=1 mode=process size=4K,32M"
+		"| tasks=1 mode=process size=4632K pages=base"
 		"| tasks=1 mode=process size=32M pages=thp,thp-64K,2M"
-		"| tasks=1 mode=process size=32M numa=remote,interleave"
-		"| tasks=1,max mode=process size=32M cgroup=4"
-		"| tasks=max mode=thread size=4632K pin=none align=off",
+		"| tasks=1 mode=process size=32M pages=base numa=remote,interleave"
+		"| tasks=1,max mode=process size=32M pages=base cgroup=4"
+		"| tasks=max mode=thread size=4632K pages=base pin=none align=off",
 	.needs = declare_needs,
 	.cycle = cycle,
 })

@@ -31,7 +31,8 @@ static void read_proc(const char *path, size_t len, off_t offset)
 {
 	const int fd = SYS(open(path, O_RDONLY));
 
-	SYS(pread(fd, scratch, len, offset));
+	if (SYS(pread(fd, scratch, len, offset)) < (offset ? (ssize_t)len : 1))
+		fail("a read of %s came back short", path);
 	close(fd);
 }
 
@@ -85,10 +86,12 @@ static void cycle(struct worker *w)
 		break;
 	case COLLAPSE: /* khugepaged's work, on request */
 		split_huge_pages(MADV_DONTNEED);
-		if (madvise(memory, point.size, ADVISE_COLLAPSE) && errno != EAGAIN)
+		if (!madvise(memory, point.size, ADVISE_COLLAPSE))
+			break;
+		if (errno != EAGAIN)
 			skip("MADV_COLLAPSE: %s; it needs Linux 6.1 and --pages thp",
 			     strerror(errno));
-		break;
+		return;
 	case MINCORE:
 		SYS(mincore(memory, point.size, (unsigned char *)scratch));
 		break;
@@ -115,6 +118,9 @@ static void cycle(struct worker *w)
 static void declare_needs(struct needs *needs)
 {
 	needs->each = 2 * point.size;
+	if ((call == SPLIT && point.pages != PAGES_THP) ||
+	    (call == COLLAPSE && point.pages == PAGES_BASE))
+		needs->unfit = "has no huge page to work on; use --pages thp";
 }
 
 WORKLOAD({
@@ -124,8 +130,8 @@ WORKLOAD({
 	.size = "each worker's mapping",
 	.version = 1,
 	.flags = TAKES_THP,
-	.defaults = "tasks=1 size=4632K",
-	.full = "call=mlock,populate,free,cold,mincore,smaps,pagemap,gup,mbind"
+	.defaults = "tasks=1 size=4632K pages=base,default",
+	.full = "call=mlock,populate,free,cold,mincore,smaps,pagemap,gup,mbind pages=base"
 		"| call=zero,gup,split,collapse size=8M pages=thp",
 	.needs = declare_needs,
 	.prepare = prepare,

@@ -2,6 +2,7 @@
 /*
  * Each task faults pages in and has the kernel take them back: the LRU lists, the
  * reverse map and refaults.  The pages are clean, so no swap or disk is waited for.
+ * Only a page that the kernel did take counts.
  */
 #include <limits.h>
 
@@ -15,6 +16,7 @@ PARAM_CHOICE(by, "MADV_PAGEOUT, or a scan of the LRU lists of the trial's cgroup
 
 static int control;
 static __thread char *memory;
+static __thread unsigned char *resident;
 
 /* Only in a cgroup that faultline made: any other holds someone else's pages. */
 static int open_reclaim_control(void)
@@ -45,6 +47,7 @@ static void prepare(struct worker *w)
 	memory = backing == LAZYFREE ?
 			 map_anonymous(point.size, MAP_PRIVATE) :
 			 map_file(open_sparse_file(point.size), point.size, PROT_READ, MAP_SHARED);
+	resident = map_shared_state(point.size / base_page);
 }
 
 static void cycle(struct worker *w)
@@ -54,7 +57,8 @@ static void cycle(struct worker *w)
 			((volatile char *)memory)[at] = 1;
 		else
 			(void)((volatile char *)memory)[at];
-		op_done(w);
+		if (!(resident[at / base_page] & 1))
+			op_done(w);
 	}
 	verify_pages(w, memory, point.size);
 	if (backing == LAZYFREE)
@@ -64,6 +68,7 @@ static void cycle(struct worker *w)
 	/* Half, since asking for all that there is makes the kernel retry and sleep. */
 	if (by == SCAN && dprintf(control, "%zu", point.size / 2) < 0 && errno != EAGAIN)
 		fail("cannot reclaim: %s", strerror(errno));
+	SYS(mincore(memory, point.size, resident));
 }
 
 static void declare_needs(struct needs *needs)
@@ -77,7 +82,7 @@ WORKLOAD({
 	.op = "page",
 	.tasks = "workers",
 	.size = "each worker's mapping",
-	.version = 1,
+	.version = 2,
 	.defaults = "size=4632K pages=base",
 	.full = "tasks=1 backing=lazyfree,sparse_file | tasks=1,max by=scan cgroup=1",
 	.needs = declare_needs,

@@ -17,6 +17,7 @@ static const struct arch arches[] = {
 		.results_device = "isa-serial,index=1,chardev=results",
 		/* An emulated TSC fails the kernel's checks, and the other clocks are slow. */
 		.boot_options = "tsc=reliable no_timer_check",
+		.stale_int3 = true,
 		.magic_offset = 0x202,
 		.magic = "HdrS",
 	},

@@ -24,7 +24,8 @@ struct usage {
 
 struct slot {
 	struct worker worker;
-	uint64_t cycles, timed_ops, timed_ns, lap_start;
+	uint64_t cycles, timed_ns, lap_start;
+	double timed_ops; /* within timed_ns, so with parts of cycles */
 	uint64_t pages_seen, pages_placed;
 	struct usage usage;
 	double amounts[MAX_EXTRAS];
@@ -42,21 +43,22 @@ struct arena {
 	struct point point;
 	unsigned int workers, places, nodes, min_cycles;
 	uint64_t window_ns;
-	bool latency;
+	bool latency, exact;
 	bool cpu_each; /* no worker shares its CPU with another */
 
 	struct gate start OWN_LINE; /* opened by the harness */
 	struct gate step OWN_LINE;  /* opened by the last worker to arrive */
 	struct gate line OWN_LINE;  /* the same, with the others spinning */
 	atomic_uint window_over OWN_LINE;
-	atomic_uint warm, closed;
+	_Atomic uint64_t from_ns, until_ns; /* the span over which every worker is timed */
+	atomic_uint warm OWN_LINE, begun, closed;
 
 	atomic_uint ending OWN_LINE, ended;
 	enum trial_status status;
 	char reason[512];
 
 	size_t page_size_obtained;
-	bool got_hugetlb;
+	bool got_hugetlb, size_unseen, nodes_unseen;
 	atomic_uint extras_lock, nr_extras;
 	struct extra extras[MAX_EXTRAS];
 	struct extra figure;
@@ -104,7 +106,14 @@ void remember_allowed_cpus(void);
 void note_large_folios(void);
 void release_cpu(void);
 void start_bystanders(unsigned int worker);
-void summarize_trial(const struct trial *trial, struct arena *shared, double idle_ns,
+
+/* From the gate's opening to the end of the workers' span. */
+struct window {
+	double ns;
+	double instructions; /* with the work that it deferred; NAN unless they were counted */
+};
+
+void summarize_trial(const struct trial *trial, struct arena *shared, const struct window *window,
 		     struct trial_result *result);
 
 #endif

@@ -5,6 +5,7 @@
 #include "lib/arena.h"
 
 #define LEAST_PLACED_PERCENT 90
+#define MOST_IDLE_SHARE 0.01
 
 static const struct metrics *being_diagnosed;
 
@@ -128,7 +129,7 @@ static void add_usage(struct metrics *metrics, const struct usage *usage, double
 	add_metric(metrics, "preemptions", usage->preemptions / ops, "1/op");
 }
 
-static void judge_pages(const struct arena *shared, const struct slot *sum,
+static void judge_pages(const struct trial *trial, const struct arena *shared, const struct slot *sum,
 			struct trial_result *result)
 {
 	const size_t size = shared->page_size_obtained;
@@ -145,6 +146,13 @@ static void judge_pages(const struct arena *shared, const struct slot *sum,
 		result->pages_as_asked = point.pages == PAGES_DEFAULT || size == asked;
 		add_metric(&result->metrics, "page_size", size, "bytes");
 	}
+	if (point.numa == NUMA_REMOTE && point.pin == PIN_NONE && point.tasks > 1 &&
+	    trial->workload->flags & OWN_TASKS)
+		result->reason = "its tasks share one memory policy, so to be remote they all ran on one node";
+	if (shared->size_unseen && point.pages == PAGES_THP)
+		result->reason = "the page size could not be verified; that needs /proc/self/smaps";
+	if (shared->nodes_unseen && point.numa != NUMA_LOCAL)
+		result->reason = "the pages' nodes could not be verified; that needs move_pages()";
 	if (find_metric(&result->metrics, "tables_shared") == 0)
 		result->reason = format(
 			"no page table was shared, so a regression in sharing cannot show; that takes %s pages and --size %s",
@@ -164,21 +172,61 @@ static void judge_pages(const struct arena *shared, const struct slot *sum,
 	}
 }
 
-void summarize_trial(const struct trial *trial, struct arena *shared, double idle_ns,
+/* Workers that go in step all have the same rate. */
+static void add_rates(const struct trial *trial, const struct arena *shared, const struct slot *sum,
+		      struct metrics *metrics)
+{
+	const char *unit = format("%s/s", trial->workload->op);
+	const double seconds = sum->timed_ns / 1e9, rate = sum->timed_ops / seconds;
+	double least = INFINITY, most = 0;
+
+	add_metric(metrics, "rate", rate, unit);
+	add_metric(metrics, "fault_rate", rate * sum->usage.faults / sum->worker.ops, "fault/s");
+	if (shared->workers == 1 || trial->workload->reset)
+		return;
+	for (unsigned int i = 0; i < shared->workers; i++) {
+		least = fmin(least, shared->slots[i].timed_ops);
+		most = fmax(most, shared->slots[i].timed_ops);
+	}
+	add_metric(metrics, "slowest_worker_rate", least / seconds, unit);
+	add_metric(metrics, "fastest_worker_rate", most / seconds, unit);
+	add_metric(metrics, "fairness", 100 * least / most, "%");
+}
+
+/* The guest's clock also runs while its CPU sleeps, so what was read from it is then no count. */
+static const char *why_no_count(const struct trial *trial, const struct arena *shared,
+				const struct window *window)
+{
+	if (isnan(window->instructions))
+		return "the kernel was still busy seconds after the work, so there is no end to count to";
+	if (window->instructions > (1 - MOST_IDLE_SHARE) * window->ns)
+		return NULL;
+	if (trial->latency)
+		return "operations sleep, and their latencies would count idle time as instructions";
+	if (*shared->figure.name)
+		return "the program sleeps, and its own figure would count idle time as instructions; leave out --pick";
+	if (trial->workload->reset && shared->slots[0].cycles > 1)
+		return "it sleeps, in its cycles or between them; lower --time, so that one cycle is counted";
+	return NULL;
+}
+
+void summarize_trial(const struct trial *trial, struct arena *shared, const struct window *window,
 		     struct trial_result *result)
 {
 	struct metrics *metrics = &result->metrics;
 	struct slot sum = { 0 };
-	double rate = 0;
 
-	for (unsigned int i = 0; i < shared->workers; i++) {
+	for (unsigned int i = 0; i < shared->workers; i++)
 		add_slot(&sum, &shared->slots[i]);
-		rate += 1e9 * shared->slots[i].timed_ops / shared->slots[i].timed_ns;
-	}
 	result->ops = sum.worker.ops;
 	if (!sum.timed_ops) {
 		result->status = TRIAL_FAILED;
-		result->reason = "the workload did no operation: a cycle must call op_done()";
+		result->reason = "no operation was completed: the kernel did none of the work, or the cycle never calls op_done()";
+		return;
+	}
+	if (trial->hooks.stop_counting && why_no_count(trial, shared, window)) {
+		result->status = TRIAL_SKIPPED;
+		result->reason = why_no_count(trial, shared, window);
 		return;
 	}
 	if (trial->latency) {
@@ -195,17 +243,18 @@ void summarize_trial(const struct trial *trial, struct arena *shared, double idl
 		add_metric(metrics, "instructions", 1e9 * (seconds ? value * seconds : 1 / value),
 			   "instructions/op");
 	} else if (trial->exact) {
-		/* The clock also runs while the one CPU sleeps. */
-		add_metric(metrics, "instructions", (sum.timed_ns - idle_ns) / sum.timed_ops,
+		const double untimed = window->ns - sum.timed_ns;
+
+		add_metric(metrics, "instructions", (window->instructions - untimed) / sum.timed_ops,
 			   "instructions/op");
 	} else if (*shared->figure.name) {
 		add_extra(metrics, &shared->figure, shared->figure.value);
 	} else {
-		add_metric(metrics, "rate", rate, format("%s/s", trial->workload->op));
-		add_metric(metrics, "fault_rate", rate * sum.usage.faults / result->ops, "fault/s");
+		add_rates(trial, shared, &sum, metrics);
 	}
 	add_metric(metrics, "operations", result->ops, "count");
-	add_metric(metrics, "window", sum.timed_ns / 1e9, "s");
+	add_metric(metrics, "window", (trial->workload->reset ? sum.timed_ns : window->ns) / 1e9,
+		   "s");
 	add_metric(metrics, "window_cycles", sum.cycles, "count");
 	add_metric(metrics, "untimed_reset", trial->workload->reset ? 1 : NAN, "flag");
 	add_usage(metrics, &sum.usage, result->ops);
@@ -215,5 +264,5 @@ void summarize_trial(const struct trial *trial, struct arena *shared, double idl
 		add_extra(metrics, extra,
 			  extra->per_op ? sum.amounts[i] / result->ops : extra->value);
 	}
-	judge_pages(shared, &sum, result);
+	judge_pages(trial, shared, &sum, result);
 }

@@ -21,18 +21,25 @@ static void run_on_cpu(unsigned int cpu)
 	numa_bitmask_free(one);
 }
 
+static void run_on_node(int node)
+{
+	struct bitmask *cpus = numa_allocate_cpumask();
+
+	for (unsigned int cpu = 0; cpu < allowed_cpus->size; cpu++)
+		if (numa_bitmask_isbitset(allowed_cpus, cpu) && numa_node_of_cpu((int)cpu) == node)
+			numa_bitmask_setbit(cpus, cpu);
+	run_on(cpus);
+	numa_bitmask_free(cpus);
+}
+
 void remember_allowed_cpus(void)
 {
-	const int node = arena_places(arena)[0].cpu_node;
-
 	allowed_cpus = numa_allocate_cpumask();
 	SYS(numa_sched_getaffinity(0, allowed_cpus));
-	if (node < 0)
-		return;
-	for (unsigned int cpu = 0; cpu < allowed_cpus->size; cpu++)
-		if (numa_bitmask_isbitset(allowed_cpus, cpu) && numa_node_of_cpu((int)cpu) != node)
-			numa_bitmask_clearbit(allowed_cpus, cpu);
-	release_cpu();
+	/* libnuma fills its cache of nodes on first use, without a lock. */
+	for (unsigned int i = 0; i < MIN(arena->workers, arena->nodes); i++)
+		if (arena_places(arena)[i].cpu_node >= 0)
+			run_on_node(arena_places(arena)[i].cpu_node);
 }
 
 void release_cpu(void)
@@ -84,6 +91,8 @@ void take_place(unsigned int task)
 
 	struct bitmask *nodes = numa_allocate_nodemask();
 
+	if (arena_places(arena)[task].cpu_node >= 0)
+		run_on_node(arena_places(arena)[task].cpu_node);
 	if (point.numa == NUMA_REMOTE)
 		numa_bitmask_setbit(nodes, arena_places(arena)[task].node);
 	for (unsigned int i = 0; point.numa == NUMA_INTERLEAVE && i < arena->nodes; i++)

@@ -103,7 +103,28 @@ void topology_load(struct topology *topology)
 	}
 }
 
-/* "cores" fills every core before any second thread; "compact" fills core by core. */
+/* The first CPU of each node, then the second of each, and so on. */
+static void deal_across_nodes(struct cpu *order, size_t count)
+{
+	for (size_t dealt = 0, round_start = 0; dealt < count; round_start = dealt) {
+		for (size_t i = dealt; i < count; i++) {
+			const struct cpu cpu = order[i];
+			bool had_turn = false;
+
+			for (size_t j = round_start; j < dealt; j++)
+				had_turn |= order[j].node == cpu.node;
+			if (had_turn)
+				continue;
+			memmove(order + dealt + 1, order + dealt, (i - dealt) * sizeof(*order));
+			order[dealt++] = cpu;
+		}
+	}
+}
+
+/*
+ * "cores" fills every core before any second thread; "compact" fills core by core.
+ * Of unpinned tasks only the node matters, and the scheduler would use them all.
+ */
 static struct cpu *cpus_in_order(const struct topology *topology, enum pin pin)
 {
 	struct cpu *order = xalloc(topology->cpus.n * sizeof(*order));
@@ -113,6 +134,8 @@ static struct cpu *cpus_in_order(const struct topology *topology, enum pin pin)
 		for_each(cpu, &topology->cpus)
 			if (pin == PIN_COMPACT || cpu->sibling == sibling)
 				order[count++] = *cpu;
+	if (pin == PIN_NONE)
+		deal_across_nodes(order, count);
 	return order;
 }
 
@@ -124,7 +147,7 @@ struct place *place_tasks(const struct topology *topology, const struct point *a
 	const bool pinned = at->pin != PIN_NONE;
 
 	for (unsigned int i = 0; i < count; i++) {
-		const struct cpu *cpu = &order[pinned ? i % topology->cpus.n : 0];
+		const struct cpu *cpu = &order[i % topology->cpus.n];
 
 		places[i] = (struct place){ pinned ? cpu->id : -1, -1, -1 };
 		if (at->numa == NUMA_LOCAL && pinned)

@@ -46,6 +46,7 @@ static int create_arena(struct supervisor *s)
 		.min_cycles = few_cycles ? 1 : MIN_CYCLES,
 		.window_ns = (uint64_t)(trial->seconds * 1e9),
 		.latency = trial->latency,
+		.exact = trial->exact,
 		.cpu_each = point.pin != PIN_NONE && point.tasks <= trial->topology->cpus.n,
 	};
 	const int fd = memory_file("", 0);
@@ -178,20 +179,10 @@ static void sample_page_tables(void)
 	next = start + 50 * (now_seconds() - start);
 }
 
-/* Of the first CPU, in nanoseconds; /proc/stat rounds to 10 ms. */
-static double idle_ns(const struct trial *trial)
-{
-	const char *field = trial->exact ? read_file("/proc/timer_list") : NULL;
-
-	field = field ? strstr(field, ".idle_sleeptime") : NULL;
-	return field ? strtod(field + strcspn(field, ":") + 1, NULL) : 0;
-}
-
 static bool measure_window(struct supervisor *s, long page_tables_before)
 {
 	const struct trial *trial = s->trial;
 	const struct trial_hooks *hooks = &trial->hooks;
-	const double idle_before = idle_ns(trial);
 	/* Opening and closing these interrupts every CPU, so the snapshots lie between. */
 	struct perf_counter *cycles = perf_counter_open(PERF_TYPE_HARDWARE,
 							PERF_COUNT_HW_CPU_CYCLES, trial->topology);
@@ -199,14 +190,20 @@ static bool measure_window(struct supervisor *s, long page_tables_before)
 								       PERF_COUNT_HW_INSTRUCTIONS,
 								       trial->topology) :
 						     NULL;
-	const struct snapshot before = take_snapshot();
+	struct snapshot before = take_snapshot();
 	struct trial_result *result = &s->result;
 
 	if (hooks->window_opens)
-		hooks->window_opens();
+		hooks->window_opens(s->leader);
+	if (hooks->start_counting)
+		hooks->start_counting();
 	gate_open(&s->shared->start);
 
 	const bool finished = await_window(s);
+	const struct window window = {
+		(double)(s->shared->until_ns - s->shared->start.opened_ns),
+		hooks->stop_counting && finished ? hooks->stop_counting() : NAN,
+	};
 
 	if (hooks->window_closed)
 		hooks->window_closed();
@@ -214,7 +211,6 @@ static bool measure_window(struct supervisor *s, long page_tables_before)
 	const struct snapshot after = take_snapshot();
 	const double nr_cycles = perf_counter_close(cycles),
 		     nr_instructions = perf_counter_close(instructions);
-	const double idle = idle_ns(trial) - idle_before;
 
 	if (!finished)
 		return false;
@@ -223,13 +219,15 @@ static bool measure_window(struct supervisor *s, long page_tables_before)
 		return false;
 	give_up(s, s->shared->status, format("%s", s->shared->reason));
 	if (result->status == TRIAL_OK)
-		summarize_trial(trial, s->shared, idle, result);
+		summarize_trial(trial, s->shared, &window, result);
 	if (result->status != TRIAL_OK || trial->latency)
 		return false;
+	if (trial->exact) /* it has slept on either side of the window */
+		before.stat = NULL;
 	add_counter_deltas(&result->metrics, &before, &after, result->ops);
 	add_metric(&result->metrics, "cpu_cycles", nr_cycles / result->ops, "1/op");
 	add_metric(&result->metrics, "cpu_instructions", nr_instructions / result->ops, "1/op");
-	if (page_tables_before >= 0)
+	if (page_tables_before >= 0 && !(trial->workload->flags & FOREIGN_PROGRAM))
 		add_metric(&result->metrics, "page_tables",
 			   MAX(page_tables_peak - page_tables_before, 0) * 1024.0, "bytes");
 	return true;

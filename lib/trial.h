@@ -55,6 +55,7 @@ struct arch {
 	const char *console, *results_port;
 	const char *results_device; /* for -device, on the chardev "results" */
 	const char *boot_options;
+	bool stale_int3; /* emulated, it may trip over code that another CPU is patching */
 	size_t magic_offset; /* of a bootable image */
 	const char *magic;
 	bool takes_gzip;
@@ -135,9 +136,12 @@ enum trial_status { TRIAL_OK, TRIAL_SKIPPED, TRIAL_FAILED, TRIAL_TIMED_OUT, TRIA
 /* Called in the harness while a trial runs.  Any may be NULL. */
 struct trial_hooks {
 	const char *(*spawned)(pid_t leader); /* returns why the trial cannot go on, or NULL */
-	void (*window_opens)(void);
+	void (*window_opens)(pid_t leader);
 	void (*poll)(void); /* every few milliseconds of the window */
 	void (*window_closed)(void);
+	/* Under --exact: all instructions from a quiet machine until it is quiet again. */
+	void (*start_counting)(void);
+	double (*stop_counting)(void);
 };
 
 /* A trial of the point that bind_point() last set. */

@@ -62,6 +62,7 @@ static void note_page_size(const void *start)
 {
 	const char *entry = smaps_entry(start);
 
+	arena->size_unseen = !entry;
 	if (!entry)
 		return;
 
@@ -97,8 +98,10 @@ static size_t count_by_node(const char *start, size_t len, size_t *counts)
 
 		for (; count < BATCH && at < len; at += stride)
 			pages[count++] = (void *)(start + at);
-		if (move_pages(0, count, pages, NULL, nodes, 0))
+		if (move_pages(0, count, pages, NULL, nodes, 0)) {
+			arena->nodes_unseen = true;
 			return 0;
+		}
 		while (count--) {
 			seen += nodes[count] >= 0;
 			for (unsigned int i = 0; i < arena->nodes; i++)

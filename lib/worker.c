@@ -2,9 +2,10 @@
 /*
  * One worker's life: prepare, warm up, measure.
  *
- * A worker is timed over whole cycles, so it does not matter where in a cycle
- * the window ends.  Having finished, it keeps working until all the others
- * have, so every timed cycle meets the same contention.
+ * All workers are timed over one span, in which all of them are at work.  It
+ * begins when each has finished a cycle, because a cycle that started at the gate
+ * has had less queueing than later ones, and ends when each has done enough.  A
+ * cycle that straddles either end counts in proportion.
  */
 #include <sys/resource.h>
 
@@ -12,10 +13,15 @@
 
 #define WARM_BATCH_NS 5000000
 #define STILL_IMPROVING 1.05
+#define CLOCKED_CYCLES 1000 /* beyond these, a cycle is too small a part to be worth the clock */
 
 struct warm_up {
 	uint64_t start, batch_start, batch_ops;
 	double last_rate;
+};
+
+struct progress {
+	uint64_t ns, ops;
 };
 
 uint64_t lap_ns(struct worker *w)
@@ -87,32 +93,84 @@ static void warm_up(const struct workload *workload, struct worker *w)
 	w->warming = false;
 }
 
-static void measure(const struct workload *workload, struct slot *slot)
+static double ops_at(uint64_t ns, const struct progress *before, const struct progress *after)
+{
+	if (ns <= before->ns || ns >= after->ns)
+		return ns <= before->ns ? before->ops : after->ops;
+	return before->ops + (double)(after->ops - before->ops) * (ns - before->ns) /
+				     (after->ns - before->ns);
+}
+
+/* The span is at least as long as the wait for it, however long a worker was starved. */
+static bool has_done_enough(const struct slot *slot, uint64_t now)
+{
+	return slot->cycles >= arena->min_cycles && arena->window_over && arena->from_ns &&
+	       now + arena->start.opened_ns >= 2 * arena->from_ns;
+}
+
+static void measure_freely(const struct workload *workload, struct slot *slot)
 {
 	struct worker *w = &slot->worker;
-	bool closed = false;
+	struct progress now = { arena->start.opened_ns, 0 }, last;
+	bool inside = false, closed = false;
 
-	w->ops = 0;
-	w->timing_ops = arena->latency;
-	slot->lap_start = now_ns();
+	for (;;) {
+		last = now;
+		workload->cycle(w);
+		now.ops = w->ops;
+		if (++slot->cycles > CLOCKED_CYCLES && !arena->window_over &&
+		    (inside || !arena->from_ns))
+			continue;
+		now.ns = now_ns();
+		if (slot->cycles == 1 && ++arena->begun == arena->workers)
+			arena->from_ns = arena->workers > 1 ? now.ns : last.ns;
+		if (!inside && arena->from_ns) {
+			inside = true;
+			slot->timed_ops = -ops_at(arena->from_ns, &last, &now);
+		}
+		if (inside && !closed && has_done_enough(slot, now.ns)) {
+			closed = true;
+			if (++arena->closed == arena->workers)
+				arena->until_ns = now.ns;
+		}
+		if (arena->until_ns)
+			break;
+	}
+	slot->timed_ops += ops_at(arena->until_ns, &last, &now);
+	slot->timed_ns = arena->until_ns - arena->from_ns;
+}
+
+/* Under --exact the last reset waits, so that it does not mix with the cycle's deferred work. */
+static void measure_in_step(const struct workload *workload, struct slot *slot)
+{
+	struct worker *w = &slot->worker;
+	bool closed = false, over;
+
 	do {
 		const uint64_t began = begin_cycle(workload, w);
 
 		workload->cycle(w);
-		if (!closed && ++slot->cycles >= arena->min_cycles && arena->window_over) {
+		if (++slot->cycles >= arena->min_cycles && arena->window_over && !closed) {
 			closed = true;
-			slot->timed_ops = w->ops;
-			if (!workload->reset)
-				slot->timed_ns = now_ns() - arena->start.opened_ns;
 			arena->closed++;
 		}
-		if (workload->reset) {
-			gate_meet(&arena->step, arena->workers);
-			slot->timed_ops = w->ops;
-			slot->timed_ns += arena->step.opened_ns - began;
+		gate_meet(&arena->step, arena->workers);
+		slot->timed_ops = w->ops;
+		slot->timed_ns += arena->step.opened_ns - began;
+		over = arena->closed == arena->workers;
+		if (over)
+			arena->until_ns = arena->step.opened_ns;
+		if (!over || !arena->exact)
 			workload->reset(w);
-		}
-	} while (arena->closed < arena->workers);
+	} while (!over);
+}
+
+static void measure(const struct workload *workload, struct slot *slot)
+{
+	slot->worker.ops = 0;
+	slot->worker.timing_ops = arena->latency;
+	slot->lap_start = now_ns();
+	(workload->reset ? measure_in_step : measure_freely)(workload, slot);
 }
 
 static void add_usage(struct usage *sum, int who, double sign)
@@ -157,4 +215,6 @@ void run_worker(const struct workload *workload, struct slot *slot)
 	measure(workload, slot);
 	note_usage(slot, +1);
 	gate_wait(&arena->start, arena->workers);
+	if (workload->reset && arena->exact)
+		workload->reset(w);
 }

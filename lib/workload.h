@@ -91,6 +91,7 @@ struct workload {
 	void (*reset)(struct worker *w); /* untimed, after each cycle; workers then go in step */
 	void (*finish)(void);		 /* after the last worker has ended */
 	enum diagnosis (*diagnose)(char *why, size_t len); /* for `faultline check` */
+	const char *fixed; /* the releases that fixed what diagnose() finds */
 };
 
 struct param {

@@ -127,7 +127,7 @@ static enum diagnosis diagnose(char *why, size_t len)
 	/* The expected number of distinct tables that the touches fall in. */
 	for (long i = 0; i < touches; i++)
 		tables += 1 - tables / spans;
-	if (!others || !measured("tables_shared") || !(ipis >= 0)) {
+	if (!others || measured("tables_shared") != 1 || !(ipis >= 0)) {
 		snprintf(why, len, "%s",
 			 !others   ? "with one CPU there is no other to interrupt" :
 			 ipis >= 0 ? "page tables are not shared here" :
@@ -160,4 +160,5 @@ WORKLOAD({
 	.setup = setup,
 	.cycle = cycle,
 	.diagnose = diagnose,
+	.fixed = "Linux 6.19 by 8ce720d5bd91, and in stable releases such as 6.12.74",
 })

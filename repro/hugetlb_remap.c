@@ -25,7 +25,8 @@ static void setup(void)
 	file = open_sparse_file(point.size);
 	address = reserve_aligned(point.size, pmd_table_span());
 	SYS(mmap(address, point.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0));
-	if (point.tasks > 1)
+	/* The lock is taken whether or not a table is shared. */
+	if (point.tasks > 1 && point.size >= 2 * pmd_table_span())
 		verify_shared_tables(address);
 	map_and_touch();
 	verify_pages(NULL, address, point.size);
@@ -46,19 +47,32 @@ static void declare_needs(struct needs *needs)
 	needs->cpus = MIN(point.tasks, 2);
 }
 
+/* A place that was never seen has no metric.  Without root, wchan names no caller. */
+static double seen(const char *metric)
+{
+	return measured(metric) > 0 ? measured(metric) : 0;
+}
+
 /* Sleeps alone do not tell: faults on the same page also sleep, on the fault mutex. */
 static enum diagnosis diagnose(char *why, size_t len)
 {
-	const double counted = measured("lock_waits.rwsem read in hugetlb_fault");
-	const double waits = counted > 0 ? counted : 0, sleeps = measured("sleeps");
+	const double waits = seen("lock_waits.rwsem read in hugetlb_fault");
+	const double asleep = seen("asleep.rwsem read in hugetlb_fault") + seen("asleep.rwsem read");
+	const double samples = seen("sleep_samples");
+	const bool traced = measured("lock_events_lost") >= 0;
 
-	snprintf(
-		why, len,
-		"%.2f waits for an rwsem in hugetlb_fault per loop, among %.2f sleeps; none is predicted unless affected",
-		waits, sleeps);
-	if (waits > 0.1)
+	if (traced)
+		snprintf(why, len, "%.2f waits for an rwsem in hugetlb_fault per loop", waits);
+	else
+		snprintf(why, len, "%.1f%% of %.0f samples found a fault asleep on an rwsem", asleep,
+			 samples);
+	snprintf(why + strlen(why), len - strlen(why),
+		 ", with %.2f sleeps per loop; none is predicted unless affected", measured("sleeps"));
+	if (traced ? waits > 0.1 : asleep * samples / 100 > 2.5)
 		return AFFECTED;
-	return !waits && measured("operations") >= 20 ? NOT_AFFECTED : CANNOT_TELL;
+	return !waits && !asleep && measured("operations") >= 20 && (traced || samples >= 100) ?
+		       NOT_AFFECTED :
+		       CANNOT_TELL;
 }
 
 WORKLOAD({
@@ -77,4 +91,5 @@ WORKLOAD({
 	.setup = setup,
 	.cycle = cycle,
 	.diagnose = diagnose,
+	.fixed = "Linux 6.1",
 })

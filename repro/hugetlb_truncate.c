@@ -41,8 +41,8 @@ static void regrow(void)
 	SYS(ftruncate(file, (off_t)point.size));
 	for (off_t at = half(); at < (off_t)point.size; at += (off_t)page_step())
 		if (SYS(pread(file, &byte, 1, at)) && byte)
-			kernel_bug("a page was left beyond the end of the file, at %ld MiB",
-				   (long)(at / MIB));
+			kernel_bug("a page was left beyond the end of the file, at %ld MiB%s",
+				   (long)(at / MIB), tail == EMPTY ? NO_FIX_YET : "");
 	if (tail == RESIDENT)
 		SYS(fallocate(file, 0, half(), (off_t)point.size - half()));
 }

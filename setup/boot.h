@@ -8,6 +8,9 @@
 #define GUEST_FOLDER "/faultline"
 #define GUEST_DIMM GUEST_FOLDER "/dimm" /* a link to one of its memory blocks */
 #define GUEST_SCRATCH "/scratch"
+/* The kernel does its patching of its own code on one CPU, and init then starts the others. */
+#define LATE_CPUS "maxcpus=1 noreplace-smp faultline.late_cpus"
+#define TRIAL_MARK "--- trial "	/* on the console, where the kernel's words follow it */
 
 struct kernel {
 	const char *label;
@@ -20,6 +23,10 @@ struct link {
 	pid_t pid;
 	int output;
 	int errors; /* a file in memory */
+	/* Of a counting guest alone. */
+	int input;
+	FILE *monitor;
+	bool has_snapshot;
 };
 
 /* payload.c */
@@ -30,7 +37,7 @@ void pack_command(struct archive *archive, const char *shell_command);
 void describe_programs(struct facts *facts, const char *shell_command);
 
 /* link.c */
-struct link open_link(const struct strings *argv, const struct buf *input);
+struct link open_link(const struct strings *argv, int input); /* which it closes */
 const char *close_link(struct link *link, double patience); /* what it wrote to standard error */
 
 /* image.c */
@@ -46,10 +53,16 @@ struct guest {
 };
 
 bool kvm_works(void);
+bool may_trip_on_patching(const struct guest *guest);
 void require_qemu(void);
 const char *guest_engine(const struct guest *guest);
 struct link start_guest(const struct guest *guest, const struct kernel *kernel,
 			const struct archive *initramfs, const char *console_log);
+
+/* monitor.c: the answers to a counting guest */
+void greet_monitor(const struct link *link);
+void tell_instructions(const struct link *link);
+void rewind_guest(struct link *link, uint64_t answer); /* the first call takes the snapshot */
 
 /* guest.c: as init.  Returns the port for results. */
 bool is_guest_init(void);

@@ -31,6 +31,20 @@ static void name_dimm(void)
 	}
 }
 
+static void start_late_cpus(void)
+{
+	const char *cmdline = read_file("/proc/cmdline"), *folder = "/sys/devices/system/cpu";
+	const struct strings names = list_folder(folder);
+
+	for_each(name, &names) {
+		const char *online = format("%s/%s/online", folder, *name);
+
+		if (cmdline && strstr(cmdline, LATE_CPUS) && read_number(online) == 0 &&
+		    !privileged_write(online, "1", false))
+			die(EXIT_UNMEASURED, "cannot start %s: %s", *name, strerror(errno));
+	}
+}
+
 int prepare_guest(void)
 {
 	const char *cwd = read_file(GUEST_FOLDER "/cwd");
@@ -42,6 +56,7 @@ int prepare_guest(void)
 	mount_new("tmpfs", GUEST_SCRATCH, "size=100%");
 	mount_new("cgroup2", "/sys/fs/cgroup", NULL);
 	privileged_write("/sys/fs/cgroup/cgroup.subtree_control", "+memory", false);
+	start_late_cpus();
 	name_dimm();
 	make_folders("/tmp");
 	setenv("TMPDIR", GUEST_SCRATCH, 1);
@@ -50,13 +65,14 @@ int prepare_guest(void)
 		say("Cannot enter %s: %s", cwd, strerror(errno));
 
 	const char *port = exists("/proc/self") ? this_arch()->results_port : "/proc";
-	const int fd = open(port, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+	const int fd = open(port, O_RDWR | O_NOCTTY | O_CLOEXEC);
 
 	if (fd < 0 || tcgetattr(fd, &raw))
 		die(EXIT_UNMEASURED,
 		    "cannot use %s: the kernel needs CONFIG_PROC_FS, CONFIG_DEVTMPFS and CONFIG_SERIAL_8250 built in",
 		    port);
 	cfmakeraw(&raw);
+	raw.c_cc[VMIN] = 0; /* reads do not wait */
 	cfsetspeed(&raw, B115200);
 	tcsetattr(fd, TCSANOW, &raw);
 	return fd;

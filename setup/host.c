@@ -63,7 +63,7 @@ struct link start_on_host(const struct host *host, const struct archive *files,
 	const struct strings argv = ssh_command(host, unpack_and_run(arguments));
 	const struct buf tar = with_faultline(files);
 
-	return open_link(&argv, &tar);
+	return open_link(&argv, memory_file(tar.text, tar.len));
 }
 
 const char *ask_host(const struct host *host, const char *arguments)

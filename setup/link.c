@@ -2,9 +2,8 @@
 /* The process, QEMU or ssh, through which another machine's results arrive. */
 #include "setup/boot.h"
 
-struct link open_link(const struct strings *argv, const struct buf *input)
+struct link open_link(const struct strings *argv, int input)
 {
-	const int in = memory_file(input->text, input->len);
 	struct link link = { .errors = memory_file("", 0) };
 	int ends[2];
 
@@ -12,12 +11,12 @@ struct link open_link(const struct strings *argv, const struct buf *input)
 		die(EXIT_UNMEASURED, "cannot make a pipe: %s", strerror(errno));
 	/* QEMU drops a serial port's bytes when the pipe is full. */
 	fcntl(ends[0], F_SETPIPE_SZ, (int)MIB);
-	link.pid = start_child(argv, (struct child_io){ in, ends[1], link.errors, NULL });
+	link.pid = start_child(argv, (struct child_io){ input, ends[1], link.errors, NULL });
 	if (link.pid < 0)
 		die(EXIT_UNMEASURED, "cannot start %s: %s", argv->at[0], strerror(errno));
 	link.output = ends[0];
 	close(ends[1]);
-	close(in);
+	close(input);
 	return link;
 }
 
@@ -37,5 +36,9 @@ const char *close_link(struct link *link, double patience)
 	read_all(link->errors, &errors);
 	close(link->errors);
 	close(link->output);
+	if (link->monitor) {
+		close(link->input);
+		fclose(link->monitor);
+	}
 	return trim(errors.text);
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Waits for kernel locks, by caller, from lock:contention_begin and lock:contention_end. */
+/*
+ * Waits for kernel locks, by caller, from lock:contention_begin and lock:contention_end.
+ * The sleepers are sampled beside them, so that a kernel without them can be compared.
+ */
 #include <linux/mount.h>
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
@@ -25,6 +28,7 @@ static struct {
 	LIST(struct event) events;
 	long begin_id, lock_offset, flags_offset;
 	uint64_t dropped;
+	const char *obstacle;
 } trace;
 
 /* Where tracefs is not mounted, a detached mount reads it and leaves nothing behind. */
@@ -52,7 +56,7 @@ static long field_offset(const char *layout, const char *name)
 	return found ? strtol(found + strlen(key), NULL, 10) : -1;
 }
 
-static bool is_locking_code(const char *function)
+bool is_locking_code(const char *function)
 {
 	static const char *const parts[] = {
 		"perf_trace_", "trace_contention", "__traceiter_", "rwsem_",	  "mutex_",
@@ -86,11 +90,10 @@ static void note_event(const struct sample *sample)
 	*push(&trace.events) = event;
 }
 
-const char *locks_begin(const struct topology *topology, bool exact)
+static const char *open_tracepoints(const struct topology *topology)
 {
 	const char *begin = event_format("contention_begin"), *end = event_format("contention_end");
 
-	memset(&trace, 0, sizeof(trace));
 	if (!begin || !end)
 		return geteuid() ?
 			       "tracepoints are not allowed; run as root" :
@@ -109,6 +112,30 @@ const char *locks_begin(const struct topology *topology, bool exact)
 	};
 
 	return sampler_open(attrs, ARRAY_SIZE(attrs), topology, note_event);
+}
+
+static void window_opens(pid_t leader)
+{
+	sleepers_find(leader);
+	sampler_enable(leader);
+}
+
+static void poll_both(void)
+{
+	sampler_drain();
+	sleepers_poll();
+}
+
+const char *locks_begin(struct trial *trial)
+{
+	const char *no_sleepers = sleepers_begin();
+
+	memset(&trace, 0, sizeof(trace));
+	trace.obstacle = open_tracepoints(trial->topology);
+	trial->hooks.window_opens = window_opens;
+	trial->hooks.poll = poll_both;
+	trial->hooks.window_closed = sampler_disable;
+	return trace.obstacle && no_sleepers ? format("%s; %s", trace.obstacle, no_sleepers) : NULL;
 }
 
 static const char *lock_kind(uint32_t flags)
@@ -139,6 +166,9 @@ void locks_end(struct trial_result *result)
 	struct map callers = { 0 };
 	char name[256];
 
+	sleepers_end(result);
+	if (trace.obstacle)
+		return;
 	sort_list(&trace.events, by_task_lock_and_time);
 	for_each(event, &trace.events) {
 		if (begin && (begin->tid != event->tid || begin->lock != event->lock))

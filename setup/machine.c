@@ -10,6 +10,8 @@
 
 #define QUIET_IDLE_PERCENT 90
 #define QUIET_SAMPLE_US 100000
+#define SECONDS_FOR_QUIET 10
+#define BOOT_SECONDS 120
 
 const char *boot_id(void)
 {
@@ -219,16 +221,28 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 	return facts;
 }
 
-/* Waits until the machine is idle or the time is up, and adds what it was doing then. */
-void wait_for_quiet(struct facts *facts, double longest)
+static void add_rate(struct facts *facts, const char *key, double value)
+{
+	add_fact(facts, key, isnan(value) ? NULL : format("%.0f", value));
+}
+
+/*
+ * Waits until the machine is idle, and adds what it was doing then.  A short run
+ * waits no longer than it will take, unless the boot itself may still be going on.
+ */
+void wait_for_quiet(struct facts *facts, double run_seconds)
 {
 	const double start = now_seconds();
+	const double longest = clock_ns(CLOCK_BOOTTIME) / 1e9 < BOOT_SECONDS ?
+				       SECONDS_FOR_QUIET :
+				       MIN(run_seconds, SECONDS_FOR_QUIET);
+	struct snapshot before;
 	struct metrics rates;
 
 	do {
-		const struct snapshot before = take_snapshot();
 		const double began = now_seconds();
 
+		before = take_snapshot();
 		usleep(QUIET_SAMPLE_US);
 
 		const struct snapshot after = take_snapshot();
@@ -238,10 +252,11 @@ void wait_for_quiet(struct facts *facts, double longest)
 	} while (find_metric(&rates, "idle") < QUIET_IDLE_PERCENT &&
 		 now_seconds() - start < longest && !interrupted);
 
-	const double faults = find_metric(&rates, "vmstat.pgfault"),
-		     ipis = find_metric(&rates, "ipi_call");
+	const double faults = find_metric(&rates, "vmstat.pgfault");
+	const bool counts_faults = number_after(before.vmstat, "pgfault ") >= 0;
 
-	add_fact(facts, "idle_pct", format("%.0f", find_metric(&rates, "idle")));
-	add_fact(facts, "idle_faults_per_s", format("%.0f", isnan(faults) ? 0 : faults));
-	add_fact(facts, "idle_ipis_per_s", isnan(ipis) ? NULL : format("%.0f", ipis));
+	add_rate(facts, "idle_pct", find_metric(&rates, "idle"));
+	add_rate(facts, "idle_faults_per_s", isnan(faults) && counts_faults ? 0 : faults);
+	add_rate(facts, "idle_ipis_per_s", find_metric(&rates, "ipi_call"));
+	add_fact(facts, "quiet", find_metric(&rates, "idle") < QUIET_IDLE_PERCENT ? "never" : NULL);
 }

@@ -24,7 +24,7 @@ static void count_sample(const struct sample *sample)
 	profile.total++;
 }
 
-const char *profile_begin(const struct topology *topology, bool exact)
+const char *profile_begin(struct trial *trial)
 {
 	/* Prime periods, so that sampling does not fall in step with a loop or the tick. */
 	struct perf_event_attr cycles = { .type = PERF_TYPE_HARDWARE,
@@ -32,18 +32,22 @@ const char *profile_begin(const struct topology *topology, bool exact)
 					  .sample_period = 1000003 };
 	struct perf_event_attr clock = { .type = PERF_TYPE_SOFTWARE,
 					 .config = PERF_COUNT_SW_CPU_CLOCK,
-					 .sample_period = exact ? 50021 : 500009 };
+					 .sample_period = trial->exact ? 50021 : 500009 };
 
 	memset(&profile, 0, sizeof(profile));
-	if (!sampler_open(&cycles, 1, topology, count_sample))
+	trial->hooks.window_opens = sampler_enable;
+	trial->hooks.poll = sampler_drain;
+	trial->hooks.window_closed = sampler_disable;
+	if (!sampler_open(&cycles, 1, trial->topology, count_sample))
 		return NULL;
-	return sampler_open(&clock, 1, topology, count_sample);
+	return sampler_open(&clock, 1, trial->topology, count_sample);
 }
 
 void profile_end(struct trial_result *result)
 {
 	sampler_close();
-	add_metric(&result->metrics, "profile_samples", profile.total, "count");
+	if (profile.total)
+		add_metric(&result->metrics, "profile_samples", profile.total, "count");
 	for (size_t i = 0; i < profile.hits.n; i++) {
 		const double percent = 100 * profile.hits.at[i] / profile.total;
 

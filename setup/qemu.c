@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* QEMU's command line.  The guest has no disk or network: an initramfs in, a serial port out. */
+#include <sys/socket.h>
+
 #include "setup/boot.h"
 
 #define DIMM_MIB 512
@@ -15,6 +17,12 @@ bool kvm_works(void)
 	if (flags && strings_find(&words, "vmx") < 0 && strings_find(&words, "svm") < 0)
 		return false;
 	return access("/dev/kvm", R_OK | W_OK) == 0;
+}
+
+/* See is_stale_int3(). */
+bool may_trip_on_patching(const struct guest *guest)
+{
+	return !guest->kvm && guest->cpus > 1 && this_arch()->stale_int3;
 }
 
 static const char *qemu_program(void)
@@ -76,9 +84,32 @@ static void add_memory(struct strings *argv, const struct guest *guest)
 			    "pc-dimm,memdev=dimm,node=1", NULL);
 }
 
+/* The drive is no device of the guest's.  Its overlay, an unlinked file, holds the snapshot. */
+static struct link start_counting_guest(struct strings *argv)
+{
+	int input[2], monitor[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input) ||
+	    socketpair(AF_UNIX, SOCK_STREAM, 0, monitor))
+		die(EXIT_UNMEASURED, "cannot make a socket: %s", strerror(errno));
+	command_add(argv, "-icount", "shift=0,sleep=off", "-drive",
+		    "if=none,driver=null-co,snapshot=on", NULL);
+	command_add(argv, "-chardev", format("socket,id=monitor,fd=%d", monitor[1]), "-mon",
+		    "chardev=monitor,mode=control", NULL);
+
+	struct link link = open_link(argv, input[1]);
+
+	close(monitor[1]);
+	link.input = input[0];
+	link.monitor = fdopen(monitor[0], "r");
+	greet_monitor(&link);
+	return link;
+}
+
 struct link start_guest(const struct guest *guest, const struct kernel *kernel,
 			const struct archive *initramfs, const char *console_log)
 {
+	static const char *const own_cpus[] = { "maxcpus=", "nosmp", NULL };
 	const struct arch *arch = this_arch();
 	const struct buf cpio = archive_as_cpio(initramfs);
 	struct strings argv = command(qemu_program(), "-nodefaults", "-no-user-config", "-display",
@@ -93,8 +124,6 @@ struct link start_guest(const struct guest *guest, const struct kernel *kernel,
 			   guest->cpus),
 		    NULL);
 	add_memory(&argv, guest);
-	if (guest->exact)
-		command_add(&argv, "-icount", "shift=0,sleep=off", NULL);
 	command_add(&argv, "-chardev",
 		    format("file,id=console,path=%s", replace_all(console_log, ",", ",,")),
 		    "-serial", "chardev:console", NULL);
@@ -103,12 +132,18 @@ struct link start_guest(const struct guest *guest, const struct kernel *kernel,
 
 	/* Level 5 shows warnings.  A panic reboots at once, and a reboot ends QEMU. */
 	buf_printf(&append, "console=%s loglevel=5 panic=-1", arch->console);
+	/* These self-tests would take an emulator as long as the rest of the boot. */
+	buf_item(&append, " ", guest->kvm ? "" : "cryptomgr.notests");
 	buf_item(&append, " ", guest->kvm ? "" : arch->boot_options);
+	if (may_trip_on_patching(guest) && !contains_any(kernel->append, own_cpus))
+		buf_item(&append, " ", LATE_CPUS);
+	/* DAMON samples for ever, and one sample is 1% of a count. */
+	buf_item(&append, " ", guest->exact ? "damon_stat.enabled=0" : "");
 	buf_item(&append, " ", guest->dimm ? "memhp_default_state=offline" : "");
 	buf_item(&append, " ", kernel->append);
 	command_add(&argv, "-kernel", kernel->image, "-append", append.text, NULL);
 	/* In memory, so that nothing is left behind however we end. */
 	command_add(&argv, "-initrd",
 		    format("/proc/%d/fd/%d", getpid(), memory_file(cpio.text, cpio.len)), NULL);
-	return open_link(&argv, &(struct buf){ 0 });
+	return guest->exact ? start_counting_guest(&argv) : open_link(&argv, memory_file("", 0));
 }

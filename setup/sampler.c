@@ -111,30 +111,23 @@ static void drain_ring(struct perf_event_mmap_page *ring)
 	__atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
 }
 
-static void drain(void)
+void sampler_drain(void)
 {
 	for_each(ring, &sampler.rings)
 		drain_ring(*ring);
 }
 
-static void enable(void)
+void sampler_enable(pid_t leader)
 {
 	for_each(fd, &sampler.fds)
 		ioctl(*fd, PERF_EVENT_IOC_ENABLE, 0);
 }
 
-static void disable(void)
+void sampler_disable(void)
 {
 	for_each(fd, &sampler.fds)
 		ioctl(*fd, PERF_EVENT_IOC_DISABLE, 0);
-	drain();
-}
-
-struct trial_hooks sampler_hooks(void)
-{
-	return (struct trial_hooks){ .window_opens = enable,
-				     .poll = drain,
-				     .window_closed = disable };
+	sampler_drain();
 }
 
 uint64_t sampler_close(void)

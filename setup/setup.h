@@ -55,12 +55,13 @@ long pool_spare_pages(size_t page_size, int node);
 const char *boot_id(void);
 const char *kernel_config(void); /* or NULL */
 struct facts describe_machine(const struct topology *topology, const char *folder);
-void wait_for_quiet(struct facts *facts, double longest);
+void wait_for_quiet(struct facts *facts, double run_seconds);
 
 /* kernel_log.c */
 bool kernel_log_open(void); /* reads from now on */
 const char *kernel_log_news(void);
 const char *first_complaint(const char *log); /* a warning, oops, stall and so on; or NULL */
+bool is_stale_int3(const char *log);	      /* its first oops is the emulator's doing */
 
 /* sampler.c: stacks of the whole machine, from perf's ring buffers */
 struct perf_event_attr;
@@ -76,17 +77,27 @@ struct sample {
 
 const char *sampler_open(struct perf_event_attr *attrs, size_t count,
 			 const struct topology *topology, void (*consume)(const struct sample *));
-struct trial_hooks sampler_hooks(void);
+void sampler_enable(pid_t leader);
+void sampler_drain(void);
+void sampler_disable(void);
 uint64_t sampler_close(void); /* samples lost */
 
 /* symbols.c */
 bool load_symbols(void);
 const char *symbol_at(uint64_t address);
 
+/* sleepers.c */
+const char *sleepers_begin(void); /* the obstacle, or NULL */
+void sleepers_find(pid_t leader);
+void sleepers_poll(void);
+void sleepers_end(struct trial_result *result);
+const char *sleeping_place(const char *stack); /* from /proc/PID/stack or wchan; or NULL */
+
 /* profile.c and locks.c: begin returns the obstacle, or NULL */
-const char *profile_begin(const struct topology *topology, bool exact);
+const char *profile_begin(struct trial *trial);
 void profile_end(struct trial_result *result);
-const char *locks_begin(const struct topology *topology, bool exact);
+bool is_locking_code(const char *function);
+const char *locks_begin(struct trial *trial);
 void locks_end(struct trial_result *result);
 
 #endif

@@ -16,6 +16,9 @@
 #define GIB (1UL << 30)
 #define NS_PER_SECOND 1000000000ULL
 
+/* Ends a kernel_bug() that every current kernel has, and that is therefore no regression. */
+#define NO_FIX_YET "; a known problem, which no release has fixed"
+
 static inline uint64_t clock_ns(clockid_t clock)
 {
 	struct timespec now;

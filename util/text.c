@@ -155,6 +155,11 @@ struct strings split_items(const char *text)
 	return items;
 }
 
+const char *without_time(const char *log_line)
+{
+	return *log_line == '[' && strstr(log_line, "] ") ? strstr(log_line, "] ") + 2 : log_line;
+}
+
 bool starts_with(const char *text, const char *prefix)
 {
 	return strncmp(text, prefix, strlen(prefix)) == 0;

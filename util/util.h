@@ -83,6 +83,7 @@ struct strings split(const char *text, const char *separators); /* drops empty p
 char *join(const struct strings *list, const char *separator);
 const char *escape_item(const char *text);    /* for a list that split_items() reads */
 struct strings split_items(const char *text); /* at each ; that no \ precedes */
+const char *without_time(const char *log_line); /* of the kernel's */
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 bool contains_any(const char *text, const char *const *needles); /* NULL ends the needles */

@@ -51,5 +51,6 @@ int cmd_check(const struct options *options)
 	const struct tally tally = options->kernels.n ? check_in_guest(options, &request) :
 							check_running_kernel(&request);
 
+	checklist_print();
 	return (int)tally_status(&tally);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What moved with a finding.  This is evidence, picked by size, and is not tested. */
+/* What moved with a finding.  This is evidence, picked by size; only a leap bears on a verdict. */
 #include <math.h>
 
 #include "harness/compare/compare.h"
@@ -12,6 +12,9 @@
 #define LEAST_EVENTS_PER_TRIAL 50 /* the start and end of a window cause a few */
 #define LEAP_RATIO 10
 #define LEAP_PER_OPERATION 5
+#define LEAST_PERCENT_ASLEEP 2
+#define UNFAIR_RATIO 2
+#define UNFAIR_PERCENT 50
 
 struct mover {
 	const char *line;
@@ -49,7 +52,7 @@ static const struct series *series_on(const struct cell *cell, int side, const c
 			   metric);
 }
 
-/* A missing vmstat, profile or lock row is a zero; any other missing value is unknown. */
+/* A missing vmstat, profile, lock or sleep row is a zero; any other missing value is unknown. */
 static size_t trials_that_saw(const struct cell *cell, int side, const char *metric)
 {
 	const struct dataset *data = side ? cell->pair->other : cell->pair->base;
@@ -61,6 +64,8 @@ static size_t trials_that_saw(const struct cell *cell, int side, const char *met
 		witness = "operations";
 	else if (starts_with(metric, "profile."))
 		witness = "profile_samples";
+	else if (starts_with(metric, "asleep."))
+		witness = "sleep_samples";
 	else if (starts_with(metric, "lock_"))
 		witness = "lock_events_lost";
 	return series_on(cell, side, witness) ? series_on(cell, side, witness)->values.n : 0;
@@ -126,6 +131,36 @@ static const char *lock_line(const struct cell *cell, const char *caller)
 			    range_of(cell, 1, longest).most, "ns"));
 }
 
+static bool is_less_fair(const struct cell *cell, int side)
+{
+	const double best = range_of(cell, side, "fairness").most;
+
+	return best < UNFAIR_PERCENT && UNFAIR_RATIO * best < range_of(cell, !side, "fairness").least;
+}
+
+static const char *worker_rates(const struct cell *cell, int side)
+{
+	return format("%s to %s", figure(range_of(cell, side, "slowest_worker_rate").mean),
+		      figure(range_of(cell, side, "fastest_worker_rate").mean));
+}
+
+static void add_fairness(struct causes *causes, const struct cell *cell)
+{
+	for (int side = 0; side < 2; side++)
+		if (is_less_fair(cell, side))
+			strings_add(&causes->counters,
+				    format("%s is less fair; slowest to fastest worker, in %s/s: %s -> %s",
+					   (side ? cell->pair->other : cell->pair->base)->label,
+					   operation_name(cell), worker_rates(cell, 0),
+					   worker_rates(cell, 1)));
+}
+
+static bool sleeps_far_more(const struct range *more, const struct range *less)
+{
+	return more->least > LEAST_PERCENT_ASLEEP && more->mean > LEAST_LOCK_RATIO * less->mean &&
+	       more->least > less->most;
+}
+
 struct search {
 	struct movers counters, times, locks, functions;
 	double op_ns, change_ns, slowdown, samples, operations;
@@ -168,6 +203,17 @@ static void consider(struct search *s, const struct cell *cell, const struct ser
 		    ratio > log(LEAST_LOCK_RATIO))
 			*push(&s->locks) = (struct mover){
 				lock_line(cell, metric + strlen("lock_time.")), distance
+			};
+	} else if (starts_with(metric, "asleep.")) {
+		const char *place = metric + strlen("asleep."), *traced = format("lock_time.%s", place);
+
+		/* Where both kernels have the tracepoints, those say more. */
+		if ((sleeps_far_more(&a, &b) || sleeps_far_more(&b, &a)) &&
+		    !(range_of(cell, 0, traced).mean + range_of(cell, 1, traced).mean > 0))
+			*push(&s->locks) = (struct mover){
+				format("%s, share of the tasks' time asleep there: %.0f%% -> %.0f%%",
+				       printable(place), a.mean, b.mean),
+				distance / 100 * s->op_ns
 			};
 	} else if (same(series->unit, "ns/op") && !cell->pair->exact) {
 		if (distance > LEAST_SHARE_OF_CHANGE * s->change_ns)
@@ -272,6 +318,7 @@ struct causes find_causes(const struct cell *cell)
 					"locks: some events were lost, so waits are undercounted");
 	}
 	keep_best(&causes.counters, &s.counters, 3);
+	add_fairness(&causes, cell);
 	keep_best(&causes.times, &s.times, 2);
 	keep_best(&causes.locks, &s.locks, 3);
 	keep_best(&causes.functions, &s.functions, 4);
@@ -310,10 +357,30 @@ bool counter_leapt(const struct cell *cell, int side)
 	return leapt;
 }
 
-/* Counters can show a regression that time is too noisy for. */
+/* Tasks of one side sleep on a lock that those of the other hardly ever meet. */
+static bool lock_appeared(const struct cell *cell, int side)
+{
+	const struct dataset *data = side ? cell->pair->other : cell->pair->base;
+
+	for_each(index, &cell->records[side]->series) {
+		const char *metric = data->series.at[*index].metric;
+
+		if (starts_with(metric, "asleep.") && is_leap(range_of(cell, side, metric).least,
+							      range_of(cell, !side, metric).most))
+			return true;
+	}
+	return false;
+}
+
+/* Counters can show a regression that time is too noisy for, or that leaves the total as it was. */
 bool has_evidence(const struct cell *cell)
 {
-	return !cell->note && !cell->percentile &&
-	       (is_finding(cell) || is_suspect(cell) || cell->standards.leapt[0] ||
-		cell->standards.leapt[1]);
+	bool moved_anyway = false;
+
+	if (cell->note || cell->percentile)
+		return false;
+	for (int side = 0; side < 2; side++)
+		moved_anyway |= cell->standards.leapt[side] || is_less_fair(cell, side) ||
+				lock_appeared(cell, side);
+	return moved_anyway || is_finding(cell) || is_suspect(cell);
 }

@@ -84,6 +84,7 @@ struct comparison compare_datasets(const struct datasets *sides,
 enum exit_status comparison_status(const struct comparison *comparison);
 double side_value(const struct cell *cell, int side); /* NAN if it has none */
 double percent(double log_ratio);
+bool is_counted(const struct cell *cell); /* in instructions */
 bool is_finding(const struct cell *cell);
 bool is_lost(const struct cell *cell);
 bool is_suspect(const struct cell *cell);
@@ -111,6 +112,7 @@ const char *point_name(const struct dataset *data, const struct point_key *key, 
 const char *name_with_tasks(const struct dataset *data, const struct point_key *key);
 const char *cell_name(const struct cell *cell);
 const char *change_in_words(const struct cell *cell); /* "56% slower" */
+const char *change_as_predicate(const struct cell *cell, bool sure); /* "is 56% slower" */
 const char *change_as_percent(double log_ratio, bool exact);
 const char *interval_text(const struct cell *cell);
 const char *tally_text(const struct comparison *comparison, const struct pair *pair);

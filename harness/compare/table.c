@@ -46,6 +46,11 @@ double side_value(const struct cell *cell, int side)
 	return cell->sides[side].boots ? exp(cell->sides[side].mean) : NAN;
 }
 
+bool is_counted(const struct cell *cell)
+{
+	return starts_with(cell->unit, "instructions");
+}
+
 bool is_finding(const struct cell *cell)
 {
 	return cell->judgement.verdict == SLOWER || cell->judgement.verdict == FASTER;
@@ -76,7 +81,7 @@ static struct standards standards_for(const struct cell *cell,
 	const unsigned int tasks = cell->key->tasks;
 	const bool emulated = same(dataset_fact(cell->pair->base, "engine"), "QEMU emulation");
 	const char *hypervisor = dataset_fact(cell->pair->base, "hypervisor");
-	const bool counted = starts_with(cell->unit, "instructions");
+	const bool counted = is_counted(cell);
 	const double crowding = tasks && !emulated ? fmin(log(tasks) / log(MANY_TASKS), 1) : 1;
 	struct standards standards = {
 		.smallest = counted && !cell->percentile ? SMALLEST_COUNTED_EFFECT :

@@ -99,11 +99,22 @@ const char *change_as_percent(double log_ratio, bool exact)
 const char *change_in_words(const struct cell *cell)
 {
 	const double change = cell->judgement.change;
-	const char *direction = change * cell->standards.better > 0 ? "faster" : "slower";
+	const bool better = change * cell->standards.better > 0;
+	const char *direction = !is_counted(cell) ? (better ? "faster" : "slower") :
+				better		  ? "fewer instructions" :
+						    "more instructions";
 
 	if (fabs(change) >= log(2))
 		return format("%.1fx %s", exp(fabs(change)), direction);
 	return format("%s %s", change_as_percent(change, cell->pair->exact) + 1, direction);
+}
+
+/* A count shows a longer path, which need not take longer. */
+const char *change_as_predicate(const struct cell *cell, bool sure)
+{
+	const char *const verbs[2][2] = { { "may be", "is" }, { "may take", "takes" } };
+
+	return format("%s %s", verbs[is_counted(cell)][sure], change_in_words(cell));
 }
 
 const char *interval_text(const struct cell *cell)

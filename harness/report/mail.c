@@ -192,7 +192,7 @@ const char *compose_mail(const struct report *report)
 	add_opening(&out, report);
 	if (misbehaving(report)) {
 		add_heading(&out, "Kernel log");
-		add_trace(&out, misbehaving(report), misbehaving(report)->incidents.at);
+		add_trace(&out, misbehaving(report), leading_incident(misbehaving(report)));
 	}
 	add_findings(&out, report);
 	add_results(&out, report);

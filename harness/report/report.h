@@ -63,6 +63,7 @@ const char *subject_line(const struct report *report);
 const char *lead_sentence(const struct report *report);
 const struct cell *leading_cell(const struct report *report);	/* of that sentence; or NULL */
 const struct dataset *misbehaving(const struct report *report); /* the last such side; or NULL */
+const struct incident *leading_incident(const struct dataset *data);
 const char *onset_sentence(const struct report *report, const struct cell *cell);
 const char *machine_line(const struct dataset *data);
 

@@ -4,20 +4,39 @@
 
 #include "harness/report/report.h"
 
+/* Whether a kernel hits a race that all have is luck. */
+static bool is_known(const struct incident *incident)
+{
+	return ends_with(incident->what, NO_FIX_YET);
+}
+
+const struct incident *leading_incident(const struct dataset *data)
+{
+	for_each(incident, &data->incidents)
+		if (!is_known(incident))
+			return incident;
+	return data->incidents.at;
+}
+
+static bool has_new_fault(const struct dataset *data)
+{
+	return data->incidents.n && !is_known(leading_incident(data));
+}
+
 const struct dataset *misbehaving(const struct report *report)
 {
-	const struct datasets *sides = &report->comparison.sides;
+	const struct dataset *found = NULL;
 
-	for (size_t i = sides->n; i--;)
-		if (sides->at[i]->incidents.n)
-			return sides->at[i];
-	return NULL;
+	for_each(side, &report->comparison.sides)
+		if (has_new_fault(*side) || ((*side)->incidents.n && !(found && has_new_fault(found))))
+			found = *side;
+	return found;
 }
 
 /* A base that misbehaves is no regression of the other kernel. */
 static bool newly_misbehaves(const struct report *report)
 {
-	return misbehaving(report) && !report->comparison.sides.at[0]->incidents.n;
+	return has_new_fault(misbehaving(report)) && !has_new_fault(report->comparison.sides.at[0]);
 }
 
 static const struct cell *first_of(const struct report *report, bool (*wanted)(const struct cell *))
@@ -48,10 +67,11 @@ const char *subject_line(const struct report *report)
 		return format("[%s] mm: %s misbehaves under %s",
 			      sides->n > 1 ? "REGRESSION" : "BUG", broken->label,
 			      workload_name(
-				      &broken->records.at[broken->incidents.at[0].record].key));
+				      &broken->records.at[leading_incident(broken)->record].key));
 	if (worst)
 		return format("[REGRESSION] mm: %s%s %s on %s%s", workload_name(worst->key),
-			      worst->percentile ? " latency" : "", change_in_words(worst),
+			      worst->percentile ? " latency" : "",
+			      is_counted(worst) ? change_as_predicate(worst, true) : change_in_words(worst),
 			      worst->pair->other->label,
 			      worst->judgement.provisional ? " (provisional)" : "");
 	if (lost)
@@ -75,15 +95,13 @@ static const char *task_phrase(const struct cell *cell)
 
 static const char *finding_sentence(const struct cell *cell)
 {
-	const char *unit = starts_with(cell->unit, "instructions") ?
-				   format(" instructions per %s", operation_name(cell)) :
-				   "";
+	const char *unit = is_counted(cell) ? format(" per %s", operation_name(cell)) : "";
 
 	return format(
-		"%s%s%s is %s on %s than on %s: %s%s instead of %s (95%% interval of the change: %s%s).",
+		"%s%s%s %s on %s than on %s: %s%s instead of %s (95%% interval of the change: %s%s).",
 		is_headline(cell->metric) ? "" : format("The %s of ", cell->metric),
 		point_name(cell->pair->base, cell->key, ""), task_phrase(cell),
-		change_in_words(cell), cell->pair->other->label, cell->pair->base->label,
+		change_as_predicate(cell, true), cell->pair->other->label, cell->pair->base->label,
 		quantity(side_value(cell, 1), cell->unit), unit,
 		quantity(side_value(cell, 0), cell->unit), interval_text(cell),
 		cell->judgement.provisional ? "; provisional" : "");
@@ -111,9 +129,9 @@ static const char *cost_sentence(const struct report *report)
 		return "No speed could be compared between the kernels.";
 	if (suspects.n)
 		return format(
-			"No slowdown is established against %s, but %zu %s open: %s may be %s (95%% interval of the change: %s). About %s of each kernel should settle that.",
+			"No slowdown is established against %s, but %zu %s open: %s %s (95%% interval of the change: %s). About %s of each kernel should settle that.",
 			comparison->sides.at[0]->label, suspects.n, suspects.n > 1 ? "are" : "is",
-			cell_name(suspects.at[0]), change_in_words(suspects.at[0]),
+			cell_name(suspects.at[0]), change_as_predicate(suspects.at[0], false),
 			interval_text(suspects.at[0]),
 			plural(suspects.at[0]->judgement.boots_needed, "more boot"));
 	return format("%s against %s. Verdicts: %s.%s%s",
@@ -149,34 +167,59 @@ const char *lead_sentence(const struct report *report)
 	if (lost && !broken)
 		return format("%s finishes on %s, but %s. %s", cell_name(lost),
 			      lost->pair->base->label, lost->note, report->worst ? speed : "");
-	return broken ? format("%s. %s", incident_text(broken, broken->incidents.at), speed) :
+	return broken ? format("%s. %s", incident_text(broken, leading_incident(broken)), speed) :
 			speed;
+}
+
+/* Unresolved will do, if the whole interval lies short of the least effect of interest. */
+static bool is_unaffected(const struct cell *cell)
+{
+	const struct judgement *j = &cell->judgement;
+
+	return j->verdict != SLOWER &&
+	       expm1(j->margin - cell->standards.better * j->change) < cell->standards.smallest;
+}
+
+static const char *place_on(const char *axis, const struct cell *cell)
+{
+	return format("%s=%s", axis, key_field(cell->key, axis));
+}
+
+static const char *result_at(const char *axis, const struct cell *cell)
+{
+	return format("at %s the change is %s, %s", place_on(axis, cell),
+		      change_as_percent(cell->judgement.change, cell->pair->exact),
+		      verdict_names[cell->judgement.verdict]);
 }
 
 static const char *onset_along(const struct report *report, const struct cell *cell,
 			       const char *axis)
 {
 	const struct sweep sweep = sweep_through(cell->pair->base, cell->records[0], axis);
-	const struct cell *before = NULL;
+	const struct cell *before = NULL, *unaffected = NULL;
 
 	for_each(record, &sweep.records) {
 		const struct cell *at = headline_cell(&report->comparison, cell->pair, *record);
 
 		if (sweep.records.n < 2 || !at || at->note)
 			continue;
-		if (at->judgement.verdict != cell->judgement.verdict) {
+		if (at->judgement.verdict != SLOWER) {
 			before = at;
+			unaffected = is_unaffected(at) ? at : unaffected;
 			continue;
 		}
+
+		const char *first = format("%s (%s)", place_on(axis, at), change_in_words(at));
+
 		if (!before)
-			return format(
-				"It is already there at the smallest point measured, %s=%s (%s).",
-				axis, key_field(at->key, axis), change_in_words(at));
-		return format("It starts at %s=%s (%s); at %s=%s the change is %s, %s.", axis,
-			      key_field(at->key, axis), change_in_words(at), axis,
-			      key_field(before->key, axis),
-			      change_as_percent(before->judgement.change, cell->pair->exact),
-			      verdict_names[before->judgement.verdict]);
+			return format("It is already there at the smallest point measured, %s.", first);
+		if (before == unaffected)
+			return format("It starts at %s; %s.", first, result_at(axis, before));
+		if (unaffected)
+			return format("It is absent at %s and present at %s; %s.",
+				      place_on(axis, unaffected), first, result_at(axis, before));
+		return format("It is present at %s, and may be lower down too: %s.", first,
+			      result_at(axis, before));
 	}
 	return "";
 }

@@ -4,11 +4,6 @@
 
 #define MAX_LINES 50
 
-static const char *without_time(const char *line)
-{
-	return *line == '[' && strstr(line, "] ") ? strstr(line, "] ") + 2 : line;
-}
-
 /* Registers and the list of modules make a trace long, and stay in the attached log. */
 static bool is_clutter(const char *line)
 {

@@ -67,6 +67,8 @@ const char *stored_header(enum stored_file file);
 void store_append(const char *folder, enum stored_file file, const char *text);
 void store_trial(const char *folder, const char *samples, const char *trial);
 void store_repair(const char *folder);
+void store_emulator_crash(const char *folder, unsigned int number); /* drops all but its console */
+unsigned int count_emulator_crashes(const char *folder);
 const char *facts_as_rows(const struct facts *facts);
 struct facts read_facts(const char *folder); /* none if it has no boot.csv */
 bool is_boot_folder(const char *folder);

@@ -110,6 +110,29 @@ void store_repair(const char *folder)
 	}
 }
 
+static const char *crash_log(const char *folder, unsigned int number)
+{
+	return format("%s/emulator-crash-%u.log", folder, number);
+}
+
+void store_emulator_crash(const char *folder, unsigned int number)
+{
+	if (rename(format("%s/console.log", folder), crash_log(folder, number)))
+		die(EXIT_UNMEASURED, "cannot write %s: %s", crash_log(folder, number),
+		    strerror(errno));
+	for (enum stored_file file = 0; file < ARRAY_SIZE(files); file++)
+		unlink(path_of(folder, file));
+}
+
+unsigned int count_emulator_crashes(const char *folder)
+{
+	unsigned int count = 0;
+
+	while (exists(crash_log(folder, count + 1)))
+		count++;
+	return count;
+}
+
 const char *facts_as_rows(const struct facts *facts)
 {
 	struct buf rows = { 0 };

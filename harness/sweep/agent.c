@@ -6,20 +6,16 @@
 #include "harness/sweep/sweep.h"
 #include "setup/boot.h"
 
-static int results_fd;
-
-static void send_frame(enum channel channel, const char *text)
+static void mark_console_and_put(enum channel channel, const char *text)
 {
-	const char *bytes = frame(channel, text);
-
-	if (!write_all(results_fd, bytes, strlen(bytes)))
-		interrupted = SIGPIPE;
-	/* Empty the serial port before a trial can crash the kernel, or be disturbed by it. */
-	if (channel == CHANNEL_BEGIN)
-		tcdrain(results_fd);
+	if (channel == CHANNEL_BEGIN) {
+		dprintf(STDERR_FILENO, TRIAL_MARK "%lu\n", strtoul(text, NULL, 10) + 1);
+		tcdrain(STDERR_FILENO);
+	}
+	uplink_put(channel, text);
 }
 
-static void run_sent_plan(const char *folder)
+static void run_sent_plan(const char *folder, void (*put)(enum channel channel, const char *text))
 {
 	const char *path = format("%s/plan.csv", folder), *text = read_file(path);
 	const struct plan plan = parse_plan(path, text ? text : "");
@@ -27,25 +23,24 @@ static void run_sent_plan(const char *folder)
 	struct topology topology;
 
 	topology_load(&topology);
-	run_plan(&plan, &from, &topology, send_frame);
+	run_plan(&plan, &from, &topology, put);
 }
 
 int agent_main(const char *folder)
 {
 	/* A workload's own output must not get into the stream. */
-	results_fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 10);
+	uplink_open(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 10));
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	catch_interrupts();
 	lock_machine();
-	run_sent_plan(folder);
+	run_sent_plan(folder, uplink_put);
 	return interrupted ? EXIT_UNMEASURED : EXIT_CLEAN;
 }
 
 void guest_main(void)
 {
-	results_fd = prepare_guest();
-	run_sent_plan(GUEST_FOLDER);
-	tcdrain(results_fd);
+	uplink_open(prepare_guest());
+	run_sent_plan(GUEST_FOLDER, mark_console_and_put);
 	reboot(RB_AUTOBOOT); /* which ends QEMU */
 	_exit(EXIT_CLEAN);
 }

@@ -7,14 +7,25 @@
 /* The far end's own timeouts, which know more, get this long to speak first. */
 #define GRACE_SECONDS 15
 #define SECONDS_BETWEEN_TRIALS 120
+#define MAX_ATTEMPTS 4
 
+static struct link far_end;
 static bool started, ended;
+static bool may_trip, tripped; /* on the emulator's stale int3 */
 
 static void note_frame(enum channel channel, const char *text)
 {
 	started = true;
 	ended |= channel == CHANNEL_END;
-	recorder_put(channel, text);
+	tripped |= may_trip && channel == CHANNEL_LOG && is_stale_int3(text);
+	if (tripped)
+		return;
+	if (channel == CHANNEL_COUNT && far_end.monitor)
+		tell_instructions(&far_end);
+	else if (channel == CHANNEL_REWIND && far_end.monitor)
+		rewind_guest(&far_end, strtoull(text, NULL, 10));
+	else
+		recorder_put(channel, text);
 }
 
 static double silence_allowed(const struct testbed *bed, const struct plan *plan)
@@ -31,7 +42,7 @@ static double listen_to(const struct link *link, const struct testbed *bed, cons
 	struct frames frames = { 0 };
 	char chunk[64 * KIB];
 
-	while (!ended && !interrupted) {
+	while (!ended && !tripped && !interrupted) {
 		const double allowed = silence_allowed(bed, plan);
 		const int ready = poll(&(struct pollfd){ .fd = link->output, .events = POLLIN }, 1,
 				       (int)(allowed * 1000));
@@ -59,18 +70,24 @@ static const char *last_words(const char *text)
 				       "nothing on its console";
 }
 
+/* What was said earlier has been reported, and what follows the first trace is its sequel. */
+static const char *complaint_of_last_trial(const char *console)
+{
+	for (const char *mark; (mark = strstr(console, TRIAL_MARK));)
+		console = mark + strlen(TRIAL_MARK);
+	return first_complaint(console);
+}
+
 /* The trial that was running gets the blame, or the last one if the kernel died between two. */
 static void record_crash(const struct plan *plan, const char *name, const char *console,
 			 double silence)
 {
-	const char *complaint = first_complaint(console), *panic = strstr(console, "Kernel panic");
+	const char *complaint = complaint_of_last_trial(console);
 	const char *cause = silence ? format("hang: no sign of life for %.0f s", silence) :
 				      "the machine went down";
 	const struct trial_result result = { .status = silence ? TRIAL_TIMED_OUT : TRIAL_FAILED,
 					     .reason = cause };
 
-	if (panic)
-		complaint = first_complaint(panic);
 	recorder_reopen_step();
 	recorder_put(CHANNEL_TRIAL,
 		     trial_row(recorder_step(), &(struct position){ .boot = name }, &result,
@@ -91,11 +108,10 @@ static struct link start(struct testbed *bed, const struct kernel *kernel, const
 	return start_guest(&bed->guest, kernel, &bed->files, console_log);
 }
 
-struct boot_result run_boot(struct testbed *bed, const struct kernel *kernel,
-			    const struct plan *plan, const char *folder, const struct facts *facts)
+static struct boot_result try_boot(struct testbed *bed, const struct kernel *kernel,
+			    const struct plan *plan, const char *folder, const struct facts *facts, const char *prefix)
 {
-	const char *name = folder ? base_name(folder) : "boot",
-		   *prefix = folder ? format("%s %s: ", kernel->label, name) : "";
+	const char *name = folder ? base_name(folder) : "boot";
 	const char *console_log = folder ? format("%s/console.log", folder) :
 					   format("/proc/%d/fd/%d", getpid(), memory_file("", 0));
 	const char *failure = bed->host.name ? boot_host(&bed->host, kernel) : NULL;
@@ -105,14 +121,19 @@ struct boot_result run_boot(struct testbed *bed, const struct kernel *kernel,
 		return (struct boot_result){ .end = BOOT_LOST };
 	}
 	recorder_start(plan, folder, facts, prefix);
+	started = ended = tripped = false;
+	may_trip = !bed->host.name && may_trip_on_patching(&bed->guest);
+	far_end = start(bed, kernel, plan, name, console_log);
 
-	struct link link = start(bed, kernel, plan, name, console_log);
-	const double silence = listen_to(&link, bed, plan);
+	const double silence = listen_to(&far_end, bed, plan);
 	/* On a host, faultline is still putting settings back and clearing up. */
-	const char *errors = close_link(&link, bed->host.name && ended ? 30 : 0);
+	const char *errors = close_link(&far_end, bed->host.name && ended ? 30 : 0);
 	const char *console = exists(console_log) ? read_file(console_log) : "";
 	enum boot_end end = ended ? BOOT_FINISHED : started ? BOOT_CRASHED : BOOT_NOT_STARTED;
 
+	tripped |= may_trip && is_stale_int3(console);
+	if (tripped)
+		return (struct boot_result){ .end = BOOT_LOST };
 	if (interrupted ||
 	    (end == BOOT_CRASHED && strstr(format("%s%s", errors, console), "faultline: ")))
 		end = BOOT_LOST;
@@ -130,4 +151,26 @@ struct boot_result run_boot(struct testbed *bed, const struct kernel *kernel,
 	if (!folder && end == BOOT_CRASHED)
 		fputs(console, stdout);
 	return (struct boot_result){ end, tally };
+}
+
+/* A boot that the emulator crashed says nothing of the kernel: only its console is kept. */
+struct boot_result run_boot(struct testbed *bed, const struct kernel *kernel,
+			    const struct plan *plan, const char *folder, const struct facts *facts)
+{
+	const char *prefix = folder ? format("%s %s: ", kernel->label, base_name(folder)) : "";
+
+	for (unsigned int attempt = 1;; attempt++) {
+		const struct boot_result result = try_boot(bed, kernel, plan, folder, facts, prefix);
+
+		if (!tripped)
+			return result;
+		if (folder)
+			store_emulator_crash(folder, attempt);
+		say("%sthe emulator, not the kernel, crashed on an int3 in code that had just been patched; %s.",
+		    prefix,
+		    attempt < MAX_ATTEMPTS ? "booting again" :
+					     "giving up. Try KVM, --cpus 1 or a later QEMU");
+		if (attempt == MAX_ATTEMPTS || interrupted)
+			return result;
+	}
 }

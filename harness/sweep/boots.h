@@ -28,7 +28,7 @@ struct boot_result {
 	struct tally tally;
 };
 
-/* Without a folder nothing is stored.  Call it once per process. */
+/* Without a folder nothing is stored. */
 struct boot_result run_boot(struct testbed *bed, const struct kernel *kernel,
 			    const struct plan *plan, const char *folder, const struct facts *facts);
 

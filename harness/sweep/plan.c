@@ -2,7 +2,8 @@
 /*
  * A request becomes a list of points.  Each workload's sweep is built in layers,
  * a later one replacing whole axes: built-in defaults, the workload's defaults,
- * its part of the suite, the user's options.
+ * its part of the suite, the user's options.  Where the defaults have alternatives,
+ * the first is that layer, and outside a suite each is run.
  */
 #include "harness/sweep/sweep.h"
 
@@ -219,6 +220,11 @@ static void add_combinations(struct planner *p, struct dimensions *sweep, bool e
 	}
 }
 
+static struct strings alternatives_of(const char *sweep)
+{
+	return split(sweep && *sweep ? sweep : " ", "|");
+}
+
 static void add_alternative(struct planner *p, const char *alternative)
 {
 	const struct request *request = p->request;
@@ -227,7 +233,7 @@ static void add_alternative(struct planner *p, const char *alternative)
 	for (enum axis axis = 0; axis < NR_AXES; axis++)
 		push(&sweep)->name = axis_names[axis];
 	add_layer(&sweep, PLAIN_SWEEP);
-	add_layer(&sweep, p->workload->defaults);
+	add_layer(&sweep, alternatives_of(p->workload->defaults).at[0]);
 
 	const bool telling = add_layer(&sweep, alternative);
 
@@ -261,7 +267,8 @@ struct plan make_plan(const struct request *request, const struct shape *shape)
 	};
 	for_each(workload, &request->workloads) {
 		const char *text = suite_sweep(*workload, request->suite);
-		const struct strings alternatives = split(text && *text ? text : " ", "|");
+		const struct strings alternatives =
+			alternatives_of(text ? text : (*workload)->defaults);
 
 		p.workload = *workload;
 		for_each(alternative, &alternatives)

@@ -48,6 +48,7 @@ void recorder_start(const struct plan *plan, const char *folder, const struct fa
 	recorder.prefix = prefix;
 	recorder.steps = plan_steps(plan);
 	progress_start(plan, &recorder.steps, prefix);
+	checklist_start(plan);
 	if (folder) {
 		store_append(folder, BOOT_FILE, facts_as_rows(facts));
 		store_append(folder, PLAN_FILE, plan_rows(plan));
@@ -66,30 +67,37 @@ static void tell_once(const char *topic, const char *message)
 	say("%s%s", recorder.prefix, message);
 }
 
-static void print_check(const char *verdict, const char *why)
-{
-	const struct entry *entry = recorder.step->entry;
-	size_t points = 0;
-
-	for_each(other, &recorder.plan->entries)
-		points += other->workload == entry->workload;
-	progress_end();
-	printf("%s: %s%s%s\n", points > 1 ? describe_entry(entry) : entry->workload->name, verdict,
-	       *why ? ": " : "", printable(why));
-	fflush(stdout);
-}
-
 static void take_diagnosis(const char *text)
 {
 	const enum diagnosis diagnosis = *text - '0';
 
-	print_check(diagnosis == AFFECTED     ? "affected" :
-		    diagnosis == NOT_AFFECTED ? "not affected" :
-						"cannot tell",
-		    text + !!*text);
+	checklist_note(recorder.step->entry,
+		       diagnosis == AFFECTED	 ? CHECK_AFFECTED :
+		       diagnosis == NOT_AFFECTED ? CHECK_NOT_AFFECTED :
+						   CHECK_CANNOT_TELL,
+		       text + !!*text);
 	recorder.tally.affected += diagnosis == AFFECTED;
 	recorder.tally.undecided += diagnosis == CANNOT_TELL;
 	recorder.diagnosed = true;
+}
+
+/* A trial that is ok and has a reason did not get what it asked for, so its pass proves nothing. */
+static void note_check(const char *status, const char *reason, const char *complaint)
+{
+	const struct entry *entry = recorder.step->entry;
+
+	if (*complaint) {
+		checklist_note(entry,
+			       ends_with(complaint, NO_FIX_YET) ? CHECK_KNOWN_FAULT : CHECK_NEW_FAULT,
+			       complaint);
+	} else if (!recorder.diagnosed) {
+		recorder.tally.undecided += same(status, "ok") && *reason;
+		checklist_note(entry,
+			       same(status, "skipped") ? CHECK_NOT_RUN :
+			       *reason		       ? CHECK_CANNOT_TELL :
+							 CHECK_PASS,
+			       reason);
+	}
 }
 
 static void tell_outcome(const char *status, const char *reason, const char *complaint)
@@ -98,11 +106,8 @@ static void tell_outcome(const char *status, const char *reason, const char *com
 	const char *point_name = describe_entry(step->entry);
 	const bool ok = same(status, "ok"), race = step->entry->workload->flags & CORRECTNESS;
 
-	if (recorder.plan->check && (*complaint || !recorder.diagnosed))
-		print_check(*complaint ? "fail" :
-			    ok	       ? "pass" :
-					 "cannot tell",
-			    *complaint ? complaint : reason);
+	if (recorder.plan->check)
+		note_check(status, reason, complaint);
 	else if (*complaint)
 		say("%sKERNEL MISBEHAVED in %s: %s", recorder.prefix, point_name, complaint);
 	else if (step->pass != PASS_TIME && same(status, "skipped"))

@@ -3,8 +3,7 @@
 #include "harness/sweep/sweep.h"
 #include "setup/boot.h"
 
-#define SECONDS_FOR_QUIET 10
-#define MAX_DITHER_US 100000
+#define MAX_DITHER_US 1000000
 #define MAX_DITHER_SHARE 0.2
 
 struct runner {
@@ -13,6 +12,7 @@ struct runner {
 	const struct topology *topology;
 	void (*put)(enum channel channel, const char *text);
 	const struct entry *provided; /* whose settings are in force */
+	const char *obstacle;	      /* to every point */
 	long taint;
 };
 
@@ -72,8 +72,8 @@ static void drain_writeback(const char *folder)
 
 static const char *prepare_machine(struct runner *r, const struct entry *entry)
 {
-	if (r->provided == entry)
-		return NULL;
+	if (r->obstacle || r->provided == entry)
+		return r->obstacle;
 	if (!restore_settings(false))
 		die(EXIT_UNMEASURED,
 		    "stopping, since settings that are still in force would distort the next points");
@@ -115,11 +115,8 @@ static struct trial_result run_step(struct runner *r, const struct step *step)
 	const bool uses_disk = !entry->skip && bind_entry(entry).disk;
 	const char *obstacle = entry->skip ? entry->skip : prepare_machine(r, entry);
 
-	if (!obstacle && sampled) {
-		obstacle = (step->pass == PASS_PROFILE ? profile_begin : locks_begin)(r->topology,
-										      trial.exact);
-		trial.hooks = sampler_hooks();
-	}
+	if (!obstacle && sampled)
+		obstacle = (step->pass == PASS_PROFILE ? profile_begin : locks_begin)(&trial);
 	if (obstacle)
 		return (struct trial_result){ .status = TRIAL_SKIPPED, .reason = obstacle };
 	trial.hooks.spawned = enter_cgroup;
@@ -127,6 +124,10 @@ static struct trial_result run_step(struct runner *r, const struct step *step)
 		drain_writeback(trial.folder);
 	if (trial.exact)
 		dither(&trial, step, r->from->boot);
+	if (trial.exact && !sampled) {
+		trial.hooks.start_counting = start_counting;
+		trial.hooks.stop_counting = stop_counting;
+	}
 
 	struct trial_result result = run_trial(&trial);
 
@@ -182,9 +183,10 @@ static void describe_boot(struct runner *r)
 	for_each(entry, &r->plan->entries)
 		if (command_of(entry))
 			describe_programs(&facts, command_of(entry));
-	/* The wait is bounded by the plan's own length, so that a short run stays short. */
-	wait_for_quiet(&facts, MIN(SECONDS_FOR_QUIET,
-				   r->plan->seconds * r->plan->entries.n * r->plan->repeat));
+	if (r->plan->exact)
+		r->obstacle = settle_guest(&facts);
+	else
+		wait_for_quiet(&facts, r->plan->seconds * r->plan->entries.n * r->plan->repeat);
 	add_fact(&facts, "kernel_log", kernel_log_open() ? "read" : "not readable");
 	r->put(CHANNEL_FACTS, facts_as_rows(&facts));
 	if (config)
@@ -210,11 +212,18 @@ void run_plan(const struct plan *plan, const struct position *from, const struct
 	restore_settings(true);
 	raise_file_limit();
 	atexit(restore_at_exit);
+	/* Once, before the guest's snapshot: it takes longer than many trials. */
+	for_each(step, &steps)
+		if (plan->exact && step->pass == PASS_PROFILE)
+			load_symbols();
 	describe_boot(&r);
 	for (size_t i = from->step; i < steps.n && !interrupted && !stuck; i++) {
 		void *mark = memory_mark();
 
 		keep_privilege();
+		/* Returns in the guest as it was before the first point, so none moves another. */
+		if (plan->exact && steps.at[i].pass == PASS_TIME && !steps.at[i].entry->skip)
+			i = uplink_ask(CHANNEL_REWIND, format("%zu", i));
 		put(CHANNEL_BEGIN, format("%zu", i));
 
 		const struct trial_result result = run_step(&r, &steps.at[i]);

@@ -116,6 +116,9 @@ enum channel {
 	CHANNEL_TRIAL = 'T',	 /* a row of trials.csv */
 	CHANNEL_DIAGNOSIS = 'D', /* enum diagnosis as a digit, and why */
 	CHANNEL_END = 'E',
+	/* A counting guest's requests, each answered with a number. */
+	CHANNEL_COUNT = 'N',  /* the instructions executed so far */
+	CHANNEL_REWIND = 'R', /* a step's number, for the guest as it was when it first asked */
 };
 
 struct position {
@@ -143,6 +146,21 @@ struct tally recorder_finish(void);
 enum exit_status tally_status(const struct tally *tally);
 struct facts run_facts(const struct plan *plan, const char *label, const char *command_line);
 
+/* checklist.c: the later an outcome is here, the more it matters */
+enum check_outcome {
+	CHECK_NOT_RUN,
+	CHECK_PASS,
+	CHECK_NOT_AFFECTED,
+	CHECK_CANNOT_TELL,
+	CHECK_KNOWN_FAULT,
+	CHECK_AFFECTED,
+	CHECK_NEW_FAULT,
+};
+
+void checklist_start(const struct plan *plan);
+void checklist_note(const struct entry *entry, enum check_outcome outcome, const char *why);
+void checklist_print(void);
+
 /* progress.c */
 void progress_start(const struct plan *plan, const struct steps *steps, const char *prefix);
 void progress_show(size_t step);
@@ -161,6 +179,16 @@ struct frames {
 const char *frame(enum channel channel, const char *text);
 void take_frames(struct frames *frames, const char *bytes, size_t len,
 		 void (*put)(enum channel channel, const char *text));
+
+/* uplink.c */
+void uplink_open(int fd);
+void uplink_put(enum channel channel, const char *text);
+uint64_t uplink_ask(enum channel channel, const char *text);
+
+/* counting.c */
+const char *settle_guest(struct facts *facts); /* why nothing can be counted, or NULL */
+void start_counting(void);
+double stop_counting(void); /* NAN if the guest stays busy */
 
 /* agent.c: faultline at the far end */
 int agent_main(const char *folder);
