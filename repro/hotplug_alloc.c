@@ -13,13 +13,19 @@
 #include "lib/workload.h"
 
 #define MAX_NODES 1024
+#define BATCH 512
 #define LONG_BITS (8 * sizeof(long))
 
-PARAM_TEXT(block, "", "the memory block's folder in /sys; see --hotplug-block");
+PARAM_TEXT(block, "", "the memory block's folder in /sys (see --hotplug-block), or none as a control");
 
 static unsigned long mask[MAX_NODES / LONG_BITS];
 static int state_file;
 static bool began_online;
+
+static bool is_control(void)
+{
+	return !strcmp(block, "none");
+}
 
 static void allocation_failed(int signal)
 {
@@ -28,25 +34,27 @@ static void allocation_failed(int signal)
 
 static void setup(void)
 {
-	const int folder = SYS(open(block, O_RDONLY | O_DIRECTORY));
+	const int folder = is_control() ? -1 : SYS(open(block, O_RDONLY | O_DIRECTORY));
 	char text[32] = "";
 
 	for (unsigned int i = 0; i < MAX_NODES; i++) {
 		const int node = memory_node(i);
 
 		snprintf(text, sizeof(text), "node%d", node);
-		if (faccessat(folder, text, F_OK, 0))
+		if (is_control() ? node != memory_node(1) : faccessat(folder, text, F_OK, 0))
 			mask[node / LONG_BITS] |= 1UL << node % LONG_BITS;
 	}
+	SYS(sigaction(SIGBUS, &(struct sigaction){ .sa_handler = allocation_failed }, NULL));
+	if (is_control())
+		return;
 	state_file = SYS(openat(folder, "state", O_RDWR));
 	SYS(pread(state_file, text, 2, 0));
 	began_online = text[1] == 'n';
-	SYS(sigaction(SIGBUS, &(struct sigaction){ .sa_handler = allocation_failed }, NULL));
 }
 
 static void prepare(struct worker *w)
 {
-	if (w->id)
+	if (w->id || is_control())
 		SYS(syscall(SYS_set_mempolicy, MPOL_BIND, mask, MAX_NODES + 1));
 }
 
@@ -59,11 +67,30 @@ static void set_state(const char *state)
 			     state, strerror(errno));
 }
 
+/* In batches, so that most of the time goes to allocating. */
+static void check_nodes(char *memory)
+{
+	for (size_t at = 0; at < point.size;) {
+		void *pages[BATCH];
+		int nodes[BATCH];
+		size_t count = 0;
+
+		for (; count < BATCH && at < point.size; at += page_step())
+			pages[count++] = memory + at;
+		SYS(syscall(SYS_move_pages, 0, count, pages, NULL, nodes, 0));
+		for (const int *node = nodes; node < nodes + count; node++)
+			if (*node >= 0 && !(mask[*node / LONG_BITS] >> *node % LONG_BITS & 1))
+				kernel_bug("a page was allocated on node %d, outside the task's node mask%s",
+					   *node, is_control() ? "" : NO_FIX_YET);
+	}
+}
+
 static void cycle(struct worker *w)
 {
-	if (!w->id) {
+	if (!w->id && !is_control()) {
 		set_state(began_online ? "offline" : "online_movable");
 		set_state(began_online ? "online" : "offline");
+		account(w, "hotplugs", 1, "1");
 		op_done(w);
 		return;
 	}
@@ -71,13 +98,7 @@ static void cycle(struct worker *w)
 	char *memory = map_anonymous(point.size, MAP_PRIVATE | MAP_NORESERVE);
 
 	write_pages(memory, point.size);
-	for (size_t at = 0; at < point.size; at += page_step()) {
-		const int node = node_of_page(memory + at);
-
-		if (node >= 0 && !(mask[node / LONG_BITS] >> node % LONG_BITS & 1))
-			kernel_bug("a page was allocated on node %d, outside the task's node mask",
-				   node);
-	}
+	check_nodes(memory);
 	SYS(munmap(memory, point.size));
 	op_done(w);
 }
@@ -85,7 +106,7 @@ static void cycle(struct worker *w)
 static void declare_needs(struct needs *needs)
 {
 	needs->each = 4 * point.size; /* the pool is spread over all nodes */
-	needs->memory_block = block;
+	needs->memory_block = is_control() ? NULL : block;
 	needs->cpus = needs->nodes = 2;
 	if (point.tasks < 2)
 		needs->unfit = "one task only unplugs; raise --tasks";

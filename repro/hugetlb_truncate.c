@@ -16,6 +16,7 @@ PARAM_CHOICE(tail, "whether the part that is cut off has its pages already", RES
 
 static int file;
 static char *memory;
+static volatile bool *shrunk;
 static long free_before, reserved_before;
 static sigjmp_buf beyond_end;
 
@@ -43,6 +44,7 @@ static void regrow(void)
 		if (SYS(pread(file, &byte, 1, at)) && byte)
 			kernel_bug("a page was left beyond the end of the file, at %ld MiB%s",
 				   (long)(at / MIB), tail == EMPTY ? NO_FIX_YET : "");
+	*shrunk = false;
 	if (tail == RESIDENT)
 		SYS(fallocate(file, 0, half(), (off_t)point.size - half()));
 }
@@ -53,6 +55,7 @@ static void setup(void)
 	reserved_before = huge_pool_count("resv_hugepages");
 	file = open_sparse_file(point.size);
 	memory = map_file(file, point.size, PROT_READ | PROT_WRITE, MAP_SHARED);
+	shrunk = map_shared_state(sizeof(*shrunk));
 	regrow();
 	signal(SIGBUS, skip_page);
 }
@@ -63,7 +66,15 @@ static void touch_page(size_t at)
 		((volatile char *)memory)[at] = 1;
 }
 
-/* The first task shrinks the file at a random moment, while the others fault all of it. */
+/* Before Linux 5.18 the pages stay mapped, and only a round's first pass faults. */
+static void fault_all(void)
+{
+	madvise(memory, point.size, MADV_DONTNEED);
+	for (size_t at = point.size; at; at -= page_step())
+		touch_page(at - page_step());
+}
+
+/* The first task shrinks the file at a random moment, while the others keep faulting all of it. */
 static void cycle(struct worker *w)
 {
 	static uint64_t seed;
@@ -72,9 +83,11 @@ static void cycle(struct worker *w)
 		usleep(next_random(&seed) % 2000);
 		punch_first_half();
 		SYS(ftruncate(file, half()));
+		*shrunk = true;
 	}
-	for (size_t at = point.size; at; at -= page_step())
-		touch_page(at - page_step());
+	do
+		fault_all();
+	while (!*shrunk);
 	op_done(w);
 }
 

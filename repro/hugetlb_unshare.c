@@ -2,13 +2,15 @@
 /*
  * Processes share a hugetlb page table, split it off and map their own file in
  * its place, while a second thread reads through it, directly and by GUP-fast.
- * Whatever it reads must be the common file's or its own process's.
+ * Holes punched in the common file unshare the table under everyone's faults.
+ * Whatever is read must be of the file that is mapped there at the time.
  *
  * The races are those of "[RFC PATCH 0/5] hugetlb: Change huge pmd sharing"
  * (linux-mm, April 2022) and of 1013af4f585f.
  */
 #include <linux/futex.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/syscall.h>
 
 #include "lib/workload.h"
@@ -19,6 +21,7 @@
 static int common_file, own_file;
 static char *memory;
 static uint32_t own_id;
+static atomic_uint phase; /* odd while the process's own file is sure to be mapped */
 
 static uint32_t tag(uint32_t owner, size_t page)
 {
@@ -48,21 +51,30 @@ static int tagged_file(uint32_t owner)
 	return file;
 }
 
-static void expect(size_t page, uint32_t one_owner, uint32_t another)
+static void judge(uint32_t seen, size_t page, uint32_t one_owner, uint32_t another)
 {
-	const uint32_t seen = *word(page);
-
 	if (seen != tag(one_owner, page) && seen != tag(another, page))
-		kernel_bug("process %u read page %u of owner %d where page %zu should be", own_id,
-			   seen % PAGES, (int)(seen / PAGES) - 1, page);
+		kernel_bug("process %u read page %u of owner %d where page %zu of %u should be",
+			   own_id, seen % PAGES, (int)(seen / PAGES) - 1, page, one_owner);
+}
+
+static void expect_pages_of(uint32_t owner)
+{
+	for (size_t page = 0; page < PAGES; page++)
+		judge(*word(page), page, owner, owner);
 }
 
 static void *read_for_ever(void *unused)
 {
-	for (size_t page = 0;; page = (page + 1) % PAGES) {
-		expect(page, COMMON, own_id);
+	for (size_t turn = 0;; turn++) {
+		const size_t page = turn % PAGES;
+		const unsigned int before = phase;
+		const uint32_t seen = __atomic_load_n(word(page), __ATOMIC_SEQ_CST);
+
+		judge(seen, page, own_id, before % 2 && before == phase ? own_id : COMMON);
 		/* A shared futex finds its page with GUP-fast. */
-		syscall(SYS_futex, word(page), FUTEX_WAKE, 1);
+		if (turn % 67 == 0)
+			syscall(SYS_futex, word(page), FUTEX_WAKE, 1);
 	}
 	return unused;
 }
@@ -71,6 +83,8 @@ static void setup(void)
 {
 	memory = reserve_aligned(point.size, pmd_table_span());
 	common_file = tagged_file(COMMON);
+	/* Only the workers share its table, so that the last to leave frees it. */
+	map_over(open_sparse_file(point.size));
 }
 
 static void prepare(struct worker *w)
@@ -82,16 +96,21 @@ static void prepare(struct worker *w)
 		fail("cannot create a thread: %s", strerror(errno));
 }
 
+/* The table goes by turns: with the mapping, on a split, and with a hole elsewhere in it. */
 static void cycle(struct worker *w)
 {
 	map_over(common_file);
-	for (size_t page = 0; page < PAGES; page++)
-		expect(page, COMMON, COMMON);
-	SYS(mprotect(memory + page_step(), page_step(), PROT_READ));
-	expect(1, COMMON, COMMON);
+	expect_pages_of(COMMON);
+	if (w->ops % 3 == 1)
+		SYS(mprotect(memory + page_step(), page_step(), PROT_READ));
+	if (w->ops % 3 == 2)
+		SYS(fallocate(common_file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+			      (off_t)(PAGES * page_step()), (off_t)page_step()));
+	expect_pages_of(COMMON);
 	map_over(own_file);
-	for (size_t page = 0; page < PAGES; page++)
-		expect(page, own_id, own_id);
+	phase++;
+	expect_pages_of(own_id);
+	phase++;
 	op_done(w);
 }
 

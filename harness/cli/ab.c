@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* faultline ab */
+#include <math.h>
+
 #include "harness/cli/cli.h"
 
 /* The estimate of the boots needed is rough, so give up only when it is far out of reach. */
 #define OUT_OF_REACH 3
+#define WORTH_OVERTIME 0.007
 
 static bool verdicts_settled(const struct campaign *campaign, unsigned int rounds,
 			     double affordable)
@@ -17,6 +20,8 @@ static bool verdicts_settled(const struct campaign *campaign, unsigned int round
 
 		/* Tails are too noisy to wait for, unless they look guilty. */
 		if (j->verdict != UNRESOLVED || (cell->percentile && !is_suspect(cell)))
+			continue;
+		if (campaign->overtime && (cell->percentile || fabs(j->change) < MAX(j->margin, WORTH_OVERTIME)))
 			continue;
 		open = true;
 		within_reach |= j->boots_needed <=

@@ -79,6 +79,7 @@ struct campaign {
 	/* Whether to stop, given how many more rounds the time allows. */
 	bool (*settled)(const struct campaign *campaign, unsigned int rounds, double affordable);
 	struct datasets results; /* of the kernels that have any */
+	bool overtime;		 /* another round would make a count take over five minutes */
 	bool incomplete;	 /* a kernel did not boot, a trial failed, or we were interrupted */
 };
 

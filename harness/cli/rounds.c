@@ -12,6 +12,7 @@
 #define ROUNDS_ALWAYS_AFFORDED 3.5 /* the half allows for a slow round */
 #define EXACT_ROUNDS 6.5	   /* small effects in a large table need the degrees of freedom */
 #define EXACT_BUDGET 480
+#define EXACT_OVERTIME 280 /* from here on, only for a change that looks real */
 
 struct contestant {
 	const struct kernel *kernel;
@@ -113,6 +114,8 @@ static void start_boot(struct rounds *r, struct contestant *who, unsigned int nu
 
 	const struct facts facts = boot_facts(r, who);
 
+	/* Samples are evidence, and more boots of them settle no verdict. */
+	who->plan.unsampled = number - r->first_boot >= (who->plan.exact ? 1 : LEAST_ROUNDS);
 	*who->result = run_boot(&r->campaign->bed, who->kernel, &who->plan, folder, &facts);
 	if (who->result->end <= BOOT_CRASHED)
 		unlink(marker);
@@ -199,6 +202,8 @@ static bool enough(const struct rounds *r, unsigned int rounds, double spent)
 
 	if (options->boots || r->all.n == 1)
 		return rounds >= options->boots;
+	r->campaign->overtime = options->exact && !options->budget &&
+				spent + round_seconds > EXACT_OVERTIME;
 	if (rounds >= LEAST_ROUNDS && r->campaign->settled(r->campaign, rounds, affordable))
 		return true;
 	if (affordable < 1)

@@ -28,6 +28,7 @@ struct standards {
 	double worst;	   /* the boot noise that a few boots are presumed to stay under */
 	double resolution; /* of the measurement itself */
 	bool sequential;   /* the boots stopped when the verdicts were settled */
+	bool same_spread;  /* the noise is the measurement's, whichever the kernel */
 	bool leapt[2];	   /* a counter is many times higher on that side */
 	int better;	   /* +1 if higher is */
 };

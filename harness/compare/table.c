@@ -94,6 +94,7 @@ static struct standards standards_for(const struct cell *cell,
 			      counted	       ? NOISE_OF_COUNTS / 10 :
 						 1e-9,
 		.sequential = cell->pair->sequential,
+		.same_spread = counted,
 		.leapt = { !cell->percentile && counter_leapt(cell, 0),
 			   !cell->percentile && counter_leapt(cell, 1) },
 		.better = direction_of(cell->unit),

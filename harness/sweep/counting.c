@@ -18,6 +18,7 @@
 #define IDLE_DRAINS 10	 /* a second, in which most periodic work comes round */
 #define STRAY_WORK 200000 /* instructions, of one such timer */
 #define MAX_DRAINS 50
+#define BATCHING_SECONDS 6 /* kfree_rcu() holds a small batch back for five */
 
 static double idle_drain; /* what an idle guest executes in one */
 
@@ -37,12 +38,21 @@ static double sleep_and_lap(useconds_t us)
 	return lap();
 }
 
+/* Whether one of these timers fell into a window would move its count by 0.1%. */
+static void stop_housekeeping(void)
+{
+	privileged_write("/proc/sys/vm/stat_interval", "3600", false);
+	privileged_write("/proc/sys/vm/compaction_proactiveness", "0", false);
+	privileged_write("/proc/sys/kernel/soft_watchdog", "0", false);
+}
+
 /* A distribution's kernel goes on with self-tests and the like after init has started. */
 const char *settle_guest(struct facts *facts)
 {
 	unsigned int quiet = 0, slices = 0;
 	double work = 0;
 
+	stop_housekeeping();
 	for (lap(); quiet < QUIET_SLICES; slices++) {
 		const double executed = sleep_and_lap(SLICE_US);
 
@@ -81,6 +91,7 @@ static double drain(void)
 
 void start_counting(void)
 {
+	sleep(BATCHING_SECONDS);
 	drain();
 }
 

@@ -2,13 +2,15 @@
 /* Plans as CSV: kept with the results, replayed for the next kernel, sent to a guest. */
 #include "harness/sweep/sweep.h"
 
+#define LATENCY_ALONE 2 /* in the explain column */
+
 const char *plan_rows(const struct plan *plan)
 {
 	struct buf rows = { 0 };
 
 	for_each(entry, &plan->entries) {
 		csv_entry(&rows, entry);
-		csv_number(&rows, entry->explain);
+		csv_number(&rows, entry->explain && plan->unsampled ? LATENCY_ALONE : entry->explain);
 		csv_text(&rows, entry->skip ? entry->skip : "");
 		buf_printf(&rows, "%.9g,%u,%.9g,%d,%d,", plan->seconds, plan->repeat, plan->timeout,
 			   plan->exact, plan->check);
@@ -37,7 +39,7 @@ static struct entry parse_entry(struct csv *csv)
 	struct entry entry = {
 		.workload = find_workload(csv_get(csv, "workload")),
 		.params = format("%s", csv_get(csv, "params")),
-		.explain = number(csv, "explain", 0, 1),
+		.explain = number(csv, "explain", 0, LATENCY_ALONE),
 		.skip = *csv_get(csv, "skip") ? format("%s", csv_get(csv, "skip")) : NULL,
 	};
 
@@ -70,6 +72,7 @@ struct plan parse_plan(const char *path, const char *text)
 			plan.seconds = number(&csv, "seconds", 1e-3, 1e6);
 			plan.timeout = number(&csv, "timeout", 0, 1e6);
 			plan.repeat = (unsigned int)number(&csv, "repeat", 1, 1e6);
+			plan.unsampled |= number(&csv, "explain", 0, LATENCY_ALONE) == LATENCY_ALONE;
 			plan.exact = number(&csv, "exact", 0, 1);
 			plan.check = number(&csv, "check", 0, 1);
 			plan.folder = format("%s", csv_get(&csv, "dir"));

@@ -35,6 +35,15 @@ static struct shape host_shape(struct host *host, const struct kernel *kernels, 
 	return (struct shape){ numbers[0], numbers[1], numbers[2] };
 }
 
+/* A block of this machine's means nothing in a guest, but "none" does. */
+static bool omits_hotplug(const struct request *request)
+{
+	for_each(dimension, &request->sweep)
+		if (same(dimension->name, "block"))
+			return strings_find(&dimension->values, "none") >= 0;
+	return false;
+}
+
 /* Checks that the kernels can be booted, and returns the CPUs to plan for. */
 struct shape prepare_testbed(struct testbed *bed, const struct kernel *kernels, size_t count,
 			     struct request *request)
@@ -53,7 +62,7 @@ struct shape prepare_testbed(struct testbed *bed, const struct kernel *kernels, 
 	guest->cpus = guest->exact ? 1 : guest->cpus ? guest->cpus : default_cpus(request);
 	/* A guest's memory is ours to unplug. */
 	for_each(workload, &request->workloads)
-		if (find_param(*workload, "block") && guest->nodes != 1)
+		if (find_param(*workload, "block") && guest->nodes != 1 && !omits_hotplug(request))
 			set_dimension(&request->sweep, "block", command(GUEST_DIMM, NULL));
 	return (struct shape){ guest->cpus, guest->cpus, guest->cpus };
 }
