@@ -194,7 +194,7 @@ static bool measure_window(struct supervisor *s, long page_tables_before)
 	struct trial_result *result = &s->result;
 
 	if (hooks->window_opens)
-		hooks->window_opens(s->leader);
+		hooks->window_opens();
 	if (hooks->start_counting)
 		hooks->start_counting();
 	gate_open(&s->shared->start);

@@ -136,7 +136,7 @@ enum trial_status { TRIAL_OK, TRIAL_SKIPPED, TRIAL_FAILED, TRIAL_TIMED_OUT, TRIA
 /* Called in the harness while a trial runs.  Any may be NULL. */
 struct trial_hooks {
 	const char *(*spawned)(pid_t leader); /* returns why the trial cannot go on, or NULL */
-	void (*window_opens)(pid_t leader);
+	void (*window_opens)(void);
 	void (*poll)(void); /* every few milliseconds of the window */
 	void (*window_closed)(void);
 	/* Under --exact: all instructions from a quiet machine until it is quiet again. */

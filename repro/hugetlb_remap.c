@@ -47,32 +47,22 @@ static void declare_needs(struct needs *needs)
 	needs->cpus = MIN(point.tasks, 2);
 }
 
-/* A place that was never seen has no metric.  Without root, wchan names no caller. */
-static double seen(const char *metric)
-{
-	return measured(metric) > 0 ? measured(metric) : 0;
-}
-
 /* Sleeps alone do not tell: faults on the same page also sleep, on the fault mutex. */
 static enum diagnosis diagnose(char *why, size_t len)
 {
-	const double waits = seen("lock_waits.rwsem read in hugetlb_fault");
-	const double asleep = seen("asleep.rwsem read in hugetlb_fault") + seen("asleep.rwsem read");
-	const double samples = seen("sleep_samples");
-	const bool traced = measured("lock_events_lost") >= 0;
+	const double counted = measured("lock_sleeps.rwsem read in hugetlb_fault");
+	const double on_rwsem = counted > 0 ? counted : 0; /* one never seen has no row */
 
-	if (traced)
-		snprintf(why, len, "%.2f waits for an rwsem in hugetlb_fault per loop", waits);
-	else
-		snprintf(why, len, "%.1f%% of %.0f samples found a fault asleep on an rwsem", asleep,
-			 samples);
-	snprintf(why + strlen(why), len - strlen(why),
-		 ", with %.2f sleeps per loop; none is predicted unless affected", measured("sleeps"));
-	if (traced ? waits > 0.1 : asleep * samples / 100 > 2.5)
+	if (!(measured("switch_samples") > 0)) {
+		snprintf(why, len, "this kernel gives no stacks to see where tasks sleep");
+		return CANNOT_TELL;
+	}
+	snprintf(why, len,
+		 "%.2f of %.2f sleeps per loop are on an rwsem in hugetlb_fault; none is predicted unless affected",
+		 on_rwsem, measured("sleeps"));
+	if (on_rwsem > 0.1)
 		return AFFECTED;
-	return !waits && !asleep && measured("operations") >= 20 && (traced || samples >= 100) ?
-		       NOT_AFFECTED :
-		       CANNOT_TELL;
+	return !on_rwsem && measured("operations") >= 20 ? NOT_AFFECTED : CANNOT_TELL;
 }
 
 WORKLOAD({

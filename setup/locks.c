@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Waits for kernel locks, by caller, from lock:contention_begin and lock:contention_end.
- * The sleepers are sampled beside them, so that a kernel without them can be compared.
+ * The sleeps among them are counted apart, since a kernel before 5.19 shows only those.
  */
 #include <linux/mount.h>
 #include <linux/perf_event.h>
@@ -28,7 +28,7 @@ static struct {
 	LIST(struct event) events;
 	long begin_id, lock_offset, flags_offset;
 	uint64_t dropped;
-	const char *obstacle;
+	bool traced;
 } trace;
 
 /* Where tracefs is not mounted, a detached mount reads it and leaves nothing behind. */
@@ -56,7 +56,7 @@ static long field_offset(const char *layout, const char *name)
 	return found ? strtol(found + strlen(key), NULL, 10) : -1;
 }
 
-bool is_locking_code(const char *function)
+static bool is_locking_code(const char *function)
 {
 	static const char *const parts[] = {
 		"perf_trace_", "trace_contention", "__traceiter_", "rwsem_",	  "mutex_",
@@ -67,11 +67,24 @@ bool is_locking_code(const char *function)
 	return contains_any(function, parts) || same(function, "down");
 }
 
+const char *lock_caller(const uint64_t *stack, size_t depth)
+{
+	const char *caller = "unknown";
+
+	for (size_t i = 0; i < depth && is_locking_code(caller = symbol_at(stack[i])); i++)
+		;
+	return caller;
+}
+
 static void note_event(const struct sample *sample)
 {
 	struct event event = { .time = sample->time, .tid = sample->tid };
 	uint16_t id;
 
+	if (sample->raw_len <= sizeof(uint32_t)) { /* only padding: it is no tracepoint */
+		lock_sleeps_note(sample);
+		return;
+	}
 	if (trace.events.n == MAX_EVENTS ||
 	    sample->raw_len < trace.flags_offset + sizeof(event.flags)) {
 		trace.dropped++;
@@ -80,62 +93,33 @@ static void note_event(const struct sample *sample)
 	memcpy(&id, sample->raw, sizeof(id));
 	memcpy(&event.lock, sample->raw + trace.lock_offset, sizeof(void *));
 	memcpy(&event.flags, sample->raw + trace.flags_offset, sizeof(event.flags));
-	if (id == trace.begin_id) {
-		event.caller = "unknown";
-		for (size_t i = 0; i < sample->depth &&
-				   is_locking_code(event.caller = symbol_at(sample->stack[i]));
-		     i++)
-			;
-	}
+	if (id == trace.begin_id)
+		event.caller = lock_caller(sample->stack, sample->depth);
 	*push(&trace.events) = event;
 }
 
-static const char *open_tracepoints(const struct topology *topology)
+const char *locks_begin(const struct topology *topology, bool exact)
 {
 	const char *begin = event_format("contention_begin"), *end = event_format("contention_end");
 
-	if (!begin || !end)
-		return geteuid() ?
-			       "tracepoints are not allowed; run as root" :
-			       "no lock:contention_begin tracepoint; it needs Linux 5.19 and CONFIG_EVENT_TRACING";
-	trace.begin_id = number_after(begin, "ID:");
-	trace.lock_offset = field_offset(begin, "lock_addr");
-	trace.flags_offset = field_offset(begin, " flags");
-	if (trace.lock_offset < 0 || trace.flags_offset < trace.lock_offset)
-		return "lock:contention_begin has a layout that this faultline does not know";
+	memset(&trace, 0, sizeof(trace));
+	lock_sleeps_begin();
+	if (begin && end) {
+		trace.begin_id = number_after(begin, "ID:");
+		trace.lock_offset = field_offset(begin, "lock_addr");
+		trace.flags_offset = field_offset(begin, " flags");
+		trace.traced = trace.lock_offset >= 0 && trace.flags_offset > trace.lock_offset;
+	}
 
 	struct perf_event_attr attrs[] = {
+		{ .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CONTEXT_SWITCHES, .sample_period = 1 },
 		{ .type = PERF_TYPE_TRACEPOINT, .config = trace.begin_id, .sample_period = 1 },
 		{ .type = PERF_TYPE_TRACEPOINT,
 		  .config = number_after(end, "ID:"),
 		  .sample_period = 1 },
 	};
 
-	return sampler_open(attrs, ARRAY_SIZE(attrs), topology, note_event);
-}
-
-static void window_opens(pid_t leader)
-{
-	sleepers_find(leader);
-	sampler_enable(leader);
-}
-
-static void poll_both(void)
-{
-	sampler_drain();
-	sleepers_poll();
-}
-
-const char *locks_begin(struct trial *trial)
-{
-	const char *no_sleepers = sleepers_begin();
-
-	memset(&trace, 0, sizeof(trace));
-	trace.obstacle = open_tracepoints(trial->topology);
-	trial->hooks.window_opens = window_opens;
-	trial->hooks.poll = poll_both;
-	trial->hooks.window_closed = sampler_disable;
-	return trace.obstacle && no_sleepers ? format("%s; %s", trace.obstacle, no_sleepers) : NULL;
+	return sampler_open(attrs, trace.traced ? ARRAY_SIZE(attrs) : 1, topology, note_event);
 }
 
 static const char *lock_kind(uint32_t flags)
@@ -166,8 +150,8 @@ void locks_end(struct trial_result *result)
 	struct map callers = { 0 };
 	char name[256];
 
-	sleepers_end(result);
-	if (trace.obstacle)
+	lock_sleeps_end(result);
+	if (!trace.traced)
 		return;
 	sort_list(&trace.events, by_task_lock_and_time);
 	for_each(event, &trace.events) {

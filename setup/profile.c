@@ -24,7 +24,7 @@ static void count_sample(const struct sample *sample)
 	profile.total++;
 }
 
-const char *profile_begin(struct trial *trial)
+const char *profile_begin(const struct topology *topology, bool exact)
 {
 	/* Prime periods, so that sampling does not fall in step with a loop or the tick. */
 	struct perf_event_attr cycles = { .type = PERF_TYPE_HARDWARE,
@@ -32,15 +32,12 @@ const char *profile_begin(struct trial *trial)
 					  .sample_period = 1000003 };
 	struct perf_event_attr clock = { .type = PERF_TYPE_SOFTWARE,
 					 .config = PERF_COUNT_SW_CPU_CLOCK,
-					 .sample_period = trial->exact ? 50021 : 500009 };
+					 .sample_period = exact ? 50021 : 500009 };
 
 	memset(&profile, 0, sizeof(profile));
-	trial->hooks.window_opens = sampler_enable;
-	trial->hooks.poll = sampler_drain;
-	trial->hooks.window_closed = sampler_disable;
-	if (!sampler_open(&cycles, 1, trial->topology, count_sample))
+	if (!sampler_open(&cycles, 1, topology, count_sample))
 		return NULL;
-	return sampler_open(&clock, 1, trial->topology, count_sample);
+	return sampler_open(&clock, 1, topology, count_sample);
 }
 
 void profile_end(struct trial_result *result)

@@ -25,7 +25,7 @@ static const char *open_on_cpu(struct perf_event_attr *attrs, size_t count, int 
 		attrs[i].size = sizeof(attrs[i]);
 		attrs[i].sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN |
 				       PERF_SAMPLE_RAW;
-		attrs[i].sample_max_stack = attrs[i].type == PERF_TYPE_TRACEPOINT ? MAX_STACK : 1;
+		attrs[i].sample_max_stack = attrs[i].sample_period == 1 ? MAX_STACK : 1;
 		attrs[i].exclude_callchain_user = 1;
 		attrs[i].disabled = 1;
 
@@ -111,23 +111,30 @@ static void drain_ring(struct perf_event_mmap_page *ring)
 	__atomic_store_n(&ring->data_tail, head, __ATOMIC_RELEASE);
 }
 
-void sampler_drain(void)
+static void drain(void)
 {
 	for_each(ring, &sampler.rings)
 		drain_ring(*ring);
 }
 
-void sampler_enable(pid_t leader)
+static void enable(void)
 {
 	for_each(fd, &sampler.fds)
 		ioctl(*fd, PERF_EVENT_IOC_ENABLE, 0);
 }
 
-void sampler_disable(void)
+static void disable(void)
 {
 	for_each(fd, &sampler.fds)
 		ioctl(*fd, PERF_EVENT_IOC_DISABLE, 0);
-	sampler_drain();
+	drain();
+}
+
+struct trial_hooks sampler_hooks(void)
+{
+	return (struct trial_hooks){ .window_opens = enable,
+				     .poll = drain,
+				     .window_closed = disable };
 }
 
 uint64_t sampler_close(void)

@@ -77,27 +77,23 @@ struct sample {
 
 const char *sampler_open(struct perf_event_attr *attrs, size_t count,
 			 const struct topology *topology, void (*consume)(const struct sample *));
-void sampler_enable(pid_t leader);
-void sampler_drain(void);
-void sampler_disable(void);
+struct trial_hooks sampler_hooks(void);
 uint64_t sampler_close(void); /* samples lost */
 
 /* symbols.c */
 bool load_symbols(void);
 const char *symbol_at(uint64_t address);
 
-/* sleepers.c */
-const char *sleepers_begin(void); /* the obstacle, or NULL */
-void sleepers_find(pid_t leader);
-void sleepers_poll(void);
-void sleepers_end(struct trial_result *result);
-const char *sleeping_place(const char *stack); /* from /proc/PID/stack or wchan; or NULL */
+/* lock_sleeps.c: from samples of context switches */
+void lock_sleeps_begin(void);
+void lock_sleeps_note(const struct sample *sample);
+void lock_sleeps_end(struct trial_result *result);
 
 /* profile.c and locks.c: begin returns the obstacle, or NULL */
-const char *profile_begin(struct trial *trial);
+const char *profile_begin(const struct topology *topology, bool exact);
 void profile_end(struct trial_result *result);
-bool is_locking_code(const char *function);
-const char *locks_begin(struct trial *trial);
+const char *lock_caller(const uint64_t *stack, size_t depth);
+const char *locks_begin(const struct topology *topology, bool exact);
 void locks_end(struct trial_result *result);
 
 #endif

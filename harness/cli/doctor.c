@@ -38,8 +38,8 @@ static void show_abilities(const struct topology *topology)
 	show("PMU", cycles ? format("yes, through %s", perf_backend) :
 			     "no cycle or instruction counts; `ab --exact` needs no PMU");
 	perf_counter_close(cycles);
-	show("profile", sampling_state(profile_begin(&(struct trial){ .topology = topology })));
-	show("lock waits", sampling_state(locks_begin(&(struct trial){ .topology = topology })));
+	show("profile", sampling_state(profile_begin(topology, false)));
+	show("lock waits", sampling_state(locks_begin(topology, false)));
 	show("kernel log",
 	     kernel_log_open() ? "yes" : "no: run as root, or set kernel.dmesg_restrict=0");
 	show("plots", find_program("gnuplot") ? "yes" : "no: install gnuplot");

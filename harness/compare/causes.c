@@ -12,7 +12,7 @@
 #define LEAST_EVENTS_PER_TRIAL 50 /* the start and end of a window cause a few */
 #define LEAP_RATIO 10
 #define LEAP_PER_OPERATION 5
-#define LEAST_PERCENT_ASLEEP 2
+#define LEAST_LOCK_SLEEPS 0.1 /* per operation */
 #define UNFAIR_RATIO 2
 #define UNFAIR_PERCENT 50
 
@@ -52,7 +52,7 @@ static const struct series *series_on(const struct cell *cell, int side, const c
 			   metric);
 }
 
-/* A missing vmstat, profile, lock or sleep row is a zero; any other missing value is unknown. */
+/* A missing vmstat, profile or lock row is a zero; any other missing value is unknown. */
 static size_t trials_that_saw(const struct cell *cell, int side, const char *metric)
 {
 	const struct dataset *data = side ? cell->pair->other : cell->pair->base;
@@ -64,8 +64,8 @@ static size_t trials_that_saw(const struct cell *cell, int side, const char *met
 		witness = "operations";
 	else if (starts_with(metric, "profile."))
 		witness = "profile_samples";
-	else if (starts_with(metric, "asleep."))
-		witness = "sleep_samples";
+	else if (starts_with(metric, "lock_sleeps."))
+		witness = "switch_samples";
 	else if (starts_with(metric, "lock_"))
 		witness = "lock_events_lost";
 	return series_on(cell, side, witness) ? series_on(cell, side, witness)->values.n : 0;
@@ -155,12 +155,6 @@ static void add_fairness(struct causes *causes, const struct cell *cell)
 					   worker_rates(cell, 1)));
 }
 
-static bool sleeps_far_more(const struct range *more, const struct range *less)
-{
-	return more->least > LEAST_PERCENT_ASLEEP && more->mean > LEAST_LOCK_RATIO * less->mean &&
-	       more->least > less->most;
-}
-
 struct search {
 	struct movers counters, times, locks, functions;
 	double op_ns, change_ns, slowdown, samples, operations;
@@ -204,16 +198,15 @@ static void consider(struct search *s, const struct cell *cell, const struct ser
 			*push(&s->locks) = (struct mover){
 				lock_line(cell, metric + strlen("lock_time.")), distance
 			};
-	} else if (starts_with(metric, "asleep.")) {
-		const char *place = metric + strlen("asleep."), *traced = format("lock_time.%s", place);
-
+	} else if (starts_with(metric, "lock_sleeps.")) {
 		/* Where both kernels have the tracepoints, those say more. */
-		if ((sleeps_far_more(&a, &b) || sleeps_far_more(&b, &a)) &&
-		    !(range_of(cell, 0, traced).mean + range_of(cell, 1, traced).mean > 0))
+		if (distance > LEAST_LOCK_SLEEPS && ratio > log(LEAST_LOCK_RATIO) &&
+		    !(series_on(cell, 0, "lock_events_lost") && series_on(cell, 1, "lock_events_lost")))
 			*push(&s->locks) = (struct mover){
-				format("%s, share of the tasks' time asleep there: %.0f%% -> %.0f%%",
-				       printable(place), a.mean, b.mean),
-				distance / 100 * s->op_ns
+				moved(format("%s, sleeps per %s", metric + strlen("lock_sleeps."),
+					     operation_name(cell)),
+				      a.mean, b.mean, ""),
+				distance
 			};
 	} else if (same(series->unit, "ns/op") && !cell->pair->exact) {
 		if (distance > LEAST_SHARE_OF_CHANGE * s->change_ns)
@@ -365,8 +358,8 @@ static bool lock_appeared(const struct cell *cell, int side)
 	for_each(index, &cell->records[side]->series) {
 		const char *metric = data->series.at[*index].metric;
 
-		if (starts_with(metric, "asleep.") && is_leap(range_of(cell, side, metric).least,
-							      range_of(cell, !side, metric).most))
+		if (starts_with(metric, "lock_sleeps.") &&
+		    range_of(cell, side, metric).least > LEAP_RATIO * (range_of(cell, !side, metric).most + LEAST_LOCK_SLEEPS))
 			return true;
 	}
 	return false;

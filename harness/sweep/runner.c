@@ -115,8 +115,11 @@ static struct trial_result run_step(struct runner *r, const struct step *step)
 	const bool uses_disk = !entry->skip && bind_entry(entry).disk;
 	const char *obstacle = entry->skip ? entry->skip : prepare_machine(r, entry);
 
-	if (!obstacle && sampled)
-		obstacle = (step->pass == PASS_PROFILE ? profile_begin : locks_begin)(&trial);
+	if (!obstacle && sampled) {
+		obstacle = (step->pass == PASS_PROFILE ? profile_begin : locks_begin)(r->topology,
+										      trial.exact);
+		trial.hooks = sampler_hooks();
+	}
 	if (obstacle)
 		return (struct trial_result){ .status = TRIAL_SKIPPED, .reason = obstacle };
 	trial.hooks.spawned = enter_cgroup;

@@ -18,7 +18,7 @@ switches() {
 	local name
 	echo '#include <linux/init.h>'
 	echo '#include <linux/kernel.h>'
-	grep -v '^#' "$here/plants" | grep -Eo 'LAB(_BURN)?\([a-z_]+' | cut -d'(' -f2 | sort -u >lab.names
+	grep -v '^#' "$here/plants" | grep -Eo 'LAB(_BURN)?\([a-z0-9_]+' | cut -d'(' -f2 | sort -u >lab.names
 	while read -r name; do echo "volatile int lab_$name;"; done <lab.names
 	echo 'static int __init lab_setup(char *list) {'
 	while read -r name; do echo "lab_$name = parse_option_str(list, \"$name\");"; done <lab.names
