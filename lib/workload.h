@@ -60,6 +60,7 @@ struct needs {
 	unsigned int cpus, nodes;
 	const char *memory_block; /* taken offline and online throughout the trial */
 	const char *unfit;	  /* why the point makes no sense, and what would */
+	double seconds;		  /* that a narrow race is given, unless --time is lowered */
 };
 
 enum diagnosis { NOT_AFFECTED, AFFECTED, CANNOT_TELL };

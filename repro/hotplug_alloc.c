@@ -7,6 +7,7 @@
  * From a series on zonelist rebuilds during hotplug, linux-mm, November 2026.
  */
 #include <linux/mempolicy.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/syscall.h>
 
@@ -14,12 +15,14 @@
 
 #define MAX_NODES 1024
 #define BATCH 512
+/* Current kernels fail here, so the full suite, which looks for changes, leaves it out. */
+#define MOST_TELLING "tasks=2 size=256K pages=base"
 #define LONG_BITS (8 * sizeof(long))
 
 PARAM_TEXT(block, "", "the memory block's folder in /sys (see --hotplug-block), or none as a control");
 
 static unsigned long mask[MAX_NODES / LONG_BITS];
-static int state_file;
+static int state_file, excluded;
 static bool began_online;
 
 static bool is_control(void)
@@ -43,6 +46,8 @@ static void setup(void)
 		snprintf(text, sizeof(text), "node%d", node);
 		if (is_control() ? node != memory_node(1) : faccessat(folder, text, F_OK, 0))
 			mask[node / LONG_BITS] |= 1UL << node % LONG_BITS;
+		else
+			excluded = node;
 	}
 	SYS(sigaction(SIGBUS, &(struct sigaction){ .sa_handler = allocation_failed }, NULL));
 	if (is_control())
@@ -52,8 +57,28 @@ static void setup(void)
 	began_online = text[1] == 'n';
 }
 
+/*
+ * Only in that node's own zonelist does a new zone move the first entry that the
+ * mask allows, so the allocators run there, and the task that unplugs elsewhere.
+ */
+static void run_on_excluded_node(bool there)
+{
+	cpu_set_t cpus;
+	char path[64];
+
+	CPU_ZERO(&cpus);
+	for (long cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++) {
+		snprintf(path, sizeof(path), "/sys/devices/system/node/node%d/cpu%ld", excluded, cpu);
+		if (!access(path, F_OK) == there)
+			CPU_SET(cpu, &cpus);
+	}
+	sched_setaffinity(0, sizeof(cpus), &cpus); /* a node may have none */
+}
+
 static void prepare(struct worker *w)
 {
+	if (point.pin == PIN_NONE && point.pages == PAGES_BASE)
+		run_on_excluded_node(w->id);
 	if (w->id || is_control())
 		SYS(syscall(SYS_set_mempolicy, MPOL_BIND, mask, MAX_NODES + 1));
 }
@@ -90,12 +115,13 @@ static void cycle(struct worker *w)
 	if (!w->id && !is_control()) {
 		set_state(began_online ? "offline" : "online_movable");
 		set_state(began_online ? "online" : "offline");
-		account(w, "hotplugs", 1, "1");
 		op_done(w);
 		return;
 	}
 
-	char *memory = map_anonymous(point.size, MAP_PRIVATE | MAP_NORESERVE);
+	/* Without the faults, more of the time is spent in the allocator. */
+	const int populate = point.pages == PAGES_BASE ? MAP_POPULATE : 0;
+	char *memory = map_anonymous(point.size, MAP_PRIVATE | MAP_NORESERVE | populate);
 
 	write_pages(memory, point.size);
 	check_nodes(memory);
@@ -107,6 +133,8 @@ static void declare_needs(struct needs *needs)
 {
 	needs->each = 4 * point.size; /* the pool is spread over all nodes */
 	needs->memory_block = is_control() ? NULL : block;
+	/* Under emulation the race takes a few seconds on average. */
+	needs->seconds = point.pages == PAGES_BASE ? 30 : 0;
 	needs->cpus = needs->nodes = 2;
 	if (point.tasks < 2)
 		needs->unfit = "one task only unplugs; raise --tasks";
@@ -120,9 +148,9 @@ WORKLOAD({
 	.size = "each allocation",
 	.version = 1,
 	.flags = CORRECTNESS | PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
-	.defaults = "tasks=3 size=4M pin=none pages=default,thp,2M",
+	.defaults = "tasks=3 size=4M pin=none pages=default,thp,2M | " MOST_TELLING,
 	.full = "",
-	.check = "",
+	.check = MOST_TELLING "| pages=thp,2M",
 	.needs = declare_needs,
 	.setup = setup,
 	.prepare = prepare,

@@ -11,6 +11,9 @@
  */
 #include "lib/workload.h"
 
+/* Two CPUs lose no time to the lock until there is nearly always a munmap() to wait for. */
+#define CROWDED "tasks=32 size=256M explain"
+
 static int file;
 static char *address; /* page tables are shared only in ranges aligned alike */
 
@@ -73,9 +76,9 @@ WORKLOAD({
 	.commits = "c0d0381ade79",
 	.version = 1,
 	.flags = PROCESSES_ONLY | ONLY_HUGETLB,
-	.defaults = "tasks=8 size=2G pin=none align=off",
+	.defaults = "tasks=8 size=2G pin=none align=off | " CROWDED,
 	.check = "size=256M explain",
-	.stress = "explain",
+	.stress = "explain | " CROWDED,
 	.full = "tasks=1 size=128M | explain",
 	.needs = declare_needs,
 	.setup = setup,

@@ -19,7 +19,7 @@
 #define COMMON 0
 
 static int common_file, own_file;
-static char *memory;
+static char *memory, *aside;
 static uint32_t own_id;
 static atomic_uint phase; /* odd while the process's own file is sure to be mapped */
 
@@ -82,6 +82,7 @@ static void *read_for_ever(void *unused)
 static void setup(void)
 {
 	memory = reserve_aligned(point.size, pmd_table_span());
+	aside = reserve_aligned(point.size, pmd_table_span());
 	common_file = tagged_file(COMMON);
 	/* Only the workers share its table, so that the last to leave frees it. */
 	map_over(open_sparse_file(point.size));
@@ -96,16 +97,29 @@ static void prepare(struct worker *w)
 		fail("cannot create a thread: %s", strerror(errno));
 }
 
-/* The table goes by turns: with the mapping, on a split, and with a hole elsewhere in it. */
+/*
+ * Joins the table, takes it from the others with a hole, and frees it.  Through a
+ * page that they do not use, so as not to wait for the fault that is raced with.
+ */
+static void take_table_away(void)
+{
+	const size_t spare = PAGES * page_step();
+
+	SYS(mmap(aside, point.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_NORESERVE,
+		 common_file, 0));
+	(void)((volatile char *)aside)[spare];
+	SYS(fallocate(common_file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+		      (off_t)(spare + page_step()), (off_t)page_step()));
+	SYS(mmap(aside, point.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
+}
+
 static void cycle(struct worker *w)
 {
+	take_table_away();
 	map_over(common_file);
 	expect_pages_of(COMMON);
-	if (w->ops % 3 == 1)
+	if (w->ops % 2)
 		SYS(mprotect(memory + page_step(), page_step(), PROT_READ));
-	if (w->ops % 3 == 2)
-		SYS(fallocate(common_file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-			      (off_t)(PAGES * page_step()), (off_t)page_step()));
 	expect_pages_of(COMMON);
 	map_over(own_file);
 	phase++;
@@ -116,10 +130,11 @@ static void cycle(struct worker *w)
 
 static void declare_needs(struct needs *needs)
 {
-	needs->shared = needs->each = PAGES * page_step();
+	needs->shared = (PAGES + 1) * page_step();
+	needs->each = PAGES * page_step();
 	needs->processes = point.tasks;
 	needs->cpus = 2;
-	if (point.size < MAX(pmd_table_span(), PAGES * page_step()))
+	if (point.size < MAX(pmd_table_span(), (PAGES + 2) * page_step()))
 		needs->unfit = "no page table is shared below 1G; raise --size";
 }
 

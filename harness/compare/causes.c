@@ -13,7 +13,7 @@
 #define LEAP_RATIO 10
 #define LEAP_PER_OPERATION 5
 #define LEAST_LOCK_SLEEPS 0.1 /* per operation */
-#define UNFAIR_RATIO 2
+#define UNFAIR_RATIO 3
 #define UNFAIR_PERCENT 50
 
 struct mover {

@@ -258,7 +258,7 @@ struct plan make_plan(const struct request *request, const struct shape *shape)
 	p.plan = (struct plan){
 		.seconds = request->seconds ? request->seconds :
 			   request->exact   ? 0.04 :
-					      0.25,
+					      USUAL_SECONDS,
 		.timeout = request->timeout,
 		.repeat = request->repeat ? request->repeat : repeat,
 		.exact = request->exact,

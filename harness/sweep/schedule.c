@@ -42,7 +42,10 @@ struct steps plan_steps(const struct plan *plan)
 
 double step_window(const struct plan *plan, const struct step *step)
 {
-	return plan->seconds * (step->entry->workload->flags & CORRECTNESS ? RACE_WINDOWS : 1);
+	if (!(step->entry->workload->flags & CORRECTNESS) || step->entry->skip)
+		return plan->seconds;
+	return fmax(RACE_WINDOWS * plan->seconds,
+		    bind_entry(step->entry).seconds * fmin(plan->seconds / USUAL_SECONDS, 1));
 }
 
 /* Of the bound point. */

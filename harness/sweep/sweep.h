@@ -8,6 +8,7 @@
 
 #define MAX_TASKS 1000000
 #define MAX_POINTS 100000
+#define USUAL_SECONDS 0.25 /* of a window */
 #define PLAIN_SWEEP "mode=process size=0 numa=local pin=cores pages=default tasks=auto"
 
 /* axes.c */
