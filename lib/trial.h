@@ -51,11 +51,11 @@ enum ipi { IPI_CALL, IPI_TLB, IPI_RESCHEDULE, NR_IPIS };
 struct arch {
 	const char *name;	       /* uname -m */
 	const char *ipi_rows[NR_IPIS]; /* how their lines in /proc/interrupts end */
-	const char *qemu, *machine, *emulated_cpu;
+	const char *qemu, *machine, *emulated_cpu, *counted_cpu;
 	const char *console, *results_port;
 	const char *results_device; /* for -device, on the chardev "results" */
 	const char *boot_options;
-	bool stale_int3; /* emulated, it may trip over code that another CPU is patching */
+	bool late_cpus; /* emulated, they may trip over code that another is patching */
 	size_t magic_offset; /* of a bootable image */
 	const char *magic;
 	bool takes_gzip;

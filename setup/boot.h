@@ -23,7 +23,7 @@ struct link {
 	pid_t pid;
 	int output;
 	int errors; /* a file in memory */
-	/* Of a counting guest alone. */
+	/* Of a guest alone. */
 	int input;
 	FILE *monitor;
 	bool has_snapshot;
@@ -53,16 +53,20 @@ struct guest {
 };
 
 bool kvm_works(void);
-bool may_trip_on_patching(const struct guest *guest);
 void require_qemu(void);
 const char *guest_engine(const struct guest *guest);
 struct link start_guest(const struct guest *guest, const struct kernel *kernel,
 			const struct archive *initramfs, const char *console_log);
 
-/* monitor.c: the answers to a counting guest */
+/* monitor.c: the answers to a guest */
 void greet_monitor(const struct link *link);
+void pause_guest(const struct link *link);
+void resume_guest(const struct link *link, uint64_t answer);
 void tell_instructions(const struct link *link);
 void rewind_guest(struct link *link, uint64_t answer); /* the first call takes the snapshot */
+
+/* emulator_faults.c: the log's first oops, if it is not the kernel's doing; or NULL */
+const char *emulator_fault(const char *log);
 
 /* guest.c: as init.  Returns the port for results. */
 bool is_guest_init(void);

@@ -36,13 +36,23 @@ static void start_late_cpus(void)
 	const char *cmdline = read_file("/proc/cmdline"), *folder = "/sys/devices/system/cpu";
 	const struct strings names = list_folder(folder);
 
+	if (!cmdline || !strstr(cmdline, LATE_CPUS))
+		return;
+
+	/* A new CPU calibrates its delay loop by the tick, which an idle first CPU would stop. */
+	const pid_t spinner = fork();
+
+	if (!spinner)
+		for (;;)
+			;
 	for_each(name, &names) {
 		const char *online = format("%s/%s/online", folder, *name);
 
-		if (cmdline && strstr(cmdline, LATE_CPUS) && read_number(online) == 0 &&
-		    !privileged_write(online, "1", false))
+		if (read_number(online) == 0 && !privileged_write(online, "1", false))
 			die(EXIT_UNMEASURED, "cannot start %s: %s", *name, strerror(errno));
 	}
+	if (spinner > 0 && kill(spinner, SIGKILL) == 0)
+		wait_child(spinner);
 }
 
 int prepare_guest(void)

@@ -67,20 +67,3 @@ const char *first_complaint(const char *log)
 	}
 	return NULL;
 }
-
-/*
- * x86 patches live code by way of a temporary int3.  QEMU 7.2 can keep a
- * translation of that int3 for a CPU that runs the code meanwhile, and trap on it
- * when it has gone: the byte before the "Code:" line's mark is then not cc, but
- * the first of a jump, a call or a no-op.
- */
-bool is_stale_int3(const char *log)
-{
-	static const char *const patched[] = { " 0f <", " 2e <", " 66 <", " c3 <",
-					       " e8 <", " e9 <", " eb <", NULL };
-	const char *oops = strstr(log, " [#1]");
-	const char *code = oops ? strstr(oops, "Code: ") : NULL;
-
-	return code && ends_with(copy_text(log, oops - log), "int3: 0000") &&
-	       contains_any(copy_text(code, strcspn(code, "\n")), patched);
-}

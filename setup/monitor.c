@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What QEMU's monitor does for a counting guest: read its count, and take it back in time. */
+/* QEMU's monitor: to hold a guest, read its count of instructions, and take it back in time. */
 #include <sys/socket.h>
 
 #include "setup/boot.h"
@@ -17,7 +17,7 @@ static const char *execute(const struct link *link, const char *name, const char
 		return NULL;
 	while (fgets(line, sizeof(line), link->monitor)) {
 		if (starts_with(line, "{\"error\""))
-			die(EXIT_UNMEASURED, "--exact needs QEMU 5.2 or later; to %s it said %s", name,
+			die(EXIT_UNMEASURED, "QEMU refused %s, and --exact needs 5.2 or later: %s", name,
 			    trim(line));
 		if (starts_with(line, "{\"return\""))
 			return line;
@@ -30,8 +30,13 @@ void greet_monitor(const struct link *link)
 	execute(link, "qmp_capabilities", "");
 }
 
+void pause_guest(const struct link *link)
+{
+	execute(link, "stop", "");
+}
+
 /* The answer arrives while the guest stands still, so it reads it at a known instruction. */
-static void answer_and_go_on(const struct link *link, uint64_t answer)
+void resume_guest(const struct link *link, uint64_t answer)
 {
 	send(link->input, &answer, sizeof(answer), MSG_NOSIGNAL);
 	execute(link, "cont", "");
@@ -39,20 +44,20 @@ static void answer_and_go_on(const struct link *link, uint64_t answer)
 
 void tell_instructions(const struct link *link)
 {
-	execute(link, "stop", "");
+	pause_guest(link);
 
 	const char *reply = execute(link, "query-replay", ""), *key = "\"icount\":";
 	const char *count = reply ? strstr(reply, key) : NULL;
 
 	if (count)
-		answer_and_go_on(link, strtoull(count + strlen(key), NULL, 10));
+		resume_guest(link, strtoull(count + strlen(key), NULL, 10));
 }
 
 void rewind_guest(struct link *link, uint64_t answer)
 {
 	const char *verb = link->has_snapshot ? "loadvm" : "savevm";
 
-	execute(link, "stop", "");
+	pause_guest(link);
 
 	const char *reply = execute(link, "human-monitor-command",
 				    format("\"command-line\": \"%s " SNAPSHOT "\"", verb));
@@ -62,5 +67,5 @@ void rewind_guest(struct link *link, uint64_t answer)
 		    "QEMU's %s failed; it needs room for the guest's memory in $TMPDIR or /var/tmp: %s",
 		    verb, trim(format("%s", reply)));
 	link->has_snapshot = true;
-	answer_and_go_on(link, answer);
+	resume_guest(link, answer);
 }

@@ -19,12 +19,6 @@ bool kvm_works(void)
 	return access("/dev/kvm", R_OK | W_OK) == 0;
 }
 
-/* See is_stale_int3(). */
-bool may_trip_on_patching(const struct guest *guest)
-{
-	return !guest->kvm && guest->cpus > 1 && this_arch()->stale_int3;
-}
-
 static const char *qemu_program(void)
 {
 	return getenv("QEMU") ? getenv("QEMU") : this_arch()->qemu;
@@ -84,16 +78,13 @@ static void add_memory(struct strings *argv, const struct guest *guest)
 			    "pc-dimm,memdev=dimm,node=1", NULL);
 }
 
-/* The drive is no device of the guest's.  Its overlay, an unlinked file, holds the snapshot. */
-static struct link start_counting_guest(struct strings *argv)
+static struct link open_with_monitor(struct strings *argv)
 {
 	int input[2], monitor[2];
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input) ||
 	    socketpair(AF_UNIX, SOCK_STREAM, 0, monitor))
 		die(EXIT_UNMEASURED, "cannot make a socket: %s", strerror(errno));
-	command_add(argv, "-icount", "shift=0,sleep=off", "-drive",
-		    "if=none,driver=null-co,snapshot=on", NULL);
 	command_add(argv, "-chardev", format("socket,id=monitor,fd=%d", monitor[1]), "-mon",
 		    "chardev=monitor,mode=control", NULL);
 
@@ -117,13 +108,17 @@ struct link start_guest(const struct guest *guest, const struct kernel *kernel,
 	struct buf append = { 0 };
 
 	command_add(&argv, "-machine", arch->machine, "-accel", guest->kvm ? "kvm" : "tcg", "-cpu",
-		    guest->kvm ? "host" : arch->emulated_cpu, NULL);
+		    guest->kvm ? "host" : guest->exact ? arch->counted_cpu : arch->emulated_cpu, NULL);
 	/* A socket each, so that no cache is shared between nodes. */
 	command_add(&argv, "-smp",
 		    format("%u,%s=%u", guest->cpus, guest->nodes > 1 ? "sockets" : "cores",
 			   guest->cpus),
 		    NULL);
 	add_memory(&argv, guest);
+	/* The drive is no device of the guest's.  Its overlay, an unlinked file, holds the snapshot. */
+	if (guest->exact)
+		command_add(&argv, "-icount", "shift=0,sleep=off", "-drive",
+			    "if=none,driver=null-co,snapshot=on", NULL);
 	command_add(&argv, "-chardev",
 		    format("file,id=console,path=%s", replace_all(console_log, ",", ",,")),
 		    "-serial", "chardev:console", NULL);
@@ -135,7 +130,7 @@ struct link start_guest(const struct guest *guest, const struct kernel *kernel,
 	/* These self-tests would take an emulator as long as the rest of the boot. */
 	buf_item(&append, " ", guest->kvm ? "" : "cryptomgr.notests");
 	buf_item(&append, " ", guest->kvm ? "" : arch->boot_options);
-	if (may_trip_on_patching(guest) && !contains_any(kernel->append, own_cpus))
+	if (!guest->kvm && guest->cpus > 1 && arch->late_cpus && !contains_any(kernel->append, own_cpus))
 		buf_item(&append, " ", LATE_CPUS);
 	/* DAMON samples for ever, and one sample is 1% of a count. */
 	buf_item(&append, " ", guest->exact ? "damon_stat.enabled=0" : "");
@@ -145,5 +140,5 @@ struct link start_guest(const struct guest *guest, const struct kernel *kernel,
 	/* In memory, so that nothing is left behind however we end. */
 	command_add(&argv, "-initrd",
 		    format("/proc/%d/fd/%d", getpid(), memory_file(cpio.text, cpio.len)), NULL);
-	return guest->exact ? start_counting_guest(&argv) : open_link(&argv, memory_file("", 0));
+	return open_with_monitor(&argv);
 }

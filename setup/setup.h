@@ -61,7 +61,6 @@ void wait_for_quiet(struct facts *facts, double run_seconds);
 bool kernel_log_open(void); /* reads from now on */
 const char *kernel_log_news(void);
 const char *first_complaint(const char *log); /* a warning, oops, stall and so on; or NULL */
-bool is_stale_int3(const char *log);	      /* its first oops is the emulator's doing */
 
 /* sampler.c: stacks of the whole machine, from perf's ring buffers */
 struct perf_event_attr;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 
 #include "harness/cli/cli.h"
 
@@ -20,6 +21,7 @@ struct contestant {
 	struct plan plan;	    /* without the workloads that crashed this kernel */
 	struct boot_result *result; /* shared with the process that boots it */
 	pid_t pid;
+	int turn; /* a socket to that process */
 	bool dropped;
 };
 
@@ -90,10 +92,27 @@ static struct facts boot_facts(const struct rounds *r, const struct contestant *
 	return facts;
 }
 
+static int own_turn;
+
+/* Says that the guest has booted, and waits for the socket to be shut. */
+static void await_turn(void)
+{
+	shutdown(own_turn, SHUT_WR);
+	while (!interrupted && read(own_turn, &(char){ 0 }, 1) < 0)
+		;
+}
+
+static void await_guest(const struct contestant *who)
+{
+	while (who->pid && !interrupted && read(who->turn, &(char){ 0 }, 1) < 0)
+		;
+}
+
 static void start_boot(struct rounds *r, struct contestant *who, unsigned int number)
 {
 	const char *folder = boot_folder(who, number), *marker = format("%s/unfinished", folder);
 	const pid_t parent = getpid();
+	int ends[2];
 
 	if (exists(format("%s/boot.csv", folder)) && !exists(marker))
 		return;
@@ -102,12 +121,15 @@ static void start_boot(struct rounds *r, struct contestant *who, unsigned int nu
 	write_text(marker, "");
 	*who->result = (struct boot_result){ .end = BOOT_LOST };
 	fflush(NULL);
-	who->pid = fork();
-	if (who->pid < 0)
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) || (who->pid = fork()) < 0)
 		die(EXIT_UNMEASURED, "cannot fork: %s", strerror(errno));
 	r->boots_made++;
+	close(ends[!!who->pid]);
+	who->turn = ends[0];
 	if (who->pid)
 		return;
+	own_turn = ends[1];
+	r->campaign->bed.await_turn = await_turn;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() != parent)
 		_exit(EXIT_UNMEASURED);
@@ -115,7 +137,7 @@ static void start_boot(struct rounds *r, struct contestant *who, unsigned int nu
 	const struct facts facts = boot_facts(r, who);
 
 	/* Samples are evidence, and more boots of them settle no verdict. */
-	who->plan.unsampled = number - r->first_boot >= (who->plan.exact ? 1 : LEAST_ROUNDS);
+	who->plan.unsampled = number > r->first_boot;
 	*who->result = run_boot(&r->campaign->bed, who->kernel, &who->plan, folder, &facts);
 	if (who->result->end <= BOOT_CRASHED)
 		unlink(marker);
@@ -126,6 +148,8 @@ static void finish_boot(struct rounds *r, struct contestant *who)
 {
 	if (!who->pid)
 		return;
+	shutdown(who->turn, SHUT_WR);
+	close(who->turn);
 	do {
 		if (interrupted)
 			kill(who->pid, SIGTERM);
@@ -144,13 +168,19 @@ static struct contestant *in_turn(const struct rounds *r, unsigned int round, si
 	return &r->all.at[(round / 2 + (round % 2 ? r->all.n - 1 - turn : turn)) % r->all.n];
 }
 
+/* Guests boot side by side.  Those that are timed then stand still until it is their turn. */
 static void run_round(struct rounds *r, unsigned int round)
 {
-	for (size_t turn = 0; turn < r->all.n + r->side_by_side; turn++) {
-		if (turn >= r->side_by_side)
-			finish_boot(r, in_turn(r, round, turn - r->side_by_side));
-		if (turn < r->all.n && !interrupted && !in_turn(r, round, turn)->dropped)
-			start_boot(r, in_turn(r, round, turn), r->first_boot + round);
+	for (size_t first = 0; first < r->all.n; first += r->side_by_side) {
+		const size_t end = MIN(first + r->side_by_side, r->all.n);
+
+		for (size_t turn = first; turn < end; turn++)
+			if (!interrupted && !in_turn(r, round, turn)->dropped)
+				start_boot(r, in_turn(r, round, turn), r->first_boot + round);
+		for (size_t turn = first; turn < end; turn++)
+			await_guest(in_turn(r, round, turn));
+		for (size_t turn = first; turn < end; turn++)
+			finish_boot(r, in_turn(r, round, turn));
 	}
 }
 
@@ -222,13 +252,11 @@ static void enlist(struct rounds *r)
 	if (results == MAP_FAILED)
 		die(EXIT_UNMEASURED, "out of memory");
 	for_each(kernel, &campaign->kernels) {
-		struct contestant who = { kernel,
-					  setup_id(campaign, kernel),
-					  label_folder(campaign, kernel),
-					  campaign->plan,
-					  results++,
-					  0,
-					  false };
+		struct contestant who = { .kernel = kernel,
+					  .id = setup_id(campaign, kernel),
+					  .folder = label_folder(campaign, kernel),
+					  .plan = campaign->plan,
+					  .result = results++ };
 		const size_t bytes = who.plan.entries.n * sizeof(struct entry);
 
 		who.plan.entries.at = memcpy(xalloc(bytes), who.plan.entries.at, bytes);
@@ -247,8 +275,7 @@ void run_campaign(struct campaign *campaign)
 	if (flock(open(campaign->out, O_RDONLY | O_CLOEXEC), LOCK_EX | LOCK_NB) &&
 	    errno == EWOULDBLOCK)
 		die(EXIT_UNMEASURED, "another faultline is already writing to %s", campaign->out);
-	/* Counts do not depend on what else the machine is doing. */
-	if (campaign->bed.guest.exact)
+	if (!campaign->bed.host.name)
 		r.side_by_side = MAX(MIN((size_t)sysconf(_SC_NPROCESSORS_ONLN),
 					 memory_available() / campaign->bed.guest.memory),
 				     1);

@@ -15,15 +15,21 @@ static void mark_console_and_put(enum channel channel, const char *text)
 	uplink_put(channel, text);
 }
 
-static void run_sent_plan(const char *folder, void (*put)(enum channel channel, const char *text))
+static struct plan sent_plan(const char *folder)
 {
 	const char *path = format("%s/plan.csv", folder), *text = read_file(path);
-	const struct plan plan = parse_plan(path, text ? text : "");
+
+	return parse_plan(path, text ? text : "");
+}
+
+static void run_sent_plan(const struct plan *plan, const char *folder,
+			  void (*put)(enum channel channel, const char *text))
+{
 	const struct position from = { .boot = read_line(format("%s/boot", folder)) };
 	struct topology topology;
 
 	topology_load(&topology);
-	run_plan(&plan, &from, &topology, put);
+	run_plan(plan, &from, &topology, put);
 }
 
 int agent_main(const char *folder)
@@ -33,14 +39,28 @@ int agent_main(const char *folder)
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	catch_interrupts();
 	lock_machine();
-	run_sent_plan(folder, uplink_put);
+
+	const struct plan plan = sent_plan(folder);
+
+	run_sent_plan(&plan, folder, uplink_put);
 	return interrupted ? EXIT_UNMEASURED : EXIT_CLEAN;
 }
 
 void guest_main(void)
 {
 	uplink_open(prepare_guest());
-	run_sent_plan(GUEST_FOLDER, mark_console_and_put);
+
+	const struct plan plan = sent_plan(GUEST_FOLDER);
+	const struct steps steps = plan_steps(&plan);
+
+	/* This takes longer than many trials, so it is done beside the other boots, and only once. */
+	for_each(step, &steps)
+		if (step->pass >= PASS_PROFILE)
+			load_symbols();
+	/* A count does not depend on what else the machine is doing. */
+	if (!plan.exact)
+		uplink_ask(CHANNEL_READY, "");
+	run_sent_plan(&plan, GUEST_FOLDER, mark_console_and_put);
 	reboot(RB_AUTOBOOT); /* which ends QEMU */
 	_exit(EXIT_CLEAN);
 }

@@ -11,16 +11,34 @@
 
 static struct link far_end;
 static bool started, ended;
-static bool may_trip, tripped; /* on the emulator's stale int3 */
+static const struct testbed *testbed;
+static const char *emulator_crash;
+
+static void look_for_emulator_crash(const char *log)
+{
+	if (!emulator_crash && !testbed->host.name && !testbed->guest.kvm)
+		emulator_crash = emulator_fault(log);
+}
+
+static void hold_guest(void)
+{
+	pause_guest(&far_end);
+	if (testbed->await_turn)
+		testbed->await_turn();
+	resume_guest(&far_end, 0);
+}
 
 static void note_frame(enum channel channel, const char *text)
 {
 	started = true;
-	ended |= channel == CHANNEL_END;
-	tripped |= may_trip && channel == CHANNEL_LOG && is_stale_int3(text);
-	if (tripped)
+	if (channel == CHANNEL_LOG)
+		look_for_emulator_crash(text);
+	if (emulator_crash)
 		return;
-	if (channel == CHANNEL_COUNT && far_end.monitor)
+	ended |= channel == CHANNEL_END;
+	if (channel == CHANNEL_READY && far_end.monitor)
+		hold_guest();
+	else if (channel == CHANNEL_COUNT && far_end.monitor)
 		tell_instructions(&far_end);
 	else if (channel == CHANNEL_REWIND && far_end.monitor)
 		rewind_guest(&far_end, strtoull(text, NULL, 10));
@@ -42,7 +60,7 @@ static double listen_to(const struct link *link, const struct testbed *bed, cons
 	struct frames frames = { 0 };
 	char chunk[64 * KIB];
 
-	while (!ended && !tripped && !interrupted) {
+	while (!ended && !emulator_crash && !interrupted) {
 		const double allowed = silence_allowed(bed, plan);
 		const int ready = poll(&(struct pollfd){ .fd = link->output, .events = POLLIN }, 1,
 				       (int)(allowed * 1000));
@@ -121,8 +139,9 @@ static struct boot_result try_boot(struct testbed *bed, const struct kernel *ker
 		return (struct boot_result){ .end = BOOT_LOST };
 	}
 	recorder_start(plan, folder, facts, prefix);
-	started = ended = tripped = false;
-	may_trip = !bed->host.name && may_trip_on_patching(&bed->guest);
+	testbed = bed;
+	started = ended = false;
+	emulator_crash = NULL;
 	far_end = start(bed, kernel, plan, name, console_log);
 
 	const double silence = listen_to(&far_end, bed, plan);
@@ -131,8 +150,8 @@ static struct boot_result try_boot(struct testbed *bed, const struct kernel *ker
 	const char *console = exists(console_log) ? read_file(console_log) : "";
 	enum boot_end end = ended ? BOOT_FINISHED : started ? BOOT_CRASHED : BOOT_NOT_STARTED;
 
-	tripped |= may_trip && is_stale_int3(console);
-	if (tripped)
+	look_for_emulator_crash(console);
+	if (emulator_crash)
 		return (struct boot_result){ .end = BOOT_LOST };
 	if (interrupted ||
 	    (end == BOOT_CRASHED && strstr(format("%s%s", errors, console), "faultline: ")))
@@ -162,14 +181,14 @@ struct boot_result run_boot(struct testbed *bed, const struct kernel *kernel,
 	for (unsigned int attempt = 1;; attempt++) {
 		const struct boot_result result = try_boot(bed, kernel, plan, folder, facts, prefix);
 
-		if (!tripped)
+		if (!emulator_crash)
 			return result;
 		if (folder)
 			store_emulator_crash(folder, attempt);
-		say("%sthe emulator, not the kernel, crashed on an int3 in code that had just been patched; %s.",
-		    prefix,
+		say("%sthe emulator, not the kernel, caused %s; %s.",
+		    prefix, emulator_crash,
 		    attempt < MAX_ATTEMPTS ? "booting again" :
-					     "giving up. Try KVM, --cpus 1 or a later QEMU");
+					     "giving up. Try KVM, or a later QEMU");
 		if (attempt == MAX_ATTEMPTS || interrupted)
 			return result;
 	}

@@ -12,6 +12,7 @@ struct testbed {
 	struct host host;
 	double start_timeout;
 	struct archive files;
+	void (*await_turn)(void); /* while a booted guest is held; may be NULL */
 };
 
 /* testbed.c */

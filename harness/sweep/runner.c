@@ -215,10 +215,6 @@ void run_plan(const struct plan *plan, const struct position *from, const struct
 	restore_settings(true);
 	raise_file_limit();
 	atexit(restore_at_exit);
-	/* Once, before the guest's snapshot: it takes longer than many trials. */
-	for_each(step, &steps)
-		if (plan->exact && step->pass == PASS_PROFILE)
-			load_symbols();
 	describe_boot(&r);
 	for (size_t i = from->step; i < steps.n && !interrupted && !stuck; i++) {
 		void *mark = memory_mark();

@@ -118,7 +118,8 @@ enum channel {
 	CHANNEL_TRIAL = 'T',	 /* a row of trials.csv */
 	CHANNEL_DIAGNOSIS = 'D', /* enum diagnosis as a digit, and why */
 	CHANNEL_END = 'E',
-	/* A counting guest's requests, each answered with a number. */
+	/* A guest's requests, each answered with a number. */
+	CHANNEL_READY = 'W',  /* to have the machine to itself */
 	CHANNEL_COUNT = 'N',  /* the instructions executed so far */
 	CHANNEL_REWIND = 'R', /* a step's number, for the guest as it was when it first asked */
 };
