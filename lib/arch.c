@@ -11,7 +11,8 @@ static const struct arch arches[] = {
 			      "Rescheduling interrupts" },
 		.qemu = "qemu-system-x86_64",
 		.machine = "pc",
-		/* See emulator_faults.c.  A count has few interrupts, and must take the real path. */
+		/* See emulator_faults.c.  A count has few interrupts, and must take the real path.
+		 */
 		.emulated_cpu = "qemu64,+pdpe1gb,-cx16",
 		.counted_cpu = "qemu64,+pdpe1gb",
 		.console = "ttyS0",

@@ -129,8 +129,8 @@ static void add_usage(struct metrics *metrics, const struct usage *usage, double
 	add_metric(metrics, "preemptions", usage->preemptions / ops, "1/op");
 }
 
-static void judge_pages(const struct trial *trial, const struct arena *shared, const struct slot *sum,
-			struct trial_result *result)
+static void judge_pages(const struct trial *trial, const struct arena *shared,
+			const struct slot *sum, struct trial_result *result)
 {
 	const size_t size = shared->page_size_obtained;
 	const size_t asked = point.huge_size	      ? point.huge_size :
@@ -148,7 +148,8 @@ static void judge_pages(const struct trial *trial, const struct arena *shared, c
 	}
 	if (point.numa == NUMA_REMOTE && point.pin == PIN_NONE && point.tasks > 1 &&
 	    trial->workload->flags & OWN_TASKS)
-		result->reason = "its tasks share one memory policy, so to be remote they all ran on one node";
+		result->reason =
+			"its tasks share one memory policy, so to be remote they all ran on one node";
 	if (shared->size_unseen && point.pages == PAGES_THP)
 		result->reason = "the page size could not be verified; that needs /proc/self/smaps";
 	if (shared->nodes_unseen && point.numa != NUMA_LOCAL)
@@ -221,7 +222,8 @@ void summarize_trial(const struct trial *trial, struct arena *shared, const stru
 	result->ops = sum.worker.ops;
 	if (!sum.timed_ops) {
 		result->status = TRIAL_FAILED;
-		result->reason = "no operation was completed: the kernel did none of the work, or the cycle never calls op_done()";
+		result->reason =
+			"no operation was completed: the kernel did none of the work, or the cycle never calls op_done()";
 		return;
 	}
 	if (trial->hooks.stop_counting && why_no_count(trial, shared, window)) {
@@ -245,8 +247,8 @@ void summarize_trial(const struct trial *trial, struct arena *shared, const stru
 	} else if (trial->exact) {
 		const double untimed = window->ns - sum.timed_ns;
 
-		add_metric(metrics, "instructions", (window->instructions - untimed) / sum.timed_ops,
-			   "instructions/op");
+		add_metric(metrics, "instructions",
+			   (window->instructions - untimed) / sum.timed_ops, "instructions/op");
 	} else if (*shared->figure.name) {
 		add_extra(metrics, &shared->figure, shared->figure.value);
 	} else {

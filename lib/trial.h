@@ -55,7 +55,7 @@ struct arch {
 	const char *console, *results_port;
 	const char *results_device; /* for -device, on the chardev "results" */
 	const char *boot_options;
-	bool late_cpus; /* emulated, they may trip over code that another is patching */
+	bool late_cpus;	     /* emulated, they may trip over code that another is patching */
 	size_t magic_offset; /* of a bootable image */
 	const char *magic;
 	bool takes_gzip;

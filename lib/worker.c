@@ -97,8 +97,8 @@ static double ops_at(uint64_t ns, const struct progress *before, const struct pr
 {
 	if (ns <= before->ns || ns >= after->ns)
 		return ns <= before->ns ? before->ops : after->ops;
-	return before->ops + (double)(after->ops - before->ops) * (ns - before->ns) /
-				     (after->ns - before->ns);
+	return before->ops +
+	       (double)(after->ops - before->ops) * (ns - before->ns) / (after->ns - before->ns);
 }
 
 /* The span is at least as long as the wait for it, however long a worker was starved. */

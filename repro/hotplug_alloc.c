@@ -19,7 +19,8 @@
 #define MOST_TELLING "tasks=2 size=256K pages=base"
 #define LONG_BITS (8 * sizeof(long))
 
-PARAM_TEXT(block, "", "the memory block's folder in /sys (see --hotplug-block), or none as a control");
+PARAM_TEXT(block, "",
+	   "the memory block's folder in /sys (see --hotplug-block), or none as a control");
 
 static unsigned long mask[MAX_NODES / LONG_BITS];
 static int state_file, excluded;
@@ -68,7 +69,8 @@ static void run_on_excluded_node(bool there)
 
 	CPU_ZERO(&cpus);
 	for (long cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++) {
-		snprintf(path, sizeof(path), "/sys/devices/system/node/node%d/cpu%ld", excluded, cpu);
+		snprintf(path, sizeof(path), "/sys/devices/system/node/node%d/cpu%ld", excluded,
+			 cpu);
 		if (!access(path, F_OK) == there)
 			CPU_SET(cpu, &cpus);
 	}
@@ -105,8 +107,9 @@ static void check_nodes(char *memory)
 		SYS(syscall(SYS_move_pages, 0, count, pages, NULL, nodes, 0));
 		for (const int *node = nodes; node < nodes + count; node++)
 			if (*node >= 0 && !(mask[*node / LONG_BITS] >> *node % LONG_BITS & 1))
-				kernel_bug("a page was allocated on node %d, outside the task's node mask%s",
-					   *node, is_control() ? "" : NO_FIX_YET);
+				kernel_bug(
+					"a page was allocated on node %d, outside the task's node mask%s",
+					*node, is_control() ? "" : NO_FIX_YET);
 	}
 }
 

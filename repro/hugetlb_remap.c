@@ -60,9 +60,10 @@ static enum diagnosis diagnose(char *why, size_t len)
 		snprintf(why, len, "this kernel gives no stacks to see where tasks sleep");
 		return CANNOT_TELL;
 	}
-	snprintf(why, len,
-		 "%.2f of %.2f sleeps per loop are on an rwsem in hugetlb_fault; none is predicted unless affected",
-		 on_rwsem, measured("sleeps"));
+	snprintf(
+		why, len,
+		"%.2f of %.2f sleeps per loop are on an rwsem in hugetlb_fault; none is predicted unless affected",
+		on_rwsem, measured("sleeps"));
 	if (on_rwsem > 0.1)
 		return AFFECTED;
 	return !on_rwsem && measured("operations") >= 20 ? NOT_AFFECTED : CANNOT_TELL;

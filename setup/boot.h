@@ -10,7 +10,7 @@
 #define GUEST_SCRATCH "/scratch"
 /* The kernel does its patching of its own code on one CPU, and init then starts the others. */
 #define LATE_CPUS "maxcpus=1 noreplace-smp faultline.late_cpus"
-#define TRIAL_MARK "--- trial "	/* on the console, where the kernel's words follow it */
+#define TRIAL_MARK "--- trial " /* on the console, where the kernel's words follow it */
 
 struct kernel {
 	const char *label;
@@ -38,7 +38,7 @@ void describe_programs(struct facts *facts, const char *shell_command);
 
 /* link.c */
 struct link open_link(const struct strings *argv, int input); /* which it closes */
-const char *close_link(struct link *link, double patience); /* what it wrote to standard error */
+const char *close_link(struct link *link, double patience);   /* what it wrote to standard error */
 
 /* image.c */
 const char *image_problem(const char *path); /* NULL if it looks bootable */

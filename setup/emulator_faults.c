@@ -37,5 +37,6 @@ const char *emulator_fault(const char *log)
 
 	if (oops && is_stale_int3(log, oops))
 		return "an int3 in code that had just been patched";
-	return oops && has_impossible_flags(oops) ? "an oops with reserved bits set in EFLAGS" : NULL;
+	return oops && has_impossible_flags(oops) ? "an oops with reserved bits set in EFLAGS" :
+						    NULL;
 }

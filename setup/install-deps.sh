@@ -44,6 +44,8 @@ hosts  kexec  kexec-tools  kexec-tools
 hosts  busybox  busybox-static  busybox
 hosts  cpio  cpio  cpio
 hosts  parallel  parallel  parallel
+stock  mmdebstrap  mmdebstrap  -
+stock  mke2fs  e2fsprogs  e2fsprogs
 benchmark  /usr/bin/time  time  time
 "
 

@@ -112,7 +112,9 @@ const char *locks_begin(const struct topology *topology, bool exact)
 	}
 
 	struct perf_event_attr attrs[] = {
-		{ .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CONTEXT_SWITCHES, .sample_period = 1 },
+		{ .type = PERF_TYPE_SOFTWARE,
+		  .config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+		  .sample_period = 1 },
 		{ .type = PERF_TYPE_TRACEPOINT, .config = trace.begin_id, .sample_period = 1 },
 		{ .type = PERF_TYPE_TRACEPOINT,
 		  .config = number_after(end, "ID:"),

@@ -6,7 +6,8 @@
 
 #define SNAPSHOT "settled"
 
-/* Returns the reply's line, or NULL once QEMU has gone.  Events and the greeting are passed over. */
+/* Returns the reply's line, or NULL once QEMU has gone.  Events and the greeting are passed over.
+ */
 static const char *execute(const struct link *link, const char *name, const char *arguments)
 {
 	const char *request = format("{\"execute\": \"%s\", \"arguments\": {%s}}\n", name,
@@ -17,8 +18,8 @@ static const char *execute(const struct link *link, const char *name, const char
 		return NULL;
 	while (fgets(line, sizeof(line), link->monitor)) {
 		if (starts_with(line, "{\"error\""))
-			die(EXIT_UNMEASURED, "QEMU refused %s, and --exact needs 5.2 or later: %s", name,
-			    trim(line));
+			die(EXIT_UNMEASURED, "QEMU refused %s, and --exact needs 5.2 or later: %s",
+			    name, trim(line));
 		if (starts_with(line, "{\"return\""))
 			return line;
 	}

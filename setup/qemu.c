@@ -108,14 +108,18 @@ struct link start_guest(const struct guest *guest, const struct kernel *kernel,
 	struct buf append = { 0 };
 
 	command_add(&argv, "-machine", arch->machine, "-accel", guest->kvm ? "kvm" : "tcg", "-cpu",
-		    guest->kvm ? "host" : guest->exact ? arch->counted_cpu : arch->emulated_cpu, NULL);
+		    guest->kvm	 ? "host" :
+		    guest->exact ? arch->counted_cpu :
+				   arch->emulated_cpu,
+		    NULL);
 	/* A socket each, so that no cache is shared between nodes. */
 	command_add(&argv, "-smp",
 		    format("%u,%s=%u", guest->cpus, guest->nodes > 1 ? "sockets" : "cores",
 			   guest->cpus),
 		    NULL);
 	add_memory(&argv, guest);
-	/* The drive is no device of the guest's.  Its overlay, an unlinked file, holds the snapshot. */
+	/* The drive is no device of the guest's.  Its overlay, an unlinked file, holds the
+	 * snapshot. */
 	if (guest->exact)
 		command_add(&argv, "-icount", "shift=0,sleep=off", "-drive",
 			    "if=none,driver=null-co,snapshot=on", NULL);
@@ -130,7 +134,8 @@ struct link start_guest(const struct guest *guest, const struct kernel *kernel,
 	/* These self-tests would take an emulator as long as the rest of the boot. */
 	buf_item(&append, " ", guest->kvm ? "" : "cryptomgr.notests");
 	buf_item(&append, " ", guest->kvm ? "" : arch->boot_options);
-	if (!guest->kvm && guest->cpus > 1 && arch->late_cpus && !contains_any(kernel->append, own_cpus))
+	if (!guest->kvm && guest->cpus > 1 && arch->late_cpus &&
+	    !contains_any(kernel->append, own_cpus))
 		buf_item(&append, " ", LATE_CPUS);
 	/* DAMON samples for ever, and one sample is 1% of a count. */
 	buf_item(&append, " ", guest->exact ? "damon_stat.enabled=0" : "");

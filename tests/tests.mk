@@ -3,10 +3,11 @@
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 HELPERS := $(BUILD)/tests/lab/bare_loop
+PACED := $(BUILD)/tests/cli/paced
 FUZZ_SECONDS ?= 60
 TESTING = FAULTLINE=$(abspath $(PROGRAM)) BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE)
 
-.PHONY: test test-unit test-lab test-hosts lint fuzz benchmark benchmark-lab
+.PHONY: test test-unit test-lab test-hosts test-stock lint fuzz benchmark benchmark-lab benchmark-stock
 .SECONDARY: $(UNIT_TESTS:=.o)
 
 $(UNIT_TESTS:=.o): | deps-test
@@ -17,10 +18,13 @@ $(UNIT_TESTS): %: %.o $(LIBRARY)
 $(HELPERS): %: %.o
 	@$(CC) $(ALL_CFLAGS) -o $@ $^
 
+$(PACED): %: %.o $(OBJECTS)
+	@$(CC) $(ALL_CFLAGS) -o $@ $^ $(ALL_LIBS)
+
 deps-%:
 	@CC='$(CC)' setup/install-deps.sh $(subst +, ,$*)
 
-test: $(PROGRAM) $(UNIT_TESTS)
+test: $(PROGRAM) $(UNIT_TESTS) $(PACED)
 	@$(TESTING) tests/run.sh $(UNIT_TESTS) tests/cli/*.bats
 
 test-unit: $(UNIT_TESTS)
@@ -33,6 +37,9 @@ test-lab: $(PROGRAM) $(HELPERS) | deps-test+qemu+lab
 test-hosts: $(PROGRAM) | deps-test+qemu+hosts
 	@tests/hosts/build.sh >/dev/null
 	@$(TESTING) tests/run.sh tests/hosts/*.bats
+
+test-stock: $(PROGRAM) | deps-test+qemu+stock
+	@$(TESTING) tests/run.sh tests/stock/*.bats
 
 lint: | deps-build+test+lint
 	@tests/lint.sh
@@ -53,4 +60,7 @@ benchmark: $(PROGRAM) $(HELPERS) | deps-test+qemu+lab+benchmark
 benchmark-lab: $(PROGRAM) | deps-test+qemu+lab
 	@$(TESTING) tests/benchmark/lab.sh remap same suite
 
--include $(UNIT_TESTS:=.d) $(BUILD)/tests/fuzz/parsers.d
+benchmark-stock: $(PROGRAM) | deps-test+qemu+stock
+	@$(TESTING) tests/benchmark/stock.sh
+
+-include $(UNIT_TESTS:=.d) $(PACED).d $(BUILD)/tests/fuzz/parsers.d

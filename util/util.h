@@ -81,8 +81,8 @@ bool strings_add_new(struct strings *list, const char *text); /* false if it was
 int strings_find(const struct strings *list, const char *text);
 struct strings split(const char *text, const char *separators); /* drops empty pieces */
 char *join(const struct strings *list, const char *separator);
-const char *escape_item(const char *text);    /* for a list that split_items() reads */
-struct strings split_items(const char *text); /* at each ; that no \ precedes */
+const char *escape_item(const char *text);	/* for a list that split_items() reads */
+struct strings split_items(const char *text);	/* at each ; that no \ precedes */
 const char *without_time(const char *log_line); /* of the kernel's */
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);

@@ -21,7 +21,8 @@ static bool verdicts_settled(const struct campaign *campaign, unsigned int round
 		/* Tails are too noisy to wait for, unless they look guilty. */
 		if (j->verdict != UNRESOLVED || (cell->percentile && !is_suspect(cell)))
 			continue;
-		if (campaign->overtime && (cell->percentile || fabs(j->change) < MAX(j->margin, WORTH_OVERTIME)))
+		if (campaign->overtime &&
+		    (cell->percentile || fabs(j->change) < MAX(j->margin, WORTH_OVERTIME)))
 			continue;
 		open = true;
 		within_reach |= j->boots_needed <=

@@ -135,7 +135,8 @@ static bool is_less_fair(const struct cell *cell, int side)
 {
 	const double best = range_of(cell, side, "fairness").most;
 
-	return best < UNFAIR_PERCENT && UNFAIR_RATIO * best < range_of(cell, !side, "fairness").least;
+	return best < UNFAIR_PERCENT &&
+	       UNFAIR_RATIO * best < range_of(cell, !side, "fairness").least;
 }
 
 static const char *worker_rates(const struct cell *cell, int side)
@@ -148,11 +149,12 @@ static void add_fairness(struct causes *causes, const struct cell *cell)
 {
 	for (int side = 0; side < 2; side++)
 		if (is_less_fair(cell, side))
-			strings_add(&causes->counters,
-				    format("%s is less fair; slowest to fastest worker, in %s/s: %s -> %s",
-					   (side ? cell->pair->other : cell->pair->base)->label,
-					   operation_name(cell), worker_rates(cell, 0),
-					   worker_rates(cell, 1)));
+			strings_add(
+				&causes->counters,
+				format("%s is less fair; slowest to fastest worker, in %s/s: %s -> %s",
+				       (side ? cell->pair->other : cell->pair->base)->label,
+				       operation_name(cell), worker_rates(cell, 0),
+				       worker_rates(cell, 1)));
 }
 
 struct search {
@@ -201,7 +203,8 @@ static void consider(struct search *s, const struct cell *cell, const struct ser
 	} else if (starts_with(metric, "lock_sleeps.")) {
 		/* Where both kernels have the tracepoints, those say more. */
 		if (distance > LEAST_LOCK_SLEEPS && ratio > log(LEAST_LOCK_RATIO) &&
-		    !(series_on(cell, 0, "lock_events_lost") && series_on(cell, 1, "lock_events_lost")))
+		    !(series_on(cell, 0, "lock_events_lost") &&
+		      series_on(cell, 1, "lock_events_lost")))
 			*push(&s->locks) = (struct mover){
 				moved(format("%s, sleeps per %s", metric + strlen("lock_sleeps."),
 					     operation_name(cell)),
@@ -359,7 +362,8 @@ static bool lock_appeared(const struct cell *cell, int side)
 		const char *metric = data->series.at[*index].metric;
 
 		if (starts_with(metric, "lock_sleeps.") &&
-		    range_of(cell, side, metric).least > LEAP_RATIO * (range_of(cell, !side, metric).most + LEAST_LOCK_SLEEPS))
+		    range_of(cell, side, metric).least >
+			    LEAP_RATIO * (range_of(cell, !side, metric).most + LEAST_LOCK_SLEEPS))
 			return true;
 	}
 	return false;

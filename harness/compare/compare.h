@@ -112,7 +112,7 @@ const char *workload_name(const struct point_key *key);
 const char *point_name(const struct dataset *data, const struct point_key *key, const char *except);
 const char *name_with_tasks(const struct dataset *data, const struct point_key *key);
 const char *cell_name(const struct cell *cell);
-const char *change_in_words(const struct cell *cell); /* "56% slower" */
+const char *change_in_words(const struct cell *cell);		     /* "56% slower" */
 const char *change_as_predicate(const struct cell *cell, bool sure); /* "is 56% slower" */
 const char *change_as_percent(double log_ratio, bool exact);
 const char *interval_text(const struct cell *cell);

@@ -129,7 +129,9 @@ static void measure_noise(struct judgement *j, const struct summary *base,
 				       base, other, standards->resolution, alpha * MEASURED_SHARE),
 			       worst_case_margin(largest, standards, alpha) *
 				       per_side(base->boots, other->boots));
-	j->margin = fmin((standards->same_spread && base->boots == other->boots ? pooled_margin : t_margin)(base, other, standards->resolution, INTERVAL_TAILS),
+	j->margin = fmin((standards->same_spread && base->boots == other->boots ?
+				  pooled_margin :
+				  t_margin)(base, other, standards->resolution, INTERVAL_TAILS),
 			 j->table_margin);
 	if (is_singled_out(j, standards) && fabs(j->change) <= j->table_margin) {
 		j->margin = fmin(j->margin, normal_critical(INTERVAL_TAILS) *

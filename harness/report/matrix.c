@@ -109,8 +109,10 @@ void add_matrices(struct buf *out, const struct comparison *comparison, const st
 				   seconds_per(unit) ? "time" : format("in %s", unit)));
 		add_block(out, matrix, base_text);
 		add_wrapped(out, "",
-			    format("Change on %s (%c is %s, ? is unresolved):",
-				   pair->other->label, direction_of(unit) > 0 ? '+' : '-', starts_with(unit, "instructions") ? "fewer instructions" : "faster"));
+			    format("Change on %s (%c is %s, ? is unresolved):", pair->other->label,
+				   direction_of(unit) > 0 ? '+' : '-',
+				   starts_with(unit, "instructions") ? "fewer instructions" :
+								       "faster"));
 		add_block(out, matrix, change_text);
 	}
 }

@@ -28,7 +28,8 @@ const struct dataset *misbehaving(const struct report *report)
 	const struct dataset *found = NULL;
 
 	for_each(side, &report->comparison.sides)
-		if (has_new_fault(*side) || ((*side)->incidents.n && !(found && has_new_fault(found))))
+		if (has_new_fault(*side) ||
+		    ((*side)->incidents.n && !(found && has_new_fault(found))))
 			found = *side;
 	return found;
 }
@@ -71,7 +72,8 @@ const char *subject_line(const struct report *report)
 	if (worst)
 		return format("[REGRESSION] mm: %s%s %s on %s%s", workload_name(worst->key),
 			      worst->percentile ? " latency" : "",
-			      is_counted(worst) ? change_as_predicate(worst, true) : change_in_words(worst),
+			      is_counted(worst) ? change_as_predicate(worst, true) :
+						  change_in_words(worst),
 			      worst->pair->other->label,
 			      worst->judgement.provisional ? " (provisional)" : "");
 	if (lost)
@@ -212,7 +214,8 @@ static const char *onset_along(const struct report *report, const struct cell *c
 		const char *first = format("%s (%s)", place_on(axis, at), change_in_words(at));
 
 		if (!before)
-			return format("It is already there at the smallest point measured, %s.", first);
+			return format("It is already there at the smallest point measured, %s.",
+				      first);
 		if (before == unaffected)
 			return format("It starts at %s; %s.", first, result_at(axis, before));
 		if (unaffected)

@@ -233,9 +233,10 @@ static void load_boot(struct dataset *data, const char *folder)
 		strings_add(&data->notes, format("boot %s did not finish its plan",
 						 printable(base_name(folder))));
 	if (count_emulator_crashes(folder))
-		strings_add(&data->notes,
-			    format("boot %s was started again, because the emulator crashed, not the kernel; see its emulator-crash-1.log",
-				   printable(base_name(folder))));
+		strings_add(
+			&data->notes,
+			format("boot %s was started again, because the emulator crashed, not the kernel; see its emulator-crash-1.log",
+			       printable(base_name(folder))));
 	if (same(fact(&data->boots.at[boot].facts, "quiet"), "never"))
 		strings_add(&data->notes, format("boot %s never became idle before it was measured",
 						 printable(base_name(folder))));

@@ -53,7 +53,8 @@ void guest_main(void)
 	const struct plan plan = sent_plan(GUEST_FOLDER);
 	const struct steps steps = plan_steps(&plan);
 
-	/* This takes longer than many trials, so it is done beside the other boots, and only once. */
+	/* This takes longer than many trials, so it is done beside the other boots, and only once.
+	 */
 	for_each(step, &steps)
 		if (step->pass >= PASS_PROFILE)
 			load_symbols();

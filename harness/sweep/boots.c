@@ -127,7 +127,8 @@ static struct link start(struct testbed *bed, const struct kernel *kernel, const
 }
 
 static struct boot_result try_boot(struct testbed *bed, const struct kernel *kernel,
-			    const struct plan *plan, const char *folder, const struct facts *facts, const char *prefix)
+				   const struct plan *plan, const char *folder,
+				   const struct facts *facts, const char *prefix)
 {
 	const char *name = folder ? base_name(folder) : "boot";
 	const char *console_log = folder ? format("%s/console.log", folder) :
@@ -179,14 +180,14 @@ struct boot_result run_boot(struct testbed *bed, const struct kernel *kernel,
 	const char *prefix = folder ? format("%s %s: ", kernel->label, base_name(folder)) : "";
 
 	for (unsigned int attempt = 1;; attempt++) {
-		const struct boot_result result = try_boot(bed, kernel, plan, folder, facts, prefix);
+		const struct boot_result result = try_boot(bed, kernel, plan, folder, facts,
+							   prefix);
 
 		if (!emulator_crash)
 			return result;
 		if (folder)
 			store_emulator_crash(folder, attempt);
-		say("%sthe emulator, not the kernel, caused %s; %s.",
-		    prefix, emulator_crash,
+		say("%sthe emulator, not the kernel, caused %s; %s.", prefix, emulator_crash,
 		    attempt < MAX_ATTEMPTS ? "booting again" :
 					     "giving up. Try KVM, or a later QEMU");
 		if (attempt == MAX_ATTEMPTS || interrupted)

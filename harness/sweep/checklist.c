@@ -3,9 +3,12 @@
 #include "harness/sweep/sweep.h"
 
 static const char *const words[] = {
-	[CHECK_NOT_RUN] = "cannot tell",    [CHECK_PASS] = "pass",
-	[CHECK_NOT_AFFECTED] = "not affected", [CHECK_CANNOT_TELL] = "cannot tell",
-	[CHECK_KNOWN_FAULT] = "fail",	    [CHECK_AFFECTED] = "affected",
+	[CHECK_NOT_RUN] = "cannot tell",
+	[CHECK_PASS] = "pass",
+	[CHECK_NOT_AFFECTED] = "not affected",
+	[CHECK_CANNOT_TELL] = "cannot tell",
+	[CHECK_KNOWN_FAULT] = "fail",
+	[CHECK_AFFECTED] = "affected",
 	[CHECK_NEW_FAULT] = "fail",
 };
 

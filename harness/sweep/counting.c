@@ -14,8 +14,8 @@
 #define MAX_SLICES 120
 #define MAX_BOOT_WORK 8e9
 
-#define DRAIN_US 100000	 /* several grace periods, even at HZ=100 */
-#define IDLE_DRAINS 10	 /* a second, in which most periodic work comes round */
+#define DRAIN_US 100000	  /* several grace periods, even at HZ=100 */
+#define IDLE_DRAINS 10	  /* a second, in which most periodic work comes round */
 #define STRAY_WORK 200000 /* instructions, of one such timer */
 #define MAX_DRAINS 50
 #define BATCHING_SECONDS 6 /* kfree_rcu() holds a small batch back for five */

@@ -267,8 +267,8 @@ struct plan make_plan(const struct request *request, const struct shape *shape)
 	};
 	for_each(workload, &request->workloads) {
 		const char *text = suite_sweep(*workload, request->suite);
-		const struct strings alternatives =
-			alternatives_of(text ? text : (*workload)->defaults);
+		const struct strings alternatives = alternatives_of(text ? text :
+									   (*workload)->defaults);
 
 		p.workload = *workload;
 		for_each(alternative, &alternatives)

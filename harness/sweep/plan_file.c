@@ -10,7 +10,8 @@ const char *plan_rows(const struct plan *plan)
 
 	for_each(entry, &plan->entries) {
 		csv_entry(&rows, entry);
-		csv_number(&rows, entry->explain && plan->unsampled ? LATENCY_ALONE : entry->explain);
+		csv_number(&rows,
+			   entry->explain && plan->unsampled ? LATENCY_ALONE : entry->explain);
 		csv_text(&rows, entry->skip ? entry->skip : "");
 		buf_printf(&rows, "%.9g,%u,%.9g,%d,%d,", plan->seconds, plan->repeat, plan->timeout,
 			   plan->exact, plan->check);
@@ -72,7 +73,8 @@ struct plan parse_plan(const char *path, const char *text)
 			plan.seconds = number(&csv, "seconds", 1e-3, 1e6);
 			plan.timeout = number(&csv, "timeout", 0, 1e6);
 			plan.repeat = (unsigned int)number(&csv, "repeat", 1, 1e6);
-			plan.unsampled |= number(&csv, "explain", 0, LATENCY_ALONE) == LATENCY_ALONE;
+			plan.unsampled |= number(&csv, "explain", 0, LATENCY_ALONE) ==
+					  LATENCY_ALONE;
 			plan.exact = number(&csv, "exact", 0, 1);
 			plan.check = number(&csv, "check", 0, 1);
 			plan.folder = format("%s", csv_get(&csv, "dir"));

@@ -88,7 +88,8 @@ static void note_check(const char *status, const char *reason, const char *compl
 
 	if (*complaint) {
 		checklist_note(entry,
-			       ends_with(complaint, NO_FIX_YET) ? CHECK_KNOWN_FAULT : CHECK_NEW_FAULT,
+			       ends_with(complaint, NO_FIX_YET) ? CHECK_KNOWN_FAULT :
+								  CHECK_NEW_FAULT,
 			       complaint);
 	} else if (!recorder.diagnosed) {
 		recorder.tally.undecided += same(status, "ok") && *reason;

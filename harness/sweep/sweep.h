@@ -67,7 +67,7 @@ struct plan {
 	double seconds, timeout;
 	unsigned int repeat;
 	bool exact, check;
-	bool unsampled; /* earlier boots have taken the profiles and lock waits */
+	bool unsampled;	    /* earlier boots have taken the profiles and lock waits */
 	const char *folder; /* for workloads' files; "" is $TMPDIR where it runs */
 };
 

@@ -25,6 +25,20 @@ seconds() {
 	calc "$EPOCHREALTIME - $start"
 }
 
+# Usage: repeat NAME TARGET COUNT WANTED COMMAND...  Of an `ab` into out/.
+# WANTED is its findings, such as "slower" or "".  A kernel that misbehaves is never wanted.
+repeat() {
+	local run right=0 again=0 times=()
+	for ((run = 0; run < $3; run++)); do
+		rm -rf out
+		times+=("$(seconds "${@:5}")")
+		[ "$(field verdict out | grep -E 'slower|faster' | sort -u)$(grep -o misbehaved log)" != "$4" ] || right=$((right + 1))
+		again=$((again + $(find out -name 'emulator-crash-*' | wc -l)))
+	done
+	figure "$1" "$(printf '%s\n' "${times[@]}" | sort -g | awk '{ t[NR] = $1 } END { print t[int((NR + 1) / 2)] " s, at most " t[NR] }'); right $right/$3" "$2"
+	[ $again = 0 ] || figure '  boots that the emulator crashed' $again ''
+}
+
 # Of pairs "ours theirs": the geometric mean of their ratios, with a 95% interval.
 ratio() {
 	awk '{ x = log($1 / $2); sum += x; squares += x * x }

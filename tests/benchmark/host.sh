@@ -9,15 +9,15 @@ rounds=${ROUNDS:-8}
 
 fixed_cost() {
 	local few many
-	few=$(seconds faultline run page_fault1 --mode process --tasks 1 --size 4K --time 0.001 --repeat 20)
-	many=$(seconds faultline run page_fault1 --mode process --tasks 1 --size 4K --time 0.001 --repeat 520)
+	few=$(seconds faultline run page_fault1 --mode process --tasks 1 --size 4K --pages default --time 0.001 --repeat 20)
+	many=$(seconds faultline run page_fault1 --mode process --tasks 1 --size 4K --pages default --time 0.001 --repeat 520)
 	# Each trial also spends its window, and as long again warming up.
 	figure 'Fixed cost per trial' "$(calc "($many - $few) * 1000 / 500 - 2") ms" '20 ms or less'
 }
 
 point_time() {
 	local total
-	total=$(seconds faultline run page_fault1 page_fault2 page_fault3 --tasks 1,max --out points)
+	total=$(seconds faultline run page_fault1 page_fault2 page_fault3 --tasks 1,max --pages default --out points)
 	figure 'Wall time per sweep point, three repeats' "$(calc "$total / 12") s" '2 s or less'
 	HWLOC_SYNTHETIC='pack:2 [numa] core:49 pu:2' faultline run page_fault1 page_fault2 page_fault3 --dry-run >plan
 	figure 'Planned time for page_fault1-3 on 196 CPUs' "$(awk '/^Estimated/ { print $3 }' plan) s" '600 s or less'
@@ -57,7 +57,7 @@ their_rate() {
 
 our_rate() {
 	rm -rf ours
-	faultline run "$1" --mode "$2" --tasks "$(nproc)" --out ours >/dev/null 2>&1
+	faultline run "$1" --mode "$2" --tasks "$(nproc)" --pages default --out ours >/dev/null 2>&1
 	values ours rate | sort -g | sed -n 2p
 }
 

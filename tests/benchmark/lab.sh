@@ -8,33 +8,22 @@ find_lab_kernel
 
 runs=${RUNS:-20}
 
-# Usage: repeat NAME TARGET COUNT WANTED PLANTS OPTION...  WANTED is the findings, such as "slower" or "".
-repeat() {
-	local run right=0 times=()
-	for ((run = 0; run < $3; run++)); do
-		rm -rf out
-		times+=("$(seconds lab_ab "${@:5}")")
-		[ "$(field verdict out | grep -E 'slower|faster' | sort -u)" != "$4" ] || right=$((right + 1))
-	done
-	figure "$1" "$(printf '%s\n' "${times[@]}" | sort -g | awk '{ t[NR] = $1 } END { print t[int((NR + 1) / 2)] " s, at most " t[NR] }'); right $right/$3" "$2"
-}
-
 fork() {
-	repeat 'ab on the IPI per table' '45 s, always right' "$runs" slower ipi hugetlb_fork
+	repeat 'ab on the IPI per table' '45 s, always right' "$runs" slower lab_ab ipi hugetlb_fork
 }
 
 remap() {
-	repeat 'ab on the lock in the fault path' slower 1 slower lock hugetlb_remap
+	repeat 'ab on the lock in the fault path' slower 1 slower lab_ab lock hugetlb_remap
 	field cause out
 }
 
 exact() {
-	repeat 'ab --exact on ten instructions' '20 s' 3 slower nops page_fault1 --exact
+	repeat 'ab --exact on ten instructions' '20 s' 3 slower lab_ab nops page_fault1 --exact --pages base
 	figure '  instructions added per page' "$(paste <(field other_value out) <(field base_value out) | awk '{ printf "%.1f ", $1 - $2 }')" ''
 }
 
 same() {
-	repeat 'ab, good against good' 'right in 19 of 20' "$runs" '' none hugetlb_fork
+	repeat 'ab, good against good' 'right in 19 of 20' "$runs" '' lab_ab none hugetlb_fork
 }
 
 # Usage: counted OPTION...  Instructions per operation on the good kernel.
@@ -46,14 +35,14 @@ counted() {
 
 overhead() {
 	local ours bare workload mode theirs line_buffering
-	ours=$(counted page_fault1 --mode process)
+	ours=$(counted page_fault1 --mode process --pages default)
 	bare=$(counted --exec "${BUILD:-$top/build}/tests/lab/bare_loop" --pick 'each: ([0-9.]+)' --unit ns)
 	figure "Harness's share of a page_fault1 operation" "$(calc "100 * ($ours - $bare) / $ours")% ($ours, $bare)" 'under 0.5%'
 	[ -n "${WILL_IT_SCALE:-}" ] || return 0
 	line_buffering=$(stdbuf -oL printenv LD_PRELOAD)
 	for workload in page_fault1 page_fault2 page_fault3; do
 		for mode in process:processes thread:threads; do
-			ours=$(counted $workload --mode "${mode%:*}")
+			ours=$(counted $workload --mode "${mode%:*}" --pages default)
 			# Its last whole second.
 			theirs=$(counted --pick 'total:([0-9]+)' --unit op/s --exec \
 				"LD_PRELOAD=$line_buffering _STDBUF_O=L timeout --foreground 2.05 $WILL_IT_SCALE/${workload}_${mode#*:}; true")

@@ -33,6 +33,50 @@ fits_a_mail() {
 	exits 1 faultline compare data/good data/bad
 }
 
+@test "an onset is claimed only above a point that is shown to be unaffected" {
+	# Usage: opening VALUES_AT_2_TASKS VALUES_AT_20  Three boots each, where the base has about 100.
+	opening() {
+		local side values tasks value boot
+		for side in 'a|99 100 101|99 100 101|99 100 101' "b|$1|$2|49 50 51"; do
+			IFS='|' read -r -a values <<<"$side"
+			echo boot,workload,tasks,value,unit >"${values[0]}.csv"
+			for tasks in 2 20 200; do
+				boot=0
+				for value in ${values[${#tasks}]}; do echo "$((++boot)),w,$tasks,$value,op/s"; done
+			done >>"${values[0]}.csv"
+		done
+		faultline report a.csv b.csv --out r
+		output=$(head -12 r/report.txt)
+	}
+	opening '99 100 101' '99 100 101'
+	says 'It starts at tasks=200'
+	opening '99 100 101' '30 56 100'
+	says 'absent at tasks=2 and present at tasks=200'
+	opening '30 56 100' '30 56 100'
+	says 'may be lower down too: at tasks=20 the change is -45%, unresolved'
+	fails says 'starts at'
+}
+
+@test "a longer path is more instructions in prose, and slower as a verdict" {
+	printf '%s\n' workload,value,unit w,1000,instructions/op >a.csv
+	sed s/1000/1200/ a.csv >b.csv
+	faultline report a.csv b.csv --out r
+	output=$(cat r/report.txt)
+	says 'w takes 20% more instructions on b than on a'
+	fails says '% slower'
+	[ "$(field verdict a.csv b.csv)" = slower ]
+}
+
+@test "a race that every kernel has is no regression of the one that hit it" {
+	cp -r "$good" hit
+	sed -i '2s/,,1$/,it raced; a known problem\, which no release has fixed,1/; 2s/it raced.*fixed/"&"/' hit/boot-1/trials.csv
+	exits 1 faultline compare "$good" hit
+	faultline report "$good" hit --out r
+	output=$(cat r/report.txt)
+	says 'it raced'
+	fails says REGRESSION
+}
+
 @test "regzbot is told only on request, and no regression reads as a cost section" {
 	faultline report "$good" "$bad" "$good/boot-1" --out r --introduced 1013af4f585f
 	[ "$(grep -C1 '^#regzbot' r/report.txt)" = $'\n#regzbot introduced: 1013af4f585f' ]

@@ -76,7 +76,7 @@ static void reset(struct worker *w)
 static void finish(void)
 {
 	if (!*state)
-		kernel_bug("shared memory lost a write");
+		kernel_bug("shared memory lost a write" NO_FIX_YET);
 }
 
 static void declare_needs(struct needs *needs)
@@ -93,6 +93,7 @@ static void declare_needs(struct needs *needs)
 		.nodes = 1,
 		.memory_block = NULL,
 		.unfit = NULL,
+		.seconds = 0,
 	};
 }
 
@@ -120,4 +121,5 @@ WORKLOAD({
 	.reset = reset,
 	.finish = finish,
 	.diagnose = diagnose,
+	.fixed = "none",
 })

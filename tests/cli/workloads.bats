@@ -135,13 +135,20 @@ thp_or_skip() {
 	has faults 0.99 2.1
 }
 
+@test "work that did not happen is not counted" {
+	exits 3 faultline run range_call --set call=split --pages base
+	says 'no huge page to work on'
+	exits 3 faultline run page_cache --tasks 1 --set backing=memfd --set fill=reads
+	says 'reading fills no cache'
+}
+
 @test "reclaim takes pages back, by advice and by a scan of its own cgroup alone" {
 	needs_root
 	measure reclaim
 	has faults 0.9 1.1
 	has vmstat.pglazyfreed 0.9 1.1
 	measure reclaim --set by=scan --set cgroup=1
-	has vmstat.pglazyfreed 0.4 1.1
+	has vmstat.pglazyfreed 0.9 1.1
 	exits 3 faultline run reclaim --set by=scan --tasks 1 --repeat 1
 	says 'needs --set cgroup=1'
 }
@@ -180,7 +187,7 @@ thp_or_skip() {
 
 @test "--explain adds latencies, a profile and lock waits, in passes of their own" {
 	needs_root
-	measure page_fault1 --mode thread --tasks 2 --size 4M --explain
+	measure page_fault1 --mode thread --tasks 2 --size 4M --pages base --explain
 	has latency_p50 10 1e7
 	[ "$(values results rate | wc -l)" = 1 ]
 	[ "$(cut -d, -f11 results/*/*/trials.csv | xargs)" = 'pass time latency profile locks' ]

@@ -37,6 +37,7 @@ static void parse_the_rest(const char *bytes, size_t len)
 		set_axis(&at, axis, text);
 	ipis_between(text, text, "interrupts");
 	first_complaint(text);
+	emulator_fault(text);
 	parse_plan("fuzz", text);
 }
 

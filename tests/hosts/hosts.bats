@@ -6,7 +6,7 @@ source "$BATS_TEST_DIRNAME/../helpers.bash"
 
 server=$("$top/tests/hosts/build.sh")
 { read -r old && read -r new; } <"$server/releases"
-plan=(page_fault1 --mode process --tasks 1 --size 4M --time 0.05 --repeat 2 --boots 1)
+plan=(page_fault1 --mode process --tasks 1 --size 4M --pages base --time 0.05 --repeat 2 --boots 1)
 export FAULTLINE_SSH="ssh -F $BATS_TEST_TMPDIR/ssh_config"
 
 # Usage: start_server NAME [QEMU_OPTION...]

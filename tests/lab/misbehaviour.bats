@@ -73,9 +73,50 @@ teardown() {
 	says 'not 2; free some memory'
 }
 
+@test "a real oops is reported by its first trace, not by the panic that follows" {
+	exits 1 lab_ab 'oops oops=panic' "${small[@]}" --boots 1 --report r
+	says 'misbehaved in hugetlb_fork, 2 tasks (boot-1): int3: 0000 [#1]'
+	fails says emulator
+	grep -A12 '^  int3: 0000' r/report.txt | grep -q 'RIP: .*huge_pmd_unshare'
+}
+
+@test "a crash of the emulator's is booted again and recorded, and never blamed on the kernel" {
+	# shellcheck disable=SC2016
+	printf '%s\n' '#!/bin/bash' '[[ $* != *lab=* ]] || mkdir crashed 2>/dev/null || set -- "${@//stale_int3/none}"' 'exec qemu-system-x86_64 "$@"' >qemu
+	chmod +x qemu
+	for fatal in '' oops=panic; do
+		rm -rf crashed out
+		QEMU=$PWD/qemu exits 0 lab_ab "stale_int3 $fatal" brk --tasks 1 --time 0.02 --boots 1 --repeat 1 --boot-noise 500 --report r
+		says 'booting again'
+		fails grep -i 'misbehave\|REGRESSION' r/report.txt - <<<"$output"
+		grep -q 'started again, because the emulator' r/report.txt
+		grep -q 'int3: 0000' out/bad/boot-1/emulator-crash-1.log
+		[ "$(values out/bad rate | wc -l)" = 1 ]
+	done
+	rm -r out
+	exits 3 lab_ab stale_int3 brk --tasks 1 --time 0.02 --boots 1 --repeat 1
+	says 'giving up'
+}
+
 @test "the race reproducers pass on the good kernel" {
-	exits 0 faultline check --kernel "k=$image" hugetlb_truncate hugetlb_unshare zero_private hotplug_alloc --set tail=resident --time 0.05
-	[ "$(grep -c ': pass$' <<<"$output")" = 6 ]
+	exits 0 faultline check --kernel "k=$image" hugetlb_truncate hugetlb_unshare zero_private hotplug_alloc --set tail=resident --set block=none --time 0.05
+	[ "$(grep -c ': pass$' <<<"$output")" = 4 ]
+}
+
+@test "a pass that did not reach its path is no pass" {
+	exits 3 faultline check --kernel "k=$image" hugetlb_unshare --set align=off --time 0.01
+	says 'hugetlb_unshare: cannot tell: no page table was shared'
+}
+
+@test "each race reproducer hits the races planted for it" {
+	while read -r plant workload setting; do
+		exits 1 faultline check --kernel "k=$image" --append "k=lab=$plant" "$workload" ${setting:+--set "$setting"} --time 1 </dev/null
+		grep -q "^$workload: fail: .*no release is known" <<<"$output"
+	done <<-END
+		early_size hugetlb_truncate tail=resident
+		stale_tlb hugetlb_unshare
+		loose_fault hugetlb_unshare
+	END
 }
 
 @test "each race reproducer fails on its planted fault" {

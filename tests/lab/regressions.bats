@@ -23,7 +23,7 @@ check_lab() {
 @test "the lock in the fault path shows in check, in sleeps and in the lock waits" {
 	exits 1 check_lab lock hugetlb_remap
 	says 'hugetlb_remap: affected'
-	lab_ab lock hugetlb_remap --size 512M --boots 1 --repeat 1 --explain || true
+	lab_ab lock hugetlb_remap --tasks 8 --size 512M --boots 1 --repeat 1 --explain || true
 	values out/good sleeps | within 0 1.5
 	values out/bad sleeps | within 1.5 1000
 	values out/bad 'lock_waits.rwsem read in hugetlb_fault' | within 0.2 1000
@@ -39,7 +39,7 @@ check_lab() {
 }
 
 @test "--exact finds ten instructions, to within one between boots" {
-	exits 1 lab_ab nops page_fault1 --exact --mode process
+	exits 1 lab_ab nops page_fault1 --exact --mode process --pages base
 	says 'blind to contention'
 	field other_value out | paste - <(field base_value out) | awk '{ print $1 - $2 }' | within 10 14
 	values out/good instructions | awk 'NR == 1 { first = $1 } { print $1 - first }' | within -1 1
@@ -54,7 +54,7 @@ check_lab() {
 
 @test "local, remote and interleave are verified page by page on three nodes, one without CPUs" {
 	faultline export migrate --tasks 1 --time 0.05 | cc -x c -o migrate -
-	exits 0 faultline ab --kernel "k=$image" --nodes 3 --cpus 2 --out out page_fault1 migrate --exec ./migrate --tasks 2 --mode process --size 6M --numa local,remote,interleave --time 0.05
+	exits 0 faultline ab --kernel "k=$image" --nodes 3 --cpus 2 --out out page_fault1 migrate --exec ./migrate --tasks 2 --mode process --size 6M --pages base --numa local,remote,interleave --time 0.05
 	values out pages_placed page_fault1 | within 100 100
 	[ "$(values out pages_checked page_fault1 | xargs)" = '3072 3072 3072' ]
 	values out vmstat.pgmigrate_success ',migrate,.*local' | within 0.99 1.01
@@ -63,10 +63,17 @@ check_lab() {
 	values huge pages_placed | within 100 100
 }
 
+@test "unpinned tasks with remote memory run on both nodes" {
+	exits 0 faultline ab --kernel "k=$image" --nodes 2 --cpus 2 --out out page_fault1 --tasks 2 --size 4M --pages base --numa remote --pin none --repeat 1
+	values out pages_placed | within 100 100
+	values out idle | within 0 30
+	values out vmstat.numa_other | within 0.99 1.1
+}
+
 @test "the exports that need a surplus pool or a DIMM run in a guest" {
 	faultline export hugetlb_pool --time 0.05 | cc -x c -o pool -
-	faultline export hotplug_alloc --pages default --set block=/faultline/dimm --time 0.05 | cc -x c -o hotplug -
-	exits 0 faultline ab --kernel "k=$image" --out out hotplug_alloc --pages default --time 0.01 \
+	faultline export hotplug_alloc --pages default --tasks 3 --size 4M --set block=/faultline/dimm --time 0.05 | cc -x c -o hotplug -
+	exits 0 faultline ab --kernel "k=$image" --out out hotplug_alloc --pages default --tasks 3 --size 4M --time 0.01 \
 		--exec 'echo 16 >/proc/sys/vm/nr_overcommit_hugepages && ./pool && ./hotplug'
 	values out rate | within 0.001 1000
 }
@@ -81,7 +88,7 @@ check_lab() {
 	cat >judge <<-END
 		#!/bin/sh
 		exec '$FAULTLINE' bisect --kernel 'good=$image' --kernel 'bad=$image' --append bad=lab=nops \\
-			--kernel 'new=$image' --append "new=\$(cat settings)" --exact page_fault1 --mode process --size 32M --out steps
+			--kernel 'new=$image' --append "new=\$(cat settings)" --exact page_fault1 --mode process --pages base --size 32M --out steps
 	END
 	chmod +x judge
 	git bisect start HEAD HEAD~5

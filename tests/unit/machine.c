@@ -4,7 +4,7 @@
 
 #include <linux/perf_event.h>
 
-#include "harness/sweep/sweep.h"
+#include "harness/sweep/boots.h"
 
 static struct topology synthetic(const char *description)
 {
@@ -201,6 +201,41 @@ static void complaints_are_told_from_chatter(void **state)
 		"[ 1.0] traps: a[1] general protection fault ip:1\n[ 2.0] Spectre V2 : WARNING: Unprivileged eBPF\n[ 3.0] eth0: DEBUG: link up\n"));
 }
 
+static void unpinned_remote_tasks_use_every_node(void **state)
+{
+	const struct topology topology = synthetic("pack:2 [numa] core:4 pu:1");
+	const struct place *at =
+		place_tasks(&topology, &(struct point){ .numa = NUMA_REMOTE, .pin = PIN_NONE }, 10);
+
+	for (int task = 0; task < 10; task++) {
+		assert_int_equal(at[task].cpu, -1);
+		assert_int_equal(at[task].cpu_node, task % 2);
+		assert_int_equal(at[task].node, !(task % 2));
+	}
+}
+
+static const char *oops(const char *trap, const char *code, const char *flags)
+{
+	return format("[ 1.0] %s: 0000 [#1] PREEMPT SMP NOPTI\n[ 1.1] Code: 0f 1f 00 %s 65 48\n"
+		      "[ 1.2] RSP: 0018:ffffcbad02b3b8a0 EFLAGS: %s\n",
+		      trap, code, flags);
+}
+
+static void the_emulators_oopses_are_told_from_the_kernels(void **state)
+{
+	const char *real = oops("Oops: int3", "cc <90>", "00000246");
+
+	assert_non_null(emulator_fault(oops("Oops: int3", "66 <90>", "00000246")));
+	assert_non_null(emulator_fault(oops("int3", "0f <1f>", "00000002")));
+	assert_non_null(emulator_fault(oops("Oops: double fault", "75 a8 <41>", "018e8242")));
+	assert_null(emulator_fault(real));
+	assert_null(emulator_fault(oops("Oops: invalid opcode", "eb <0f>", "00010246")));
+	assert_null(emulator_fault(oops("Oops: double fault", "75 a8 <41>", "00050046")));
+	assert_null(emulator_fault(format("%s%s", real, oops("int3", "66 <90>", "018e8242"))));
+	assert_string_equal(first_complaint(oops("int3", "cc <90>", "00000246")),
+			    "int3: 0000 [#1] PREEMPT SMP NOPTI");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -214,6 +249,8 @@ int main(void)
 		cmocka_unit_test(histogram_keeps_its_error_bound),
 		cmocka_unit_test(perf_back_end_counts),
 		cmocka_unit_test(complaints_are_told_from_chatter),
+		cmocka_unit_test(unpinned_remote_tasks_use_every_node),
+		cmocka_unit_test(the_emulators_oopses_are_told_from_the_kernels),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,92 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Usage: stock.sh [PART...]  On Debian's kernels: how often faultline is right, how soon, how exactly.
+set -euo pipefail
+# shellcheck source=tests/stock/kernels.bash
+source "$(dirname "$0")/../stock/kernels.bash"
+# shellcheck source=tests/stock/machine.bash
+source "$(dirname "$0")/../stock/machine.bash"
+# shellcheck source=tests/benchmark/common.bash
+source "$(dirname "$0")/common.bash"
+
+# Ends the part, each of which has a shell of its own.
+skip() {
+	figure "$part" "skipped: $1" ''
+	exit 0
+}
+
+fork() {
+	needs_kernels 6.12.74 6.12.73
+	repeat 'ab hugetlb_fork, 6.12.74 to 6.12.73' '45 s, right in 19 of 20' "${RUNS:-20}" slower stock_ab 6.12.74 6.12.73 hugetlb_fork
+}
+
+fork_explained() {
+	needs_kernels 6.12.74 6.12.73
+	repeat 'the same with --explain' '45 s, right in 19 of 20' "${RUNS:-20}" slower stock_ab 6.12.74 6.12.73 hugetlb_fork --explain
+}
+
+# Usage: checks VERSION LINE OPTION...  How often `check` gives a line that starts so.
+checks() {
+	local run right=0 runs=${RUNS:-10}
+	needs_kernels "$1"
+	for ((run = 0; run < runs; run++)); do
+		stock_check "$1" "${@:3}" >said 2>log || true
+		! grep -q "^$2" said || right=$((right + 1))
+	done
+	figure "check $1 ${*:4}: ${2:0:28}" "$right/$runs" '9 of 10'
+}
+
+remap() {
+	checks 5.10.223 'hugetlb_remap: affected' hugetlb_remap
+	checks 6.1 'hugetlb_remap: not affected' hugetlb_remap
+	repeat 'ab hugetlb_remap, 6.1 to 5.10.223' slower "${RUNS:-3}" slower stock_ab 6.1 5.10.223 hugetlb_remap
+	sed -n '/^Findings/,/^$/p' log
+}
+
+hotplug() {
+	checks 7.3.4 'hotplug_alloc: fail.*node mask' hotplug_alloc
+	checks 6.12.74 'hotplug_alloc: fail.*node mask' hotplug_alloc
+}
+
+no_hotplug() {
+	checks 7.3.4 'hotplug_alloc: pass' hotplug_alloc --set block=none --nodes 3
+}
+
+# Usage: full_suite BASE OTHER TARGET
+full_suite() {
+	needs_kernels "$1" "$2"
+	rm -rf out
+	figure "--exact --suite full, $1 to $2" "$(seconds stock_ab "$1" "$2" --exact --suite full) s" "$3"
+	{ faultline compare out --format json || true; } | jq -r '
+		(.cells | map(select(.verdict == "slower" or .verdict == "faster")) | length) as $called |
+		.cells | map(select(.metric == "instructions" and .ci_high_pct)) |
+		(map((.ci_high_pct - .ci_low_pct) / 2) | sort) as $margins |
+		"  \(length) cells, \(map(select(.verdict == "unresolved")) | length) unresolved, \(.[0].base_boots) boots; " +
+		"\($called) called; median interval \($margins[length / 2 | floor] * 1000 | round / 1000)%; " +
+		"\($margins | map(select(. <= 1)) | length) within 1%"'
+}
+
+same() {
+	local version
+	for version in ${SERIES:-5.10 6.12 6.18 7.3}; do
+		full_suite "$version" "$version" '300 s, none called, 0.2%, nine in ten'
+	done
+}
+
+releases() {
+	full_suite 6.19.14 7.0.13 ''
+}
+
+# With KEEP=DIR, the results and the report are left there.
+stress() {
+	needs_kernels 6.12.74 6.12.73
+	make_disk
+	figure 'make stress under 6.12.74' "$(seconds boot_disk "${stock[6.12.74]}") s" ''
+	figure 'make stress under 6.12.73' "$(seconds boot_disk "${stock[6.12.73]}") s" ''
+	read_disk
+	sed '/^Findings/,$d' report/report.txt
+	[ -z "${KEEP:-}" ] || cp -r results report "$KEEP"
+}
+
+[ $# != 0 ] || set -- fork fork_explained remap hotplug no_hotplug same releases stress
+for part; do ("$part"); done

@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Usage: kernel.sh VERSION  Prints the path of Debian's amd64 cloud kernel, such as 6.12.74.
+# A series, such as 6.1, stands for its newest release.  Exits 77 if there is none on offer.
+# Packages come from this machine's own mirror, through an apt state that is kept apart.
+set -euo pipefail
+
+version=$1
+cache=${FAULTLINE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/faultline}/stock
+image=$cache/vmlinuz-$version
+export APT_CONFIG=$cache/apt.conf
+
+# Usage: mirror LABEL
+mirror() {
+	# shellcheck disable=SC2016
+	env -u APT_CONFIG apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p
+}
+
+update_lists() {
+	local release main security
+	[ -n "$(mirror Debian)" ] || env -u APT_CONFIG apt-get update -qq
+	main=$(mirror Debian) security=$(mirror Debian-Security)
+	if [ -z "$main" ]; then
+		echo "this machine's apt sources have no Debian mirror"
+		exit 77
+	fi
+	mkdir -p "$cache"/{lists,archives}/partial
+	cat >"$APT_CONFIG" <<-END
+		Dir::Etc::SourceList "$cache/sources.list";
+		Dir::Etc::SourceParts "/dev/null";
+		Dir::State::Lists "$cache/lists";
+		Dir::Cache "$cache";
+		APT::Sandbox::User "$(id -un)";
+	END
+	for release in bullseye bookworm trixie; do
+		printf 'deb [arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] %s main\n' \
+			"$main $release" "$main $release-backports" ${security:+"$security $release-security"}
+	done >"$cache/sources.list"
+	# A suite that has been retired must not stop the others.
+	apt-get update -qq 2>"$cache/update.log" || true
+	apt-cache search --names-only --full '^linux-(image|binary)-[0-9].*-cloud-amd64$' |
+		awk '$1 == "Package:" { name = $2 } $1 == "Version:" { split($2, part, /[-~]/); print part[1], name }' |
+		sort -k1,1Vr -k2,2 >"$cache/offers"
+	[ -s "$cache/offers" ] || { cat "$cache/update.log" && exit 1; }
+}
+
+# From 6.19 the image is in linux-binary, which sorts first.
+package() {
+	awk -v wanted="$version" '$1 == wanted || index($1, wanted ".") == 1 { print $2; exit }' "$cache/offers"
+}
+
+download() {
+	[[ -s $cache/offers && -n $(package) ]] && apt-get download -qq "$(package)"
+}
+
+if [ ! -s "$image" ]; then
+	scratch=$(mktemp -d)
+	trap 'rm -rf "$scratch"' EXIT
+	cd "$scratch"
+	if ! download 2>/dev/null; then
+		update_lists
+		if [ -z "$(package)" ]; then
+			echo "Linux $version is no longer on offer"
+			exit 77
+		fi
+		download
+	fi
+	dpkg-deb --fsys-tarfile ./*.deb | tar -xO --wildcards '*/vmlinuz*' >"$image.part"
+	mv "$image.part" "$image"
+fi >&2
+echo "$image"
