@@ -68,7 +68,7 @@ WORKLOAD({
 	.op = "page",
 	.tasks = "workers",
 	.size = "each worker's mapping",
-	.version = 1,
+	.version = 2,
 	.flags = TAKES_THP,
 	.defaults = "size=8M pages=base,default",
 	.full = "tasks=1,max pages=base | tasks=1 pages=base explain | tasks=1 pages=thp",

@@ -13,12 +13,14 @@
 #define NAP_NS 100000000ULL
 #define SHORT_NAP_NS 5000000ULL
 #define SECONDS_TO_DIE 10
+#define MAX_EXTENSIONS 20
 
 struct supervisor {
 	const struct trial *trial;
 	struct arena *shared;
 	size_t size;
 	pid_t leader;
+	double work_seen;
 	struct trial_result result;
 };
 
@@ -120,20 +122,42 @@ static bool still_running(struct supervisor *s)
 	return true;
 }
 
+static double work_so_far(const struct arena *shared)
+{
+	double sum = 0;
+
+	for (unsigned int i = 0; i < shared->workers; i++)
+		sum += shared->slots[i].worker.ops + shared->slots[i].amounts[0];
+	return sum;
+}
+
+/* A regression can make a trial dozens of times slower, and that is a result and no hang. */
+static bool is_only_slow(struct supervisor *s, unsigned int extensions)
+{
+	const double before = s->work_seen;
+
+	s->work_seen = work_so_far(s->shared);
+	return s->trial->hooks.overdue && s->work_seen != before && extensions < MAX_EXTENSIONS;
+}
+
 /* Sleeps until the word has the value, calling `poll` now and then if there is one. */
 static bool await(struct supervisor *s, atomic_uint *word, unsigned int value, const char *stage,
 		  void (*poll)(void))
 {
-	const double deadline = now_seconds() + s->trial->timeout;
+	const double start = now_seconds(), timeout = s->trial->timeout;
+	unsigned int extensions = 0;
 
 	for (unsigned int seen; (seen = *word) != value;) {
 		if (!still_running(s))
 			return *word == value;
-		if (now_seconds() > deadline)
-			return give_up(
-				s, TRIAL_TIMED_OUT,
-				format("%s took over %.0f s; raise --timeout if it is only slow",
-				       stage, s->trial->timeout));
+		if (now_seconds() > start + (extensions + 1) * timeout) {
+			if (!is_only_slow(s, extensions++))
+				return give_up(
+					s, TRIAL_TIMED_OUT,
+					format("%s took over %.0f s; raise --timeout if it is only slow",
+					       stage, extensions * timeout));
+			s->trial->hooks.overdue();
+		}
 		futex_wait(word, seen, poll ? SHORT_NAP_NS : NAP_NS);
 		if (poll)
 			poll();
@@ -200,9 +224,11 @@ static bool measure_window(struct supervisor *s, long page_tables_before)
 	gate_open(&s->shared->start);
 
 	const bool finished = await_window(s);
+	/* Then the count only shows whether the clock ran without it. */
+	const bool by_clock = trial->latency || *s->shared->figure.name;
 	const struct window window = {
 		(double)(s->shared->until_ns - s->shared->start.opened_ns),
-		hooks->stop_counting && finished ? hooks->stop_counting() : NAN,
+		hooks->stop_counting && finished ? hooks->stop_counting(!by_clock) : NAN,
 	};
 
 	if (hooks->window_closed)

@@ -139,9 +139,10 @@ struct trial_hooks {
 	void (*window_opens)(void);
 	void (*poll)(void); /* every few milliseconds of the window */
 	void (*window_closed)(void);
+	void (*overdue)(void); /* if set, a stage that still gets work done has its timeout again */
 	/* Under --exact: all instructions from a quiet machine until it is quiet again. */
 	void (*start_counting)(void);
-	double (*stop_counting)(void);
+	double (*stop_counting)(bool with_deferred);
 };
 
 /* A trial of the point that bind_point() last set. */

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # One row per comparison, on a logarithmic axis: twice as slow is as far as twice as fast.
 set title change_title
-set xlabel change_label . "\n<- slower        faster ->"
+set xlabel change_label . "\n" . directions
 unset ylabel
 unset key
 unset ytics

@@ -15,9 +15,8 @@
 
 #define MAX_NODES 1024
 #define BATCH 512
-/* Current kernels fail here, so the full suite, which looks for changes, leaves it out. */
-#define MOST_TELLING "tasks=2 size=256K pages=base"
 #define LONG_BITS (8 * sizeof(long))
+#define is_control() (!strcmp(block, "none"))
 
 PARAM_TEXT(block, "",
 	   "the memory block's folder in /sys (see --hotplug-block), or none as a control");
@@ -25,11 +24,6 @@ PARAM_TEXT(block, "",
 static unsigned long mask[MAX_NODES / LONG_BITS];
 static int state_file, excluded;
 static bool began_online;
-
-static bool is_control(void)
-{
-	return !strcmp(block, "none");
-}
 
 static void allocation_failed(int signal)
 {
@@ -58,10 +52,7 @@ static void setup(void)
 	began_online = text[1] == 'n';
 }
 
-/*
- * Only in that node's own zonelist does a new zone move the first entry that the
- * mask allows, so the allocators run there, and the task that unplugs elsewhere.
- */
+/* Only that node's zonelist has its first allowed entry moved by the new zone: allocate there. */
 static void run_on_excluded_node(bool there)
 {
 	cpu_set_t cpus;
@@ -94,9 +85,10 @@ static void set_state(const char *state)
 			     state, strerror(errno));
 }
 
-/* In batches, so that most of the time goes to allocating. */
 static void check_nodes(char *memory)
 {
+	int strays = 0, where = 0;
+
 	for (size_t at = 0; at < point.size;) {
 		void *pages[BATCH];
 		int nodes[BATCH];
@@ -105,12 +97,17 @@ static void check_nodes(char *memory)
 		for (; count < BATCH && at < point.size; at += page_step())
 			pages[count++] = memory + at;
 		SYS(syscall(SYS_move_pages, 0, count, pages, NULL, nodes, 0));
-		for (const int *node = nodes; node < nodes + count; node++)
-			if (*node >= 0 && !(mask[*node / LONG_BITS] >> *node % LONG_BITS & 1))
-				kernel_bug(
-					"a page was allocated on node %d, outside the task's node mask%s",
-					*node, is_control() ? "" : NO_FIX_YET);
+		for (const int *node = nodes; node < nodes + count; node++) {
+			if (*node >= 0 && !(mask[*node / LONG_BITS] >> *node % LONG_BITS & 1)) {
+				strays++;
+				where = *node;
+			}
+		}
 	}
+	/* The race that is known misplaces a single base page. */
+	if (strays)
+		kernel_bug("a page was allocated on node %d, outside the task's node mask%s", where,
+			   strays == 1 && !point.huge_size && !is_control() ? NO_FIX_YET : "");
 }
 
 static void cycle(struct worker *w)
@@ -122,8 +119,7 @@ static void cycle(struct worker *w)
 		return;
 	}
 
-	/* Without the faults, more of the time is spent in the allocator. */
-	const int populate = point.pages == PAGES_BASE ? MAP_POPULATE : 0;
+	const int populate = point.pages == PAGES_BASE ? MAP_POPULATE : 0; /* more allocations */
 	char *memory = map_anonymous(point.size, MAP_PRIVATE | MAP_NORESERVE | populate);
 
 	write_pages(memory, point.size);
@@ -151,9 +147,9 @@ WORKLOAD({
 	.size = "each allocation",
 	.version = 1,
 	.flags = CORRECTNESS | PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
-	.defaults = "tasks=3 size=4M pin=none pages=default,thp,2M | " MOST_TELLING,
-	.full = "",
-	.check = MOST_TELLING "| pages=thp,2M",
+	.defaults = "tasks=3 size=4M pin=none pages=default,thp,2M | tasks=2 size=256K pages=base",
+	.full = "", /* current kernels fail on base pages, and this suite looks for changes */
+	.check = "tasks=2 size=256K pages=base | pages=thp,2M",
 	.needs = declare_needs,
 	.setup = setup,
 	.prepare = prepare,

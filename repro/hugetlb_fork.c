@@ -79,7 +79,6 @@ static void collect(struct worker *w, const struct child *child)
 			      (use.ru_utime.tv_usec + use.ru_stime.tv_usec) * 1e3;
 	const double exit_ns = MAX(cpu_ns - child->cpu_ns, 0);
 
-	account(w, "fork_time", child->fork_ns, "ns");
 	account(w, "touch_time", child->touch_ns, "ns");
 	account(w, "exit_time", exit_ns, "ns");
 	op_took(w, child->fork_ns + child->touch_ns + (uint64_t)exit_ns);
@@ -101,6 +100,7 @@ static void cycle(struct worker *w)
 				run_child(forked, hold);
 			children[forked].fork_ns = now_ns() - start;
 			children[forked].pid = pid;
+			account(w, "fork_time", children[forked].fork_ns, "ns");
 		}
 		close(hold[0]);
 		close(hold[1]);

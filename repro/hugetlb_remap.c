@@ -66,7 +66,9 @@ static enum diagnosis diagnose(char *why, size_t len)
 		on_rwsem, measured("sleeps"));
 	if (on_rwsem > 0.1)
 		return AFFECTED;
-	return !on_rwsem && measured("operations") >= 20 ? NOT_AFFECTED : CANNOT_TELL;
+	return !on_rwsem && !measured("switch_samples_lost") && measured("operations") >= 20 ?
+		       NOT_AFFECTED :
+		       CANNOT_TELL;
 }
 
 WORKLOAD({

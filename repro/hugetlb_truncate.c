@@ -66,14 +66,6 @@ static void touch_page(size_t at)
 		((volatile char *)memory)[at] = 1;
 }
 
-/* Before Linux 5.18 the pages stay mapped, and only a round's first pass faults. */
-static void fault_all(void)
-{
-	madvise(memory, point.size, MADV_DONTNEED);
-	for (size_t at = point.size; at; at -= page_step())
-		touch_page(at - page_step());
-}
-
 /* The first task shrinks the file at a random moment, while the others keep faulting all of it. */
 static void cycle(struct worker *w)
 {
@@ -85,9 +77,11 @@ static void cycle(struct worker *w)
 		SYS(ftruncate(file, half()));
 		*shrunk = true;
 	}
-	do
-		fault_all();
-	while (!*shrunk);
+	do {
+		madvise(memory, point.size, MADV_DONTNEED); /* refused before Linux 5.18 */
+		for (size_t at = point.size; at; at -= page_step())
+			touch_page(at - page_step());
+	} while (!*shrunk);
 	op_done(w);
 }
 

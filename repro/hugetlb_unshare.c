@@ -33,9 +33,9 @@ static volatile uint32_t *word(size_t page)
 	return (volatile uint32_t *)(memory + page * page_step());
 }
 
-static void map_over(int file)
+static void map_over(char *range, int file)
 {
-	SYS(mmap(memory, point.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_NORESERVE,
+	SYS(mmap(range, point.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_NORESERVE,
 		 file, 0));
 }
 
@@ -43,7 +43,7 @@ static int tagged_file(uint32_t owner)
 {
 	const int file = open_sparse_file(point.size);
 
-	map_over(file);
+	map_over(memory, file);
 	if (owner == COMMON)
 		verify_shared_tables(memory);
 	for (size_t page = 0; page < PAGES; page++)
@@ -85,7 +85,7 @@ static void setup(void)
 	aside = reserve_aligned(point.size, pmd_table_span());
 	common_file = tagged_file(COMMON);
 	/* Only the workers share its table, so that the last to leave frees it. */
-	map_over(open_sparse_file(point.size));
+	map_over(memory, open_sparse_file(point.size));
 }
 
 static void prepare(struct worker *w)
@@ -97,31 +97,25 @@ static void prepare(struct worker *w)
 		fail("cannot create a thread: %s", strerror(errno));
 }
 
-/*
- * Joins the table, takes it from the others with a hole, and frees it.  Through a
- * page that they do not use, so as not to wait for the fault that is raced with.
- */
+/* Joins it, unshares it with a hole and frees it, by a page whose fault mutex nobody holds. */
 static void take_table_away(void)
 {
-	const size_t spare = PAGES * page_step();
-
-	SYS(mmap(aside, point.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_NORESERVE,
-		 common_file, 0));
-	(void)((volatile char *)aside)[spare];
+	map_over(aside, common_file);
+	(void)((volatile char *)aside)[PAGES * page_step()];
 	SYS(fallocate(common_file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-		      (off_t)(spare + page_step()), (off_t)page_step()));
+		      (off_t)((PAGES + 1) * page_step()), (off_t)page_step()));
 	SYS(mmap(aside, point.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
 }
 
 static void cycle(struct worker *w)
 {
 	take_table_away();
-	map_over(common_file);
+	map_over(memory, common_file);
 	expect_pages_of(COMMON);
 	if (w->ops % 2)
 		SYS(mprotect(memory + page_step(), page_step(), PROT_READ));
 	expect_pages_of(COMMON);
-	map_over(own_file);
+	map_over(memory, own_file);
 	phase++;
 	expect_pages_of(own_id);
 	phase++;

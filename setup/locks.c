@@ -153,6 +153,7 @@ void locks_end(struct trial_result *result)
 	char name[256];
 
 	lock_sleeps_end(result);
+	add_metric(&result->metrics, "switch_samples_lost", lost, "count");
 	if (!trace.traced)
 		return;
 	sort_list(&trace.events, by_task_lock_and_time);

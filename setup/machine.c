@@ -249,7 +249,7 @@ void wait_for_quiet(struct facts *facts, double run_seconds)
 
 		rates = (struct metrics){ 0 };
 		add_counter_deltas(&rates, &before, &after, now_seconds() - began);
-	} while (find_metric(&rates, "idle") < QUIET_IDLE_PERCENT &&
+	} while (!(find_metric(&rates, "idle") >= QUIET_IDLE_PERCENT) &&
 		 now_seconds() - start < longest && !interrupted);
 
 	const double faults = find_metric(&rates, "vmstat.pgfault");

@@ -42,7 +42,7 @@ static const struct option table[] = {
 	{ "repeat", "N", SWEEPING, COUNT, IN(repeat),
 	  "trials per point and boot (3; 1 where faultline boots the kernels)", 1, 10000 },
 	{ "timeout", "SECONDS", MEASURING | CHECK, REAL, IN(timeout),
-	  "give up on a stage of a trial after this (30, more for large points)", 0.1, 86400 },
+	  "give up on a stage of a trial after this (30, more for large points, and more again while it gets work done)", 0.1, 86400 },
 	{ "dir", "DIR", MEASURING | CHECK, TEXT, IN(folder),
 	  "folder for the workloads' files ($TMPDIR, or /tmp)", 0, 0 },
 	{ "explain", NULL, MEASURING, FLAG, IN(explain),

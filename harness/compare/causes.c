@@ -309,7 +309,8 @@ struct causes find_causes(const struct cell *cell)
 				consider(&s, cell, &data->series.at[*index]);
 		for_each(why, &cell->records[side]->unexplained)
 			strings_add_new(&causes.missing, *why);
-		if (range_of(cell, side, "lock_events_lost").most > 0)
+		if (range_of(cell, side, "lock_events_lost").most > 0 ||
+		    range_of(cell, side, "switch_samples_lost").most > 0)
 			strings_add_new(&causes.missing,
 					"locks: some events were lost, so waits are undercounted");
 	}

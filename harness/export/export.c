@@ -49,14 +49,25 @@ static void remove_function(char *source, const char *name)
 		cut(start, end + strlen("\n}"));
 }
 
-/* Statements that only feed the harness, where they stand alone in a function's body. */
+/* Statements that only feed the harness, unless they are all that a condition or a loop does. */
 static void remove_reporting(char *source)
 {
-	static const char *const calls[] = { "\n\taccount(", "\n\tgauge(", "\n\tverify_" };
+	static const char *const calls[] = { "account(", "gauge(", "verify_" };
 
-	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
-		for (char *call; (call = strstr(source, calls[i]));)
-			cut(call, strstr(call, ";\n") + 1);
+	for (char *line = source; (line = strchr(line + 1, '\n'));) {
+		const char *statement = line + strspn(line, "\n\t"), *before = line - 1;
+
+		while (before > source && *before == '\n')
+			before--;
+		for (size_t i = 0; line[1] == '\t' && i < ARRAY_SIZE(calls); i++) {
+			if (starts_with(statement, calls[i]) &&
+			    (line[2] != '\t' || strchr(";{}", *before))) {
+				cut(line, strstr(line, ";\n") + 1);
+				line--;
+				break;
+			}
+		}
+	}
 }
 
 static const char *c_string(const char *text)

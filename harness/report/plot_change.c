@@ -35,8 +35,9 @@ const char *change_variables(struct report *report, const struct cells *cells, c
 					   cell_name(cell);
 
 		add_name(&names, &rests, name, name_width);
-		strings_add(&words,
-			    is_finding(cell) ? change_in_words(cell) : verdict_names[j->verdict]);
+		strings_add(&words, is_finding(cell) ? replace_all(change_in_words(cell),
+								   "instructions", "instr.") :
+						       verdict_names[j->verdict]);
 		reach = fmax(reach,
 			     fabs(gain) + fmin(j->margin,
 					       fmax(fabs(gain), 4 * cell->standards.smallest)));
@@ -52,9 +53,14 @@ const char *change_variables(struct report *report, const struct cells *cells, c
 	add_array(&variables, "verdict", &words);
 	buf_printf(&variables, "change_data = %s\nreach = %.8e\n", gnuplot_string(file),
 		   1.1 * fmax(reach, 0.002));
-	buf_printf(&variables, "change_label = %s\n",
-		   gnuplot_string(format("speed against %s, with 95%% intervals",
-					 shortened(cells->at[0]->pair->base->label, 24))));
+
+	const bool counted = is_counted(cells->at[0]);
+
+	buf_printf(&variables, "change_label = %s\ndirections = '%s'\n",
+		   gnuplot_string(format("%s against %s, with 95%% intervals",
+					 counted ? "work per instruction" : "speed",
+					 shortened(cells->at[0]->pair->base->label, 24))),
+		   counted ? "<- more instructions        fewer ->" : "<- slower        faster ->");
 	return variables.text;
 }
 

@@ -153,7 +153,7 @@ static struct boot_result try_boot(struct testbed *bed, const struct kernel *ker
 
 	look_for_emulator_crash(console);
 	if (emulator_crash)
-		return (struct boot_result){ .end = BOOT_LOST };
+		return (struct boot_result){ BOOT_LOST, recorder_finish() };
 	if (interrupted ||
 	    (end == BOOT_CRASHED && strstr(format("%s%s", errors, console), "faultline: ")))
 		end = BOOT_LOST;
@@ -185,12 +185,18 @@ struct boot_result run_boot(struct testbed *bed, const struct kernel *kernel,
 
 		if (!emulator_crash)
 			return result;
+		/* Unless the kernel had misbehaved before, which another boot may not repeat. */
+		if (result.tally.misbehaved) {
+			say("%sthe emulator, not the kernel, then caused %s.", prefix,
+			    emulator_crash);
+			return (struct boot_result){ BOOT_FINISHED, result.tally };
+		}
 		if (folder)
 			store_emulator_crash(folder, attempt);
 		say("%sthe emulator, not the kernel, caused %s; %s.", prefix, emulator_crash,
 		    attempt < MAX_ATTEMPTS ? "booting again" :
 					     "giving up. Try KVM, or a later QEMU");
 		if (attempt == MAX_ATTEMPTS || interrupted)
-			return result;
+			return (struct boot_result){ .end = BOOT_LOST };
 	}
 }

@@ -16,8 +16,8 @@ static const char *const words[] = {
 struct line {
 	const struct workload *workload;
 	enum check_outcome outcome;
-	unsigned int points;
-	char why[1024];
+	unsigned int points, reached;
+	char why[1024], skipped[512];
 };
 
 static LIST(struct line) lines;
@@ -43,6 +43,10 @@ void checklist_note(const struct entry *entry, enum check_outcome outcome, const
 	struct line *line = line_of(entry->workload);
 	const bool names_point = line->points > 1 && outcome >= CHECK_CANNOT_TELL;
 
+	line->reached++;
+	if (outcome == CHECK_NOT_RUN)
+		snprintf(line->skipped, sizeof(line->skipped), "%s was skipped: %s",
+			 describe_entry(entry), printable(why));
 	if (outcome < line->outcome || (outcome == line->outcome && *line->why))
 		return;
 	line->outcome = outcome;
@@ -51,17 +55,24 @@ void checklist_note(const struct entry *entry, enum check_outcome outcome, const
 		 names_point ? ": " : "", printable(why));
 }
 
+static const char *line_text(const struct line *line)
+{
+	const bool clean = line->outcome == CHECK_PASS || line->outcome == CHECK_NOT_AFFECTED;
+	struct buf why = { 0 };
+
+	if (line->outcome < CHECK_CANNOT_TELL && line->reached < line->points)
+		return "cannot tell: the run ended before it was done";
+	buf_item(&why, "; ", line->why);
+	buf_item(&why, "; ", clean ? line->skipped : "");
+	if (line->outcome == CHECK_AFFECTED && line->workload->fixed)
+		buf_item(&why, "; ", format("fixed in %s", line->workload->fixed));
+	if (line->outcome == CHECK_NEW_FAULT)
+		buf_item(&why, "; ", "no release is known to have this problem");
+	return format("%s%s%s", words[line->outcome], why.len ? ": " : "", buf_text(&why));
+}
+
 void checklist_print(void)
 {
-	for_each(line, &lines) {
-		const char *why = *line->why || line->outcome ? line->why : "it was never reached";
-
-		printf("%s: %s%s%s", line->workload->name, words[line->outcome], *why ? ": " : "",
-		       why);
-		if (line->outcome == CHECK_AFFECTED && line->workload->fixed)
-			printf("; fixed in %s", line->workload->fixed);
-		if (line->outcome == CHECK_NEW_FAULT)
-			printf("; no release is known to have this problem");
-		printf("\n");
-	}
+	for_each(line, &lines)
+		printf("%s: %s\n", line->workload->name, line_text(line));
 }

@@ -95,7 +95,7 @@ void start_counting(void)
 	drain();
 }
 
-double stop_counting(void)
+double stop_counting(bool with_deferred)
 {
-	return drain();
+	return with_deferred ? drain() : lap();
 }

@@ -10,11 +10,12 @@ struct runner {
 	const struct plan *plan;
 	const struct position *from;
 	const struct topology *topology;
-	void (*put)(enum channel channel, const char *text);
 	const struct entry *provided; /* whose settings are in force */
 	const char *obstacle;	      /* to every point */
 	long taint;
 };
+
+static void (*put)(enum channel channel, const char *text);
 
 static void csv_trial_start(struct buf *row, const struct step *step, const struct position *from)
 {
@@ -99,6 +100,12 @@ static void dither(struct trial *trial, const struct step *step, const char *boo
 	trial->seconds *= 1 + MAX_DITHER_SHARE * (double)(bits >> 48) / (1 << 16);
 }
 
+/* A far end that stays silent is taken for dead. */
+static void report_overdue(void)
+{
+	put(CHANNEL_OVERDUE, "");
+}
+
 static struct trial_result run_step(struct runner *r, const struct step *step)
 {
 	const struct entry *entry = step->entry;
@@ -123,6 +130,7 @@ static struct trial_result run_step(struct runner *r, const struct step *step)
 	if (obstacle)
 		return (struct trial_result){ .status = TRIAL_SKIPPED, .reason = obstacle };
 	trial.hooks.spawned = enter_cgroup;
+	trial.hooks.overdue = r->plan->timeout ? NULL : report_overdue;
 	if (uses_disk)
 		drain_writeback(trial.folder);
 	if (trial.exact)
@@ -165,17 +173,17 @@ static void report_step(struct runner *r, const struct step *step,
 	const char *log = kernel_log_news(), *taint = new_taint(r), *why;
 
 	if (*log)
-		r->put(CHANNEL_LOG,
-		       format("--- %s, repeat %u, %s pass\n%s", describe_entry(step->entry),
-			      r->from->reps_before + step->rep, pass_names[step->pass], log));
+		put(CHANNEL_LOG,
+		    format("--- %s, repeat %u, %s pass\n%s", describe_entry(step->entry),
+			   r->from->reps_before + step->rep, pass_names[step->pass], log));
 	if (r->plan->check && workload->diagnose && result->status == TRIAL_OK) {
 		const enum diagnosis diagnosis = diagnose_trial(workload, &result->metrics, &why);
 
-		r->put(CHANNEL_DIAGNOSIS, format("%d%s", diagnosis, why));
+		put(CHANNEL_DIAGNOSIS, format("%d%s", diagnosis, why));
 	}
-	r->put(CHANNEL_SAMPLES, sample_rows(step, r->from, &result->metrics));
-	r->put(CHANNEL_TRIAL, trial_row(step, r->from, result,
-					first_complaint(log) ? first_complaint(log) : taint));
+	put(CHANNEL_SAMPLES, sample_rows(step, r->from, &result->metrics));
+	put(CHANNEL_TRIAL,
+	    trial_row(step, r->from, result, first_complaint(log) ? first_complaint(log) : taint));
 }
 
 static void describe_boot(struct runner *r)
@@ -191,9 +199,9 @@ static void describe_boot(struct runner *r)
 	else
 		wait_for_quiet(&facts, r->plan->seconds * r->plan->entries.n * r->plan->repeat);
 	add_fact(&facts, "kernel_log", kernel_log_open() ? "read" : "not readable");
-	r->put(CHANNEL_FACTS, facts_as_rows(&facts));
+	put(CHANNEL_FACTS, facts_as_rows(&facts));
 	if (config)
-		r->put(CHANNEL_CONFIG, config);
+		put(CHANNEL_CONFIG, config);
 	r->taint = read_number("/proc/sys/kernel/tainted");
 }
 
@@ -204,12 +212,13 @@ static void restore_at_exit(void)
 
 /* The caller holds the machine's lock. */
 void run_plan(const struct plan *plan, const struct position *from, const struct topology *topology,
-	      void (*put)(enum channel channel, const char *text))
+	      void (*output)(enum channel channel, const char *text))
 {
-	struct runner r = { .plan = plan, .from = from, .topology = topology, .put = put };
+	struct runner r = { .plan = plan, .from = from, .topology = topology };
 	const struct steps steps = plan_steps(plan);
 	bool stuck = false;
 
+	put = output;
 	if (journal_pending())
 		say("An earlier run was killed; undoing its settings.");
 	restore_settings(true);

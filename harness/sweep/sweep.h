@@ -108,7 +108,7 @@ struct plan parse_plan(const char *path, const char *text);
 struct plan replay_or_make_plan(const struct request *request, const struct shape *shape,
 				const char *results, bool fresh, bool save);
 
-/* runner.c: on the machine under test.  All that it learns goes to `put`. */
+/* runner.c: on the machine under test.  All that it learns goes to `output`. */
 enum channel {
 	CHANNEL_FACTS = 'F', /* rows of boot.csv */
 	CHANNEL_CONFIG = 'C',
@@ -117,6 +117,7 @@ enum channel {
 	CHANNEL_LOG = 'L',
 	CHANNEL_TRIAL = 'T',	 /* a row of trials.csv */
 	CHANNEL_DIAGNOSIS = 'D', /* enum diagnosis as a digit, and why */
+	CHANNEL_OVERDUE = 'O',	 /* a trial is slow, but at work */
 	CHANNEL_END = 'E',
 	/* A guest's requests, each answered with a number. */
 	CHANNEL_READY = 'W',  /* to have the machine to itself */
@@ -133,7 +134,7 @@ struct position {
 const char *trial_row(const struct step *step, const struct position *from,
 		      const struct trial_result *result, const char *complaint);
 void run_plan(const struct plan *plan, const struct position *from, const struct topology *topology,
-	      void (*put)(enum channel channel, const char *text));
+	      void (*output)(enum channel channel, const char *text));
 
 /* recorder.c: where the results are kept */
 struct tally {
@@ -191,7 +192,7 @@ uint64_t uplink_ask(enum channel channel, const char *text);
 /* counting.c */
 const char *settle_guest(struct facts *facts); /* why nothing can be counted, or NULL */
 void start_counting(void);
-double stop_counting(void); /* NAN if the guest stays busy */
+double stop_counting(bool with_deferred); /* NAN if the guest stays busy */
 
 /* agent.c: faultline at the far end */
 int agent_main(const char *folder);
