@@ -84,8 +84,7 @@ static void setup(void)
 	memory = reserve_aligned(point.size, pmd_table_span());
 	aside = reserve_aligned(point.size, pmd_table_span());
 	common_file = tagged_file(COMMON);
-	/* Only the workers share its table, so that the last to leave frees it. */
-	map_over(memory, open_sparse_file(point.size));
+	map_over(memory, open_sparse_file(point.size)); /* leave its table to the workers to free */
 }
 
 static void prepare(struct worker *w)

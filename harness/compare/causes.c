@@ -46,16 +46,20 @@ static const char *plain_name(const char *metric)
 						replace_all(metric, "_", " ");
 }
 
+static const struct dataset *side_of(const struct cell *cell, int side)
+{
+	return side ? cell->pair->other : cell->pair->base;
+}
+
 static const struct series *series_on(const struct cell *cell, int side, const char *metric)
 {
-	return find_series(side ? cell->pair->other : cell->pair->base, cell->records[side],
-			   metric);
+	return find_series(side_of(cell, side), cell->records[side], metric);
 }
 
 /* A missing vmstat, profile or lock row is a zero; any other missing value is unknown. */
 static size_t trials_that_saw(const struct cell *cell, int side, const char *metric)
 {
-	const struct dataset *data = side ? cell->pair->other : cell->pair->base;
+	const struct dataset *data = side_of(cell, side);
 	const char *witness = metric;
 
 	if (starts_with(metric, "vmstat.") &&
@@ -151,10 +155,9 @@ static void add_fairness(struct causes *causes, const struct cell *cell)
 		if (is_less_fair(cell, side))
 			strings_add(
 				&causes->counters,
-				format("%s is less fair; slowest to fastest worker, in %s/s: %s -> %s",
-				       (side ? cell->pair->other : cell->pair->base)->label,
-				       operation_name(cell), worker_rates(cell, 0),
-				       worker_rates(cell, 1)));
+				format("slowest to fastest worker's %s/s, less fair on %s: %s -> %s",
+				       operation_name(cell), side_of(cell, side)->label,
+				       worker_rates(cell, 0), worker_rates(cell, 1)));
 }
 
 struct search {
@@ -222,11 +225,9 @@ static void consider(struct search *s, const struct cell *cell, const struct ser
 			*push(&s->counters) = (struct mover){ moved(per_op, a.mean, b.mean, ""),
 							      ratio };
 	} else if (same(metric, "tables_shared")) {
-		*push(&s->counters) = (struct mover){
-			format("page tables are shared only on %s",
-			       (b.mean ? cell->pair->other : cell->pair->base)->label),
-			INFINITY
-		};
+		*push(&s->counters) = (struct mover){ format("page tables are shared only on %s",
+							     side_of(cell, b.mean > 0)->label),
+						      INFINITY };
 	} else if (same(metric, "pages_placed") && distance > 10) {
 		*push(&s->counters) = (struct mover){
 			format("pages on the intended node: %.0f%% -> %.0f%%", a.mean, b.mean),
@@ -302,7 +303,7 @@ struct causes find_causes(const struct cell *cell)
 
 	add_page_choice(&causes, cell);
 	for (int side = 0; side < 2; side++) {
-		const struct dataset *data = side ? cell->pair->other : cell->pair->base;
+		const struct dataset *data = side_of(cell, side);
 
 		for_each(index, &cell->records[side]->series)
 			if (!side || !series_on(cell, 0, data->series.at[*index].metric))
@@ -335,7 +336,7 @@ static bool is_leap(double high, double low)
 /* Whether every trial of that side has many times as many of some event as any of the other. */
 bool counter_leapt(const struct cell *cell, int side)
 {
-	const struct dataset *data = side ? cell->pair->other : cell->pair->base;
+	const struct dataset *data = side_of(cell, side);
 	void *mark = memory_mark();
 	bool leapt = false;
 
@@ -357,7 +358,7 @@ bool counter_leapt(const struct cell *cell, int side)
 /* Tasks of one side sleep on a lock that those of the other hardly ever meet. */
 static bool lock_appeared(const struct cell *cell, int side)
 {
-	const struct dataset *data = side ? cell->pair->other : cell->pair->base;
+	const struct dataset *data = side_of(cell, side);
 
 	for_each(index, &cell->records[side]->series) {
 		const char *metric = data->series.at[*index].metric;
@@ -375,7 +376,7 @@ bool has_evidence(const struct cell *cell)
 {
 	bool moved_anyway = false;
 
-	if (cell->note || cell->percentile)
+	if (cell->note || cell->percentile || !cell->records[0] || !cell->records[1])
 		return false;
 	for (int side = 0; side < 2; side++)
 		moved_anyway |= cell->standards.leapt[side] || is_less_fair(cell, side) ||

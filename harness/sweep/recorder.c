@@ -112,7 +112,8 @@ static void tell_outcome(const char *status, const char *reason, const char *com
 	else if (*complaint)
 		say("%sKERNEL MISBEHAVED in %s: %s", recorder.prefix, point_name, complaint);
 	else if (step->pass != PASS_TIME && same(status, "skipped"))
-		tell_once(reason, format("No %s pass: %s.", pass_names[step->pass], reason));
+		tell_once(format("%s%s", pass_names[step->pass], reason),
+			  format("No %s pass: %s.", pass_names[step->pass], reason));
 	else if (*reason)
 		tell_once(format("%s%s", point_name, reason),
 			  format("%s: %s: %s.", point_name, ok ? "note" : status, reason));

@@ -45,7 +45,7 @@ paced() {
 	paced --tasks 3 --label fair
 	sed -i 's/starve=200/starve=0/' unfair/*/*.csv
 	exits 0 faultline compare results/fair unfair
-	says 'unfair is less fair; slowest to fastest worker, in slot/s: '
+	says "slowest to fastest worker's slot/s, less fair on unfair: "
 	exits 0 faultline compare results/fair results/fair
 	fails says 'less fair'
 }

@@ -63,7 +63,7 @@ fits_a_mail() {
 	faultline report a.csv b.csv --out r
 	output=$(cat r/report.txt)
 	says 'w takes 20% more instructions on b than on a'
-	fails says '% slower'
+	fails says ' 20% slower'
 	[ "$(field verdict a.csv b.csv)" = slower ]
 }
 
