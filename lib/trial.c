@@ -126,8 +126,11 @@ static double work_so_far(const struct arena *shared)
 {
 	double sum = 0;
 
-	for (unsigned int i = 0; i < shared->workers; i++)
-		sum += shared->slots[i].worker.ops + shared->slots[i].amounts[0];
+	for (unsigned int i = 0; i < shared->workers; i++) {
+		sum += shared->slots[i].worker.ops;
+		for (int extra = 0; extra < MAX_EXTRAS; extra++)
+			sum += shared->slots[i].amounts[extra];
+	}
 	return sum;
 }
 

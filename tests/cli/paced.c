@@ -9,6 +9,7 @@
 PARAM_NUMBER(slot, 1, 1, 1000, "milliseconds");
 PARAM_NUMBER(turn, 1, 1, 1000, "slots in a row that a worker gets");
 PARAM_NUMBER(starve, 0, 0, 1000, "the first worker gets only one slot in this many");
+PARAM_NUMBER(stall, 0, 0, 1000, "seconds of other work before the first measured operation");
 
 static unsigned int owner_of(uint64_t number)
 {
@@ -22,6 +23,9 @@ static void cycle(struct worker *w)
 	const uint64_t slot_ns = slot * 1000000;
 	static __thread uint64_t number;
 
+	gauge("stalls", stall, "s");
+	for (long i = 0; !w->ops && !w->warming && i < stall; i++)
+		account(w, "stalled", 1 - sleep(1), "s");
 	if (!w->ops)
 		number = now_ns() / slot_ns;
 	while (owner_of(++number) != w->id)

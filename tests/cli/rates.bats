@@ -36,6 +36,14 @@ paced() {
 	median rate | within 950 1050
 }
 
+@test "a trial that is slow but at work outlasts the default timeout, though not one that was given" {
+	[ -z "${SANITIZE:-}" ] || skip 'takes half a minute'
+	paced --tasks 1 --set stall=32 --repeat 1
+	values results window | within 32 64
+	exits 3 faultline run paced --tasks 1 --set stall=32 --repeat 1 --timeout 2
+	says 'timed out'
+}
+
 @test "a starved worker leaves the total right, and its kernel is shown as less fair" {
 	paced --tasks 3 --set starve=200 --label unfair
 	median rate | within 970 1030

@@ -9,8 +9,8 @@ source "$BATS_TEST_DIRNAME/machine.bash"
 @test "make stress, a reboot from 6.12.74 into 6.12.73, make stress: the report names hugetlb_fork and its IPIs" {
 	needs_root
 	needs_kernels 6.12.74 6.12.73
-	# At this size the other workloads do not fit, and are skipped.  On 6.12.73 a trial outlasts the timeout.
-	make_disk TASKS=1000 SIZE=1200G
+	# At this size the other workloads do not fit, and are skipped.
+	make_disk TASKS=20,60 SIZE=1200G
 	exits 0 boot_disk "${stock[6.12.74]}"
 	says 'boot the other kernel'
 	exits 0 boot_disk "${stock[6.12.73]}"
