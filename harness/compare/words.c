@@ -90,8 +90,8 @@ const char *change_as_percent(double log_ratio, bool exact)
 {
 	const double change = percent(log_ratio);
 
-	if (change >= 1e4)
-		return "+huge";
+	if (change >= 1e3)
+		return change < 1e6 ? format("%+.0fx", change / 100) : "+huge";
 	return format("%+.*f%%", fabs(change) >= 10 ? 0 : exact ? 2 : 1, change);
 }
 
