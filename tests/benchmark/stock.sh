@@ -80,7 +80,7 @@ releases() {
 # With KEEP=DIR, the results and the report are left there.
 stress() {
 	needs_kernels 6.12.74 6.12.73
-	make_disk
+	make_disk SUITE=stress
 	figure 'make stress under 6.12.74' "$(seconds boot_disk "${stock[6.12.74]}") s" ''
 	figure 'make stress under 6.12.73' "$(seconds boot_disk "${stock[6.12.73]}") s" ''
 	read_disk
