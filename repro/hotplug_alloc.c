@@ -72,8 +72,7 @@ static void prepare(struct worker *w)
 {
 	if (point.pin == PIN_NONE && point.pages == PAGES_BASE)
 		run_on_excluded_node(w->id);
-	if (w->id || is_control())
-		SYS(syscall(SYS_set_mempolicy, MPOL_BIND, mask, MAX_NODES + 1));
+	SYS(syscall(SYS_set_mempolicy, MPOL_BIND, mask, MAX_NODES + 1));
 }
 
 /* Memory that is in use may refuse to go, for a while. */
@@ -85,10 +84,8 @@ static void set_state(const char *state)
 			     state, strerror(errno));
 }
 
-static void check_nodes(char *memory)
+static void check_nodes(char *memory, bool plugging)
 {
-	int strays = 0, where = 0;
-
 	for (size_t at = 0; at < point.size;) {
 		void *pages[BATCH];
 		int nodes[BATCH];
@@ -97,22 +94,20 @@ static void check_nodes(char *memory)
 		for (; count < BATCH && at < point.size; at += page_step())
 			pages[count++] = memory + at;
 		SYS(syscall(SYS_move_pages, 0, count, pages, NULL, nodes, 0));
-		for (const int *node = nodes; node < nodes + count; node++) {
-			if (*node >= 0 && !(mask[*node / LONG_BITS] >> *node % LONG_BITS & 1)) {
-				strays++;
-				where = *node;
-			}
-		}
+		for (const int *node = nodes; node < nodes + count; node++)
+			if (*node >= 0 && !(mask[*node / LONG_BITS] >> *node % LONG_BITS & 1))
+				kernel_bug(
+					"a page was allocated on node %d, outside the task's node mask%s",
+					*node, plugging ? NO_FIX_YET : "");
 	}
-	/* The race that is known misplaces a single base page. */
-	if (strays)
-		kernel_bug("a page was allocated on node %d, outside the task's node mask%s", where,
-			   strays == 1 && !point.huge_size && !is_control() ? NO_FIX_YET : "");
 }
 
+/* Warm-up goes without hotplug, so that a mask which is simply ignored is told from the race. */
 static void cycle(struct worker *w)
 {
-	if (!w->id && !is_control()) {
+	const bool plugging = !is_control() && !w->warming;
+
+	if (!w->id && plugging) {
 		set_state(began_online ? "offline" : "online_movable");
 		set_state(began_online ? "online" : "offline");
 		op_done(w);
@@ -123,7 +118,7 @@ static void cycle(struct worker *w)
 	char *memory = map_anonymous(point.size, MAP_PRIVATE | MAP_NORESERVE | populate);
 
 	write_pages(memory, point.size);
-	check_nodes(memory);
+	check_nodes(memory, plugging);
 	SYS(munmap(memory, point.size));
 	op_done(w);
 }

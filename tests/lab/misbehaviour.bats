@@ -51,6 +51,7 @@ teardown() {
 	arguments=(ab --kernel "good=$image" --kernel "bad=$image" --append 'bad=lab=none a,b="c d"' --out 'o,ut' brk --tasks 1 --time 0.05 --boots 2)
 	for signal in KILL TERM; do
 		"$FAULTLINE" "${arguments[@]}" >/dev/null 2>&1 3>&- &
+		await test -s o,ut/good/boot-1/trials.csv -a ! -e o,ut/good/boot-1/unfinished
 		await fails no_qemu_left
 		kill -s $signal $!
 		wait $! || true
@@ -86,7 +87,7 @@ teardown() {
 	chmod +x qemu
 	for fatal in '' oops=panic; do
 		rm -rf crashed out
-		QEMU=$PWD/qemu exits 0 lab_ab "stale_int3 $fatal" brk --tasks 1 --time 0.02 --boots 1 --repeat 1 --boot-noise 500 --report r
+		QEMU=$PWD/qemu exits 0 lab_ab "stale_int3 $fatal" mprotect --pages base --tasks 1 --time 0.02 --boots 1 --repeat 1 --boot-noise 500 --report r
 		says 'booting again'
 		fails grep -i 'misbehave\|REGRESSION' r/report.txt - <<<"$output"
 		grep -q 'started again, because the emulator' r/report.txt
@@ -94,7 +95,7 @@ teardown() {
 		[ "$(values out/bad rate | wc -l)" = 1 ]
 	done
 	rm -r out
-	exits 3 lab_ab stale_int3 brk --tasks 1 --time 0.02 --boots 1 --repeat 1
+	exits 3 lab_ab stale_int3 mprotect --tasks 1 --time 0.02 --boots 1 --repeat 1
 	says 'giving up'
 }
 

@@ -14,9 +14,11 @@ source "$BATS_TEST_DIRNAME/kernels.bash"
 	values out/new profile.smp_call_function_many_cond | within 2 100
 }
 
-@test "check knows that 5.10.223, 6.12.74, 6.18.12 and 7.3.4 lack the IPIs" {
+@test "check finds those IPIs on 6.18.12, and not on 5.10.223, 6.12.74 or 7.3.4" {
 	needs_kernels 5.10.223 6.12.74 6.18.12 7.3.4
-	for version in 5.10.223 6.12.74 6.18.12 7.3.4; do
+	exits 1 stock_check 6.18.12 hugetlb_fork
+	says 'hugetlb_fork: affected'
+	for version in 5.10.223 6.12.74 7.3.4; do
 		exits 0 stock_check $version hugetlb_fork --tasks 20
 		says 'hugetlb_fork: not affected'
 	done
