@@ -11,10 +11,7 @@ static const struct arch arches[] = {
 			      "Rescheduling interrupts" },
 		.qemu = "qemu-system-x86_64",
 		.machine = "pc",
-		/* See emulator_faults.c.  A count has few interrupts, and must take the real path.
-		 */
-		.emulated_cpu = "qemu64,+pdpe1gb,-cx16",
-		.counted_cpu = "qemu64,+pdpe1gb",
+		.emulated_cpu = "qemu64,+pdpe1gb,-cx16", /* setup/emulator_faults.c says why */
 		.console = "ttyS0",
 		.results_port = "/dev/ttyS1",
 		.results_device = "isa-serial,index=1,chardev=results",
@@ -31,7 +28,6 @@ static const struct arch arches[] = {
 		.qemu = "qemu-system-aarch64",
 		.machine = "virt,gic-version=max",
 		.emulated_cpu = "cortex-a72",
-		.counted_cpu = "cortex-a72",
 		.console = "ttyAMA0",
 		.results_port = "/dev/ttyS0",
 		.results_device = "pci-serial,chardev=results",

@@ -51,7 +51,7 @@ enum ipi { IPI_CALL, IPI_TLB, IPI_RESCHEDULE, NR_IPIS };
 struct arch {
 	const char *name;	       /* uname -m */
 	const char *ipi_rows[NR_IPIS]; /* how their lines in /proc/interrupts end */
-	const char *qemu, *machine, *emulated_cpu, *counted_cpu;
+	const char *qemu, *machine, *emulated_cpu;
 	const char *console, *results_port;
 	const char *results_device; /* for -device, on the chardev "results" */
 	const char *boot_options;

@@ -108,10 +108,7 @@ struct link start_guest(const struct guest *guest, const struct kernel *kernel,
 	struct buf append = { 0 };
 
 	command_add(&argv, "-machine", arch->machine, "-accel", guest->kvm ? "kvm" : "tcg", "-cpu",
-		    guest->kvm	 ? "host" :
-		    guest->exact ? arch->counted_cpu :
-				   arch->emulated_cpu,
-		    NULL);
+		    guest->kvm ? "host" : arch->emulated_cpu, NULL);
 	/* A socket each, so that no cache is shared between nodes. */
 	command_add(&argv, "-smp",
 		    format("%u,%s=%u", guest->cpus, guest->nodes > 1 ? "sockets" : "cores",

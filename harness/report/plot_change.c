@@ -36,7 +36,7 @@ const char *change_variables(struct report *report, const struct cells *cells, c
 
 		add_name(&names, &rests, name, name_width);
 		strings_add(&words, is_finding(cell) ? replace_all(change_in_words(cell),
-								   "instructions", "instr.") :
+								   " instructions", "") :
 						       verdict_names[j->verdict]);
 		reach = fmax(reach,
 			     fabs(gain) + fmin(j->margin,

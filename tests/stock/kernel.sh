@@ -38,7 +38,7 @@ update_lists() {
 	done >"$cache/sources.list"
 	# A suite that has been retired must not stop the others.
 	apt-get update -qq 2>"$cache/update.log" || true
-	apt-cache search --names-only --full '^linux-(image|binary)-[0-9].*-cloud-amd64$' |
+	apt-cache search --names-only --full '^linux-(image|binary)-([0-9]+\.){2}.*-cloud-amd64$' |
 		awk '$1 == "Package:" { name = $2 } $1 == "Version:" { split($2, part, /[-~]/); print part[1], name }' |
 		sort -k1,1Vr -k2,2 >"$cache/offers"
 	[ -s "$cache/offers" ] || { cat "$cache/update.log" && exit 1; }
