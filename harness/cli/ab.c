@@ -22,7 +22,7 @@ static bool verdicts_settled(const struct campaign *campaign, unsigned int round
 		if (j->verdict != UNRESOLVED || (cell->percentile && !is_suspect(cell)))
 			continue;
 		if (campaign->overtime &&
-		    (cell->percentile || fabs(j->change) < MAX(j->margin, WORTH_OVERTIME)))
+		    (cell->percentile || fabs(j->change) < MAX(2 * j->margin, WORTH_OVERTIME)))
 			continue;
 		open = true;
 		within_reach |= j->boots_needed <=
