@@ -249,8 +249,6 @@ void summarize_trial(const struct trial *trial, struct arena *shared, const stru
 
 		add_metric(metrics, "instructions",
 			   (window->instructions - untimed) / sum.timed_ops, "instructions/op");
-		add_metric(metrics, "deferred",
-			   fmax(100 * (1 - window->ns / window->instructions), 0), "%");
 	} else if (*shared->figure.name) {
 		add_extra(metrics, &shared->figure, shared->figure.value);
 	} else {

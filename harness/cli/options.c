@@ -38,7 +38,7 @@ static const struct option table[] = {
 	{ "set", "PARAM=V,...", SWEEPING, TEXTS, IN(settings),
 	  "sweep a parameter; may be repeated", 0, 0 },
 	{ "time", "SECONDS", SWEEPING, REAL, IN(seconds),
-	  "least length of a trial's window (0.25; 0.03 under --exact)", 0.001, 86400 },
+	  "least length of a trial's window (0.25; 0.04 under --exact)", 0.001, 86400 },
 	{ "repeat", "N", SWEEPING, COUNT, IN(repeat),
 	  "trials per point and boot (3; 1 where faultline boots the kernels)", 1, 10000 },
 	{ "timeout", "SECONDS", MEASURING | CHECK, REAL, IN(timeout),

@@ -257,7 +257,7 @@ struct plan make_plan(const struct request *request, const struct shape *shape)
 
 	p.plan = (struct plan){
 		.seconds = request->seconds ? request->seconds :
-			   request->exact   ? 0.03 :
+			   request->exact   ? 0.04 :
 					      USUAL_SECONDS,
 		.timeout = request->timeout,
 		.repeat = request->repeat ? request->repeat : repeat,

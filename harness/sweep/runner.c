@@ -5,8 +5,6 @@
 
 #define MAX_DITHER_US 1000000
 #define MAX_DITHER_SHARE 0.2
-#define MUCH_DEFERRED_PERCENT 0.4
-#define LONGER_WINDOW 4
 
 struct runner {
 	const struct plan *plan;
@@ -144,13 +142,6 @@ static struct trial_result run_step(struct runner *r, const struct step *step)
 
 	struct trial_result result = run_trial(&trial);
 
-	/* What RCU frees in batches moves a count by a fixed amount, which a longer window dilutes.
-	 */
-	if (find_metric(&result.metrics, "deferred") > MUCH_DEFERRED_PERCENT &&
-	    find_metric(&result.metrics, "window_cycles") > 1) {
-		trial.seconds *= LONGER_WINDOW;
-		result = run_trial(&trial);
-	}
 	if (uses_disk && !result.stuck && !interrupted)
 		drain_writeback(trial.folder);
 	if (sampled) {
