@@ -8,12 +8,11 @@
 #define OUT_OF_REACH 3
 #define WORTH_OVERTIME 0.007
 
-static bool verdicts_settled(const struct campaign *campaign, unsigned int rounds,
-			     double affordable)
+static bool verdicts_settled(struct campaign *campaign, unsigned int rounds, double affordable)
 {
 	const struct comparison comparison = compare_datasets(&campaign->results,
 							      &campaign->options->compare);
-	bool open = false, within_reach = false, hopeful = false;
+	bool open = false, within_reach = false, hopeful = false, leapt = false;
 
 	for_each(cell, &comparison.cells) {
 		const struct judgement *j = &cell->judgement;
@@ -27,10 +26,12 @@ static bool verdicts_settled(const struct campaign *campaign, unsigned int round
 		open = true;
 		within_reach |= j->boots_needed <=
 				(campaign->plan.exact ? affordable : affordable - rounds - 1);
-		hopeful |= cell->standards.leapt[0] || cell->standards.leapt[1];
+		leapt |= cell->standards.leapt[0] || cell->standards.leapt[1];
 		hopeful |= j->boots_needed <= OUT_OF_REACH * affordable &&
 			   j->boots_needed < MANY_BOOTS;
 	}
+	hopeful |= leapt;
+	campaign->promising = leapt && !comparison.verdicts[SLOWER];
 	/* The question is whether anything is slower: once it is, stop by half the budget. */
 	if (comparison.verdicts[SLOWER] && !within_reach)
 		return true;

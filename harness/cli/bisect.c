@@ -12,7 +12,7 @@ static enum bisect_status judge_new(const struct campaign *campaign, const char 
 	return bisect_verdict(&campaign->results, &campaign->options->compare, why);
 }
 
-static bool decided(const struct campaign *campaign, unsigned int rounds, double affordable)
+static bool decided(struct campaign *campaign, unsigned int rounds, double affordable)
 {
 	const char *why;
 

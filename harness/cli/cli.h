@@ -77,9 +77,10 @@ struct campaign {
 	struct testbed bed;
 	struct plan plan;
 	/* Whether to stop, given how many more rounds the time allows. */
-	bool (*settled)(const struct campaign *campaign, unsigned int rounds, double affordable);
+	bool (*settled)(struct campaign *campaign, unsigned int rounds, double affordable);
 	struct datasets results; /* of the kernels that have any */
 	bool overtime;		 /* another round would make a count take over five minutes */
+	bool promising;		 /* nothing is slower yet, but a counter has leapt */
 	bool incomplete;	 /* a kernel did not boot, a trial failed, or we were interrupted */
 };
 

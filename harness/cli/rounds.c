@@ -236,6 +236,8 @@ static bool enough(const struct rounds *r, unsigned int rounds, double spent)
 				spent + round_seconds > EXACT_OVERTIME;
 	if (rounds >= LEAST_ROUNDS && r->campaign->settled(r->campaign, rounds, affordable))
 		return true;
+	if (r->campaign->promising && !options->budget && spent + round_seconds < 2 * usual)
+		return false;
 	if (affordable < 1)
 		say("The time budget ends after %u boot%s of each kernel; --budget or --boots gives more.",
 		    rounds, rounds > 1 ? "s" : "");
