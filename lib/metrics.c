@@ -231,10 +231,10 @@ void summarize_trial(const struct trial *trial, struct arena *shared, const stru
 		result->reason = why_no_count(trial, shared, window);
 		return;
 	}
-	if (trial->latency) {
+	if (trial->latency)
 		add_latencies(trial, shared, metrics);
+	if (trial->latency == LATENCY_ONLY)
 		return;
-	}
 	if (trial->workload->flags & CORRECTNESS) {
 		add_metric(metrics, "checks", result->ops, "count");
 	} else if (trial->exact && *shared->figure.name) {

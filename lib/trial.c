@@ -47,14 +47,14 @@ static int create_arena(struct supervisor *s)
 		.nodes = trial->topology->nodes.n,
 		.min_cycles = few_cycles ? 1 : MIN_CYCLES,
 		.window_ns = (uint64_t)(trial->seconds * 1e9),
-		.latency = trial->latency,
+		.latency = trial->latency != LATENCY_NONE,
 		.exact = trial->exact,
 		.cpu_each = point.pin != PIN_NONE && point.tasks <= trial->topology->cpus.n,
 	};
 	const int fd = memory_file("", 0);
 
 	s->size = arena_header_size(&header) +
-		  trial->latency * header.workers * sizeof(struct histogram);
+		  header.latency * header.workers * sizeof(struct histogram);
 	if (ftruncate(fd, (off_t)s->size) ||
 	    (s->shared = mmap(NULL, s->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)) ==
 		    MAP_FAILED)
@@ -249,7 +249,7 @@ static bool measure_window(struct supervisor *s, long page_tables_before)
 	give_up(s, s->shared->status, format("%s", s->shared->reason));
 	if (result->status == TRIAL_OK)
 		summarize_trial(trial, s->shared, &window, result);
-	if (result->status != TRIAL_OK || trial->latency)
+	if (result->status != TRIAL_OK || trial->latency == LATENCY_ONLY)
 		return false;
 	if (trial->exact) /* it has slept on either side of the window */
 		before.stat = NULL;

@@ -145,6 +145,8 @@ struct trial_hooks {
 	double (*stop_counting)(bool with_deferred);
 };
 
+enum latency { LATENCY_NONE, LATENCY_ONLY, LATENCY_TOO };
+
 /* A trial of the point that bind_point() last set. */
 struct trial {
 	const struct workload *workload;
@@ -152,7 +154,7 @@ struct trial {
 	const char *folder;
 	double seconds, timeout;
 	bool exact; /* the clock counts instructions */
-	bool latency;
+	enum latency latency;
 	struct trial_hooks hooks;
 };
 

@@ -46,7 +46,7 @@ struct worker {
 	unsigned int id;
 	bool warming;	 /* this cycle is not measured */
 	bool verifying;	 /* the first cycle */
-	bool timing_ops; /* the latency pass */
+	bool timing_ops; /* latencies are wanted */
 };
 
 /* What a point takes from the machine.  The harness provides it or skips the point. */
@@ -73,6 +73,7 @@ enum workload_flag {
 	TAKES_HUGETLB = 1 << 4,
 	ONLY_HUGETLB = 1 << 5,
 	CORRECTNESS = 1 << 6, /* passes or fails; its speed is not judged */
+	TIMES_OPS = 1 << 7,   /* calls only op_took(), so its latencies need no pass of their own */
 };
 
 struct workload {

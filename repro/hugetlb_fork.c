@@ -151,7 +151,7 @@ WORKLOAD({
 	.size = "the whole mapping",
 	.commits = "1013af4f585f",
 	.version = 1,
-	.flags = PROCESSES_ONLY | OWN_TASKS | ONLY_HUGETLB,
+	.flags = PROCESSES_ONLY | OWN_TASKS | TIMES_OPS | ONLY_HUGETLB,
 	.defaults = "tasks=20,200,1000 size=1200G pin=none",
 	.stress = "tasks=20,1000 | tasks=200 explain | tasks=200 size=2G,64G",
 	.full = "tasks=1,1000 | tasks=200 explain",

@@ -7,23 +7,36 @@
 /* The estimate of the boots needed is rough, so give up only when it is far out of reach. */
 #define OUT_OF_REACH 3
 #define WORTH_OVERTIME 0.007
+#define VAGUE_MARGIN 0.01
+#define BOOTS_FOR_VAGUE 3 /* the third halves an interval */
+
+static bool wants_more_boots(const struct campaign *campaign, const struct cell *cell,
+			     unsigned int rounds)
+{
+	const struct judgement *j = &cell->judgement;
+
+	if (j->verdict != UNRESOLVED)
+		return false;
+	/* Tails are too noisy to wait for, unless they look guilty. */
+	if (cell->percentile)
+		return !campaign->overtime && is_suspect(cell);
+	return !campaign->overtime || fabs(j->change) >= MAX(2 * j->margin, WORTH_OVERTIME) ||
+	       (j->margin > VAGUE_MARGIN && rounds < BOOTS_FOR_VAGUE);
+}
 
 static bool verdicts_settled(struct campaign *campaign, unsigned int rounds, double affordable)
 {
 	const struct comparison comparison = compare_datasets(&campaign->results,
 							      &campaign->options->compare);
-	bool open = false, within_reach = false, hopeful = false, leapt = false;
+	bool within_reach = false, hopeful = false, leapt = false;
 
+	campaign->open = (struct cells){ 0 };
 	for_each(cell, &comparison.cells) {
 		const struct judgement *j = &cell->judgement;
 
-		/* Tails are too noisy to wait for, unless they look guilty. */
-		if (j->verdict != UNRESOLVED || (cell->percentile && !is_suspect(cell)))
+		if (!wants_more_boots(campaign, cell, rounds))
 			continue;
-		if (campaign->overtime &&
-		    (cell->percentile || fabs(j->change) < MAX(2 * j->margin, WORTH_OVERTIME)))
-			continue;
-		open = true;
+		*push(&campaign->open) = cell;
 		within_reach |= j->boots_needed <=
 				(campaign->plan.exact ? affordable : affordable - rounds - 1);
 		leapt |= cell->standards.leapt[0] || cell->standards.leapt[1];
@@ -35,9 +48,9 @@ static bool verdicts_settled(struct campaign *campaign, unsigned int rounds, dou
 	/* The question is whether anything is slower: once it is, stop by half the budget. */
 	if (comparison.verdicts[SLOWER] && !within_reach)
 		return true;
-	if (open && !hopeful && rounds > 2)
+	if (campaign->open.n && !hopeful && rounds > 2)
 		say("Stopping: what is unresolved needs far more boots than the time budget allows.");
-	return !open || (!hopeful && rounds > 2);
+	return !campaign->open.n || (!hopeful && rounds > 2);
 }
 
 int cmd_ab(const struct options *options)

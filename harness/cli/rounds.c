@@ -92,6 +92,25 @@ static struct facts boot_facts(const struct rounds *r, const struct contestant *
 	return facts;
 }
 
+static bool is_open(const struct campaign *campaign, const struct entry *entry)
+{
+	for_each(cell, &campaign->open)
+		if (entry_has_key(entry, (*cell)->key))
+			return true;
+	return false;
+}
+
+/* A count does not depend on the points around it, so those that are settled can be left out. */
+static void keep_open_points(const struct campaign *campaign, struct plan *plan)
+{
+	size_t kept = 0;
+
+	for_each(entry, &plan->entries)
+		if (is_open(campaign, entry))
+			plan->entries.at[kept++] = *entry;
+	plan->entries.n = kept ? kept : plan->entries.n;
+}
+
 static int own_turn;
 
 /* Says that the guest has booted, and waits for the socket to be shut. */
@@ -138,6 +157,8 @@ static void start_boot(struct rounds *r, struct contestant *who, unsigned int nu
 
 	/* Samples are evidence, and more boots of them settle no verdict. */
 	who->plan.unsampled = number > r->first_boot;
+	if (who->plan.exact)
+		keep_open_points(r->campaign, &who->plan);
 	*who->result = run_boot(&r->campaign->bed, who->kernel, &who->plan, folder, &facts);
 	if (who->result->end <= BOOT_CRASHED)
 		unlink(marker);

@@ -107,7 +107,8 @@ const char *operation_name(const struct cell *cell);
 /* words.c */
 const char *figure(double value); /* three digits: 0.46, 1.23M */
 const char *quantity(double value, const char *unit);
-const char *plural(size_t count, const char *noun); /* "1 boot", "2 boots" */
+const char *plural(size_t count, const char *noun);	/* "1 boot", "2 boots" */
+const char *boots_measured(const struct dataset *data); /* "3 boots", "2 to 4 boots" */
 const char *workload_name(const struct point_key *key);
 const char *point_name(const struct dataset *data, const struct point_key *key, const char *except);
 const char *name_with_tasks(const struct dataset *data, const struct point_key *key);

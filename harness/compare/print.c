@@ -147,15 +147,10 @@ void add_suspects(struct buf *out, const struct comparison *comparison, const st
 static const char *side_title(const struct dataset *data)
 {
 	const char *release = dataset_fact(data, "release");
-	size_t boots = 0;
 
-	for_each(series, &data->series)
-		if (is_headline(series->metric))
-			boots = MAX(boots, summarize(series, 1).boots);
-	boots = boots ? boots : data->boots.n;
 	return format("%s (%s%s)", data->label,
 		      *release && !same(release, data->label) ? format("%s, ", release) : "",
-		      plural(boots, "boot"));
+		      boots_measured(data));
 }
 
 static void add_findings(struct buf *out, const struct comparison *comparison,

@@ -49,6 +49,20 @@ const char *plural(size_t count, const char *noun)
 }
 
 /* On linux-mm, "exec" would be taken for the system call. */
+const char *boots_measured(const struct dataset *data)
+{
+	size_t least = SIZE_MAX, most = 0;
+
+	for_each(series, &data->series) {
+		const size_t boots = is_headline(series->metric) ? summarize(series, 1).boots : 0;
+
+		least = boots ? MIN(least, boots) : least;
+		most = MAX(most, boots);
+	}
+	return format("%s%s", least < most ? format("%zu to ", least) : "",
+		      plural(most ? most : data->boots.n, "boot"));
+}
+
 const char *workload_name(const struct point_key *key)
 {
 	const struct strings params = split_items(key->params);

@@ -141,8 +141,7 @@ static void add_setup(struct buf *out, const struct report *report)
 
 	add_heading(out, "Kernels");
 	for_each(side, &report->comparison.sides) {
-		add_wrapped(out, "",
-			    format("%s: %s", (*side)->label, plural((*side)->boots.n, "boot")));
+		add_wrapped(out, "", format("%s: %s", (*side)->label, boots_measured(*side)));
 		add_wrapped(out, "  ", dataset_fact(*side, "version"));
 		add_fact_line(out, *side, "command line:", "cmdline");
 		add_fact_line(out, *side, "taint:", "taint");

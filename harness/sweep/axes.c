@@ -178,3 +178,15 @@ void csv_entry(struct buf *row, const struct entry *entry)
 		   axis_value(at, AXIS_PAGES));
 	csv_text(row, entry->params);
 }
+
+bool entry_has_key(const struct entry *entry, const struct point_key *key)
+{
+	const struct point *at = &entry->point;
+
+	return same(key->workload, entry->workload->name) && key->tasks == at->tasks &&
+	       key->size == at->size && same(key->mode, axis_value(at, AXIS_MODE)) &&
+	       same(key->numa, axis_value(at, AXIS_NUMA)) &&
+	       same(key->pin, axis_value(at, AXIS_PIN)) &&
+	       same(key->pages, axis_value(at, AXIS_PAGES)) &&
+	       same(key->params, printable(entry->params));
+}

@@ -117,7 +117,7 @@ static struct trial_result run_step(struct runner *r, const struct step *step)
 		.seconds = step_window(r->plan, step),
 		.timeout = step_timeout(r->plan, step),
 		.exact = r->plan->exact,
-		.latency = step->pass == PASS_LATENCY,
+		.latency = step_latency(r->plan, step),
 	};
 	const bool uses_disk = !entry->skip && bind_entry(entry).disk;
 	const char *obstacle = entry->skip ? entry->skip : prepare_machine(r, entry);

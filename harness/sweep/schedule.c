@@ -18,6 +18,12 @@
 
 const char *const pass_names[] = { "time", "latency", "profile", "locks" };
 
+/* A count would show even the cost of recording a time that is taken anyway. */
+static bool latency_is_free(const struct plan *plan, const struct entry *entry)
+{
+	return entry->explain && entry->workload->flags & TIMES_OPS && !plan->exact;
+}
+
 /* Repeats are interleaved, so that a slow spell falls on every point alike. */
 struct steps plan_steps(const struct plan *plan)
 {
@@ -34,10 +40,18 @@ struct steps plan_steps(const struct plan *plan)
 				continue;
 			/* A check that asks for causes needs only its lock waits. */
 			for (enum pass pass = plan->check ? last : PASS_TIME; pass <= last; pass++)
-				*push(&steps) = (struct step){ entry, rep, pass };
+				if (pass != PASS_LATENCY || !latency_is_free(plan, entry))
+					*push(&steps) = (struct step){ entry, rep, pass };
 		}
 	}
 	return steps;
+}
+
+enum latency step_latency(const struct plan *plan, const struct step *step)
+{
+	if (step->pass == PASS_TIME && latency_is_free(plan, step->entry))
+		return LATENCY_TOO;
+	return step->pass == PASS_LATENCY ? LATENCY_ONLY : LATENCY_NONE;
 }
 
 double step_window(const struct plan *plan, const struct step *step)

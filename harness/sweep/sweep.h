@@ -36,6 +36,7 @@ bool set_axis(struct point *at, enum axis axis, const char *value);
 const char *axis_value(const struct point *at, enum axis axis);
 const char *describe_entry(const struct entry *entry);
 void csv_entry(struct buf *row, const struct entry *entry); /* POINT_COLUMNS */
+bool entry_has_key(const struct entry *entry, const struct point_key *key);
 
 /* plan.c */
 enum suite { SUITE_NONE, SUITE_STRESS, SUITE_FULL, SUITE_CHECK };
@@ -94,6 +95,7 @@ struct steps {
 
 extern const char *const pass_names[];
 struct steps plan_steps(const struct plan *plan);
+enum latency step_latency(const struct plan *plan, const struct step *step);
 double step_window(const struct plan *plan, const struct step *step);
 double step_seconds(const struct plan *plan, const struct step *step); /* an estimate */
 double step_timeout(const struct plan *plan, const struct step *step); /* of each stage */

@@ -62,6 +62,14 @@ thp_or_skip() {
 	says 'Note: '"$(uname -r)"': hugetlb_fork alive=0, 6 tasks: no page table was shared'
 }
 
+@test "hugetlb_fork's latencies come from its timed trials" {
+	needs_root
+	measure hugetlb_fork --tasks 20 --explain
+	has latency_p50 1e4 1e9
+	has rate 1 1e6
+	[ "$(cut -d, -f11 results/*/*/trials.csv | xargs)" = 'pass time profile locks' ]
+}
+
 @test "hugetlb_fork runs 10,000 children that are all alive at once" {
 	needs_root
 	[ -z "${SANITIZE:-}" ] || skip "a sanitizer's shadow makes that too large"

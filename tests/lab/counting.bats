@@ -36,3 +36,12 @@ added() {
 	exits 3 faultline ab --kernel "k=$image" --exact --exec 'sleep 0.1; echo 100' --pick '[0-9]+' --unit ms --repeat 1 --out own
 	says 'would count idle time'
 }
+
+@test "a point that two boots have settled is not counted again, and an open one is" {
+	# shellcheck disable=SC2016 # the guest expands it: more work in each boot, alike on both sides
+	output=$(lab_ab none --exact mprotect --pages base --size 400K --smallest 5 \
+		--exec 'seq "$(tr -dc 1-9 </faultline/boot)0000" >/dev/null' 2>&1)
+	[ "$(values out/bad instructions mprotect | wc -l)" = 2 ]
+	boots=$(values out/bad instructions exec | wc -l)
+	says "2 to $boots boots"
+}
