@@ -24,19 +24,50 @@ static bool wants_more_boots(const struct campaign *campaign, const struct cell 
 	       (j->margin > VAGUE_MARGIN && rounds < BOOTS_FOR_VAGUE);
 }
 
+/* The folder may also hold points of an earlier command. */
+static bool is_planned(const struct plan *plan, const struct cell *cell)
+{
+	for_each(entry, &plan->entries)
+		if (entry_has_key(entry, cell->key))
+			return true;
+	return false;
+}
+
+/* A count does not depend on the points around it.  After a crash, some have too few boots. */
+static void mark_settled_counts(struct campaign *campaign, const struct comparison *comparison,
+				unsigned int rounds)
+{
+	for_each(entry, &campaign->plan.entries) {
+		bool judged = false, open = false;
+
+		for_each(cell, &comparison->cells) {
+			if (!entry_has_key(entry, cell->key))
+				continue;
+			judged = true;
+			open |= wants_more_boots(campaign, cell, rounds) ||
+				MIN(cell->sides[0].boots, cell->sides[1].boots) < LEAST_ROUNDS;
+		}
+		entry->settled = judged && !open;
+	}
+}
+
 static bool verdicts_settled(struct campaign *campaign, unsigned int rounds, double affordable)
 {
 	const struct comparison comparison = compare_datasets(&campaign->results,
 							      &campaign->options->compare);
-	bool within_reach = false, hopeful = false, leapt = false;
+	bool open = false, slower = false, within_reach = false, hopeful = false, leapt = false;
 
-	campaign->open = (struct cells){ 0 };
+	if (campaign->plan.exact)
+		mark_settled_counts(campaign, &comparison, rounds);
 	for_each(cell, &comparison.cells) {
 		const struct judgement *j = &cell->judgement;
 
+		if (!is_planned(&campaign->plan, cell))
+			continue;
+		slower |= j->verdict == SLOWER;
 		if (!wants_more_boots(campaign, cell, rounds))
 			continue;
-		*push(&campaign->open) = cell;
+		open = true;
 		within_reach |= j->boots_needed <=
 				(campaign->plan.exact ? affordable : affordable - rounds - 1);
 		leapt |= cell->standards.leapt[0] || cell->standards.leapt[1];
@@ -44,13 +75,13 @@ static bool verdicts_settled(struct campaign *campaign, unsigned int rounds, dou
 			   j->boots_needed < MANY_BOOTS;
 	}
 	hopeful |= leapt;
-	campaign->promising = leapt && !comparison.verdicts[SLOWER];
+	campaign->promising = leapt && !slower;
 	/* The question is whether anything is slower: once it is, stop by half the budget. */
-	if (comparison.verdicts[SLOWER] && !within_reach)
+	if (slower && !within_reach)
 		return true;
-	if (campaign->open.n && !hopeful && rounds > 2)
+	if (open && !hopeful && rounds > 2)
 		say("Stopping: what is unresolved needs far more boots than the time budget allows.");
-	return !campaign->open.n || (!hopeful && rounds > 2);
+	return !open || (!hopeful && rounds > 2);
 }
 
 int cmd_ab(const struct options *options)

@@ -70,6 +70,8 @@ struct kernels kernels_from(const struct options *options);
 struct testbed testbed_from(const struct options *options);
 
 /* campaign.c and rounds.c */
+#define LEAST_ROUNDS 2
+
 struct campaign {
 	const struct options *options;
 	const char *out;
@@ -79,7 +81,6 @@ struct campaign {
 	/* Whether to stop, given how many more rounds the time allows. */
 	bool (*settled)(struct campaign *campaign, unsigned int rounds, double affordable);
 	struct datasets results; /* of the kernels that have any */
-	struct cells open;	 /* those that `settled` wants more boots of, if it says */
 	bool overtime;		 /* another round would make a count take over five minutes */
 	bool promising;		 /* nothing is slower yet, but a counter has leapt */
 	bool incomplete;	 /* a kernel did not boot, a trial failed, or we were interrupted */

@@ -9,7 +9,7 @@
 
 #define GUEST_BUDGET 80
 #define HOST_BUDGET 3600
-#define LEAST_ROUNDS 2
+#define POINTS_PER_BOOT 10	   /* that take as long as the boot itself */
 #define ROUNDS_ALWAYS_AFFORDED 3.5 /* the half allows for a slow round */
 #define EXACT_ROUNDS 6.5	   /* small effects in a large table need the degrees of freedom */
 #define EXACT_BUDGET 480
@@ -28,8 +28,8 @@ struct contestant {
 struct rounds {
 	struct campaign *campaign;
 	LIST(struct contestant) all;
-	unsigned int first_boot, side_by_side, boots_made;
-	double began;
+	unsigned int first_boot, side_by_side;
+	double began, boots_made; /* a boot without the settled points counts in part */
 };
 
 static const char *boot_folder(const struct contestant *who, unsigned int number)
@@ -92,23 +92,22 @@ static struct facts boot_facts(const struct rounds *r, const struct contestant *
 	return facts;
 }
 
-static bool is_open(const struct campaign *campaign, const struct entry *entry)
+static void drop_settled_points(const struct plan *whole, struct plan *copy)
 {
-	for_each(cell, &campaign->open)
-		if (entry_has_key(entry, (*cell)->key))
-			return true;
-	return false;
+	copy->entries.n = 0;
+	for (size_t i = 0; i < whole->entries.n; i++)
+		if (!whole->entries.at[i].settled)
+			copy->entries.at[copy->entries.n++] = copy->entries.at[i];
 }
 
-/* A count does not depend on the points around it, so those that are settled can be left out. */
-static void keep_open_points(const struct campaign *campaign, struct plan *plan)
+/* What the next round costs, as a share of a whole one. */
+static double share_left(const struct plan *plan)
 {
-	size_t kept = 0;
+	double points = POINTS_PER_BOOT;
 
 	for_each(entry, &plan->entries)
-		if (is_open(campaign, entry))
-			plan->entries.at[kept++] = *entry;
-	plan->entries.n = kept ? kept : plan->entries.n;
+		points += !entry->settled;
+	return points / (POINTS_PER_BOOT + plan->entries.n);
 }
 
 static int own_turn;
@@ -142,7 +141,7 @@ static void start_boot(struct rounds *r, struct contestant *who, unsigned int nu
 	fflush(NULL);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) || (who->pid = fork()) < 0)
 		die(EXIT_UNMEASURED, "cannot fork: %s", strerror(errno));
-	r->boots_made++;
+	r->boots_made += share_left(&r->campaign->plan);
 	close(ends[!!who->pid]);
 	who->turn = ends[0];
 	if (who->pid)
@@ -157,8 +156,7 @@ static void start_boot(struct rounds *r, struct contestant *who, unsigned int nu
 
 	/* Samples are evidence, and more boots of them settle no verdict. */
 	who->plan.unsampled = number > r->first_boot;
-	if (who->plan.exact)
-		keep_open_points(r->campaign, &who->plan);
+	drop_settled_points(&r->campaign->plan, &who->plan);
 	*who->result = run_boot(&r->campaign->bed, who->kernel, &who->plan, folder, &facts);
 	if (who->result->end <= BOOT_CRASHED)
 		unlink(marker);
@@ -213,7 +211,7 @@ static void avoid_crashes(struct contestant *who, const struct dataset *data)
 
 		for_each(entry, &who->plan.entries)
 			if (who->result->end == BOOT_CRASHED || starts_with(incident->what, "hang"))
-				if (record->trouble &&
+				if (incident->ended_trial &&
 				    same(entry->workload->name, record->key.workload) &&
 				    !entry->skip)
 					entry->skip =
@@ -241,28 +239,28 @@ static size_t load_results(struct rounds *r)
 
 static bool enough(const struct rounds *r, unsigned int rounds, double spent)
 {
-	const struct options *options = r->campaign->options;
-	const double round_seconds = spent / MAX(r->boots_made, 1) * r->all.n;
-	const double for_counts = options->exact ?
-					  fmin(EXACT_ROUNDS * round_seconds, EXACT_BUDGET) :
-					  0;
+	struct campaign *campaign = r->campaign;
+	const struct options *options = campaign->options;
+	const double whole_round = spent / MAX(r->boots_made, 1) * r->all.n;
+	const double for_counts = options->exact ? fmin(EXACT_ROUNDS * whole_round, EXACT_BUDGET) :
+						   0;
 	const double usual = fmax(options->host ? HOST_BUDGET : GUEST_BUDGET,
-				  fmax(ROUNDS_ALWAYS_AFFORDED * round_seconds, for_counts));
-	const double affordable =
-		floor(((options->budget ? options->budget : usual) - spent) / round_seconds);
+				  fmax(ROUNDS_ALWAYS_AFFORDED * whole_round, for_counts));
+	const double budget = options->budget ? options->budget : usual;
+	double next = whole_round * share_left(&campaign->plan);
 
 	if (options->boots || r->all.n == 1)
 		return rounds >= options->boots;
-	r->campaign->overtime = options->exact && !options->budget &&
-				spent + round_seconds > EXACT_OVERTIME;
-	if (rounds >= LEAST_ROUNDS && r->campaign->settled(r->campaign, rounds, affordable))
+	campaign->overtime = options->exact && !options->budget && spent + next > EXACT_OVERTIME;
+	if (rounds >= LEAST_ROUNDS &&
+	    campaign->settled(campaign, rounds, floor((budget - spent) / next)))
 		return true;
-	if (r->campaign->promising && !options->budget && spent + round_seconds < 2 * usual)
+	next = whole_round * share_left(&campaign->plan); /* more points may have settled */
+	if (spent + next <= (campaign->promising && !options->budget ? 2 * budget : budget))
 		return false;
-	if (affordable < 1)
-		say("The time budget ends after %u boot%s of each kernel; --budget or --boots gives more.",
-		    rounds, rounds > 1 ? "s" : "");
-	return affordable < 1;
+	say("The time budget ends after %u boot%s of each kernel; --budget or --boots gives more.",
+	    rounds, rounds > 1 ? "s" : "");
+	return true;
 }
 
 static void enlist(struct rounds *r)

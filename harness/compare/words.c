@@ -48,7 +48,6 @@ const char *plural(size_t count, const char *noun)
 	return format("%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-/* On linux-mm, "exec" would be taken for the system call. */
 const char *boots_measured(const struct dataset *data)
 {
 	size_t least = SIZE_MAX, most = 0;
@@ -63,6 +62,7 @@ const char *boots_measured(const struct dataset *data)
 		      plural(most ? most : data->boots.n, "boot"));
 }
 
+/* On linux-mm, "exec" would be taken for the system call. */
 const char *workload_name(const struct point_key *key)
 {
 	const struct strings params = split_items(key->params);

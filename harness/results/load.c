@@ -185,7 +185,8 @@ static void load_trial(struct dataset *data, const struct csv *csv, size_t index
 	const bool ok = same(status, "ok"), timed = same(pass, "time");
 
 	if (*complaint)
-		*push(&data->incidents) = (struct incident){ index, boot, printable(complaint) };
+		*push(&data->incidents) = (struct incident){ index, boot, printable(complaint),
+							     !ok };
 	data->failed_trials += !ok && !same(status, "skipped");
 	if (!ok && !timed)
 		strings_add_new(&record->unexplained, format("%s: %s", printable(pass), reason));

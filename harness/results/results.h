@@ -114,6 +114,7 @@ struct boot {
 struct incident {
 	size_t record, boot;
 	const char *what;
+	bool ended_trial; /* unlike a warning */
 };
 
 struct dataset {

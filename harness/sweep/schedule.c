@@ -32,9 +32,10 @@ struct steps plan_steps(const struct plan *plan)
 	for (unsigned int rep = 1; rep <= plan->repeat; rep++) {
 		for_each(entry, &plan->entries) {
 			const enum pass last = entry->skip || !entry->explain ? PASS_TIME :
-					       rep > 1 || plan->unsampled     ? PASS_LATENCY :
-					       plan->exact		      ? PASS_PROFILE :
-										PASS_LOCKS;
+					       (rep > 1 && !plan->check) || plan->unsampled ?
+										PASS_LATENCY :
+					       plan->exact ? PASS_PROFILE :
+							     PASS_LOCKS;
 
 			if (rep > 1 && (entry->skip || entry->workload->flags & CORRECTNESS))
 				continue;

@@ -27,6 +27,7 @@ struct entry {
 	const char *params;
 	bool explain;	  /* also run the passes that look for causes */
 	const char *skip; /* why it is not run anywhere; or NULL */
+	bool settled;	  /* further boots leave it out */
 };
 
 struct shape shape_of(const struct topology *topology);

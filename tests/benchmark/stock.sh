@@ -61,7 +61,7 @@ full_suite() {
 		(.cells | map(select(.verdict == "slower" or .verdict == "faster")) | length) as $called |
 		.cells | map(select(.metric == "instructions" and .ci_high_pct)) |
 		(map((.ci_high_pct - .ci_low_pct) / 2) | sort) as $margins |
-		"  \(length) cells, \(map(select(.verdict == "unresolved")) | length) unresolved, \(.[0].base_boots) boots; " +
+		"  \(length) cells, \(map(select(.verdict == "unresolved")) | length) unresolved, up to \(map(.base_boots) | max) boots; " +
 		"\($called) called; median interval \($margins[length / 2 | floor] * 1000 | round / 1000)%; " +
 		"\($margins | map(select(. <= 1)) | length) within 1%"'
 }

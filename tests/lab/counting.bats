@@ -6,6 +6,8 @@ source "$BATS_TEST_DIRNAME/../helpers.bash"
 find_lab_kernel
 
 toggle=(--exact mprotect --pages base --size 400K --boots 1 --repeat 1)
+# shellcheck disable=SC2016 # the guest expands it: more work in each boot, alike on both sides
+unsettled=(--exec 'seq "$(tr -dc 1-9 </faultline/boot)0000" >/dev/null')
 
 added() {
 	paste <(field other_value out) <(field base_value out) | awk '{ print $1 - $2 }'
@@ -38,10 +40,22 @@ added() {
 }
 
 @test "a point that two boots have settled is not counted again, and an open one is" {
-	# shellcheck disable=SC2016 # the guest expands it: more work in each boot, alike on both sides
-	output=$(lab_ab none --exact mprotect --pages base --size 400K --smallest 5 \
-		--exec 'seq "$(tr -dc 1-9 </faultline/boot)0000" >/dev/null' 2>&1)
+	output=$(lab_ab none --exact mprotect --pages base --size 400K --smallest 5 "${unsettled[@]}" 2>&1)
 	[ "$(values out/bad instructions mprotect | wc -l)" = 2 ]
 	boots=$(values out/bad instructions exec | wc -l)
 	says "2 to $boots boots"
+}
+
+@test "a point that a crash kept from one boot is counted in the next ones" {
+	output=$(lab_ab panic --exact hugetlb_fork mprotect --tasks 1 --smallest 5 "${unsettled[@]}" 2>&1) || [ $? = 1 ]
+	says 'bad misbehaved in hugetlb_fork'
+	[ -z "$(values out/bad/boot-1 instructions mprotect)" ]
+	[ "$(values out/bad instructions 'mprotect.*,base,' | wc -l)" = 2 ]
+}
+
+@test "an earlier command's open point does not keep the boots going" {
+	lab_ab none --exact "${unsettled[@]}" --boots 2
+	lab_ab none --exact mprotect --pages base --size 400K --smallest 5
+	[ "$(field verdict out --smallest 5 | sort | xargs)" = 'same unresolved' ]
+	[ "$(values out/bad instructions mprotect | wc -l)" = 2 ]
 }

@@ -31,6 +31,14 @@ teardown() {
 	grep -A30 'Call Trace' r/report.txt | grep -q huge_pmd_unshare
 }
 
+@test "a crash in a pass that looks for causes is not repeated either" {
+	# shellcheck disable=SC2016 # the guest expands it: the second trial crashes
+	exits 1 faultline ab --kernel "k=$image" --out out --explain --boots 2 \
+		--exec '[ "$(cat /tmp/trial || echo $PPID)" = $PPID ] || echo c >/proc/sysrq-trigger; echo $PPID >/tmp/trial'
+	grep -q ',latency,.*sysrq triggered crash' out/k/boot-1/trials.csv
+	grep -q ',skipped,it crashed or hung this kernel' out/k/boot-2/trials.csv
+}
+
 @test "a hang is named" {
 	exits 1 lab_ab hang "${small[@]}" --boots 1 --timeout 4
 	says 'misbehaved in hugetlb_fork, 2 tasks (boot-1): hang'

@@ -21,13 +21,19 @@ check_lab() {
 }
 
 @test "the lock in the fault path shows in check, in sleeps and in the lock waits" {
-	exits 1 check_lab lock hugetlb_remap
+	exits 1 check_lab lock hugetlb_remap --repeat 2
 	says 'hugetlb_remap: affected'
 	lab_ab lock hugetlb_remap --tasks 8 --size 512M --boots 1 --repeat 1 --explain || true
 	values out/good sleeps | within 0 1.5
 	values out/bad sleeps | within 1.5 1000
 	values out/bad 'lock_waits.rwsem read in hugetlb_fault' | within 0.2 1000
 	[ -z "$(values out/good 'lock_waits.rwsem read in hugetlb_fault')" ]
+}
+
+@test "a budget that one round uses up ends the boots, and says so" {
+	output=$(lab_ab none brk --tasks 1 --time 0.05 --budget 1 2>&1) || [ $? = 1 ]
+	says 'The time budget ends after 1 boot of each kernel'
+	[ "$(values out rate | wc -l)" = 2 ]
 }
 
 @test "hugetlb_fork's export shows the IPIs too" {
