@@ -31,7 +31,7 @@ checks() {
 	needs_kernels "$1"
 	for ((run = 0; run < runs; run++)); do
 		stock_check "$1" "${@:3}" >said 2>log || true
-		! grep -q "^$2" said || right=$((right + 1))
+		if grep -q "^$2" said; then right=$((right + 1)); else tail -qn3 log said >&2; fi
 	done
 	figure "check $1 ${*:4}: ${2:0:28}" "$right/$runs" '9 of 10'
 }
