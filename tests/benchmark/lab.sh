@@ -54,6 +54,7 @@ overhead() {
 # All slowdowns at once, or those in PLANTS.  Prints each finding, largest first.
 suite() {
 	local plants=${PLANTS:-$(grep -o 'slow_[a-z_]*' "$top/tests/lab/plants" | sort -u | paste -sd,)}
+	rm -rf out
 	figure 'ab --exact --nodes 2 --suite full' "$(seconds lab_ab "$plants" --exact --nodes 2 --suite full) s" '600 s or less'
 	echo "Planted: $plants"
 	{ faultline compare out --format json || true; } | jq -r '.cells | map(select(.verdict == "slower" or .verdict == "faster")) | sort_by(-.change_pct)[] |
