@@ -258,8 +258,8 @@ static bool enough(const struct rounds *r, unsigned int rounds, double spent)
 	next = whole_round * share_left(&campaign->plan); /* more points may have settled */
 	if (spent + next <= (campaign->promising && !options->budget ? 2 * budget : budget))
 		return false;
-	say("The time budget ends after %u boot%s of each kernel; --budget or --boots gives more.",
-	    rounds, rounds > 1 ? "s" : "");
+	say("The time budget ends after %s of each kernel; --budget or --boots gives more.",
+	    plural(rounds, "boot"));
 	return true;
 }
 

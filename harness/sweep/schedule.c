@@ -24,6 +24,16 @@ static bool latency_is_free(const struct plan *plan, const struct entry *entry)
 	return entry->explain && entry->workload->flags & TIMES_OPS && !plan->exact;
 }
 
+static enum pass last_pass(const struct plan *plan, const struct entry *entry, unsigned int rep)
+{
+	if (entry->skip || !entry->explain)
+		return PASS_TIME;
+	/* Samples are taken once, except by a check, whose verdict rests on them. */
+	if (plan->unsampled || (rep > 1 && !plan->check))
+		return PASS_LATENCY;
+	return plan->exact ? PASS_PROFILE : PASS_LOCKS;
+}
+
 /* Repeats are interleaved, so that a slow spell falls on every point alike. */
 struct steps plan_steps(const struct plan *plan)
 {
@@ -31,11 +41,7 @@ struct steps plan_steps(const struct plan *plan)
 
 	for (unsigned int rep = 1; rep <= plan->repeat; rep++) {
 		for_each(entry, &plan->entries) {
-			const enum pass last = entry->skip || !entry->explain ? PASS_TIME :
-					       (rep > 1 && !plan->check) || plan->unsampled ?
-										PASS_LATENCY :
-					       plan->exact ? PASS_PROFILE :
-							     PASS_LOCKS;
+			const enum pass last = last_pass(plan, entry, rep);
 
 			if (rep > 1 && (entry->skip || entry->workload->flags & CORRECTNESS))
 				continue;
