@@ -26,10 +26,10 @@ else
 PERF_CFLAGS := $(shell pkg-config --cflags libperf 2>/dev/null)
 PERF_LIBS := $(shell pkg-config --libs libperf 2>/dev/null)
 endif
-UNUSED_PERF := lib/perf_$(if $(PERF_LIBS),syscall,libperf).c
+UNUSED_PERF := harness/probe/perf_$(if $(PERF_LIBS),syscall,libperf).c
 
 WORKLOADS := $(wildcard bench/*.c repro/*.c) $(EXTRA_WORKLOADS)
-SOURCES := $(filter-out $(UNUSED_PERF),$(wildcard util/*.c lib/*.c setup/*.c harness/*/*.c)) $(WORKLOADS)
+SOURCES := $(filter-out $(UNUSED_PERF),$(wildcard util/*.c lib/*.c setup/*/*.c harness/*/*.c)) $(WORKLOADS)
 EMBEDDED := $(WORKLOADS) $(wildcard plots/*.gp harness/*/*.in)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 LIBRARY := $(filter-out %/cli/main.o,$(OBJECTS))

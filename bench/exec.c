@@ -6,9 +6,9 @@
 
 #define OUTPUT_TAIL (1 << 20)
 
-PARAM_TEXT(command, "", "a shell command; {tasks}, {size} and {mode} are filled in");
-PARAM_TEXT(pick, "", "a regular expression that finds the figure in its output");
-PARAM_TEXT(unit, "", "of that figure");
+PARAM_OPTION(command, OPTION_EXEC, "a shell command; {tasks}, {size} and {mode} are filled in");
+PARAM_OPTION(pick, OPTION_PICK, "a regular expression that finds the figure in its output");
+PARAM_OPTION(unit, OPTION_UNIT, "of that figure");
 
 static char *script;
 

@@ -3,7 +3,7 @@
 #include <linux/futex.h>
 #include <sys/syscall.h>
 
-#include "lib/arena.h"
+#include "lib/internal.h"
 
 void futex_wait(atomic_uint *word, unsigned int seen, uint64_t timeout_ns)
 {
@@ -46,7 +46,7 @@ void gate_wait(struct gate *gate, unsigned int parties)
 	arrive(gate, parties, wake_opener);
 }
 
-void gate_spin(struct gate *gate, unsigned int parties)
+void gate_spin_barrier(struct gate *gate, unsigned int parties)
 {
 	const unsigned int generation = gate->generation;
 
@@ -56,7 +56,7 @@ void gate_spin(struct gate *gate, unsigned int parties)
 		;
 }
 
-void gate_meet(struct gate *gate, unsigned int parties)
+void gate_barrier(struct gate *gate, unsigned int parties)
 {
 	arrive(gate, parties, gate_open);
 }

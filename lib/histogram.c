@@ -7,9 +7,7 @@
  * lower edge, and its middle is within 2^-(BITS+1) of any value in it: 0.4%.
  * The last bucket also takes everything from 2^40 ns (18 minutes) on.
  */
-#include <math.h>
-
-#include "lib/trial.h"
+#include "lib/internal.h"
 
 void histogram_add(struct histogram *histogram, uint64_t value)
 {

@@ -2,7 +2,7 @@
 /* Mappings and files with the page size and alignment that the point asks for. */
 #include <sys/resource.h>
 
-#include "lib/arena.h"
+#include "lib/internal.h"
 
 #define HUGE_SIZE_SHIFT 26 /* MAP_HUGE_SHIFT and MFD_HUGE_SHIFT, which older headers lack */
 
@@ -36,7 +36,7 @@ static char *reserve(size_t len, size_t alignment, size_t skew)
 
 void *reserve_aligned(size_t len, size_t alignment)
 {
-	return reserve(len, alignment, conditions().alignment == ALIGN_OFF ? page_step() : 0);
+	return reserve(len, alignment, common_params().alignment == ALIGN_OFF ? page_step() : 0);
 }
 
 /* In the default case this is one mmap() and nothing else. */
@@ -44,7 +44,7 @@ void *map_file(int fd, size_t len, int prot, int flags)
 {
 	void *start = NULL;
 
-	if (conditions().alignment != ALIGN_ANY || point.pages == PAGES_THP) {
+	if (common_params().alignment != ALIGN_ANY || point.pages == PAGES_THP) {
 		start = reserve_aligned(len, MAX(page_table_span(), point.huge_size));
 		flags |= MAP_FIXED;
 	}
@@ -72,11 +72,11 @@ void *map_shared_state(size_t len)
 static int open_unlinked(void)
 {
 	char path[PATH_MAX + 32];
-	int fd = open(arena->folder, O_TMPFILE | O_RDWR, 0600);
+	int fd = open(shm->folder, O_TMPFILE | O_RDWR, 0600);
 
 	if (fd >= 0)
 		return fd;
-	snprintf(path, sizeof(path), "%s/faultline.XXXXXX", arena->folder);
+	snprintf(path, sizeof(path), "%s/faultline.XXXXXX", shm->folder);
 	fd = SYS(mkstemp(path));
 	SYS(unlink(path));
 	return fd;
@@ -94,8 +94,7 @@ int open_sparse_file(size_t len)
 
 long huge_pool_count(const char *name)
 {
-	return SYS(read_number(format("/sys/kernel/mm/hugepages/hugepages-%zukB/%s",
-				      point.huge_size / KIB, name)));
+	return SYS(read_number(format(POOL_FOLDER "/%s", point.huge_size / KIB, name)));
 }
 
 long faults_so_far(void)

@@ -4,7 +4,7 @@
 #include <numaif.h>
 #include <sched.h>
 
-#include "lib/arena.h"
+#include "lib/internal.h"
 
 static struct bitmask *allowed_cpus;
 
@@ -32,17 +32,17 @@ static void run_on_node(int node)
 	numa_bitmask_free(cpus);
 }
 
-void remember_allowed_cpus(void)
+void save_allowed_cpus(void)
 {
 	allowed_cpus = numa_allocate_cpumask();
 	SYS(numa_sched_getaffinity(0, allowed_cpus));
 	/* libnuma fills its cache of nodes on first use, without a lock. */
-	for (unsigned int i = 0; i < MIN(arena->workers, arena->nodes); i++)
-		if (arena_places(arena)[i].cpu_node >= 0)
-			run_on_node(arena_places(arena)[i].cpu_node);
+	for (unsigned int i = 0; i < MIN(shm->workers, shm->nodes); i++)
+		if (shm_places(shm)[i].cpu_node >= 0)
+			run_on_node(shm_places(shm)[i].cpu_node);
 }
 
-void release_cpu(void)
+void unpin_task(void)
 {
 	run_on(allowed_cpus);
 }
@@ -53,12 +53,12 @@ void visit_every_cpu(void)
 	for (unsigned int cpu = 0; cpu < allowed_cpus->size; cpu++)
 		if (numa_bitmask_isbitset(allowed_cpus, cpu))
 			run_on_cpu(cpu);
-	release_cpu();
+	unpin_task();
 }
 
 void pin_task(unsigned int task)
 {
-	const int cpu = arena_places(arena)[task % arena->places].cpu;
+	const int cpu = shm_places(shm)[task % shm->places].cpu;
 
 	if (cpu >= 0)
 		run_on_cpu(cpu);
@@ -72,18 +72,18 @@ void confine_to_tasks(void)
 	struct bitmask *cpus = numa_allocate_cpumask();
 
 	for (unsigned int task = 0; task < point.tasks; task++)
-		numa_bitmask_setbit(cpus, arena_places(arena)[task].cpu);
+		numa_bitmask_setbit(cpus, shm_places(shm)[task].cpu);
 	run_on(cpus);
 	numa_bitmask_free(cpus);
 }
 
 int memory_node(unsigned int nth)
 {
-	return arena_nodes(arena)[nth % arena->nodes];
+	return shm_nodes(shm)[nth % shm->nodes];
 }
 
 /* Local memory is the kernel's default policy, which is left alone. */
-void take_place(unsigned int task)
+void bind_task(unsigned int task)
 {
 	pin_task(task);
 	if (point.numa == NUMA_LOCAL)
@@ -91,11 +91,11 @@ void take_place(unsigned int task)
 
 	struct bitmask *nodes = numa_allocate_nodemask();
 
-	if (arena_places(arena)[task].cpu_node >= 0)
-		run_on_node(arena_places(arena)[task].cpu_node);
+	if (shm_places(shm)[task].cpu_node >= 0)
+		run_on_node(shm_places(shm)[task].cpu_node);
 	if (point.numa == NUMA_REMOTE)
-		numa_bitmask_setbit(nodes, arena_places(arena)[task].node);
-	for (unsigned int i = 0; point.numa == NUMA_INTERLEAVE && i < arena->nodes; i++)
+		numa_bitmask_setbit(nodes, shm_places(shm)[task].node);
+	for (unsigned int i = 0; point.numa == NUMA_INTERLEAVE && i < shm->nodes; i++)
 		numa_bitmask_setbit(nodes, memory_node(i));
 	if (set_mempolicy(point.numa == NUMA_REMOTE ? MPOL_BIND : MPOL_INTERLEAVE, nodes->maskp,
 			  nodes->size + 1))

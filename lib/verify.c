@@ -3,7 +3,7 @@
 #include <numaif.h>
 #include <sys/resource.h>
 
-#include "lib/arena.h"
+#include "lib/internal.h"
 
 #define MAX_PAGES_ASKED 65536
 #define BATCH 512
@@ -17,7 +17,7 @@ static long large_folios(unsigned int order)
 				  (base_page << order) / KIB));
 }
 
-void note_large_folios(void)
+void save_folio_counts(void)
 {
 	for (unsigned int order = 2; base_page << order < page_table_span(); order++)
 		folios_before[order] = large_folios(order);
@@ -62,7 +62,7 @@ static void note_page_size(const void *start)
 {
 	const char *entry = smaps_entry(start);
 
-	arena->size_unseen = !entry;
+	shm->size_unseen = !entry;
 	if (!entry)
 		return;
 
@@ -73,16 +73,16 @@ static void note_page_size(const void *start)
 			       MAX(number_after(entry, "FilePmdMapped:"), 0)) *
 			      KIB;
 
-	arena->got_hugetlb = page > base_page;
-	if (arena->got_hugetlb || !resident)
-		arena->page_size_obtained = page;
+	shm->got_hugetlb = page > base_page;
+	if (shm->got_hugetlb || !resident)
+		shm->page_size_obtained = page;
 	else if (2 * by_pmd >= resident)
-		arena->page_size_obtained = page_table_span();
+		shm->page_size_obtained = page_table_span();
 	else
-		arena->page_size_obtained = number_after(entry, "Anonymous:") > 0 &&
-							    point.pages != PAGES_BASE ?
-						    mthp_size(resident) :
-						    page;
+		shm->page_size_obtained = number_after(entry, "Anonymous:") > 0 &&
+							  point.pages != PAGES_BASE ?
+						  mthp_size(resident) :
+						  page;
 }
 
 /* Adds each mapped page to its node's count.  Beyond MAX_PAGES_ASKED, an odd stride samples. */
@@ -99,12 +99,12 @@ static size_t count_by_node(const char *start, size_t len, size_t *counts)
 		for (; count < BATCH && at < len; at += stride)
 			pages[count++] = (void *)(start + at);
 		if (move_pages(0, count, pages, NULL, nodes, 0)) {
-			arena->nodes_unseen = true;
+			shm->nodes_unseen = true;
 			return 0;
 		}
 		while (count--) {
 			seen += nodes[count] >= 0;
-			for (unsigned int i = 0; i < arena->nodes; i++)
+			for (unsigned int i = 0; i < shm->nodes; i++)
 				counts[i] += nodes[count] == memory_node(i);
 		}
 	}
@@ -113,8 +113,8 @@ static size_t count_by_node(const char *start, size_t len, size_t *counts)
 
 static void note_nodes(struct slot *slot, const void *start, size_t len)
 {
-	const int wanted = arena_places(arena)[slot->worker.id].node;
-	size_t counts[arena->nodes];
+	const int wanted = shm_places(shm)[slot->worker.id].node;
+	size_t counts[shm->nodes];
 
 	if (wanted < 0 && point.numa != NUMA_INTERLEAVE)
 		return;
@@ -123,10 +123,10 @@ static void note_nodes(struct slot *slot, const void *start, size_t len)
 	const size_t seen = count_by_node(start, len, counts);
 	/* Interleaving goes by whole pages, so a node may hold one more than its share. */
 	const bool maybe_thp = point.pages == PAGES_DEFAULT || point.pages == PAGES_THP;
-	const size_t share = seen / arena->nodes + (maybe_thp ? page_table_span() / base_page : 1);
+	const size_t share = seen / shm->nodes + (maybe_thp ? page_table_span() / base_page : 1);
 
 	slot->pages_seen += seen;
-	for (unsigned int i = 0; i < arena->nodes; i++) {
+	for (unsigned int i = 0; i < shm->nodes; i++) {
 		if (point.numa == NUMA_INTERLEAVE)
 			slot->pages_placed += MIN(counts[i], share);
 		else if (memory_node(i) == wanted)
@@ -141,7 +141,7 @@ void verify_pages(const struct worker *w, const void *start, size_t len)
 	/* One worker looks: smaps is slow, and util/'s allocator is not for threads. */
 	if (!w || w->id == 0)
 		note_page_size(start);
-	note_nodes(&arena->slots[w ? w->id : 0], start, len);
+	note_nodes(&shm->slots[w ? w->id : 0], start, len);
 }
 
 /*

@@ -9,7 +9,7 @@
  */
 #include <sys/resource.h>
 
-#include "lib/arena.h"
+#include "lib/internal.h"
 
 #define WARM_BATCH_NS 5000000
 #define STILL_IMPROVING 1.05
@@ -26,7 +26,7 @@ struct progress {
 
 uint64_t lap_ns(struct worker *w)
 {
-	struct slot *slot = &arena->slots[w->id];
+	struct slot *slot = &shm->slots[w->id];
 	const uint64_t start = slot->lap_start;
 
 	slot->lap_start = now_ns();
@@ -35,7 +35,7 @@ uint64_t lap_ns(struct worker *w)
 
 void record_latency(struct worker *w, uint64_t ns)
 {
-	histogram_add(arena_histogram(arena, w->id), ns);
+	histogram_add(shm_histogram(shm, w->id), ns);
 }
 
 /* Warm once a batch of cycles is no faster than the one before, or after a window's length. */
@@ -43,7 +43,7 @@ static bool is_warm(struct warm_up *state, const struct worker *w)
 {
 	const uint64_t now = now_ns();
 
-	if (now - state->start >= arena->window_ns)
+	if (now - state->start >= shm->window_ns)
 		return true;
 	if (now - state->batch_start < WARM_BATCH_NS)
 		return false;
@@ -62,13 +62,13 @@ static uint64_t begin_cycle(const struct workload *workload, struct worker *w)
 	if (!workload->reset)
 		return 0;
 	/* No worker's untimed reset may disturb another's timed cycle. */
-	gate_meet(&arena->step, arena->workers);
+	gate_barrier(&shm->step, shm->workers);
 	/* Waking hundreds of sleepers can take as long as a cycle, so start once all are awake. */
-	if (arena->cpu_each)
-		gate_spin(&arena->line, arena->workers);
+	if (shm->cpu_each)
+		gate_spin_barrier(&shm->spin, shm->workers);
 	if (w->timing_ops)
 		lap_ns(w);
-	return arena->cpu_each ? arena->line.opened_ns : arena->step.opened_ns;
+	return shm->cpu_each ? shm->spin.opened_ns : shm->step.opened_ns;
 }
 
 static void warm_up(const struct workload *workload, struct worker *w)
@@ -83,13 +83,13 @@ static void warm_up(const struct workload *workload, struct worker *w)
 		w->verifying = false;
 		if (!warm && is_warm(&state, w)) {
 			warm = true;
-			arena->warm++;
+			shm->warm++;
 		}
 		if (workload->reset) {
-			gate_meet(&arena->step, arena->workers);
+			gate_barrier(&shm->step, shm->workers);
 			workload->reset(w);
 		}
-	} while (arena->warm < arena->workers);
+	} while (shm->warm < shm->workers);
 	w->warming = false;
 }
 
@@ -102,42 +102,42 @@ static double ops_at(uint64_t ns, const struct progress *before, const struct pr
 }
 
 /* The span is at least as long as the wait for it, however long a worker was starved. */
-static bool has_done_enough(const struct slot *slot, uint64_t now)
+static bool may_close(const struct slot *slot, uint64_t now)
 {
-	return slot->cycles >= arena->min_cycles && arena->window_over && arena->from_ns &&
-	       now + arena->start.opened_ns >= 2 * arena->from_ns;
+	return slot->cycles >= shm->min_cycles && shm->window_over && shm->from_ns &&
+	       now + shm->start.opened_ns >= 2 * shm->from_ns;
 }
 
-static void measure_freely(const struct workload *workload, struct slot *slot)
+static void measure_free_running(const struct workload *workload, struct slot *slot)
 {
 	struct worker *w = &slot->worker;
-	struct progress now = { arena->start.opened_ns, 0 }, last;
+	struct progress now = { shm->start.opened_ns, 0 }, last;
 	bool inside = false, closed = false;
 
 	for (;;) {
 		last = now;
 		workload->cycle(w);
 		now.ops = w->ops;
-		if (++slot->cycles > CLOCKED_CYCLES && !arena->window_over &&
-		    (inside || !arena->from_ns))
+		if (++slot->cycles > CLOCKED_CYCLES && !shm->window_over &&
+		    (inside || !shm->from_ns))
 			continue;
 		now.ns = now_ns();
-		if (slot->cycles == 1 && ++arena->begun == arena->workers)
-			arena->from_ns = arena->workers > 1 ? now.ns : last.ns;
-		if (!inside && arena->from_ns) {
+		if (slot->cycles == 1 && ++shm->begun == shm->workers)
+			shm->from_ns = shm->workers > 1 ? now.ns : last.ns;
+		if (!inside && shm->from_ns) {
 			inside = true;
-			slot->timed_ops = -ops_at(arena->from_ns, &last, &now);
+			slot->timed_ops = -ops_at(shm->from_ns, &last, &now);
 		}
-		if (inside && !closed && has_done_enough(slot, now.ns)) {
+		if (inside && !closed && may_close(slot, now.ns)) {
 			closed = true;
-			if (++arena->closed == arena->workers)
-				arena->until_ns = now.ns;
+			if (++shm->closed == shm->workers)
+				shm->until_ns = now.ns;
 		}
-		if (arena->until_ns)
+		if (shm->until_ns)
 			break;
 	}
-	slot->timed_ops += ops_at(arena->until_ns, &last, &now);
-	slot->timed_ns = arena->until_ns - arena->from_ns;
+	slot->timed_ops += ops_at(shm->until_ns, &last, &now);
+	slot->timed_ns = shm->until_ns - shm->from_ns;
 }
 
 /* Under --exact the last reset waits, so that it does not mix with the cycle's deferred work. */
@@ -150,17 +150,17 @@ static void measure_in_step(const struct workload *workload, struct slot *slot)
 		const uint64_t began = begin_cycle(workload, w);
 
 		workload->cycle(w);
-		if (++slot->cycles >= arena->min_cycles && arena->window_over && !closed) {
+		if (++slot->cycles >= shm->min_cycles && shm->window_over && !closed) {
 			closed = true;
-			arena->closed++;
+			shm->closed++;
 		}
-		gate_meet(&arena->step, arena->workers);
+		gate_barrier(&shm->step, shm->workers);
 		slot->timed_ops = w->ops;
-		slot->timed_ns += arena->step.opened_ns - began;
-		over = arena->closed == arena->workers;
+		slot->timed_ns += shm->step.opened_ns - began;
+		over = shm->closed == shm->workers;
 		if (over)
-			arena->until_ns = arena->step.opened_ns;
-		if (!over || !arena->exact)
+			shm->until_ns = shm->step.opened_ns;
+		if (!over || !shm->exact)
 			workload->reset(w);
 	} while (!over);
 }
@@ -168,32 +168,32 @@ static void measure_in_step(const struct workload *workload, struct slot *slot)
 static void measure(const struct workload *workload, struct slot *slot)
 {
 	slot->worker.ops = 0;
-	slot->worker.timing_ops = arena->latency;
+	slot->worker.timing_ops = shm->latency;
 	slot->lap_start = now_ns();
-	(workload->reset ? measure_in_step : measure_freely)(workload, slot);
+	(workload->reset ? measure_in_step : measure_free_running)(workload, slot);
 }
 
-static void add_usage(struct usage *sum, int who, double sign)
+static void add_usage(double *sum, int scope, double sign)
 {
 	struct rusage usage;
 
-	SYS(getrusage(who, &usage));
-	sum->user_ns += sign * (usage.ru_utime.tv_sec * 1e9 + usage.ru_utime.tv_usec * 1e3);
-	sum->system_ns += sign * (usage.ru_stime.tv_sec * 1e9 + usage.ru_stime.tv_usec * 1e3);
-	sum->faults += sign * (usage.ru_minflt + usage.ru_majflt);
-	sum->major_faults += sign * usage.ru_majflt;
-	sum->sleeps += sign * usage.ru_nvcsw;
-	sum->preemptions += sign * usage.ru_nivcsw;
+	SYS(getrusage(scope, &usage));
+	sum[USER_NS] += sign * (usage.ru_utime.tv_sec * 1e9 + usage.ru_utime.tv_usec * 1e3);
+	sum[SYSTEM_NS] += sign * (usage.ru_stime.tv_sec * 1e9 + usage.ru_stime.tv_usec * 1e3);
+	sum[FAULTS] += sign * (usage.ru_minflt + usage.ru_majflt);
+	sum[MAJOR_FAULTS] += sign * usage.ru_majflt;
+	sum[SLEEPS] += sign * usage.ru_nvcsw;
+	sum[PREEMPTIONS] += sign * usage.ru_nivcsw;
 }
 
 /* Threads share one account, which the first reads while the others stand still. */
 static void note_usage(struct slot *slot, double sign)
 {
 	if (point.mode == MODE_THREAD)
-		gate_meet(&arena->step, arena->workers);
+		gate_barrier(&shm->step, shm->workers);
 	if (point.mode == MODE_PROCESS || slot->worker.id == 0) {
-		add_usage(&slot->usage, RUSAGE_SELF, sign);
-		add_usage(&slot->usage, RUSAGE_CHILDREN, sign);
+		add_usage(slot->usage, RUSAGE_SELF, sign);
+		add_usage(slot->usage, RUSAGE_CHILDREN, sign);
 	}
 }
 
@@ -201,20 +201,20 @@ void run_worker(const struct workload *workload, struct slot *slot)
 {
 	struct worker *w = &slot->worker;
 
-	if (conditions().visit_cpus)
+	if (common_params().visit_cpus)
 		visit_every_cpu();
-	take_place(w->id);
+	bind_task(w->id);
 	w->verifying = true;
 	if (workload->prepare)
 		workload->prepare(w);
-	gate_meet(&arena->step, arena->workers);
+	gate_barrier(&shm->step, shm->workers);
 	if (!(workload->flags & FOREIGN_PROGRAM))
 		warm_up(workload, w);
 	note_usage(slot, -1);
-	gate_wait(&arena->start, arena->workers);
+	gate_wait(&shm->start, shm->workers);
 	measure(workload, slot);
 	note_usage(slot, +1);
-	gate_wait(&arena->start, arena->workers);
-	if (workload->reset && arena->exact)
+	gate_wait(&shm->start, shm->workers);
+	if (workload->reset && shm->exact)
 		workload->reset(w);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * All that a workload may use.  docs/writing-a-workload.md has an example.
+ * With descriptor.h, all that a workload may use.  docs/writing-a-workload.md has an example.
  *
  * Each trial is a fresh process.  It calls setup(), then starts the workers.
  * Each worker calls prepare(), then cycle() again and again; a cycle calls
@@ -11,8 +11,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,90 +18,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/descriptor.h"
 #include "util/compiler.h"
 
-enum mode { MODE_PROCESS, MODE_THREAD };
-enum numa { NUMA_LOCAL, NUMA_REMOTE, NUMA_INTERLEAVE };
-enum pin { PIN_CORES, PIN_COMPACT, PIN_NONE };
-enum pages { PAGES_DEFAULT, PAGES_BASE, PAGES_THP, PAGES_HUGETLB };
-
-/* One point of a sweep. */
-struct point {
-	enum mode mode;
-	unsigned int tasks;
-	size_t size; /* in a trial, a whole number of pages */
-	enum numa numa;
-	enum pin pin;
-	enum pages pages;
-	size_t huge_size; /* of hugetlb pages or an mTHP; else 0 */
-};
-
 extern struct point point;
-extern size_t base_page; /* bytes */
-
-struct worker {
-	uint64_t ops;
-	unsigned int id;
-	bool warming;	 /* this cycle is not measured */
-	bool verifying;	 /* the first cycle */
-	bool timing_ops; /* latencies are wanted */
-};
-
-/* What a point takes from the machine.  The harness provides it or skips the point. */
-struct needs {
-	size_t shared, each; /* bytes touched, in all and per task; from the pool with hugetlb */
-	size_t overhead;     /* other memory, such as page tables */
-	size_t disk;	     /* in the folder for files */
-	size_t mappings;     /* in one process */
-	size_t processes;    /* beyond the workers */
-	size_t surplus_huge; /* bytes by which the hugetlb pool may grow by itself */
-	unsigned int cpus, nodes;
-	const char *memory_block; /* taken offline and online throughout the trial */
-	const char *unfit;	  /* why the point makes no sense, and what would */
-	double seconds;		  /* that a narrow race is given, unless --time is lowered */
-};
-
-enum diagnosis { NOT_AFFECTED, AFFECTED, CANNOT_TELL };
-
-enum workload_flag {
-	PROCESSES_ONLY = 1 << 0,
-	OWN_TASKS = 1 << 1,	  /* one worker, which starts point.tasks tasks itself */
-	FOREIGN_PROGRAM = 1 << 2, /* a cycle may take any time, and none is spent on warm-up */
-	TAKES_THP = 1 << 3,
-	TAKES_HUGETLB = 1 << 4,
-	ONLY_HUGETLB = 1 << 5,
-	CORRECTNESS = 1 << 6, /* passes or fails; its speed is not judged */
-	TIMES_OPS = 1 << 7,   /* calls only op_took(), so its latencies need no pass of their own */
-};
-
-struct workload {
-	const char *name, *source; /* of its file; WORKLOAD() fills them in */
-	const char *summary;
-	const char *op;		  /* what one operation is, in a word */
-	const char *tasks, *size; /* what the options mean here; size is NULL if nothing */
-	const char *commits;	  /* whose regressions it shows */
-	unsigned int version; /* raise it when the work changes: results then no longer compare */
-	unsigned int flags;
-	/* Sweeps: "axis=v1,v2 param=v", with "|" between alternatives. */
-	const char *defaults, *stress, *full, *check;
-	void (*needs)(struct needs *needs);
-	void (*setup)(void);
-	void (*prepare)(struct worker *w);
-	void (*cycle)(struct worker *w);
-	void (*reset)(struct worker *w); /* untimed, after each cycle; workers then go in step */
-	void (*finish)(void);		 /* after the last worker has ended */
-	enum diagnosis (*diagnose)(char *why, size_t len); /* for `faultline check` */
-	const char *fixed; /* the releases that fixed what diagnose() finds */
-};
-
-struct param {
-	const char *source, *name, *help;
-	const char *initial;
-	const char *choices; /* "READ, WRITE" */
-	long min, max;
-	long *number;
-	const char **text;
-};
 
 void register_workload(const struct workload *workload);
 void register_param(const struct param *param);
@@ -145,6 +63,10 @@ void register_param(const struct param *param);
 #define PARAM_TEXT(variable, initial_value, description)                          \
 	static const char *variable;                                              \
 	REGISTER_PARAM(variable, .text = &(variable), .initial = (initial_value), \
+		       .help = (description))
+#define PARAM_OPTION(variable, which, description)                                      \
+	static const char *variable;                                                    \
+	REGISTER_PARAM(variable, .text = &(variable), .initial = "", .option = (which), \
 		       .help = (description))
 
 /* Each ends the trial.  kernel_bug() says that the kernel, not the test, is at fault. */
@@ -188,7 +110,6 @@ static inline void op_took(struct worker *w, uint64_t ns)
 void account(const struct worker *w, const char *metric, double amount, const char *unit);
 void gauge(const char *metric, double value, const char *unit);
 void own_figure(double value, const char *unit); /* replaces the rate */
-double measured(const char *metric);		 /* in diagnose(): NAN if it was not */
 
 /* Memory as the point asks for it: its page size and alignment. */
 void *map_anonymous(size_t len, int flags);
@@ -196,9 +117,7 @@ void *map_file(int fd, size_t len, int prot, int flags);
 int anonymous_flags(void);			     /* for a workload's own mmap() */
 void *map_shared_state(size_t len);		     /* plain, for the workload's own bookkeeping */
 void *reserve_aligned(size_t len, size_t alignment); /* PROT_NONE, to map over */
-int open_sparse_file(size_t len); /* unlinked; on hugetlbfs if the point asks for that */
-size_t page_table_span(void);	  /* of one table of PTEs; a PMD table's is pmd_table_span() */
-size_t pmd_table_span(void);
+int open_sparse_file(size_t len);	/* unlinked; on hugetlbfs if the point asks for that */
 long huge_pool_count(const char *name); /* free_hugepages, resv_hugepages, ... */
 
 static inline size_t page_step(void)

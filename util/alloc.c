@@ -1,26 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Allocations chained in order of age, so that a loop can drop all that one turn made. */
+/* Pools: the owners of all allocated memory. */
 #include "util/util.h"
 
 struct block {
-	struct block *older, *newer;
+	struct block *prev, *next;
 };
 
-static struct block chain = { &chain, &chain };
+struct pool {
+	struct block blocks;
+	struct pool *children, *sibling;
+};
 
-static void *link_block(struct block *block, struct block *older, struct block *newer)
+static struct pool root = { .blocks = { &root.blocks, &root.blocks } };
+static struct pool *current = &root;
+struct pool *const process_pool = &root;
+
+static void *link_block(struct block *block, struct block *prev, struct block *next)
 {
 	if (!block)
 		die(EXIT_UNMEASURED, "out of memory");
-	*block = (struct block){ older, newer };
-	older->newer = block;
-	newer->older = block;
+	*block = (struct block){ prev, next };
+	prev->next = block;
+	next->prev = block;
 	return block + 1;
 }
 
 void *xalloc(size_t size)
 {
-	return link_block(calloc(1, sizeof(struct block) + size), chain.older, &chain);
+	return link_block(calloc(1, sizeof(struct block) + size), current->blocks.prev,
+			  &current->blocks);
 }
 
 void *xrealloc(void *old, size_t size)
@@ -31,7 +39,7 @@ void *xrealloc(void *old, size_t size)
 	struct block *block = (struct block *)old - 1;
 	const struct block links = *block;
 
-	return link_block(realloc(block, sizeof(*block) + size), links.older, links.newer);
+	return link_block(realloc(block, sizeof(*block) + size), links.prev, links.next);
 }
 
 void xfree(void *memory)
@@ -41,28 +49,41 @@ void xfree(void *memory)
 
 	struct block *block = (struct block *)memory - 1;
 
-	block->older->newer = block->newer;
-	block->newer->older = block->older;
+	block->prev->next = block->next;
+	block->next->prev = block->prev;
 	free(block);
 }
 
-void *memory_mark(void)
+struct pool *pool_new(void)
 {
-	return xalloc(0);
+	struct pool *pool = xalloc(sizeof(*pool));
+
+	*pool = (struct pool){ { &pool->blocks, &pool->blocks }, NULL, current->children };
+	return current->children = pool;
 }
 
-void memory_release(void *mark)
+void pool_clear(struct pool *pool)
 {
-	struct block *block = (struct block *)mark - 1;
-
-	chain.older = block->older;
-	chain.older->newer = &chain;
-	while (block != &chain) {
-		struct block *newer = block->newer;
-
+	for (; pool->children; pool->children = pool->children->sibling)
+		pool_clear(pool->children);
+	for (struct block *block = pool->blocks.next, *next; block != &pool->blocks; block = next) {
+		next = block->next;
 		free(block);
-		block = newer;
 	}
+	pool->blocks = (struct block){ &pool->blocks, &pool->blocks };
+}
+
+struct pool *pool_enter(struct pool *pool)
+{
+	struct pool *outer = current;
+
+	current = pool;
+	return outer;
+}
+
+void pool_leave(struct pool *const *outer)
+{
+	current = *outer;
 }
 
 /* The capacity is implied: the count, rounded up to a power of two. */

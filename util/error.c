@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Messages, fatal errors and interruption. */
+/* Fatal errors and interruption. */
 #include "util/util.h"
 
 jmp_buf *die_trap;
@@ -22,19 +22,7 @@ void die(enum exit_status status, const char *fmt, ...)
 			*c = ' ';
 	fflush(stdout);
 	fprintf(stderr, "faultline: %s\n", die_message);
-	exit(die_status ? die_status : (int)status);
-}
-
-void say(const char *fmt, ...)
-{
-	va_list args;
-
-	va_start(args, fmt);
-	const char *line = printable(vformat(fmt, args));
-	va_end(args);
-	fflush(stdout);
-	/* On a terminal, take the progress line's place. */
-	fprintf(stderr, "%s%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", line);
+	exit(die_status ?: (int)status);
 }
 
 static void note_interrupt(int signal)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Whole files and folders. */
 #include <dirent.h>
-#include <fcntl.h>
 #include <ftw.h>
 #include <sys/stat.h>
 
@@ -72,6 +71,15 @@ long number_after(const char *text, const char *line_start)
 		if (hit == text || hit[-1] == '\n')
 			return strtol(hit + strlen(line_start), NULL, 10);
 	return -1;
+}
+
+uint64_t hash_file(const char *path)
+{
+	struct buf bytes = { 0 };
+	const uint64_t hash = read_bytes(path, &bytes) ? hash_bytes(bytes.text, bytes.len) : 0;
+
+	xfree(bytes.text);
+	return hash;
 }
 
 /* Under sudo, what we create belongs to the user who typed it. */
@@ -152,7 +160,7 @@ struct strings list_folder(const char *path)
 
 	for (int i = 0; i < count; i++) {
 		if (entries[i]->d_name[0] != '.')
-			strings_add(&names, format("%s", entries[i]->d_name));
+			strings_addf(&names, "%s", entries[i]->d_name);
 		free(entries[i]);
 	}
 	free(entries);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Other programs.  None is started through a shell, and none outlives faultline. */
-#include <fcntl.h>
-#include <limits.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -42,7 +40,7 @@ const char *find_program(const char *name)
 		return access(name, X_OK) == 0 && !is_folder(name) ? name : NULL;
 
 	const char *path = getenv("PATH");
-	const struct strings folders = split(path ? path : "/usr/bin:/bin", ":");
+	const struct strings folders = split(path ?: "/usr/bin:/bin", ":");
 
 	for_each(folder, &folders) {
 		const char *found = find_program(format("%s/%s", *folder, name));
@@ -98,6 +96,16 @@ int memory_file(const void *data, size_t len)
 	if (fd < 0 || !write_all(fd, data, len) || lseek(fd, 0, SEEK_SET))
 		die(EXIT_UNMEASURED, "cannot make a file in memory: %s", strerror(errno));
 	return fd;
+}
+
+char *close_memory_file(int fd)
+{
+	struct buf text = { 0 };
+
+	lseek(fd, 0, SEEK_SET);
+	read_all(fd, &text);
+	close(fd);
+	return text.text;
 }
 
 /* Output gets both of the child's streams; files in memory cannot fill up and deadlock. */

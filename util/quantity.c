@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counts, sizes and durations, to and from text. */
-#include <ctype.h>
-#include <math.h>
-
 #include "util/util.h"
 
 static const char size_suffixes[] = "KMGTP";
@@ -73,6 +70,11 @@ const char *format_seconds(double seconds)
 	if (whole < 120)
 		return format("%ld s", whole);
 	return format("%ld min %ld s", whole / 60, whole % 60);
+}
+
+const char *plural(size_t count, const char *noun)
+{
+	return format("%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
 double seconds_per(const char *unit)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Strings, and the quoting that keeps a user's text from becoming code. */
-#include <ctype.h>
-
 #include "util/util.h"
 
 static void buf_reserve(struct buf *buf, size_t more)
@@ -49,7 +47,7 @@ void buf_item(struct buf *buf, const char *separator, const char *item)
 
 const char *buf_text(const struct buf *buf)
 {
-	return buf->text ? buf->text : "";
+	return buf->text ?: "";
 }
 
 char *vformat(const char *fmt, va_list args)
@@ -73,6 +71,11 @@ char *format(const char *fmt, ...)
 char *copy_text(const char *text, size_t len)
 {
 	return memcpy(xalloc(len + 1), text, len);
+}
+
+char *xstrdup(const char *text)
+{
+	return copy_text(text, strlen(text));
 }
 
 char *trim(char *text)
@@ -111,7 +114,7 @@ struct strings split(const char *text, const char *separators)
 {
 	struct strings pieces = { 0 };
 
-	while (*(text += strspn(text, separators))) {
+	while (text && *(text += strspn(text, separators))) {
 		const size_t len = strcspn(text, separators);
 
 		strings_add(&pieces, copy_text(text, len));
@@ -234,12 +237,24 @@ char *printable(const char *text)
 	return copy;
 }
 
-/* Text that had to change gets its hash, so that two texts never share a name. */
+void say(const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	const char *line = printable(vformat(fmt, args));
+	va_end(args);
+	fflush(stdout);
+	/* On a terminal, take the progress line's place. */
+	fprintf(stderr, "%s%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", line);
+}
+
 const char *shortened(const char *text, size_t width)
 {
 	return strlen(text) > width ? printable(format("%.*s...", (int)width - 3, text)) : text;
 }
 
+/* Text that had to change gets its hash, so that two texts never share a name. */
 char *file_name_for(const char *text)
 {
 	char *name = copy_text(text, MIN(strlen(text), 100));

@@ -3,7 +3,11 @@
 #ifndef FAULTLINE_UTIL_H
 #define FAULTLINE_UTIL_H
 
+#include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <math.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -17,23 +21,40 @@
 
 #include "util/compiler.h"
 
+/* For qsort(). */
+#define CMP(a, b) (((a) > (b)) - ((a) < (b)))
+
 /*
- * alloc.c: an allocation never fails, and lives until xfree(), the
- * memory_release() of an earlier mark, or exit.  So helpers can return strings
- * freely, and only long loops need to think about memory.
+ * alloc.c: every allocation is owned by a pool, and is freed with it.  That is
+ * process_pool, except within with_pool(), so helpers can return strings freely.
+ * A structure that keeps memory between calls has a pool of its own, and enters
+ * it to allocate: it then does not matter which pool its caller is in.
  */
-void *xalloc(size_t size) __attribute__((returns_nonnull)); /* zeroed */
-void *xrealloc(void *old, size_t size) __attribute__((returns_nonnull));
+struct pool;
+
+extern struct pool *const process_pool;
+struct pool *pool_new(void);	    /* owned by the current pool */
+void pool_clear(struct pool *pool); /* frees all that it owns */
+struct pool *pool_enter(struct pool *pool);
+void pool_leave(struct pool *const *outer);
+
+#define with_pool(owner) WITH_POOL(owner, CONCAT(outer_, __COUNTER__), CONCAT(once_, __COUNTER__))
+#define WITH_POOL(owner, outer, once)                                                      \
+	for (struct pool * outer __attribute__((cleanup(pool_leave))) = pool_enter(owner), \
+				 *once = outer;                                            \
+	     once; once = NULL)
+
+void *xalloc(size_t size) __attribute__((returns_nonnull));		 /* zeroed */
+void *xrealloc(void *old, size_t size) __attribute__((returns_nonnull)); /* keeps its owner */
 void xfree(void *memory);
-void *memory_mark(void);
-void memory_release(void *mark);
 void *grow_array(void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));
 
-#define LIST(type)        \
-	struct {          \
-		type *at; \
-		size_t n; \
+#define DEFINE_LIST(name, type) \
+	struct name {           \
+		type *at;       \
+		size_t n;       \
 	}
+#define LIST(type) DEFINE_LIST(, type)
 /* Appends a zeroed item and yields its address, which the next push may move. */
 #define push(list)                                                            \
 	((list)->at = grow_array((list)->at, (list)->n, sizeof(*(list)->at)), \
@@ -54,7 +75,6 @@ extern int die_status;			  /* if set, die() exits with this instead */
 extern volatile sig_atomic_t interrupted; /* the signal's number */
 
 _Noreturn void die(enum exit_status status, const char *fmt, ...) PRINTF_LIKE(2, 3);
-void say(const char *fmt, ...) PRINTF_LIKE(1, 2); /* one line on standard error */
 void catch_interrupts(void);
 
 /* text.c */
@@ -63,23 +83,25 @@ struct buf {
 	size_t len, room;
 };
 
-struct strings {
-	const char **at;
-	size_t n;
-};
+DEFINE_LIST(strings, const char *);
 
+void say(const char *fmt, ...) PRINTF_LIKE(1, 2); /* one line on standard error */
 void buf_add(struct buf *buf, const void *data, size_t len);
 void buf_printf(struct buf *buf, const char *fmt, ...) PRINTF_LIKE(2, 3);
 void buf_item(struct buf *buf, const char *separator, const char *item); /* skips an empty item */
+#define buf_itemf(buf, separator, ...) buf_item(buf, separator, format(__VA_ARGS__))
 const char *buf_text(const struct buf *buf);
 char *format(const char *fmt, ...) PRINTF_LIKE(1, 2);
 char *vformat(const char *fmt, va_list args) PRINTF_LIKE(1, 0);
 char *copy_text(const char *text, size_t len);
+char *xstrdup(const char *text);
 char *trim(char *text);
 void strings_add(struct strings *list, const char *text);
+#define strings_addf(list, ...) strings_add(list, format(__VA_ARGS__))
 bool strings_add_new(struct strings *list, const char *text); /* false if it was there */
 int strings_find(const struct strings *list, const char *text);
-struct strings split(const char *text, const char *separators); /* drops empty pieces */
+struct strings split(const char *text,
+		     const char *separators); /* drops empty pieces; NULL has none */
 char *join(const struct strings *list, const char *separator);
 const char *escape_item(const char *text);	/* for a list that split_items() reads */
 struct strings split_items(const char *text);	/* at each ; that no \ precedes */
@@ -107,6 +129,7 @@ bool parse_size(const char *text, size_t *bytes); /* 4632K, 1.2T; at most MAX_SI
 const char *format_size(size_t bytes);		  /* exact, for parse_size() */
 const char *format_bytes(double bytes);		  /* rounded, for people */
 const char *format_seconds(double seconds);
+const char *plural(size_t count, const char *noun); /* "1 boot", "2 boots" */
 double seconds_per(const char *unit); /* 0 unless it is a time, or a time per something */
 #define MAX_SIZE (1ULL << 56)
 
@@ -124,10 +147,7 @@ struct fact {
 	const char *key, *value;
 };
 
-struct facts {
-	struct fact *at;
-	size_t n;
-};
+DEFINE_LIST(facts, struct fact);
 
 void add_fact(struct facts *facts, const char *key, const char *value); /* unless it is NULL */
 const char *fact(const struct facts *facts, const char *key);		/* or "" */
@@ -140,6 +160,7 @@ char *read_file(const char *path);  /* NULL, with errno, if it cannot be read */
 char *read_line(const char *path);  /* the same, trimmed */
 long read_number(const char *path); /* or -1 */
 long number_after(const char *text, const char *line_start);	 /* or -1 */
+uint64_t hash_file(const char *path);				 /* 0 if it cannot be read */
 void write_file(const char *path, const void *data, size_t len); /* whole or not at all; dies */
 void write_text(const char *path, const char *text);
 bool make_folders(const char *path);
@@ -153,6 +174,27 @@ const char *base_name(const char *path);
 const char *folder_of(const char *path);
 const char *temp_folder(void);
 
+/* input.c: a file's bytes, without holding all of a large one in memory */
+#define MAX_ROW_BYTES (256 * KIB)
+
+struct input {
+	const char *path, *text, *end;
+	void *mapping;
+	size_t mapped, released;
+};
+
+struct input open_input(const char *path);
+struct input input_from(const char *path, const char *bytes, size_t len);
+void release_input_before(struct input *input, const char *position);
+void close_input(struct input *input);
+#define die_at(path, line, ...) \
+	die(EXIT_USAGE, "%s:%ld: %.500s", path, (long)(line), printable(format(__VA_ARGS__)))
+
+/* csv.c: a row grows field by field */
+void csv_text(struct buf *row, const char *text);
+void csv_number(struct buf *row, double value); /* NAN is an empty field */
+void csv_end(struct buf *row);
+
 /* process.c */
 struct child_io {
 	int in, out, err;   /* -1 is /dev/null */
@@ -165,6 +207,7 @@ const char *find_program(const char *name);			   /* on PATH, or NULL */
 pid_t start_child(const struct strings *argv, struct child_io io); /* dies with its parent */
 int wait_child(pid_t pid); /* its exit status, or 128 plus the signal */
 int memory_file(const void *data, size_t len);
+char *close_memory_file(int fd); /* returns what it held */
 int run_child(const struct strings *argv, const struct buf *input, struct buf *output);
 struct strings self_command(void);
 const char *self_program(void);
@@ -176,10 +219,7 @@ struct member {
 	mode_t mode;
 };
 
-struct archive {
-	struct member *at;
-	size_t n;
-};
+DEFINE_LIST(archive, struct member);
 
 void archive_add(struct archive *archive, const char *path, mode_t mode, struct buf data);
 void archive_add_text(struct archive *archive, const char *path, const char *text);
@@ -187,6 +227,14 @@ void archive_add_file(struct archive *archive, const char *path, const char *sou
 void archive_add_link(struct archive *archive, const char *path, const char *target);
 struct buf archive_as_cpio(const struct archive *archive);
 struct buf archive_as_tar(const struct archive *archive);
+
+/* Adds a file's entry to a table of operations before main(), in rising order of `rank`. */
+#define REGISTER(table, rank, entry)                                                   \
+	__attribute__((constructor(1000 + (rank)))) static void register_##entry(void) \
+	{                                                                              \
+		*push(&(table)) = &(entry);                                            \
+	}                                                                              \
+	struct pool
 
 /* Generated by the Makefile: the plot scripts, templates and workload sources. */
 struct embedded_file {

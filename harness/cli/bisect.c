@@ -4,50 +4,60 @@
 
 enum { GOOD, BAD, NEW, NR_KERNELS };
 
-static enum bisect_status judge_new(const struct campaign *campaign, const char **why)
+static bool has_all_kernels(const struct campaign *campaign)
 {
-	*why = "a kernel did not boot, or did not finish";
-	if (campaign->incomplete || campaign->results.n != NR_KERNELS)
-		return BISECT_SKIP;
-	return bisect_verdict(&campaign->results, &campaign->options->compare, why);
+	return !campaign->incomplete && campaign->results.n == NR_KERNELS;
 }
 
-static bool decided(struct campaign *campaign, unsigned int rounds, double affordable)
+static bool decided(const struct campaign *campaign)
 {
-	const char *why;
-
-	return campaign->incomplete || judge_new(campaign, &why) != BISECT_SKIP;
+	return campaign->incomplete ||
+	       (has_all_kernels(campaign) &&
+		bisect_verdict(&campaign->results, &campaign->compare).status != BISECT_SKIP);
 }
 
-int cmd_bisect(const struct options *options)
+static int conclude(enum bisect_status status, const char *why)
 {
-	struct campaign campaign = { .options = options,
-				     .kernels = kernels_from(options),
-				     .settled = decided };
-	const char *why;
-
-	if (campaign.kernels.n != NR_KERNELS)
-		die(EXIT_USAGE,
-		    "bisect takes three kernels: the good reference, the bad one, and the one to judge");
-	why = options->host ? NULL : image_problem(campaign.kernels.at[NEW].image);
-	if (why) {
-		printf("skip: cannot boot %s: %s\n", printable(campaign.kernels.at[NEW].image),
-		       why);
-		return BISECT_SKIP;
-	}
-	for (unsigned int step = 1; options->out && (!campaign.out || exists(campaign.out)); step++)
-		campaign.out = format("%s/step-%u", options->out, step);
-	plan_campaign(&campaign);
-	run_campaign(&campaign);
-	if (interrupted)
-		die(EXIT_UNMEASURED, "interrupted");
-
-	const enum bisect_status status = judge_new(&campaign, &why);
-
 	printf("%s: %s\n",
 	       status == BISECT_GOOD ? "good" :
 	       status == BISECT_BAD  ? "bad" :
 				       "skip",
 	       why);
 	return (int)status;
+}
+
+int cmd_bisect(const struct options *options)
+{
+	struct campaign campaign = { .decided = decided };
+	struct testbed_options bed = options->bed;
+
+	bed.kernels = kernels_from(options);
+	if (bed.kernels.n != NR_KERNELS)
+		die(EXIT_USAGE,
+		    "bisect takes three kernels: the good reference, the bad one, and the one to judge");
+
+	const struct testbed_ops *ops = select_testbed(&bed);
+	const char *why = ops->check_kernel ? ops->check_kernel(&bed.kernels.at[NEW]) : NULL;
+
+	if (why)
+		return conclude(BISECT_SKIP, format("cannot boot %s: %s",
+						    printable(bed.kernels.at[NEW].image), why));
+	for (unsigned int step = 1; options->out && (!campaign.out || exists(campaign.out)); step++)
+		campaign.out = format("%s/step-%u", options->out, step);
+	plan_campaign(&campaign, options);
+	run_campaign(&campaign);
+	if (interrupted)
+		die(EXIT_UNMEASURED, "interrupted");
+	if (!has_all_kernels(&campaign))
+		return conclude(BISECT_SKIP, "a kernel did not boot, or did not finish");
+
+	const struct bisection result = bisect_verdict(&campaign.results, &campaign.compare);
+
+	if (!result.gap)
+		return conclude(result.status,
+				"the bad reference is not clearly slower than the good one");
+	why = isnan(result.share) ?
+		      "was not measured" :
+		      format("shows %.0f%% of the bad reference's slowdown", 100 * result.share);
+	return conclude(result.status, format("%s %s", cell_name(result.gap), why));
 }

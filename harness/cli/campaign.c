@@ -4,7 +4,7 @@
 
 static void refuse_other_kernels(const struct campaign *campaign)
 {
-	for_each(kernel, &campaign->kernels) {
+	for_each(kernel, &campaign->bed.options.kernels) {
 		const struct strings boots = boot_folders(label_folder(campaign, kernel));
 		const char *id = boots.n ? setup_id(campaign, kernel) : "";
 
@@ -19,31 +19,16 @@ static void refuse_other_kernels(const struct campaign *campaign)
 	}
 }
 
-const char *label_folder(const struct campaign *campaign, const struct kernel *kernel)
-{
-	return format("%s/%s", campaign->out, file_name_for(kernel->label));
-}
-
-const char *setup_id(const struct campaign *campaign, const struct kernel *kernel)
-{
-	const struct testbed *bed = &campaign->bed;
-
-	return hash_text(format("%s %s", image_id(kernel),
-				bed->host.name ? bed->host.name :
-						 format("%s %u", guest_engine(&bed->guest),
-							bed->guest.cpus)));
-}
-
 static void announce_reboots(const struct campaign *campaign)
 {
-	const struct host *host = &campaign->bed.host;
+	const struct testbed_options *bed = &campaign->bed.options;
 
-	say("This will REBOOT %s %s, with %s, ending all that runs there:", host->name,
-	    campaign->options->boots ?
-		    format("%zu times", campaign->options->boots * campaign->kernels.n) :
-		    "until the verdicts are settled",
-	    host->boot_command ? format("`%s`", host->boot_command) : "kexec");
-	for_each(kernel, &campaign->kernels)
+	say("This will REBOOT %s %s, with %s, ending all that runs there:",
+	    campaign->bed.description,
+	    campaign->boots ? format("%zu times", campaign->boots * bed->kernels.n) :
+			      "until the verdicts are settled",
+	    bed->boot_command ? format("`%s`", bed->boot_command) : "kexec");
+	for_each(kernel, &campaign->bed.options.kernels)
 		say("  %s: %s %s", kernel->label, kernel->image, kernel->append);
 	say("The default boot entry is not changed. The host stays on the last kernel until its next reboot.");
 }
@@ -54,34 +39,38 @@ static void confirm_reboots(const struct campaign *campaign)
 
 	if (!isatty(STDIN_FILENO))
 		die(EXIT_USAGE, "rebooting %s needs --yes, or a terminal to confirm on",
-		    campaign->bed.host.name);
+		    campaign->bed.description);
 	fputs("Go on? [y/N] ", stderr);
 	if (!fgets(answer, sizeof(answer), stdin) || (*answer != 'y' && *answer != 'Y'))
 		die(EXIT_USAGE, "not confirmed; nothing was rebooted");
 }
 
-bool plan_campaign(struct campaign *campaign)
+bool plan_campaign(struct campaign *campaign, const struct options *options)
 {
-	const struct options *options = campaign->options;
 	struct request request = request_from(options, SUITE_NONE);
 	bool runnable = false;
 
+	if (!options->kernels.n)
+		die(EXIT_USAGE, "no kernel to boot; give --kernel LABEL=IMAGE for each");
 	if (!campaign->out && !options->dry_run)
 		die(EXIT_USAGE, "no folder for the results; give --out DIR");
-	campaign->bed = testbed_from(options);
+	campaign->bed = testbed_for(options, &request);
+	campaign->command_line = options->command_line;
+	campaign->boots = options->boots;
+	campaign->budget = options->budget;
+	campaign->compare = options->compare;
+	campaign->import = import_file;
 
-	const struct shape shape = prepare_testbed(&campaign->bed, campaign->kernels.at,
-						   campaign->kernels.n, &request);
+	const bool real_machine = campaign->bed.ops->reboot;
 
 	/* A guest's CPUs are ours to choose, so only a host's plan needs replaying. */
-	campaign->plan = options->host && campaign->out ?
-				 replay_or_make_plan(&request, &shape, campaign->out,
+	campaign->plan = real_machine && campaign->out ?
+				 replay_or_make_plan(&request, &campaign->bed.counts, campaign->out,
 						     options->new_plan,
 						     options->yes && !options->dry_run) :
-				 make_plan(&request, &shape);
+				 make_plan(&request, &campaign->bed.counts);
 	fit_testbed(&campaign->bed, &campaign->plan);
-	say("Machine: %s", describe_testbed(&campaign->bed));
-	if (options->host)
+	if (real_machine)
 		announce_reboots(campaign);
 	for_each(entry, &campaign->plan.entries)
 		runnable |= !entry->skip;
@@ -92,7 +81,7 @@ bool plan_campaign(struct campaign *campaign)
 	if (!runnable)
 		die(EXIT_UNMEASURED, "every point is skipped");
 	refuse_other_kernels(campaign);
-	if (options->host && !options->yes)
+	if (real_machine && !options->yes)
 		confirm_reboots(campaign);
 	require_writable_folder(campaign->out);
 	if (options->report)

@@ -3,8 +3,10 @@
 #ifndef FAULTLINE_CLI_H
 #define FAULTLINE_CLI_H
 
+#include "harness/export/export.h"
+#include "harness/import/import.h"
 #include "harness/report/report.h"
-#include "harness/sweep/boots.h"
+#include "harness/run/run.h"
 
 enum command_bit {
 	RUN = 1 << 0,
@@ -32,11 +34,10 @@ struct options {
 	const char *label, *out, *report;
 
 	struct strings kernels, appends, initrds;
-	long boots, cpus, nodes;
-	size_t memory;
-	double budget, boot_timeout;
-	const char *accel, *host, *ssh, *boot_command;
-	bool exact, yes;
+	struct testbed_options bed;
+	long boots;
+	double budget;
+	bool yes;
 
 	const char *format, *latest;
 	bool markdown;
@@ -60,39 +61,18 @@ void print_options_as_roff(const struct command *commands, size_t count);
 const struct workload *workload_named(const char *name);
 struct request request_from(const struct options *options, enum suite suite);
 
-/* kernels.c */
-struct kernels {
-	struct kernel *at;
-	size_t n;
-};
-
+/* testbed.c */
 struct kernels kernels_from(const struct options *options);
-struct testbed testbed_from(const struct options *options);
+struct testbed testbed_for(const struct options *options, struct request *request);
 
-/* campaign.c and rounds.c */
-#define LEAST_ROUNDS 2
+/* dry_run.c.  With a topology, it also says what this machine would skip. */
+void print_plan(const struct plan *plan, const struct topology *topology);
 
-struct campaign {
-	const struct options *options;
-	const char *out;
-	struct kernels kernels;
-	struct testbed bed;
-	struct plan plan;
-	/* Whether to stop, given how many more rounds the time allows. */
-	bool (*settled)(struct campaign *campaign, unsigned int rounds, double affordable);
-	struct datasets results; /* of the kernels that have any */
-	bool overtime;		 /* another round would make a count take over five minutes */
-	bool promising;		 /* nothing is slower yet, but a counter has leapt */
-	bool incomplete;	 /* a kernel did not boot, a trial failed, or we were interrupted */
-};
-
-const char *label_folder(const struct campaign *campaign, const struct kernel *kernel);
-const char *setup_id(const struct campaign *campaign, const struct kernel *kernel);
-bool plan_campaign(struct campaign *campaign); /* false after a dry run */
-void run_campaign(struct campaign *campaign);
+/* campaign.c */
+bool plan_campaign(struct campaign *campaign, const struct options *options); /* false: dry run */
 
 /* compare.c and report.c */
-struct datasets load_sides(const struct options *options, size_t least);
+struct datasets load_sides(const struct options *options, size_t min);
 struct datasets load_latest(const char *results);
 enum exit_status print_comparison(const struct datasets *sides, const struct options *options);
 void report_on(const struct datasets *sides, const struct options *options, const char *folder);

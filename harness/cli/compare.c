@@ -10,7 +10,7 @@ struct datasets load_latest(const char *results)
 	struct datasets sides = { 0 };
 
 	for_each(label, &labels)
-		*push(&sides) = load_dataset(*label);
+		*push(&sides) = load_dataset(*label, import_file);
 	return sides;
 }
 
@@ -36,7 +36,7 @@ static void make_labels_distinct(const struct datasets *sides)
 	struct strings names = { 0 };
 
 	for_each(side, sides)
-		strings_add(&names, format("%s %s", (*side)->label, host_of(*side)));
+		strings_addf(&names, "%s %s", (*side)->label, host_of(*side));
 	for (size_t i = 0; i < names.n; i++) {
 		struct dataset *data = sides->at[i];
 
@@ -46,7 +46,7 @@ static void make_labels_distinct(const struct datasets *sides)
 	}
 }
 
-struct datasets load_sides(const struct options *options, size_t least)
+struct datasets load_sides(const struct options *options, size_t min)
 {
 	struct datasets sides = options->latest ? load_latest(options->latest) :
 						  (struct datasets){ 0 };
@@ -58,17 +58,16 @@ struct datasets load_sides(const struct options *options, size_t least)
 						      label_folders(*path, SIZE_MAX);
 
 		for_each(label, &labels)
-			*push(&sides) = load_dataset(*label);
+			*push(&sides) = load_dataset(*label, import_file);
 		if (!labels.n)
-			*push(&sides) = load_dataset(*path);
+			*push(&sides) = load_dataset(*path, import_file);
 	}
-	if (sides.n < least && options->latest)
-		die(EXIT_USAGE, "%s holds results of %zu kernel%s; run `make stress` under %s",
-		    options->latest, sides.n, sides.n == 1 ? "" : "s",
-		    sides.n ? "another" : "each");
-	if (sides.n < least)
+	if (sides.n < min && options->latest)
+		die(EXIT_USAGE, "%s holds results of %s; run `make stress` under %s",
+		    options->latest, plural(sides.n, "kernel"), sides.n ? "another" : "each");
+	if (sides.n < min)
 		die(EXIT_USAGE, "give BASE%s: each a label's folder, a boot's folder or a CSV file",
-		    least > 1 ? " and at least one OTHER" : "");
+		    min > 1 ? " and at least one OTHER" : "");
 	make_labels_distinct(&sides);
 	return sides;
 }
@@ -76,8 +75,9 @@ struct datasets load_sides(const struct options *options, size_t least)
 enum exit_status print_comparison(const struct datasets *sides, const struct options *options)
 {
 	const struct comparison comparison = compare_datasets(sides, &options->compare);
-	const char *as = options->format ? options->format : "text";
+	const char *as = options->format ?: "text";
 
+	say_unpaired(&comparison);
 	if (same(as, "text"))
 		fputs(comparison_as_text(&comparison), stdout);
 	else

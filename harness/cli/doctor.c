@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* faultline doctor */
-#include <linux/perf_event.h>
-#include <math.h>
-
 #include "harness/cli/cli.h"
+#include "setup/testbed/qemu.h"
 
 static void show(const char *what, const char *state)
 {
@@ -13,17 +11,23 @@ static void show(const char *what, const char *state)
 	fputs(line.text, stdout);
 }
 
-static const char *sampling_state(const char *obstacle)
+static void show_probe(const struct probe *probe, struct trial trial)
 {
-	sampler_close();
-	return obstacle ? format("no: %s", obstacle) : "yes";
+	struct active_probes one = { 0 };
+
+	activate_probe(&one, probe);
+	notify_probes(&one, TRIAL_BEGINS, &trial);
+	show(probe->own_pass, trial.status == TRIAL_OK ? "yes" : format("no: %s", trial.reason));
+	notify_probes(&one, TRIAL_ENDED, &trial);
 }
 
 static void show_abilities(const struct topology *topology)
 {
 	const struct strings pools = list_folder("/sys/kernel/mm/hugepages");
-	struct perf_counter *cycles = perf_counter_open(PERF_TYPE_HARDWARE,
-							PERF_COUNT_HW_CPU_CYCLES, topology);
+	const struct plan plan = { 0 };
+	const struct trial trial = trial_on(topology, &plan);
+	struct perf_events *cycles = open_counter(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
+						  &trial);
 	struct buf sizes = { 0 };
 
 	for_each(pool, &pools)
@@ -37,34 +41,32 @@ static void show_abilities(const struct topology *topology)
 	show("hugetlb", sizes.len ? sizes.text : "no");
 	show("PMU", cycles ? format("yes, through %s", perf_backend) :
 			     "no cycle or instruction counts; `ab --exact` needs no PMU");
-	perf_counter_close(cycles);
-	show("profile", sampling_state(profile_begin(topology, false)));
-	show("lock waits", sampling_state(locks_begin(topology, false)));
+	perf_close(cycles);
+	for_each(probe, &probes)
+		if ((*probe)->own_pass)
+			show_probe(*probe, trial);
 	show("kernel log",
 	     kernel_log_open() ? "yes" : "no: run as root, or set kernel.dmesg_restrict=0");
 	show("plots", find_program("gnuplot") ? "yes" : "no: install gnuplot");
-	show("ab", !this_arch() || !find_program(this_arch()->qemu) ? "no guests: install QEMU" :
-		   kvm_works()					    ? "QEMU with KVM" :
+	show("ab", !qemu_arch() || !find_program(qemu_program()) ? "no guests: install QEMU" :
+		   kvm_works()					 ? "QEMU with KVM" :
 				 "QEMU by emulation: no hardware virtualisation");
 }
 
-static void show_obstacles(const struct topology *topology)
+static void show_skipped_points(const struct topology *topology)
 {
 	struct request request = { .suite = SUITE_FULL };
-	const struct shape shape = shape_of(topology);
+	const struct cpu_counts machine = usable_cpus(topology);
 	struct strings shown = { 0 };
 
 	check_request(&request);
 
-	const struct plan plan = make_plan(&request, &shape);
+	const struct plan plan = make_plan(&request, &machine);
 
 	printf("\nWhat the full suite would skip\n");
 	for_each(entry, &plan.entries) {
-		bind_entry(entry);
-
-		const char *why = entry->skip ?
-					  entry->skip :
-					  find_obstacle(entry->workload, topology, temp_folder());
+		const char *why = entry->skip ?:
+						check_demand(&entry->demand, topology, temp_folder());
 
 		if (why && strings_add_new(&shown, format("%s %s", entry->workload->name, why)))
 			show("", format("%s: %s", describe_entry(entry), why));
@@ -84,41 +86,38 @@ static void show_distortions(const struct facts *facts)
 	struct strings found = { 0 };
 
 	if (strtol(fact(facts, "idle_pct"), NULL, 10) < 90)
-		strings_add(&found, format("The CPUs are only %s%% idle: stop other work.",
-					   fact(facts, "idle_pct")));
+		strings_addf(&found, "The CPUs are only %s%% idle: stop other work.",
+			     fact(facts, "idle_pct"));
 	if (*governor && !same(governor, "performance"))
-		strings_add(
+		strings_addf(
 			&found,
-			format("The CPU governor is %s: `cpupower frequency-set -g performance` steadies it.",
-			       governor));
+			"The CPU governor is %s: `cpupower frequency-set -g performance` steadies it.",
+			governor);
 	if (!same(fact(facts, "hypervisor"), "none seen"))
 		strings_add(
 			&found,
 			"This is a virtual machine: its neighbours add noise, and IPIs cost more.");
 	if (same(clock, "hpet") || same(clock, "acpi_pm") || same(clock, "jiffies"))
-		strings_add(
-			&found,
-			format("The clock source is %s, which is slow: latencies will be inflated.",
-			       clock));
+		strings_addf(&found,
+			     "The clock source is %s, which is slow: latencies will be inflated.",
+			     clock);
 	if (same(fact(facts, "numa_balancing"), "1"))
 		strings_add(&found, "NUMA balancing is on: it adds faults and moves pages.");
 	if (*fact(facts, "cpu_quota"))
-		strings_add(&found, format("A cgroup allows %s CPUs' time: task counts follow it.",
-					   fact(facts, "cpu_quota")));
+		strings_addf(&found, "A cgroup allows %s CPUs' time: task counts follow it.",
+			     fact(facts, "cpu_quota"));
 	if (strtol(fact(facts, "fragmented_pct"), NULL, 10) > 50)
 		strings_add(
 			&found,
 			"Free memory is fragmented: huge pages will be harder to get than after a boot.");
 	if (!same(fact(facts, "taint"), "0"))
-		strings_add(
-			&found,
-			format("The kernel is tainted (%s): maintainers will ask for a run without.",
-			       fact(facts, "taint")));
+		strings_addf(&found,
+			     "The kernel is tainted (%s): maintainers will ask for a run without.",
+			     fact(facts, "taint"));
 	for (size_t i = 0; config && i < ARRAY_SIZE(debug_options); i++)
 		if (strstr(config, format("\nCONFIG_%s=y", debug_options[i])))
-			strings_add(&found,
-				    format("CONFIG_%s is on, and slows the paths being measured.",
-					   debug_options[i]));
+			strings_addf(&found, "CONFIG_%s is on, and slows the paths being measured.",
+				     debug_options[i]);
 	if (journal_pending())
 		strings_add(
 			&found,
@@ -138,7 +137,7 @@ int cmd_doctor(const struct options *options)
 
 	struct facts facts = describe_machine(&topology, temp_folder());
 
-	wait_for_quiet(&facts, 0);
+	wait_for_idle(&facts, 0);
 	printf("This machine\n");
 	show("kernel", fact(&facts, "release"));
 	show("CPUs", format("%s allowed, on %s cores (%s)", fact(&facts, "cpus"),
@@ -148,7 +147,7 @@ int cmd_doctor(const struct options *options)
 	show("THP", fact(&facts, "thp"));
 	show("files", format("%s (%s)", printable(temp_folder()), fact(&facts, "filesystem")));
 	show_abilities(&topology);
-	show_obstacles(&topology);
+	show_skipped_points(&topology);
 	show_distortions(&facts);
 	return EXIT_CLEAN;
 }

@@ -1,22 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* faultline export */
 #include "harness/cli/cli.h"
-#include "harness/export/export.h"
 
 int cmd_export(const struct options *options)
 {
 	const struct entry *chosen = NULL;
-	struct topology topology;
 
 	if (options->operands.n != 1)
 		die(EXIT_USAGE, "export takes one workload; `faultline list` names them");
 
-	const struct request request = request_from(options, SUITE_NONE);
-
-	topology_load(&topology);
-
-	const struct shape shape = shape_of(&topology);
-	const struct plan plan = make_plan(&request, &shape);
+	struct request request = request_from(options, SUITE_NONE);
+	const struct testbed bed = testbed_for(options, &request);
+	const struct plan plan = make_plan(&request, &bed.counts);
 
 	for_each(entry, &plan.entries)
 		if (!chosen || (chosen->skip && !entry->skip))
@@ -27,6 +22,6 @@ int cmd_export(const struct options *options)
 	if (plan.entries.n > 1)
 		say("Exporting the first of %zu points: %s", plan.entries.n,
 		    describe_entry(chosen));
-	fputs(export_reproducer(chosen, options->seconds ? options->seconds : 1), stdout);
+	fputs(export_reproducer(chosen, options->seconds ?: 1), stdout);
 	return EXIT_CLEAN;
 }

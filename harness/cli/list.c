@@ -5,9 +5,8 @@
 static void add_params(struct buf *out, struct params params)
 {
 	for_each(param, &params)
-		add_wrapped(out, "    ",
-			    format("--set %s=%s: %s (%s)", (*param)->name, param_default(*param),
-				   (*param)->help, param_valid_values(*param)));
+		add_wrappedf(out, "    ", "--set %s=%s: %s (%s)", (*param)->name,
+			     param_value(*param, ""), (*param)->help, param_valid_values(*param));
 }
 
 static const char *suites_of(const struct workload *workload)
@@ -26,20 +25,20 @@ static void add_workload(struct buf *out, const struct workload *workload)
 	buf_printf(out, "    one operation: %s\n    --tasks: %s\n", workload->op, workload->tasks);
 	if (workload->size)
 		buf_printf(out, "    --size: %s\n", workload->size);
-	add_wrapped(out, "    defaults: ", workload->defaults ? workload->defaults : "");
+	add_wrapped(out, "    defaults: ", workload->defaults ?: "");
 	add_wrapped(out, "    suites: ", suites_of(workload));
-	add_wrapped(out, "    shows: ", workload->commits ? workload->commits : "");
-	add_params(out, own_params(workload));
+	add_wrapped(out, "    shows: ", workload->commits ?: "");
+	add_params(out, params_from(workload->source));
 	buf_printf(out, "\n");
 }
 
 static void add_table_row(struct buf *out, const struct workload *workload)
 {
-	const struct params params = own_params(workload);
+	const struct params params = params_from(workload->source);
 	struct buf names = { 0 };
 
 	for_each(param, &params)
-		buf_item(&names, ", ", format("`%s`", (*param)->name));
+		buf_itemf(&names, ", ", "`%s`", (*param)->name);
 	buf_printf(out, "| [%s](../%s) | %s | %s | %s | %s |\n", workload->name, workload->source,
 		   workload->summary, workload->op, buf_text(&names),
 		   workload->commits ? workload->commits : "");
@@ -56,12 +55,12 @@ int cmd_list(const struct options *options)
 		buf_printf(
 			&out,
 			"| Workload | What it does | Operation | Parameters | Would have caught |\n|---|---|---|---|---|\n");
-	for_each(workload, chosen.n ? &chosen : all_workloads())
+	for_each(workload, chosen.n ? &chosen : &all_workloads)
 		(options->markdown ? add_table_row : add_workload)(&out, *workload);
 	if (!options->markdown) {
 		buf_printf(&out, "Every workload, unless it says otherwise:\n");
-		add_wrapped(&out, "    defaults: ", PLAIN_SWEEP);
-		add_params(&out, shared_params());
+		add_wrapped(&out, "    defaults: ", DEFAULT_SWEEP);
+		add_params(&out, params_from(COMMON_PARAMS));
 	}
 	fputs(buf_text(&out), stdout);
 	return EXIT_CLEAN;

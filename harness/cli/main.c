@@ -64,14 +64,14 @@ static int run_internal(int argc, char **argv)
 		return agent_main(argv[2]);
 	if (same(argv[1], "__kexec") && argc == 5)
 		return kexec_main(argv[2], argv[3], argv[4]);
-	if (same(argv[1], "__shape")) {
+	if (same(argv[1], "__cpus")) {
 		topology_load(&topology);
 
-		const struct shape shape = shape_of(&topology);
+		const struct cpu_counts machine = usable_cpus(&topology);
 
-		printf("%u %u %u\n", shape.cpus, shape.cores, shape.node_cores);
+		printf("%u %u %u\n", machine.cpus, machine.cores, machine.node_cores);
 	} else if (same(argv[1], "__bundle")) {
-		pack_bundle(&bundle, "");
+		pack_bundle(&bundle);
 
 		const struct buf tar = archive_as_tar(&bundle);
 

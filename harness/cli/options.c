@@ -72,22 +72,22 @@ static const struct option table[] = {
 	  "of each kernel (until the verdicts are settled or the budget ends)", 1, 10000 },
 	{ "budget", "SECONDS", BOOTING, REAL, IN(budget),
 	  "for those boots (80, or 3600 with --host, but at least three rounds; up to six under --exact)", 1, 1e7 },
-	{ "exact", NULL, BOOTING, FLAG, IN(exact),
+	{ "exact", NULL, BOOTING, FLAG, IN(bed.exact),
 	  "count instructions per operation on one CPU, instead of timing", 0, 0 },
-	{ "cpus", "N", BOOTING | CHECK, COUNT, IN(cpus), "of the guest (fits the plan)", 1, 1024 },
-	{ "memory", "SIZE", BOOTING | CHECK, SIZE, IN(memory),
+	{ "cpus", "N", BOOTING | CHECK, COUNT, IN(bed.cpus), "of the guest (fits the plan)", 1, 1024 },
+	{ "memory", "SIZE", BOOTING | CHECK, SIZE, IN(bed.memory),
 	  "of the guest (fits the plan)", 128 * MIB, 1ULL << 44 },
-	{ "nodes", "N", BOOTING | CHECK, COUNT, IN(nodes),
+	{ "nodes", "N", BOOTING | CHECK, COUNT, IN(bed.nodes),
 	  "of the guest (fits the plan); of three or more, the last has no CPU", 1, 64 },
-	{ "accel", "kvm|tcg", BOOTING | CHECK, CHOICE, IN(accel),
+	{ "accel", "kvm|tcg", BOOTING | CHECK, CHOICE, IN(bed.accel),
 	  "hardware virtualisation or emulation (KVM where it works)", 0, 0 },
-	{ "boot-timeout", "SECONDS", BOOTING | CHECK, REAL, IN(boot_timeout),
+	{ "boot-timeout", "SECONDS", BOOTING | CHECK, REAL, IN(bed.boot_timeout),
 	  "give up on a boot after this (60; 900 with --host)", 1, 86400 },
-	{ "host", "[USER@]HOST", BOOTING, TEXT, IN(host), "reboot this machine, over ssh, instead of using QEMU", 0, 0 },
-	{ "ssh", "COMMAND", BOOTING, TEXT, IN(ssh), "such as 'ssh -p 2222 -i key' ($FAULTLINE_SSH, or ssh)", 0, 0 },
+	{ "host", "[USER@]HOST", BOOTING, TEXT, IN(bed.host), "reboot this machine, over ssh, instead of using QEMU", 0, 0 },
+	{ "ssh", "COMMAND", BOOTING, TEXT, IN(bed.ssh), "such as 'ssh -p 2222 -i key' ($FAULTLINE_SSH, or ssh)", 0, 0 },
 	{ "initrd", "LABEL=FILE", BOOTING, TEXTS, IN(initrds),
 	  "for that kernel on the host (its release's, from /boot there)", 0, 0 },
-	{ "boot-command", "COMMAND", BOOTING, TEXT, IN(boot_command),
+	{ "boot-command", "COMMAND", BOOTING, TEXT, IN(bed.boot_command),
 	  "reboot with this instead of kexec; it runs there as root, with $RELEASE, $LABEL and $APPEND", 0, 0 },
 	{ "yes", NULL, BOOTING, FLAG, IN(yes), "do not ask before rebooting the host", 0, 0 },
 	{ "format", "text|csv|json", COMPARE | AB, CHOICE, IN(format), "of the comparison (text)", 0, 0 },
@@ -115,7 +115,7 @@ static const struct option *option_named(const struct command *command, const ch
 			continue;
 		if (same(word, format("--%s", option->name)))
 			return option;
-		buf_item(&valid, " ", format("--%s", option->name));
+		buf_itemf(&valid, " ", "--%s", option->name);
 	}
 	die(EXIT_USAGE, "%s has no option '%s'; valid: %s", command->name, word,
 	    valid.len ? valid.text : "none");
@@ -148,7 +148,7 @@ static const char *store_value(struct options *options, const struct option *opt
 			       format("%s to %s", format_size((size_t)option->min),
 				      format_size((size_t)option->max));
 	case AXIS:
-		extend_dimension(&options->sweep, option->name, split(value, ", "));
+		add_dimension(&options->sweep, option->name, split(value, ", "));
 		return NULL;
 	case TEXTS:
 		strings_add(to, value);

@@ -1,24 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* faultline report */
 #include "harness/cli/cli.h"
-#include "harness/export/export.h"
 
 /* NULL unless this faultline has the workload, in the version that was measured. */
 static const char *reproducer_for(const struct cell *cell)
 {
-	struct entry entry = { .workload = find_workload(cell->key->workload),
-			       .params = cell->key->params };
+	struct entry entry;
 
-	if (!entry.workload || entry.workload->flags & FOREIGN_PROGRAM ||
+	if (entry_from_key(&entry, cell->key) || entry.skip ||
+	    entry.workload->flags & FOREIGN_PROGRAM ||
 	    strings_find(&cell->records[0]->versions, format("%u", entry.workload->version)) < 0)
 		return NULL;
-	for (enum axis axis = 0; axis < NR_AXES; axis++)
-		if (!set_axis(&entry.point, axis, key_field(cell->key, axis_names[axis])) &&
-		    axis != AXIS_SIZE)
-			return NULL;
-	return bind_point(entry.workload, &entry.point, entry.params) ?
-		       NULL :
-		       export_reproducer(&entry, 1);
+	return export_reproducer(&entry, 1);
 }
 
 void report_on(const struct datasets *sides, const struct options *options, const char *folder)
@@ -27,6 +20,7 @@ void report_on(const struct datasets *sides, const struct options *options, cons
 
 	reporting.compare = options->compare;
 	reporting.reproducer = reproducer_for;
+	reporting.import = import_file;
 	require_writable_folder(folder);
 	write_report(sides, &reporting, folder);
 }

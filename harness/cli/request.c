@@ -11,7 +11,7 @@ const struct workload *workload_named(const char *name)
 
 	if (found)
 		return found;
-	for_each(workload, all_workloads())
+	for_each(workload, &all_workloads)
 		buf_item(&names, ", ", (*workload)->name);
 	die(EXIT_USAGE, "no workload '%s'; valid: %s", name, buf_text(&names));
 }
@@ -25,7 +25,23 @@ static void add_setting(struct request *request, const char *setting)
 		die(EXIT_USAGE,
 		    "bad --set '%s'; valid: PARAM=VALUE[,VALUE...], as `faultline list` shows them",
 		    setting);
-	extend_dimension(&request->sweep, copy_text(setting, len), values);
+	add_dimension(&request->sweep, copy_text(setting, len), values);
+}
+
+/* In whichever workloads declare that they take the option. */
+static void set_option(struct request *request, enum param_option option, const char *value)
+{
+	for_each(workload, &all_workloads) {
+		const struct params own = params_from((*workload)->source);
+
+		for_each(param, &own) {
+			if ((*param)->option != option)
+				continue;
+			*dimension_values(&request->sweep, (*param)->name) = command(value, NULL);
+			if (option == OPTION_EXEC)
+				*push(&request->workloads) = *workload;
+		}
+	}
 }
 
 static void add_pick(struct request *request, const struct options *options)
@@ -44,8 +60,8 @@ static void add_pick(struct request *request, const struct options *options)
 	if ((!ends_with(unit, "/s") && !seconds_per(unit)) || strlen(unit) > 30)
 		die(EXIT_USAGE,
 		    "bad --unit '%s'; valid: a short one that ends in /s, or ns, us, ms, s", unit);
-	set_dimension(&request->sweep, "pick", command(options->pick, NULL));
-	set_dimension(&request->sweep, "unit", command(unit, NULL));
+	set_option(request, OPTION_PICK, options->pick);
+	set_option(request, OPTION_UNIT, unit);
 }
 
 static void add_command(struct request *request, const struct options *options)
@@ -54,18 +70,17 @@ static void add_command(struct request *request, const struct options *options)
 	bool has_tasks = false;
 
 	/* Only a plain path can be checked without a shell. */
-	if (!options->host && strchr(program, '/') && !strpbrk(program, "$`'\"\\={(*?[~#") &&
+	if (!options->bed.host && strchr(program, '/') && !strpbrk(program, "$`'\"\\={(*?[~#") &&
 	    !find_program(program))
 		die(EXIT_USAGE, "bad --exec: %s is no program here; valid: a shell command",
 		    program);
-	*push(&request->workloads) = workload_named("exec");
-	set_dimension(&request->sweep, "command", command(options->exec, NULL));
+	set_option(request, OPTION_EXEC, options->exec);
 	if (options->pick)
 		add_pick(request, options);
 	for_each(dimension, &request->sweep)
 		has_tasks |= same(dimension->name, "tasks");
 	if (!has_tasks && request->workloads.n == 1 && !strstr(options->exec, "{tasks}"))
-		set_dimension(&request->sweep, "tasks", command("1", NULL));
+		add_dimension(&request->sweep, "tasks", command("1", NULL));
 }
 
 static void add_hotplug_block(struct request *request, const char *name)
@@ -76,8 +91,7 @@ static void add_hotplug_block(struct request *request, const char *name)
 		die(EXIT_USAGE,
 		    "bad --hotplug-block '%s'; valid: a name in /sys/devices/system/memory, such as memory40",
 		    name);
-	set_dimension(&request->sweep, "block",
-		      command(format("/sys/devices/system/memory/memory%ld", number), NULL));
+	request->user_block = format("/sys/devices/system/memory/memory%ld", number);
 }
 
 struct request request_from(const struct options *options, enum suite suite)
@@ -93,7 +107,7 @@ struct request request_from(const struct options *options, enum suite suite)
 		.explain = options->no_explain ? EXPLAIN_NONE :
 			   options->explain    ? EXPLAIN_ALL :
 						 EXPLAIN_SUITE,
-		.exact = options->exact,
+		.exact = options->bed.exact,
 		.many_boots = options->kernels.n && options->boots != 1,
 		.folder = options->folder,
 	};

@@ -26,23 +26,19 @@ static void compare_with_previous(const struct options *options, const char *res
 
 int cmd_run(const struct options *options)
 {
-	const struct request request = request_from(options, SUITE_NONE);
-	const char *results = options->out ? options->out : "results";
-	struct topology topology;
+	struct request request = request_from(options, SUITE_NONE);
+	const char *results = options->out ?: "results";
+	struct testbed bed = testbed_for(options, &request);
 
-	topology_load(&topology);
-	if (!topology.real && !options->dry_run)
+	if (!bed.topology.real && !options->dry_run)
 		die(EXIT_USAGE,
 		    "hwloc describes another machine; use --dry-run, or unset HWLOC_SYNTHETIC and HWLOC_XMLFILE");
-
-	const struct shape shape = shape_of(&topology);
-
 	if (options->dry_run) {
-		const struct plan plan = replay_or_make_plan(&request, &shape, results,
-							     options->new_plan || !topology.real,
-							     false);
+		const struct plan plan =
+			replay_or_make_plan(&request, &bed.counts, results,
+					    options->new_plan || !bed.topology.real, false);
 
-		print_plan(&plan, &topology);
+		print_plan(&plan, &bed.topology);
 		return EXIT_CLEAN;
 	}
 	lock_machine();
@@ -51,12 +47,12 @@ int cmd_run(const struct options *options)
 		require_writable_folder(options->report);
 	catch_interrupts();
 
-	const struct plan plan = replay_or_make_plan(&request, &shape, results, options->new_plan,
-						     true);
-	const struct tally tally = run_here(&plan, &topology, results, options->label,
-					    options->command_line);
+	const struct plan plan = replay_or_make_plan(&request, &bed.counts, results,
+						     options->new_plan, true);
+	const struct boot_result result = run_here(&bed, &plan, results, options->label,
+						   options->command_line);
 
-	if (tally.ok && !interrupted)
+	if (result.ok && !interrupted)
 		compare_with_previous(options, results);
-	return journal_pending() ? EXIT_UNMEASURED : (int)tally_status(&tally);
+	return journal_pending() ? EXIT_UNMEASURED : (int)boot_status(&result);
 }

@@ -3,70 +3,69 @@
  * The file is the workload's source, less its descriptor and the functions that
  * only the harness calls, between those parts of standalone.c.in that it uses.
  */
-#include <ctype.h>
-
 #include "harness/export/export.h"
 
 #define SECTION "//? "
 #define WORKLOAD_GOES_HERE "//! workload\n"
 
-static bool is_name_character(char c)
+static void erase(struct token *first, const struct token *last)
 {
-	return isalnum((unsigned char)c) || c == '_';
+	for (; first <= last; first++)
+		first->space = first->text = "";
 }
 
-static bool mentions(const char *text, const char *name)
+/* Takes WORKLOAD(...) out, and returns its members with the first token of their values. */
+static struct facts take_descriptor(struct tokens *source)
 {
-	for (const char *hit = text; (hit = strstr(hit, name)); hit++)
-		if ((hit == text || !is_name_character(hit[-1])) &&
-		    !is_name_character(hit[strlen(name)]))
-			return true;
-	return false;
+	struct facts members = { 0 };
+
+	for_each(macro, source) {
+		if (macro->depth || !same(macro->text, "WORKLOAD") || *macro[1].text != '(')
+			continue;
+
+		struct token *last = closing_bracket(macro + 1);
+
+		for (const struct token *token = macro; token + 3 < last; token++)
+			if (*token->text == '.' && *token[2].text == '=')
+				add_fact(&members, token[1].text,
+					 token[3 + (*token[3].text == '&')].text);
+		erase(macro, last + (*last->text && *last[1].text == ';'));
+	}
+	return members;
 }
 
-/* The function that the descriptor names for a hook, or NULL. */
-static const char *hook(const char *descriptor, const char *member)
+/* Its definition and any declaration, each with the comment above it. */
+static void remove_function(struct tokens *source, const char *name)
 {
-	const struct strings words = split(descriptor, " \t\n=,(){}");
-	const int at = strings_find(&words, format(".%s", member));
+	struct token *first = source->at;
 
-	return at >= 0 && (size_t)at + 1 < words.n ? words.at[at + 1] : NULL;
-}
+	for_each(token, source) {
+		if (token->depth)
+			continue;
+		if (*name && same(token->text, name) && *token[1].text == '(') {
+			struct token *last = closing_bracket(token + 1);
 
-static void cut(char *from, const char *to)
-{
-	memmove(from, to, strlen(to) + 1);
-}
-
-static void remove_function(char *source, const char *name)
-{
-	char *start = name ? strstr(source, format(" %s(", name)) : NULL;
-	const char *end = start ? strstr(start, "\n}\n") : NULL;
-
-	while (end && start > source && !starts_with(start, "\n\n"))
-		start--;
-	if (end)
-		cut(start, end + strlen("\n}"));
+			last += !!*last->text;
+			erase(first, *last->text == '{' ? closing_bracket(last) : last);
+		}
+		if (strchr(";}#", *token->text)) /* or erased */
+			first = token + 1;
+	}
 }
 
 /* Statements that only feed the harness, unless they are all that a condition or a loop does. */
-static void remove_reporting(char *source)
+static void remove_reporting(struct tokens *source)
 {
-	static const char *const calls[] = { "account(", "gauge(", "verify_" };
+	const struct strings calls = split("account gauge verify_pages verify_shared_tables", " ");
 
-	for (char *line = source; (line = strchr(line + 1, '\n'));) {
-		const char *statement = line + strspn(line, "\n\t"), *before = line - 1;
+	for_each(token, source) {
+		if (!token->depth || strings_find(&calls, token->text) < 0 || *token[1].text != '(')
+			continue;
 
-		while (before > source && *before == '\n')
-			before--;
-		for (size_t i = 0; line[1] == '\t' && i < ARRAY_SIZE(calls); i++) {
-			if (starts_with(statement, calls[i]) &&
-			    (line[2] != '\t' || strchr(";{}", *before))) {
-				cut(line, strstr(line, ";\n") + 1);
-				line--;
-				break;
-			}
-		}
+		struct token *last = closing_bracket(token + 1);
+
+		if (strchr(";{}", *token[-1].text) && *last->text && *last[1].text == ';')
+			erase(token, last + 1);
 	}
 }
 
@@ -78,108 +77,112 @@ static const char *c_string(const char *text)
 					    "??", "?\\?"));
 }
 
-static const char *constant_for(const struct param *param)
+static const char *constant_for(const struct param *param, const char *value)
 {
+	long number = 0;
+
+	parse_param(param, value, &number);
 	if (param->text)
-		return format("static const char *%s = %s;", param->name, c_string(*param->text));
+		return format("static const char *%s = %s", param->name, c_string(value));
 	if (param->choices && !param->initial)
-		return format("static enum { %s } %s = %s;", param->choices, param->name,
-			      split(param->choices, ", ").at[*param->number]);
-	return format("static long %s = %ld;", param->name, *param->number);
+		return format("static enum { %s } %s = %s", param->choices, param->name,
+			      split(param->choices, ", ").at[number]);
+	return format("static long %s = %ld", param->name, number);
 }
 
-static const char *with_constants(const struct workload *workload, const char *source)
+static void replace_params(struct tokens *source, const struct entry *entry)
 {
-	struct buf out = { 0 };
+	for_each(macro, source) {
+		const bool declares = !macro->depth && starts_with(macro->text, "PARAM_") &&
+				      *macro[1].text == '(';
+		const struct param *param = declares ? find_param(entry->workload, macro[2].text) :
+						       NULL;
 
-	for (const char *macro; (macro = strstr(source, "\nPARAM_"));
-	     source = strstr(macro, ");\n") + 2) {
-		const char *name = strchr(macro, '(') + 1;
-
-		buf_printf(&out, "%.*s\n%s", (int)(macro - source), source,
-			   constant_for(find_param(workload, copy_text(name, strcspn(name, ",")))));
+		if (!param)
+			continue;
+		macro->text = constant_for(param, param_value(param, entry->params));
+		erase(macro + 1, closing_bracket(macro + 1));
 	}
-	buf_printf(&out, "%s", source);
-	return out.text;
 }
 
-/* Of the bound point: the words that select sections, beside the workload's own. */
-static const char *traits(const struct workload *workload)
+/* The words that select sections, beside the workload's own. */
+static const char *traits(const struct entry *entry)
 {
-	const struct conditions shared = conditions();
+	const struct common_params common = entry->demand.common;
+	const struct point point = entry->point;
 
 	return format("always %s %s %s %s %s %s %s %s %s %s",
 		      point.mode == MODE_THREAD ? "as_threads" : "as_processes",
-		      workload->reset ? "in_rounds" : "without_rounds",
+		      entry->workload->reset ? "in_rounds" : "without_rounds",
 		      point.pin == PIN_NONE ? "unpinned" : "pinned",
 		      point.pages == PAGES_THP ? "with_thp" : "",
 		      point.pages == PAGES_BASE ? "without_thp" : "",
 		      point.pages == PAGES_HUGETLB ? "with_hugetlb" : "without_hugetlb",
-		      point.pages == PAGES_THP || shared.alignment ? "aligned_maps" : "plain_maps",
-		      shared.visit_cpus ? "visiting" : "",
-		      shared.bystanders ? (shared.bystander_processes ? "spinning_processes" :
+		      point.pages == PAGES_THP || common.alignment ? "aligned_maps" : "plain_maps",
+		      common.visit_cpus ? "visiting" : "",
+		      common.bystanders ? (common.bystander_processes ? "spinning_processes" :
 									"spinning_threads") :
 					  "",
-		      shared.bystanders ? "with_bystanders" : "");
+		      common.bystanders ? "with_bystanders" : "");
 }
 
 /* Keeps a section if the workload, or a later section kept, uses every name on its first line. */
 static const char *needed_sections(const char *template, const char *uses)
 {
-	LIST(const char *) sections = { 0 };
+	const struct strings sections = split(replace_all(template, SECTION, "\f"), "\f");
+	struct map used = { 0 };
 	const char *kept = "";
 
-	for (const char *at = strstr(template, SECTION); at; at = strstr(at + 1, SECTION))
-		*push(&sections) = at;
-	for (size_t i = sections.n; i--;) {
+	add_names(&used, uses);
+	for (size_t i = sections.n - 1; i > 0; i--) {
 		const char *body = strchr(sections.at[i], '\n') + 1;
-		const struct strings names =
-			split(copy_text(sections.at[i] + strlen(SECTION),
-					body - sections.at[i] - strlen(SECTION)),
-			      " \n");
+		const struct strings names = split(copy_text(sections.at[i], body - sections.at[i]),
+						   " \n");
 		bool needed = true;
 
 		for_each(name, &names)
-			needed &= mentions(uses, *name) || mentions(kept, *name);
-		if (needed)
-			kept = format("%.*s%s",
-				      (int)(i + 1 < sections.n ?
-						    (size_t)(sections.at[i + 1] - body) :
-						    strlen(body)),
-				      body, kept);
+			needed &= map_find(&used, *name) >= 0;
+		if (needed) {
+			kept = format("%s%s", body, kept);
+			add_names(&used, body);
+		}
 	}
 	return kept;
 }
 
-static const char *how_to_run(const struct entry *entry, const struct needs *needs)
+static const char *how_to_run(const struct entry *entry)
 {
+	const struct needs *needs = &entry->demand.needs;
 	static const char *const numactl[] = { "", "numactl -N0 -m1 ", "numactl -i all " };
 	struct buf text = { 0 };
 
 	buf_printf(&text, "/* %s */\n",
 		   replace_all(replace_all(describe_entry(entry), "*/", "* /"), "/*", "/ *"));
-	if (pool_bytes(needs) || needs->surplus_huge)
-		buf_printf(&text, "/* As root: echo %zu >%s/%s */\n",
-			   howmany(pool_bytes(needs) + needs->surplus_huge, point.huge_size),
-			   pool_folder(point.huge_size, -1),
+	if (entry->demand.pool_bytes || needs->surplus_huge)
+		buf_printf(&text, "/* As root: echo %zu >" POOL_FOLDER "/%s */\n",
+			   howmany(entry->demand.pool_bytes + needs->surplus_huge,
+				   entry->point.huge_size),
+			   entry->point.huge_size / KIB,
 			   needs->surplus_huge ? "nr_overcommit_hugepages" : "nr_hugepages");
-	if (point.pages == PAGES_THP && point.huge_size)
+	if (entry->point.pages == PAGES_THP && entry->point.huge_size)
 		buf_printf(&text, "/* Needs %s to be the largest THP size enabled. */\n",
-			   format_size(point.huge_size));
+			   format_size(entry->point.huge_size));
 	if (needs->mappings > 60000)
 		buf_printf(&text, "/* As root: sysctl vm.max_map_count=%zu */\n",
 			   needs->mappings + 1000);
-	if (conditions().cgroup_depth)
+	if (entry->demand.common.cgroup_depth)
 		buf_printf(&text, "/* Run it in a memory cgroup nested %u deep. */\n",
-			   conditions().cgroup_depth);
-	buf_printf(&text, "/* cc -O2 -pthread repro.c && %s./a.out */", numactl[point.numa]);
+			   entry->demand.common.cgroup_depth);
+	buf_printf(&text, "/* cc -O2 -pthread repro.c && %s./a.out */", numactl[entry->point.numa]);
 	return text.text;
 }
 
-static const char *call(const char *descriptor, const char *member, const char *arguments)
+static const char *call(const struct facts *descriptor, const char *member, const char *arguments)
 {
-	return hook(descriptor, member) ? format("%s(%s);", hook(descriptor, member), arguments) :
-					  "@DROP@";
+	const char *function = fact(descriptor, member);
+
+	return *function && !same(function, "NULL") ? format("%s(%s);", function, arguments) :
+						      "@DROP@";
 }
 
 /* Inside functions blank lines go, to save a mail's length; between them one stays. */
@@ -194,55 +197,52 @@ static const char *tidy(const char *text)
 
 const char *export_reproducer(const struct entry *entry, double seconds)
 {
-	const struct workload *workload = entry->workload;
-	const struct needs needs = bind_entry(entry);
-	char *source = format("%s", embedded(workload->source));
-	char *start = strstr(source, "\nWORKLOAD(");
-	const char *include = "#include \"lib/workload.h\"\n";
+	const struct demand *d = &entry->demand;
+	const struct point *at = &entry->point;
+	struct tokens source = tokenize(embedded(entry->workload->source));
+	const struct facts descriptor = take_descriptor(&source);
+	struct token *include = NULL;
 
-	if (!start || !strstr(source, include))
-		die(EXIT_USAGE, "%s must include \"lib/workload.h\" and end with WORKLOAD()",
-		    workload->source);
+	for_each(token, &source)
+		if (*token->text == '#' && same(tokenize(token->text + 1).at[0].text, "include") &&
+		    same(tokenize(token->text + 1).at[1].text, "\"lib/workload.h\""))
+			include = token;
+	if (!descriptor.n || !include)
+		die(EXIT_USAGE, "%s must include \"lib/workload.h\" and use WORKLOAD()",
+		    entry->workload->source);
+	remove_function(&source, fact(&descriptor, "needs"));
+	remove_function(&source, fact(&descriptor, "diagnose"));
+	remove_reporting(&source);
+	replace_params(&source, entry);
 
-	const char *descriptor = format("%s", start);
-
-	*start = '\0';
-	remove_function(source, hook(descriptor, "needs"));
-	remove_function(source, hook(descriptor, "diagnose"));
-	remove_reporting(source);
-
-	const char *whole = with_constants(workload, source),
-		   *body = strstr(whole, include) + strlen(include);
+	const char *body = tokens_text(include + 1, source.at + source.n);
 	const char *text = needed_sections(embedded("harness/export/standalone.c.in"),
-					   format("%s %s", body, traits(workload)));
-	const char *const blanks[][2] = {
-		{ "@POINT@",
-		  format("%u, %zu, %zu, %d, %d, %d, %d", point.tasks, point.size, point.huge_size,
-			 point.mode, point.numa, point.pin, point.pages) },
-		{ "@POOL@", format("%zuUL", roundup(pool_bytes(&needs) + needs.surplus_huge,
-						    MAX(point.huge_size, 1))) },
-		{ "@WORKERS@", format("%u", nr_workers(workload)) },
+					   format("%s %s", body, traits(entry)));
+	const struct fact blanks[] = {
+		{ "@POINT@", format("%u, %zu, %zu, %d, %d, %d, %d", at->tasks, rounded_size(at),
+				    at->huge_size, at->mode, at->numa, at->pin, at->pages) },
+		{ "@POOL@", format("%zuUL", roundup(d->pool_bytes + d->needs.surplus_huge,
+						    MAX(at->huge_size, 1))) },
+		{ "@WORKERS@", format("%u", entry->workers) },
 		{ "@SECONDS@", format("%g", seconds) },
-		{ "@SKEW@", conditions().alignment == ALIGN_OFF ? " + page_step()" : "" },
-		{ "@BYSTANDERS@", format("%u", conditions().bystanders) },
-		{ "@OP@", workload->op },
-		{ "@SETUP@", call(descriptor, "setup", "") },
-		{ "@PREPARE@", call(descriptor, "prepare", "w") },
-		{ "@CYCLE@", call(descriptor, "cycle", "w") },
-		{ "@RESET@", call(descriptor, "reset", "w") },
-		{ "@FINISH@", call(descriptor, "finish", "") },
-		{ WORKLOAD_GOES_HERE, body },
+		{ "@SKEW@", d->common.alignment == ALIGN_OFF ? " + page_step()" : "" },
+		{ "@BYSTANDERS@", format("%u", d->common.bystanders) },
+		{ "@OP@", entry->workload->op },
+		{ "@SETUP@", call(&descriptor, "setup", "") },
+		{ "@PREPARE@", call(&descriptor, "prepare", "w") },
+		{ "@CYCLE@", call(&descriptor, "cycle", "w") },
+		{ "@RESET@", call(&descriptor, "reset", "w") },
+		{ "@FINISH@", call(&descriptor, "finish", "") },
+		{ WORKLOAD_GOES_HERE, body + (*body == '\n') },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(blanks); i++)
-		text = replace_all(text, blanks[i][0], blanks[i][1]);
+		text = replace_all(text, blanks[i].key, blanks[i].value);
 
-	/* The workload's own includes must follow _GNU_SOURCE. */
-	const char *head = copy_text(whole, strstr(whole, "\n#include") + 1 - whole);
+	/* After the opening comment, and before the workload's own includes. */
+	const char *head = source.at->space;
 
-	return tidy(format("%s%s\n#define _GNU_SOURCE\n%s%s", head, how_to_run(entry, &needs),
-			   replace_all(copy_text(whole + strlen(head),
-						 body - strlen(include) - whole - strlen(head)),
-				       "\n\n", "\n"),
-			   text));
+	source.at->space = "\n";
+	return tidy(format("%s%s\n#define _GNU_SOURCE%s\n%s", head, how_to_run(entry),
+			   tokens_text(source.at, include), text));
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Taking host names, user names and disk identifiers out of text. */
-#include <ctype.h>
 #include <regex.h>
 
 #include "harness/report/report.h"
@@ -14,39 +13,41 @@ static const char *const patterns[] = {
 	"()([0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12})",
 	"(CONFIG_DEFAULT_HOSTNAME=\")([^\"]+)",
 };
-static const size_t secret_groups[] = { 2, 2, 4, 4, 2, 2 };
+static const size_t hidden_groups[] = { 2, 2, 4, 4, 2, 2 };
 
-static void add_name(struct scrubber *scrubber, const char *name, const char *kind)
+static void add_name(struct anonymizer *anonymizer, const char *name, const char *kind)
 {
 	/* These name nobody, and are words that the files need. */
-	if (*name && !same(name, "root") && !same(name, "(none)") && !*fact(&scrubber->names, name))
-		add_fact(&scrubber->names, name, format("%s%zu", kind, scrubber->names.n + 1));
+	if (*name && !same(name, "root") && !same(name, "(none)") &&
+	    !*fact(&anonymizer->names, name))
+		add_fact(&anonymizer->names, name, format("%s%zu", kind, anonymizer->names.n + 1));
 }
 
-static void add_login(struct scrubber *scrubber, const char *login)
+static void add_login(struct anonymizer *anonymizer, const char *login)
 {
 	const char *at = strchr(login, '@'), *host = at ? at + 1 : login;
 
-	add_name(scrubber, host, "host");
+	add_name(anonymizer, host, "host");
 	if (!isdigit((unsigned char)*host))
-		add_name(scrubber, copy_text(host, strcspn(host, ".")), "host");
+		add_name(anonymizer, copy_text(host, strcspn(host, ".")), "host");
 	if (at)
-		add_name(scrubber, copy_text(login, at - login), "user");
+		add_name(anonymizer, copy_text(login, at - login), "user");
 }
 
-struct scrubber make_scrubber(const struct datasets *sides)
+struct anonymizer make_anonymizer(const struct datasets *sides)
 {
-	struct scrubber scrubber = { 0 };
+	struct anonymizer anonymizer = { 0 };
 
 	for_each(side, sides) {
 		for_each(boot, &(*side)->boots) {
-			add_login(&scrubber, replace_all(fact(&boot->facts, "host"), "ssh://", ""));
-			add_login(&scrubber, fact(&boot->facts, "hostname"));
-			add_name(&scrubber, fact(&boot->facts, "user"), "user");
-			add_name(&scrubber, fact(&boot->facts, "driven_by"), "user");
+			add_login(&anonymizer,
+				  replace_all(fact(&boot->facts, "host"), "ssh://", ""));
+			add_login(&anonymizer, fact(&boot->facts, "hostname"));
+			add_name(&anonymizer, fact(&boot->facts, "user"), "user");
+			add_name(&anonymizer, fact(&boot->facts, "driven_by"), "user");
 		}
 	}
-	return scrubber;
+	return anonymizer;
 }
 
 static const char *replace_matches(const char *text, const char *pattern, size_t group)
@@ -85,11 +86,11 @@ static const char *replace_word(const char *text, const char *word, const char *
 	return out.text;
 }
 
-const char *scrub(const struct scrubber *scrubber, const char *text)
+const char *anonymize_text(const struct anonymizer *anonymizer, const char *text)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
-		text = replace_matches(text, patterns[i], secret_groups[i]);
-	for_each(name, &scrubber->names)
+		text = replace_matches(text, patterns[i], hidden_groups[i]);
+	for_each(name, &anonymizer->names)
 		text = replace_word(text, name->key, name->value);
 	return text;
 }

@@ -3,20 +3,14 @@
  * A report replaces the one before it, and nothing else.  The manifest holds the
  * hash and name of each file written, so a file that the user made or edited is known.
  */
-#include <limits.h>
-
 #include "harness/report/report.h"
 
 #define MANIFEST ".files"
 
-static const char *hash_of_file(const char *path)
+static const char *manifest_line(const char *folder, const char *name)
 {
-	struct buf bytes = { 0 };
-	const bool readable = read_bytes(path, &bytes);
-	const uint64_t hash = hash_bytes(bytes.text, bytes.len);
-
-	xfree(bytes.text);
-	return readable ? format("%016llx", (unsigned long long)hash) : "";
+	return format("%016llx %s", (unsigned long long)hash_file(format("%s/%s", folder, name)),
+		      name);
 }
 
 static bool holds_input(const char *folder, const struct datasets *sides)
@@ -33,7 +27,7 @@ static bool holds_input(const char *folder, const struct datasets *sides)
 void remove_earlier_report(const char *folder, const struct datasets *sides)
 {
 	const char *manifest = read_file(format("%s/" MANIFEST, folder));
-	const struct strings lines = split(manifest ? manifest : "", "\n");
+	const struct strings lines = split(manifest, "\n");
 	const bool keep_data = holds_input(folder, sides);
 
 	for_each(line, &lines) {
@@ -42,7 +36,7 @@ void remove_earlier_report(const char *folder, const struct datasets *sides)
 
 		if (strstr(format("/%s/", name), "/../") || *name == '/' ||
 		    (keep_data && starts_with(name, "data/")) ||
-		    !same(*line, format("%s %s", hash_of_file(path), name)))
+		    !same(*line, manifest_line(folder, name)))
 			continue;
 		unlink(path);
 		for (const char *parent = folder_of(name); !same(parent, ".");
@@ -51,7 +45,7 @@ void remove_earlier_report(const char *folder, const struct datasets *sides)
 	}
 }
 
-void make_room_for(const struct report *report, const char *name)
+void move_aside(const struct report *report, const char *name)
 {
 	const char *path = format("%s/%s", report->folder, name);
 	unsigned int number = 1;
@@ -72,7 +66,7 @@ void add_bytes(struct report *report, const char *name, const char *bytes, size_
 
 	if (!read_bytes(path, &old) || old.len != len ||
 	    (len && memcmp(old.text, bytes, len) != 0)) {
-		make_room_for(report, name);
+		move_aside(report, name);
 		write_file(path, bytes, len);
 	}
 	xfree(old.text);
@@ -89,7 +83,6 @@ void write_manifest(const struct report *report)
 	struct buf text = { 0 };
 
 	for_each(name, &report->files)
-		buf_printf(&text, "%s %s\n", hash_of_file(format("%s/%s", report->folder, *name)),
-			   *name);
+		buf_printf(&text, "%s\n", manifest_line(report->folder, *name));
 	write_text(format("%s/" MANIFEST, report->folder), buf_text(&text));
 }

@@ -45,8 +45,8 @@ void write_script(struct report *report, const char *name, const char *title, co
 	add_file(report, format("%s.gp", name),
 		 format("# Run `gnuplot %s.gp` in this folder.\nname = %s\n%s\n%s", name,
 			gnuplot_string(name), variables, replace_all(frame, "#DRAWING\n", body)));
-	make_room_for(report, format("%s.png", name));
-	make_room_for(report, format("%s.svg", name));
+	move_aside(report, format("%s.png", name));
+	move_aside(report, format("%s.svg", name));
 	*push(&report->plots) = (struct plot){ name, title };
 }
 
@@ -55,7 +55,6 @@ void draw_plots(struct report *report)
 	const size_t jobs = MIN(MIN((size_t)sysconf(_SC_NPROCESSORS_ONLN), MAX_JOBS),
 				report->plots.n);
 	const int errors = memory_file("", 0);
-	struct buf complaints = { 0 };
 	pid_t pids[MAX_JOBS];
 	int status = 0;
 
@@ -68,18 +67,18 @@ void draw_plots(struct report *report)
 		struct strings argv = command("gnuplot", "--default-settings", NULL);
 
 		for (size_t i = job; i < report->plots.n; i += jobs)
-			strings_add(&argv, format("./%s.gp", report->plots.at[i].name));
+			strings_addf(&argv, "./%s.gp", report->plots.at[i].name);
 		pids[job] = start_child(&argv,
 					(struct child_io){ -1, errors, errors, report->folder });
 	}
 	for (size_t job = 0; job < jobs; job++)
 		status |= wait_child(pids[job]);
-	lseek(errors, 0, SEEK_SET);
-	read_all(errors, &complaints);
-	close(errors);
+
+	const char *said = trim(close_memory_file(errors));
+
 	if (status)
 		say("Some pictures are missing; gnuplot 5.2 or later, with cairo, draws them. It said: %.400s",
-		    trim(complaints.text));
+		    said);
 	for (size_t i = 0; i < 2 * report->plots.n; i++) {
 		const char *name = format("%s.%s", report->plots.at[i / 2].name,
 					  i % 2 ? "svg" : "png");

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* index.html: the whole report on one page that loads nothing and runs nothing. */
-#include <math.h>
-
 #include "harness/report/report.h"
 
 static const char *escaped(const char *text)
@@ -42,22 +40,24 @@ static void add_picture(struct buf *out, const struct report *report, const stru
 
 static void add_row(struct buf *out, const struct cell *cell)
 {
-	const struct judgement *j = &cell->judgement;
-	const char *remark = cell->note ? cell->note :
-			     j->verdict == UNRESOLVED ?
-					  format("about %u more boots of each", j->boots_needed) :
-			     j->provisional ? "provisional" :
-					      "";
+	const struct test *test = &cell->test;
+	const char *remark = cell->mismatch ?
+				     mismatch_text(cell) :
+			     test->verdict == UNRESOLVED ?
+				     format("about %u more boots of each", test->boots_needed) :
+			     test->provisional ? "provisional" :
+						 "";
 	struct buf causes = { 0 };
 
 	buf_printf(
 		out,
 		"<tr class=\"%s\"><td>%s<td>%s<td>%s<td>%s<td>%s<td><b>%s</b> <small>%s</small>\n",
-		verdict_names[j->verdict], escaped(cell_name(cell)),
+		verdict_names[test->verdict], escaped(cell_name(cell)),
 		escaped(quantity(side_value(cell, 0), cell->unit)),
 		escaped(quantity(side_value(cell, 1), cell->unit)),
-		cell->note ? "" : change_as_percent(j->change, cell->pair->exact),
-		cell->note ? "" : interval_text(cell), verdict_names[j->verdict], escaped(remark));
+		cell->mismatch ? "" : change_as_percent(test->change, cell->pair->exact),
+		cell->mismatch ? "" : interval_text(cell), verdict_names[test->verdict],
+		escaped(remark));
 	if (has_evidence(cell))
 		add_causes(&causes, cell, true);
 	if (causes.len)

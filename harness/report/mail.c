@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* report.txt: plain text that stands without the plots, and that no mail client rewraps. */
-#include <math.h>
-
 #include "harness/report/report.h"
 
 #define MAX_EXPLAINED 5
@@ -28,10 +26,10 @@ static void add_test(struct buf *out, const struct cell *cell)
 	const struct strings settings = settings_of(cell->key);
 	struct buf text = { 0 };
 
-	if (*summary && !same(cell->key->workload, "exec"))
+	if (*summary && !command_of(cell->key))
 		buf_printf(&text, "The test is synthetic: %s.", summary);
 	if (settings.n)
-		buf_item(&text, " ", format("Its settings: %s.", join(&settings, " ")));
+		buf_itemf(&text, " ", "Its settings: %s.", join(&settings, " "));
 	add_paragraph(out, buf_text(&text));
 }
 
@@ -48,7 +46,7 @@ static void add_opening(struct buf *out, const struct report *report)
 
 		if (causes.counters.n)
 			add_paragraph(out, format("What moved most with it is %s.",
-						  causes.counters.at[0]));
+						  cause_lines(lead, &causes.counters).at[0]));
 		add_test(out, lead);
 	}
 	if (report->options->introduced && starts_with(subject_line(report), "[REGRESSION]"))
@@ -64,13 +62,11 @@ static void add_other_kernels(struct buf *out, const struct report *report,
 {
 	for_each(cell, &report->comparison.cells)
 		if (cell != finding && cell->records[0] == finding->records[0] &&
-		    same(cell->metric, finding->metric) && !cell->note)
-			add_wrapped(out, "    ",
-				    format("on %s: %s (%s, %s)", cell->pair->other->label,
-					   quantity(side_value(cell, 1), cell->unit),
-					   change_as_percent(cell->judgement.change,
-							     cell->pair->exact),
-					   verdict_names[cell->judgement.verdict]));
+		    same(cell->metric, finding->metric) && !cell->mismatch)
+			add_wrappedf(out, "    ", "on %s: %s (%s, %s)", cell->pair->other->label,
+				     quantity(side_value(cell, 1), cell->unit),
+				     change_as_percent(cell->test.change, cell->pair->exact),
+				     verdict_names[cell->test.verdict]);
 }
 
 static void add_findings(struct buf *out, const struct report *report)
@@ -87,10 +83,9 @@ static void add_findings(struct buf *out, const struct report *report)
 						   cell->pair->host) :
 					    "";
 
-		add_wrapped(out, "* ",
-			    format("%s: %s%s, %s -> %s", cell_name(cell), change_in_words(cell),
-				   where, value_text(cell, 0),
-				   quantity(side_value(cell, 1), cell->unit)));
+		add_wrappedf(out, "* ", "%s: %s%s, %s -> %s", cell_name(cell),
+			     change_in_words(cell), where, value_text(cell, 0),
+			     quantity(side_value(cell, 1), cell->unit));
 		add_other_kernels(out, report, cell);
 		/* The points that had the extra passes have the most to say. */
 		if ((!cell->percentile || !i) &&
@@ -112,9 +107,8 @@ static void add_results(struct buf *out, const struct report *report)
 		add_values(out, comparison->sides.at[0]);
 	for_each(pair, &comparison->pairs) {
 		buf_printf(out, "%s", pair == comparison->pairs.at ? "" : "\n");
-		add_wrapped(out, "",
-			    format("%s against %s%s%s.", pair->other->label, pair->base->label,
-				   *pair->host ? " on " : "", pair->host));
+		add_wrappedf(out, "", "%s against %s%s%s.", pair->other->label, pair->base->label,
+			     *pair->host ? " on " : "", pair->host);
 		add_caveats(out, pair);
 		add_suspects(out, comparison, pair);
 		add_matrices(out, comparison, pair);
@@ -141,7 +135,7 @@ static void add_setup(struct buf *out, const struct report *report)
 
 	add_heading(out, "Kernels");
 	for_each(side, &report->comparison.sides) {
-		add_wrapped(out, "", format("%s: %s", (*side)->label, boots_measured(*side)));
+		add_wrappedf(out, "", "%s: %s", (*side)->label, boots_measured(*side));
 		add_wrapped(out, "  ", dataset_fact(*side, "version"));
 		add_fact_line(out, *side, "command line:", "cmdline");
 		add_fact_line(out, *side, "taint:", "taint");
@@ -152,11 +146,9 @@ static void add_setup(struct buf *out, const struct report *report)
 	add_fact_line(out, base, "distribution:", "distribution");
 	add_fact_line(out, base, "governor:", "governor");
 	if (*dataset_fact(base, "thp"))
-		add_wrapped(out, "  THP:          ",
-			    format("enabled=%s defrag=%s shmem=%s %s", dataset_fact(base, "thp"),
-				   dataset_fact(base, "thp_defrag"),
-				   dataset_fact(base, "thp_shmem"),
-				   dataset_fact(base, "thp_sizes")));
+		add_wrappedf(out, "  THP:          ", "enabled=%s defrag=%s shmem=%s %s",
+			     dataset_fact(base, "thp"), dataset_fact(base, "thp_defrag"),
+			     dataset_fact(base, "thp_shmem"), dataset_fact(base, "thp_sizes"));
 	add_wrapped(out, "  pages got:    ", record ? join(&record->pages_obtained, ", ") : "");
 	add_fact_line(out, base, "files on:", "filesystem");
 }
@@ -168,20 +160,19 @@ static void add_method(struct buf *out, const struct report *report)
 	const char *command_line = dataset_fact(base, "command");
 
 	add_heading(out, "Method");
-	add_wrapped(
+	add_wrappedf(
 		out, "",
-		format("%s A value is the geometric mean, over boots, of each boot's median trial%s. %s",
-		       *command_line ?
-			       format("Measured with faultline %s; each trial is a fresh process.",
-				      dataset_fact(base, "faultline")) :
-			       "Imported measurements.",
-		       worst ? format(" (%u and %u trials for the first finding)",
-				      worst->sides[0].trials, worst->sides[1].trials) :
-			       "",
-		       report->comparison.pairs.n ?
-			       method_text(&report->comparison,
-					   worst ? worst->pair : report->comparison.pairs.at) :
-			       ""));
+		"%s A value is the geometric mean, over boots, of each boot's median trial%s. %s",
+		*command_line ? format("Measured with faultline %s; each trial is a fresh process.",
+				       dataset_fact(base, "faultline")) :
+				"Imported measurements.",
+		worst ? format(" (%u and %u trials for the first finding)", worst->sides[0].trials,
+			       worst->sides[1].trials) :
+			"",
+		report->comparison.pairs.n ?
+			method_text(&report->comparison,
+				    worst ? worst->pair : report->comparison.pairs.at) :
+			"");
 }
 
 const char *compose_mail(const struct report *report)
@@ -189,9 +180,9 @@ const char *compose_mail(const struct report *report)
 	struct buf out = { 0 };
 
 	add_opening(&out, report);
-	if (misbehaving(report)) {
+	if (side_with_error(report)) {
 		add_heading(&out, "Kernel log");
-		add_trace(&out, misbehaving(report), leading_incident(misbehaving(report)));
+		add_trace(&out, side_with_error(report), leading_incident(side_with_error(report)));
 	}
 	add_findings(&out, report);
 	add_results(&out, report);

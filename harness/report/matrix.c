@@ -19,12 +19,12 @@ static const char *base_text(const struct cell *cell)
 
 static const char *change_text(const struct cell *cell)
 {
-	const struct judgement *j = &cell->judgement;
+	const struct test *test = &cell->test;
 
-	if (cell->note)
+	if (cell->mismatch)
 		return "-";
-	return format("%s %-6s", change_as_percent(j->change, cell->pair->exact),
-		      j->verdict == UNRESOLVED ? "?" : verdict_names[j->verdict]);
+	return format("%s %-6s", change_as_percent(test->change, cell->pair->exact),
+		      test->verdict == UNRESOLVED ? "?" : verdict_names[test->verdict]);
 }
 
 static void add_line(struct buf *out, const char *name, const struct strings *columns)
@@ -52,9 +52,8 @@ static void add_block(struct buf *out, const struct matrix *matrix,
 		struct strings header = { 0 };
 
 		for (size_t i = first; i < end; i++)
-			strings_add(&header,
-				    format("%u%s", matrix->rows.at[0]->records.at[i]->key.tasks,
-					   text == change_text ? "       " : ""));
+			strings_addf(&header, "%u%s", matrix->rows.at[0]->records.at[i]->key.tasks,
+				     text == change_text ? "       " : "");
 		add_line(out, "tasks:", &header);
 		for_each(row, &matrix->rows) {
 			struct strings columns = { 0 };
@@ -104,15 +103,13 @@ void add_matrices(struct buf *out, const struct comparison *comparison, const st
 		const char *unit = unit_of(matrix->rows.at[0]);
 
 		buf_printf(out, "\n");
-		add_wrapped(out, "",
-			    format("%s, %s:", pair->base->label,
-				   seconds_per(unit) ? "time" : format("in %s", unit)));
+		add_wrappedf(out, "", "%s, %s:", pair->base->label,
+			     seconds_per(unit) ? "time" : format("in %s", unit));
 		add_block(out, matrix, base_text);
-		add_wrapped(out, "",
-			    format("Change on %s (%c is %s, ? is unresolved):", pair->other->label,
-				   direction_of(unit) > 0 ? '+' : '-',
-				   starts_with(unit, "instructions") ? "fewer instructions" :
-								       "faster"));
+		add_wrappedf(out, "",
+			     "Change on %s (%c is %s, ? is unresolved):", pair->other->label,
+			     direction_of(unit) > 0 ? '+' : '-',
+			     starts_with(unit, "instructions") ? "fewer instructions" : "faster");
 		add_block(out, matrix, change_text);
 	}
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The data and variables for plots/change.gp. */
-#include <math.h>
-
 #include "harness/report/report.h"
 
 #define MAX_CHANGE_ROWS 150
@@ -26,8 +24,8 @@ const char *change_variables(struct report *report, const struct cells *cells, c
 	buf_printf(&csv, "row,speed_ratio,low,high,verdict_number,verdict,cell\n");
 	for (size_t i = 0; i < cells->n; i++) {
 		const struct cell *cell = cells->at[i];
-		const struct judgement *j = &cell->judgement;
-		const double gain = j->change * cell->standards.better;
+		const struct test *test = &cell->test;
+		const double gain = test->change * cell->thresholds.better;
 		const char *name = report->comparison.pairs.n > 1 ?
 					   format("%s%s%s: %s", cell->pair->host,
 						  *cell->pair->host ? " " : "",
@@ -37,13 +35,13 @@ const char *change_variables(struct report *report, const struct cells *cells, c
 		add_name(&names, &rests, name, name_width);
 		strings_add(&words, is_finding(cell) ? replace_all(change_in_words(cell),
 								   " instructions", "") :
-						       verdict_names[j->verdict]);
+						       verdict_names[test->verdict]);
 		reach = fmax(reach,
-			     fabs(gain) + fmin(j->margin,
-					       fmax(fabs(gain), 4 * cell->standards.smallest)));
+			     fabs(gain) + fmin(test->margin,
+					       fmax(fabs(gain), 4 * cell->thresholds.smallest)));
 		buf_printf(&csv, "%zu,%.8g,%.8g,%.8g,%d,%s,", names.n, exp(gain),
-			   exp(gain - fmin(j->margin, 20)), exp(gain + fmin(j->margin, 20)),
-			   j->verdict, verdict_names[j->verdict]);
+			   exp(gain - fmin(test->margin, 20)), exp(gain + fmin(test->margin, 20)),
+			   test->verdict, verdict_names[test->verdict]);
 		csv_text(&csv, name);
 		csv_end(&csv);
 	}
@@ -66,15 +64,15 @@ const char *change_variables(struct report *report, const struct cells *cells, c
 
 static bool is_plotted(const struct cell *cell)
 {
-	return !cell->note && (!cell->percentile || is_finding(cell));
+	return !cell->mismatch && (!cell->percentile || is_finding(cell));
 }
 
 /* What is slower or faster first, then the changes that are largest beside their noise. */
-struct cells leading_cells(const struct report *report, size_t most)
+struct cells leading_cells(const struct report *report, size_t max)
 {
 	struct cells cells = ranked_cells(&report->comparison, NULL, is_plotted);
 
-	cells.n = MIN(cells.n, most);
+	cells.n = MIN(cells.n, max);
 	return cells;
 }
 

@@ -9,23 +9,21 @@ static struct strings summary_notes(const struct report *report, const struct ce
 	const struct causes causes = top && (is_finding(top) || has_evidence(top)) ?
 					     find_causes(top) :
 					     (struct causes){ 0 };
-	const struct strings *evidence[] = { &causes.counters, &causes.locks, &causes.functions };
+	const struct cause_list *evidence[] = { &causes.counters, &causes.locks,
+						&causes.functions };
 	struct strings notes = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(evidence); i++)
 		for (size_t line = 0; line < MIN(evidence[i]->n, i ? 1 : 2); line++)
 			strings_add(&notes,
 				    shortened(format("%s: %s", i == 2 ? "Profile" : "Evidence",
-						     evidence[i]->at[line]),
+						     cause_lines(top, evidence[i]).at[line]),
 					      150));
-	strings_add(
-		&notes,
-		format("%s%s.", machine_line(report->comparison.sides.at[0]),
-		       top && top->pair->exact ?
-			       "; path length only, blind to contention, caches and IPI latency" :
-		       top && top->judgement.provisional ?
-			       "; provisional, with one boot on a side" :
-			       ""));
+	strings_addf(&notes, "%s%s.", machine_line(report->comparison.sides.at[0]),
+		     top && top->pair->exact ?
+			     "; path length only, blind to contention, caches and IPI latency" :
+		     top && top->test.provisional ? "; provisional, with one boot on a side" :
+						    "");
 	return notes;
 }
 
@@ -51,8 +49,8 @@ void plot_summary(struct report *report)
 	struct strings lines = { 0 };
 
 	for (size_t i = 0; i < MIN(halves.n, 6); i += 2)
-		strings_add(&lines, format("%s %s", halves.at[i],
-					   i + 1 < halves.n ? halves.at[i + 1] : ""));
+		strings_addf(&lines, "%s %s", halves.at[i],
+			     i + 1 < halves.n ? halves.at[i + 1] : "");
 	buf_printf(&variables,
 		   "width = 1400\nheight = 760\nheadline = %s\nhas_sweep = %d\nhas_change = %d\n",
 		   gnuplot_string(shortened(subject_line(report), 100)), sweep.records.n > 0,

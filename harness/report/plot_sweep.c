@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The data and variables for plots/sweep.gp. */
-#include <math.h>
-
 #include "harness/report/report.h"
 
 #define MAX_SWEEP_PLOTS 200
@@ -25,17 +23,17 @@ static double add_spread(struct buf *row, const struct series *series, const cha
 			     same(series->unit, unit) ?
 				       1 :
 				       seconds_per(series->unit) / seconds_per(unit);
-	double least = NAN, most = NAN;
+	double min = NAN, max = NAN;
 
 	for (size_t i = 0; series && i < series->values.n; i++) {
-		least = fmin(least, series->values.at[i].value * scale);
-		most = fmax(most, series->values.at[i].value * scale);
+		min = fmin(min, series->values.at[i].value * scale);
+		max = fmax(max, series->values.at[i].value * scale);
 	}
-	if (least > 0 && isfinite(most))
-		buf_printf(row, "%.8g,%.8g,%.8g,", exp(summarize(series, scale).mean), least, most);
+	if (min > 0 && isfinite(max))
+		buf_printf(row, "%.8g,%.8g,%.8g,", exp(summarize(series, scale).mean), min, max);
 	else
 		buf_printf(row, "NaN,NaN,NaN,");
-	return isfinite(most) ? most : 0;
+	return isfinite(max) ? max : 0;
 }
 
 static double position(const struct sweep *sweep, size_t index)
@@ -55,14 +53,17 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 	const char *tasks = dataset_fact(sweep->data, format("tasks.%s", first->key.workload));
 	const bool by_tasks = same(sweep->axis, "tasks"),
 		   categories = sweep->records.n == 1 || same(sweep->axis, "numa");
+	const struct workload *workload = find_workload(first->key.workload);
+	const bool one_parent = workload &&
+				(workload->flags & (OWN_TASKS | FOREIGN_PROGRAM)) == OWN_TASKS;
 	struct strings names = { 0 }, ticks = { 0 };
 	struct buf csv = { 0 }, variables = { 0 };
-	double most = 0;
+	double max = 0;
 
 	csv_text(&csv, sweep->axis);
 	for_each(kernel, &kernels) {
-		strings_add(&names, format("%s%s", kernel_name(*kernel),
-					   (*kernel)->incidents.n ? ", which misbehaved" : ""));
+		strings_addf(&names, "%s%s", kernel_name(*kernel),
+			     (*kernel)->incidents.n ? ", which misbehaved" : "");
 		for (int i = 0; i < 3; i++)
 			csv_text(&csv, format("%s%s", (*kernel)->label,
 					      !i     ? "" :
@@ -76,15 +77,11 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 
 		csv_number(&csv, position(sweep, i));
 		for_each(kernel, &kernels)
-			most = fmax(
-				most,
-				add_spread(&csv,
-					   find_series(*kernel,
-						       matching_record(
-							       *kernel, sweep->data,
-							       record - sweep->data->records.at),
-						       headline->metric),
-					   headline->unit));
+			max = fmax(max,
+				   add_spread(&csv,
+					      find_series(*kernel, matching_record(*kernel, record),
+							  headline->metric),
+					      headline->unit));
 		csv_end(&csv);
 		/* A tick's label is a printf format to gnuplot. */
 		strings_add(&ticks, replace_all(key_field(&record->key, sweep->axis), "%", "%%"));
@@ -94,11 +91,10 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 	add_array(&variables, "kernel", &names);
 	add_array(&variables, "tick", &ticks);
 	buf_printf(&variables, "sweep_data = %s\ncategories = %d\nhighest = %.8e\n",
-		   gnuplot_string(file), categories, most ? most : 1);
+		   gnuplot_string(file), categories, max ?: 1);
 	/* Children that a single parent forks are not expected to scale. */
 	buf_printf(&variables, "ideal = %.8e\n",
-		   by_tasks && !categories && direction_of(headline->unit) > 0 &&
-				   !same(tasks, "children") ?
+		   by_tasks && !categories && direction_of(headline->unit) > 0 && !one_parent ?
 			   exp(summarize(headline, 1).mean) / position(sweep, 0) :
 			   0);
 	buf_printf(&variables, "x_label = %s\n",

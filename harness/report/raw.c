@@ -5,49 +5,51 @@
 #include "harness/report/report.h"
 
 static void collect_file(struct archive *raw, const char *from, const char *to,
-			 const struct scrubber *scrubber)
+			 const struct anonymizer *anonymizer)
 {
 	struct buf bytes = { 0 };
 	struct stat info;
 
 	if (stat(from, &info) || !S_ISREG(info.st_mode) || !read_bytes(from, &bytes))
 		return;
-	if (scrubber && same(base_name(from), "boot.csv")) {
+	if (anonymizer && same(base_name(from), "boot.csv")) {
 		const struct facts facts = read_facts(folder_of(from));
 
 		for_each(item, &facts)
-			item->value = same(item->key, "boot_id") ? hash_text(item->value) :
-								   scrub(scrubber, item->value);
+			item->value = same(item->key, "boot_id") ?
+					      hash_text(item->value) :
+					      anonymize_text(anonymizer, item->value);
 		archive_add_text(raw, to,
-				 format("%s%s", stored_header(BOOT_FILE), facts_as_rows(&facts)));
-	} else if (scrubber && strlen(bytes.text) == bytes.len) {
-		archive_add_text(raw, to, scrub(scrubber, bytes.text));
+				 format("%s%s", stored_header(BOOT_FILE), fact_rows(&facts)));
+	} else if (anonymizer && strlen(bytes.text) == bytes.len) {
+		archive_add_text(raw, to, anonymize_text(anonymizer, bytes.text));
 	} else {
 		archive_add(raw, to, S_IFREG | 0644, bytes);
 	}
 }
 
 static void collect_folder(struct archive *raw, const char *from, const char *to,
-			   const struct scrubber *scrubber)
+			   const struct anonymizer *anonymizer)
 {
 	const struct strings names = list_folder(from);
 
 	for_each(name, &names)
 		collect_file(raw, format("%s/%s", from, *name),
-			     format("%s/%s", to, file_name_for(*name)), scrubber);
+			     format("%s/%s", to, file_name_for(*name)), anonymizer);
 }
 
 /* Paths gets where each side went, or "" if it came through a pipe. */
-struct archive collect_raw_data(const struct datasets *sides, const struct scrubber *scrubber,
+struct archive collect_raw_data(const struct datasets *sides, const struct anonymizer *anonymizer,
 				struct strings *paths)
 {
 	struct archive raw = { 0 };
 
 	for_each(side, sides) {
 		const struct dataset *data = *side;
-		const char *to = format("data/%s",
-					file_name_for(scrubber ? scrub(scrubber, data->label) :
-								 data->label));
+		const char *to =
+			format("data/%s",
+			       file_name_for(anonymizer ? anonymize_text(anonymizer, data->label) :
+							  data->label));
 		const bool lone_file = !is_folder(data->path);
 		const size_t before = raw.n;
 
@@ -56,14 +58,14 @@ struct archive collect_raw_data(const struct datasets *sides, const struct scrub
 		if (strings_find(paths, to) >= 0)
 			to = format("data/%zu-%s", paths->n + 1, base_name(to));
 		if (lone_file)
-			collect_file(&raw, data->path, to, scrubber);
+			collect_file(&raw, data->path, to, anonymizer);
 		else if (!data->boots.at[0].folder)
-			collect_folder(&raw, data->path, to, scrubber);
+			collect_folder(&raw, data->path, to, anonymizer);
 		for_each(boot, &data->boots)
 			if (boot->folder)
 				collect_folder(&raw, boot->folder,
 					       format("%s/%s", to, file_name_for(boot->name)),
-					       scrubber);
+					       anonymizer);
 		strings_add(paths, raw.n > before ? to : "");
 	}
 	return raw;

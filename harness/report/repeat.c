@@ -30,25 +30,27 @@ static const char *point_options(const struct point_key *key)
 {
 	static const char *const axes[] = { "tasks", "size", "mode", "pages", "numa", "pin" };
 	const struct strings params = split_items(key->params);
-	const bool exec = same(key->workload, "exec");
+	static const char *const options[] = { "set", "exec", "pick",
+					       "unit" }; /* enum param_option */
+	const struct workload *workload = find_workload(key->workload);
 	struct buf text = { 0 };
 
-	buf_item(&text, " ", exec ? "" : shell_quote(key->workload));
+	buf_item(&text, " ", command_of(key) ? "" : shell_quote(key->workload));
 	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
 		if (*key_field(key, axes[i]))
-			buf_item(&text, " ",
-				 format("--%s=%s", axes[i], shell_quote(key_field(key, axes[i]))));
+			buf_itemf(&text, " ", "--%s=%s", axes[i],
+				  shell_quote(key_field(key, axes[i])));
 	for_each(param, &params) {
-		const char *value = *param + strcspn(*param, "=") + 1;
+		const size_t len = strcspn(*param, "=");
+		const struct param *known = workload ?
+						    find_param(workload, copy_text(*param, len)) :
+						    NULL;
+		const enum param_option option = known && (*param)[len] ? known->option :
+									  OPTION_SET;
 
-		if (exec && starts_with(*param, "command="))
-			buf_item(&text, " ", format("--exec=%s", shell_quote(printable(value))));
-		else if (exec && starts_with(*param, "pick=") && *value)
-			buf_item(&text, " ", format("--pick=%s", shell_quote(printable(value))));
-		else if (exec && starts_with(*param, "unit=") && *value)
-			buf_item(&text, " ", format("--unit=%s", shell_quote(printable(value))));
-		else if (!ends_with(*param, "="))
-			buf_item(&text, " ", format("--set=%s", shell_quote(printable(*param))));
+		if (!same(*param + len, "="))
+			buf_itemf(&text, " ", "--%s=%s", options[option],
+				  shell_quote(printable(option ? *param + len + 1 : *param)));
 	}
 	return buf_text(&text);
 }
@@ -71,7 +73,7 @@ static void add_whole_runs(struct buf *out, const struct datasets *sides)
 	for_each(side, sides) {
 		if (!*dataset_fact(*side, "command"))
 			continue;
-		add_wrapped(out, "", format("For %s:", (*side)->label));
+		add_wrappedf(out, "", "For %s:", (*side)->label);
 		add_command(out, dataset_fact(*side, "command"));
 	}
 }

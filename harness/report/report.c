@@ -37,16 +37,18 @@ static const char *write_tarball(struct report *report)
 
 /* Everything is then made from the scrubbed copy, so nothing else can leak. */
 static struct datasets reload(const struct datasets *sides, const struct strings *paths,
-			      const struct scrubber *scrubber, const char *folder)
+			      const struct anonymizer *anonymizer, const char *folder,
+			      importer *import)
 {
 	struct datasets copies = { 0 };
 
 	for (size_t i = 0; i < sides->n; i++) {
 		struct dataset *copy = *paths->at[i] ?
-					       load_dataset(format("%s/%s", folder, paths->at[i])) :
+					       load_dataset(format("%s/%s", folder, paths->at[i]),
+							    import) :
 					       sides->at[i];
 
-		copy->label = scrub(scrubber, sides->at[i]->label);
+		copy->label = anonymize_text(anonymizer, sides->at[i]->label);
 		*push(&copies) = copy;
 	}
 	return copies;
@@ -55,19 +57,21 @@ static struct datasets reload(const struct datasets *sides, const struct strings
 void write_report(const struct datasets *given, const struct report_options *options,
 		  const char *folder)
 {
-	const struct scrubber scrubber = make_scrubber(given);
+	const struct anonymizer anonymizer = make_anonymizer(given);
 	struct report report = { .options = options, .folder = folder };
-	const struct archive raw = collect_raw_data(given, options->anonymize ? &scrubber : NULL,
+	const struct archive raw = collect_raw_data(given, options->anonymize ? &anonymizer : NULL,
 						    &report.raw_paths);
 
 	remove_earlier_report(folder, given);
 	write_raw_data(&report, &raw);
 
 	const struct datasets sides = options->anonymize ?
-					      reload(given, &report.raw_paths, &scrubber, folder) :
+					      reload(given, &report.raw_paths, &anonymizer, folder,
+						     options->import) :
 					      *given;
 
 	report.comparison = compare_datasets(&sides, &options->compare);
+	say_unpaired(&report.comparison);
 	report.findings = ranked_cells(&report.comparison, NULL, is_finding);
 	if (report.comparison.verdicts[SLOWER])
 		report.worst = report.findings.at[0];

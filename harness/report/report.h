@@ -1,15 +1,57 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From datasets to a folder that can be attached to a bug report. */
+/* Every word, table and picture that a person reads of the results. */
 #ifndef FAULTLINE_REPORT_H
 #define FAULTLINE_REPORT_H
 
-#include "harness/compare/compare.h"
+#include "harness/stats/stats.h"
+#include "harness/store/store.h"
+
+/* words.c */
+extern const char *const verdict_names[];
+const char *figure(double value); /* three digits: 0.46, 1.23M */
+const char *quantity(double value, const char *unit);
+const char *boots_measured(const struct dataset *data); /* "3 boots", "2 to 4 boots" */
+const char *workload_name(const struct point_key *key);
+const char *point_name(const struct dataset *data, const struct point_key *key, const char *except);
+const char *name_with_tasks(const struct dataset *data, const struct point_key *key);
+const char *cell_name(const struct cell *cell);
+const char *change_in_words(const struct cell *cell);		     /* "56% slower" */
+const char *change_as_predicate(const struct cell *cell, bool sure); /* "is 56% slower" */
+const char *change_as_percent(double log_ratio, bool exact);
+const char *mismatch_text(const struct cell *cell); /* "" if it is comparable */
+const char *interval_text(const struct cell *cell);
+const char *verdict_counts(const struct comparison *comparison, const struct pair *pair);
+const char *method_text(const struct comparison *comparison, const struct pair *pair);
+const char *incident_text(const struct dataset *data, const struct incident *incident);
+void add_wrapped(struct buf *out, const char *first_prefix, const char *text); /* to MAIL_WIDTH */
+#define add_wrappedf(out, prefix, ...) add_wrapped(out, prefix, format(__VA_ARGS__))
+#define MAIL_WIDTH 78
+
+/* differences.c, causes.c and checklist.c */
+void add_mixtures(struct strings *list, const struct dataset *data);
+struct strings list_differences(const struct pair *pair);
+const char *operation_name(const struct cell *cell);
+struct strings cause_lines(const struct cell *cell, const struct cause_list *causes);
+void add_causes(struct buf *out, const struct cell *cell, bool in_full);
+void print_checklist(const struct plan *plan, const struct checks *checks);
+
+/* table.c, text.c and formats.c */
+const char *value_text(const struct cell *cell, int side);
+void add_values(struct buf *out, const struct dataset *data);
+void say_unpaired(const struct comparison *comparison);
+void add_caveats(struct buf *out, const struct pair *pair);
+void add_suspects(struct buf *out, const struct comparison *comparison, const struct pair *pair);
+void add_table(struct buf *out, const struct comparison *comparison, const struct pair *pair);
+const char *comparison_as_text(const struct comparison *comparison);
+const char *comparison_as_csv(const struct comparison *comparison);
+const char *comparison_as_json(const struct comparison *comparison);
 
 struct report_options {
 	const char *introduced;
 	bool anonymize;
 	struct compare_options compare;
 	const char *(*reproducer)(const struct cell *cell); /* its source, or NULL */
+	importer *import;
 };
 
 struct plot {
@@ -34,7 +76,7 @@ void write_report(const struct datasets *sides, const struct report_options *opt
 
 /* folder.c */
 void remove_earlier_report(const char *folder, const struct datasets *sides);
-void make_room_for(const struct report *report, const char *name);
+void move_aside(const struct report *report, const char *name);
 void add_bytes(struct report *report, const char *name, const char *bytes, size_t len);
 void add_file(struct report *report, const char *name, const char *text);
 void write_manifest(const struct report *report);
@@ -46,10 +88,7 @@ struct sweep {
 	LIST(const struct record *) records; /* in the axis's order */
 };
 
-struct sweeps {
-	struct sweep *at;
-	size_t n;
-};
+DEFINE_LIST(sweeps, struct sweep);
 
 const struct series *headline_of(const struct dataset *data, const struct record *record);
 struct sweeps find_sweeps(const struct dataset *data, const char *axis); /* lone points too */
@@ -58,11 +97,12 @@ struct sweep sweep_through(const struct dataset *data, const struct record *reco
 const struct cell *headline_cell(const struct comparison *comparison, const struct pair *pair,
 				 const struct record *base);
 
-/* story.c */
+/* lead.c */
 const char *subject_line(const struct report *report);
 const char *lead_sentence(const struct report *report);
-const struct cell *leading_cell(const struct report *report);	/* of that sentence; or NULL */
-const struct dataset *misbehaving(const struct report *report); /* the last such side; or NULL */
+const struct cell *leading_cell(const struct report *report); /* of that sentence; or NULL */
+const struct dataset *side_with_error(
+	const struct report *report); /* the last such side; or NULL */
 const struct incident *leading_incident(const struct dataset *data);
 const char *onset_sentence(const struct report *report, const struct cell *cell);
 const char *machine_line(const struct dataset *data);
@@ -80,7 +120,7 @@ const char *compose_page(const struct report *report, const char *mail);
 const char *sweep_title(const struct sweep *sweep);
 const char *sweep_variables(struct report *report, const struct sweep *sweep, const char *file);
 void plot_all_sweeps(struct report *report);
-struct cells leading_cells(const struct report *report, size_t most);
+struct cells leading_cells(const struct report *report, size_t max);
 const char *change_variables(struct report *report, const struct cells *cells, const char *file,
 			     size_t name_width);
 void plot_change(struct report *report);
@@ -96,13 +136,13 @@ void write_script(struct report *report, const char *name, const char *title, co
 void draw_plots(struct report *report);
 
 /* raw.c and anonymize.c */
-struct scrubber {
+struct anonymizer {
 	struct facts names; /* each with what replaces it */
 };
 
-struct scrubber make_scrubber(const struct datasets *sides);
-const char *scrub(const struct scrubber *scrubber, const char *text);
-struct archive collect_raw_data(const struct datasets *sides, const struct scrubber *scrubber,
+struct anonymizer make_anonymizer(const struct datasets *sides);
+const char *anonymize_text(const struct anonymizer *anonymizer, const char *text);
+struct archive collect_raw_data(const struct datasets *sides, const struct anonymizer *anonymizer,
 				struct strings *paths);
 
 #endif

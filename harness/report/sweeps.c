@@ -25,11 +25,7 @@ static int along_axis(const void *a, const void *b)
 	const struct record *x = *(const struct record *const *)a,
 			    *y = *(const struct record *const *)b;
 
-	if (x->key.tasks != y->key.tasks)
-		return x->key.tasks < y->key.tasks ? -1 : 1;
-	if (x->key.size != y->key.size)
-		return x->key.size < y->key.size ? -1 : 1;
-	return (x > y) - (x < y);
+	return CMP(x->key.tasks, y->key.tasks) ?: CMP(x->key.size, y->key.size) ?: CMP(x, y);
 }
 
 struct sweeps find_sweeps(const struct dataset *data, const char *axis)

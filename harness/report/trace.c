@@ -5,7 +5,7 @@
 #define MAX_LINES 50
 
 /* Registers and the list of modules make a trace long, and stay in the attached log. */
-static bool is_clutter(const char *line)
+static bool is_register_dump(const char *line)
 {
 	static const char *const signs[] = {
 		"RSP: ", "RAX: ", "RDX: ", "RBP: ", "R10: ",  "R13: ",	"FS:  ",
@@ -16,19 +16,19 @@ static bool is_clutter(const char *line)
 	return contains_any(line, signs);
 }
 
-static struct strings trace_in(const char *log, const char *complaint)
+static struct strings trace_in(const char *log, const char *error)
 {
-	const struct strings lines = split(log ? log : "", "\r\n");
+	const struct strings lines = split(log, "\r\n");
 	struct strings trace = { 0 };
 
 	for_each(stamped, &lines) {
 		const char *line = printable(without_time(*stamped));
 
-		if (!trace.n && !(strlen(line) > 3 && ends_with(complaint, line)))
+		if (!trace.n && !(strlen(line) > 3 && ends_with(error, line)))
 			continue;
 		if (starts_with(line, "---") || trace.n == MAX_LINES)
 			break;
-		if (!is_clutter(line))
+		if (!is_register_dump(line))
 			strings_add(&trace, line);
 	}
 	return trace;
@@ -46,9 +46,8 @@ void add_trace(struct buf *out, const struct dataset *data, const struct inciden
 
 		if (!trace.n)
 			continue;
-		add_wrapped(out, "",
-			    format("From %s of %s, %s, which is attached whole:", logs[i],
-				   data->label, printable(boot->name)));
+		add_wrappedf(out, "", "From %s of %s, %s, which is attached whole:", logs[i],
+			     data->label, printable(boot->name));
 		for_each(line, &trace)
 			add_wrapped(out, "  ", *line);
 		return;

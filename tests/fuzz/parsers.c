@@ -36,7 +36,7 @@ static void parse_the_rest(const char *bytes, size_t len)
 	for (enum axis axis = 0; axis < NR_AXES; axis++)
 		set_axis(&at, axis, text);
 	ipis_between(text, text, "interrupts");
-	first_complaint(text);
+	first_kernel_error(text);
 	emulator_fault(text);
 	parse_plan("fuzz", text);
 }

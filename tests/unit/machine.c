@@ -67,8 +67,9 @@ static void vmstat_gives_events_and_not_levels(void **state)
 
 static const char *auto_tasks(const struct topology *topology)
 {
-	const struct shape shape = shape_of(topology);
-	const struct strings values = command("auto", NULL), counts = expand_tasks(&values, &shape);
+	const struct cpu_counts machine = usable_cpus(topology);
+	const struct strings values = command("auto", NULL),
+			     counts = expand_tasks(&values, &machine);
 
 	return join(&counts, " ");
 }
@@ -128,7 +129,7 @@ static void plans_follow_64k_base_pages(void **state)
 	*push(&request.workloads) = find_workload("hugetlb_fork");
 	*push(&request.workloads) = find_workload("mprotect");
 
-	const struct plan plan = make_plan(&request, &(struct shape){ 1, 1, 1 });
+	const struct plan plan = make_plan(&request, &(struct cpu_counts){ 1, 1, 1 });
 	const struct needs needs = bind_entry(&plan.entries.at[0]);
 
 	assert_int_equal(point.huge_size, 512 * MIB);
@@ -183,7 +184,7 @@ static void perf_back_end_counts(void **state)
 
 static void complaints_are_told_from_chatter(void **state)
 {
-	static const char *const complaints[] = {
+	static const char *const errors[] = {
 		"WARNING: CPU: 1 PID: 7 at mm/hugetlb.c:7270",
 		"WARNING: possible circular locking dependency detected",
 		"BUG: KASAN: use-after-free in f",
@@ -193,11 +194,11 @@ static void complaints_are_told_from_chatter(void **state)
 		"INFO: task a:1 blocked for more than 120 seconds.",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(complaints); i++)
-		assert_string_equal(first_complaint(format("[ 1.0] hello\n[    2.000000] %s\n",
-							   complaints[i])),
-				    complaints[i]);
-	assert_null(first_complaint(
+	for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
+		assert_string_equal(first_kernel_error(
+					    format("[ 1.0] hello\n[    2.000000] %s\n", errors[i])),
+				    errors[i]);
+	assert_null(first_kernel_error(
 		"[ 1.0] traps: a[1] general protection fault ip:1\n[ 2.0] Spectre V2 : WARNING: Unprivileged eBPF\n[ 3.0] eth0: DEBUG: link up\n"));
 }
 
@@ -232,7 +233,7 @@ static void the_emulators_oopses_are_told_from_the_kernels(void **state)
 	assert_null(emulator_fault(oops("Oops: invalid opcode", "eb <0f>", "00010246")));
 	assert_null(emulator_fault(oops("Oops: double fault", "75 a8 <41>", "00050046")));
 	assert_null(emulator_fault(format("%s%s", real, oops("int3", "66 <90>", "018e8242"))));
-	assert_string_equal(first_complaint(oops("int3", "cc <90>", "00000246")),
+	assert_string_equal(first_kernel_error(oops("int3", "cc <90>", "00000246")),
 			    "int3: 0000 [#1] PREEMPT SMP NOPTI");
 }
 

@@ -89,13 +89,13 @@ static struct outcome run_world(const struct world *world, int runs)
 
 		outcome.any_call += (comparison.verdicts[SLOWER] || comparison.verdicts[FASTER]) /
 				    (double)runs;
-		outcome.first_slower += (comparison.cells.at[0].judgement.verdict == SLOWER) /
+		outcome.first_slower += (comparison.cells.at[0].test.verdict == SLOWER) /
 					(double)runs;
 		for_each(cell, &comparison.cells)
 			outcome.covered +=
-				(fabs(cell->judgement.change -
+				(fabs(cell->test.change -
 				      (cell == comparison.cells.at ? log1p(world->effect) : 0)) <=
-				 cell->judgement.margin) /
+				 cell->test.margin) /
 				(double)(runs * CELLS);
 		memory_release(mark);
 	}

@@ -29,7 +29,7 @@ static void text_survives_csv_and_never_starts_a_formula(void **state)
 
 		csv_text(&row, text);
 		assert_null(strchr("=+-@\t", row.text[*row.text == '"']));
-		csv_end_versioned(&row);
+		end_row(&row);
 
 		const char *file = format("text," FORMAT_COLUMN "\n%s", row.text);
 		struct input input = input_from("test", file, strlen(file));
@@ -125,7 +125,7 @@ static const char *read_values(const char *file)
 	die_trap = NULL;
 	for_each(series, &data->series)
 		for_each(value, &series->values)
-			buf_item(values, " ", format("%.10g", value->value));
+			buf_itemf(values, " ", "%.10g", value->value);
 	return buf_text(values);
 }
 
@@ -216,7 +216,7 @@ static void frames_survive_noise_and_any_chunking(void **state)
 	seed = 4;
 	for (int i = 0; i < 300; i++) {
 		const char *text = awkward_text();
-		char *damaged = format("%s", frame(CHANNEL_LOG, "lost"));
+		char *damaged = xstrdup(frame(CHANNEL_LOG, "lost"));
 
 		damaged[strlen(damaged) - 1] = '?';
 		buf_printf(&stream, "%s%s%s", awkward_text(), i % 3 ? "" : damaged,

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Numbers and units as people write them.  A number that reads two ways is never guessed at. */
+#include "harness/import/import.h"
+
+#define MAX_NUMBER 64
+
+static char other_mark(char mark)
+{
+	return mark == '.' ? ',' : '.';
+}
+
+/* The decimal mark that the text proves; '?' if it could mark thousands; 0 if it has none. */
+static char proven_mark(const char *text)
+{
+	const char *dot = strrchr(text, '.'), *comma = strrchr(text, ',');
+	const char *last = !dot || (comma && comma > dot) ? comma : dot;
+
+	if (!last)
+		return 0;
+	if (dot && comma)
+		return *last;
+	if (strchr(text, *last) != last)
+		return other_mark(*last);
+	text += strspn(text, "+-");
+
+	const size_t before = strspn(text, "0123456789");
+
+	return text + before == last && before && before <= 3 && *text != '0' &&
+			       strlen(last) == 4 && strspn(last + 1, "0123456789") == 3 ?
+		       '?' :
+		       *last;
+}
+
+static size_t group_mark_length(const char *at, char decimal)
+{
+	static const char *const marks[] = { " ",	    "'", "_", "\xc2\xa0", "\xe2\x80\xaf",
+					     "\xe2\x80\x99" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (starts_with(at, marks[i]))
+			return strlen(marks[i]);
+	return *at == other_mark(decimal);
+}
+
+/* Up to 15 digits and their power of ten are exact, so one division rounds as strtod() would. */
+static bool parse_short(const char *text, char decimal, double *value)
+{
+	double digits = 0, scale = 0;
+	int count = 0;
+
+	for (; *text; text++) {
+		if (*text >= '0' && *text <= '9' && ++count <= 15) {
+			digits = 10 * digits + (*text - '0');
+			scale *= 10;
+		} else if (*text == decimal && !scale) {
+			scale = 1;
+		} else {
+			return false;
+		}
+	}
+	*value = scale ? digits / scale : digits;
+	return count;
+}
+
+static bool parse_with(const char *text, char decimal, double *value)
+{
+	char plain[MAX_NUMBER];
+	size_t len = 0;
+	bool fraction = false;
+
+	if (parse_short(text, decimal, value))
+		return true;
+	while (*text && len < sizeof(plain) - 1) {
+		const size_t mark = isdigit((unsigned char)*text) ?
+					    0 :
+					    group_mark_length(text, decimal);
+
+		if (mark && (!len || fraction || strspn(text + mark, "0123456789") != 3))
+			return false;
+		text += mark;
+		fraction |= *text == decimal;
+		plain[len++] = *text == decimal ? '.' : *text;
+		text++;
+	}
+	plain[len] = '\0';
+	return !*text && parse_real(plain, value);
+}
+
+/* Lets the rest of the column decide; failing that, the separator's usual companion. */
+static char infer_mark(const struct csv *csv, int column)
+{
+	const char *text = csv_field(csv, column);
+	const char mark = strchr(text, '.') ? '.' : ',';
+	struct csv *scan = xalloc(sizeof(*scan));
+	bool small_whole_numbers = false;
+
+	csv_open(scan, csv->input, join(&csv->header, ","));
+	while (csv_next(scan)) {
+		const char *other = csv_field(scan, column);
+		const char shown = proven_mark(other);
+
+		if (shown && shown != '?')
+			return shown;
+		small_whole_numbers |= !shown && strlen(other) == 3;
+	}
+	if (small_whole_numbers || (mark == ',' && csv->separator != ';'))
+		csv_fail(csv, "'%s' may or may not have decimals; write it as %s, or as %s0", text,
+			 replace_all(text, mark == '.' ? "." : ",", ""), text);
+	if (mark == '.' && csv->separator == ';')
+		say("%s:%ld: reading the dot in '%s' as a decimal point.", csv->input->path,
+		    csv->line, text);
+	return mark;
+}
+
+double csv_real(struct csv *csv, int column)
+{
+	const char *text = csv_field(csv, column);
+	char mark = proven_mark(text);
+	double value;
+
+	if (!*text)
+		return NAN;
+	if (mark == '?' && csv->decimal)
+		mark = csv->decimal;
+	else if (mark == '?')
+		mark = csv->separator == ',' && strchr(text, '.') ? '.' : infer_mark(csv, column);
+	if (!parse_with(text, mark ?: '.', &value))
+		csv_fail(csv, "%s '%.40s' is not a number", csv->header.at[column], text);
+	if (mark && csv->decimal && mark != csv->decimal)
+		csv_fail(csv, "'%s' has the decimal mark '%c', and earlier rows have '%c'", text,
+			 mark, csv->decimal);
+	if (mark)
+		csv->decimal = mark;
+	return value;
+}
+
+double csv_whole(struct csv *csv, int column)
+{
+	const char *text = csv_field(csv, column);
+	const char shown = proven_mark(text);
+	const char mark = shown == '?' ? (strchr(text, '.') ? ',' : '.') : shown ? shown : '.';
+	double value = 0;
+
+	if (*text && (!parse_with(text, mark, &value) || value < 0 || value > MAX_SIZE ||
+		      value != floor(value)))
+		csv_fail(csv, "%s '%.40s' is not a whole number", csv->header.at[column], text);
+	return value;
+}

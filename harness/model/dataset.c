@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One kernel's values in memory, by point and metric. */
+#include "harness/model/model.h"
+
+size_t add_boot(struct dataset *data, const char *name)
+{
+	const size_t index = map_intern(&data->boot_names, name);
+
+	if (index == data->boots.n)
+		push(&data->boots)->name = data->boot_names.keys.at[index];
+	return index;
+}
+
+/* Keys are built for every row of a file, so this avoids printf. */
+static void key_add(struct buf *key, const char *text)
+{
+	buf_add(key, text, strlen(text));
+	buf_add(key, "\x1f", 1);
+}
+
+static void key_add_number(struct buf *key, size_t number)
+{
+	char digits[24], *first = digits + sizeof(digits) - 1;
+
+	for (*first = '\0'; number; number /= 16)
+		*--first = (char)('a' + number % 16);
+	key_add(key, first);
+}
+
+static const char *kept_text(const char *text)
+{
+	return *text ? printable(text) : "";
+}
+
+static void note_workload(struct dataset *data, const struct point_key *key)
+{
+	const size_t index = map_intern(&data->workload_names, key->workload);
+
+	if (index == data->common_settings.n) {
+		*push(&data->common_settings) = settings_of(key);
+		return;
+	}
+
+	struct strings *common = &data->common_settings.at[index], own = { 0 };
+	size_t kept = 0;
+
+	with_pool(data->scratch)
+		own = settings_of(key);
+	for_each(setting, common)
+		if (strings_find(&own, *setting) >= 0)
+			common->at[kept++] = *setting;
+	common->n = kept;
+}
+
+struct strings common_settings(const struct dataset *data, const struct point_key *key)
+{
+	const long index = map_find(&data->workload_names, key->workload);
+
+	return index < 0 ? (struct strings){ 0 } : data->common_settings.at[index];
+}
+
+static size_t intern_record(struct dataset *data, const struct point_key *key)
+{
+	const char *id = "";
+
+	data->scratch = data->scratch ?: pool_new();
+	pool_clear(data->scratch);
+	with_pool(data->scratch)
+		id = point_id(key);
+
+	const size_t index = map_intern(&data->record_ids, id);
+
+	if (index < data->records.n)
+		return index;
+	push(&data->records)->key = (struct point_key){ kept_text(key->workload),
+							kept_text(key->mode),
+							kept_text(key->numa),
+							kept_text(key->pin),
+							kept_text(key->pages),
+							kept_text(key->params),
+							key->tasks,
+							key->size };
+	data->records.at[index].id = data->record_ids.keys.at[index];
+	note_workload(data, &data->records.at[index].key);
+	return index;
+}
+
+/* point_id() is too slow for every row, so each spelling of a key is looked up once. */
+size_t add_record(struct dataset *data, const struct point_key *key)
+{
+	const char *const texts[] = { key->workload, key->mode,	 key->numa,
+				      key->pin,	     key->pages, key->params };
+
+	data->key.len = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+		key_add(&data->key, texts[i]);
+	key_add_number(&data->key, key->tasks);
+	key_add_number(&data->key, key->size);
+
+	const size_t index = map_intern(&data->raw_keys, data->key.text);
+
+	if (index == data->raw_records.n) {
+		const size_t record = intern_record(data, key);
+
+		*push(&data->raw_records) = record;
+	}
+	return data->raw_records.at[index];
+}
+
+static const char *series_key(struct buf *key, size_t record, const char *metric)
+{
+	key->len = 0;
+	key_add_number(key, record);
+	key_add(key, metric);
+	return key->text;
+}
+
+bool add_value(struct dataset *data, size_t record, size_t boot, const char *metric, double value,
+	       const char *unit)
+{
+	const size_t index = map_intern(&data->series_keys, series_key(&data->key, record, metric));
+
+	if (index == data->series.n) {
+		*push(&data->series) = (struct series){ .metric = xstrdup(metric),
+							.unit = xstrdup(unit) };
+		*push(&data->records.at[record].series) = index;
+	}
+
+	struct series *series = &data->series.at[index];
+
+	if (!same(unit, series->unit)) {
+		if (!seconds_per(unit) || !seconds_per(series->unit))
+			return false;
+		value *= seconds_per(unit) / seconds_per(series->unit);
+	}
+	*push(&series->values) = (struct value){ value, boot };
+	return true;
+}
+
+const struct record *matching_record(const struct dataset *data, const struct record *record)
+{
+	const long index = map_find(&data->record_ids, record->id);
+
+	return index < 0 ? NULL : &data->records.at[index];
+}
+
+const struct series *find_series(const struct dataset *data, const struct record *record,
+				 const char *metric)
+{
+	struct buf key = { 0 };
+	const long index = record ? map_find(&data->series_keys,
+					     series_key(&key, record - data->records.at, metric)) :
+				    -1;
+
+	xfree(key.text);
+	return index < 0 ? NULL : &data->series.at[index];
+}
+
+const char *dataset_fact(const struct dataset *data, const char *key)
+{
+	for_each(boot, &data->boots)
+		if (*fact(&boot->facts, key))
+			return fact(&boot->facts, key);
+	return "";
+}
+
+const char *host_of(const struct dataset *data)
+{
+	return *dataset_fact(data, "host") ? dataset_fact(data, "host") :
+					     dataset_fact(data, "hostname");
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A workload at one point, and what it says that this takes. */
+#include "harness/model/model.h"
+
+#define TASK_BYTES (128 * KIB) /* kernel stack, page tables and a few copied pages */
+
+static const char *unsupported(const struct entry *entry)
+{
+	const struct point *at = &entry->point;
+	const unsigned int flags = entry->workload->flags;
+
+	if (at->mode == MODE_THREAD && flags & PROCESSES_ONLY)
+		return "runs as processes only; use --mode process";
+	if (at->pages != PAGES_HUGETLB && flags & ONLY_HUGETLB)
+		return "is about hugetlb pages; use --pages 2M or 1G";
+	if (at->pages == PAGES_HUGETLB && !(flags & (TAKES_HUGETLB | ONLY_HUGETLB)))
+		return "does not use hugetlb pages; use --pages default";
+	if (at->pages == PAGES_THP && !(flags & TAKES_THP))
+		return "does not use THP; use --pages default";
+	if (at->size < at->huge_size)
+		return "the size is less than one huge page; raise --size";
+	return NULL;
+}
+
+/* Saturating, so that an absurd point is too large and never wraps round to small. */
+static size_t capped(double bytes)
+{
+	return (size_t)fmin(bytes, 2.0 * MAX_SIZE);
+}
+
+static void add_demand(struct entry *entry)
+{
+	const struct point *at = &entry->point;
+	const bool hugetlb = at->pages == PAGES_HUGETLB;
+	struct demand *d = &entry->demand;
+	struct needs *needs = &d->needs;
+
+	bind_point(entry->workload, at, entry->params);
+	d->point = *at;
+	d->common = common_params();
+	if (entry->workload->needs)
+		entry->workload->needs(needs);
+	needs->processes += entry->workers + d->common.bystanders;
+	needs->cpus = MAX(needs->cpus, d->common.bystanders ? 2 : 1);
+	needs->nodes = MAX(needs->nodes, at->numa == NUMA_LOCAL ? 1 : 2);
+	needs->disk = hugetlb ? 0 : needs->disk;
+	d->touched_bytes = capped(needs->shared + (double)needs->each * at->tasks);
+	d->pool_bytes = hugetlb ? d->touched_bytes : 0;
+
+	const double page_tables = hugetlb ? 0 : d->touched_bytes / 256.0;
+
+	d->memory_bytes = capped(page_tables + d->touched_bytes + needs->overhead +
+				 needs->surplus_huge + needs->processes * TASK_BYTES);
+}
+
+const char *init_entry(struct entry *entry, const struct workload *workload, const struct point *at,
+		       const char *settings)
+{
+	if (unknown_setting(workload, settings))
+		return format("%s does not take %s", workload->name,
+			      unknown_setting(workload, settings));
+	*entry = (struct entry){
+		.workload = workload,
+		.point = *at,
+		.params = stored_settings(workload, settings),
+		.workers = workload->flags & OWN_TASKS ? 1 : at->tasks,
+	};
+	entry->skip = unsupported(entry);
+	if (!entry->skip)
+		add_demand(entry);
+	return NULL;
+}
+
+const char *entry_from_key(struct entry *entry, const struct point_key *key)
+{
+	const struct workload *workload = find_workload(key->workload);
+	struct point at = { 0 };
+
+	if (!workload)
+		return format("no workload '%s' in this faultline", key->workload);
+	for (enum axis axis = 0; axis < NR_AXES; axis++)
+		if ((axis != AXIS_SIZE || key->size) &&
+		    !set_axis(&at, axis, key_field(key, axis_names[axis])))
+			return format("bad %s '%s'", axis_names[axis],
+				      key_field(key, axis_names[axis]));
+	return init_entry(entry, workload, &at, key->params);
+}
+
+struct point_key entry_key(const struct entry *entry)
+{
+	const struct point *at = &entry->point;
+
+	return (struct point_key){ entry->workload->name,
+				   axis_value(at, AXIS_MODE),
+				   axis_value(at, AXIS_NUMA),
+				   axis_value(at, AXIS_PIN),
+				   axis_value(at, AXIS_PAGES),
+				   entry->params,
+				   at->tasks,
+				   at->size };
+}
+
+/* Leaves out what is the default. */
+const char *describe_entry(const struct entry *entry)
+{
+	const struct strings params = changed_settings(entry->workload->name, entry->params);
+	const struct point plain = { 0 };
+	struct buf text = { 0 };
+
+	buf_printf(&text, "%s tasks=%u", entry->workload->name, entry->point.tasks);
+	for (enum axis axis = 0; axis < AXIS_TASKS; axis++)
+		if (!same(axis_value(&entry->point, axis), axis_value(&plain, axis)))
+			buf_printf(&text, " %s=%s", axis_names[axis],
+				   axis_value(&entry->point, axis));
+	buf_item(&text, " ", join(&params, " "));
+	return printable(text.text);
+}
+
+/* Any text parameter may name programs or files, unless it is known to be something else. */
+struct strings entry_commands(const struct entry *entry)
+{
+	const struct params own = params_from(entry->workload->source);
+	struct strings commands = { 0 };
+
+	for_each(param, &own)
+		if (!entry->skip && (*param)->text && (*param)->option <= OPTION_EXEC)
+			strings_add(&commands, param_value(*param, entry->params));
+	return commands;
+}

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A point's settings as text. */
+#include "harness/model/model.h"
+
+const char *key_field(const struct point_key *key, const char *name)
+{
+	if (same(name, "tasks"))
+		return key->tasks ? format("%u", key->tasks) : "";
+	if (same(name, "size"))
+		return key->size ? format_size(key->size) : "";
+	return same(name, "mode") ? key->mode :
+	       same(name, "numa") ? key->numa :
+	       same(name, "pin")  ? key->pin :
+				    key->pages;
+}
+
+/* Each with the value that names leave out. */
+static const struct fact axes[] = {
+	{ "mode", "" },	     { "size", "" },	 { "pages", "default" },
+	{ "numa", "local" }, { "pin", "cores" },
+};
+
+const char *point_id(const struct point_key *key)
+{
+	/* A stored row has a space for a carriage return. */
+	const struct strings changed = changed_settings(key->workload,
+							replace_all(key->params, "\r", " "));
+
+	return format("%s\n%s\n%u\n%zu\n%s\n%s\n%s\n%s", key->workload, key->mode, key->tasks,
+		      key->size, key->numa, key->pin, key->pages, join(&changed, "\x1f"));
+}
+
+const char *line_key(const struct point_key *key, const char *axis)
+{
+	const struct strings changed = changed_settings(key->workload, key->params);
+	struct buf text = { 0 };
+
+	buf_printf(&text, "%s\n%s\n%u", key->workload, join(&changed, "\x1f"),
+		   same(axis, "tasks") ? 0 : key->tasks);
+	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
+		buf_printf(&text, "\n%s",
+			   same(axes[i].key, axis) ? "" : key_field(key, axes[i].key));
+	return text.text;
+}
+
+struct strings settings_of(const struct point_key *key)
+{
+	const struct strings params = split_items(key->params);
+	struct strings settings = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(axes); i++) {
+		const char *value = key_field(key, axes[i].key);
+
+		if (*value && !same(value, axes[i].value))
+			strings_add(&settings, i ? format("%s=%s", axes[i].key, value) : value);
+	}
+	for_each(param, &params)
+		if (strcspn(*param, "=") + 1 != strlen(*param))
+			strings_add(&settings, printable(*param));
+	return settings;
+}
+
+const char *command_of(const struct point_key *key)
+{
+	const struct workload *workload = find_workload(key->workload);
+
+	for_each(param, &all_params)
+		if (workload && (*param)->option == OPTION_EXEC &&
+		    same((*param)->source, workload->source) && *param_value(*param, key->params))
+			return param_value(*param, key->params);
+	return NULL;
+}

@@ -1,0 +1,234 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Points, plans, trials and their values: the types and their rules.  Nothing here does I/O. */
+#ifndef FAULTLINE_MODEL_H
+#define FAULTLINE_MODEL_H
+
+#include "lib/lib.h"
+
+#define FORMAT_VERSION 1 /* of the files in docs/files.md */
+#define FORMAT_COLUMN "faultline_format"
+#define POINT_COLUMNS "workload,mode,tasks,size,numa,pin,pages,params"
+#define HANG "hang" /* starts the kernel error of a trial that hung */
+#define MAX_TASKS 1000000
+#define DEFAULT_SECONDS 0.25 /* of a window */
+#define MIN_CYCLES 3	     /* of every worker, in a window */
+#define DEFAULT_SWEEP "mode=process size=0 numa=local pin=cores pages=default tasks=auto"
+
+/* axes.c */
+enum axis { AXIS_MODE, AXIS_SIZE, AXIS_NUMA, AXIS_PIN, AXIS_PAGES, AXIS_TASKS, NR_AXES };
+
+extern const char *const axis_names[NR_AXES];
+enum axis axis_named(const char *name); /* or NR_AXES */
+struct strings expand_tasks(const struct strings *values, const struct cpu_counts *counts);
+void check_axis(enum axis axis, const struct strings *values);
+bool set_axis(struct point *at, enum axis axis, const char *value);
+const char *axis_value(const struct point *at, enum axis axis);
+
+/* params.c */
+struct params params_from(const char *source);
+struct params params_of(const struct workload *workload); /* its own, then the common ones */
+const struct param *find_param(const struct workload *workload, const char *name);
+const char *param_valid_values(const struct param *param);
+const char *unknown_setting(const struct workload *workload, const char *settings); /* or NULL */
+const char *stored_settings(const struct workload *workload, const char *settings);
+struct strings changed_settings(const char *workload, const char *settings);
+
+/* key.c: a point as files name it, which may be of a workload that we do not have */
+struct point_key {
+	const char *workload, *mode, *numa, *pin, *pages, *params;
+	unsigned int tasks; /* 0: not given */
+	size_t size;
+};
+
+const char *key_field(const struct point_key *key, const char *axis);
+const char *point_id(const struct point_key *key);		     /* equal for the same work */
+const char *line_key(const struct point_key *key, const char *axis); /* all but that axis */
+struct strings settings_of(const struct point_key *key); /* "thread", "size=4K"; not its tasks */
+const char *command_of(const struct point_key *key);	 /* as given with --exec; or NULL */
+
+/* entry.c: a point of a plan */
+struct entry {
+	const struct workload *workload;
+	struct point point;
+	const char *params;
+	unsigned int workers;
+	struct demand demand;
+	bool explain;	  /* also run the passes that look for causes */
+	const char *skip; /* why it is not run anywhere; or NULL */
+};
+
+/* Both return what is wrong, or NULL. */
+const char *init_entry(struct entry *entry, const struct workload *workload, const struct point *at,
+		       const char *settings);
+const char *entry_from_key(struct entry *entry, const struct point_key *key);
+struct point_key entry_key(const struct entry *entry);
+const char *describe_entry(const struct entry *entry);
+struct strings entry_commands(const struct entry *entry);
+
+/* plan.c */
+enum suite { SUITE_NONE, SUITE_STRESS, SUITE_FULL, SUITE_CHECK };
+enum explain { EXPLAIN_SUITE, EXPLAIN_ALL, EXPLAIN_NONE };
+
+struct dimension {
+	const char *name;
+	struct strings values;
+};
+
+DEFINE_LIST(dimensions, struct dimension);
+
+struct request {
+	struct workloads workloads;
+	enum suite suite;
+	struct dimensions sweep; /* axes and parameters */
+	double seconds, timeout; /* 0: the default */
+	unsigned int repeat;
+	enum explain explain;
+	bool exact, many_boots;
+	const char *folder;
+	const char *user_block, *testbed_block; /* memory blocks that may be taken offline */
+};
+
+struct plan {
+	LIST(struct entry) entries;
+	double seconds, timeout;
+	unsigned int repeat;
+	bool exact, check;
+	bool unsampled;	    /* earlier boots have taken the profiles and lock waits */
+	const char *folder; /* for workloads' files; "" is $TMPDIR where it runs */
+};
+
+struct strings *dimension_values(struct dimensions *sweep, const char *name); /* added if new */
+void add_dimension(struct dimensions *sweep, const char *name, struct strings values);
+void check_request(struct request *request); /* and fill in the suite's workloads */
+struct plan make_plan(const struct request *request, const struct cpu_counts *counts);
+
+/* metric.c */
+struct metric {
+	const char *name, *unit;
+	double value;
+};
+
+DEFINE_LIST(metrics, struct metric);
+
+void add_metric(struct metrics *metrics, const char *name, double value, const char *unit);
+double find_metric(const struct metrics *metrics, const char *name); /* or NAN */
+bool is_headline(const char *metric);
+int direction_of(const char *unit); /* +1: higher is better; -1: lower is; 0: neither */
+
+/* One run of an entry, in a fresh process. */
+enum pass { PASS_TIME, PASS_LATENCY, PASS_PROBE };
+enum latency { LATENCY_NONE, LATENCY_ONLY, LATENCY_TOO };
+
+extern const char *const status_names[]; /* of enum trial_status, as stored */
+
+struct trial {
+	const struct plan *plan;
+	const struct entry *entry;
+	LIST(int) cpus;			      /* that it may use */
+	uint64_t (*guest_instructions)(void); /* so far; only under --exact */
+	double seconds, timeout;
+	enum latency latency;
+
+	/* Set as the window closes, from the gate's opening to the end of the workers' span. */
+	bool finished, has_own_figure, counted;
+	double window_ns, instructions; /* these include deferred work; NAN if it never ended */
+
+	enum trial_status status;
+	const char *reason;
+	struct metrics metrics;
+	double ops;
+	const char *pages; /* as obtained; NULL if the workload has none to verify */
+	bool pages_as_asked;
+	bool stuck;			       /* a task survived SIGKILL */
+	const char *kernel_log, *kernel_error; /* NULL if there was none */
+};
+
+/* The later an outcome is here, the more it matters. */
+enum check_outcome {
+	CHECK_NOT_RUN,
+	CHECK_PASS,
+	CHECK_NOT_AFFECTED,
+	CHECK_CANNOT_TELL,
+	CHECK_KNOWN_FAULT,
+	CHECK_AFFECTED,
+	CHECK_NEW_FAULT,
+};
+
+struct check {
+	const struct entry *entry;
+	enum check_outcome outcome;
+	const char *why;
+};
+
+DEFINE_LIST(checks, struct check);
+
+/* dataset.c: all that one kernel measured */
+struct value {
+	double value;
+	size_t boot;
+};
+
+struct series {
+	const char *metric, *unit;
+	LIST(struct value) values;
+};
+
+struct record {
+	struct point_key key;
+	const char *id;
+	LIST(size_t) series;
+	struct strings versions, pages_obtained;
+	const char *wrong_pages; /* what was asked for and not obtained */
+	const char *note;	 /* on a trial that was ok */
+	const char *failure;	 /* why a trial gave no value */
+	enum trial_status failure_status;
+	struct strings unexplained; /* why a pass that looks for causes did not run */
+	unsigned int passed;	    /* trials that were ok */
+};
+
+struct boot {
+	const char *name, *folder;
+	struct facts facts;
+};
+
+struct incident {
+	size_t record, boot;
+	const char *what;
+	bool ended_trial; /* unlike a warning */
+	bool hang, known; /* known: no release has a fix */
+};
+
+enum engine { ENGINE_HARDWARE, ENGINE_EMULATION, ENGINE_COUNTING };
+
+struct dataset {
+	const char *label, *path;
+	LIST(struct boot) boots;
+	LIST(struct record) records;
+	LIST(struct series) series;
+	LIST(struct incident) incidents; /* the kernel misbehaved */
+	struct strings notes;
+	enum engine engine;
+	bool virtual_machine,
+		sequential; /* sequential: boots stopped when the verdicts were clear */
+	LIST(struct strings) common_settings; /* of all the points of each workload */
+	struct map boot_names, workload_names, record_ids, series_keys;
+	struct map raw_keys;
+	LIST(size_t) raw_records; /* the record of each raw key */
+	struct buf key;
+	struct pool *scratch;
+};
+
+DEFINE_LIST(datasets, struct dataset *);
+
+size_t add_boot(struct dataset *data, const char *name);
+size_t add_record(struct dataset *data, const struct point_key *key);
+bool add_value(struct dataset *data, size_t record, size_t boot, const char *metric, double value,
+	       const char *unit); /* false: the unit does not fit the earlier ones */
+const struct record *matching_record(const struct dataset *data, const struct record *record);
+const struct series *find_series(const struct dataset *data, const struct record *record,
+				 const char *metric);
+struct strings common_settings(const struct dataset *data, const struct point_key *key);
+const char *dataset_fact(const struct dataset *data, const char *key); /* of its first boot */
+const char *host_of(const struct dataset *data);
+
+#endif

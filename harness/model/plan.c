@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A request becomes a list of points.  Each workload's sweep is built in layers,
+ * a later one replacing whole axes: built-in defaults, the workload's defaults,
+ * its part of the suite, the user's options.  Where the defaults have alternatives,
+ * the first is that layer, and outside a suite each is run.
+ */
+#include "harness/model/model.h"
+
+#define MAX_POINTS 100000
+
+struct planner {
+	const struct request *request;
+	const struct cpu_counts *machine;
+	const struct workload *workload;
+	struct plan plan;
+	struct map seen;
+	bool may_use_block;
+};
+
+struct strings *dimension_values(struct dimensions *sweep, const char *name)
+{
+	for_each(dimension, sweep)
+		if (same(dimension->name, name))
+			return &dimension->values;
+	push(sweep)->name = name;
+	return &sweep->at[sweep->n - 1].values;
+}
+
+/* An option that is given twice has the values of both. */
+void add_dimension(struct dimensions *sweep, const char *name, struct strings values)
+{
+	struct strings *all = dimension_values(sweep, name);
+
+	for_each(value, &values)
+		strings_add(all, *value);
+}
+
+/* Returns whether it holds the word "explain". */
+static bool add_layer(struct dimensions *sweep, const char *text)
+{
+	const struct strings words = split(text, " ");
+
+	for_each(word, &words) {
+		const size_t len = strcspn(*word, "=");
+
+		if ((*word)[len])
+			*dimension_values(sweep, copy_text(*word, len)) = split(*word + len + 1,
+										",");
+	}
+	return strings_find(&words, "explain") >= 0;
+}
+
+static const char *suite_sweep(const struct workload *workload, enum suite suite)
+{
+	const char *const sweeps[] = {
+		[SUITE_NONE] = NULL, workload->stress, workload->full, workload->check
+	};
+
+	return sweeps[suite];
+}
+
+static void check_param(const struct request *request, const struct dimension *dimension)
+{
+	struct strings known = { 0 };
+	const struct param *named = NULL;
+	const struct params shared = params_from(COMMON_PARAMS);
+
+	for_each(value, &dimension->values) {
+		bool taken = false;
+
+		for_each(workload, &request->workloads) {
+			const struct param *param = find_param(*workload, dimension->name);
+
+			taken |= param && parse_param(param, *value, &(long){ 0 });
+			named = param ?: named;
+		}
+		if (named && !taken)
+			die(EXIT_USAGE, "bad --set %s=%.100s; valid: %s", dimension->name, *value,
+			    param_valid_values(named));
+	}
+	if (named)
+		return;
+	for_each(workload, &request->workloads) {
+		const struct params own = params_from((*workload)->source);
+
+		for_each(param, &own)
+			strings_add_new(&known, (*param)->name);
+	}
+	for_each(param, &shared)
+		strings_add(&known, (*param)->name);
+	die(EXIT_USAGE, "no parameter '%s' in the chosen workloads; valid: %s", dimension->name,
+	    join(&known, ", "));
+}
+
+void check_request(struct request *request)
+{
+	if (!request->workloads.n) {
+		request->suite = request->suite ?: SUITE_STRESS;
+		for_each(workload, &all_workloads)
+			if (suite_sweep(*workload, request->suite))
+				*push(&request->workloads) = *workload;
+	}
+	for_each(dimension, &request->sweep) {
+		if (axis_named(dimension->name) < NR_AXES)
+			check_axis(axis_named(dimension->name), &dimension->values);
+		else
+			check_param(request, dimension);
+	}
+}
+
+static const char *needs_more_cpus(const struct entry *entry)
+{
+	if (entry->workload->flags & CORRECTNESS)
+		return "looks for races, which needs more than one CPU; leave out --exact";
+	if (entry->point.tasks > 1)
+		return "needs more than one CPU, and --exact has one; use --tasks 1, or leave out --exact";
+	return entry->demand.needs.cpus > 1 ?
+		       "needs more than one CPU, and --exact has one; leave out --exact" :
+		       NULL;
+}
+
+/* A workload asks for a block by pointing needs.memory_block at one of its text parameters. */
+static void assign_block(struct entry *entry, const char *block)
+{
+	const struct params own = params_from(entry->workload->source);
+	const struct point at = entry->point;
+
+	for_each(param, &own)
+		if ((*param)->text && *(*param)->text == entry->demand.needs.memory_block)
+			init_entry(entry, entry->workload, &at,
+				   format("%s;%s=%s", entry->params, (*param)->name,
+					  escape_item(block)));
+}
+
+static void add_entry(struct planner *p, const struct dimensions *sweep, const size_t *chosen,
+		      bool explain)
+{
+	const char *block = p->request->testbed_block ?: p->request->user_block;
+	struct buf params = { 0 };
+	struct point at = { 0 };
+	struct entry entry;
+
+	for (size_t i = 0; i < sweep->n; i++) {
+		const char *name = sweep->at[i].name, *value = sweep->at[i].values.at[chosen[i]];
+
+		if (axis_named(name) < NR_AXES)
+			set_axis(&at, axis_named(name), value);
+		else
+			buf_itemf(&params, ";", "%s=%s", name, escape_item(value));
+	}
+	if (at.pages == PAGES_DEFAULT && p->workload->flags & ONLY_HUGETLB)
+		set_axis(&at, AXIS_PAGES, format_size(page_table_span()));
+
+	const char *refusal = init_entry(&entry, p->workload, &at, buf_text(&params));
+
+	if (refusal) {
+		say("Left out: %s.", refusal);
+		return;
+	}
+	p->may_use_block |= entry.skip || entry.demand.needs.memory_block;
+	if (block && entry.demand.needs.memory_block)
+		assign_block(&entry, block);
+	entry.skip = entry.skip							  ?:
+			     (p->request->exact ? needs_more_cpus(&entry) : NULL) ?:
+			     entry.demand.needs.unfit;
+
+	const struct point_key key = entry_key(&entry);
+	const size_t index = map_intern(&p->seen, point_id(&key));
+
+	if (index == MAX_POINTS)
+		die(EXIT_USAGE, "the sweep has over %d points; give fewer values", MAX_POINTS);
+	if (index >= p->plan.entries.n)
+		*push(&p->plan.entries) = entry;
+	p->plan.entries.at[index].explain |= explain && !(p->workload->flags & CORRECTNESS);
+}
+
+/* Counts through every combination, with the task count changing fastest. */
+static void add_combinations(struct planner *p, struct dimensions *sweep, bool explain)
+{
+	const struct dimension tasks = { "tasks",
+					 expand_tasks(&sweep->at[AXIS_TASKS].values, p->machine) };
+	size_t *chosen = xalloc(sweep->n * sizeof(*chosen));
+	size_t digit = 0;
+
+	sweep->at[AXIS_TASKS] = sweep->at[0];
+	sweep->at[0] = tasks;
+	while (digit < sweep->n) {
+		add_entry(p, sweep, chosen, explain);
+		for (digit = 0; digit < sweep->n && ++chosen[digit] == sweep->at[digit].values.n;
+		     digit++)
+			chosen[digit] = 0;
+	}
+}
+
+static struct strings alternatives_of(const char *sweep)
+{
+	return split(sweep && *sweep ? sweep : " ", "|");
+}
+
+static void add_alternative(struct planner *p, const char *alternative)
+{
+	const struct request *request = p->request;
+	struct dimensions sweep = { 0 };
+
+	for (enum axis axis = 0; axis < NR_AXES; axis++)
+		push(&sweep)->name = axis_names[axis];
+	add_layer(&sweep, DEFAULT_SWEEP);
+	add_layer(&sweep, alternatives_of(p->workload->defaults).at[0]);
+
+	const bool explain = add_layer(&sweep, alternative);
+
+	for_each(dimension, &request->sweep) {
+		const enum axis axis = axis_named(dimension->name);
+
+		if (axis == NR_AXES ? !!find_param(p->workload, dimension->name) :
+				      axis != AXIS_SIZE || p->workload->size)
+			*dimension_values(&sweep, dimension->name) = dimension->values;
+	}
+	add_combinations(p, &sweep,
+			 request->explain == EXPLAIN_ALL ||
+				 (request->explain == EXPLAIN_SUITE && explain));
+}
+
+struct plan make_plan(const struct request *request, const struct cpu_counts *machine)
+{
+	struct planner p = { .request = request, .machine = machine };
+	/* Where there are many boots, they are the repeats that count. */
+	const unsigned int repeat = request->many_boots || request->suite == SUITE_CHECK ? 1 : 3;
+
+	p.plan = (struct plan){
+		.seconds = request->seconds	  ?:
+				   request->exact ? 0.04 :
+						    DEFAULT_SECONDS,
+		.timeout = request->timeout,
+		.repeat = request->repeat ?: repeat,
+		.exact = request->exact,
+		.check = request->suite == SUITE_CHECK,
+		.folder = request->folder ?: "",
+	};
+	for_each(workload, &request->workloads) {
+		const char *text = suite_sweep(*workload, request->suite);
+		const struct strings alternatives = alternatives_of(text ?: (*workload)->defaults);
+
+		p.workload = *workload;
+		for_each(alternative, &alternatives)
+			add_alternative(&p, *alternative);
+	}
+	if (request->user_block && !p.may_use_block)
+		die(EXIT_USAGE, "no chosen point takes memory offline; leave out --hotplug-block");
+	return p.plan;
+}

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The probe of the whole machine's counters: interrupts, vmstat and idle time. */
+#include "harness/probe/probe.h"
+
+#define QUIET_IDLE_PERCENT 90
+#define QUIET_SAMPLE_US 100000
+#define SECONDS_FOR_QUIET 10
+#define BOOT_SECONDS 120
+
+static struct snapshot take_snapshot(void)
+{
+	return (struct snapshot){ read_file("/proc/interrupts"), read_file("/proc/vmstat"),
+				  read_file("/proc/stat") };
+}
+
+/* The words after the colon of the line that ends in `row`: one count per online CPU. */
+static struct strings interrupt_row(const char *table, const char *row)
+{
+	const char *end = strstr(table, format("%s\n", row));
+	const char *colon = end ? memrchr(table, ':', end - table) : NULL;
+
+	return split(colon ? copy_text(colon + 1, end - colon - 1) : "", " ");
+}
+
+double ipis_between(const char *before, const char *after, const char *row)
+{
+	if (!before || !after)
+		return NAN;
+
+	const size_t header = strcspn(before, "\n");
+	const struct strings old = interrupt_row(before, row), now = interrupt_row(after, row);
+	double sum = 0;
+
+	/* The columns no longer match if a CPU went on or off line. */
+	if (!now.n || old.n != now.n || strncmp(before, after, header + 1) != 0)
+		return NAN;
+	/* Each CPU's count is 32 bits wide, and wraps. */
+	for (size_t i = 0; i < now.n && isdigit((unsigned char)*now.at[i]); i++)
+		sum += (uint32_t)(strtoull(now.at[i], NULL, 10) - strtoull(old.at[i], NULL, 10));
+	return sum;
+}
+
+static void cpu_ticks(const char *stat, double sign, double *idle, double *total)
+{
+	enum { IDLE = 3, IOWAIT, FIELDS = 8 }; /* later fields repeat guest time */
+	char *cursor = (char *)stat + strcspn(stat, " ");
+
+	for (int field = 0; field < FIELDS; field++) {
+		const double ticks = sign * strtod(cursor, &cursor);
+
+		*total += ticks;
+		if (field == IDLE || field == IOWAIT)
+			*idle += ticks;
+	}
+}
+
+static double idle_percent(const struct snapshot *before, const struct snapshot *after)
+{
+	double idle = 0, total = 0;
+
+	if (!before->stat || !after->stat)
+		return NAN;
+	cpu_ticks(before->stat, -1, &idle, &total);
+	cpu_ticks(after->stat, +1, &idle, &total);
+	return total > 0 ? 100 * MAX(idle, 0) / total : NAN;
+}
+
+/* Most nr_ entries are levels, not events. */
+static bool counts_events(const char *name)
+{
+	static const char *const events[] = { "nr_tlb", "nr_dirtied", "nr_written", "nr_foll_pin",
+					      NULL };
+
+	return (!starts_with(name, "nr_") || contains_any(name, events)) &&
+	       !same(name, "workingset_nodes");
+}
+
+static void add_vmstat_deltas(struct metrics *metrics, const char *before, const char *after,
+			      double ops)
+{
+	const struct strings old = split(before, " \n"), new = split(after, " \n");
+
+	for (size_t i = 0; i + 1 < MIN(old.n, new.n); i += 2) {
+		const unsigned long delta = strtoul(new.at[i + 1], NULL, 10) -
+					    strtoul(old.at[i + 1], NULL, 10);
+
+		if ((long)delta > 0 && same(old.at[i], new.at[i]) && counts_events(new.at[i]))
+			add_metric(metrics, format("vmstat.%s", new.at[i]), delta / ops, "1/op");
+	}
+}
+
+void add_counter_deltas(struct metrics *metrics, const struct snapshot *before,
+			const struct snapshot *after, double ops)
+{
+	/* arm64 has no TLB row: its hardware broadcasts invalidations. */
+	static const struct fact rows[] = { { "ipi_call", "Function call interrupts" },
+					    { "ipi_tlb", "TLB shootdowns" },
+					    { "ipi_reschedule", "Rescheduling interrupts" } };
+
+	add_metric(metrics, "idle", idle_percent(before, after), "%");
+	for (const struct fact *row = rows; row < rows + ARRAY_SIZE(rows); row++)
+		add_metric(metrics, row->key,
+			   ipis_between(before->interrupts, after->interrupts, row->value) / ops,
+			   "1/op");
+	add_vmstat_deltas(metrics, before->vmstat, after->vmstat, ops);
+}
+
+static void add_rate(struct facts *facts, const char *key, double value)
+{
+	add_fact(facts, key, isnan(value) ? NULL : format("%.0f", value));
+}
+
+/*
+ * Waits until the machine is idle, and adds what it was doing then.  A short run
+ * waits no longer than it will take, unless the boot itself may still be going on.
+ */
+void wait_for_idle(struct facts *facts, double run_seconds)
+{
+	const double start = now_seconds();
+	const double longest = clock_ns(CLOCK_BOOTTIME) / 1e9 < BOOT_SECONDS ?
+				       SECONDS_FOR_QUIET :
+				       MIN(run_seconds, SECONDS_FOR_QUIET);
+	struct snapshot before;
+	struct metrics rates;
+
+	do {
+		const double began = now_seconds();
+
+		before = take_snapshot();
+		usleep(QUIET_SAMPLE_US);
+
+		const struct snapshot after = take_snapshot();
+
+		rates = (struct metrics){ 0 };
+		add_counter_deltas(&rates, &before, &after, now_seconds() - began);
+	} while (!(find_metric(&rates, "idle") >= QUIET_IDLE_PERCENT) &&
+		 now_seconds() - start < longest && !interrupted);
+
+	const double faults = find_metric(&rates, "vmstat.pgfault");
+	const bool counts_faults = number_after(before.vmstat, "pgfault ") >= 0;
+
+	add_rate(facts, "idle_pct", find_metric(&rates, "idle"));
+	add_rate(facts, "idle_faults_per_s", isnan(faults) && counts_faults ? 0 : faults);
+	add_rate(facts, "idle_ipis_per_s", find_metric(&rates, "ipi_call"));
+	add_fact(facts, "quiet", find_metric(&rates, "idle") < QUIET_IDLE_PERCENT ? "never" : NULL);
+}
+
+static const char *begin_run(const struct trial *trial, struct facts *facts)
+{
+	if (!trial->plan->exact)
+		wait_for_idle(facts,
+			      trial->plan->seconds * trial->plan->entries.n * trial->plan->repeat);
+	return NULL;
+}
+
+/* The state is the snapshots before and after the window. */
+static void read_counters(void *state, struct trial *trial)
+{
+	((struct snapshot *)state)[trial->finished] = take_snapshot();
+}
+
+static void add_counters(void *state, struct trial *trial)
+{
+	struct snapshot *snapshots = state;
+
+	if (trial->plan->exact) /* it has slept on either side of the window */
+		snapshots->stat = NULL;
+	add_counter_deltas(&trial->metrics, &snapshots[0], &snapshots[1], trial->ops);
+}
+
+static const struct probe counters = {
+	.applies = keeps_counters,
+	.begin_run = begin_run,
+	.state_size = 2 * sizeof(struct snapshot),
+	.on = { [WINDOW_OPENS] = read_counters,
+		[WINDOW_CLOSED] = read_counters,
+		[TRIAL_ENDED] = add_counters },
+};
+REGISTER(probes, 20, counters);

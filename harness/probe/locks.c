@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The probe of kernel locks, by caller.  Waits come from lock:contention_begin and _end.
+ * Sleeps come from the stack at each context switch, which needs no Linux 5.19.
+ */
+#include <linux/mount.h>
+#include <sys/syscall.h>
+
+#include "harness/probe/probe.h"
+
+#define MAX_EVENTS (4 * MIB)
+
+/* include/trace/events/lock.h */
+enum { SPIN = 1, READ = 2, WRITE = 4, RT = 8, PERCPU = 16, MUTEX = 32 };
+
+struct event {
+	uint64_t lock, time;
+	const char *caller; /* NULL ends a wait */
+	uint32_t tid, flags;
+};
+
+struct waits {
+	double count, total_ns, longest_ns;
+};
+
+struct locks {
+	struct sampler sampler;
+	LIST(struct event) events;
+	long begin_id, lock_offset, flags_offset;
+	bool traced;
+	struct map sleep_places;
+	LIST(double) sleeps;
+	double switches;
+};
+
+static bool applies(const struct plan *plan, enum pass pass)
+{
+	return !plan->exact; /* whose one CPU never waits for another */
+}
+
+/* Where tracefs is not mounted, a detached mount reads it and leaves nothing behind. */
+static const char *event_format(const char *name)
+{
+	const char *text = read_file(format("/sys/kernel/tracing/events/lock/%s/format", name));
+	const int context = text ? -1 : (int)syscall(SYS_fsopen, "tracefs", FSOPEN_CLOEXEC);
+
+	if (context < 0)
+		return text;
+	syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0);
+
+	const int root = (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, 0);
+
+	text = read_file(format("/proc/self/fd/%d/events/lock/%s/format", root, name));
+	close(root);
+	close(context);
+	return text;
+}
+
+static long field_offset(const char *layout, const char *name)
+{
+	const char *key = format("%s;\toffset:", name), *found = strstr(layout, key);
+
+	return found ? strtol(found + strlen(key), NULL, 10) : -1;
+}
+
+static void note_switch(struct locks *locks, const struct sample *sample)
+{
+	char *place = lock_slept_on(sample->stack, sample->depth);
+
+	locks->switches += sample->depth > 1;
+	if (!place)
+		return;
+
+	const size_t index = map_intern(&locks->sleep_places, place);
+
+	*item_for(&locks->sleeps, index) += 1;
+	xfree(place);
+}
+
+static void note_event(void *state, const struct sample *sample)
+{
+	struct locks *locks = state;
+	struct event event = { .time = sample->time, .tid = sample->tid };
+	uint16_t id;
+
+	if (sample->raw_len <= sizeof(uint32_t)) { /* only padding: it is no tracepoint */
+		note_switch(locks, sample);
+		return;
+	}
+	if (locks->events.n == MAX_EVENTS ||
+	    sample->raw_len < locks->flags_offset + sizeof(event.flags)) {
+		locks->sampler.lost++;
+		return;
+	}
+	memcpy(&id, sample->raw, sizeof(id));
+	memcpy(&event.lock, sample->raw + locks->lock_offset, sizeof(void *));
+	memcpy(&event.flags, sample->raw + locks->flags_offset, sizeof(event.flags));
+	if (id == locks->begin_id)
+		event.caller = lock_caller(sample->stack, sample->depth);
+	*push(&locks->events) = event;
+}
+
+static void open_locks(void *state, struct trial *trial)
+{
+	struct locks *locks = state;
+	const char *begin = event_format("contention_begin"), *end = event_format("contention_end");
+
+	if (begin && end) {
+		locks->begin_id = number_after(begin, "ID:");
+		locks->lock_offset = field_offset(begin, "lock_addr");
+		locks->flags_offset = field_offset(begin, " flags");
+		locks->traced = locks->lock_offset >= 0 && locks->flags_offset > locks->lock_offset;
+	}
+
+	struct perf_event_attr attrs[] = {
+		{ .type = PERF_TYPE_SOFTWARE,
+		  .config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+		  .sample_period = 1 },
+		{ .type = PERF_TYPE_TRACEPOINT, .config = locks->begin_id, .sample_period = 1 },
+		{ .type = PERF_TYPE_TRACEPOINT,
+		  .config = number_after(end, "ID:"),
+		  .sample_period = 1 },
+	};
+
+	locks->sampler.consume = note_event;
+	sampler_open(state, attrs, locks->traced ? ARRAY_SIZE(attrs) : 1, trial);
+}
+
+static const char *lock_kind(uint32_t flags)
+{
+	if (flags & (MUTEX | RT))
+		return "mutex";
+	if (flags & SPIN)
+		return flags & (READ | WRITE) ? "rwlock" : "spinlock";
+	return flags & READ ? "rwsem read" : flags & WRITE ? "rwsem write" : "semaphore";
+}
+
+static int by_task_lock_and_time(const void *a, const void *b)
+{
+	const struct event *x = a, *y = b;
+
+	return CMP(x->tid, y->tid) ?: CMP(x->lock, y->lock) ?: CMP(x->time, y->time);
+}
+
+static void add_waits(struct locks *locks, struct trial *trial)
+{
+	const struct event *begin = NULL;
+	LIST(struct waits) waits = { 0 };
+	struct map callers = { 0 };
+	char name[256];
+
+	sort_list(&locks->events, by_task_lock_and_time);
+	for_each(event, &locks->events) {
+		if (begin && (begin->tid != event->tid || begin->lock != event->lock))
+			begin = NULL;
+		/* A mutex begins twice, spinning and then asleep: the first counts. */
+		if (event->caller &&
+		    !(begin && begin->flags & MUTEX && begin->flags != event->flags))
+			begin = event;
+		if (event->caller || !begin)
+			continue;
+		snprintf(name, sizeof(name), "%s in %s", lock_kind(begin->flags), begin->caller);
+
+		const size_t index = map_intern(&callers, name);
+		struct waits *sum = item_for(&waits, index);
+
+		sum->count++;
+		sum->total_ns += event->time - begin->time;
+		sum->longest_ns = MAX(sum->longest_ns, event->time - begin->time);
+		begin = NULL;
+	}
+	add_metric(&trial->metrics, "lock_events_lost", locks->sampler.lost, "count");
+	for (size_t i = 0; i < waits.n; i++) {
+		const char *caller = callers.keys.at[i];
+
+		add_metric(&trial->metrics, format("lock_waits.%s", caller),
+			   waits.at[i].count / trial->ops, "1/op");
+		add_metric(&trial->metrics, format("lock_time.%s", caller),
+			   waits.at[i].total_ns / trial->ops, "ns/op");
+		add_metric(&trial->metrics, format("lock_longest.%s", caller),
+			   waits.at[i].longest_ns, "ns");
+	}
+}
+
+static void add_locks(void *state, struct trial *trial)
+{
+	struct locks *locks = state;
+
+	perf_close(locks->sampler.events);
+	/* A kernel without an unwinder gives no stacks, and then nothing is known. */
+	add_metric(&trial->metrics, "switch_samples", locks->switches ?: NAN, "count");
+	for (size_t i = 0; i < locks->sleeps.n; i++)
+		add_metric(&trial->metrics,
+			   format("lock_sleeps.%s", locks->sleep_places.keys.at[i]),
+			   locks->sleeps.at[i] / trial->ops, "1/op");
+	add_metric(&trial->metrics, "switch_samples_lost", locks->sampler.lost, "count");
+	if (locks->traced)
+		add_waits(locks, trial);
+}
+
+static const struct probe locks_probe = {
+	.own_pass = "locks",
+	.applies = applies,
+	.state_size = sizeof(struct locks),
+	.on = { [TRIAL_BEGINS] = open_locks, SAMPLER_EVENTS, [TRIAL_ENDED] = add_locks },
+};
+REGISTER(probes, 60, locks_probe);

@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table of probes. */
+#include "harness/probe/probe.h"
+
+struct probes probes;
+
+bool probe_applies(const struct probe *probe, const struct plan *plan, enum pass pass)
+{
+	return !probe->applies || probe->applies(plan, pass);
+}
+
+/* The other passes distort them, but a check has no other. */
+bool keeps_counters(const struct plan *plan, enum pass pass)
+{
+	return pass == PASS_TIME || plan->check;
+}
+
+void activate_probe(struct active_probes *active, const struct probe *probe)
+{
+	*push(active) = (struct active_probe){ probe, xalloc(probe->state_size) };
+}
+
+/* Returns whether any of them takes that event. */
+bool notify_probes(const struct active_probes *active, enum trial_event event, struct trial *trial)
+{
+	bool taken = false;
+
+	for (size_t i = 0; i < active->n; i++) {
+		const struct active_probe *to =
+			&active->at[event == WINDOW_CLOSED ? active->n - 1 - i : i];
+
+		if (to->probe->on[event]) {
+			to->probe->on[event](to->state, trial);
+			taken = true;
+		}
+	}
+	return taken;
+}

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What watches a trial from outside.  Each probe is one file, with a struct probe. */
+#ifndef FAULTLINE_PROBE_H
+#define FAULTLINE_PROBE_H
+
+#include <linux/perf_event.h>
+
+#include "harness/model/model.h"
+
+/* Probes are told in the order of their ranks, except of the window's closing. */
+enum trial_event {
+	TRIAL_BEGINS,  /* before its process does; a probe that cannot work skips the trial */
+	WARM_UP_POLL,  /* every few milliseconds */
+	WINDOW_OPENS,  /* the highest rank is nearest to the window, and disturbs least */
+	WINDOW_POLL,   /* every few milliseconds */
+	WINDOW_CLOSED, /* always follows WINDOW_OPENS */
+	TRIAL_ENDED,   /* always, whatever was left out before: add the metrics and clean up */
+	NR_TRIAL_EVENTS
+};
+
+struct probe {
+	const char *own_pass; /* the name of a pass for it alone, if it disturbs what it watches */
+	bool (*applies)(const struct plan *plan, enum pass pass); /* NULL: always */
+	/* Once, with a trial that has no entry yet.  Returns why none can be run, or NULL. */
+	const char *(*begin_run)(const struct trial *trial, struct facts *facts);
+	size_t state_size; /* zeroed for each trial, and freed after it */
+	void (*on[NR_TRIAL_EVENTS])(void *state, struct trial *trial);
+};
+
+extern DEFINE_LIST(probes, const struct probe *) probes;
+
+/* probe.c */
+struct active_probe {
+	const struct probe *probe;
+	void *state;
+};
+
+DEFINE_LIST(active_probes, struct active_probe);
+
+bool probe_applies(const struct probe *probe, const struct plan *plan, enum pass pass);
+bool keeps_counters(const struct plan *plan, enum pass pass);
+void activate_probe(struct active_probes *active, const struct probe *probe);
+bool notify_probes(const struct active_probes *active, enum trial_event event, struct trial *trial);
+
+/* counters.c.  The files as read, so that parsing stays outside the window. */
+struct snapshot {
+	const char *interrupts, *vmstat, *stat;
+};
+
+double ipis_between(const char *before, const char *after, const char *row); /* or NAN */
+void add_counter_deltas(struct metrics *metrics, const struct snapshot *before,
+			const struct snapshot *after, double ops);
+void wait_for_idle(struct facts *facts, double run_seconds);
+
+/* kernel_log.c */
+bool kernel_log_open(void);			 /* reads from now on */
+const char *first_kernel_error(const char *log); /* a warning, oops, stall and so on; or NULL */
+
+/* perf_libperf.c or perf_syscall.c: events on each of the trial's CPUs.  All else uses these. */
+struct perf_events;
+
+extern const char perf_backend[];
+/* NULL, with errno, if it fails. */
+struct perf_events *perf_open(struct perf_event_attr *attrs, size_t count,
+			      const struct trial *trial);
+bool perf_map(struct perf_events *events, size_t ring_bytes);
+void perf_enable(struct perf_events *events, bool enable);
+double perf_count(struct perf_events *events); /* over all CPUs; NAN if it never ran on one */
+void perf_drain(struct perf_events *events, void (*take)(void *context, const void *record),
+		void *context);
+void perf_close(struct perf_events *events); /* may be NULL */
+
+/* pmu.c */
+struct perf_events *open_counter(uint32_t type, uint64_t config, const struct trial *trial);
+
+/* sampler.c: kernel stacks from those events.  A probe's state starts with its sampler. */
+struct sample {
+	uint32_t tid;
+	uint64_t time;
+	const uint64_t *stack;
+	size_t depth;
+	const char *raw;
+	size_t raw_len;
+};
+
+struct sampler {
+	struct perf_events *events;
+	void (*consume)(void *state, const struct sample *sample);
+	uint64_t lost;
+};
+
+#define SAMPLER_EVENTS                                                 \
+	[WINDOW_OPENS] = sampler_start, [WINDOW_POLL] = sampler_drain, \
+	[WINDOW_CLOSED] = sampler_stop
+
+/* Sets the trial's status: skipped, with the reason, if it cannot sample. */
+void sampler_open(struct sampler *sampler, struct perf_event_attr *attrs, size_t count,
+		  struct trial *trial);
+void sampler_start(void *sampler, struct trial *trial);
+void sampler_drain(void *sampler, struct trial *trial);
+void sampler_stop(void *sampler, struct trial *trial);
+
+/* symbols.c */
+bool load_symbols(void);
+const char *symbol_at(uint64_t address);
+
+/* lock_stacks.c: what a kernel stack says of a lock */
+const char *lock_caller(const uint64_t *stack, size_t depth);
+char *lock_slept_on(const uint64_t *stack, size_t depth); /* "KIND in CALLER", or NULL */
+
+#endif

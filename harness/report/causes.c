@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Causes as lines such as "function-call IPIs per child: 2 -> 91". */
+#include "harness/report/report.h"
+
+static const struct fact plain_names[] = {
+	{ "ipi_call", "function-call IPIs" },	   { "ipi_tlb", "TLB shootdown IPIs" },
+	{ "ipi_reschedule", "rescheduling IPIs" }, { "cpu_cycles", "cycles" },
+	{ "cpu_instructions", "instructions" },
+};
+
+static const char *plain_name(const char *metric)
+{
+	const char *name = fact(
+		&(struct facts){ (struct fact *)plain_names, ARRAY_SIZE(plain_names) }, metric);
+
+	return *name			      ? name :
+	       starts_with(metric, "vmstat.") ? metric + strlen("vmstat.") :
+						replace_all(metric, "_", " ");
+}
+
+const char *operation_name(const struct cell *cell)
+{
+	const struct series *rate = series_on(cell, 0, "rate");
+	const char *name = dataset_fact(cell->pair->base,
+					format("operation.%s", cell->key->workload));
+
+	return *name ? name :
+	       rate  ? printable(copy_text(rate->unit, strcspn(rate->unit, "/"))) :
+		       "operation";
+}
+
+static const char *moved(const char *what, double from, double to, const char *unit)
+{
+	return format("%s: %s -> %s", printable(what), quantity(from, unit), quantity(to, unit));
+}
+
+static const char *lock_line(const struct cell *cell, const char *caller)
+{
+	const char *count = format("lock_waits.%s", caller), *time = format("lock_time.%s", caller),
+		   *longest = format("lock_longest.%s", caller);
+
+	return format("%s; %s; %s",
+		      moved(format("%s, waits per %s", caller, operation_name(cell)),
+			    range_of(cell, 0, count).mean, range_of(cell, 1, count).mean, ""),
+		      moved("their time", range_of(cell, 0, time).mean,
+			    range_of(cell, 1, time).mean, "ns"),
+		      moved("longest", range_of(cell, 0, longest).max,
+			    range_of(cell, 1, longest).max, "ns"));
+}
+
+static const char *worker_rates(const struct cell *cell, int side)
+{
+	return format("%s to %s", figure(range_of(cell, side, "slowest_worker_rate").mean),
+		      figure(range_of(cell, side, "fastest_worker_rate").mean));
+}
+
+static const char *cause_text(const struct cell *cell, const struct cause *cause)
+{
+	const char *per_op = format("%s per %s", plain_name(cause->metric), operation_name(cell));
+	const char *place = strchr(cause->metric, '.') ? strchr(cause->metric, '.') + 1 : "";
+	const double from = cause->from, to = cause->to;
+
+	switch (cause->kind) {
+	case CAUSE_PAGE_SIZE:
+		return format("the kernels chose different page sizes: %s -> %s",
+			      join(&cell->records[0]->pages_obtained, " or "),
+			      join(&cell->records[1]->pages_obtained, " or "));
+	case CAUSE_TABLES_SHARED:
+		return format("page tables are shared only on %s", side_of(cell, to > 0)->label);
+	case CAUSE_PLACEMENT:
+		return format("pages on the intended node: %.0f%% -> %.0f%%", from, to);
+	case CAUSE_IDLE:
+		return format("CPUs idle: %.0f%% -> %.0f%%", from, to);
+	case CAUSE_PAGE_TABLES:
+		return moved("page tables", from, to, "bytes");
+	case CAUSE_FAIRNESS:
+		return format("slowest to fastest worker's %s/s, less fair on %s: %s -> %s",
+			      operation_name(cell), side_of(cell, to > 0)->label,
+			      worker_rates(cell, 0), worker_rates(cell, 1));
+	case CAUSE_LOCK_WAITS:
+		return lock_line(cell, place);
+	case CAUSE_LOCK_SLEEPS:
+		return moved(format("%s, sleeps per %s", place, operation_name(cell)), from, to,
+			     "");
+	case CAUSE_FUNCTION:
+		return format("%s: %.1f%% -> %.1f%%", printable(place), from, to);
+	default:
+		return moved(per_op, from, to, cause->kind == CAUSE_TIME ? "ns" : "");
+	}
+}
+
+struct strings cause_lines(const struct cell *cell, const struct cause_list *causes)
+{
+	struct strings lines = { 0 };
+
+	for_each(cause, causes)
+		strings_add(&lines, cause_text(cell, cause));
+	return lines;
+}
+
+static struct strings latency_lines(const struct cell *cell)
+{
+	static const struct fact rows[] = { { "latency_p50", "p50" },
+					    { "latency_p99", "p99" },
+					    { "latency_p999", "p99.9" },
+					    { "latency_max", "max" } };
+	struct strings lines = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		const struct series *a = series_on(cell, 0, rows[i].key),
+				    *b = series_on(cell, 1, rows[i].key);
+
+		if (a && b && same(a->unit, b->unit))
+			strings_add(&lines, moved(rows[i].value, exp(summarize(a, 1).mean),
+						  exp(summarize(b, 1).mean), a->unit));
+	}
+	return lines;
+}
+
+static struct strings missing_lines(const struct cell *cell)
+{
+	struct strings lines = { 0 };
+
+	for (int side = 0; side < 2; side++) {
+		for_each(why, &cell->records[side]->unexplained)
+			strings_add_new(&lines, *why);
+		if (range_of(cell, side, "lock_events_lost").max > 0 ||
+		    range_of(cell, side, "switch_samples_lost").max > 0)
+			strings_add_new(&lines,
+					"locks: some events were lost, so waits are undercounted");
+	}
+	return lines;
+}
+
+static void add_lines(struct buf *out, const char *heading, struct strings lines)
+{
+	if (heading && lines.n)
+		buf_printf(out, "    %s\n", heading);
+	for_each(line, &lines)
+		add_wrapped(out, heading ? "    - " : "    ", *line);
+}
+
+void add_causes(struct buf *out, const struct cell *cell, bool in_full)
+{
+	const struct causes causes = find_causes(cell);
+	const bool any = causes.times.n + causes.locks.n + causes.functions.n + causes.counters.n;
+
+	add_lines(out, NULL, cause_lines(cell, &causes.counters));
+	/* Times and shares drift with the same noise that leaves a cell unresolved. */
+	if (is_finding(cell))
+		add_lines(out, NULL, cause_lines(cell, &causes.times));
+	if (is_finding(cell) && any && series_on(cell, 0, "untimed_reset"))
+		add_wrapped(out, "    ",
+			    "(this evidence includes the untimed work between cycles)");
+	add_lines(out, "Lock waits:", cause_lines(cell, &causes.locks));
+	if (is_finding(cell))
+		add_lines(out, "Share of the profile:", cause_lines(cell, &causes.functions));
+	if (in_full) {
+		add_lines(out, "Latency of one operation:", latency_lines(cell));
+		add_lines(out, "Not available:", missing_lines(cell));
+	}
+}

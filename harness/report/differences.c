@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What differs between two sides besides the kernel's code. */
+#include "harness/report/report.h"
+
+#define MAX_OPTIONS_SHOWN 12
+
+static const struct fact settings[] = {
+	{ "hostname", "host name" },
+	{ "cpu_model", "CPU" },
+	{ "cpus", "CPUs" },
+	{ "cores", "cores" },
+	{ "nodes", "nodes" },
+	{ "cpu_quota", "CPU quota" },
+	{ "arch", "architecture" },
+	{ "base_page", "base page" },
+	{ "hypervisor", "hypervisor" },
+	{ "engine", "guest" },
+	{ "distribution", "distribution" },
+	{ "thp", "THP" },
+	{ "thp_defrag", "THP defrag" },
+	{ "thp_shmem", "shmem THP" },
+	{ "thp_sizes", "THP sizes" },
+	{ "governor", "governor" },
+	{ "clocksource", "clock source" },
+	{ "numa_balancing", "NUMA balancing" },
+	{ "filesystem", "filesystem" },
+	{ "taint", "taint" },
+	{ "window_s", "window (s)" },
+	{ "faultline", "faultline" },
+};
+
+/* These always differ a little; each is shown beyond both a ratio and a distance. */
+static const struct {
+	const char *key, *name;
+	double ratio, distance;
+} states[] = {
+	{ "memory", "memory", 1.1, 0 },
+	{ "uptime_s", "uptime (s)", 10, 3600 },
+	{ "fragmented_pct", "free memory in small blocks (%)", 1, 20 },
+	{ "idle_pct", "idle before the run (%)", 1, 15 },
+	{ "idle_faults_per_s", "faults/s before the run", 5, 5000 },
+	{ "idle_ipis_per_s", "IPIs/s before the run", 5, 2000 },
+};
+
+static void add_difference(struct strings *list, const char *name, const char *base,
+			   const char *other)
+{
+	strings_addf(list, "%s: %s -> %s", name, *base ? base : "(none)",
+		     *other ? other : "(none)");
+}
+
+static void add_missing(struct strings *changes, const struct strings *from,
+			const struct strings *in, const char *sign)
+{
+	struct map present = { 0 };
+
+	for_each(item, in)
+		map_intern(&present, *item);
+	for_each(item, from)
+		if (map_find(&present, *item) < 0 && !starts_with(*item, "BOOT_IMAGE=") &&
+		    **item != '#' && !strstr(*item, "_VERSION_TEXT"))
+			strings_addf(changes, "%s%s", sign, printable(trim(xstrdup(*item))));
+}
+
+static void add_list_difference(struct strings *list, const char *name, const char *base,
+				const char *other, const char *separators)
+{
+	const struct strings old = split(base, separators), new = split(other, separators);
+	struct strings changes = { 0 };
+
+	add_missing(&changes, &old, &new, "-");
+	add_missing(&changes, &new, &old, "+");
+
+	const size_t count = changes.n;
+
+	changes.n = MIN(count, *separators == '|' ? 4 : MAX_OPTIONS_SHOWN);
+	if (count)
+		strings_addf(list, "%s: %s%s", name, join(&changes, " "),
+			     count > changes.n ? format(" and %zu more", count - changes.n) : "");
+}
+
+static const char *config_of(const struct dataset *data)
+{
+	return data->boots.n && data->boots.at[0].folder ?
+		       read_file(format("%s/config.txt", data->boots.at[0].folder)) :
+		       NULL;
+}
+
+static double state_of(const struct dataset *data, const char *key)
+{
+	const char *text = replace_all(dataset_fact(data, key), " ", "");
+	size_t value;
+
+	return parse_size(text, &value) ? (double)value : NAN;
+}
+
+static bool share_a_boot(const struct dataset *base, const struct dataset *other)
+{
+	for_each(a, &base->boots)
+		for_each(b, &other->boots)
+			if (*fact(&a->facts, "boot_id") && !*fact(&a->facts, "engine") &&
+			    same(fact(&a->facts, "boot_id"), fact(&b->facts, "boot_id")))
+				return true;
+	return false;
+}
+
+/* A later boot or run may have had other settings than the first, and is averaged in. */
+void add_mixtures(struct strings *list, const struct dataset *data)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
+		struct strings seen = { 0 };
+
+		for_each(boot, &data->boots)
+			for_each(item, &boot->facts)
+				if (same(item->key, settings[i].key))
+					strings_add_new(&seen, item->value);
+		if (seen.n > 1)
+			strings_addf(list, "%s varies within %s: %s", settings[i].value,
+				     data->label, join(&seen, ", "));
+	}
+}
+
+static void add_rebuilt_programs(struct strings *list, const struct dataset *base,
+				 const struct dataset *other)
+{
+	for_each(boot, &base->boots)
+		for_each(item, &boot->facts)
+			if (starts_with(item->key, "program.") && *dataset_fact(other, item->key) &&
+			    !same(item->value, dataset_fact(other, item->key)))
+				strings_add_new(list,
+						format("not only the kernel: %s is another file",
+						       printable(item->key + strlen("program."))));
+}
+
+struct strings list_differences(const struct pair *pair)
+{
+	const struct dataset *base = pair->base, *other = pair->other;
+	struct strings list = { 0 };
+
+	if (!*dataset_fact(base, "release") || !*dataset_fact(other, "release"))
+		return list;
+	if (share_a_boot(base, other))
+		strings_add(&list, "not the kernel: both sides ran in the same boot");
+	add_rebuilt_programs(&list, base, other);
+	add_mixtures(&list, base);
+	add_mixtures(&list, other);
+	add_list_difference(&list, "command line", dataset_fact(base, "cmdline"),
+			    dataset_fact(other, "cmdline"), " ");
+	if (config_of(base) && config_of(other))
+		add_list_difference(&list, "config", config_of(base), config_of(other), "\n");
+	add_list_difference(&list, "mitigations", format(" %s ", dataset_fact(base, "mitigations")),
+			    format(" %s ", dataset_fact(other, "mitigations")), "|");
+	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
+		if (!same(dataset_fact(base, settings[i].key),
+			  dataset_fact(other, settings[i].key)))
+			add_difference(&list, settings[i].value,
+				       dataset_fact(base, settings[i].key),
+				       dataset_fact(other, settings[i].key));
+	for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
+		const double a = state_of(base, states[i].key), b = state_of(other, states[i].key);
+
+		if (fabs(a - b) > states[i].distance && fmax(a, b) > states[i].ratio * fmin(a, b))
+			add_difference(&list, states[i].name, dataset_fact(base, states[i].key),
+				       dataset_fact(other, states[i].key));
+	}
+	return list;
+}

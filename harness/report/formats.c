@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A comparison for scripts: the same fields as CSV and as JSON. */
+#include "harness/report/report.h"
+
+struct field {
+	const char *name;
+	const char *text; /* NULL for a number */
+	double number;
+};
+
+#define NR_FIELDS 28
+
+struct row {
+	struct field fields[NR_FIELDS];
+};
+
+#define TEXT(column, value) ((struct field){ .name = (column), .text = (value) })
+#define NUMBER(column, value) ((struct field){ .name = (column), .number = (value) })
+
+/* Columns are only ever added, at the end. */
+static struct row row_of(const struct cell *cell)
+{
+	const struct test *test = &cell->test;
+	const struct point_key *key = cell->key;
+	const struct causes causes = is_finding(cell) || has_evidence(cell) ? find_causes(cell) :
+									      (struct causes){ 0 };
+	const struct strings counters = cause_lines(cell, &causes.counters);
+
+	return (struct row){ {
+		TEXT("workload", key->workload),
+		TEXT("mode", key->mode),
+		NUMBER("tasks", key->tasks ? (double)key->tasks : NAN),
+		NUMBER("size", key->size ? (double)key->size : NAN),
+		TEXT("numa", key->numa),
+		TEXT("pin", key->pin),
+		TEXT("pages", key->pages),
+		TEXT("params", key->params),
+		TEXT("metric", cell->metric),
+		TEXT("unit", cell->unit),
+		TEXT("base", cell->pair->base->label),
+		TEXT("other", cell->pair->other->label),
+		NUMBER("base_value", side_value(cell, 0)),
+		NUMBER("other_value", side_value(cell, 1)),
+		NUMBER("change_pct", percent(test->change)),
+		NUMBER("ci_low_pct", percent(test->change - test->margin)),
+		NUMBER("ci_high_pct", percent(test->change + test->margin)),
+		TEXT("verdict", verdict_names[test->verdict]),
+		TEXT("provisional", test->provisional ? "yes" : "no"),
+		NUMBER("table_low_pct", percent(test->change - test->table_margin)),
+		NUMBER("table_high_pct", percent(test->change + test->table_margin)),
+		NUMBER("noise_pct", 100 * test->noise),
+		NUMBER("base_boots", cell->sides[0].boots),
+		NUMBER("other_boots", cell->sides[1].boots),
+		NUMBER("boots_needed",
+		       test->verdict == UNRESOLVED ? (double)test->boots_needed : NAN),
+		TEXT("host", cell->pair->host),
+		TEXT("note", cell->mismatch ? mismatch_text(cell) : ""),
+		TEXT("cause", join(&counters, "; ")),
+	} };
+}
+
+static void add_cells(struct buf *out, const struct comparison *comparison, const char *separator,
+		      const char *(*cell_text)(const struct cell *))
+{
+	struct pool *cell_pool = pool_new();
+
+	for_each(cell, &comparison->cells) {
+		const char *text = "";
+
+		with_pool(cell_pool)
+			text = cell_text(cell);
+		buf_printf(out, "%s%s", cell == comparison->cells.at ? "" : separator, text);
+		pool_clear(cell_pool);
+	}
+}
+
+static const char *csv_cell(const struct cell *cell)
+{
+	const struct row row = row_of(cell);
+	struct buf text = { 0 };
+
+	for (const struct field *field = row.fields; field < row.fields + NR_FIELDS; field++) {
+		if (field->text)
+			csv_text(&text, field->text);
+		else
+			csv_number(&text, field->number);
+	}
+	csv_end(&text);
+	return text.text;
+}
+
+const char *comparison_as_csv(const struct comparison *comparison)
+{
+	const struct dataset blank = { .label = "" };
+	const struct row names =
+		row_of(&(struct cell){ .key = &(struct point_key){ 0 },
+				       .pair = &(struct pair){ .base = &blank, .other = &blank },
+				       .test.verdict = SAME });
+	struct buf out = { 0 };
+
+	for (size_t i = 0; i < NR_FIELDS; i++)
+		csv_text(&out, names.fields[i].name);
+	csv_end(&out);
+	add_cells(&out, comparison, "", csv_cell);
+	return out.text;
+}
+
+static const char *json_text(const char *text)
+{
+	return format("\"%s\"",
+		      replace_all(replace_all(printable(text), "\\", "\\\\"), "\"", "\\\""));
+}
+
+static const char *json_cell(const struct cell *cell)
+{
+	const struct row row = row_of(cell);
+	struct buf members = { 0 };
+
+	for (const struct field *field = row.fields; field < row.fields + NR_FIELDS; field++) {
+		const char *value = field->text ?
+					    json_text(field->text) :
+				    isfinite(field->number) ?
+					    format("%.*g",
+						   field->number == floor(field->number) ? 17 : 8,
+						   field->number) :
+					    "null";
+
+		buf_itemf(&members, ", ", "\"%s\": %s", field->name, value);
+	}
+	return format("\n{%s}", members.text);
+}
+
+const char *comparison_as_json(const struct comparison *comparison)
+{
+	struct buf out = { 0 }, differences = { 0 }, incidents = { 0 };
+
+	for_each(pair, &comparison->pairs) {
+		const struct strings list = list_differences(pair);
+
+		for_each(difference, &list)
+			buf_item(&differences, ", ",
+				 json_text(format("%s: %s", pair->other->label, *difference)));
+	}
+	for_each(side, &comparison->sides)
+		for_each(incident, &(*side)->incidents)
+			buf_item(&incidents, ", ", json_text(incident_text(*side, incident)));
+	buf_printf(&out,
+		   "{\n\"format\": %d,\n\"differences\": [%s],\n\"incidents\": [%s],\n\"cells\": [",
+		   FORMAT_VERSION, buf_text(&differences), buf_text(&incidents));
+	add_cells(&out, comparison, ",", json_cell);
+	buf_printf(&out, "\n]\n}\n");
+	return out.text;
+}

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A comparison as text that fits a mail: what stands above and below its table. */
+#include "harness/report/report.h"
+
+#define MAX_SUSPECTS 8
+#define MAX_EXPLAINED 12
+
+static void add_side_caveats(struct buf *out, const struct dataset *data)
+{
+	for_each(incident, &data->incidents)
+		add_wrapped(out, "KERNEL: ", incident_text(data, incident));
+	for_each(note, &data->notes)
+		add_wrappedf(out, "Note: ", "%s: %s", data->label, *note);
+	for_each(record, &data->records) {
+		if (record->failure && record->failure_status != TRIAL_SKIPPED)
+			add_wrappedf(out, "Note: ", "%s: a trial of %s, %s: %s", data->label,
+				     name_with_tasks(data, &record->key),
+				     status_names[record->failure_status], record->failure);
+		if (record->note)
+			add_wrappedf(out, "Note: ", "%s: %s: %s", data->label,
+				     name_with_tasks(data, &record->key), record->note);
+	}
+}
+
+void say_unpaired(const struct comparison *comparison)
+{
+	for_each(side, &comparison->unpaired)
+		say("Left out %s: it is the only kernel of host %s.", (*side)->path,
+		    host_of(*side));
+}
+
+void add_caveats(struct buf *out, const struct pair *pair)
+{
+	const struct strings differences = list_differences(pair);
+
+	if (differences.n)
+		buf_printf(out, "Differences between the sides:\n");
+	for_each(difference, &differences)
+		add_wrapped(out, "  - ", *difference);
+	add_side_caveats(out, pair->base);
+	add_side_caveats(out, pair->other);
+}
+
+static const char *boots_text(const struct cell *cell)
+{
+	const unsigned int more = cell->test.boots_needed;
+
+	return format("%s%s", more == MANY_BOOTS ? "over " : "", plural(more, "more boot"));
+}
+
+static bool only_counters_moved(const struct cell *cell)
+{
+	return !is_finding(cell) && !is_suspect(cell) && has_evidence(cell);
+}
+
+void add_suspects(struct buf *out, const struct comparison *comparison, const struct pair *pair)
+{
+	const struct cells suspects = ranked_cells(comparison, pair, is_suspect);
+	const struct cells counted = ranked_cells(comparison, pair, only_counters_moved);
+
+	if (suspects.n)
+		buf_printf(out, "\nSuspects: large changes that noise could still explain\n");
+	for (size_t i = 0; i < MIN(suspects.n, MAX_SUSPECTS); i++) {
+		add_wrappedf(out, "  ? ", "%s: maybe %s; %s of each kernel should settle it",
+			     cell_name(suspects.at[i]), change_in_words(suspects.at[i]),
+			     boots_text(suspects.at[i]));
+		if (has_evidence(suspects.at[i]))
+			add_causes(out, suspects.at[i], false);
+	}
+	if (suspects.n > MAX_SUSPECTS)
+		buf_printf(out, "  and %zu more in the table\n", suspects.n - MAX_SUSPECTS);
+	if (counted.n)
+		buf_printf(out,
+			   "\nCounters that moved, though no change of speed is established\n");
+	for (size_t i = 0; i < MIN(counted.n, MAX_SUSPECTS); i++) {
+		add_wrapped(out, "  ? ", cell_name(counted.at[i]));
+		add_causes(out, counted.at[i], false);
+	}
+}
+
+static const char *side_title(const struct dataset *data)
+{
+	const char *release = dataset_fact(data, "release");
+
+	return format("%s (%s%s)", data->label,
+		      *release && !same(release, data->label) ? format("%s, ", release) : "",
+		      boots_measured(data));
+}
+
+static void add_findings(struct buf *out, const struct comparison *comparison,
+			 const struct pair *pair)
+{
+	const struct cells findings = ranked_cells(comparison, pair, is_finding);
+
+	for (size_t i = 0; i < MIN(findings.n, MAX_EXPLAINED); i++) {
+		const struct cell *cell = findings.at[i];
+
+		buf_printf(out, "%s", i ? "" : "\nFindings\n");
+		add_wrappedf(out, "  ", "%s: %s", cell_name(cell), change_in_words(cell));
+		if (!cell->percentile)
+			add_causes(out, cell, false);
+	}
+	buf_printf(out, "\n");
+	add_wrapped(out, "", method_text(comparison, pair));
+	add_wrappedf(out, "Result: ", "%s%s.",
+		     pair->base->incidents.n || pair->other->incidents.n ? "a kernel misbehaved; " :
+									   "",
+		     verdict_counts(comparison, pair));
+}
+
+/* One kernel alone has only its values to show. */
+void add_values(struct buf *out, const struct dataset *data)
+{
+	struct strings mixtures = { 0 };
+
+	add_mixtures(&mixtures, data);
+	for_each(mixture, &mixtures)
+		add_wrapped(out, "Note: ", *mixture);
+	add_side_caveats(out, data);
+	for_each(record, &data->records) {
+		for_each(index, &record->series) {
+			const struct series *series = &data->series.at[*index];
+			const char *value =
+				is_headline(series->metric) ?
+					format("%s%s",
+					       quantity(exp(summarize(series, 1).mean),
+							series->unit),
+					       starts_with(series->unit, "instructions") ?
+						       " instr./op" :
+						       "") :
+				same(series->metric, "checks") && !record->failure ? "pass" :
+										     NULL;
+
+			if (value)
+				add_wrapped(out, format("%20.20s  ", value),
+					    name_with_tasks(data, &record->key));
+		}
+	}
+}
+
+const char *comparison_as_text(const struct comparison *comparison)
+{
+	struct buf out = { 0 };
+
+	if (comparison->sides.n == 1) {
+		add_wrapped(&out, "Kernel: ", side_title(comparison->sides.at[0]));
+		add_values(&out, comparison->sides.at[0]);
+	}
+
+	for_each(pair, &comparison->pairs) {
+		buf_printf(&out, "%s", out.len ? "\n\n" : "");
+		add_wrapped(&out, "Host:  ", pair->host);
+		add_wrapped(&out, "Base:  ", side_title(pair->base));
+		add_wrapped(&out, "Other: ", side_title(pair->other));
+		add_caveats(&out, pair);
+		add_suspects(&out, comparison, pair);
+		add_table(&out, comparison, pair);
+		add_findings(&out, comparison, pair);
+	}
+	return buf_text(&out);
+}

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How points, values and changes are put, the same in the table, the mail and the plots. */
+#include "harness/report/report.h"
+
+#define MAX_COMMAND_SHOWN 28
+
+const char *const verdict_names[] = { "slower", "faster", "same", "unresolved", "incomparable" };
+
+static const char *three_digits(double value)
+{
+	return format("%.*f", fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2, value);
+}
+
+const char *figure(double value)
+{
+	int steps = 0;
+
+	if (!isfinite(value))
+		return "-";
+	if (fabs(value) < 0.1 || fabs(value) >= 1e15)
+		return format("%.2g", value);
+	for (; fabs(value) >= (steps ? 999.5 : 9999.5) && steps < 4; steps++)
+		value /= 1000;
+	return format("%s%.*s", three_digits(value), steps > 0, &" kMGT"[steps]);
+}
+
+const char *quantity(double value, const char *unit)
+{
+	static const char *const times[] = { "ns", "us", "ms", "s" };
+	size_t step = 0;
+
+	if (!isfinite(value))
+		return "-";
+	if (same(unit, "bytes"))
+		return format_bytes(value);
+	if (starts_with(unit, "instructions"))
+		return format("%.*f", value < 1e5, value);
+	if (!seconds_per(unit))
+		return *unit ? format("%s %s", figure(value), printable(unit)) : figure(value);
+	for (value *= seconds_per(unit) * 1e9; value >= 999.5 && step + 1 < ARRAY_SIZE(times);
+	     step++)
+		value /= 1000;
+	return value ? format("%s %s", three_digits(value), times[step]) : "0";
+}
+
+const char *boots_measured(const struct dataset *data)
+{
+	size_t min = SIZE_MAX, max = 0;
+
+	for_each(series, &data->series) {
+		const size_t boots = is_headline(series->metric) ? summarize(series, 1).boots : 0;
+
+		min = boots ? MIN(min, boots) : min;
+		max = MAX(max, boots);
+	}
+	return format("%s%s", min < max ? format("%zu to ", min) : "",
+		      plural(max ?: data->boots.n, "boot"));
+}
+
+/* A user's program goes by its command: on linux-mm, the workload's name is a system call. */
+const char *workload_name(const struct point_key *key)
+{
+	const char *text = command_of(key);
+
+	return text ? format("`%s`", shortened(printable(text), MAX_COMMAND_SHOWN)) : key->workload;
+}
+
+/* The workload, and the settings that not all its points have; neither tasks nor `except`. */
+const char *point_name(const struct dataset *data, const struct point_key *key, const char *except)
+{
+	const struct strings common = common_settings(data, key), own = settings_of(key);
+	struct buf name = { 0 };
+
+	buf_item(&name, " ", workload_name(key));
+	for_each(setting, &own)
+		if (strings_find(&common, *setting) < 0 &&
+		    !starts_with(*setting, format("%s=", except)))
+			buf_item(&name, " ", *setting);
+	return name.text;
+}
+
+const char *name_with_tasks(const struct dataset *data, const struct point_key *key)
+{
+	const char *name = point_name(data, key, "");
+
+	return key->tasks ? format("%s, %s", name, plural(key->tasks, "task")) : name;
+}
+
+const char *cell_name(const struct cell *cell)
+{
+	const char *name = name_with_tasks(cell->pair->base, cell->key);
+	return is_headline(cell->metric) ? name : format("%s, %s", name, cell->metric);
+}
+
+const char *change_as_percent(double log_ratio, bool exact)
+{
+	const double change = percent(log_ratio);
+
+	if (change >= 1e3)
+		return change < 1e6 ? format("%+.0fx", change / 100) : "+huge";
+	return format("%+.*f%%", fabs(change) >= 10 ? 0 : exact ? 2 : 1, change);
+}
+
+/* A bare percentage has been read the wrong way round; a large one is clearer as a factor. */
+const char *change_in_words(const struct cell *cell)
+{
+	const double change = cell->test.change;
+	const bool better = change * cell->thresholds.better > 0;
+	const char *direction = !is_counted(cell) ? (better ? "faster" : "slower") :
+				better		  ? "fewer instructions" :
+						    "more instructions";
+
+	if (fabs(change) >= log(2))
+		return format("%.1fx %s", exp(fabs(change)), direction);
+	return format("%s %s", change_as_percent(change, cell->pair->exact) + 1, direction);
+}
+
+/* A count shows a longer path, which need not take longer. */
+const char *change_as_predicate(const struct cell *cell, bool sure)
+{
+	const char *const verbs[2][2] = { { "may be", "is" }, { "may take", "takes" } };
+
+	return format("%s %s", verbs[is_counted(cell)][sure], change_in_words(cell));
+}
+
+const char *mismatch_text(const struct cell *cell)
+{
+	const struct record *record = cell->records[cell->mismatch_side];
+	const char *label = side_of(cell, cell->mismatch_side)->label;
+
+	if (cell->mismatch == NOT_MEASURED && record && record->failure)
+		return format("%s on %s: %s", status_names[record->failure_status], label,
+			      record->failure);
+	if (cell->mismatch == NOT_MEASURED || !record)
+		return format("not measured on %s", label);
+	if (cell->mismatch == UNITS_DIFFER)
+		return format("the units differ: %s and %s", cell->unit,
+			      printable(series_on(cell, cell->mismatch_side, cell->metric)->unit));
+	if (cell->mismatch == NOT_POSITIVE)
+		return format("%s has a value that is not above 0", label);
+	if (cell->mismatch == WRONG_PAGES)
+		return format("%s %s", label, record->wrong_pages);
+
+	const struct strings versions = versions_of(cell);
+
+	return cell->mismatch ?
+		       format("different work: workload versions %s", join(&versions, " and ")) :
+		       "";
+}
+
+const char *interval_text(const struct cell *cell)
+{
+	const struct test *test = &cell->test;
+	const double low = test->change - test->margin, high = test->change + test->margin;
+	const char *from = change_as_percent(low, cell->pair->exact),
+		   *to = change_as_percent(high, cell->pair->exact);
+
+	if (same(from, to) && fabs(percent(low)) >= 10 && percent(high) < 1000)
+		return format("%+.1f..%+.1f%%", percent(low), percent(high));
+	return format("%s..%s", replace_all(from, "%", ""), to);
+}
+
+/* Of one pair, or of all if it is NULL. */
+const char *verdict_counts(const struct comparison *comparison, const struct pair *pair)
+{
+	unsigned int counts[INCOMPARABLE + 1] = { 0 };
+	struct buf text = { 0 };
+
+	for_each(cell, &comparison->cells)
+		counts[cell->test.verdict] += !pair || cell->pair == pair;
+	for (enum verdict verdict = SLOWER; verdict <= INCOMPARABLE; verdict++)
+		if (counts[verdict])
+			buf_itemf(&text, ", ", "%u %s", counts[verdict], verdict_names[verdict]);
+	return text.len ? text.text : "no speeds to compare";
+}
+
+static const char *share_text(double share)
+{
+	return format(share < 0.1 ? "%.2g%%" : "%.0f%%", 100 * share);
+}
+
+const char *method_text(const struct comparison *comparison, const struct pair *pair)
+{
+	double min = INFINITY, max = 0, smallest = INFINITY;
+	struct buf text = { 0 };
+	size_t uncorrected = 0;
+
+	for_each(cell, &comparison->cells) {
+		if (cell->pair != pair || cell->mismatch)
+			continue;
+		uncorrected += is_finding(cell) && cell->test.uncorrected;
+		smallest = fmin(smallest, cell->thresholds.smallest);
+		if (cell->test.provisional) {
+			min = fmin(min, cell->test.noise);
+			max = fmax(max, cell->test.noise);
+		}
+	}
+	if (max)
+		buf_printf(
+			&text,
+			"Verdicts are provisional: with one boot on a side, the noise between boots is assumed (%s%s here; see --boot-noise). ",
+			share_text(min),
+			same(share_text(min), share_text(max)) ? "" :
+								 format(" to %s", share_text(max)));
+	if (pair->exact)
+		buf_printf(
+			&text,
+			"Values are instructions per operation, counted by QEMU on one CPU: path length only, blind to contention, caches and IPI latency. ");
+	else if (pair->base->engine == ENGINE_EMULATION)
+		buf_printf(
+			&text,
+			"Timed under emulation: the direction and the counters carry over to hardware, the sizes may not. ");
+	if (isfinite(smallest))
+		buf_printf(
+			&text,
+			"Intervals are 95%%, over boots. \"Slower\" and \"faster\" allow for %s%s, with at most 5%% risk of any false one; \"same\" is within %g%%.",
+			plural(comparison->cells.n - comparison->verdicts[INCOMPARABLE],
+			       "comparison"),
+			pair->other->sequential ? " and for stopping early" : "", 100 * smallest);
+	if (uncorrected)
+		buf_printf(
+			&text,
+			" Exempt from that, and judged by the interval alone: %s where a counter moved tenfold in every boot.",
+			plural(uncorrected, "point"));
+	return buf_text(&text);
+}
+
+const char *incident_text(const struct dataset *data, const struct incident *incident)
+{
+	const struct point_key *key = &data->records.at[incident->record].key;
+
+	return format("%s misbehaved in %s (%s): %s", data->label, name_with_tasks(data, key),
+		      printable(data->boots.at[incident->boot].name), incident->what);
+}
+
+/* Later lines are indented as far as the prefix reaches.  A word too long for a line is cut. */
+void add_wrapped(struct buf *out, const char *first_prefix, const char *text)
+{
+	const size_t indent = MIN(strlen(first_prefix), MAIL_WIDTH / 2), room = MAIL_WIDTH - indent;
+
+	for (bool first = true; *text; first = false) {
+		size_t len = strnlen(text, room + 1);
+
+		if (len > room) {
+			const char *space = memrchr(text, ' ', room + 1);
+
+			for (len = space && space > text ? (size_t)(space - text) : room;
+			     (text[len] & 0xc0) == 0x80 && len > 1;)
+				len--;
+		}
+		while (len > 1 && text[len - 1] == ' ')
+			len--;
+		buf_printf(out, "%-*s%.*s\n", (int)indent, first ? first_prefix : "", (int)len,
+			   text);
+		text += len + strspn(text + len, " ");
+	}
+}

@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Rounds of boots, each kernel once a round, until there is an answer or no more time. */
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "harness/run/run.h"
+
+/* One kernel's part in it.  Each boot is driven by a child process. */
+struct side {
+	const struct kernel *kernel;
+	const char *id, *folder;
+	struct strings crashed;	    /* workloads that later boots skip */
+	struct boot_result *result; /* shared with the child; its checks are not valid here */
+	pid_t pid;
+	int turn; /* a socket to the child */
+	bool dropped;
+};
+
+struct rounds {
+	struct campaign *campaign;
+	LIST(struct side) sides;
+	unsigned int first_boot;
+	double began;
+	struct pool *results_pool; /* owns campaign->results, which each round replaces */
+};
+
+const char *label_folder(const struct campaign *campaign, const struct kernel *kernel)
+{
+	return format("%s/%s", campaign->out, file_name_for(kernel->label));
+}
+
+const char *setup_id(const struct campaign *campaign, const struct kernel *kernel)
+{
+	return hash_text(format("%s %s", image_id(kernel), campaign->bed.id));
+}
+
+/* The marker names the plan and the first boot, so that the same command goes on from there. */
+static unsigned int find_first_boot(const struct rounds *r, const char *marker)
+{
+	const char *hash = hash_text(
+			   format("%s %ld", plan_rows(&r->campaign->plan), r->campaign->boots)),
+		   *text = read_line(marker);
+	unsigned int first = 1;
+
+	if (text && starts_with(text, hash)) {
+		say("Resuming an interrupted run; its finished boots are kept.");
+		return MAX(strtoul(text + strlen(hash), NULL, 10), 1);
+	}
+	for_each(side, &r->sides) {
+		const struct strings boots = list_folder(side->folder);
+
+		for_each(name, &boots)
+			if (starts_with(*name, "boot-"))
+				first = MAX(first, strtoul(*name + strlen("boot-"), NULL, 10) + 1);
+	}
+	write_text(marker, format("%s %u\n", hash, first));
+	return first;
+}
+
+/* The trials of a boot that was cut short are good, but it is no whole boot. */
+static void rename_cut_boot(const char *folder)
+{
+	unsigned int number = 1;
+
+	if (!exists(format("%s/samples.csv", folder))) {
+		remove_tree(folder);
+		return;
+	}
+	while (exists(format("%s-cut%u", folder, number)))
+		number++;
+	if (rename(folder, format("%s-cut%u", folder, number)))
+		die(EXIT_UNMEASURED, "cannot rename %s: %s", folder, strerror(errno));
+}
+
+static struct facts boot_facts(const struct rounds *r, const struct side *side)
+{
+	const struct campaign *campaign = r->campaign;
+	struct facts facts = run_facts(&campaign->plan, side->kernel->label,
+				       campaign->command_line);
+
+	add_fact(&facts, "setup_id", side->id);
+	add_fact(&facts, "position",
+		 format("%.3f", r->began - 0.001 * (r->sides.at + r->sides.n - side)));
+	for_each(item, &campaign->bed.facts)
+		*push(&facts) = *item;
+	add_fact(&facts, "sequential", campaign->boots ? NULL : "yes");
+	add_fact(&facts, "driven_by", getenv("USER"));
+	return facts;
+}
+
+static struct plan plan_for(const struct rounds *r, const struct side *side, unsigned int number)
+{
+	const struct plan *whole = &r->campaign->plan;
+	struct plan plan = *whole;
+
+	/* Samples are evidence, and more boots of them settle no verdict. */
+	plan.unsampled = number > r->first_boot;
+	memset(&plan.entries, 0, sizeof(plan.entries));
+	for_each(entry, &whole->entries) {
+		struct entry copy = *entry;
+
+		if (!copy.skip && strings_find(&side->crashed, copy.workload->name) >= 0)
+			copy.skip = "it crashed or hung this kernel in an earlier boot";
+		if (!r->campaign->settled[entry - whole->entries.at])
+			*push(&plan.entries) = copy;
+	}
+	return plan;
+}
+
+static void start_boot(struct rounds *r, struct side *side, unsigned int number)
+{
+	const char *name = format("boot-%u", number), *folder = format("%s/%s", side->folder, name);
+	const char *marker = format("%s/unfinished", folder);
+	const pid_t parent = getpid();
+	int ends[2];
+
+	if (exists(stored_path(folder, BOOT_FILE)) && !exists(marker))
+		return;
+	rename_cut_boot(folder);
+	require_writable_folder(folder);
+	write_text(marker, "");
+	*side->result = (struct boot_result){ .end = BOOT_LOST };
+	fflush(NULL);
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) || (side->pid = fork()) < 0)
+		die(EXIT_UNMEASURED, "cannot fork: %s", strerror(errno));
+	r->campaign->boots_made += boot_cost(r->campaign);
+	close(ends[!!side->pid]);
+	side->turn = ends[0];
+	if (side->pid)
+		return;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (getppid() != parent)
+		_exit(EXIT_UNMEASURED);
+
+	const struct plan plan = plan_for(r, side, number);
+
+	*side->result = run_boot(&(struct boot_run){
+		.bed = &r->campaign->bed,
+		.kernel = side->kernel,
+		.plan = &plan,
+		.folder = folder,
+		.prefix = format("%s %s: ", side->kernel->label, name),
+		.facts = boot_facts(r, side),
+		.from.boot = name,
+		.turn = ends[1],
+	});
+	if (side->result->end <= BOOT_CRASHED)
+		unlink(marker);
+	_exit(EXIT_CLEAN);
+}
+
+static void await_boot(const struct side *side)
+{
+	while (side->pid && !interrupted && read(side->turn, &(char){ 0 }, 1) < 0)
+		;
+}
+
+static void finish_boot(struct rounds *r, struct side *side)
+{
+	if (!side->pid)
+		return;
+	shutdown(side->turn, SHUT_WR);
+	close(side->turn);
+	do {
+		if (interrupted)
+			kill(side->pid, SIGTERM);
+	} while (waitpid(side->pid, NULL, 0) < 0 && errno == EINTR);
+	side->pid = 0;
+	side->dropped = side->result->end >= BOOT_NOT_STARTED;
+	r->campaign->incomplete |= side->dropped || side->result->failed;
+	/* With the host gone, no other kernel can boot either. */
+	for_each(other, &r->sides)
+		other->dropped |= side->dropped && r->campaign->bed.ops->reboot;
+}
+
+/* Forwards, then backwards, then the same from the next kernel on: drift falls on all alike. */
+static struct side *side_at(const struct rounds *r, unsigned int round, size_t turn)
+{
+	return &r->sides.at[(round / 2 + (round % 2 ? r->sides.n - 1 - turn : turn)) % r->sides.n];
+}
+
+/* Guests boot side by side.  Those that are timed then stand still until it is their turn. */
+static void run_round(struct rounds *r, unsigned int round)
+{
+	const size_t at_once = r->campaign->bed.parallel_boots;
+
+	for (size_t first = 0; first < r->sides.n; first += at_once) {
+		const size_t end = MIN(first + at_once, r->sides.n);
+
+		for (size_t turn = first; turn < end; turn++)
+			if (!interrupted && !side_at(r, round, turn)->dropped)
+				start_boot(r, side_at(r, round, turn), r->first_boot + round);
+		for (size_t turn = first; turn < end; turn++)
+			await_boot(side_at(r, round, turn));
+		for (size_t turn = first; turn < end; turn++)
+			finish_boot(r, side_at(r, round, turn));
+	}
+}
+
+/* Otherwise a workload that crashes the kernel would hide all that come after it. */
+static void note_crashes(struct side *side, const struct dataset *data)
+{
+	for_each(incident, &data->incidents)
+		if (incident->ended_trial && (incident->hang || side->result->end == BOOT_CRASHED))
+			strings_add_new(&side->crashed,
+					xstrdup(data->records.at[incident->record].key.workload));
+}
+
+/* Returns the number of kernels that can still be booted. */
+static size_t load_results(struct rounds *r)
+{
+	size_t left = 0;
+
+	r->campaign->results = (struct datasets){ 0 };
+	pool_clear(r->results_pool);
+	for_each(side, &r->sides) {
+		struct dataset *data = NULL;
+
+		left += !side->dropped;
+		if (boot_folders(side->folder).n)
+			with_pool(r->results_pool)
+				data = load_dataset(side->folder, r->campaign->import);
+		if (!data || !data->records.n)
+			continue;
+		*push(&r->campaign->results) = data;
+		note_crashes(side, data);
+	}
+	return left;
+}
+
+static void add_side(struct rounds *r, const struct kernel *kernel)
+{
+	void *shared = mmap(NULL, sizeof(struct boot_result), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (shared == MAP_FAILED)
+		die(EXIT_UNMEASURED, "out of memory");
+	*push(&r->sides) = (struct side){ .kernel = kernel,
+					  .id = setup_id(r->campaign, kernel),
+					  .folder = label_folder(r->campaign, kernel),
+					  .result = shared };
+}
+
+void run_campaign(struct campaign *campaign)
+{
+	const char *marker = format("%s/.unfinished", campaign->out);
+	const double start = now_seconds();
+	struct rounds r = { .campaign = campaign,
+			    .results_pool = pool_new(),
+			    .began = clock_ns(CLOCK_REALTIME) / 1e9 };
+
+	if (flock(open(campaign->out, O_RDONLY | O_CLOEXEC), LOCK_EX | LOCK_NB) &&
+	    errno == EWOULDBLOCK)
+		die(EXIT_UNMEASURED, "another faultline is already writing to %s", campaign->out);
+	catch_interrupts();
+	campaign->settled = xalloc(campaign->plan.entries.n * sizeof(bool));
+	for_each(kernel, &campaign->bed.options.kernels)
+		add_side(&r, kernel);
+	r.first_boot = find_first_boot(&r, marker);
+	for (unsigned int round = 0;; round++) {
+		run_round(&r, round);
+
+		const size_t left = load_results(&r);
+
+		if (interrupted || left < MIN(r.sides.n, 2)) {
+			say("Stopped early. What was measured is in %s, and the same command resumes.",
+			    campaign->out);
+			campaign->incomplete = true;
+			return;
+		}
+		if (should_stop(campaign, round + 1, now_seconds() - start))
+			break;
+	}
+	unlink(marker);
+}

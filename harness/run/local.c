@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A run on the running kernel: which folder it belongs in, and where in its plan it starts. */
+#include "harness/run/run.h"
+
+/* A boot's folder is named by the start of its id. */
+#define BOOT_NAME_LENGTH 13
+
+/* Of another kernel than this one, if the label holds any. */
+static const char *other_kernel_in(const char *label_folder, const struct facts *now)
+{
+	const struct strings boots = boot_folders(label_folder);
+
+	for_each(boot, &boots) {
+		const struct facts then = read_facts(*boot);
+
+		if (*fact(&then, "kernel_id") &&
+		    !same(fact(&then, "kernel_id"), fact(now, "kernel_id")))
+			return fact(&then, "release");
+	}
+	return NULL;
+}
+
+static const char *choose_label(const char *results, const char *given, const struct facts *now)
+{
+	const char *label = given ?: fact(now, "release");
+	const char *other = other_kernel_in(format("%s/%s", results, file_name_for(label)), now);
+
+	if (other && given)
+		die(EXIT_USAGE,
+		    "label '%s' holds another kernel (a build or command line of %s); choose another --label",
+		    given, other);
+	return other ? format("%s-%.6s", label, fact(now, "kernel_id")) : label;
+}
+
+/* The marker holds the plan's hash, and the trials and repeats that the folder had before it. */
+static struct position find_position(const struct plan *plan, const char *folder,
+				     const char *marker)
+{
+	const char *hash = hash_text(plan_rows(plan)), *text = read_line(marker);
+	const struct strings was = split(text, " ");
+	struct position from = { .boot = base_name(folder) };
+	size_t trials = 0;
+
+	store_repair(folder);
+	for (struct reader reader = open_stored(folder, TRIALS_FILE); next_row(&reader); trials++) {
+		const unsigned int rep = take_trial(&reader).rep;
+
+		from.reps_before = MAX(from.reps_before, rep);
+	}
+	if (was.n == 3 && same(was.at[0], hash) && strtoul(was.at[1], NULL, 10) <= trials) {
+		from.step = trials - strtoul(was.at[1], NULL, 10);
+		from.reps_before = strtoul(was.at[2], NULL, 10);
+		say("Resuming an interrupted run: %zu of its %zu trials are done.", from.step,
+		    plan_steps(plan).n);
+	} else {
+		write_text(marker, format("%s %zu %u\n", hash, trials, from.reps_before));
+	}
+	return from;
+}
+
+struct boot_result run_here(struct testbed *bed, const struct plan *plan, const char *results,
+			    const char *given_label, const char *command_line)
+{
+	const struct facts now = describe_machine(&bed->topology, plan_folder(plan));
+	const char *label = choose_label(results, given_label, &now);
+	const char *folder = format("%s/%s/%.*s", results, file_name_for(label), BOOT_NAME_LENGTH,
+				    boot_id());
+	const char *marker = format("%s/unfinished", folder);
+	struct boot_run run = { .bed = bed, .plan = plan, .folder = folder, .prefix = "" };
+
+	require_writable_folder(folder);
+	run.facts = run_facts(plan, label, command_line);
+	run.from = find_position(plan, folder, marker);
+
+	struct boot_result result = run_boot(&run);
+
+	say("%u trials ok, %u skipped, %u failed. Results: %s", result.ok, result.skipped,
+	    result.failed, folder);
+	if (interrupted)
+		say("Interrupted. %s, and the same command resumes.",
+		    journal_pending() ? "`faultline restore` puts the settings back" :
+					"The settings are restored");
+	else
+		unlink(marker);
+	/* What was left to resume may have been nothing, or only points to skip. */
+	result.ok += run.from.step > 0;
+	return result;
+}

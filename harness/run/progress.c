@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The line that shows the current point and the time left. */
+#include <sys/ioctl.h>
+
+#include "harness/run/run.h"
+
+/* Until this much has run, the estimate is trusted more than the pace so far. */
+#define PRIOR_SECONDS 3
+
+struct progress start_progress(const struct plan *plan, const struct steps *steps,
+			       const char *prefix)
+{
+	double *remaining = xalloc((steps->n + 1) * sizeof(*remaining));
+
+	for (size_t i = steps->n; i--;)
+		remaining[i] = remaining[i + 1] + step_seconds(plan, &steps->at[i]);
+	return (struct progress){ .steps = steps, .prefix = prefix, .remaining = remaining };
+}
+
+void show_progress(struct progress *progress, size_t index)
+{
+	const struct step *step = &progress->steps->at[index];
+	struct winsize window = { 0 };
+
+	if (!progress->started) {
+		progress->started = now_seconds();
+		progress->remaining_at_start = progress->remaining[index];
+	}
+	if (step->entry->skip)
+		return;
+
+	const double pace =
+		(PRIOR_SECONDS + now_seconds() - progress->started) /
+		(PRIOR_SECONDS + progress->remaining_at_start - progress->remaining[index]);
+	const char *line = printable(
+		format("%s[%zu/%zu, %s left] %s%s", progress->prefix, index + 1, progress->steps->n,
+		       format_seconds(pace * progress->remaining[index]),
+		       describe_entry(step->entry),
+		       step->pass == PASS_TIME ? "" : format(" (%s)", pass_name(step))));
+
+	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0)
+		fprintf(stderr, "\r\033[K%.*s", (window.ws_col ?: 80) - 1, line);
+	else
+		fprintf(stderr, "%s\n", line);
+}
+
+void end_progress(void)
+{
+	if (isatty(STDERR_FILENO))
+		fputs("\r\033[K", stderr);
+}

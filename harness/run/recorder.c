@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Takes what a runner reports, on any testbed: stores it, and tells the user what matters. */
+#include "harness/run/run.h"
+
+struct recorder *start_recorder(const struct boot_run *run)
+{
+	struct recorder *r = xalloc(sizeof(*r));
+
+	*r = (struct recorder){ .pool = pool_new(), .run = run, .steps = plan_steps(run->plan) };
+	r->progress = start_progress(run->plan, &r->steps, run->prefix);
+	if (run->folder) {
+		store_append(run->folder, BOOT_FILE, fact_rows(&run->facts));
+		store_append(run->folder, PLAN_FILE, plan_rows(run->plan));
+	}
+	return r;
+}
+
+static void say_once(struct recorder *r, const char *message)
+{
+	if (map_find(&r->told, message) < 0)
+		say("%s%s", r->run->prefix, message);
+	with_pool(r->pool)
+		map_intern(&r->told, message);
+}
+
+static void add_check(struct recorder *r, enum check_outcome outcome, const char *why)
+{
+	with_pool(r->pool)
+		*push(&r->result.checks) = (struct check){ r->step->entry, outcome,
+							   printable(why) };
+}
+
+static void take_diagnosis(struct recorder *r, const char *text)
+{
+	const enum diagnosis diagnosis = *text - '0';
+
+	add_check(r,
+		  diagnosis == AFFECTED	    ? CHECK_AFFECTED :
+		  diagnosis == NOT_AFFECTED ? CHECK_NOT_AFFECTED :
+					      CHECK_CANNOT_TELL,
+		  text + !!*text);
+	r->result.affected += diagnosis == AFFECTED;
+	r->result.undecided += diagnosis == CANNOT_TELL;
+	r->diagnosed = true;
+}
+
+/* A trial that is ok and has a reason did not get what it asked for, so its pass proves nothing. */
+static void take_check(struct recorder *r, const struct stored_trial *trial)
+{
+	if (*trial->kernel_error) {
+		add_check(r,
+			  ends_with(trial->kernel_error, NO_FIX_YET) ? CHECK_KNOWN_FAULT :
+								       CHECK_NEW_FAULT,
+			  trial->kernel_error);
+	} else if (!r->diagnosed) {
+		r->result.undecided += trial->status == TRIAL_OK && *trial->reason;
+		add_check(r,
+			  trial->status == TRIAL_SKIPPED ? CHECK_NOT_RUN :
+			  *trial->reason		 ? CHECK_CANNOT_TELL :
+							   CHECK_PASS,
+			  trial->reason);
+	}
+}
+
+static void say_outcome(struct recorder *r, const struct stored_trial *trial)
+{
+	const char *name = describe_entry(r->step->entry);
+
+	if (*trial->kernel_error)
+		say("%sKERNEL MISBEHAVED in %s: %s", r->run->prefix, name, trial->kernel_error);
+	else if (r->step->pass != PASS_TIME && trial->status == TRIAL_SKIPPED)
+		say_once(r, format("No %s pass: %s.", trial->pass, trial->reason));
+	else if (*trial->reason)
+		say_once(r, format("%s: %s: %s.", name,
+				   trial->status == TRIAL_OK ? "note" : status_names[trial->status],
+				   trial->reason));
+	else if (r->step->entry->workload->flags & CORRECTNESS)
+		say("%s%s: pass.", r->run->prefix, name);
+}
+
+static void keep_samples(struct recorder *r, const char *rows)
+{
+	r->samples.len = 0;
+	with_pool(r->pool)
+		buf_add(&r->samples, rows, strlen(rows));
+}
+
+static void end_step(struct recorder *r, const char *row)
+{
+	const char *text = format("%s%s", stored_header(TRIALS_FILE), row);
+	struct reader reader = reader_for(input_from("a trial's result", text, strlen(text)),
+					  TRIALS_FILE);
+
+	if (!next_row(&reader))
+		return;
+
+	const struct stored_trial trial = take_trial(&reader);
+
+	if (r->run->folder)
+		store_trial(r->run->folder, buf_text(&r->samples), row);
+	r->result.ok += trial.status == TRIAL_OK;
+	r->result.skipped += trial.status == TRIAL_SKIPPED;
+	r->result.failed += trial.status > TRIAL_SKIPPED;
+	r->result.misbehaved += *trial.kernel_error != '\0';
+	(r->run->plan->check ? take_check : say_outcome)(r, &trial);
+	keep_samples(r, "");
+	r->step = NULL;
+}
+
+static void begin_step(struct recorder *r, const char *text)
+{
+	long index;
+
+	if (!parse_count(text, &index) || (size_t)index >= r->steps.n)
+		return;
+	r->step = r->last_begun = &r->steps.at[index];
+	r->diagnosed = false;
+	show_progress(&r->progress, index);
+}
+
+void record_output(void *recorder, enum channel channel, const char *text)
+{
+	struct recorder *r = recorder;
+	const char *folder = r->run->folder;
+
+	if (channel == CHANNEL_BEGIN)
+		begin_step(r, text);
+	else if (channel == CHANNEL_SAMPLES)
+		keep_samples(r, text);
+	else if (channel == CHANNEL_TRIAL && r->step)
+		end_step(r, text);
+	else if (channel == CHANNEL_DIAGNOSIS && r->step)
+		take_diagnosis(r, text);
+	else if (channel == CHANNEL_FACTS && folder)
+		store_append(folder, BOOT_FILE, text);
+	else if (channel == CHANNEL_CONFIG && folder)
+		write_text(format("%s/config.txt", folder), text);
+	else if (channel == CHANNEL_LOG && folder)
+		store_append(folder, KERNEL_LOG_FILE, text);
+	else if (channel == CHANNEL_LOG && first_kernel_error(text))
+		fputs(text, stdout);
+}

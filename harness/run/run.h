@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Running things: a trial's supervisor, a plan's runner, a boot, and a campaign of boots. */
+#ifndef FAULTLINE_RUN_H
+#define FAULTLINE_RUN_H
+
+#include "harness/probe/probe.h"
+#include "harness/stats/stats.h"
+#include "harness/store/store.h"
+#include "setup/testbed/testbed.h"
+
+/* supervisor.c and trial_metrics.c */
+struct shm;
+
+struct supervision {
+	const struct topology *topology;
+	const char *folder, *cgroup; /* for its files; to run in, if not NULL */
+	struct active_probes probes;
+	const struct output *output; /* is told when a slow trial gets more time */
+};
+
+void run_trial(struct trial *trial, const struct supervision *with);
+void summarize_trial(struct trial *trial, struct shm *shm);
+
+/* schedule.c: a plan's trials in their order */
+struct step {
+	const struct entry *entry;
+	unsigned int rep;
+	enum pass pass;
+	const struct probe *probe; /* whose own pass it is; or NULL */
+};
+
+DEFINE_LIST(steps, struct step);
+
+struct steps plan_steps(const struct plan *plan);
+const char *pass_name(const struct step *step);
+enum latency step_latency(const struct plan *plan, const struct step *step);
+double step_window(const struct plan *plan, const struct step *step);
+double step_seconds(const struct plan *plan, const struct step *step); /* an estimate */
+double step_timeout(const struct plan *plan, const struct step *step); /* of each stage */
+const char *plan_folder(const struct plan *plan);
+
+/* runner.c: on the machine under test.  All that it learns goes to the output. */
+struct position {
+	const char *boot;
+	size_t step;
+	unsigned int reps_before;
+};
+
+struct trial trial_on(const struct topology *topology, const struct plan *plan);
+struct stored_trial as_stored(const struct trial *trial, const struct step *step,
+			      const struct position *from);
+void run_plan(const struct plan *plan, const struct position *from, const struct topology *topology,
+	      const struct output *output);
+
+/* agent.c: the runner, in a guest or on a host */
+int agent_main(const char *folder);
+_Noreturn void guest_main(void);
+
+/* progress.c */
+struct progress {
+	const struct steps *steps;
+	const char *prefix;
+	double *remaining; /* estimated seconds, from each step on */
+	double started, remaining_at_start;
+};
+
+struct progress start_progress(const struct plan *plan, const struct steps *steps,
+			       const char *prefix);
+void show_progress(struct progress *progress, size_t step);
+void end_progress(void);
+
+/* boot.c: one plan under one boot of one kernel */
+struct boot_run {
+	struct testbed *bed;
+	const struct kernel *kernel; /* NULL for the running one */
+	const struct plan *plan;
+	const char *folder, *prefix; /* of messages; without a folder nothing is stored */
+	struct facts facts;
+	struct position from;
+	int turn; /* if not 0, a socket: shut it when booted, and be timed once its peer is shut */
+};
+
+enum boot_end { BOOT_FINISHED, BOOT_CRASHED, BOOT_NOT_STARTED, BOOT_LOST };
+
+struct boot_result {
+	enum boot_end end;
+	unsigned int ok, skipped, failed, misbehaved, affected, undecided; /* trials */
+	struct checks checks;
+};
+
+void fit_testbed(struct testbed *bed, const struct plan *plan);
+struct facts run_facts(const struct plan *plan, const char *label, const char *command_line);
+struct boot_result run_boot(const struct boot_run *run);
+enum exit_status boot_status(const struct boot_result *result);
+
+/* recorder.c: stores what a runner reports, and tells the user what matters */
+struct recorder {
+	struct pool *pool; /* owns all below: a runner clears its own after each trial */
+	const struct boot_run *run;
+	struct steps steps;
+	struct progress progress;
+	const struct step *step, *last_begun; /* step is NULL between trials */
+	struct buf samples;
+	struct map told;
+	bool diagnosed;
+	struct boot_result result;
+};
+
+struct recorder *start_recorder(const struct boot_run *run);
+void record_output(void *recorder, enum channel channel, const char *text);
+
+/* local.c: `faultline run` */
+struct boot_result run_here(struct testbed *bed, const struct plan *plan, const char *results,
+			    const char *label, const char *command_line);
+
+/* campaign.c: rounds of boots, each kernel once a round */
+struct campaign {
+	struct testbed bed; /* with the kernels */
+	struct plan plan;
+	const char *out, *command_line;
+	long boots;    /* 0: until stopping.c says */
+	double budget; /* 0: the default */
+	struct compare_options compare;
+	importer *import;
+	/* If set, it replaces `ab`'s test of whether the question is answered. */
+	bool (*decided)(const struct campaign *campaign);
+
+	struct datasets results; /* of the kernels that have any */
+	bool *settled;		 /* for each of the plan's entries: later boots leave it out */
+	double boots_made;	 /* one that left out entries counts in part */
+	bool incomplete;	 /* a kernel did not boot, a trial failed, or we were interrupted */
+};
+
+const char *label_folder(const struct campaign *campaign, const struct kernel *kernel);
+const char *setup_id(const struct campaign *campaign, const struct kernel *kernel);
+void run_campaign(struct campaign *campaign);
+
+/* stopping.c */
+double boot_cost(const struct campaign *campaign); /* of the next, as a share of a whole one */
+bool should_stop(struct campaign *campaign, unsigned int rounds, double spent_seconds);
+
+#endif

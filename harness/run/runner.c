@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Runs a plan's trials on this machine, with the settings that each needs. */
+#include "harness/run/run.h"
+
+#define MAX_DITHER_US 1000000
+#define MAX_DITHER_SHARE 0.2
+
+struct runner {
+	const struct plan *plan;
+	const struct position *from;
+	struct supervision with;
+	const char *skip; /* why no point can be run; or NULL */
+	/* The entry whose settings are in force, and the owner of with.cgroup. */
+	const struct entry *provided;
+	struct pool *provided_pool;
+};
+
+static const struct metrics *being_diagnosed;
+
+/* Of the workload API: diagnose() is called here, not in the trial. */
+double measured(const char *metric)
+{
+	return find_metric(being_diagnosed, metric);
+}
+
+static void emit(const struct runner *r, enum channel channel, const char *text)
+{
+	r->with.output->put(r->with.output->context, channel, text);
+}
+
+static uint64_t ask_instructions(void)
+{
+	return uplink_ask(CHANNEL_COUNT, "");
+}
+
+struct trial trial_on(const struct topology *topology, const struct plan *plan)
+{
+	struct trial trial = { .plan = plan,
+			       .guest_instructions = ask_instructions,
+			       .pages_as_asked = true };
+
+	for_each(cpu, &topology->cpus)
+		*push(&trial.cpus) = cpu->id;
+	return trial;
+}
+
+struct stored_trial as_stored(const struct trial *trial, const struct step *step,
+			      const struct position *from)
+{
+	return (struct stored_trial){
+		.boot = from->boot,
+		.key = entry_key(step->entry),
+		.rep = from->reps_before + step->rep,
+		.pass = pass_name(step),
+		.version = format("%u", step->entry->workload->version),
+		.status = trial->status,
+		.reason = trial->reason ?: "",
+		.pages = trial->pages ?: "",
+		.pages_as_asked = trial->pages_as_asked,
+		.kernel_error = trial->kernel_error			  ?:
+					trial->status == TRIAL_KERNEL_BUG ? trial->reason :
+									    "",
+	};
+}
+
+/* One trial's dirty pages must not be written back during the next. */
+static void drain_writeback(const char *folder)
+{
+	const int fd = open(folder, O_RDONLY | O_CLOEXEC);
+
+	syncfs(fd);
+	close(fd);
+}
+
+/* Returns why the entry must be skipped, or NULL. */
+static const char *prepare_machine(struct runner *r, const struct entry *entry)
+{
+	if (entry->skip || r->skip || r->provided == entry)
+		return entry->skip ?: r->skip;
+	if (!restore_settings(false))
+		die(EXIT_UNMEASURED,
+		    "stopping, since settings that are still in force would distort the next points");
+
+	const char *skip = check_demand(&entry->demand, r->with.topology, r->with.folder);
+
+	pool_clear(r->provided_pool);
+	with_pool(r->provided_pool)
+		skip = skip ?: provide(&entry->demand, r->with.topology, &r->with.cgroup);
+	r->provided = skip ? NULL : entry;
+	return skip;
+}
+
+/*
+ * A counting guest runs much the same way every boot, so a periodic event that
+ * falls just inside one kernel's window and outside the other's would pass for
+ * a sure change.  Moving the window from boot to boot turns it into noise.
+ */
+static void dither(struct trial *trial, const struct step *step, const char *boot)
+{
+	const char *name = format("%s %u", boot, step->rep);
+	const uint64_t bits = hash_bytes(name, strlen(name));
+
+	usleep(bits % MAX_DITHER_US);
+	trial->seconds *= 1 + MAX_DITHER_SHARE * (double)(bits >> 48) / (1 << 16);
+}
+
+static void run_step(struct runner *r, const struct step *step, struct trial *trial)
+{
+	const bool uses_disk = step->entry->demand.needs.disk;
+
+	trial->entry = step->entry;
+	trial->seconds = step_window(r->plan, step);
+	trial->timeout = step_timeout(r->plan, step);
+	trial->latency = step_latency(r->plan, step);
+	trial->reason = prepare_machine(r, step->entry);
+	trial->status = trial->reason ? TRIAL_SKIPPED : TRIAL_OK;
+
+	struct supervision with = r->with;
+
+	for_each(probe, &probes)
+		if ((*probe)->own_pass ? *probe == step->probe :
+					 probe_applies(*probe, r->plan, step->pass))
+			activate_probe(&with.probes, *probe);
+	if (trial->status == TRIAL_OK) {
+		if (uses_disk)
+			drain_writeback(with.folder);
+		if (r->plan->exact)
+			dither(trial, step, r->from->boot);
+		notify_probes(&with.probes, TRIAL_BEGINS, trial);
+	}
+	if (trial->status == TRIAL_OK) {
+		run_trial(trial, &with);
+		if (uses_disk && !trial->stuck && !interrupted)
+			drain_writeback(with.folder);
+	}
+	if (step->probe && !keeps_counters(r->plan, step->pass))
+		trial->metrics.n = 0;
+	notify_probes(&with.probes, TRIAL_ENDED, trial);
+	if (trial->status != TRIAL_OK)
+		trial->metrics.n = 0;
+}
+
+static void report_step(const struct runner *r, const struct step *step, const struct trial *trial)
+{
+	const struct entry *entry = step->entry;
+	const struct stored_trial stored = as_stored(trial, step, r->from);
+	char why[512] = "";
+
+	if (trial->kernel_log)
+		emit(r, CHANNEL_LOG,
+		     format("--- %s, repeat %u, %s pass\n%s", describe_entry(entry), stored.rep,
+			    stored.pass, trial->kernel_log));
+	if (r->plan->check && entry->workload->diagnose && trial->status == TRIAL_OK) {
+		bind_point(entry->workload, &entry->point, entry->params);
+		being_diagnosed = &trial->metrics;
+		emit(r, CHANNEL_DIAGNOSIS,
+		     format("%d%s", entry->workload->diagnose(why, sizeof(why)), why));
+	}
+	emit(r, CHANNEL_SAMPLES, sample_rows(&stored, &trial->metrics));
+	emit(r, CHANNEL_TRIAL, trial_row(&stored));
+}
+
+static void describe_boot(struct runner *r)
+{
+	const struct trial blank = trial_on(r->with.topology, r->plan);
+	struct facts facts = describe_machine(r->with.topology, r->with.folder);
+	const char *config = kernel_config();
+
+	for_each(entry, &r->plan->entries) {
+		const struct strings commands = entry_commands(entry);
+
+		describe_programs(&facts, join(&commands, " "));
+	}
+	for_each(probe, &probes) {
+		const bool begins = (*probe)->begin_run &&
+				    probe_applies(*probe, r->plan, PASS_TIME);
+
+		r->skip = (begins ? (*probe)->begin_run(&blank, &facts) : NULL) ?: r->skip;
+	}
+	emit(r, CHANNEL_FACTS, fact_rows(&facts));
+	if (config)
+		emit(r, CHANNEL_CONFIG, config);
+}
+
+static void restore_at_exit(void)
+{
+	restore_settings(false);
+}
+
+/* The caller holds the machine's lock. */
+void run_plan(const struct plan *plan, const struct position *from, const struct topology *topology,
+	      const struct output *output)
+{
+	struct runner r = { .plan = plan, .from = from, .provided_pool = pool_new() };
+	const struct steps steps = plan_steps(plan);
+	struct pool *trial_pool = pool_new();
+	bool stuck = false;
+
+	r.with = (struct supervision){ .topology = topology,
+				       .folder = plan_folder(plan),
+				       .output = output };
+	if (journal_pending())
+		say("An earlier run was killed; undoing its settings.");
+	restore_settings(true);
+	raise_file_limit();
+	atexit(restore_at_exit);
+	describe_boot(&r);
+	for (size_t i = from->step; i < steps.n && !interrupted && !stuck; i++) {
+		pool_clear(trial_pool);
+		with_pool(trial_pool) {
+			struct trial trial = trial_on(topology, plan);
+
+			keep_privilege();
+			/* This returns in the snapshot from before the first point, with the new i.
+			 */
+			if (plan->exact && steps.at[i].pass == PASS_TIME &&
+			    !steps.at[i].entry->skip)
+				i = uplink_ask(CHANNEL_REWIND, format("%zu", i));
+			emit(&r, CHANNEL_BEGIN, format("%zu", i));
+			run_step(&r, &steps.at[i], &trial);
+			if (!interrupted)
+				report_step(&r, &steps.at[i], &trial);
+			stuck = trial.stuck;
+		}
+	}
+	/* With a task stuck in the kernel, shrinking the pool may hang too. */
+	if (stuck)
+		emit(&r, CHANNEL_END, "");
+	restore_settings(false);
+	if (!interrupted && !stuck)
+		emit(&r, CHANNEL_END, "");
+}

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* When a campaign has made enough boots.  docs/booting.md states the rule. */
+#include "harness/run/run.h"
+
+#define MIN_ROUNDS 2
+#define POINTS_PER_BOOT 10 /* that take as long as the boot itself */
+/* The default budget, if more than the testbed's.  The halves allow for a slow round. */
+#define BUDGET_ROUNDS 3.5
+#define EXACT_BUDGET_ROUNDS 6.5 /* small effects in a large table need the degrees of freedom */
+#define EXACT_MAX_BUDGET 480
+/* Beyond these seconds --exact goes on only for a large change, or for a wide interval. */
+#define EXACT_SOFT_LIMIT 280
+#define LARGE_CHANGE 0.007
+#define WIDE_MARGIN 0.01
+#define WIDE_MARGIN_ROUNDS 3 /* the third halves an interval */
+#define ESTIMATE_SLACK 3     /* boots_needed is rough, so it may be this many times too high */
+
+/* Of the plan's cells: the folder may also hold points of an earlier command. */
+struct open_cells {
+	unsigned int min_boots_needed; /* UINT_MAX if none is open */
+	bool tenfold_counter;	       /* in one that is open */
+	bool any_slower;
+};
+
+double boot_cost(const struct campaign *campaign)
+{
+	double points = POINTS_PER_BOOT;
+
+	for (size_t i = 0; i < campaign->plan.entries.n; i++)
+		points += !campaign->settled[i];
+	return points / (POINTS_PER_BOOT + campaign->plan.entries.n);
+}
+
+static bool wants_more_boots(const struct cell *cell, unsigned int rounds, bool past_soft_limit)
+{
+	const struct test *test = &cell->test;
+
+	if (test->verdict != UNRESOLVED)
+		return false;
+	/* Percentiles are too noisy to wait for, unless the change is large. */
+	if (cell->percentile)
+		return !past_soft_limit && is_suspect(cell);
+	return !past_soft_limit || fabs(test->change) >= MAX(2 * test->margin, LARGE_CHANGE) ||
+	       (test->margin > WIDE_MARGIN && rounds < WIDE_MARGIN_ROUNDS);
+}
+
+/* Also updates campaign->settled: a count, unlike a time, does not depend on the other points. */
+static struct open_cells find_open_cells(struct campaign *campaign, unsigned int rounds,
+					 bool past_soft_limit)
+{
+	const struct comparison comparison = compare_datasets(&campaign->results,
+							      &campaign->compare);
+	struct open_cells open = { .min_boots_needed = UINT_MAX };
+
+	for (size_t i = 0; i < campaign->plan.entries.n; i++) {
+		const struct point_key key = entry_key(&campaign->plan.entries.at[i]);
+		const char *id = point_id(&key);
+		bool judged = false, needs_boots = false;
+
+		for_each(cell, &comparison.cells) {
+			if (!same((cell->records[0] ?: cell->records[1])->id, id))
+				continue;
+			judged = true;
+			/* A crash may have kept it from a boot. */
+			needs_boots |= MIN(cell->sides[0].boots, cell->sides[1].boots) < MIN_ROUNDS;
+			open.any_slower |= cell->test.verdict == SLOWER;
+			if (!wants_more_boots(cell, rounds, past_soft_limit))
+				continue;
+			needs_boots = true;
+			open.min_boots_needed = MIN(open.min_boots_needed, cell->test.boots_needed);
+			open.tenfold_counter |= cell->thresholds.tenfold[0] ||
+						cell->thresholds.tenfold[1];
+		}
+		campaign->settled[i] = campaign->plan.exact && judged && !needs_boots;
+	}
+	return open;
+}
+
+static bool is_answered(const struct open_cells *open, bool exact, unsigned int rounds,
+			double rounds_left)
+{
+	const unsigned int needed = open->min_boots_needed;
+
+	if (needed == UINT_MAX)
+		return true;
+	/* The question is whether anything is slower: once it is, timing stops by half the budget.
+	 */
+	if (open->any_slower && needed > (exact ? rounds_left : rounds_left - rounds - 1))
+		return true;
+	if (rounds <= MIN_ROUNDS || open->tenfold_counter ||
+	    (needed < MANY_BOOTS && needed <= ESTIMATE_SLACK * rounds_left))
+		return false;
+	say("Stopping: what is unresolved needs far more boots than the time budget allows.");
+	return true;
+}
+
+bool should_stop(struct campaign *campaign, unsigned int rounds, double spent)
+{
+	const size_t kernels = campaign->bed.options.kernels.n;
+	const bool exact = campaign->plan.exact;
+	const double whole_round = spent / MAX(campaign->boots_made, 1) * kernels;
+	const double last_round = whole_round * boot_cost(campaign);
+	const double for_rounds =
+		fmax(BUDGET_ROUNDS * whole_round,
+		     exact ? fmin(EXACT_BUDGET_ROUNDS * whole_round, EXACT_MAX_BUDGET) : 0);
+	double budget = campaign->budget ?: fmax(campaign->bed.ops->budget, for_rounds);
+
+	if (campaign->boots || kernels == 1)
+		return rounds >= campaign->boots;
+	if (rounds >= MIN_ROUNDS && campaign->decided && campaign->decided(campaign))
+		return true;
+	if (rounds >= MIN_ROUNDS && !campaign->decided) {
+		const bool past_soft_limit = exact && !campaign->budget &&
+					     spent + last_round > EXACT_SOFT_LIMIT;
+		const struct open_cells open = find_open_cells(campaign, rounds, past_soft_limit);
+
+		if (is_answered(&open, exact, rounds, floor((budget - spent) / last_round)))
+			return true;
+		if (open.tenfold_counter && !open.any_slower && !campaign->budget)
+			budget *= 2;
+	}
+	/* The next round costs less than the last if more points have settled. */
+	if (spent + whole_round * boot_cost(campaign) <= budget)
+		return false;
+	say("The time budget ends after %s of each kernel; --budget or --boots gives more.",
+	    plural(rounds, "boot"));
+	return true;
+}

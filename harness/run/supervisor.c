@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Supervising a trial: start a fresh process, open its gates, tell the probes, and leave no task.
+ */
+#include <sys/mman.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "harness/run/run.h"
+#include "lib/shm.h"
+
+#define WAKE_NS 100000000ULL
+#define POLL_NS 5000000ULL
+#define EXIT_SECONDS 10
+#define MAX_EXTENSIONS 20
+#define NO_POLL NR_TRIAL_EVENTS
+
+struct supervisor {
+	struct trial *trial;
+	const struct supervision *with;
+	struct shm *shm;
+	size_t size;
+	pid_t leader;
+	double work_seen;
+};
+
+static bool stop(struct supervisor *s, enum trial_status status, const char *reason)
+{
+	s->trial->status = status;
+	s->trial->reason = reason;
+	return false;
+}
+
+static int create_shm(struct supervisor *s)
+{
+	const struct trial *trial = s->trial;
+	const struct entry *entry = trial->entry;
+	const struct topology *topology = s->with->topology;
+	const bool few_cycles = trial->plan->exact || entry->workload->flags & OWN_TASKS;
+	const struct shm header = {
+		.point = entry->point,
+		.workers = entry->workers,
+		.places = entry->point.tasks + entry->demand.common.bystanders,
+		.nodes = topology->nodes.n,
+		.min_cycles = few_cycles ? 1 : MIN_CYCLES,
+		.window_ns = (uint64_t)(trial->seconds * 1e9),
+		.latency = trial->latency != LATENCY_NONE,
+		.exact = trial->plan->exact,
+		.cpu_each = entry->point.pin != PIN_NONE && entry->point.tasks <= topology->cpus.n,
+	};
+	const int fd = memory_file("", 0);
+
+	s->size = shm_header_size(&header) +
+		  header.latency * header.workers * sizeof(struct histogram);
+	if (ftruncate(fd, (off_t)s->size) ||
+	    (s->shm = mmap(NULL, s->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)) == MAP_FAILED)
+		die(EXIT_UNMEASURED, "no memory for a trial: %s", strerror(errno));
+
+	struct shm *shm = memcpy(s->shm, &header, sizeof(header));
+
+	snprintf(shm->workload, sizeof(shm->workload), "%s", entry->workload->name);
+	snprintf(shm->params, sizeof(shm->params), "%s", entry->params);
+	snprintf(shm->folder, sizeof(shm->folder), "%s", s->with->folder);
+	for (unsigned int i = 0; i < shm->workers; i++)
+		shm->slots[i].worker.id = i;
+	memcpy(shm_places(shm), place_tasks(topology, &entry->point, shm->places),
+	       shm->places * sizeof(struct place));
+	memcpy(shm_nodes(shm), topology->nodes.at, shm->nodes * sizeof(int));
+	return fd;
+}
+
+static pid_t spawn_leader(int shm_fd)
+{
+	struct strings argv = self_command();
+	const pid_t harness = getpid();
+
+	strings_add(&argv, "__trial");
+	strings_add(&argv, NULL);
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+	const pid_t pid = fork();
+
+	if (pid) {
+		if (pid > 0)
+			setpgid(pid, pid);
+		return pid;
+	}
+	setpgid(0, 0);
+	signal(SIGTERM, SIG_DFL);
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
+	/* If memory does run out, the trial should be what the kernel kills. */
+	write_all(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC), "1000", 4);
+	dup2(shm_fd, SHM_FD);
+	fcntl(SHM_FD, F_SETFD, 0);
+	if (getppid() == harness)
+		execv(argv.at[0], (char *const *)argv.at);
+	_exit(127);
+}
+
+static bool still_running(struct supervisor *s)
+{
+	siginfo_t death = { 0 };
+
+	if (interrupted)
+		return stop(s, TRIAL_FAILED, "interrupted");
+	waitid(P_PID, s->leader, &death, WEXITED | WNOHANG | WNOWAIT);
+	if (s->shm->ended)
+		return stop(s, s->shm->status, xstrdup(s->shm->reason));
+	if (death.si_pid && death.si_code == CLD_EXITED)
+		return stop(s, TRIAL_FAILED,
+			    format("the trial's process exited with status %d", death.si_status));
+	if (death.si_pid)
+		return stop(s, TRIAL_FAILED,
+			    format("the trial's process was killed by signal %d (%s)",
+				   death.si_status, strsignal(death.si_status)));
+	return true;
+}
+
+static double work_so_far(const struct shm *shm)
+{
+	double sum = 0;
+
+	for (unsigned int i = 0; i < shm->workers; i++) {
+		sum += shm->slots[i].worker.ops;
+		for (int extra = 0; extra < MAX_EXTRAS; extra++)
+			sum += shm->slots[i].amounts[extra];
+	}
+	return sum;
+}
+
+/* A regression can make a trial dozens of times slower, and that is a result and no hang. */
+static bool is_progressing(struct supervisor *s, unsigned int extensions)
+{
+	const double before = s->work_seen;
+
+	s->work_seen = work_so_far(s->shm);
+	return !s->trial->plan->timeout && s->work_seen != before && extensions < MAX_EXTENSIONS;
+}
+
+/* Sleeps on the word for at most `ns`: briefly, if a probe takes the event. */
+static void poll_and_sleep(struct supervisor *s, enum trial_event poll, atomic_uint *word,
+			   unsigned int seen, uint64_t ns)
+{
+	const bool polled = poll != NO_POLL && notify_probes(&s->with->probes, poll, s->trial);
+
+	futex_wait(word, seen, MIN(ns, polled ? POLL_NS : WAKE_NS));
+}
+
+/* Returns true once the word has the value, or false with the trial's status set. */
+static bool await(struct supervisor *s, atomic_uint *word, unsigned int value, const char *stage,
+		  enum trial_event poll)
+{
+	const double start = now_seconds(), timeout = s->trial->timeout;
+	unsigned int extensions = 0;
+
+	for (unsigned int seen; (seen = *word) != value;) {
+		if (!still_running(s))
+			return *word == value;
+		if (now_seconds() > start + (extensions + 1) * timeout) {
+			if (!is_progressing(s, extensions++))
+				return stop(
+					s, TRIAL_TIMED_OUT,
+					format("%s took over %.0f s; raise --timeout if it is only slow",
+					       stage, extensions * timeout));
+			s->with->output->put(s->with->output->context, CHANNEL_OVERDUE, "");
+		}
+		poll_and_sleep(s, poll, word, seen, WAKE_NS);
+	}
+	return true;
+}
+
+static bool await_window(struct supervisor *s)
+{
+	const uint64_t end = s->shm->start.opened_ns + s->shm->window_ns;
+
+	for (uint64_t now; (now = now_ns()) < end;) {
+		poll_and_sleep(s, WINDOW_POLL, &s->shm->ended, 0, end - now);
+		if (!still_running(s))
+			return false;
+	}
+	s->shm->window_over = 1;
+	return await(s, &s->shm->start.arrived, s->shm->workers, "the last cycle", WINDOW_POLL);
+}
+
+static bool run_window(struct supervisor *s)
+{
+	struct trial *trial = s->trial;
+
+	notify_probes(&s->with->probes, WINDOW_OPENS, trial);
+	gate_open(&s->shm->start);
+	trial->finished = await_window(s);
+	trial->window_ns = (double)(s->shm->until_ns - s->shm->start.opened_ns);
+	trial->has_own_figure = *s->shm->figure.name;
+	notify_probes(&s->with->probes, WINDOW_CLOSED, trial);
+	return trial->finished;
+}
+
+static void supervise(struct supervisor *s)
+{
+	const char *cgroup = s->with->cgroup;
+	struct gate *start = &s->shm->start;
+
+	if (!await(s, &start->arrived, 1, "starting", NO_POLL))
+		return;
+	if (cgroup &&
+	    !privileged_write(format("%s/cgroup.procs", cgroup), format("%d", s->leader), false)) {
+		stop(s, TRIAL_SKIPPED, format("cannot enter %s: %s", cgroup, strerror(errno)));
+		return;
+	}
+	gate_open(start);
+	if (!await(s, &start->arrived, s->shm->workers, "set-up and warm-up", WARM_UP_POLL) ||
+	    !run_window(s))
+		return;
+	gate_open(start);
+	if (!await(s, &s->shm->ended, 1, "tearing down", NO_POLL))
+		return;
+	stop(s, s->shm->status, xstrdup(s->shm->reason));
+	if (s->trial->status == TRIAL_OK)
+		summarize_trial(s->trial, s->shm);
+}
+
+/* Returns false if a task is stuck in the kernel. */
+static bool kill_and_reap(const struct supervisor *s)
+{
+	const double timeout = s->trial->status == TRIAL_TIMED_OUT ?
+				       EXIT_SECONDS :
+				       MAX(s->trial->timeout, EXIT_SECONDS);
+	const double deadline = now_seconds() + timeout;
+	useconds_t sleep_us = 50;
+	pid_t pid;
+
+	kill(-s->leader, SIGKILL);
+	while ((pid = waitpid(-s->leader, NULL, WNOHANG)) >= 0) {
+		if (pid)
+			continue;
+		if (now_seconds() > deadline)
+			return false;
+		usleep(sleep_us);
+		sleep_us = MIN(sleep_us + sleep_us / 2, 20000);
+	}
+	return true;
+}
+
+void run_trial(struct trial *trial, const struct supervision *with)
+{
+	struct supervisor s = { .trial = trial, .with = with };
+	const int fd = create_shm(&s);
+
+	s.leader = spawn_leader(fd);
+	if (s.leader < 0) {
+		stop(&s, TRIAL_FAILED, format("cannot fork: %s", strerror(errno)));
+	} else {
+		supervise(&s);
+		trial->stuck = !kill_and_reap(&s);
+	}
+	if (trial->stuck)
+		stop(&s, TRIAL_KERNEL_BUG,
+		     HANG ": a task is stuck in the kernel and survives SIGKILL");
+	close(fd);
+	munmap(s.shm, s.size);
+}

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A finished trial's metrics, from what its workers left in the shared memory. */
+#include "harness/run/run.h"
+#include "lib/shm.h"
+
+#define MIN_PLACED_PERCENT 90
+#define MAX_IDLE_SHARE 0.01
+
+static void add_extra(struct metrics *metrics, const struct extra *extra, double value)
+{
+	add_metric(metrics, xstrdup(extra->name), value,
+		   format("%s%s", extra->unit, extra->per_op ? "/op" : ""));
+}
+
+static void add_latencies(const struct trial *trial, struct shm *shm, struct metrics *metrics)
+{
+	const char *unit = trial->plan->exact ? "instructions" : "ns";
+	struct histogram *all = xalloc(sizeof(*all));
+
+	for (unsigned int i = 0; i < shm->workers; i++)
+		histogram_merge(all, shm_histogram(shm, i));
+	/* A percentile needs a few operations beyond it to be more than the maximum. */
+	add_metric(metrics, "latency_p50", histogram_quantile(all, 0.5), unit);
+	add_metric(metrics, "latency_p99", all->count >= 300 ? histogram_quantile(all, 0.99) : NAN,
+		   unit);
+	add_metric(metrics, "latency_p999",
+		   all->count >= 3000 ? histogram_quantile(all, 0.999) : NAN, unit);
+	add_metric(metrics, "latency_max", all->max, unit);
+}
+
+static void add_slot(struct slot *sum, const struct slot *slot)
+{
+	sum->worker.ops += slot->worker.ops;
+	sum->timed_ops += slot->timed_ops;
+	sum->timed_ns = MAX(sum->timed_ns, slot->timed_ns);
+	sum->cycles = sum->cycles ? MIN(sum->cycles, slot->cycles) : slot->cycles;
+	sum->pages_seen += slot->pages_seen;
+	sum->pages_placed += slot->pages_placed;
+	for (int i = 0; i < NR_USAGES; i++)
+		sum->usage[i] += slot->usage[i];
+	for (int i = 0; i < MAX_EXTRAS; i++)
+		sum->amounts[i] += slot->amounts[i];
+}
+
+static void add_usage(struct metrics *metrics, const double *usage, double ops)
+{
+	static const char *const names[NR_USAGES] = {
+		"user_time", "system_time", "faults", "major_faults", "sleeps", "preemptions"
+	};
+
+	for (int i = 0; i < NR_USAGES; i++)
+		add_metric(metrics, names[i], usage[i] / ops, i <= SYSTEM_NS ? "ns/op" : "1/op");
+}
+
+static void check_pages(struct trial *trial, const struct shm *shm, const struct slot *sum)
+{
+	const struct point *point = &trial->entry->point;
+	const size_t size = shm->page_size_obtained;
+	const size_t asked = point->huge_size	       ? point->huge_size :
+			     point->pages == PAGES_THP ? page_table_span() :
+							 base_page;
+	const double placed = sum->pages_seen ? 100.0 * sum->pages_placed / sum->pages_seen : NAN;
+
+	if (size) {
+		trial->pages = format("%s%s", format_size(size),
+				      shm->got_hugetlb ? " hugetlb" :
+				      size > base_page ? " THP" :
+							 "");
+		trial->pages_as_asked = point->pages == PAGES_DEFAULT || size == asked;
+		add_metric(&trial->metrics, "page_size", size, "bytes");
+	}
+	if (point->numa == NUMA_REMOTE && point->pin == PIN_NONE && point->tasks > 1 &&
+	    trial->entry->workload->flags & OWN_TASKS)
+		trial->reason =
+			"its tasks share one memory policy, so to be remote they all ran on one node";
+	if (shm->size_unseen && point->pages == PAGES_THP)
+		trial->reason = "the page size could not be verified; that needs /proc/self/smaps";
+	if (shm->nodes_unseen && point->numa != NUMA_LOCAL)
+		trial->reason = "the pages' nodes could not be verified; that needs move_pages()";
+	if (find_metric(&trial->metrics, "tables_shared") == 0)
+		trial->reason = format(
+			"no page table was shared, so a regression in sharing cannot show; that takes %s pages and --size %s",
+			format_size(page_table_span()), format_size(2 * pmd_table_span()));
+	if (!trial->pages_as_asked)
+		trial->reason = format("asked for %s pages, got %s", format_size(asked),
+				       trial->pages);
+	add_metric(&trial->metrics, "pages_checked",
+		   sum->pages_seen ? (double)sum->pages_seen : NAN, "pages");
+	add_metric(&trial->metrics, "pages_placed", placed, "%");
+	if (placed < MIN_PLACED_PERCENT) {
+		/* Under its default policy, where pages go is the kernel's choice. */
+		trial->status = point->numa == NUMA_LOCAL ? TRIAL_OK : TRIAL_FAILED;
+		trial->reason = format(
+			"only %.0f%% of the pages were on the intended nodes; free memory there",
+			placed);
+	}
+}
+
+/* Workers that go in step all have the same rate. */
+static void add_rates(const struct trial *trial, const struct shm *shm, const struct slot *sum,
+		      struct metrics *metrics)
+{
+	const char *unit = format("%s/s", trial->entry->workload->op);
+	const double seconds = sum->timed_ns / 1e9, rate = sum->timed_ops / seconds;
+	double min = INFINITY, max = 0;
+
+	add_metric(metrics, "rate", rate, unit);
+	add_metric(metrics, "fault_rate", rate * sum->usage[FAULTS] / sum->worker.ops, "fault/s");
+	if (shm->workers == 1 || trial->entry->workload->reset)
+		return;
+	for (unsigned int i = 0; i < shm->workers; i++) {
+		min = fmin(min, shm->slots[i].timed_ops);
+		max = fmax(max, shm->slots[i].timed_ops);
+	}
+	add_metric(metrics, "slowest_worker_rate", min / seconds, unit);
+	add_metric(metrics, "fastest_worker_rate", max / seconds, unit);
+	add_metric(metrics, "fairness", 100 * min / max, "%");
+}
+
+/* The guest's clock also runs while its CPU sleeps, so what was read from it is then no count. */
+static const char *why_not_counted(const struct trial *trial, const struct shm *shm)
+{
+	if (isnan(trial->instructions))
+		return "the kernel was still busy seconds after the work, so there is no end to count to";
+	if (trial->instructions > (1 - MAX_IDLE_SHARE) * trial->window_ns)
+		return NULL;
+	if (trial->latency)
+		return "operations sleep, and their latencies would count idle time as instructions";
+	if (*shm->figure.name)
+		return "the program sleeps, and its own figure would count idle time as instructions; leave out --pick";
+	if (trial->entry->workload->reset && shm->slots[0].cycles > 1)
+		return "it sleeps, in its cycles or between them; lower --time, so that one cycle is counted";
+	return NULL;
+}
+
+void summarize_trial(struct trial *trial, struct shm *shm)
+{
+	struct metrics *metrics = &trial->metrics;
+	struct slot sum = { 0 };
+
+	for (unsigned int i = 0; i < shm->workers; i++)
+		add_slot(&sum, &shm->slots[i]);
+	trial->ops = sum.worker.ops;
+	if (!sum.timed_ops) {
+		trial->status = TRIAL_FAILED;
+		trial->reason =
+			"no operation was completed: the kernel did none of the work, or the cycle never calls op_done()";
+		return;
+	}
+	if (trial->counted && why_not_counted(trial, shm)) {
+		trial->status = TRIAL_SKIPPED;
+		trial->reason = why_not_counted(trial, shm);
+		return;
+	}
+	if (trial->latency)
+		add_latencies(trial, shm, metrics);
+	if (trial->latency == LATENCY_ONLY)
+		return;
+	if (trial->entry->workload->flags & CORRECTNESS) {
+		add_metric(metrics, "checks", trial->ops, "count");
+	} else if (trial->plan->exact && *shm->figure.name) {
+		/* The program timed itself, by a clock that counts instructions. */
+		const double value = shm->figure.value, seconds = seconds_per(shm->figure.unit);
+
+		add_metric(metrics, "instructions", 1e9 * (seconds ? value * seconds : 1 / value),
+			   "instructions/op");
+	} else if (trial->plan->exact) {
+		const double untimed = trial->window_ns - sum.timed_ns;
+
+		add_metric(metrics, "instructions", (trial->instructions - untimed) / sum.timed_ops,
+			   "instructions/op");
+	} else if (*shm->figure.name) {
+		add_extra(metrics, &shm->figure, shm->figure.value);
+	} else {
+		add_rates(trial, shm, &sum, metrics);
+	}
+	add_metric(metrics, "operations", trial->ops, "count");
+	add_metric(metrics, "window",
+		   (trial->entry->workload->reset ? sum.timed_ns : trial->window_ns) / 1e9, "s");
+	add_metric(metrics, "window_cycles", sum.cycles, "count");
+	add_metric(metrics, "untimed_reset", trial->entry->workload->reset ? 1 : NAN, "flag");
+	add_usage(metrics, sum.usage, trial->ops);
+	for (unsigned int i = 0; i < shm->nr_extras; i++) {
+		const struct extra *extra = &shm->extras[i];
+
+		add_extra(metrics, extra,
+			  extra->per_op ? sum.amounts[i] / trial->ops : extra->value);
+	}
+	check_pages(trial, shm, &sum);
+}

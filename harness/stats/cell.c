@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Questions about one cell. */
+#include "harness/stats/stats.h"
+
+const struct dataset *side_of(const struct cell *cell, int side)
+{
+	return side ? cell->pair->other : cell->pair->base;
+}
+
+const struct series *series_on(const struct cell *cell, int side, const char *metric)
+{
+	return find_series(side_of(cell, side), cell->records[side], metric);
+}
+
+/* A missing vmstat, profile or lock row is a zero; any other missing value is unknown. */
+size_t trials_with(const struct cell *cell, int side, const char *metric)
+{
+	const struct dataset *data = side_of(cell, side);
+	const char *marker = metric;
+
+	if (starts_with(metric, "vmstat.") &&
+	    strstr(format(" %s ", dataset_fact(data, "vmstat_counters")),
+		   format(" %s ", metric + strlen("vmstat."))))
+		marker = "operations";
+	else if (starts_with(metric, "profile."))
+		marker = "profile_samples";
+	else if (starts_with(metric, "lock_sleeps."))
+		marker = "switch_samples";
+	else if (starts_with(metric, "lock_"))
+		marker = "lock_events_lost";
+	return series_on(cell, side, marker) ? series_on(cell, side, marker)->values.n : 0;
+}
+
+struct range range_of(const struct cell *cell, int side, const char *metric)
+{
+	const struct series *series = series_on(cell, side, metric);
+	const size_t trials = trials_with(cell, side, metric);
+	struct range range = { 0, series && series->values.n >= trials ? INFINITY : 0, 0 };
+
+	if (!trials)
+		return (struct range){ NAN, NAN, NAN };
+	for (size_t i = 0; series && i < series->values.n; i++) {
+		range.mean += series->values.at[i].value / trials;
+		range.min = fmin(range.min, series->values.at[i].value);
+		range.max = fmax(range.max, series->values.at[i].value);
+	}
+	return range;
+}
+
+struct strings versions_of(const struct cell *cell)
+{
+	struct strings versions = { 0 };
+
+	for (int side = 0; side < 2; side++)
+		for_each(version, &cell->records[side]->versions)
+			strings_add_new(&versions, *version);
+	return versions;
+}
+
+double percent(double log_ratio)
+{
+	return 100 * expm1(log_ratio);
+}
+
+double side_value(const struct cell *cell, int side)
+{
+	return cell->sides[side].boots ? exp(cell->sides[side].mean) : NAN;
+}
+
+bool is_counted(const struct cell *cell)
+{
+	return starts_with(cell->unit, "instructions");
+}
+
+bool is_finding(const struct cell *cell)
+{
+	return cell->test.verdict == SLOWER || cell->test.verdict == FASTER;
+}
+
+/* The base finished this point, and the other kernel never did. */
+bool fails_only_on_other(const struct cell *cell)
+{
+	const struct record *other = cell->records[1];
+
+	return cell->sides[0].boots && other && !other->passed && other->failure &&
+	       other->failure_status != TRIAL_SKIPPED;
+}
+
+/* Large, or a finding if it were the only cell. */
+bool is_suspect(const struct cell *cell)
+{
+	const struct test *test = &cell->test;
+	const double size = fabs(test->change), smallest = cell->thresholds.smallest;
+
+	return test->verdict == UNRESOLVED && ((size > test->margin && size > smallest) ||
+					       (!cell->percentile && size > 2 * smallest));
+}

@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From datasets to verdicts and causes: numbers in, numbers out.  docs/method.md has the formulas.
+ */
+#ifndef FAULTLINE_STATS_H
+#define FAULTLINE_STATS_H
+
+#include "harness/model/model.h"
+
+/* distribution.c: each takes or gives the probability in both tails */
+double t_tails(double t, double df);
+double t_critical(double tails, double df);
+double normal_critical(double tails);
+
+/* verdict.c: all on the logarithm of the values */
+enum verdict { SLOWER, FASTER, SAME, UNRESOLVED, INCOMPARABLE };
+
+#define MANY_BOOTS 99
+
+struct summary {
+	unsigned int boots, trials;
+	double mean;		/* of the boots' medians */
+	double between, within; /* sums of squares: of boots, and of trials about their boot */
+};
+
+struct thresholds {
+	double alpha;	   /* this cell's share of the table's false alarms */
+	double smallest;   /* the least effect of interest */
+	double assumed;	   /* boot noise, when a side has one boot */
+	double worst;	   /* the boot noise that a few boots are presumed to stay under */
+	double resolution; /* of the measurement itself */
+	bool sequential;   /* the boots stopped when the verdicts were settled */
+	bool same_spread;  /* the noise is the measurement's, whichever the kernel */
+	bool tenfold[2];   /* a counter is many times higher on that side */
+	int better;	   /* +1 if higher is */
+};
+
+struct test {
+	enum verdict verdict;
+	double change, margin; /* the 95% interval is change ± margin */
+	double table_margin;   /* the same, allowing for every cell of the table */
+	double noise;	       /* between boots, as measured or assumed */
+	bool provisional, uncorrected;
+	unsigned int boots_needed; /* further ones a side, if unresolved */
+};
+
+struct summary summarize(const struct series *series,
+			 double scale); /* boots is 0 if one is not above 0 */
+double boot_spread(const struct summary *base,
+		   const struct summary *other); /* NAN under two boots a side */
+struct test test_change(const struct summary *base, const struct summary *other,
+			const struct thresholds *thresholds);
+
+/* cell.c: one metric of one point, on two kernels */
+struct pair {
+	const struct dataset *base, *other;
+	const char *host; /* "" unless several hosts are compared */
+	bool exact;
+};
+
+enum mismatch {
+	COMPARABLE,
+	NOT_MEASURED,
+	UNITS_DIFFER,
+	NOT_POSITIVE,
+	WRONG_PAGES,
+	VERSIONS_DIFFER
+};
+
+struct cell {
+	const struct pair *pair;
+	const struct point_key *key;
+	const struct record *records[2]; /* base and other; either may be NULL */
+	const char *metric, *unit;
+	enum mismatch mismatch; /* why it is incomparable */
+	int mismatch_side;
+	struct summary sides[2];
+	struct thresholds thresholds;
+	struct test test;
+	bool percentile;
+};
+
+struct range {
+	double mean, min, max; /* over trials; NAN if nothing is known */
+};
+
+const struct dataset *side_of(const struct cell *cell, int side);
+const struct series *series_on(const struct cell *cell, int side, const char *metric);
+size_t trials_with(const struct cell *cell, int side, const char *metric);
+struct range range_of(const struct cell *cell, int side, const char *metric);
+struct strings versions_of(const struct cell *cell);
+double side_value(const struct cell *cell, int side); /* NAN if it has none */
+double percent(double log_ratio);
+bool is_counted(const struct cell *cell); /* in instructions */
+bool is_finding(const struct cell *cell);
+bool fails_only_on_other(const struct cell *cell);
+bool is_suspect(const struct cell *cell);
+
+/* causes.c: what moved with a cell, the largest first */
+enum cause_kind {
+	CAUSE_PAGE_SIZE, /* that the kernels chose */
+	CAUSE_EVENTS,
+	CAUSE_TABLES_SHARED,
+	CAUSE_PLACEMENT,
+	CAUSE_IDLE,
+	CAUSE_PAGE_TABLES,
+	CAUSE_FAIRNESS, /* `to` is the side that is less fair */
+	CAUSE_TIME,
+	CAUSE_LOCK_WAITS,
+	CAUSE_LOCK_SLEEPS,
+	CAUSE_FUNCTION,
+};
+
+struct cause {
+	enum cause_kind kind;
+	const char *metric;
+	double from, to, score;
+};
+
+struct causes {
+	DEFINE_LIST(cause_list, struct cause) counters, times, locks, functions;
+};
+
+struct causes find_causes(const struct cell *cell);
+bool has_tenfold_counter(const struct cell *cell, int side);
+bool has_evidence(const struct cell *cell); /* its causes are worth showing */
+
+/* comparison.c */
+struct compare_options {
+	double smallest_percent, noise_percent; /* 0: the default */
+};
+
+struct comparison {
+	LIST(struct pair) pairs;
+	LIST(struct cell) cells;
+	struct datasets sides, unpaired; /* unpaired: in a fleet, the only kernel of its host */
+	unsigned int verdicts[INCOMPARABLE + 1];
+};
+
+struct comparison compare_datasets(const struct datasets *sides,
+				   const struct compare_options *options);
+enum exit_status comparison_status(const struct comparison *comparison);
+
+/* ranking.c */
+DEFINE_LIST(cells, const struct cell *);
+
+struct cells ranked_cells(const struct comparison *comparison, const struct pair *pair,
+			  bool (*wanted)(const struct cell *));
+
+/* bisect.c: the sides are good, bad and the kernel to judge */
+enum bisect_status { BISECT_GOOD = 0, BISECT_BAD = 1, BISECT_SKIP = 125 };
+
+struct bisection {
+	enum bisect_status status;
+	const struct cell *gap; /* where bad is most clearly slower than good; or NULL */
+	double share;		/* of that gap, shown by the kernel; NAN if it was not measured */
+};
+
+struct bisection bisect_verdict(const struct datasets *sides,
+				const struct compare_options *options);
+
+#endif

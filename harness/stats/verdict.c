@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The verdict on one cell.  The boot is the replicate, and the effect is a ratio. */
+#include "harness/stats/stats.h"
+
+#define INTERVAL_TAILS 0.05
+#define MEASURED_SHARE 0.8 /* of a cell's alpha; the test against the worst noise has the rest */
+
+static int by_boot_and_value(const void *a, const void *b)
+{
+	const struct value *x = a, *y = b;
+
+	return CMP(x->boot, y->boot) ?: CMP(x->value, y->value);
+}
+
+/* Welford's step. */
+static void accumulate(double value, unsigned int count, double *mean, double *squares)
+{
+	const double off = value - *mean;
+
+	*mean += off / count;
+	*squares += off * (value - *mean);
+}
+
+struct summary summarize(const struct series *series, double scale)
+{
+	const struct value *values = series->values.at;
+	struct summary summary = { .trials = series->values.n };
+
+	sort_list(&series->values, by_boot_and_value);
+	for (size_t first = 0, count; first < series->values.n; first += count) {
+		double mean = 0;
+
+		if (values[first].value <= 0)
+			return (struct summary){ 0 };
+		for (count = 0; first + count < series->values.n &&
+				values[first + count].boot == values[first].boot;
+		     count++)
+			accumulate(log(values[first + count].value), count + 1, &mean,
+				   &summary.within);
+
+		const double median = (log(values[first + (count - 1) / 2].value) +
+				       log(values[first + count / 2].value)) /
+				      2;
+
+		accumulate(median + log(scale), ++summary.boots, &summary.mean, &summary.between);
+	}
+	return summary;
+}
+
+double boot_spread(const struct summary *base, const struct summary *other)
+{
+	return MIN(base->boots, other->boots) < 2 ?
+		       NAN :
+		       sqrt((base->between + other->between) / (base->boots + other->boots - 2));
+}
+
+static double within_df(const struct summary *base, const struct summary *other)
+{
+	return base->trials + other->trials - base->boots - other->boots;
+}
+
+static double trial_spread(const struct summary *base, const struct summary *other)
+{
+	return within_df(base, other) ?
+		       sqrt((base->within + other->within) / within_df(base, other)) :
+		       0;
+}
+
+static double per_side(double base, double other)
+{
+	return sqrt(1 / base + 1 / other);
+}
+
+static double pooled_margin(const struct summary *base, const struct summary *other,
+			    double resolution, double tails)
+{
+	return t_critical(tails, base->boots + other->boots - 2) *
+	       fmax(boot_spread(base, other), resolution) * per_side(base->boots, other->boots);
+}
+
+/* Each of the pooled and Welch's tests is too bold in some layouts; the wider is in none. */
+static double t_margin(const struct summary *base, const struct summary *other, double resolution,
+		       double tails)
+{
+	const double n = base->boots, m = other->boots, min = resolution * resolution;
+	const double a = fmax(base->between / (n - 1), min) / n,
+		     b = fmax(other->between / (m - 1), min) / m;
+	const double welch_df = (a + b) * (a + b) / (a * a / (n - 1) + b * b / (m - 1));
+	return fmax(pooled_margin(base, other, resolution, tails),
+		    t_critical(tails, floor(welch_df * 8 + 1e-6) / 8) * sqrt(a + b));
+}
+
+/* Looking after each round of boots spends 2/(n(n+1)) of alpha at the nth: 1 in all, from 2 on. */
+static double alpha_at(const struct thresholds *thresholds, double boots)
+{
+	return thresholds->alpha * (thresholds->sequential ? 2 / (boots * (boots + 1)) : 1);
+}
+
+/* A few boots say little of their spread, but an effect beyond any boot noise needs no more. */
+static double worst_case_margin(double noise, const struct thresholds *thresholds, double alpha)
+{
+	return normal_critical(alpha * (1 - MEASURED_SHARE)) * fmax(noise, thresholds->worst);
+}
+
+/*
+ * The correction is for picking a cell by its timing.  One that a counter has
+ * picked, boot after boot and on the slower side, stands on its own interval.
+ */
+static bool skips_correction(const struct test *test, const struct thresholds *thresholds)
+{
+	return thresholds->tenfold[test->change * thresholds->better < 0];
+}
+
+static void measure_noise(struct test *test, const struct summary *base,
+			  const struct summary *other, const struct thresholds *thresholds)
+{
+	const double alpha = alpha_at(thresholds, MIN(base->boots, other->boots));
+	const double larger_spread =
+		sqrt(fmax(base->between / (base->boots - 1), other->between / (other->boots - 1)));
+	const double largest = fmax(larger_spread, trial_spread(base, other));
+
+	test->noise = fmax(boot_spread(base, other), thresholds->resolution);
+	/* With as many boots on each side the pooled test holds its rate, and has more power. */
+	test->table_margin =
+		fmin((base->boots == other->boots ? pooled_margin : t_margin)(
+			     base, other, thresholds->resolution, alpha * MEASURED_SHARE),
+		     worst_case_margin(largest, thresholds, alpha) *
+			     per_side(base->boots, other->boots));
+	test->margin = fmin((thresholds->same_spread && base->boots == other->boots ?
+				     pooled_margin :
+				     t_margin)(base, other, thresholds->resolution, INTERVAL_TAILS),
+			    test->table_margin);
+	if (skips_correction(test, thresholds) && fabs(test->change) <= test->table_margin) {
+		test->margin = fmin(test->margin, normal_critical(INTERVAL_TAILS) *
+							  fmax(largest, thresholds->worst) *
+							  per_side(base->boots, other->boots));
+		test->uncorrected = fabs(test->change) > test->margin;
+	}
+}
+
+static double assumed_margin(double noise, const struct summary *base, const struct summary *other,
+			     double tails)
+{
+	const double df = within_df(base, other);
+	const double of_trials = df ? t_critical(tails, df) * trial_spread(base, other) *
+						 per_side(base->trials, other->trials) :
+				      0;
+
+	return fmax(normal_critical(tails) * noise * per_side(base->boots, other->boots),
+		    of_trials);
+}
+
+static void assume_noise(struct test *test, const struct summary *base, const struct summary *other,
+			 const struct thresholds *thresholds)
+{
+	const unsigned int boots = MAX(base->boots, other->boots);
+	const double of_boots = boots > 1 ? sqrt((base->between + other->between) / (boots - 1)) :
+					    0;
+
+	test->provisional = true;
+	test->noise = fmax(fmax(thresholds->assumed, trial_spread(base, other)),
+			   fmax(of_boots, thresholds->resolution));
+	test->margin = assumed_margin(test->noise, base, other, INTERVAL_TAILS);
+	test->table_margin = assumed_margin(test->noise, base, other, thresholds->alpha);
+}
+
+/* The boots a side at which the present estimate and noise would give a verdict. */
+static unsigned int boots_to_settle(const struct test *test, const struct thresholds *thresholds,
+				    unsigned int have)
+{
+	for (unsigned int more = 1; more < MANY_BOOTS; more += 1 + more / 8) {
+		const double n = have + more, alpha = alpha_at(thresholds, n),
+			     spread = test->noise * per_side(n, n);
+		const double own_margin = t_critical(INTERVAL_TAILS, 2 * n - 2) * spread;
+		const double to_call =
+			skips_correction(test, thresholds) ?
+				own_margin :
+				fmin(t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
+				     worst_case_margin(test->noise, thresholds, alpha) *
+					     per_side(n, n));
+
+		if (fabs(test->change) > to_call ||
+		    fabs(test->change) + own_margin < thresholds->smallest)
+			return more;
+	}
+	return MANY_BOOTS;
+}
+
+struct test test_change(const struct summary *base, const struct summary *other,
+			const struct thresholds *thresholds)
+{
+	const unsigned int boots = MIN(base->boots, other->boots);
+	struct test test = { .change = other->mean - base->mean, .verdict = UNRESOLVED };
+
+	(boots > 1 ? measure_noise : assume_noise)(&test, base, other, thresholds);
+	if (expm1(test.change + test.margin) < thresholds->smallest &&
+	    expm1(test.change - test.margin) > -thresholds->smallest)
+		test.verdict = SAME;
+	else if (fabs(test.change) > test.table_margin || test.uncorrected)
+		test.verdict = test.change * thresholds->better > 0 ? FASTER : SLOWER;
+	else
+		test.boots_needed = boots_to_settle(&test, thresholds, boots);
+	return test;
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A boot's folder.  Files only grow, by whole rows, and a finished trial is on disk at once. */
+#include "harness/store/store.h"
+
+struct appended {
+	const char *path;
+	int fd;
+	off_t old_size;
+};
+
+static bool append(struct appended *to, const char *folder, enum stored_file file, const char *text)
+{
+	to->path = stored_path(folder, file);
+	to->fd = open(to->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	to->old_size = lseek(to->fd, 0, SEEK_END);
+	if (!to->old_size) {
+		give_to_user(to->path);
+		text = format("%s%s", stored_header(file), text);
+	}
+	return to->fd >= 0 && write_all(to->fd, text, strlen(text));
+}
+
+/* On a full disk, takes back what did not fit, so that the files stay whole. */
+static void commit(const struct appended *parts, size_t count, bool written)
+{
+	for (size_t i = 0; written && i < count; i++)
+		written = fdatasync(parts[i].fd) == 0 || errno == EINVAL;
+
+	const int cause = errno;
+
+	for (size_t i = 0; i < count; i++) {
+		if (!written && parts[i].fd >= 0 &&
+		    (parts[i].old_size ? ftruncate(parts[i].fd, parts[i].old_size) :
+					 unlink(parts[i].path)))
+			say("%s may end in half a row, which readers leave out.", parts[i].path);
+		close(parts[i].fd);
+	}
+	if (!written)
+		die(EXIT_UNMEASURED,
+		    "cannot write %s: %s; finished trials are kept, and the same command resumes",
+		    parts[count - 1].path, strerror(cause));
+}
+
+void store_append(const char *folder, enum stored_file file, const char *text)
+{
+	struct appended part;
+
+	commit(&part, 1, append(&part, folder, file, text));
+}
+
+void store_trial(const char *folder, const char *samples, const char *trial)
+{
+	struct appended parts[2];
+
+	if (!append(&parts[0], folder, SAMPLES_FILE, samples))
+		commit(parts, 1, false);
+	commit(parts, 2, append(&parts[1], folder, TRIALS_FILE, trial));
+}
+
+/* A crash can leave half a row, which the next row must not be joined to. */
+void store_repair(const char *folder)
+{
+	for (enum stored_file file = SAMPLES_FILE; file <= PLAN_FILE; file++) {
+		const char *path = stored_path(folder, file);
+		struct buf text = { 0 };
+
+		if (!read_bytes(path, &text) || !text.len)
+			continue;
+
+		const char *newline = memrchr(text.text, '\n', text.len);
+		struct reader reader = reader_for(input_from(path, text.text, text.len), file);
+
+		while (next_row(&reader))
+			;
+		if (reader.cut_short && truncate(path, newline ? newline + 1 - text.text : 0))
+			die(EXIT_UNMEASURED, "cannot repair %s: %s", path, strerror(errno));
+		if (!reader.cut_short && newline != text.text + text.len - 1)
+			store_append(folder, file, "\n");
+		xfree(text.text);
+	}
+}
+
+static const char *crash_log(const char *folder, unsigned int number)
+{
+	return format("%s/emulator-crash-%u.log", folder, number);
+}
+
+void store_emulator_crash(const char *folder, unsigned int number)
+{
+	if (rename(format("%s/console.log", folder), crash_log(folder, number)))
+		die(EXIT_UNMEASURED, "cannot write %s: %s", crash_log(folder, number),
+		    strerror(errno));
+	for (enum stored_file file = 0; file <= KERNEL_LOG_FILE; file++)
+		unlink(stored_path(folder, file));
+}
+
+bool had_emulator_crash(const char *folder)
+{
+	return exists(crash_log(folder, 1));
+}
+
+bool is_boot_folder(const char *folder)
+{
+	return exists(stored_path(folder, SAMPLES_FILE)) || exists(stored_path(folder, BOOT_FILE));
+}

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finding the labels in a results folder, and the boots in a label. */
+#include "harness/store/store.h"
+
+struct strings boot_folders(const char *label_folder)
+{
+	const struct strings names = list_folder(label_folder);
+	struct strings boots = { 0 };
+
+	for_each(name, &names)
+		if (is_boot_folder(format("%s/%s", label_folder, *name)))
+			strings_addf(&boots, "%s/%s", label_folder, *name);
+	return boots;
+}
+
+struct dated {
+	double first, last; /* when its runs began */
+	const char *path;
+};
+
+static struct dated date_label(const char *label_folder)
+{
+	const struct strings boots = boot_folders(label_folder);
+	struct dated label = { INFINITY, 0, label_folder };
+
+	for_each(boot, &boots) {
+		const struct facts facts = read_facts(*boot);
+
+		/* `ab` boots in turns, so it also records a time that gives the kernels' order. */
+		for_each(item, &facts) {
+			if (same(item->key, "started") || same(item->key, "position")) {
+				label.first = fmin(label.first, strtod(item->value, NULL));
+				label.last = fmax(label.last, strtod(item->value, NULL));
+			}
+		}
+	}
+	return label;
+}
+
+static int by_first_run(const void *a, const void *b)
+{
+	const struct dated *x = a, *y = b;
+
+	return CMP(x->first, y->first) ?: strcmp(x->path, y->path);
+}
+
+static int by_latest_run(const void *a, const void *b)
+{
+	const struct dated *x = a, *y = b;
+
+	return CMP(y->last, x->last) ?: by_first_run(b, a);
+}
+
+/* Going back to the first kernel for another boot must not make it the other side. */
+struct strings label_folders(const char *results_folder, size_t max)
+{
+	const struct strings names = list_folder(results_folder);
+	LIST(struct dated) labels = { 0 };
+	struct strings paths = { 0 };
+
+	for_each(name, &names)
+		if (boot_folders(format("%s/%s", results_folder, *name)).n)
+			*push(&labels) = date_label(format("%s/%s", results_folder, *name));
+	sort_list(&labels, by_latest_run);
+	labels.n = MIN(labels.n, max);
+	sort_list(&labels, by_first_run);
+	for_each(label, &labels)
+		strings_add(&paths, label->path);
+	return paths;
+}

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From a folder of results to a dataset. */
+#include <float.h>
+
+#include "harness/store/store.h"
+
+static void note_cut_row(struct dataset *data, const struct reader *reader)
+{
+	if (reader->cut_short && reader->line > 1)
+		strings_addf(&data->notes, "line %ld of %s is half written, and left out",
+			     reader->line, base_name(reader->input.path));
+}
+
+static void load_sample(struct dataset *data, struct reader *reader, size_t boot)
+{
+	take_text(reader); /* the boot, which goes by its folder's name */
+
+	const struct point_key key = take_key(reader);
+
+	take_count(reader, UINT_MAX); /* the repeat */
+
+	const char *metric = take_text(reader);
+	const double value = take_number(reader, is_headline(metric) ? DBL_MIN : -DBL_MAX, DBL_MAX);
+	const char *unit = take_text(reader);
+
+	if (!add_value(data, add_record(data, &key), boot, metric, value, unit))
+		reader_fail(reader, "unit '%s' differs from that of the earlier rows of this point",
+			    unit);
+}
+
+/* Once a spreadsheet has saved it with another header, it is a user's file like any other. */
+static void load_samples(struct dataset *data, const char *folder, size_t boot, importer *import)
+{
+	const char *path = stored_path(folder, SAMPLES_FILE);
+	struct reader reader;
+
+	if (!exists(path))
+		return;
+	if (!reader_try(&reader, open_input(path), SAMPLES_FILE)) {
+		close_input(&reader.input);
+		import(data, path, base_name(folder), true);
+		return;
+	}
+	while (next_row(&reader))
+		load_sample(data, &reader, boot);
+	note_cut_row(data, &reader);
+}
+
+static void load_trial(struct dataset *data, const struct stored_trial *trial, size_t boot)
+{
+	const size_t index = add_record(data, &trial->key);
+	struct record *record = &data->records.at[index];
+	const char *reason = printable(trial->reason), *error = printable(trial->kernel_error);
+	const bool ok = trial->status == TRIAL_OK, timed = same(trial->pass, "time");
+
+	if (*error)
+		*push(&data->incidents) = (struct incident){ index,
+							     boot,
+							     error,
+							     !ok,
+							     starts_with(error, HANG),
+							     ends_with(error, NO_FIX_YET) };
+	if (!ok && !timed)
+		strings_add_new(&record->unexplained,
+				format("%s: %s", printable(trial->pass), reason));
+	if (!ok && timed && !(record->failure && trial->status == TRIAL_SKIPPED)) {
+		record->failure = reason;
+		record->failure_status = trial->status;
+	}
+	if (!ok || !timed)
+		return;
+	record->passed++;
+	strings_add_new(&record->versions, printable(trial->version));
+	if (*trial->pages)
+		strings_add_new(&record->pages_obtained, printable(trial->pages));
+	if (!trial->pages_as_asked)
+		record->wrong_pages = reason;
+	else if (*reason)
+		record->note = reason;
+}
+
+static void load_boot(struct dataset *data, const char *folder, importer *import)
+{
+	const char *name = printable(base_name(folder));
+	const size_t boot = add_boot(data, base_name(folder));
+
+	data->boots.at[boot].folder = folder;
+	data->boots.at[boot].facts = read_facts(folder);
+	if (exists(format("%s/unfinished", folder)))
+		strings_addf(&data->notes, "boot %s did not finish its plan", name);
+	if (had_emulator_crash(folder))
+		strings_addf(
+			&data->notes,
+			"boot %s was started again, because the emulator crashed, not the kernel; see its emulator-crash-1.log",
+			name);
+	if (same(fact(&data->boots.at[boot].facts, "quiet"), "never"))
+		strings_addf(&data->notes, "boot %s never became idle before it was measured",
+			     name);
+	load_samples(data, folder, boot, import);
+
+	struct reader trials = open_stored(folder, TRIALS_FILE);
+
+	while (next_row(&trials)) {
+		const struct stored_trial trial = take_trial(&trials);
+
+		load_trial(data, &trial, boot);
+	}
+	note_cut_row(data, &trials);
+}
+
+static void load_folder(struct dataset *data, const char *path, importer *import)
+{
+	const struct strings boots = boot_folders(path), names = list_folder(path);
+
+	for_each(boot, &boots)
+		load_boot(data, *boot, import);
+	/* A folder of other tools' files: each file is a boot. */
+	for (size_t i = 0; !boots.n && i < names.n; i++)
+		if (!is_folder(format("%s/%s", path, names.at[i])))
+			import(data, format("%s/%s", path, names.at[i]), names.at[i], false);
+	if (!data->boots.n)
+		die(EXIT_USAGE,
+		    "no results in %s; give a label's folder, a boot's folder or a CSV file", path);
+}
+
+/* The facts that the statistics depend on, from their stored values. */
+static void decode_facts(struct dataset *data)
+{
+	const char *engine = dataset_fact(data, "engine"),
+		   *hypervisor = dataset_fact(data, "hypervisor");
+
+	if (same(engine, "QEMU emulation"))
+		data->engine = ENGINE_EMULATION;
+	if (same(engine, "QEMU instruction counting"))
+		data->engine = ENGINE_COUNTING;
+	data->virtual_machine = *hypervisor && !same(hypervisor, "none seen");
+	data->sequential = *dataset_fact(data, "sequential");
+}
+
+struct dataset *load_dataset(const char *path, importer *import)
+{
+	struct dataset *data = xalloc(sizeof(*data));
+	const char *name = base_name(path);
+
+	data->path = path;
+	if (is_boot_folder(path)) {
+		load_boot(data, path, import);
+	} else if (is_folder(path)) {
+		load_folder(data, path, import);
+	} else {
+		import(data, path, "", false);
+		name = ends_with(name, ".csv") || ends_with(name, ".txt") ?
+			       copy_text(name, strlen(name) - 4) :
+			       name;
+	}
+	decode_facts(data);
+
+	/* A folder that was renamed goes by its new name. */
+	const char *label = dataset_fact(data, "label");
+
+	data->label = *label && (is_boot_folder(path) || same(name, ".") ||
+				 same(file_name_for(label), name)) ?
+			      label :
+			      printable(name);
+	return data;
+}

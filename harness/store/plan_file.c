@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Plans as CSV: kept with the results, replayed for the next kernel, sent to a guest. */
+#include "harness/store/store.h"
+
+#define LATENCY_ALONE 2 /* in the explain column */
+
+const char *plan_rows(const struct plan *plan)
+{
+	struct buf rows = { 0 };
+
+	for_each(entry, &plan->entries) {
+		const struct point_key key = entry_key(entry);
+
+		put_key(&rows, &key);
+		csv_number(&rows,
+			   entry->explain && plan->unsampled ? LATENCY_ALONE : entry->explain);
+		csv_text(&rows, entry->skip ?: "");
+		buf_printf(&rows, "%.9g,%u,%.9g,%d,%d,", plan->seconds, plan->repeat, plan->timeout,
+			   plan->exact, plan->check);
+		csv_text(&rows, plan->folder);
+		end_row(&rows);
+	}
+	return buf_text(&rows);
+}
+
+const char *plan_text(const struct plan *plan)
+{
+	return format("%s%s", stored_header(PLAN_FILE), plan_rows(plan));
+}
+
+struct plan parse_plan(struct input input)
+{
+	struct reader reader = reader_for(input, PLAN_FILE);
+	struct plan plan = { 0 };
+
+	while (next_row(&reader)) {
+		const struct point_key key = take_key(&reader);
+		struct entry *entry = push(&plan.entries);
+		const char *problem = entry_from_key(entry, &key);
+		const size_t explain = take_count(&reader, LATENCY_ALONE);
+		const char *skip = take_text(&reader);
+
+		if (problem)
+			reader_fail(&reader, "%s; use --new-plan", problem);
+		entry->explain = explain;
+		entry->skip = *skip ? xstrdup(skip) : entry->skip;
+		plan.unsampled |= explain == LATENCY_ALONE;
+		plan.seconds = take_number(&reader, 1e-3, 1e6);
+		plan.repeat = (unsigned int)take_number(&reader, 1, 1e6);
+		plan.timeout = take_number(&reader, 0, 1e6);
+		plan.exact = take_count(&reader, 1);
+		plan.check = take_count(&reader, 1);
+		plan.folder = xstrdup(take_text(&reader));
+	}
+	if (!plan.entries.n)
+		die_at(input.path, 1, "this is no plan; use --new-plan");
+	return plan;
+}
+
+/*
+ * The same request gets the same plan, though the next kernel may see other CPUs.
+ * Two requests are the same if they give the same plan for one imaginary machine.
+ */
+struct plan replay_or_make_plan(const struct request *request, const struct cpu_counts *machine,
+				const char *results, bool fresh, bool save)
+{
+	const struct plan plan = make_plan(request, machine);
+	const struct plan reference = make_plan(request, &(struct cpu_counts){ 9973, 9967, 4999 });
+	const char *path = format("%s/.plans/%s.csv", results, hash_text(plan_rows(&reference)));
+	const char *saved = fresh ? NULL : read_file(path);
+
+	if (saved && !same(saved, plan_text(&plan)))
+		say("Replaying the plan of the earlier run, %s; --new-plan would fit it to the CPUs seen now.",
+		    path);
+	if (saved)
+		return parse_plan(open_input(path));
+	if (save) {
+		require_writable_folder(folder_of(path));
+		write_text(path, plan_text(&plan));
+	}
+	return plan;
+}

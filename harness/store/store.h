@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Writing and reading our own files, which docs/files.md describes. */
+#ifndef FAULTLINE_STORE_H
+#define FAULTLINE_STORE_H
+
+#include "harness/model/model.h"
+
+/* reader.c: accepts what we write, and guesses at nothing.  Fields are taken in their order. */
+enum stored_file { SAMPLES_FILE, TRIALS_FILE, BOOT_FILE, PLAN_FILE, KERNEL_LOG_FILE };
+
+struct reader {
+	struct input input;
+	const char *next;
+	long line;
+	struct strings header;
+	struct buf row; /* its fields, each with a NUL after it */
+	const char *field;
+	size_t column;
+	bool cut_short; /* the last row was half written, and is left out */
+};
+
+#define reader_fail(reader, ...) die_at((reader)->input.path, (reader)->line, __VA_ARGS__)
+
+const char *stored_path(const char *folder, enum stored_file file);
+const char *stored_header(enum stored_file file);
+bool reader_try(struct reader *reader, struct input input, enum stored_file file); /* is it ours? */
+struct reader reader_for(struct input input, enum stored_file file);		   /* or die */
+struct reader open_stored(const char *folder, enum stored_file file); /* no rows if it is absent */
+bool next_row(struct reader *reader); /* closes the input after the last */
+const char *take_text(struct reader *reader);
+double take_number(struct reader *reader, double min, double max);
+size_t take_count(struct reader *reader, size_t max);
+
+/* rows.c: each file's rows, both ways */
+struct stored_trial {
+	const char *boot;
+	struct point_key key;
+	unsigned int rep;
+	const char *pass, *version;
+	enum trial_status status;
+	const char *reason, *pages, *kernel_error; /* "" if there is none */
+	bool pages_as_asked;
+};
+
+void put_key(struct buf *row, const struct point_key *key);
+struct point_key take_key(struct reader *reader);
+void end_row(struct buf *row);
+const char *trial_row(const struct stored_trial *trial);
+struct stored_trial take_trial(struct reader *reader);
+const char *sample_rows(const struct stored_trial *trial, const struct metrics *metrics);
+const char *fact_rows(const struct facts *facts);
+struct facts read_facts(const char *folder); /* none if it has no boot.csv */
+
+/* plan_file.c */
+const char *plan_rows(const struct plan *plan);
+const char *plan_text(const struct plan *plan);
+struct plan parse_plan(struct input input);
+struct plan replay_or_make_plan(const struct request *request, const struct cpu_counts *counts,
+				const char *results, bool fresh, bool save);
+
+/* folder.c: one boot's folder */
+void store_append(const char *folder, enum stored_file file, const char *text);
+void store_trial(const char *folder, const char *samples, const char *trial);
+void store_repair(const char *folder);
+void store_emulator_crash(const char *folder, unsigned int number); /* drops all but its console */
+bool had_emulator_crash(const char *folder);
+bool is_boot_folder(const char *folder);
+
+/* labels.c */
+struct strings boot_folders(const char *label_folder);
+/* The `max` labels that were measured last, in the order of their first runs. */
+struct strings label_folders(const char *results_folder, size_t max);
+
+/* load.c.  Files that are not ours go to `import`. */
+typedef void importer(struct dataset *data, const char *path, const char *boot, bool one_boot);
+struct dataset *load_dataset(const char *path, importer *import);
+
+#endif

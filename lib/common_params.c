@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Parameters that every workload takes, since some bugs need a misaligned range or a busy CPU. */
+#include <pthread.h>
+#include <sys/prctl.h>
+
+#include "lib/internal.h"
+
+PARAM_CHOICE(align, "mappings start anywhere, on a page table's boundary, or a page off it", ANY,
+	     TABLE, OFF);
+PARAM_FLAG(visit, no, "each task first runs on every CPU");
+PARAM_NUMBER(bystanders, 0, 0, 65536, "tasks that only spin, on the CPUs after the workers'");
+PARAM_CHOICE(bystander, "they are threads of the workers' processes, or other processes", THREAD,
+	     PROCESS);
+PARAM_NUMBER(cgroup, 0, 0, 32, "run in a memory cgroup nested this deep");
+
+struct common_params common_params(void)
+{
+	return (struct common_params){
+		.alignment = (enum alignment)align,
+		.visit_cpus = visit,
+		.bystanders = bystanders,
+		.bystander_processes = bystander == PROCESS,
+		.cgroup_depth = cgroup,
+	};
+}
+
+static void *spin(void *place)
+{
+	pin_task((struct place *)place - shm_places(shm));
+	for (;;)
+		atomic_signal_fence(memory_order_seq_cst);
+	return NULL;
+}
+
+/* Bystander threads are spread_out out among worker processes; other kinds all start here. */
+void start_bystanders(unsigned int worker)
+{
+	const bool spread_out = bystander == THREAD && point.mode == MODE_PROCESS;
+	pthread_t thread;
+
+	for (long i = worker; i < bystanders; i += spread_out ? shm->workers : 1) {
+		struct place *place = shm_places(shm) + point.tasks + i;
+
+		if (bystander == THREAD) {
+			errno = pthread_create(&thread, NULL, spin, place);
+			if (errno)
+				fail("cannot start a bystander: %s", strerror(errno));
+		} else if (!SYS(fork())) {
+			prctl(PR_SET_PDEATHSIG, SIGKILL);
+			spin(place);
+		}
+	}
+}

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The part of workload.h that the harness also uses: a point, and what a workload declares. */
+#ifndef FAULTLINE_DESCRIPTOR_H
+#define FAULTLINE_DESCRIPTOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum mode { MODE_PROCESS, MODE_THREAD };
+enum numa { NUMA_LOCAL, NUMA_REMOTE, NUMA_INTERLEAVE };
+enum pin { PIN_CORES, PIN_COMPACT, PIN_NONE };
+enum pages { PAGES_DEFAULT, PAGES_BASE, PAGES_THP, PAGES_HUGETLB };
+
+/* One point of a sweep. */
+struct point {
+	enum mode mode;
+	unsigned int tasks;
+	size_t size; /* in a trial, a whole number of pages */
+	enum numa numa;
+	enum pin pin;
+	enum pages pages;
+	size_t huge_size; /* of hugetlb pages or an mTHP; else 0 */
+};
+
+struct worker {
+	uint64_t ops;
+	unsigned int id;
+	bool warming;	 /* this cycle is not measured */
+	bool verifying;	 /* the first cycle */
+	bool timing_ops; /* latencies are wanted */
+};
+
+/* What a point takes from the machine.  The harness provides it or skips the point. */
+struct needs {
+	size_t shared, each; /* bytes touched, in all and per task; from the pool with hugetlb */
+	size_t overhead;     /* other memory, such as page tables */
+	size_t disk;	     /* in the folder for files */
+	size_t mappings;     /* in one process */
+	size_t processes;    /* beyond the workers */
+	size_t surplus_huge; /* bytes by which the hugetlb pool may grow by itself */
+	unsigned int cpus, nodes;
+	const char *memory_block; /* a text parameter that names one; the harness may fill it in */
+	const char *unfit;	  /* why the point makes no sense, and what would */
+	double seconds;		  /* that a narrow race is given, unless --time is lowered */
+};
+
+enum diagnosis { NOT_AFFECTED, AFFECTED, CANNOT_TELL };
+
+enum workload_flag {
+	PROCESSES_ONLY = 1 << 0,
+	OWN_TASKS = 1 << 1,	  /* one worker, which starts point.tasks tasks itself */
+	FOREIGN_PROGRAM = 1 << 2, /* a cycle may take any time, and none is spent on warm-up */
+	TAKES_THP = 1 << 3,
+	TAKES_HUGETLB = 1 << 4,
+	ONLY_HUGETLB = 1 << 5,
+	CORRECTNESS = 1 << 6, /* passes or fails; its speed is not judged */
+	TIMES_OPS = 1 << 7,   /* calls only op_took(), so its latencies need no pass of their own */
+};
+
+struct workload {
+	const char *name, *source; /* of its file; WORKLOAD() fills them in */
+	const char *summary;
+	const char *op;		  /* what one operation is, in a word */
+	const char *tasks, *size; /* what the options mean here; size is NULL if nothing */
+	const char *commits;	  /* whose regressions it shows */
+	unsigned int version; /* raise it when the work changes: results then no longer compare */
+	unsigned int flags;
+	/* Sweeps: "axis=v1,v2 param=v", with "|" between alternatives. */
+	const char *defaults, *stress, *full, *check;
+	void (*needs)(struct needs *needs);
+	void (*setup)(void);
+	void (*prepare)(struct worker *w);
+	void (*cycle)(struct worker *w);
+	void (*reset)(struct worker *w); /* untimed, after each cycle; workers then go in step */
+	void (*finish)(void);		 /* after the last worker has ended */
+	enum diagnosis (*diagnose)(char *why, size_t len); /* for `faultline check` */
+	const char *fixed; /* the releases that fixed what diagnose() finds */
+};
+
+/* The option, other than --set, that gives a parameter its value. */
+enum param_option { OPTION_SET, OPTION_EXEC, OPTION_PICK, OPTION_UNIT };
+
+struct param {
+	const char *source, *name, *help;
+	const char *initial;
+	const char *choices; /* "READ, WRITE" */
+	long min, max;
+	long *number;
+	const char **text;
+	enum param_option option;
+};
+
+extern size_t base_page;      /* bytes */
+size_t page_table_span(void); /* bytes that one table of PTEs maps */
+size_t pmd_table_span(void);
+double measured(const char *metric); /* for diagnose(): NAN if it was not */
+
+#endif

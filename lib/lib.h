@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the harness uses of lib/.  The global `point` is not part of it. */
+#ifndef FAULTLINE_LIB_H
+#define FAULTLINE_LIB_H
+
+#include "lib/descriptor.h"
+#include "util/util.h"
+
+#define THP_FOLDER "/sys/kernel/mm/transparent_hugepage"
+#define POOL_FOLDER "/sys/kernel/mm/hugepages/hugepages-%zukB"
+#define COMMON_PARAMS "lib/common_params.c" /* the source of those that every workload takes */
+
+enum trial_status { TRIAL_OK, TRIAL_SKIPPED, TRIAL_FAILED, TRIAL_TIMED_OUT, TRIAL_KERNEL_BUG };
+enum alignment { ALIGN_ANY, ALIGN_TABLE, ALIGN_OFF };
+
+struct common_params {
+	enum alignment alignment;
+	bool visit_cpus, bystander_processes;
+	unsigned int bystanders, cgroup_depth;
+};
+
+/* All that a point takes from the machine. */
+struct demand {
+	struct point point;
+	struct needs needs;
+	struct common_params common;
+	size_t touched_bytes, pool_bytes, memory_bytes; /* the last includes the others */
+};
+
+struct cpu_counts {
+	unsigned int cpus, cores, node_cores;
+};
+
+struct place {
+	int cpu, node; /* -1: anywhere */
+	int cpu_node;  /* an unpinned task stays on this node's CPUs, unless it is -1 */
+};
+
+/* binding.c.  Settings are "name=value;name=value", with \ before a ; or \ in a value. */
+extern DEFINE_LIST(workloads, const struct workload *) all_workloads;
+extern DEFINE_LIST(params, const struct param *) all_params;
+
+const struct workload *find_workload(const char *name);
+struct strings param_choices(const struct param *param);
+const char *param_value(const struct param *param, const char *settings); /* or its default */
+bool parse_param(const struct param *param, const char *value, long *number);
+size_t rounded_size(const struct point *at);
+/* Sets the globals that a workload's functions read: `point` and its parameters. */
+void bind_point(const struct workload *workload, const struct point *at, const char *settings);
+struct common_params common_params(void); /* as last bound */
+
+_Noreturn void trial_main(void); /* the fresh process: `faultline __trial` */
+
+#endif

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What --kernel names, and what can be learnt of it without booting it. */
+#ifndef FAULTLINE_KERNEL_H
+#define FAULTLINE_KERNEL_H
+
+#include "util/util.h"
+
+struct kernel {
+	const char *label;
+	const char *image; /* a file here; on a host, also a release installed there */
+	const char *append, *initrd;
+};
+
+DEFINE_LIST(kernels, struct kernel);
+
+/* image.c */
+const char *machine_arch(void);		     /* uname -m */
+const char *image_problem(const char *path); /* NULL if it looks bootable */
+const char *image_version(const char *path); /* "release (builder) build", or NULL */
+const char *image_id(const struct kernel *kernel);
+
+#endif

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The facts about a boot that a reader needs, and that explain a difference between two. */
+#include <mntent.h>
+#include <pwd.h>
+#include <sys/utsname.h>
+
+#include "setup/machine/machine.h"
+
+const char *kernel_config(void)
+{
+	const struct strings unzip = command("gzip", "-dc", "/proc/config.gz", NULL);
+	struct buf config = { 0 };
+	struct utsname system;
+
+	uname(&system);
+	if (exists("/proc/config.gz") && find_program("gzip") &&
+	    run_child(&unzip, NULL, &config) == 0)
+		return config.text;
+	return read_file(format("/boot/config-%s", system.release));
+}
+
+/* The rest of the first line that starts with the key, past any padding and separator. */
+static const char *field(const char *text, const char *key)
+{
+	const char *line = text ? strstr(format("\n%s", text), format("\n%s", key)) : NULL;
+
+	if (!line)
+		return NULL;
+	line += 1 + strlen(key);
+	line += strspn(line, " \t:=\"");
+	return copy_text(line, strcspn(line, "\"\n"));
+}
+
+static const char *mitigations(void)
+{
+	const char *folder = "/sys/devices/system/cpu/vulnerabilities";
+	const struct strings names = list_folder(folder);
+	struct buf text = { 0 };
+
+	for_each(name, &names) {
+		const char *state = read_line(format("%s/%s", folder, *name));
+
+		if (state && !same(state, "Not affected"))
+			buf_itemf(&text, " | ", "%s: %s", *name, state);
+	}
+	return buf_text(&text);
+}
+
+static const char *enabled_mthp(void)
+{
+	const struct strings names = list_folder(THP_FOLDER);
+	struct buf text = { 0 };
+
+	for_each(name, &names) {
+		const char *state = read_setting(format(THP_FOLDER "/%s/enabled", *name),
+						 CHANGE_VALUE);
+
+		if (state && !same(state, "never"))
+			buf_itemf(&text, " ", "%s=%s", *name + strlen("hugepages-"), state);
+	}
+	return buf_text(&text);
+}
+
+static const char *hypervisor(const char *cpuinfo)
+{
+	const char *vendor = read_line("/sys/class/dmi/id/sys_vendor");
+	const char *clocks =
+		read_line("/sys/devices/system/clocksource/clocksource0/available_clocksource");
+
+	if (exists("/sys/hypervisor/type"))
+		return read_line("/sys/hypervisor/type");
+	if (clocks && strstr(clocks, "kvm-clock"))
+		return "KVM";
+	if (cpuinfo && strstr(cpuinfo, " hypervisor"))
+		return vendor ?: "unknown";
+	return "none seen";
+}
+
+/* For its first second a kernel calls the same clock tsc-early. */
+static const char *clock_source(void)
+{
+	const char *name =
+		read_line("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+
+	return name ? replace_all(name, "-early", "") : NULL;
+}
+
+static const char *filesystem_of(const char *folder)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	const char *type = NULL;
+	char path[PATH_MAX];
+	size_t longest = 0;
+
+	if (!mounts)
+		return NULL;
+	for (const struct mntent *m; realpath(folder, path) && (m = getmntent(mounts));) {
+		if (strlen(m->mnt_dir) >= longest &&
+		    (same(m->mnt_dir, "/") ||
+		     starts_with(format("%s/", path), format("%s/", m->mnt_dir)))) {
+			longest = strlen(m->mnt_dir);
+			type = xstrdup(m->mnt_type);
+		}
+	}
+	endmntent(mounts);
+	return type;
+}
+
+/* The share of free memory that lies in blocks too small for a huge page. */
+static const char *fragmentation(void)
+{
+	const char *text = read_file("/proc/buddyinfo");
+	const struct strings zones = split(text, "\n");
+	double small = 0, all = 0;
+
+	for_each(zone, &zones) {
+		const struct strings words = split(*zone, " ");
+
+		for (size_t order = 0; order + 4 < words.n; order++) {
+			const double pages = ldexp(strtod(words.at[order + 4], NULL), (int)order);
+
+			all += pages;
+			small += base_page << order < page_table_span() ? pages : 0;
+		}
+	}
+	return all ? format("%.0f", 100 * small / all) : NULL;
+}
+
+/* A boot loader's way of naming the image is no part of what the kernel was told. */
+static const char *kernel_identity(const struct facts *facts)
+{
+	const struct strings words = split(fact(facts, "cmdline"), " ");
+	const unsigned long long build_id = hash_file("/sys/kernel/notes") ?: hash_bytes("", 0);
+	struct buf text = { 0 };
+
+	buf_printf(&text, "%s %llx", fact(facts, "version"), build_id);
+	for_each(word, &words)
+		if (!starts_with(*word, "BOOT_IMAGE=") && !starts_with(*word, "initrd="))
+			buf_item(&text, " ", *word);
+	return hash_text(text.text);
+}
+
+static const char *vmstat_names(void)
+{
+	const char *text = read_file("/proc/vmstat");
+	const struct strings words = split(text, " \n");
+	struct buf names = { 0 };
+
+	for (size_t i = 0; i < words.n; i += 2)
+		buf_item(&names, " ", words.at[i]);
+	return buf_text(&names);
+}
+
+struct facts describe_machine(const struct topology *topology, const char *folder)
+{
+	static const struct fact files[] = {
+		{ "version", "/proc/version" },
+		{ "cmdline", "/proc/cmdline" },
+		{ "taint", "/proc/sys/kernel/tainted" },
+		{ "product", "/sys/class/dmi/id/product_name" },
+		{ "online_cpus", "/sys/devices/system/cpu/online" },
+		{ "online_nodes", "/sys/devices/system/node/online" },
+		{ "governor", "/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor" },
+		{ "numa_balancing", "/proc/sys/kernel/numa_balancing" },
+	};
+	const char *cpuinfo = read_file("/proc/cpuinfo"), *uptime = read_file("/proc/uptime");
+	const struct passwd *user = getpwuid(getuid());
+	struct facts facts = { 0 };
+	struct utsname system;
+
+	uname(&system);
+	add_fact(&facts, "release", xstrdup(system.release));
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		add_fact(&facts, files[i].key, read_line(files[i].value));
+	add_fact(&facts, "clocksource", clock_source());
+	add_fact(&facts, "kernel_id", kernel_identity(&facts));
+	add_fact(&facts, "boot_id", boot_id());
+	add_fact(&facts, "hostname", xstrdup(system.nodename));
+	add_fact(&facts, "user",
+		 getenv("SUDO_USER") ? getenv("SUDO_USER") :
+		 user		     ? xstrdup(user->pw_name) :
+				       NULL);
+	add_fact(&facts, "distribution", field(read_file("/etc/os-release"), "PRETTY_NAME"));
+	add_fact(&facts, "arch", xstrdup(system.machine));
+	add_fact(&facts, "cpu_model", field(cpuinfo, "model name"));
+	add_fact(&facts, "cpus", format("%zu", topology->cpus.n));
+	add_fact(&facts, "cores", format("%u", topology->cores));
+	add_fact(&facts, "nodes", format("%zu", topology->nodes.n));
+	add_fact(&facts, "cpu_quota", isfinite(cpu_quota()) ? format("%.2f", cpu_quota()) : NULL);
+	add_fact(&facts, "memory",
+		 format_bytes(1024.0 * number_after(read_file("/proc/meminfo"), "MemTotal:")));
+	add_fact(&facts, "base_page", format_size(base_page));
+	add_fact(&facts, "hypervisor", hypervisor(cpuinfo));
+	add_fact(&facts, "thp", read_setting(THP_FOLDER "/enabled", CHANGE_VALUE));
+	add_fact(&facts, "thp_defrag", read_setting(THP_FOLDER "/defrag", CHANGE_VALUE));
+	add_fact(&facts, "thp_shmem", read_setting(THP_FOLDER "/shmem_enabled", CHANGE_VALUE));
+	add_fact(&facts, "thp_sizes", enabled_mthp());
+	add_fact(&facts, "mitigations", mitigations());
+	add_fact(&facts, "folder", folder);
+	add_fact(&facts, "filesystem", filesystem_of(folder));
+	add_fact(&facts, "uptime_s", uptime ? copy_text(uptime, strcspn(uptime, ". ")) : NULL);
+	add_fact(&facts, "fragmented_pct", fragmentation());
+	add_fact(&facts, "vmstat_counters", vmstat_names());
+	add_fact(&facts, "faultline", faultline_version);
+	return facts;
+}

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Changes to the machine, and their undoing.
+ *
+ * The journal is a line with the boot's id, then tab-separated lines:
+ *   KIND PATH OLD NEW   about to change
+ *   got VALUE           what the change before read back as
+ *   undone              the last change that was not yet undone now is
+ * Only root can write it, and anyone can read it, so whichever user runs next
+ * finds what a killed run left.
+ */
+#include <sys/file.h>
+
+#include "setup/machine/machine.h"
+
+#define JOURNAL "/run/faultline.journal"
+
+static const char *const kind_names[] = { "value", "pool", "folder", "block" };
+
+struct change {
+	enum change_kind kind;
+	const char *path, *old, *new;
+	bool read_back;
+};
+
+struct changes {
+	struct change *at;
+	size_t n;
+};
+
+const char *boot_id(void)
+{
+	const char *id = read_line("/proc/sys/kernel/random/boot_id");
+
+	return id ?: format("%ld", number_after(read_file("/proc/stat"), "btime "));
+}
+
+/* Any user can lock this file, it is on every system, and it cannot go stale. */
+void lock_machine(void)
+{
+	static int fd = -1; /* locking it again changes nothing */
+
+	if (fd < 0)
+		fd = open("/proc/meminfo", O_RDONLY | O_CLOEXEC);
+	/* A killed run's last child holds the lock for a moment longer. */
+	for (int tries = 0; flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK; tries++) {
+		if (tries == 20)
+			die(EXIT_UNMEASURED,
+			    "another faultline is already running on this machine; wait for it to end");
+		usleep(10000);
+	}
+}
+
+const char *read_setting(const char *path, enum change_kind kind)
+{
+	const char *text = read_line(path);
+	const char *chosen = text ? strchr(text, '[') : NULL;
+
+	/* nr_hugepages reads with the surplus pages, but is written without them. */
+	if (text && kind == CHANGE_POOL)
+		return format("%ld", read_number(path) - read_number(format("%s/surplus_hugepages",
+									    folder_of(path))));
+	return chosen ? copy_text(chosen + 1, strcspn(chosen + 1, "]")) : text;
+}
+
+static bool record(const char *line)
+{
+	if (!is_folder("/run"))
+		privileged_mkdir("/run");
+	return privileged_write(JOURNAL, exists(JOURNAL) ? line : format("%s\n%s", boot_id(), line),
+				true);
+}
+
+const char *change_setting(enum change_kind kind, const char *path, const char *value)
+{
+	const char *old = kind == CHANGE_FOLDER ? "-" : read_setting(path, kind);
+
+	if (!old)
+		return format("cannot read %s: %s", path, strerror(errno));
+	if (!can_change_settings())
+		return kind == CHANGE_FOLDER ?
+			       format("needs root or sudo to create %s", path) :
+			       format("needs root or sudo, or beforehand: echo %s >%s", value,
+				      path);
+	if (!record(format("%s\t%s\t%s\t%s\n", kind_names[kind], path, old, value)))
+		return format("cannot write the journal %s (%s), so %s stays as it is", JOURNAL,
+			      strerror(errno), path);
+	if (kind == CHANGE_BLOCK)
+		return NULL;
+	if (kind == CHANGE_FOLDER)
+		return privileged_mkdir(path) ?
+			       NULL :
+			       format("cannot create %s: %s", path, strerror(errno));
+
+	const char *error = privileged_write(path, value, false) ? NULL : strerror(errno);
+	const char *got = read_setting(path, kind);
+
+	record(format("got\t%s\n", got));
+	if (error)
+		return format("cannot write %s (%s); on the host: echo %s >%s", path, error, value,
+			      path);
+	if (same(got, value))
+		return NULL;
+	return format("%s went to %s, not %s%s", path, got, value,
+		      kind == CHANGE_POOL ? "; free some memory, or reserve huge pages at boot" :
+					    "");
+}
+
+static struct changes read_journal(void)
+{
+	char *text = read_file(JOURNAL);
+	struct changes changes = { 0 };
+
+	if (!text || !starts_with(text, format("%s\n", boot_id())))
+		return changes;
+	strrchr(text, '\n')[1] = '\0'; /* half a line announced nothing that was done */
+
+	const struct strings lines = split(text, "\n");
+
+	for_each(line, &lines) {
+		const struct strings field = split(*line, "\t");
+
+		for (size_t kind = 0; field.n == 4 && kind < ARRAY_SIZE(kind_names); kind++)
+			if (same(field.at[0], kind_names[kind]))
+				*push(&changes) = (struct change){ kind, field.at[1], field.at[2],
+								   field.at[3], false };
+		if (changes.n && field.n == 2 && same(field.at[0], "got")) {
+			changes.at[changes.n - 1].new = field.at[1];
+			changes.at[changes.n - 1].read_back = true;
+		}
+		if (changes.n && same(*line, "undone"))
+			changes.n--;
+	}
+	return changes;
+}
+
+bool journal_pending(void)
+{
+	return read_journal().n;
+}
+
+static bool unchanged_by_others(const struct change *change, const char *now)
+{
+	const long pages = strtol(now, NULL, 10);
+
+	/* Killed while the pool grew: it stopped somewhere on the way. */
+	if (change->kind == CHANGE_POOL && !change->read_back)
+		return pages >= strtol(change->old, NULL, 10) &&
+		       pages <= strtol(change->new, NULL, 10);
+	return change->kind == CHANGE_BLOCK || same(now, change->new);
+}
+
+static bool undo(const struct change *change, bool verbose)
+{
+	if (change->kind == CHANGE_FOLDER) {
+		/* A cgroup stays busy while its killed tasks are still exiting. */
+		for (int tries = 0;
+		     exists(change->path) && !privileged_remove(change->path) && tries < 100;
+		     tries++)
+			usleep(20000);
+		return !exists(change->path);
+	}
+
+	const char *now = read_setting(change->path, change->kind);
+
+	if (!now || same(now, change->old))
+		return true;
+	if (!unchanged_by_others(change, now)) {
+		say("Left %s at %s: someone else changed it after faultline raised it from %s to %s.",
+		    change->path, now, change->old, change->new);
+		return true;
+	}
+	if (!privileged_write(change->path, change->old, false))
+		return false;
+	if (verbose)
+		say("Restored %s from %s to %s.", change->path, now, change->old);
+	return true;
+}
+
+static bool undo_all(bool verbose)
+{
+	const struct changes changes = read_journal();
+
+	for (size_t i = changes.n; i--;) {
+		if (!undo(&changes.at[i], verbose)) {
+			say("Cannot restore %s: %s. Run `faultline restore` as root.",
+			    changes.at[i].path, strerror(errno));
+			return false;
+		}
+		record("undone\n");
+	}
+	privileged_remove(JOURNAL);
+	return true;
+}
+
+bool restore_settings(bool verbose)
+{
+	sigset_t all, before;
+
+	if (!exists(JOURNAL))
+		return true;
+	/* A second Ctrl-C must not cut this short. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+
+	const bool done = undo_all(verbose);
+
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return done;
+}

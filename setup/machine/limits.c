@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How much this process may use: memory, processes, CPU time and huge pages. */
+#include <mntent.h>
+#include <sys/resource.h>
+
+#include "setup/machine/machine.h"
+
+static bool has_word(const char *text, const char *word)
+{
+	const struct strings words = split(text, ", \n");
+
+	return strings_find(&words, word) >= 0;
+}
+
+static const char *own_cgroup(const char *controller)
+{
+	const char *text = read_file("/proc/self/cgroup");
+	const struct strings lines = split(text, "\n");
+
+	for_each(line, &lines) {
+		const char *names = *line + strcspn(*line, ":") + 1;
+		const size_t len = strcspn(names, ":");
+
+		if (controller ? has_word(copy_text(names, len), controller) : !len)
+			return names + len + 1;
+	}
+	return "/";
+}
+
+struct cgroup find_cgroup(const char *controller)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	struct cgroup found = { 0 };
+
+	for (const struct mntent *m; mounts && !found.mount && (m = getmntent(mounts));) {
+		found.v2 = same(m->mnt_type, "cgroup2");
+		if (found.v2 ? has_word(read_file(format("%s/cgroup.controllers", m->mnt_dir)),
+					controller) :
+			       same(m->mnt_type, "cgroup") && has_word(m->mnt_opts, controller))
+			found.mount = xstrdup(m->mnt_dir);
+	}
+	if (mounts)
+		endmntent(mounts);
+	if (found.mount)
+		found.own = format("%s%s", found.mount, own_cgroup(found.v2 ? NULL : controller));
+	/* A container may see only its own part of the tree, mounted as the root. */
+	if (found.mount && !is_folder(found.own))
+		found.own = found.mount;
+	return found;
+}
+
+/* The least that `room` finds in our cgroup and those above it. */
+static double min_over_cgroups(const char *controller, double (*room)(const char *folder, bool v2))
+{
+	const struct cgroup cgroup = find_cgroup(controller);
+	double min = INFINITY;
+
+	for (const char *at = cgroup.own; at && strlen(at) >= strlen(cgroup.mount);
+	     at = folder_of(at))
+		min = fmin(min, room(at, cgroup.v2));
+	return min;
+}
+
+static long number_in(const char *folder, const char *name)
+{
+	return read_number(format("%s/%s", folder, name));
+}
+
+static double memory_left(const char *folder, bool v2)
+{
+	const long limit = number_in(folder, v2 ? "memory.max" : "memory.limit_in_bytes");
+
+	if (limit < 0 || limit > (long)MAX_SIZE)
+		return INFINITY;
+
+	const char *stat = read_file(format("%s/memory.stat", folder));
+	const long cache = number_after(stat, v2 ? "inactive_file " : "total_inactive_file ") +
+			   number_after(stat, v2 ? "active_file " : "total_active_file ");
+
+	return fmax(limit - number_in(folder, v2 ? "memory.current" : "memory.usage_in_bytes") +
+			    cache,
+		    0);
+}
+
+size_t memory_available(void)
+{
+	return (size_t)fmin(1024.0 * number_after(read_file("/proc/meminfo"), "MemAvailable:"),
+			    min_over_cgroups("memory", memory_left));
+}
+
+size_t node_memory_available(int node)
+{
+	const char *text = read_file(format("/sys/devices/system/node/node%d/meminfo", node));
+
+	if (!text)
+		return memory_available();
+	return KIB * (number_after(text, format("Node %d MemFree:", node)) +
+		      number_after(text, format("Node %d Inactive(file):", node)) +
+		      number_after(text, format("Node %d Active(file):", node)));
+}
+
+static double pids_left(const char *folder, bool v2)
+{
+	const long limit = number_in(folder, "pids.max");
+
+	return limit < 0 ? INFINITY : (double)(limit - number_in(folder, "pids.current"));
+}
+
+long processes_available(void)
+{
+	static const char *const limits[] = { "pid_max", "threads-max" };
+	double min = fmin(min_over_cgroups("pids", pids_left), INT_MAX);
+	struct rlimit own;
+
+	for (size_t i = 0; i < ARRAY_SIZE(limits); i++)
+		if (number_in("/proc/sys/kernel", limits[i]) > 0)
+			min = fmin(min, number_in("/proc/sys/kernel", limits[i]));
+	if (geteuid() && !getrlimit(RLIMIT_NPROC, &own))
+		min = fmin(min, own.rlim_cur);
+	return (long)min;
+}
+
+/* A file per thread and two perf events per CPU soon pass the usual 1024. */
+void raise_file_limit(void)
+{
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
+}
+
+static double quota_of(const char *folder, bool v2)
+{
+	char *period = v2 ? read_line(format("%s/cpu.max", folder)) : NULL;
+	const double quota = period ? strtod(period, &period) :
+				      (double)number_in(folder, "cpu.cfs_quota_us");
+
+	if (quota <= 0)
+		return INFINITY;
+	return quota /
+	       (period ? strtod(period, NULL) : (double)number_in(folder, "cpu.cfs_period_us"));
+}
+
+double cpu_quota(void)
+{
+	return min_over_cgroups("cpu", quota_of);
+}
+
+const char *pool_folder(size_t page_size, int node)
+{
+	const char *parent = node < 0 ? "/sys/kernel/mm" :
+					format("/sys/devices/system/node/node%d", node);
+
+	return format("%s/hugepages/hugepages-%zukB", parent, page_size / KIB);
+}
+
+/* Reservations belong to no node, so any node's free pages may be spoken for. */
+long pool_spare_pages(size_t page_size, int node)
+{
+	const long spare = number_in(pool_folder(page_size, node), "free_hugepages") -
+			   number_in(pool_folder(page_size, -1), "resv_hugepages");
+
+	return MAX(spare, 0);
+}

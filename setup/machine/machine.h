@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* This machine: inspecting it, and providing and taking back what a point needs. */
+#ifndef FAULTLINE_MACHINE_H
+#define FAULTLINE_MACHINE_H
+
+#include "lib/lib.h"
+
+/* topology.c */
+struct cpu {
+	int id, node;	      /* node: the nearest allowed one that has memory */
+	unsigned int sibling; /* its rank within its core */
+};
+
+struct topology {
+	LIST(struct cpu) cpus; /* allowed ones, siblings next to each other */
+	LIST(int) nodes;       /* allowed ones that have memory */
+	unsigned int cores, node_cores;
+	bool real; /* not one of hwloc's synthetic or XML topologies */
+};
+
+void topology_load(struct topology *topology);
+struct cpu_counts usable_cpus(const struct topology *topology);
+struct place *place_tasks(const struct topology *topology, const struct point *at,
+			  unsigned int count);
+
+/* privilege.c: directly, or through sudo for this one step */
+bool can_change_settings(void);
+void keep_privilege(void);
+bool privileged_write(const char *path, const char *text, bool append);
+bool privileged_mkdir(const char *path);
+bool privileged_remove(const char *path);
+
+/* journal.c: every change is on record before it is made */
+enum change_kind {
+	CHANGE_VALUE,
+	CHANGE_POOL, /* a count of huge pages, of which the kernel may grant only some */
+	CHANGE_FOLDER,
+	CHANGE_BLOCK, /* a memory block's state, which the trial itself flips */
+};
+
+const char *boot_id(void);
+void lock_machine(void);
+const char *read_setting(const char *path, enum change_kind kind);
+const char *change_setting(enum change_kind kind, const char *path,
+			   const char *value); /* why it failed, or NULL */
+bool journal_pending(void);
+bool restore_settings(bool verbose); /* false if something is still to undo */
+
+/* provide.c: both return why the point must be skipped, or NULL */
+const char *check_demand(const struct demand *demand, const struct topology *topology,
+			 const char *folder);
+const char *provide(const struct demand *demand, const struct topology *topology,
+		    const char **cgroup);
+
+/* limits.c */
+struct cgroup {
+	const char *mount, *own; /* of the controller's hierarchy; NULL if it has none */
+	bool v2;
+};
+
+struct cgroup find_cgroup(const char *controller);
+size_t memory_available(void); /* within our cgroup's limit */
+size_t node_memory_available(int node);
+long processes_available(void);
+void raise_file_limit(void);
+double cpu_quota(void);				     /* in CPUs; INFINITY without one */
+const char *pool_folder(size_t page_size, int node); /* -1: all nodes */
+long pool_spare_pages(size_t page_size, int node);
+
+/* facts.c */
+const char *kernel_config(void); /* or NULL */
+struct facts describe_machine(const struct topology *topology, const char *folder);
+
+#endif

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Whether the machine can run a point, and the settings that it takes. */
+#include <sys/statvfs.h>
+
+#include "setup/machine/machine.h"
+
+#define MAX_MAP_COUNT "/proc/sys/vm/max_map_count"
+#define OWN_MAPPINGS 1024
+#define USABLE_SHARE 0.9
+
+/* The bytes that the point touches on a node.  Node -1 stands for "wherever". */
+static size_t bytes_on_node(const struct demand *d, const struct topology *topology, int node)
+{
+	const struct place *places = place_tasks(topology, &d->point, d->point.tasks);
+	double bytes = places[0].node == node ? d->needs.shared : 0;
+
+	if (topology->nodes.n == 1 && !exists("/sys/devices/system/node/node1"))
+		return node < 0 ? d->touched_bytes : 0;
+	/* Each task's interleaving may start on this node. */
+	if (d->point.numa == NUMA_INTERLEAVE)
+		return node < 0 ? 0 :
+				  d->touched_bytes / topology->nodes.n +
+					  d->point.tasks * (d->point.pages == PAGES_HUGETLB ?
+								    d->point.huge_size :
+								    base_page);
+	for (unsigned int i = 0; i < d->point.tasks; i++)
+		bytes += places[i].node == node ? d->needs.each : 0;
+	return (size_t)fmin(bytes, d->touched_bytes);
+}
+
+static size_t spare_pool_bytes(const struct demand *d, int node)
+{
+	return d->point.pages == PAGES_HUGETLB ?
+		       pool_spare_pages(d->point.huge_size, node) * d->point.huge_size :
+		       0;
+}
+
+static const char *check_memory(const struct demand *d, const struct topology *topology)
+{
+	const size_t usable = (size_t)(USABLE_SHARE * memory_available()) + spare_pool_bytes(d, -1);
+
+	if (d->memory_bytes > usable)
+		return format("needs %s of memory and %s is available; lower --size or --tasks",
+			      format_bytes(d->memory_bytes), format_bytes(usable));
+	for_each(node, &topology->nodes) {
+		const size_t wanted = bytes_on_node(d, topology, *node);
+
+		if (wanted && wanted > USABLE_SHARE * node_memory_available(*node) +
+					       spare_pool_bytes(d, *node))
+			return format(
+				"needs %s of memory on node %d, which has less free; lower --size or --tasks",
+				format_bytes(wanted), *node);
+	}
+	return NULL;
+}
+
+static const char *thp_switch(size_t size)
+{
+	return format(THP_FOLDER "/hugepages-%zukB/enabled", size / KIB);
+}
+
+static const char *check_page_size(const struct demand *d)
+{
+	if (d->point.pages == PAGES_HUGETLB && !is_folder(pool_folder(d->point.huge_size, -1)))
+		return format(
+			"this kernel has no %s hugetlb pages; `faultline doctor` lists the sizes for --pages",
+			format_size(d->point.huge_size));
+	if (d->point.pages == PAGES_THP &&
+	    !exists(d->point.huge_size ? thp_switch(d->point.huge_size) : THP_FOLDER "/enabled"))
+		return d->point.huge_size ?
+			       format("this kernel has no %s mTHP; it came with Linux 6.8",
+				      format_size(d->point.huge_size)) :
+			       "this kernel has no THP; build it with CONFIG_TRANSPARENT_HUGEPAGE";
+	if (d->needs.surplus_huge && !journal_pending() && spare_pool_bytes(d, -1))
+		return "the hugetlb pool has free pages, so it would not grow; shrink it first";
+	return NULL;
+}
+
+const char *check_demand(const struct demand *d, const struct topology *topology,
+			 const char *folder)
+{
+	const struct needs needs = d->needs;
+	struct statvfs disk;
+
+	if (needs.nodes > topology->nodes.n)
+		return format("needs %u NUMA nodes with memory; try `faultline ab --nodes %u`",
+			      needs.nodes, needs.nodes);
+	if (needs.cpus > topology->cpus.n)
+		return format("needs more than one CPU (%u); allow it more", needs.cpus);
+	if (!topology->real)
+		return NULL;
+	if (needs.memory_block && !*needs.memory_block)
+		return "takes memory offline, so it needs --hotplug-block memoryN, or the guest of `faultline ab`";
+	if (needs.memory_block && (geteuid() || !exists(format("%s/state", needs.memory_block))))
+		return format("needs root, and %s to exist", needs.memory_block);
+	if ((long)needs.processes > processes_available())
+		return format(
+			"needs %zu processes and the limit leaves %ld; raise ulimit -u or pids.max",
+			needs.processes, processes_available());
+	if (needs.disk && (access(folder, W_OK) || statvfs(folder, &disk)))
+		return format("cannot make files in %s: %s; choose another --dir", folder,
+			      strerror(errno));
+	if (needs.disk && disk.f_blocks && needs.disk > disk.f_bavail * disk.f_frsize)
+		return format("needs %s free in %s; choose another --dir", format_bytes(needs.disk),
+			      folder);
+	if (d->common.cgroup_depth && !find_cgroup("memory").mount)
+		return "needs the memory cgroup controller; mount it";
+	return check_page_size(d) ?: check_memory(d, topology);
+}
+
+static const char *grow_pool(const struct demand *d, const struct topology *topology, int node)
+{
+	const size_t bytes = bytes_on_node(d, topology, node);
+	const char *path = format("%s/nr_hugepages", pool_folder(d->point.huge_size, node));
+	const long lacking = (long)howmany(bytes, d->point.huge_size) -
+			     pool_spare_pages(d->point.huge_size, node);
+	const char *now = read_setting(path, CHANGE_POOL);
+
+	if (lacking <= 0)
+		return NULL;
+	return change_setting(CHANGE_POOL, path,
+			      format("%ld", (now ? strtol(now, NULL, 10) : 0) + lacking));
+}
+
+static const char *provide_pool(const struct demand *d, const struct topology *topology)
+{
+	const char *skip_reason = NULL;
+	const char *overcommit = format("%s/nr_overcommit_hugepages",
+					pool_folder(d->point.huge_size, -1));
+
+	for_each(node, &topology->nodes)
+		if (!skip_reason)
+			skip_reason = grow_pool(d, topology, *node);
+	if (!skip_reason)
+		skip_reason = grow_pool(d, topology, -1);
+	if (!skip_reason && d->needs.surplus_huge)
+		skip_reason = change_setting(CHANGE_VALUE, overcommit,
+					     format("%zu", read_number(overcommit) +
+								   d->needs.surplus_huge /
+									   d->point.huge_size));
+	return skip_reason;
+}
+
+/* MADV_HUGEPAGE takes the largest size that is enabled, so larger ones must be off. */
+static const char *provide_thp(const struct demand *d)
+{
+	const size_t wanted = d->point.huge_size ?: page_table_span();
+	const char *global = read_setting(THP_FOLDER "/enabled", CHANGE_VALUE);
+	const char *skip_reason = NULL;
+
+	for (size_t size = wanted; !skip_reason && size <= page_table_span(); size *= 2) {
+		const bool own_switch = exists(thp_switch(size));
+		const char *path = own_switch ? thp_switch(size) : THP_FOLDER "/enabled";
+		const char *now = read_setting(path, CHANGE_VALUE);
+		const bool enabled = !same(same(now, "inherit") ? global : now, "never");
+
+		if (enabled != (size == wanted))
+			skip_reason = change_setting(CHANGE_VALUE, path,
+						     enabled ? "never" : "madvise");
+	}
+	return skip_reason;
+}
+
+/* Under v2 a cgroup with tasks cannot have children with controllers, so start at the root. */
+static const char *provide_cgroups(unsigned int depth, const char **leaf)
+{
+	const struct cgroup cgroup = find_cgroup("memory");
+	const char *at = cgroup.v2 ? cgroup.mount : cgroup.own;
+
+	for (unsigned int level = 0; level < depth; level++) {
+		const char *control = format("%s/cgroup.subtree_control", at);
+
+		if (cgroup.v2 && level)
+			privileged_write(control, "+memory", false);
+		at = format("%s/faultline", at);
+
+		const char *skip_reason = change_setting(CHANGE_FOLDER, at, "-");
+
+		if (skip_reason)
+			return skip_reason;
+		if (!exists(format("%s/memory.stat", at)))
+			return format("needs the memory controller: echo +memory >%s", control);
+	}
+	*leaf = at;
+	return NULL;
+}
+
+/* Returns what stands in the way, or NULL.  Either way restore_settings() undoes it. */
+const char *provide(const struct demand *d, const struct topology *topology, const char **cgroup)
+{
+	const struct needs needs = d->needs;
+	const char *skip_reason = NULL;
+
+	*cgroup = NULL;
+	if (d->point.pages == PAGES_HUGETLB)
+		skip_reason = provide_pool(d, topology);
+	if (d->point.pages == PAGES_THP)
+		skip_reason = provide_thp(d);
+	if (!skip_reason && needs.mappings &&
+	    (long)needs.mappings + OWN_MAPPINGS > read_number(MAX_MAP_COUNT))
+		skip_reason = change_setting(CHANGE_VALUE, MAX_MAP_COUNT,
+					     format("%zu", needs.mappings + OWN_MAPPINGS));
+	if (!skip_reason && d->common.cgroup_depth)
+		skip_reason = provide_cgroups(d->common.cgroup_depth, cgroup);
+	if (!skip_reason && needs.memory_block)
+		skip_reason = change_setting(CHANGE_BLOCK, format("%s/state", needs.memory_block),
+					     "-");
+	return skip_reason;
+}

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a machine with nothing installed needs to run faultline, or a user's program. */
+#include <link.h>
+#include <sys/stat.h>
+
+#include "setup/testbed/testbed.h"
+
+struct loaded_objects {
+	const char *interpreter;
+	struct strings libraries;
+};
+
+static int note_object(struct dl_phdr_info *object, size_t size, void *data)
+{
+	struct loaded_objects *own = data;
+
+	for (int i = 0; i < object->dlpi_phnum && !own->interpreter; i++)
+		if (object->dlpi_phdr[i].p_type == PT_INTERP)
+			own->interpreter =
+				(const char *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
+	if (strchr(object->dlpi_name, '/'))
+		strings_add(&own->libraries, object->dlpi_name);
+	return 0;
+}
+
+static struct loaded_objects loaded_objects(void)
+{
+	struct loaded_objects own = { 0 };
+
+	dl_iterate_phdr(note_object, &own);
+	return own;
+}
+
+/* In a bundle the loader in use is not the one that the program names. */
+static const char *source_of(const char *library, const struct loaded_objects *own)
+{
+	const struct strings self = self_command();
+
+	return self.n > 1 && same(base_name(library), base_name(own->interpreter)) ? self.at[0] :
+										     library;
+}
+
+void pack_bundle(struct archive *archive)
+{
+	const struct loaded_objects own = loaded_objects();
+
+	archive_add_file(archive, "faultline", self_program());
+	if (own.interpreter)
+		archive_add_file(archive, "ld.so", source_of(own.interpreter, &own));
+	for_each(library, &own.libraries)
+		archive_add_file(archive, base_name(*library), source_of(*library, &own));
+}
+
+/* A guest has no ld.so.cache, so each library is also linked from the default folders. */
+static void pack_library(struct archive *archive, const char *path, const char *source)
+{
+	archive_add_file(archive, path, source);
+	archive_add_link(archive, format("/lib/%s", base_name(path)), path);
+	archive_add_link(archive, format("/lib64/%s", base_name(path)), path);
+}
+
+/* With neither "." nor "..", which an archive cannot hold. */
+static const char *absolute(const char *path)
+{
+	char cwd[PATH_MAX];
+	const struct strings parts = split(
+		*path == '/' || !getcwd(cwd, sizeof(cwd)) ? path : format("%s/%s", cwd, path), "/");
+	struct strings kept = { 0 };
+
+	for_each(part, &parts) {
+		if (same(*part, ".."))
+			kept.n -= kept.n > 0;
+		else if (!same(*part, "."))
+			strings_add(&kept, *part);
+	}
+	return format("/%s", join(&kept, "/"));
+}
+
+void pack_init(struct archive *archive)
+{
+	const struct loaded_objects own = loaded_objects();
+	const char *path = getenv("PATH");
+
+	archive_add_file(archive, "/init", self_program());
+	archive_add(archive, "/dev/console", S_IFCHR | 0600, (struct buf){ 0 });
+	if (own.interpreter)
+		pack_library(archive, own.interpreter, source_of(own.interpreter, &own));
+	for_each(library, &own.libraries)
+		pack_library(archive, absolute(*library), source_of(*library, &own));
+	archive_add_text(archive, GUEST_FOLDER "/cwd", absolute("."));
+	archive_add_text(archive, GUEST_FOLDER "/path", format("%s:/bin", path ?: "/usr/bin"));
+}
+
+struct archive with_job(const struct archive *files, const char *folder, const struct job *job)
+{
+	struct archive all = { 0 };
+
+	for_each(member, files)
+		*push(&all) = *member;
+	archive_add_text(&all, format("%s/plan.csv", folder), job->plan_text);
+	archive_add_text(&all, format("%s/boot", folder), job->name);
+	return all;
+}
+
+#define BETWEEN_WORDS " \t\n;|&<>()`='\""
+
+static void pack_words(struct archive *archive, const char *text, unsigned int depth);
+
+static void pack_program(struct archive *archive, const char *path, unsigned int depth)
+{
+	const struct strings ldd = command("ldd", path, NULL);
+	const size_t before = archive->n;
+	struct buf listing = { 0 };
+
+	archive_add_file(archive, path, path);
+	if (archive->n == before)
+		return;
+
+	const char *text = buf_text(&archive->at[archive->n - 1].data);
+
+	/* A script brings its interpreter, and the programs that it names. */
+	if (starts_with(text, "#!") && depth < 3)
+		pack_words(archive, text + 2, depth + 1);
+	if (!starts_with(text, "\177ELF") || run_child(&ldd, NULL, &listing))
+		return;
+
+	const struct strings lines = split(listing.text, "\n");
+
+	for_each(line, &lines) {
+		const char *start = strchr(*line, '/'), *end = strstr(*line, " (0x");
+
+		if (strstr(*line, "not found"))
+			die(EXIT_USAGE, "%s lacks a library: %s", path, *line + 1);
+		if (start && end > start)
+			pack_library(archive, absolute(copy_text(start, end - start)),
+				     copy_text(start, end - start));
+	}
+}
+
+static void pack_words(struct archive *archive, const char *text, unsigned int depth)
+{
+	static const char *const virtual[] = { "/proc/", "/sys/", "/dev/" };
+	struct strings words = split(text, BETWEEN_WORDS);
+	const struct strings quoted = split(text, "'\"");
+
+	for_each(piece, &quoted) /* a path with spaces */
+		strings_add(&words, *piece);
+	for_each(word, &words) {
+		const char *program = find_program(*word), *path = absolute(program ?: *word);
+		struct stat info;
+		bool real = stat(path, &info) == 0 && S_ISREG(info.st_mode);
+
+		for (size_t i = 0; i < ARRAY_SIZE(virtual); i++)
+			real &= !starts_with(path, virtual[i]);
+		if (real && !access(path, R_OK))
+			pack_program(archive, path, depth);
+	}
+}
+
+/* So that a rebuilt program is not taken for a changed kernel. */
+void describe_programs(struct facts *facts, const char *shell_command)
+{
+	const struct strings words = split(shell_command, BETWEEN_WORDS);
+
+	for_each(word, &words) {
+		const char *key = format("program.%s", *word), *path = find_program(*word);
+		const unsigned long long hash = path && !*fact(facts, key) ? hash_file(path) : 0;
+
+		add_fact(facts, key, hash ? format("%016llx", hash) : NULL);
+	}
+}
+
+/* Every word that names a program or a file here is put at the same path there. */
+void pack_command(struct archive *archive, const char *shell_command)
+{
+	pack_program(archive, "/bin/sh", 0);
+	pack_words(archive, shell_command, 0);
+}

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The testbed that is a QEMU guest, sized to fit the plan. */
+#include "setup/testbed/qemu.h"
+
+#define KERNEL_BYTES (192 * MIB) /* the kernel, the initramfs and slack */
+#define MIN_NODE_BYTES (512 * MIB)
+#define MIN_GUEST_BYTES (640 * MIB) /* with under 512 MiB free for use, Linux turns THP off */
+#define DEFAULT_MAX_CPUS 4
+
+static bool qemu_selected(const struct testbed_options *options)
+{
+	return !options->host;
+}
+
+static const char *qemu_check_kernel(const struct kernel *kernel)
+{
+	return image_problem(kernel->image);
+}
+
+static void check_options(const struct testbed_options *options, bool wants_kvm)
+{
+	bool initrd = false;
+
+	for_each(kernel, &options->kernels)
+		initrd |= kernel->initrd != NULL;
+	if (options->ssh || options->boot_command || initrd)
+		die(EXIT_USAGE, "--ssh, --boot-command and --initrd go with --host");
+	if (wants_kvm && (options->exact || !kvm_works()))
+		die(EXIT_USAGE, "--accel kvm: %s; use tcg",
+		    options->exact ? "--exact needs emulation" :
+				     "no hardware virtualisation here, or no access to /dev/kvm");
+	if (!qemu_arch())
+		die(EXIT_UNMEASURED,
+		    "no guest is defined for this architecture; add it to setup/testbed/qemu_arch.c");
+	if (!find_program(qemu_program()))
+		die(EXIT_UNMEASURED,
+		    "%s is not installed; install QEMU (Debian: qemu-system; Fedora: qemu-kvm), or set QEMU=PROGRAM",
+		    qemu_program());
+	if (options->exact && options->cpus > 1)
+		die(EXIT_USAGE, "--exact counts on one CPU; leave out --cpus");
+}
+
+static void qemu_open(struct testbed *bed)
+{
+	const struct testbed_options *options = &bed->options;
+	const bool wants_kvm = options->accel && same(options->accel, "kvm");
+	const long wanted_cpus = MIN(MAX(DEFAULT_MAX_CPUS, options->max_tasks),
+				     usable_cpus(&bed->topology).cpus);
+	struct guest *guest = bed->state = xalloc(sizeof(*guest));
+
+	check_options(options, wants_kvm);
+	guest->exact = options->exact;
+	guest->kvm = wants_kvm || (!options->accel && !options->exact && kvm_works());
+	guest->cpus = options->exact ? 1 : options->cpus ?: MAX(wanted_cpus, 2);
+	bed->counts = (struct cpu_counts){ guest->cpus, guest->cpus, guest->cpus };
+	bed->memory_block = options->nodes == 1 ? NULL : GUEST_DIMM;
+}
+
+/* Points that do not fit in what can be spared are skipped in the guest, with the reason. */
+static size_t default_memory(const struct guest *guest, const struct requirements *needed)
+{
+	const size_t spare = memory_available() / 4 * 3 / (guest->exact ? 2 : 1);
+	const size_t used = MAX(needed->node_bytes, needed->spread_bytes / guest->nodes);
+	const size_t node = roundup(MAX(used / 5 * 6 + KERNEL_BYTES, MIN_NODE_BYTES), 128 * MIB);
+
+	return MIN(MAX(node * guest->nodes, MIN_GUEST_BYTES), spare / GIB * GIB + MIN_NODE_BYTES);
+}
+
+static void qemu_fit(struct testbed *bed, const struct requirements *needed)
+{
+	struct guest *guest = bed->state;
+	/* Values of the results' format: store/load.c reads them back. */
+	const char *engine = guest->exact ? "QEMU instruction counting" :
+			     guest->kvm	  ? "QEMU with KVM" :
+					    "QEMU emulation";
+
+	if (bed->options.memory > memory_available())
+		die(EXIT_USAGE, "--memory %s is more than the %s available",
+		    format_size(bed->options.memory), format_bytes(memory_available()));
+	pack_init(&guest->initramfs);
+	for_each(text, &needed->commands)
+		pack_command(&guest->initramfs, *text);
+	guest->dimm = needed->memory_block;
+	guest->nodes = bed->options.nodes ?: MAX(needed->nodes, guest->dimm ? 3 : 1);
+	guest->memory = bed->options.memory ?: default_memory(guest, needed);
+	bed->description = format("%s, %s, %s, %s%s", engine, plural(guest->cpus, "CPU"),
+				  format_bytes(guest->memory), plural(guest->nodes, "node"),
+				  guest->dimm ? " and a DIMM" : "");
+	bed->id = format("%s %u", engine, guest->cpus);
+	bed->parallel_boots = MAX(
+		MIN((size_t)sysconf(_SC_NPROCESSORS_ONLN), memory_available() / guest->memory), 1);
+	add_fact(&bed->facts, "engine", engine);
+}
+
+static bool intercept(struct link *link, enum channel channel, const char *text)
+{
+	struct guest *guest = link->state;
+
+	if (channel == CHANNEL_LOG && !guest->kvm)
+		link->result.emulator_fault = emulator_fault(text);
+	return link->result.emulator_fault || answer_guest(guest, link->job, channel, text);
+}
+
+static struct job_result qemu_run(struct testbed *bed, const struct kernel *kernel,
+				  const struct job *job)
+{
+	struct guest *guest = bed->state;
+	struct link link = { .job = job, .intercept = intercept, .state = guest };
+	struct strings argv = qemu_command(guest, kernel, job);
+
+	open_with_monitor(guest, &link, &argv);
+
+	struct job_result result =
+		serve_link(&link, bed->options.boot_timeout ?: (guest->exact ? 180 : 60), 0);
+
+	close(guest->input);
+	fclose(guest->monitor);
+	if (!result.emulator_fault && !guest->kvm)
+		result.emulator_fault = emulator_fault(read_file(job->console_log) ?: "");
+	return result;
+}
+
+static const struct testbed_ops qemu = {
+	.selected = qemu_selected,
+	.open = qemu_open,
+	.run = qemu_run,
+	.check_kernel = qemu_check_kernel,
+	.fit = qemu_fit,
+	.budget = 80,
+};
+REGISTER(testbeds, 90, qemu);

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What init has to do in a QEMU guest before anything can be measured. */
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <termios.h>
+
+#include "setup/testbed/qemu.h"
+
+bool is_guest_init(void)
+{
+	return getpid() == 1 && exists(GUEST_FOLDER "/plan.csv");
+}
+
+static void mount_new(const char *type, const char *folder, const char *options)
+{
+	make_folders(folder);
+	mount(type, folder, type, 0, options);
+}
+
+/* The DIMM's memory is all that starts offline. */
+static void name_dimm(void)
+{
+	const struct strings blocks = list_folder("/sys/devices/system/memory");
+
+	for_each(name, &blocks) {
+		const char *block = format("/sys/devices/system/memory/%s", *name);
+		const char *state = read_line(format("%s/state", block));
+
+		if (state && same(state, "offline") && symlink(block, GUEST_DIMM) == 0)
+			return;
+	}
+}
+
+static void start_late_cpus(void)
+{
+	const char *cmdline = read_file("/proc/cmdline"), *folder = "/sys/devices/system/cpu";
+	const struct strings names = list_folder(folder);
+
+	if (!cmdline || !strstr(cmdline, LATE_CPUS))
+		return;
+
+	/* A new CPU calibrates its delay loop by the tick, which an idle first CPU would stop. */
+	const pid_t spinner = fork();
+
+	if (!spinner)
+		for (;;)
+			;
+	for_each(name, &names) {
+		const char *online = format("%s/%s/online", folder, *name);
+
+		if (read_number(online) == 0 && !privileged_write(online, "1", false))
+			die(EXIT_UNMEASURED, "cannot start %s: %s", *name, strerror(errno));
+	}
+	if (spinner > 0 && kill(spinner, SIGKILL) == 0)
+		wait_child(spinner);
+}
+
+int prepare_guest(void)
+{
+	const char *cwd = read_file(GUEST_FOLDER "/cwd");
+	struct termios raw;
+
+	mount_new("proc", "/proc", NULL);
+	mount_new("sysfs", "/sys", NULL);
+	mount_new("devtmpfs", "/dev", NULL);
+	mount_new("tmpfs", GUEST_SCRATCH, "size=100%");
+	mount_new("cgroup2", "/sys/fs/cgroup", NULL);
+	privileged_write("/sys/fs/cgroup/cgroup.subtree_control", "+memory", false);
+	start_late_cpus();
+	name_dimm();
+	make_folders("/tmp");
+	setenv("TMPDIR", GUEST_SCRATCH, 1);
+	setenv("PATH", read_file(GUEST_FOLDER "/path"), 1);
+	if (!make_folders(cwd) || chdir(cwd))
+		say("Cannot enter %s: %s", cwd, strerror(errno));
+
+	const char *port = exists("/proc/self") ? qemu_arch()->results_port : "/proc";
+	const int fd = open(port, O_RDWR | O_NOCTTY | O_CLOEXEC);
+
+	if (fd < 0 || tcgetattr(fd, &raw))
+		die(EXIT_UNMEASURED,
+		    "cannot use %s: the kernel needs CONFIG_PROC_FS, CONFIG_DEVTMPFS and CONFIG_SERIAL_8250 built in",
+		    port);
+	cfmakeraw(&raw);
+	raw.c_cc[VMIN] = 0; /* reads do not wait */
+	cfsetspeed(&raw, B115200);
+	tcsetattr(fd, TCSANOW, &raw);
+	return fd;
+}
+
+/* Whether one of these timers fell into a window would move its count by 0.1%. */
+void stop_periodic_work(void)
+{
+	privileged_write("/proc/sys/vm/stat_interval", "3600", false);
+	privileged_write("/proc/sys/vm/compaction_proactiveness", "0", false);
+	privileged_write("/proc/sys/kernel/soft_watchdog", "0", false);
+}

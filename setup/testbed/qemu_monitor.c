@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Answering a guest through QMP: to pause it, read its instruction count, and restore it. */
+#include <sys/socket.h>
+
+#include "setup/testbed/qemu.h"
+
+/* Returns the reply, or NULL if QEMU has exited.  Events and the greeting are skipped. */
+static const char *execute(const struct guest *guest, const char *name, const char *arguments)
+{
+	const char *request = format("{\"execute\": \"%s\", \"arguments\": {%s}}\n", name,
+				     arguments);
+	static char line[1024];
+
+	if (send(fileno(guest->monitor), request, strlen(request), MSG_NOSIGNAL) < 0)
+		return NULL;
+	while (fgets(line, sizeof(line), guest->monitor)) {
+		if (starts_with(line, "{\"error\""))
+			die(EXIT_UNMEASURED, "QEMU refused %s, and --exact needs 5.2 or later: %s",
+			    name, trim(line));
+		if (starts_with(line, "{\"return\""))
+			return line;
+	}
+	return NULL;
+}
+
+void open_with_monitor(struct guest *guest, struct link *link, struct strings *argv)
+{
+	int input[2], monitor[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input) ||
+	    socketpair(AF_UNIX, SOCK_STREAM, 0, monitor))
+		die(EXIT_UNMEASURED, "cannot make a socket: %s", strerror(errno));
+	command_add(argv, "-chardev", format("socket,id=monitor,fd=%d", monitor[1]), "-mon",
+		    "chardev=monitor,mode=control", NULL);
+	open_link(link, argv, input[1]);
+	close(monitor[1]);
+	guest->input = input[0];
+	guest->monitor = fdopen(monitor[0], "r");
+	guest->has_snapshot = false;
+	execute(guest, "qmp_capabilities", "");
+}
+
+static uint64_t read_icount(const struct guest *guest)
+{
+	const char *reply = execute(guest, "query-replay", ""), *key = "\"icount\":";
+	const char *count = reply ? strstr(reply, key) : NULL;
+
+	return count ? strtoull(count + strlen(key), NULL, 10) : 0;
+}
+
+static void save_or_restore(struct guest *guest)
+{
+	const char *verb = guest->has_snapshot ? "loadvm" : "savevm";
+	const char *reply = execute(guest, "human-monitor-command",
+				    format("\"command-line\": \"%s idle\"", verb));
+
+	if (reply && strstr(reply, "Error"))
+		die(EXIT_UNMEASURED,
+		    "QEMU's %s failed; it needs room for the guest's memory in $TMPDIR or /var/tmp: %s",
+		    verb, trim(xstrdup(reply)));
+	guest->has_snapshot = true;
+}
+
+/* The answer is sent while the guest is paused, so it reads it at a known instruction. */
+bool answer_guest(struct guest *guest, const struct job *job, enum channel channel,
+		  const char *text)
+{
+	uint64_t answer = strtoull(text, NULL, 10);
+
+	if (channel != CHANNEL_READY && channel != CHANNEL_COUNT && channel != CHANNEL_REWIND)
+		return false;
+	execute(guest, "stop", "");
+	if (channel == CHANNEL_READY)
+		job->await_turn(job->output.context);
+	else if (channel == CHANNEL_COUNT)
+		answer = read_icount(guest);
+	else
+		save_or_restore(guest);
+	send(guest->input, &answer, sizeof(answer), MSG_NOSIGNAL);
+	execute(guest, "cont", "");
+	return true;
+}

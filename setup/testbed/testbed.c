@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table of testbeds. */
+#include "setup/testbed/testbed.h"
+
+struct testbeds testbeds;
+
+const struct testbed_ops *select_testbed(const struct testbed_options *options)
+{
+	const struct testbed_ops **ops = testbeds.at;
+
+	while (!(*ops)->selected(options))
+		ops++;
+	return *ops;
+}
+
+struct testbed open_testbed(const struct testbed_options *options)
+{
+	struct testbed bed = { .ops = select_testbed(options),
+			       .options = *options,
+			       .parallel_boots = 1 };
+
+	for_each(kernel, &options->kernels)
+		if (bed.ops->check_kernel && bed.ops->check_kernel(kernel))
+			die(EXIT_USAGE, "cannot boot %s: %s", kernel->image,
+			    bed.ops->check_kernel(kernel));
+	topology_load(&bed.topology);
+	bed.ops->open(&bed);
+	return bed;
+}

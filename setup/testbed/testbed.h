@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Where a plan runs: here, in QEMU, or on a host over ssh.  Each is one file with
+ * a struct testbed_ops.  Away from here, a copy of faultline (the agent) runs the
+ * plan, and sends what it learns back in frames.
+ */
+#ifndef FAULTLINE_TESTBED_H
+#define FAULTLINE_TESTBED_H
+
+#include "setup/kernel/kernel.h"
+#include "setup/machine/machine.h"
+
+#define GUEST_FOLDER "/faultline"
+#define TRIAL_MARK "--- trial " /* printed on a guest's console before each trial */
+
+enum channel {
+	CHANNEL_FACTS = 'F', /* rows of boot.csv */
+	CHANNEL_CONFIG = 'C',
+	CHANNEL_BEGIN = 'B',   /* a step's number */
+	CHANNEL_SAMPLES = 'S', /* rows of samples.csv, kept with the trial that follows */
+	CHANNEL_LOG = 'L',
+	CHANNEL_TRIAL = 'T',	 /* a row of trials.csv */
+	CHANNEL_DIAGNOSIS = 'D', /* enum diagnosis as a digit, and why */
+	CHANNEL_OVERDUE = 'O',	 /* a trial is slow, but at work */
+	CHANNEL_END = 'E',
+	/* A guest's requests, each answered with a number. */
+	CHANNEL_READY = 'W',  /* to have the machine to itself */
+	CHANNEL_COUNT = 'N',  /* the instructions executed so far */
+	CHANNEL_REWIND = 'R', /* a step's number, for the guest as it was when it first asked */
+};
+
+struct output {
+	void (*put)(void *context, enum channel channel, const char *text);
+	void *context;
+};
+
+/* 0 or NULL is the default, until open() or fit() fills it in. */
+struct testbed_options {
+	struct kernels kernels;
+	const char *host, *ssh, *boot_command, *accel;
+	long cpus, nodes, max_tasks;
+	size_t memory;
+	double boot_timeout;
+	bool exact;
+};
+
+/* The most that any point of a plan needs. */
+struct requirements {
+	size_t node_bytes, spread_bytes; /* on one node; over all of them */
+	unsigned int nodes;
+	bool memory_block;
+	struct strings commands;
+};
+
+struct testbed {
+	const struct testbed_ops *ops;
+	struct testbed_options options;
+	struct topology topology; /* of this machine */
+	void *state;
+	/* Set by open(). */
+	struct cpu_counts counts;
+	const char *memory_block; /* that points may take offline */
+	/* Set by then, or by fit(). */
+	const char *description, *id; /* results with different ids are not pooled */
+	struct facts facts;	      /* for boot.csv */
+	size_t parallel_boots;
+};
+
+/* One plan for one boot.  The callbacks get the output's context. */
+struct job {
+	const char *name, *plan_text, *console_log;
+	struct output output;
+	void (*execute)(void *context);		  /* runs the plan in this process */
+	double (*silence_allowed)(void *context); /* seconds, once the agent has started */
+	void (*await_turn)(void *context);	  /* blocks while other guests are timed */
+};
+
+struct job_result {
+	bool started, ended;
+	double silence;		    /* the seconds after which we gave up, or 0 */
+	const char *errors;	    /* standard error of QEMU or ssh */
+	const char *emulator_fault; /* how the emulator crashed the kernel, or NULL */
+};
+
+struct testbed_ops {
+	bool (*selected)(const struct testbed_options *options); /* the first that is, is used */
+	void (*open)(struct testbed *bed);			 /* dies if it cannot be used */
+	struct job_result (*run)(struct testbed *bed, const struct kernel *kernel,
+				 const struct job *job);
+	/* The rest are optional.  A string that is returned says what is wrong. */
+	const char *(*check_kernel)(const struct kernel *kernel);
+	void (*fit)(struct testbed *bed, const struct requirements *requirements);
+	/* Of a real machine, before run().  The user must agree to it. */
+	const char *(*reboot)(struct testbed *bed, const struct kernel *kernel);
+	double budget; /* `ab`'s default, in seconds */
+};
+
+extern DEFINE_LIST(testbeds, const struct testbed_ops *) testbeds;
+
+/* testbed.c */
+const struct testbed_ops *select_testbed(const struct testbed_options *options);
+struct testbed open_testbed(const struct testbed_options *options);
+
+/* payload.c */
+void pack_bundle(struct archive *archive); /* faultline, its loader and libraries */
+void pack_init(struct archive *archive);
+struct archive with_job(const struct archive *files, const char *folder, const struct job *job);
+void pack_command(struct archive *archive, const char *shell_command);
+void describe_programs(struct facts *facts, const char *shell_command);
+
+/* frames.c: the channels over a serial port or ssh */
+const char *frame(enum channel channel, const char *text);
+void take_frames(struct buf *pending, const char *bytes, size_t len, const struct output *output);
+
+/* link.c: the process, QEMU or ssh, whose output carries the frames */
+struct link {
+	const struct job *job;
+	struct job_result result;
+	pid_t pid;
+	int output, errors;
+	/* Sees each frame before the job does, and returns true to keep it.  May be NULL. */
+	bool (*intercept)(struct link *link, enum channel channel, const char *text);
+	void *state;
+};
+
+void open_link(struct link *link, const struct strings *argv, int input); /* which it closes */
+struct job_result serve_link(struct link *link, double start_timeout, double exit_timeout);
+
+/* uplink.c: the agent's end of it */
+void uplink_open(int fd);
+void uplink_put(void *unused, enum channel channel, const char *text);
+uint64_t uplink_ask(enum channel channel, const char *text);
+
+/* qemu_init.c: as a guest's init */
+bool is_guest_init(void);
+int prepare_guest(void); /* returns the port for results */
+void stop_periodic_work(void);
+
+/* ssh_kexec.c: on the host */
+int kexec_main(const char *image, const char *initrd, const char *cmdline);
+
+#endif
