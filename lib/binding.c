@@ -60,7 +60,7 @@ bool parse_param(const struct param *param, const char *value, long *number)
 	if (param->text)
 		return strlen(value) <= 2000;
 	if (choices.n)
-		return (*number = strings_find(&choices, value)) >= 0;
+		return (*number = strings_find(choices, value)) >= 0;
 	return parse_count(value, number) && *number >= param->min && *number <= param->max;
 }
 

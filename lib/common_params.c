@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Parameters that every workload takes, since some bugs need a misaligned range or a busy CPU. */
 #include <pthread.h>
-#include <sys/prctl.h>
 
 #include "lib/internal.h"
 
@@ -32,7 +31,7 @@ static void *spin(void *place)
 	return NULL;
 }
 
-/* Bystander threads are spread_out out among worker processes; other kinds all start here. */
+/* In process mode each worker starts its share of the threads; otherwise the leader starts all. */
 void start_bystanders(unsigned int worker)
 {
 	const bool spread_out = bystander == THREAD && point.mode == MODE_PROCESS;
@@ -44,7 +43,7 @@ void start_bystanders(unsigned int worker)
 		if (bystander == THREAD) {
 			errno = pthread_create(&thread, NULL, spin, place);
 			if (errno)
-				fail("cannot start a bystander: %s", strerror(errno));
+				fail("cannot start a bystander: %m");
 		} else if (!SYS(fork())) {
 			prctl(PR_SET_PDEATHSIG, SIGKILL);
 			spin(place);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Barriers across processes, which note when they opened. */
 #include <linux/futex.h>
-#include <sys/syscall.h>
 
 #include "lib/internal.h"
 

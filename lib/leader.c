@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The fresh process of a trial: it sets the workload up, starts the workers and waits. */
 #include <pthread.h>
-#include <sys/prctl.h>
-#include <sys/stat.h>
 
 #include "lib/internal.h"
 
@@ -21,7 +19,7 @@ static void run_threads(void)
 	for (unsigned int i = 0; i < shm->workers; i++) {
 		errno = pthread_create(&threads[i], NULL, worker_thread, &shm->slots[i]);
 		if (errno)
-			fail("cannot start thread %u: %s", i, strerror(errno));
+			fail("cannot start thread %u: %m", i);
 	}
 	for (unsigned int i = 0; i < shm->workers; i++)
 		pthread_join(threads[i], NULL);
@@ -58,10 +56,10 @@ static void map_shm(void)
 	struct stat info;
 
 	if (fstat(SHM_FD, &info) || (size_t)info.st_size < sizeof(*shm) || getpgrp() != getpid())
-		die(EXIT_USAGE, "__trial is for faultline's own use");
+		reject("__trial is for faultline's own use");
 	shm = mmap(NULL, info.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, SHM_FD, 0);
 	if (shm == MAP_FAILED)
-		die(EXIT_UNMEASURED, "cannot map the trial's memory: %s", strerror(errno));
+		die("cannot map the trial's memory: %m");
 	close(SHM_FD);
 }
 

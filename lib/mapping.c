@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Mappings and files with the page size and alignment that the point asks for. */
-#include <sys/resource.h>
-
 #include "lib/internal.h"
 
 #define HUGE_SIZE_SHIFT 26 /* MAP_HUGE_SHIFT and MFD_HUGE_SHIFT, which older headers lack */

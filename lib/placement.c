@@ -8,17 +8,15 @@
 
 static struct bitmask *allowed_cpus;
 
-static void run_on(struct bitmask *cpus)
+static void run_on_and_free(struct bitmask *cpus)
 {
 	SYS(numa_sched_setaffinity(0, cpus));
+	numa_bitmask_free(cpus);
 }
 
 static void run_on_cpu(unsigned int cpu)
 {
-	struct bitmask *one = numa_allocate_cpumask();
-
-	run_on(numa_bitmask_setbit(one, cpu));
-	numa_bitmask_free(one);
+	run_on_and_free(numa_bitmask_setbit(numa_allocate_cpumask(), cpu));
 }
 
 static void run_on_node(int node)
@@ -28,8 +26,7 @@ static void run_on_node(int node)
 	for (unsigned int cpu = 0; cpu < allowed_cpus->size; cpu++)
 		if (numa_bitmask_isbitset(allowed_cpus, cpu) && numa_node_of_cpu((int)cpu) == node)
 			numa_bitmask_setbit(cpus, cpu);
-	run_on(cpus);
-	numa_bitmask_free(cpus);
+	run_on_and_free(cpus);
 }
 
 void save_allowed_cpus(void)
@@ -44,10 +41,10 @@ void save_allowed_cpus(void)
 
 void unpin_task(void)
 {
-	run_on(allowed_cpus);
+	SYS(numa_sched_setaffinity(0, allowed_cpus));
 }
 
-/* Leaves the address space marked as used on each of them. */
+/* Sets every CPU in mm_cpumask(), so that a TLB flush has to interrupt them all. */
 void visit_every_cpu(void)
 {
 	for (unsigned int cpu = 0; cpu < allowed_cpus->size; cpu++)
@@ -73,8 +70,7 @@ void confine_to_tasks(void)
 
 	for (unsigned int task = 0; task < point.tasks; task++)
 		numa_bitmask_setbit(cpus, shm_places(shm)[task].cpu);
-	run_on(cpus);
-	numa_bitmask_free(cpus);
+	run_on_and_free(cpus);
 }
 
 int memory_node(unsigned int nth)
@@ -99,8 +95,7 @@ void bind_task(unsigned int task)
 		numa_bitmask_setbit(nodes, memory_node(i));
 	if (set_mempolicy(point.numa == NUMA_REMOTE ? MPOL_BIND : MPOL_INTERLEAVE, nodes->maskp,
 			  nodes->size + 1))
-		skip("cannot set a memory policy: %s; a container must allow set_mempolicy",
-		     strerror(errno));
+		skip("cannot set a memory policy: %m; a container must allow set_mempolicy");
 	numa_bitmask_free(nodes);
 }
 

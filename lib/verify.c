@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Checks that a trial got the pages it asked for, where it asked for them. */
 #include <numaif.h>
-#include <sys/resource.h>
 
 #include "lib/internal.h"
 
@@ -78,11 +77,10 @@ static void note_page_size(const void *start)
 		shm->page_size_obtained = page;
 	else if (2 * by_pmd >= resident)
 		shm->page_size_obtained = page_table_span();
+	else if (number_after(entry, "Anonymous:") > 0 && point.pages != PAGES_BASE)
+		shm->page_size_obtained = mthp_size(resident);
 	else
-		shm->page_size_obtained = number_after(entry, "Anonymous:") > 0 &&
-							  point.pages != PAGES_BASE ?
-						  mthp_size(resident) :
-						  page;
+		shm->page_size_obtained = page;
 }
 
 /* Adds each mapped page to its node's count.  Beyond MAX_PAGES_ASKED, an odd stride samples. */
@@ -138,7 +136,7 @@ void verify_pages(const struct worker *w, const void *start, size_t len)
 {
 	if (w && !w->verifying)
 		return;
-	/* One worker looks: smaps is slow, and util/'s allocator is not for threads. */
+	/* Only one worker reads smaps: it is slow, and util/'s allocator is not thread-safe. */
 	if (!w || w->id == 0)
 		note_page_size(start);
 	note_nodes(&shm->slots[w ? w->id : 0], start, len);

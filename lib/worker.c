@@ -1,19 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * One worker's life: prepare, warm up, measure.
+ * One worker: prepare, warm up, measure.
  *
  * All workers are timed over one span, in which all of them are at work.  It
  * begins when each has finished a cycle, because a cycle that started at the gate
  * has had less queueing than later ones, and ends when each has done enough.  A
  * cycle that straddles either end counts in proportion.
  */
-#include <sys/resource.h>
-
 #include "lib/internal.h"
 
 #define WARM_BATCH_NS 5000000
 #define STILL_IMPROVING 1.05
-#define CLOCKED_CYCLES 1000 /* beyond these, a cycle is too small a part to be worth the clock */
+#define CLOCKED_CYCLES 1000 /* after this many, the clock is read only at the ends of the span */
 
 struct warm_up {
 	uint64_t start, batch_start, batch_ops;
@@ -101,7 +99,7 @@ static double ops_at(uint64_t ns, const struct progress *before, const struct pr
 	       (double)(after->ops - before->ops) * (ns - before->ns) / (after->ns - before->ns);
 }
 
-/* The span is at least as long as the wait for it, however long a worker was starved. */
+/* The timed span must be at least half the window, even if a worker was starved at first. */
 static bool may_close(const struct slot *slot, uint64_t now)
 {
 	return slot->cycles >= shm->min_cycles && shm->window_over && shm->from_ns &&
@@ -165,14 +163,6 @@ static void measure_in_step(const struct workload *workload, struct slot *slot)
 	} while (!over);
 }
 
-static void measure(const struct workload *workload, struct slot *slot)
-{
-	slot->worker.ops = 0;
-	slot->worker.timing_ops = shm->latency;
-	slot->lap_start = now_ns();
-	(workload->reset ? measure_in_step : measure_free_running)(workload, slot);
-}
-
 static void add_usage(double *sum, int scope, double sign)
 {
 	struct rusage usage;
@@ -186,7 +176,7 @@ static void add_usage(double *sum, int scope, double sign)
 	sum[PREEMPTIONS] += sign * usage.ru_nivcsw;
 }
 
-/* Threads share one account, which the first reads while the others stand still. */
+/* Threads share one rusage, which the first reads once all have reached the barrier. */
 static void note_usage(struct slot *slot, double sign)
 {
 	if (point.mode == MODE_THREAD)
@@ -212,7 +202,10 @@ void run_worker(const struct workload *workload, struct slot *slot)
 		warm_up(workload, w);
 	note_usage(slot, -1);
 	gate_wait(&shm->start, shm->workers);
-	measure(workload, slot);
+	w->ops = 0;
+	w->timing_ops = shm->latency;
+	slot->lap_start = now_ns();
+	(workload->reset ? measure_in_step : measure_free_running)(workload, slot);
 	note_usage(slot, +1);
 	gate_wait(&shm->start, shm->workers);
 	if (workload->reset && shm->exact)

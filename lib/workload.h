@@ -76,12 +76,12 @@ _Noreturn void kernel_bug(const char *fmt, ...) PRINTF_LIKE(1, 2);
 
 /* Yields a system call's result, or fails the trial with its place and error. */
 #define SYS(call) CHECKED_CALL(call, #call, CONCAT(result_, __COUNTER__))
-#define CHECKED_CALL(call, text, result)                                                  \
-	({                                                                                \
-		__auto_type result = (call);                                              \
-		if ((long)result == -1)                                                   \
-			fail("%s:%d: %s: %s", __FILE__, __LINE__, text, strerror(errno)); \
-		result;                                                                   \
+#define CHECKED_CALL(call, text, result)                                 \
+	({                                                               \
+		__auto_type result = (call);                             \
+		if ((long)result == -1)                                  \
+			fail("%s:%d: %s: %m", __FILE__, __LINE__, text); \
+		result;                                                  \
 	})
 
 struct rusage;

@@ -18,7 +18,7 @@ struct pool *const process_pool = &root;
 static void *link_block(struct block *block, struct block *prev, struct block *next)
 {
 	if (!block)
-		die(EXIT_UNMEASURED, "out of memory");
+		die("out of memory");
 	*block = (struct block){ prev, next };
 	prev->next = block;
 	next->prev = block;

@@ -1,34 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Archives built in memory: cpio for an initramfs, tar for the rest.  Neither names an owner. */
-#include <sys/stat.h>
-
 #include "util/util.h"
 
 #define TAR_BLOCK 512
 #define TAR_NAME 100
 
-/* The first member of a path stays, and its folders come before it. */
-static void add_member(struct archive *archive, struct member member)
-{
-	member.path += strspn(member.path, "/");
-	for_each(other, archive)
-		if (same(other->path, member.path))
-			return;
-	if (strchr(member.path, '/'))
-		add_member(archive, (struct member){ .path = folder_of(member.path),
-						     .mode = S_IFDIR | 0755 });
-	*push(archive) = member;
-}
-
+/* Adds its folders first.  A path that is already there is left as it is. */
 void archive_add(struct archive *archive, const char *path, mode_t mode, struct buf data)
 {
-	add_member(archive, (struct member){ .path = path, .mode = mode, .data = data });
+	path += strspn(path, "/");
+	for_each(other, archive)
+		if (same(other->path, path))
+			return;
+	if (strchr(path, '/'))
+		archive_add(archive, folder_of(path), S_IFDIR | 0755, (struct buf){ 0 });
+	*push(archive) = (struct member){ path, data, mode };
 }
 
 void archive_add_text(struct archive *archive, const char *path, const char *text)
 {
-	archive_add(archive, path, S_IFREG | 0644,
-		    (struct buf){ .text = (char *)text, .len = strlen(text) });
+	archive_add(archive, path, S_IFREG | 0644, (struct buf){ (char *)text, strlen(text), 0 });
 }
 
 void archive_add_file(struct archive *archive, const char *path, const char *source)
@@ -36,14 +27,14 @@ void archive_add_file(struct archive *archive, const char *path, const char *sou
 	struct buf data = { 0 };
 
 	if (!read_bytes(source, &data))
-		die(EXIT_USAGE, "cannot read %s: %s", source, strerror(errno));
+		reject("cannot read %s: %m", source);
 	archive_add(archive, path, S_IFREG | (access(source, X_OK) ? 0644 : 0755), data);
 }
 
 void archive_add_link(struct archive *archive, const char *path, const char *target)
 {
 	archive_add(archive, path, S_IFLNK | 0777,
-		    (struct buf){ .text = (char *)target, .len = strlen(target) });
+		    (struct buf){ (char *)target, strlen(target), 0 });
 }
 
 static void add_padded(struct buf *out, const void *data, size_t len, size_t alignment)
@@ -70,12 +61,12 @@ static void add_cpio_member(struct buf *out, const struct member *member, size_t
 	add_padded(out, member->data.text, member->data.len, 4);
 }
 
-struct buf archive_as_cpio(const struct archive *archive)
+struct buf archive_as_cpio(struct archive archive)
 {
 	struct buf out = { 0 };
 
-	for (size_t i = 0; i < archive->n; i++)
-		add_cpio_member(&out, &archive->at[i], i + 1);
+	for (size_t i = 0; i < archive.n; i++)
+		add_cpio_member(&out, &archive.at[i], i + 1);
 	add_cpio_member(&out, &(struct member){ .path = "TRAILER!!!" }, 0);
 	return out;
 }
@@ -100,12 +91,12 @@ static void add_tar_member(struct buf *out, const char *path, char type, mode_t 
 }
 
 /* Folders and regular files only. */
-struct buf archive_as_tar(const struct archive *archive)
+struct buf archive_as_tar(struct archive archive)
 {
 	static const char end[2 * TAR_BLOCK];
 	struct buf out = { 0 };
 
-	for_each(member, archive)
+	for_each(member, &archive)
 		add_tar_member(&out, member->path, S_ISDIR(member->mode) ? '5' : '0', member->mode,
 			       member->data.text, member->data.len);
 	buf_add(&out, end, sizeof(end));

@@ -5,7 +5,7 @@
 /* Every field is written with the comma after it; csv_end() takes back the last. */
 void csv_text(struct buf *row, const char *text)
 {
-	const char *line = replace_all(replace_all(text, "\n", " "), "\r", " ");
+	const char *line = replace_all(text, "\n", " ", "\r", " ");
 	const char first = line[strspn(line, " \t")];
 	const char *guard = (first && strchr("=+-@'", first)) || *line == '\t' ? "'" : "";
 

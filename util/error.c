@@ -7,7 +7,7 @@ char die_message[2048];
 int die_status;
 volatile sig_atomic_t interrupted;
 
-void die(enum exit_status status, const char *fmt, ...)
+void exit_with(enum exit_status status, const char *fmt, ...)
 {
 	va_list args;
 

@@ -2,7 +2,6 @@
 /* Whole files and folders. */
 #include <dirent.h>
 #include <ftw.h>
-#include <sys/stat.h>
 
 #include "util/util.h"
 
@@ -89,7 +88,7 @@ void give_to_user(const char *path)
 
 	if (geteuid() == 0 && uid && gid &&
 	    lchown(path, strtoul(uid, NULL, 10), strtoul(gid, NULL, 10)))
-		errno = 0; /* a filesystem without owners */
+		errno = 0; /* some filesystems have no owners */
 }
 
 void write_file(const char *path, const void *data, size_t len)
@@ -101,7 +100,7 @@ void write_file(const char *path, const void *data, size_t len)
 		const int cause = errno;
 
 		unlink(part);
-		die(EXIT_UNMEASURED, "cannot write %s: %s", path, strerror(cause));
+		die("cannot write %s: %s", path, strerror(cause));
 	}
 	give_to_user(path);
 }
@@ -126,8 +125,7 @@ bool make_folders(const char *path)
 void require_writable_folder(const char *path)
 {
 	if (!make_folders(path) || access(path, W_OK | X_OK))
-		die(EXIT_USAGE, "cannot write to folder '%s': %s; name a writable one", path,
-		    strerror(errno));
+		reject("cannot write to folder '%s': %m; name a writable one", path);
 }
 
 static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
@@ -152,6 +150,15 @@ bool exists(const char *path)
 	return access(path, F_OK) == 0;
 }
 
+const char *unused_path(const char *before, const char *after)
+{
+	unsigned int number = 1;
+
+	while (exists(format("%s%u%s", before, number, after)))
+		number++;
+	return format("%s%u%s", before, number, after);
+}
+
 struct strings list_folder(const char *path)
 {
 	struct strings names = { 0 };
@@ -160,7 +167,7 @@ struct strings list_folder(const char *path)
 
 	for (int i = 0; i < count; i++) {
 		if (entries[i]->d_name[0] != '.')
-			strings_addf(&names, "%s", entries[i]->d_name);
+			strings_add(&names, xstrdup(entries[i]->d_name));
 		free(entries[i]);
 	}
 	free(entries);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A text file, without holding all of a large one in memory. */
 #include <iconv.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 
 #include "util/util.h"
 
@@ -17,13 +15,11 @@ static void convert_from_utf16(struct input *input)
 	iconv_t converter = iconv_open("UTF-8", "UTF-16");
 
 	if ((intptr_t)converter == -1)
-		die(EXIT_USAGE, "%s: this system cannot read UTF-16; save it as UTF-8",
-		    input->path);
+		reject("%s: this system cannot read UTF-16; save it as UTF-8", input->path);
 	iconv(converter, &from, &left, &to, &room);
 	iconv_close(converter);
 	if (left)
-		die(EXIT_USAGE, "%s: damaged UTF-16 at byte %zu", input->path,
-		    (size_t)(from - input->text));
+		reject("%s: damaged UTF-16 at byte %zu", input->path, (size_t)(from - input->text));
 	input->text = text;
 	input->end = to;
 }
@@ -36,8 +32,7 @@ static bool is_utf16(const char *bytes, size_t len)
 static void refuse_binary(const char *path, const char *bytes, size_t len)
 {
 	if (!is_utf16(bytes, len) && memchr(bytes, '\0', MIN(len, 64)))
-		die(EXIT_USAGE, "%s:1: this is not text; give a CSV file, or a folder of results",
-		    path);
+		reject("%s:1: this is not text; give a CSV file, or a folder of results", path);
 }
 
 struct input input_from(const char *path, const char *bytes, size_t len)
@@ -63,8 +58,8 @@ static struct input read_stream(const char *path, int fd)
 		buf_add(&bytes, chunk, len);
 		refuse_binary(path, bytes.text, bytes.len);
 		if (bytes.len > MAX_STREAM_BYTES)
-			die(EXIT_USAGE, "%s: over the limit of %s for a pipe; save it as a file",
-			    path, format_bytes(MAX_STREAM_BYTES));
+			reject("%s: over the limit of %s for a pipe; save it as a file", path,
+			       format_bytes(MAX_STREAM_BYTES));
 	}
 	close(fd);
 	return input_from(path, buf_text(&bytes), bytes.len);
@@ -76,10 +71,10 @@ struct input open_input(const char *path)
 	struct stat info;
 
 	if (fd < 0 || fstat(fd, &info))
-		die(EXIT_USAGE, "cannot read %s: %s", path, strerror(errno));
+		reject("cannot read %s: %m", path);
 	if ((size_t)info.st_size > MAX_FILE_BYTES)
-		die(EXIT_USAGE, "%s: %s is over the limit of %s for a file", path,
-		    format_bytes(info.st_size), format_bytes(MAX_FILE_BYTES));
+		reject("%s: %s is over the limit of %s for a file", path,
+		       format_bytes(info.st_size), format_bytes(MAX_FILE_BYTES));
 
 	void *mapping = mmap(NULL, info.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 

@@ -34,7 +34,7 @@ size_t map_intern(struct map *map, const char *key)
 	uint32_t *slot = slot_for(map, key);
 
 	if (!*slot) {
-		strings_add(&map->keys, copy_text(key, strlen(key)));
+		strings_add(&map->keys, xstrdup(key));
 		*slot = map->keys.n;
 	}
 	map->last = *slot - 1;

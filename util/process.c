@@ -1,48 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Other programs.  None is started through a shell, and none outlives faultline. */
 #include <sys/auxv.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 
 #include "util/util.h"
-
-static void add_words(struct strings *argv, va_list words)
-{
-	for (const char *word; (word = va_arg(words, const char *));)
-		strings_add(argv, word);
-}
-
-void command_add(struct strings *argv, ...)
-{
-	va_list words;
-
-	va_start(words, argv);
-	add_words(argv, words);
-	va_end(words);
-}
-
-struct strings command(const char *program, ...)
-{
-	struct strings argv = { 0 };
-	va_list words;
-
-	strings_add(&argv, program);
-	va_start(words, program);
-	add_words(&argv, words);
-	va_end(words);
-	return argv;
-}
 
 const char *find_program(const char *name)
 {
 	if (strchr(name, '/'))
 		return access(name, X_OK) == 0 && !is_folder(name) ? name : NULL;
 
-	const char *path = getenv("PATH");
-	const struct strings folders = split(path ?: "/usr/bin:/bin", ":");
-
-	for_each(folder, &folders) {
+	for_each_in(folder, split(getenv("PATH") ?: "/usr/bin:/bin", ":")) {
 		const char *found = find_program(format("%s/%s", *folder, name));
 
 		if (found)
@@ -58,16 +25,13 @@ static void redirect(int from, int to)
 	fcntl(to, F_SETFD, 0);
 }
 
-pid_t start_child(const struct strings *argv, struct child_io io)
+pid_t start_child(struct strings argv, struct child_io io)
 {
 	const pid_t parent = getpid(), pid = fork();
 
 	if (pid)
 		return pid;
-
-	char **words = memcpy(xalloc((argv->n + 1) * sizeof(*words)), argv->at,
-			      argv->n * sizeof(*words));
-
+	strings_add(&argv, NULL);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() != parent)
 		_exit(127);
@@ -75,8 +39,8 @@ pid_t start_child(const struct strings *argv, struct child_io io)
 	redirect(io.out, STDOUT_FILENO);
 	redirect(io.err, STDERR_FILENO);
 	if (!io.folder || chdir(io.folder) == 0)
-		execvp(words[0], words);
-	dprintf(STDERR_FILENO, "cannot run %s: %s\n", words[0], strerror(errno));
+		execvp(argv.at[0], (char *const *)argv.at);
+	dprintf(STDERR_FILENO, "cannot run %s: %m\n", argv.at[0]);
 	_exit(127);
 }
 
@@ -94,30 +58,27 @@ int memory_file(const void *data, size_t len)
 	const int fd = memfd_create("faultline", MFD_CLOEXEC);
 
 	if (fd < 0 || !write_all(fd, data, len) || lseek(fd, 0, SEEK_SET))
-		die(EXIT_UNMEASURED, "cannot make a file in memory: %s", strerror(errno));
+		die("cannot make a file in memory: %m");
 	return fd;
 }
 
-char *close_memory_file(int fd)
+struct buf close_memory_file(int fd)
 {
 	struct buf text = { 0 };
 
 	lseek(fd, 0, SEEK_SET);
 	read_all(fd, &text);
 	close(fd);
-	return text.text;
+	return text;
 }
 
-/* Output gets both of the child's streams; files in memory cannot fill up and deadlock. */
-int run_child(const struct strings *argv, const struct buf *input, struct buf *output)
+/* Output gets both of the child's streams.  Unlike a pipe, a file in memory cannot deadlock. */
+int run_child(struct strings argv, const struct buf *input, struct buf *output)
 {
 	const int in = input ? memory_file(input->text, input->len) : -1, out = memory_file("", 0);
 	const int status = wait_child(start_child(argv, (struct child_io){ in, out, out, NULL }));
 
-	lseek(out, 0, SEEK_SET);
-	if (output)
-		read_all(out, output);
-	close(out);
+	*(output ?: &(struct buf){ 0 }) = close_memory_file(out);
 	if (input)
 		close(in);
 	return status;
@@ -145,6 +106,6 @@ struct strings self_command(void)
 	const char *loader = bundle_loader();
 
 	if (loader)
-		return command(loader, "--library-path", folder_of(loader), self_program(), NULL);
-	return command(self_program(), NULL);
+		return string_list(loader, "--library-path", folder_of(loader), self_program());
+	return string_list(self_program());
 }

@@ -2,17 +2,12 @@
 /* Strings, and the quoting that keeps a user's text from becoming code. */
 #include "util/util.h"
 
-static void buf_reserve(struct buf *buf, size_t more)
-{
-	if (!buf->text || buf->len + more >= buf->room) {
-		buf->room = MAX(2 * buf->room, buf->len + more + 1);
-		buf->text = xrealloc(buf->text, buf->room);
-	}
-}
-
 void buf_add(struct buf *buf, const void *data, size_t len)
 {
-	buf_reserve(buf, len);
+	if (!buf->text || buf->len + len >= buf->room) {
+		buf->room = MAX(2 * buf->room, buf->len + len + 1);
+		buf->text = xrealloc(buf->text, buf->room);
+	}
 	if (len)
 		memcpy(buf->text + buf->len, data, len);
 	buf->len += len;
@@ -25,7 +20,7 @@ PRINTF_LIKE(2, 0) static void buf_vprintf(struct buf *buf, const char *fmt, va_l
 	const int len = vasprintf(&text, fmt, args);
 
 	if (len < 0)
-		die(EXIT_UNMEASURED, "out of memory");
+		die("out of memory");
 	buf_add(buf, text, len);
 	free(text);
 }
@@ -50,22 +45,15 @@ const char *buf_text(const struct buf *buf)
 	return buf->text ?: "";
 }
 
-char *vformat(const char *fmt, va_list args)
-{
-	struct buf buf = { 0 };
-
-	buf_vprintf(&buf, fmt, args);
-	return buf.text;
-}
-
 char *format(const char *fmt, ...)
 {
+	struct buf buf = { 0 };
 	va_list args;
 
 	va_start(args, fmt);
-	char *text = vformat(fmt, args);
+	buf_vprintf(&buf, fmt, args);
 	va_end(args);
-	return text;
+	return buf.text;
 }
 
 char *copy_text(const char *text, size_t len)
@@ -76,6 +64,18 @@ char *copy_text(const char *text, size_t len)
 char *xstrdup(const char *text)
 {
 	return copy_text(text, strlen(text));
+}
+
+char *text_before(const char *text, const char *stops)
+{
+	return copy_text(text, strcspn(text, stops));
+}
+
+const char *text_after(const char *text, const char *mark)
+{
+	const char *found = text ? strstr(text, mark) : NULL;
+
+	return found ? found + strlen(mark) : NULL;
 }
 
 char *trim(char *text)
@@ -94,17 +94,26 @@ void strings_add(struct strings *list, const char *text)
 	*push(list) = text;
 }
 
-int strings_find(const struct strings *list, const char *text)
+struct strings copy_strings(const char *const *texts)
 {
-	for (size_t i = 0; i < list->n; i++)
-		if (same(list->at[i], text))
+	struct strings list = { 0 };
+
+	while (*texts)
+		strings_add(&list, *texts++);
+	return list;
+}
+
+int strings_find(struct strings list, const char *text)
+{
+	for (size_t i = 0; i < list.n; i++)
+		if (same(list.at[i], text))
 			return (int)i;
 	return -1;
 }
 
 bool strings_add_new(struct strings *list, const char *text)
 {
-	if (strings_find(list, text) >= 0)
+	if (strings_find(*list, text) >= 0)
 		return false;
 	strings_add(list, text);
 	return true;
@@ -123,19 +132,19 @@ struct strings split(const char *text, const char *separators)
 	return pieces;
 }
 
-char *join(const struct strings *list, const char *separator)
+char *join(struct strings list, const char *separator)
 {
 	struct buf buf = { 0 };
 
 	buf_add(&buf, "", 0);
-	for_each(item, list)
+	for_each(item, &list)
 		buf_item(&buf, separator, *item);
 	return buf.text;
 }
 
 const char *escape_item(const char *text)
 {
-	return replace_all(replace_all(replace_all(text, "\\", "\\\\"), ";", "\\;"), "\n", "\\n");
+	return replace_all(text, "\\", "\\\\", ";", "\\;", "\n", "\\n");
 }
 
 struct strings split_items(const char *text)
@@ -160,7 +169,7 @@ struct strings split_items(const char *text)
 
 const char *without_time(const char *log_line)
 {
-	return *log_line == '[' && strstr(log_line, "] ") ? strstr(log_line, "] ") + 2 : log_line;
+	return (*log_line == '[' ? text_after(log_line, "] ") : NULL) ?: log_line;
 }
 
 bool starts_with(const char *text, const char *prefix)
@@ -175,7 +184,7 @@ bool ends_with(const char *text, const char *suffix)
 	return len >= tail && same(text + len - tail, suffix);
 }
 
-bool contains_any(const char *text, const char *const *needles)
+bool contains_one_of(const char *text, const char *const *needles)
 {
 	for (; *needles; needles++)
 		if (strstr(text, *needles))
@@ -183,31 +192,25 @@ bool contains_any(const char *text, const char *const *needles)
 	return false;
 }
 
-char *replace_all(const char *text, const char *from, const char *to)
+char *replace_pairs(const char *text, const char *const *pairs)
 {
 	struct buf buf = { 0 };
 
-	for (const char *hit; (hit = strstr(text, from)); text = hit + strlen(from)) {
+	for (const char *hit; (hit = strstr(text, pairs[0])); text = hit + strlen(pairs[0])) {
 		buf_add(&buf, text, hit - text);
-		buf_add(&buf, to, strlen(to));
+		buf_add(&buf, pairs[1], strlen(pairs[1]));
 	}
 	buf_add(&buf, text, strlen(text));
-	return buf.text;
-}
-
-static bool only_alnum_or(const char *text, const char *others)
-{
-	for (; *text; text++)
-		if (!isalnum((unsigned char)*text) && !strchr(others, *text))
-			return false;
-	return true;
+	return pairs[2] ? replace_pairs(buf.text, pairs + 2) : buf.text;
 }
 
 const char *shell_quote(const char *text)
 {
-	if (*text && only_alnum_or(text, "_-+=.,/:%@"))
-		return text;
-	return format("'%s'", replace_all(text, "'", "'\\''"));
+	const char *c = text;
+
+	while (*c && (isalnum((unsigned char)*c) || strchr("_-+=.,/:%@", *c)))
+		c++;
+	return *text && !*c ? text : format("'%s'", replace_all(text, "'", "'\\''"));
 }
 
 /* The length of the printable UTF-8 character at c, or 0. */
@@ -225,7 +228,7 @@ static size_t character_length(const unsigned char *c)
 
 char *printable(const char *text)
 {
-	char *copy = copy_text(text, strlen(text));
+	char *copy = xstrdup(text);
 
 	for (char *c = copy; *c;) {
 		const size_t len = character_length((unsigned char *)c);
@@ -237,16 +240,11 @@ char *printable(const char *text)
 	return copy;
 }
 
-void say(const char *fmt, ...)
+/* On a terminal it replaces the progress line. */
+void say_line(const char *text)
 {
-	va_list args;
-
-	va_start(args, fmt);
-	const char *line = printable(vformat(fmt, args));
-	va_end(args);
 	fflush(stdout);
-	/* On a terminal, take the progress line's place. */
-	fprintf(stderr, "%s%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", line);
+	fprintf(stderr, "%s%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", printable(text));
 }
 
 const char *shortened(const char *text, size_t width)

@@ -16,7 +16,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/types.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "util/compiler.h"
@@ -44,6 +52,12 @@ void pool_leave(struct pool *const *outer);
 				 *once = outer;                                            \
 	     once; once = NULL)
 
+#define in_pool(owner, expression)                                                            \
+	({                                                                                    \
+		struct pool *outer_ __attribute__((cleanup(pool_leave))) = pool_enter(owner); \
+		expression;                                                                   \
+	})
+
 void *xalloc(size_t size) __attribute__((returns_nonnull));		 /* zeroed */
 void *xrealloc(void *old, size_t size) __attribute__((returns_nonnull)); /* keeps its owner */
 void xfree(void *memory);
@@ -60,21 +74,34 @@ void *grow_array(void *items, size_t count, size_t item_size) __attribute__((ret
 	((list)->at = grow_array((list)->at, (list)->n, sizeof(*(list)->at)), \
 	 &(list)->at[(list)->n++])
 /* The item for a number that map_intern() gave, added if the number is new. */
-#define item_for(list, index) ((index) >= (list)->n ? push(list) : &(list)->at[index])
+#define item_for(list, index)                                           \
+	({                                                              \
+		const size_t index_ = (index);                          \
+		index_ >= (list)->n ? push(list) : &(list)->at[index_]; \
+	})
 #define for_each(item, list) \
 	for (__auto_type item = (list)->at; (list)->n && item < (list)->at + (list)->n; item++)
+/* The same, over a list that a call returns. */
+#define for_each_in(item, call)                                                  \
+	for (__auto_type item##_list = (call); item##_list.n; item##_list.n = 0) \
+		for_each(item, &item##_list)
+#define push_all(list, from)      \
+	for_each_in(pushed, from) \
+	*push(list) = *pushed
 #define sort_list(list, compare) \
 	((list)->n ? qsort((list)->at, (list)->n, sizeof(*(list)->at), compare) : (void)0)
 
 /* error.c */
 enum exit_status { EXIT_CLEAN, EXIT_FINDING, EXIT_USAGE, EXIT_UNMEASURED };
 
-extern jmp_buf *die_trap; /* if set, die() jumps there with the status and prints nothing */
+extern jmp_buf *die_trap; /* if set, exit_with() jumps there and prints nothing */
 extern char die_message[2048];
-extern int die_status;			  /* if set, die() exits with this instead */
+extern int die_status;			  /* if set, it replaces any status */
 extern volatile sig_atomic_t interrupted; /* the signal's number */
 
-_Noreturn void die(enum exit_status status, const char *fmt, ...) PRINTF_LIKE(2, 3);
+_Noreturn void exit_with(enum exit_status status, const char *fmt, ...) PRINTF_LIKE(2, 3);
+#define die(...) exit_with(EXIT_UNMEASURED, __VA_ARGS__)
+#define reject(...) exit_with(EXIT_USAGE, __VA_ARGS__) /* bad usage or input */
 void catch_interrupts(void);
 
 /* text.c */
@@ -85,31 +112,38 @@ struct buf {
 
 DEFINE_LIST(strings, const char *);
 
-void say(const char *fmt, ...) PRINTF_LIKE(1, 2); /* one line on standard error */
+void say_line(const char *text); /* on standard error */
+#define say(...) say_line(format(__VA_ARGS__))
 void buf_add(struct buf *buf, const void *data, size_t len);
 void buf_printf(struct buf *buf, const char *fmt, ...) PRINTF_LIKE(2, 3);
 void buf_item(struct buf *buf, const char *separator, const char *item); /* skips an empty item */
 #define buf_itemf(buf, separator, ...) buf_item(buf, separator, format(__VA_ARGS__))
 const char *buf_text(const struct buf *buf);
 char *format(const char *fmt, ...) PRINTF_LIKE(1, 2);
-char *vformat(const char *fmt, va_list args) PRINTF_LIKE(1, 0);
+#define format_if(condition, ...) ((condition) ? format(__VA_ARGS__) : "")
 char *copy_text(const char *text, size_t len);
 char *xstrdup(const char *text);
+char *text_before(const char *text, const char *stops);	    /* all of it, if it has none of them */
+const char *text_after(const char *text, const char *mark); /* its first; or NULL */
 char *trim(char *text);
+struct strings copy_strings(const char *const *texts); /* up to a NULL */
+#define string_list(...) copy_strings((const char *const[]){ __VA_ARGS__, NULL })
+#define strings_add_all(list, ...) push_all(list, string_list(__VA_ARGS__))
 void strings_add(struct strings *list, const char *text);
 #define strings_addf(list, ...) strings_add(list, format(__VA_ARGS__))
 bool strings_add_new(struct strings *list, const char *text); /* false if it was there */
-int strings_find(const struct strings *list, const char *text);
-struct strings split(const char *text,
-		     const char *separators); /* drops empty pieces; NULL has none */
-char *join(const struct strings *list, const char *separator);
+int strings_find(struct strings list, const char *text);
+struct strings split(const char *text, const char *separators); /* no empty pieces; NULL has none */
+char *join(struct strings list, const char *separator);
 const char *escape_item(const char *text);	/* for a list that split_items() reads */
 struct strings split_items(const char *text);	/* at each ; that no \ precedes */
 const char *without_time(const char *log_line); /* of the kernel's */
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
-bool contains_any(const char *text, const char *const *needles); /* NULL ends the needles */
-char *replace_all(const char *text, const char *from, const char *to);
+bool contains_one_of(const char *text, const char *const *needles); /* up to a NULL */
+#define contains_any(text, ...) contains_one_of(text, (const char *const[]){ __VA_ARGS__, NULL })
+char *replace_pairs(const char *text, const char *const *pairs); /* from, to, ... NULL; in turn */
+#define replace_all(text, ...) replace_pairs(text, (const char *const[]){ __VA_ARGS__, NULL })
 const char *shell_quote(const char *text);
 char *printable(const char *text); /* valid UTF-8 on one line, without control characters */
 const char *shortened(const char *text, size_t width);
@@ -169,6 +203,7 @@ void give_to_user(const char *path);
 void remove_tree(const char *path);
 bool is_folder(const char *path);
 bool exists(const char *path);
+const char *unused_path(const char *before, const char *after); /* with 1, 2... between them */
 struct strings list_folder(const char *path); /* in version order, without hidden entries */
 const char *base_name(const char *path);
 const char *folder_of(const char *path);
@@ -187,8 +222,8 @@ struct input open_input(const char *path);
 struct input input_from(const char *path, const char *bytes, size_t len);
 void release_input_before(struct input *input, const char *position);
 void close_input(struct input *input);
-#define die_at(path, line, ...) \
-	die(EXIT_USAGE, "%s:%ld: %.500s", path, (long)(line), printable(format(__VA_ARGS__)))
+#define reject_at(path, line, ...) \
+	reject("%s:%ld: %.500s", path, (long)(line), printable(format(__VA_ARGS__)))
 
 /* csv.c: a row grows field by field */
 void csv_text(struct buf *row, const char *text);
@@ -201,14 +236,12 @@ struct child_io {
 	const char *folder; /* to run in, if not NULL */
 };
 
-struct strings command(const char *program, ...) __attribute__((sentinel));
-void command_add(struct strings *argv, ...) __attribute__((sentinel));
-const char *find_program(const char *name);			   /* on PATH, or NULL */
-pid_t start_child(const struct strings *argv, struct child_io io); /* dies with its parent */
+const char *find_program(const char *name);		    /* on PATH, or NULL */
+pid_t start_child(struct strings argv, struct child_io io); /* dies with its parent */
 int wait_child(pid_t pid); /* its exit status, or 128 plus the signal */
 int memory_file(const void *data, size_t len);
-char *close_memory_file(int fd); /* returns what it held */
-int run_child(const struct strings *argv, const struct buf *input, struct buf *output);
+struct buf close_memory_file(int fd); /* returns what it held */
+int run_child(struct strings argv, const struct buf *input, struct buf *output);
 struct strings self_command(void);
 const char *self_program(void);
 
@@ -225,8 +258,8 @@ void archive_add(struct archive *archive, const char *path, mode_t mode, struct 
 void archive_add_text(struct archive *archive, const char *path, const char *text);
 void archive_add_file(struct archive *archive, const char *path, const char *source);
 void archive_add_link(struct archive *archive, const char *path, const char *target);
-struct buf archive_as_cpio(const struct archive *archive);
-struct buf archive_as_tar(const struct archive *archive);
+struct buf archive_as_cpio(struct archive archive);
+struct buf archive_as_tar(struct archive archive);
 
 /* Adds a file's entry to a table of operations before main(), in rising order of `rank`. */
 #define REGISTER(table, rank, entry)                                                   \

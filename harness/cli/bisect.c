@@ -18,11 +18,7 @@ static bool decided(const struct campaign *campaign)
 
 static int conclude(enum bisect_status status, const char *why)
 {
-	printf("%s: %s\n",
-	       status == BISECT_GOOD ? "good" :
-	       status == BISECT_BAD  ? "bad" :
-				       "skip",
-	       why);
+	printf("%s: %s\n", status == BISECT_SKIP ? "skip" : (status ? "bad" : "good"), why);
 	return (int)status;
 }
 
@@ -33,8 +29,7 @@ int cmd_bisect(const struct options *options)
 
 	bed.kernels = kernels_from(options);
 	if (bed.kernels.n != NR_KERNELS)
-		die(EXIT_USAGE,
-		    "bisect takes three kernels: the good reference, the bad one, and the one to judge");
+		reject("bisect takes three kernels: the good reference, the bad one, and the one to judge");
 
 	const struct testbed_ops *ops = select_testbed(&bed);
 	const char *why = ops->check_kernel ? ops->check_kernel(&bed.kernels.at[NEW]) : NULL;
@@ -42,12 +37,11 @@ int cmd_bisect(const struct options *options)
 	if (why)
 		return conclude(BISECT_SKIP, format("cannot boot %s: %s",
 						    printable(bed.kernels.at[NEW].image), why));
-	for (unsigned int step = 1; options->out && (!campaign.out || exists(campaign.out)); step++)
-		campaign.out = format("%s/step-%u", options->out, step);
+	campaign.out = options->out ? unused_path(format("%s/step-", options->out), "") : NULL;
 	plan_campaign(&campaign, options);
 	run_campaign(&campaign);
 	if (interrupted)
-		die(EXIT_UNMEASURED, "interrupted");
+		die("interrupted");
 	if (!has_all_kernels(&campaign))
 		return conclude(BISECT_SKIP, "a kernel did not boot, or did not finish");
 
@@ -56,8 +50,7 @@ int cmd_bisect(const struct options *options)
 	if (!result.gap)
 		return conclude(result.status,
 				"the bad reference is not clearly slower than the good one");
-	why = isnan(result.share) ?
-		      "was not measured" :
-		      format("shows %.0f%% of the bad reference's slowdown", 100 * result.share);
-	return conclude(result.status, format("%s %s", cell_name(result.gap), why));
+	why = format("shows %.0f%% of the bad reference's slowdown", 100 * result.share);
+	return conclude(result.status, format("%s %s", cell_name(result.gap),
+					      isnan(result.share) ? "was not measured" : why));
 }

@@ -12,9 +12,8 @@ static void refuse_other_kernels(const struct campaign *campaign)
 			const struct facts facts = read_facts(*boot);
 
 			if (facts.n && !same(fact(&facts, "setup_id"), id))
-				die(EXIT_USAGE,
-				    "%s holds results of another image, command line or machine; choose another --out or label",
-				    label_folder(campaign, kernel));
+				reject("%s holds results of another image, command line or machine; choose another --out or label",
+				       label_folder(campaign, kernel));
 		}
 	}
 }
@@ -38,11 +37,11 @@ static void confirm_reboots(const struct campaign *campaign)
 	char answer[16];
 
 	if (!isatty(STDIN_FILENO))
-		die(EXIT_USAGE, "rebooting %s needs --yes, or a terminal to confirm on",
-		    campaign->bed.description);
+		reject("rebooting %s needs --yes, or a terminal to confirm on",
+		       campaign->bed.description);
 	fputs("Go on? [y/N] ", stderr);
 	if (!fgets(answer, sizeof(answer), stdin) || (*answer != 'y' && *answer != 'Y'))
-		die(EXIT_USAGE, "not confirmed; nothing was rebooted");
+		reject("not confirmed; nothing was rebooted");
 }
 
 bool plan_campaign(struct campaign *campaign, const struct options *options)
@@ -51,9 +50,9 @@ bool plan_campaign(struct campaign *campaign, const struct options *options)
 	bool runnable = false;
 
 	if (!options->kernels.n)
-		die(EXIT_USAGE, "no kernel to boot; give --kernel LABEL=IMAGE for each");
+		reject("no kernel to boot; give --kernel LABEL=IMAGE for each");
 	if (!campaign->out && !options->dry_run)
-		die(EXIT_USAGE, "no folder for the results; give --out DIR");
+		reject("no folder for the results; give --out DIR");
 	campaign->bed = testbed_for(options, &request);
 	campaign->command_line = options->command_line;
 	campaign->boots = options->boots;
@@ -79,7 +78,7 @@ bool plan_campaign(struct campaign *campaign, const struct options *options)
 	if (options->dry_run)
 		return false;
 	if (!runnable)
-		die(EXIT_UNMEASURED, "every point is skipped");
+		die("every point is skipped");
 	refuse_other_kernels(campaign);
 	if (real_machine && !options->yes)
 		confirm_reboots(campaign);

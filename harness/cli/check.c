@@ -12,10 +12,10 @@ int cmd_check(const struct options *options)
 			buf_item(&valid, ", ", (*workload)->name);
 	for_each(workload, &request.workloads)
 		if (!(*workload)->check)
-			die(EXIT_USAGE, "%s shows nothing without a baseline; valid: %s",
-			    (*workload)->name, buf_text(&valid));
+			reject("%s shows nothing without a baseline; valid: %s", (*workload)->name,
+			       buf_text(&valid));
 	if (options->kernels.n > 1)
-		die(EXIT_USAGE, "check takes one --kernel; `faultline ab` takes several");
+		reject("check takes one --kernel; `faultline ab` takes several");
 
 	struct testbed bed = testbed_for(options, &request);
 	const struct plan plan = make_plan(&request, &bed.counts);

@@ -6,10 +6,9 @@
 
 struct datasets load_latest(const char *results)
 {
-	const struct strings labels = label_folders(results, 2);
 	struct datasets sides = { 0 };
 
-	for_each(label, &labels)
+	for_each_in(label, label_folders(results, 2))
 		*push(&sides) = load_dataset(*label, import_file);
 	return sides;
 }
@@ -63,11 +62,11 @@ struct datasets load_sides(const struct options *options, size_t min)
 			*push(&sides) = load_dataset(*path, import_file);
 	}
 	if (sides.n < min && options->latest)
-		die(EXIT_USAGE, "%s holds results of %s; run `make stress` under %s",
-		    options->latest, plural(sides.n, "kernel"), sides.n ? "another" : "each");
+		reject("%s holds results of %s; run `make stress` under %s", options->latest,
+		       plural(sides.n, "kernel"), sides.n ? "another" : "each");
 	if (sides.n < min)
-		die(EXIT_USAGE, "give BASE%s: each a label's folder, a boot's folder or a CSV file",
-		    min > 1 ? " and at least one OTHER" : "");
+		reject("give BASE%s: each a label's folder, a boot's folder or a CSV file",
+		       min > 1 ? " and at least one OTHER" : "");
 	make_labels_distinct(&sides);
 	return sides;
 }

@@ -3,6 +3,9 @@
 #include "harness/cli/cli.h"
 #include "setup/testbed/qemu.h"
 
+#define DEBUG_OPTIONS \
+	"KASAN KCSAN PROVE_LOCKING LOCK_STAT DEBUG_VM DEBUG_PAGEALLOC DEBUG_KMEMLEAK DEBUG_PREEMPT SLUB_DEBUG_ON"
+
 static void show(const char *what, const char *state)
 {
 	struct buf line = { 0 };
@@ -23,14 +26,13 @@ static void show_probe(const struct probe *probe, struct trial trial)
 
 static void show_abilities(const struct topology *topology)
 {
-	const struct strings pools = list_folder("/sys/kernel/mm/hugepages");
 	const struct plan plan = { 0 };
 	const struct trial trial = trial_on(topology, &plan);
 	struct perf_events *cycles = open_counter(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
 						  &trial);
 	struct buf sizes = { 0 };
 
-	for_each(pool, &pools)
+	for_each_in(pool, list_folder("/sys/kernel/mm/hugepages"))
 		buf_item(&sizes, ", ",
 			 format_size(strtoul(*pool + strlen("hugepages-"), NULL, 10) * KIB));
 	printf("\nWhat it can do\n");
@@ -75,58 +77,37 @@ static void show_skipped_points(const struct topology *topology)
 		show("", "nothing");
 }
 
+#define warn_if(condition, ...) ((condition) ? (show("", format(__VA_ARGS__)), found++) : 0)
+
 static void show_distortions(const struct facts *facts)
 {
-	static const char *const debug_options[] = {
-		"KASAN",	   "KCSAN",	     "PROVE_LOCKING", "LOCK_STAT",    "DEBUG_VM",
-		"DEBUG_PAGEALLOC", "DEBUG_KMEMLEAK", "DEBUG_PREEMPT", "SLUB_DEBUG_ON"
-	};
-	const char *config = kernel_config(), *governor = fact(facts, "governor"),
-		   *clock = fact(facts, "clocksource");
-	struct strings found = { 0 };
+	const char *config = kernel_config() ?: "", *governor = fact(facts, "governor");
+	const char *clock = fact(facts, "clocksource"), *idle = fact(facts, "idle_pct");
+	const char *quota = fact(facts, "cpu_quota"), *taint = fact(facts, "taint");
+	int found = 0;
 
-	if (strtol(fact(facts, "idle_pct"), NULL, 10) < 90)
-		strings_addf(&found, "The CPUs are only %s%% idle: stop other work.",
-			     fact(facts, "idle_pct"));
-	if (*governor && !same(governor, "performance"))
-		strings_addf(
-			&found,
-			"The CPU governor is %s: `cpupower frequency-set -g performance` steadies it.",
-			governor);
-	if (!same(fact(facts, "hypervisor"), "none seen"))
-		strings_add(
-			&found,
-			"This is a virtual machine: its neighbours add noise, and IPIs cost more.");
-	if (same(clock, "hpet") || same(clock, "acpi_pm") || same(clock, "jiffies"))
-		strings_addf(&found,
-			     "The clock source is %s, which is slow: latencies will be inflated.",
-			     clock);
-	if (same(fact(facts, "numa_balancing"), "1"))
-		strings_add(&found, "NUMA balancing is on: it adds faults and moves pages.");
-	if (*fact(facts, "cpu_quota"))
-		strings_addf(&found, "A cgroup allows %s CPUs' time: task counts follow it.",
-			     fact(facts, "cpu_quota"));
-	if (strtol(fact(facts, "fragmented_pct"), NULL, 10) > 50)
-		strings_add(
-			&found,
-			"Free memory is fragmented: huge pages will be harder to get than after a boot.");
-	if (!same(fact(facts, "taint"), "0"))
-		strings_addf(&found,
-			     "The kernel is tainted (%s): maintainers will ask for a run without.",
-			     fact(facts, "taint"));
-	for (size_t i = 0; config && i < ARRAY_SIZE(debug_options); i++)
-		if (strstr(config, format("\nCONFIG_%s=y", debug_options[i])))
-			strings_addf(&found, "CONFIG_%s is on, and slows the paths being measured.",
-				     debug_options[i]);
-	if (journal_pending())
-		strings_add(
-			&found,
-			"A run has changed settings. If it is no longer running: `faultline restore`.");
 	printf("\nWhat would distort results\n");
-	for_each(line, &found)
-		show("", *line);
-	if (!found.n)
-		show("", "nothing found");
+	warn_if(strtol(idle, NULL, 10) < 90, "The CPUs are only %s%% idle: stop other work.", idle);
+	warn_if(*governor && !same(governor, "performance"),
+		"The CPU governor is %s: `cpupower frequency-set -g performance` steadies it.",
+		governor);
+	warn_if(!same(fact(facts, "hypervisor"), "none seen"),
+		"This is a virtual machine: its neighbours add noise, and IPIs cost more.");
+	warn_if(same(clock, "hpet") || same(clock, "acpi_pm") || same(clock, "jiffies"),
+		"The clock source is %s, which is slow: latencies will be inflated.", clock);
+	warn_if(same(fact(facts, "numa_balancing"), "1"),
+		"NUMA balancing is on: it adds faults and moves pages.");
+	warn_if(*quota, "A cgroup allows %s CPUs' time: task counts follow it.", quota);
+	warn_if(strtol(fact(facts, "fragmented_pct"), NULL, 10) > 50,
+		"Free memory is fragmented: huge pages will be harder to get than after a boot.");
+	warn_if(!same(taint, "0"),
+		"The kernel is tainted (%s): maintainers will ask for a run without.", taint);
+	for_each_in(option, split(DEBUG_OPTIONS, " "))
+		warn_if(strstr(config, format("\nCONFIG_%s=y", *option)),
+			"CONFIG_%s is on, and slows the paths being measured.", *option);
+	warn_if(journal_pending(),
+		"A run has changed settings. If it is no longer running: `faultline restore`.");
+	warn_if(!found, "nothing found");
 }
 
 int cmd_doctor(const struct options *options)

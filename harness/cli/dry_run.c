@@ -4,12 +4,11 @@
 
 void print_plan(const struct plan *plan, const struct topology *topology)
 {
-	const struct steps steps = plan_steps(plan);
 	double *seconds = xalloc(plan->entries.n * sizeof(*seconds)), total = 0;
 	size_t *trials = xalloc(plan->entries.n * sizeof(*trials));
 	size_t nr_points = 0, nr_trials = 0, peak = 0, peak_pool = 0;
 
-	for_each(step, &steps) {
+	for_each_in(step, plan_steps(plan)) {
 		seconds[step->entry - plan->entries.at] += step_seconds(plan, step);
 		trials[step->entry - plan->entries.at]++;
 	}

@@ -7,7 +7,7 @@ int cmd_export(const struct options *options)
 	const struct entry *chosen = NULL;
 
 	if (options->operands.n != 1)
-		die(EXIT_USAGE, "export takes one workload; `faultline list` names them");
+		reject("export takes one workload; `faultline list` names them");
 
 	struct request request = request_from(options, SUITE_NONE);
 	const struct testbed bed = testbed_for(options, &request);
@@ -17,8 +17,7 @@ int cmd_export(const struct options *options)
 		if (!chosen || (chosen->skip && !entry->skip))
 			chosen = entry;
 	if (!chosen || chosen->skip)
-		die(EXIT_USAGE, "%s: %s", options->operands.at[0],
-		    chosen ? chosen->skip : "no such point");
+		reject("%s: %s", options->operands.at[0], chosen ? chosen->skip : "no such point");
 	if (plan.entries.n > 1)
 		say("Exporting the first of %zu points: %s", plan.entries.n,
 		    describe_entry(chosen));

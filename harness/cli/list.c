@@ -9,16 +9,6 @@ static void add_params(struct buf *out, struct params params)
 			     param_value(*param, ""), (*param)->help, param_valid_values(*param));
 }
 
-static const char *suites_of(const struct workload *workload)
-{
-	struct buf suites = { 0 };
-
-	buf_item(&suites, ", ", workload->stress ? "stress" : "");
-	buf_item(&suites, ", ", workload->full ? "full" : "");
-	buf_item(&suites, ", ", workload->check ? "check" : "");
-	return buf_text(&suites);
-}
-
 static void add_workload(struct buf *out, const struct workload *workload)
 {
 	add_wrapped(out, format("%s: ", workload->name), workload->summary);
@@ -26,7 +16,10 @@ static void add_workload(struct buf *out, const struct workload *workload)
 	if (workload->size)
 		buf_printf(out, "    --size: %s\n", workload->size);
 	add_wrapped(out, "    defaults: ", workload->defaults ?: "");
-	add_wrapped(out, "    suites: ", suites_of(workload));
+	add_wrapped(out, "    suites: ",
+		    join(string_list(workload->stress ? "stress" : "", workload->full ? "full" : "",
+				     workload->check ? "check" : ""),
+			 ", "));
 	add_wrapped(out, "    shows: ", workload->commits ?: "");
 	add_params(out, params_from(workload->source));
 	buf_printf(out, "\n");
@@ -34,14 +27,12 @@ static void add_workload(struct buf *out, const struct workload *workload)
 
 static void add_table_row(struct buf *out, const struct workload *workload)
 {
-	const struct params params = params_from(workload->source);
 	struct buf names = { 0 };
 
-	for_each(param, &params)
+	for_each_in(param, params_from(workload->source))
 		buf_itemf(&names, ", ", "`%s`", (*param)->name);
 	buf_printf(out, "| [%s](../%s) | %s | %s | %s | %s |\n", workload->name, workload->source,
-		   workload->summary, workload->op, buf_text(&names),
-		   workload->commits ? workload->commits : "");
+		   workload->summary, workload->op, buf_text(&names), workload->commits ?: "");
 }
 
 int cmd_list(const struct options *options)

@@ -42,7 +42,7 @@ static const struct command *command_named(const char *name)
 			return &commands[i];
 		buf_item(&names, ", ", commands[i].name);
 	}
-	die(EXIT_USAGE, "no command '%s'; valid: %s", name, names.text);
+	reject("no command '%s'; valid: %s", name, names.text);
 }
 
 static int print_help(const struct command *command)
@@ -55,7 +55,7 @@ static int print_help(const struct command *command)
 /* Steps that faultline, or its Makefile, asks of another faultline. */
 static int run_internal(int argc, char **argv)
 {
-	struct archive bundle = { 0 };
+
 	struct topology topology;
 
 	if (same(argv[1], "__trial"))
@@ -71,9 +71,7 @@ static int run_internal(int argc, char **argv)
 
 		printf("%u %u %u\n", machine.cpus, machine.cores, machine.node_cores);
 	} else if (same(argv[1], "__bundle")) {
-		pack_bundle(&bundle);
-
-		const struct buf tar = archive_as_tar(&bundle);
+		const struct buf tar = archive_as_tar(pack_bundle());
 
 		fwrite(tar.text, 1, tar.len, stdout);
 	} else if (same(argv[1], "__manual")) {
@@ -126,6 +124,6 @@ int main(int argc, char **argv)
 	const int status = dispatch(argc, argv);
 
 	if (fflush(stdout) || ferror(stdout))
-		die(EXIT_UNMEASURED, "cannot write the output: %s", strerror(errno));
+		die("cannot write the output: %m");
 	return status;
 }

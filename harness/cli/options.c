@@ -117,8 +117,8 @@ static const struct option *option_named(const struct command *command, const ch
 			return option;
 		buf_itemf(&valid, " ", "--%s", option->name);
 	}
-	die(EXIT_USAGE, "%s has no option '%s'; valid: %s", command->name, word,
-	    valid.len ? valid.text : "none");
+	reject("%s has no option '%s'; valid: %s", command->name, word,
+	       valid.len ? valid.text : "none");
 }
 
 /* Returns what is valid if the value is not. */
@@ -126,27 +126,24 @@ static const char *store_value(struct options *options, const struct option *opt
 			       const char *value)
 {
 	void *to = (char *)options + option->offset;
+	const double min = option->min, max = option->max;
 	const struct strings choices = split(option->value, "|");
 
 	switch (option->type) {
 	case COUNT:
-		return parse_count(value, to) && *(long *)to >= option->min &&
-				       *(long *)to <= option->max ?
-			       NULL :
-			       format("a whole number from %g to %g", option->min, option->max);
+		if (parse_count(value, to) && *(long *)to >= min && *(long *)to <= max)
+			return NULL;
+		return format("a whole number from %g to %g", min, max);
 	case REAL:
 		if (same(option->value, "PERCENT") && ends_with(value, "%"))
 			value = copy_text(value, strlen(value) - 1);
-		return parse_real(value, to) && *(double *)to >= option->min &&
-				       *(double *)to <= option->max ?
-			       NULL :
-			       format("a number from %g to %g", option->min, option->max);
+		if (parse_real(value, to) && *(double *)to >= min && *(double *)to <= max)
+			return NULL;
+		return format("a number from %g to %g", min, max);
 	case SIZE:
-		return parse_size(value, to) && *(size_t *)to >= option->min &&
-				       *(size_t *)to <= option->max ?
-			       NULL :
-			       format("%s to %s", format_size((size_t)option->min),
-				      format_size((size_t)option->max));
+		if (parse_size(value, to) && *(size_t *)to >= min && *(size_t *)to <= max)
+			return NULL;
+		return format("%s to %s", format_size((size_t)min), format_size((size_t)max));
 	case AXIS:
 		add_dimension(&options->sweep, option->name, split(value, ", "));
 		return NULL;
@@ -156,7 +153,7 @@ static const char *store_value(struct options *options, const struct option *opt
 	default:
 		*(const char **)to = value;
 		if (option->type == CHOICE)
-			return strings_find(&choices, value) < 0 ? join(&choices, ", ") : NULL;
+			return strings_find(choices, value) < 0 ? join(choices, ", ") : NULL;
 		return *value ? NULL : option->value;
 	}
 }
@@ -180,25 +177,21 @@ struct options parse_options(const struct command *command, int argc, char **arg
 		if (operands_only)
 			continue;
 
-		const size_t len = strcspn(argv[i], "=");
-		const struct option *option = option_named(command, copy_text(argv[i], len));
-		const char *value = argv[i][len]  ? argv[i] + len + 1 :
-				    option->value ? argv[++i] :
-						    NULL;
+		const struct option *option = option_named(command, text_before(argv[i], "="));
+		const char *value = text_after(argv[i], "=") ?: (option->value ? argv[++i] : NULL);
 
 		if (!value != !option->value)
-			die(EXIT_USAGE, "--%s takes %s", option->name,
-			    option->value ? option->value : "no value");
+			reject("--%s takes %s", option->name, option->value ?: "no value");
 
 		const char *valid = value ? store_value(&options, option, value) : NULL;
 
 		if (valid)
-			die(EXIT_USAGE, "bad --%s '%s'; valid: %s", option->name, value, valid);
+			reject("bad --%s '%s'; valid: %s", option->name, value, valid);
 		if (!value)
 			*((bool *)&options + option->offset) = true;
 	}
 	if (command->bit == NO_OPTIONS && options.operands.n)
-		die(EXIT_USAGE, "%s takes no arguments", command->name);
+		reject("%s takes no arguments", command->name);
 	return options;
 }
 
@@ -209,15 +202,15 @@ void print_options(enum command_bit bits)
 	for_each_option(option)
 		if (option->commands & bits)
 			add_wrapped(&text,
-				    format("  --%-24s", format("%s %s", option->name,
-							       option->value ? option->value : "")),
+				    format("  --%-24s",
+					   format("%s %s", option->name, option->value ?: "")),
 				    option->help);
 	printf("%s%s", text.len ? "\n" : "", buf_text(&text));
 }
 
 static const char *roff(const char *text)
 {
-	return replace_all(replace_all(text, "-", "\\-"), "`", "");
+	return replace_all(text, "-", "\\-", "`", "");
 }
 
 void print_options_as_roff(const struct command *commands, size_t count)

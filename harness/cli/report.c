@@ -9,7 +9,7 @@ static const char *reproducer_for(const struct cell *cell)
 
 	if (entry_from_key(&entry, cell->key) || entry.skip ||
 	    entry.workload->flags & FOREIGN_PROGRAM ||
-	    strings_find(&cell->records[0]->versions, format("%u", entry.workload->version)) < 0)
+	    strings_find(cell->records[0]->versions, format("%u", entry.workload->version)) < 0)
 		return NULL;
 	return export_reproducer(&entry, 1);
 }
@@ -28,7 +28,7 @@ void report_on(const struct datasets *sides, const struct options *options, cons
 int cmd_report(const struct options *options)
 {
 	if (!options->out)
-		die(EXIT_USAGE, "no folder for the report; give --out DIR");
+		reject("no folder for the report; give --out DIR");
 
 	const struct datasets sides = load_sides(options, 1);
 

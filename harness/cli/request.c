@@ -13,31 +13,27 @@ const struct workload *workload_named(const char *name)
 		return found;
 	for_each(workload, &all_workloads)
 		buf_item(&names, ", ", (*workload)->name);
-	die(EXIT_USAGE, "no workload '%s'; valid: %s", name, buf_text(&names));
+	reject("no workload '%s'; valid: %s", name, buf_text(&names));
 }
 
 static void add_setting(struct request *request, const char *setting)
 {
-	const size_t len = strcspn(setting, "=");
-	const struct strings values = split(setting + len + !!setting[len], ",");
+	const struct strings values = split(text_after(setting, "="), ",");
 
-	if (!len || !values.n)
-		die(EXIT_USAGE,
-		    "bad --set '%s'; valid: PARAM=VALUE[,VALUE...], as `faultline list` shows them",
-		    setting);
-	add_dimension(&request->sweep, copy_text(setting, len), values);
+	if (*setting == '=' || !values.n)
+		reject("bad --set '%s'; valid: PARAM=VALUE[,VALUE...], as `faultline list` shows them",
+		       setting);
+	add_dimension(&request->sweep, text_before(setting, "="), values);
 }
 
 /* In whichever workloads declare that they take the option. */
 static void set_option(struct request *request, enum param_option option, const char *value)
 {
 	for_each(workload, &all_workloads) {
-		const struct params own = params_from((*workload)->source);
-
-		for_each(param, &own) {
+		for_each_in(param, params_from((*workload)->source)) {
 			if ((*param)->option != option)
 				continue;
-			*dimension_values(&request->sweep, (*param)->name) = command(value, NULL);
+			*dimension_values(&request->sweep, (*param)->name) = string_list(value);
 			if (option == OPTION_EXEC)
 				*push(&request->workloads) = *workload;
 		}
@@ -50,37 +46,34 @@ static void add_pick(struct request *request, const struct options *options)
 	regex_t compiled;
 
 	if (regcomp(&compiled, options->pick, REG_EXTENDED))
-		die(EXIT_USAGE,
-		    "bad --pick '%s'; valid: an extended regular expression, such as 'total: ([0-9.]+)'",
-		    options->pick);
+		reject("bad --pick '%s'; valid: an extended regular expression, such as 'total: ([0-9.]+)'",
+		       options->pick);
 	regfree(&compiled);
 	if (!unit)
-		die(EXIT_USAGE,
-		    "--pick needs --unit, which says whether more is better; valid: one that ends in /s, or ns, us, ms, s");
+		reject("--pick needs --unit, which says whether more is better; valid: one that ends in /s, or ns, us, ms, s");
 	if ((!ends_with(unit, "/s") && !seconds_per(unit)) || strlen(unit) > 30)
-		die(EXIT_USAGE,
-		    "bad --unit '%s'; valid: a short one that ends in /s, or ns, us, ms, s", unit);
+		reject("bad --unit '%s'; valid: a short one that ends in /s, or ns, us, ms, s",
+		       unit);
 	set_option(request, OPTION_PICK, options->pick);
 	set_option(request, OPTION_UNIT, unit);
 }
 
 static void add_command(struct request *request, const struct options *options)
 {
-	const char *program = copy_text(options->exec, strcspn(options->exec, " \t\n;|&<>)"));
+	const char *program = text_before(options->exec, " \t\n;|&<>)");
 	bool has_tasks = false;
 
 	/* Only a plain path can be checked without a shell. */
 	if (!options->bed.host && strchr(program, '/') && !strpbrk(program, "$`'\"\\={(*?[~#") &&
 	    !find_program(program))
-		die(EXIT_USAGE, "bad --exec: %s is no program here; valid: a shell command",
-		    program);
+		reject("bad --exec: %s is no program here; valid: a shell command", program);
 	set_option(request, OPTION_EXEC, options->exec);
 	if (options->pick)
 		add_pick(request, options);
 	for_each(dimension, &request->sweep)
 		has_tasks |= same(dimension->name, "tasks");
 	if (!has_tasks && request->workloads.n == 1 && !strstr(options->exec, "{tasks}"))
-		add_dimension(&request->sweep, "tasks", command("1", NULL));
+		add_dimension(&request->sweep, "tasks", string_list("1"));
 }
 
 static void add_hotplug_block(struct request *request, const char *name)
@@ -88,44 +81,42 @@ static void add_hotplug_block(struct request *request, const char *name)
 	long number;
 
 	if (!parse_count(name + (starts_with(name, "memory") ? strlen("memory") : 0), &number))
-		die(EXIT_USAGE,
-		    "bad --hotplug-block '%s'; valid: a name in /sys/devices/system/memory, such as memory40",
-		    name);
+		reject("bad --hotplug-block '%s'; valid: a name in /sys/devices/system/memory, such as memory40",
+		       name);
 	request->user_block = format("/sys/devices/system/memory/memory%ld", number);
 }
 
 struct request request_from(const struct options *options, enum suite suite)
 {
 	struct request request = {
-		.suite = !options->suite	      ? suite :
-			 same(options->suite, "full") ? SUITE_FULL :
-							SUITE_STRESS,
+		.suite = suite,
 		.sweep = options->sweep,
 		.seconds = options->seconds,
 		.timeout = options->timeout,
 		.repeat = options->repeat,
-		.explain = options->no_explain ? EXPLAIN_NONE :
-			   options->explain    ? EXPLAIN_ALL :
-						 EXPLAIN_SUITE,
+		.explain = options->explain ? EXPLAIN_ALL : EXPLAIN_SUITE,
 		.exact = options->bed.exact,
 		.many_boots = options->kernels.n && options->boots != 1,
 		.folder = options->folder,
 	};
 
+	if (options->suite)
+		request.suite = same(options->suite, "full") ? SUITE_FULL : SUITE_STRESS;
+	if (options->no_explain)
+		request.explain = EXPLAIN_NONE;
 	for_each(name, &options->operands)
 		*push(&request.workloads) = workload_named(*name);
 	for_each(setting, &options->settings)
 		add_setting(&request, *setting);
 	if ((options->pick && !options->exec) || (options->unit && !options->pick))
-		die(EXIT_USAGE, "--pick goes with --exec, and --unit with --pick");
+		reject("--pick goes with --exec, and --unit with --pick");
 	if (options->exec)
 		add_command(&request, options);
 	if (options->hotplug_block)
 		add_hotplug_block(&request, options->hotplug_block);
 	if (options->folder && !options->kernels.n &&
 	    (!is_folder(options->folder) || access(options->folder, W_OK)))
-		die(EXIT_USAGE, "bad --dir '%s'; valid: a folder that you can write to",
-		    options->folder);
+		reject("bad --dir '%s'; valid: a folder that you can write to", options->folder);
 	check_request(&request);
 	return request;
 }

@@ -31,8 +31,7 @@ int cmd_run(const struct options *options)
 	struct testbed bed = testbed_for(options, &request);
 
 	if (!bed.topology.real && !options->dry_run)
-		die(EXIT_USAGE,
-		    "hwloc describes another machine; use --dry-run, or unset HWLOC_SYNTHETIC and HWLOC_XMLFILE");
+		reject("hwloc describes another machine; use --dry-run, or unset HWLOC_SYNTHETIC and HWLOC_XMLFILE");
 	if (options->dry_run) {
 		const struct plan plan =
 			replay_or_make_plan(&request, &bed.counts, results,

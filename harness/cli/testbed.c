@@ -2,22 +2,19 @@
 /* The options that say which kernels boot, and where. */
 #include "harness/cli/cli.h"
 
-/* Splits LABEL=VALUE, and finds that label's kernel. */
+/* The kernel that LABEL=VALUE is about. */
 static struct kernel *kernel_for(const struct kernels *kernels, const char *option,
-				 const char **text)
+				 const char *text)
 {
-	const size_t len = strcspn(*text, "=");
 	struct buf labels = { 0 };
 
 	for_each(kernel, kernels) {
-		if ((*text)[len] && same(kernel->label, copy_text(*text, len))) {
-			*text += len + 1;
+		if (starts_with(text, format("%s=", kernel->label)))
 			return kernel;
-		}
 		buf_item(&labels, ", ", kernel->label);
 	}
-	die(EXIT_USAGE, "bad --%s '%s'; it starts with a kernel's label and =; valid labels: %s",
-	    option, *text, buf_text(&labels));
+	reject("bad --%s '%s'; it starts with a kernel's label and =; valid labels: %s", option,
+	       text, buf_text(&labels));
 }
 
 struct kernels kernels_from(const struct options *options)
@@ -26,33 +23,26 @@ struct kernels kernels_from(const struct options *options)
 	struct strings labels = { 0 };
 
 	for_each(text, &options->kernels) {
-		const size_t len = strcspn(*text, "=");
+		const char *label = text_before(*text, "="), *image = text_after(*text, "=");
 
-		if (!len || !(*text)[len] || !(*text)[len + 1])
-			die(EXIT_USAGE,
-			    "bad --kernel '%s'; valid: LABEL=IMAGE, such as good=arch/x86/boot/bzImage",
-			    *text);
-		if (!strings_add_new(&labels, copy_text(*text, len)))
-			die(EXIT_USAGE, "two kernels are labelled '%.*s'; give each its own label",
-			    (int)len, *text);
-		*push(&kernels) = (struct kernel){ copy_text(*text, len), *text + len + 1, "",
-						   NULL };
+		if (!*label || !image || !*image)
+			reject("bad --kernel '%s'; valid: LABEL=IMAGE, such as good=arch/x86/boot/bzImage",
+			       *text);
+		if (!strings_add_new(&labels, label))
+			reject("two kernels are labelled '%s'; give each its own label", label);
+		*push(&kernels) = (struct kernel){ label, image, "", NULL };
 	}
 	if (!kernels.n && options->appends.n)
-		die(EXIT_USAGE, "--append goes with --kernel LABEL=IMAGE");
-	for_each(option, &options->appends) {
-		const char *text = *option;
-		struct kernel *kernel = kernel_for(&kernels, "append", &text);
+		reject("--append goes with --kernel LABEL=IMAGE");
+	for_each(text, &options->appends) {
+		const char **append = &kernel_for(&kernels, "append", *text)->append;
 
-		kernel->append = trim(printable(format("%s %s", kernel->append, text)));
+		*append = trim(printable(format("%s %s", *append, text_after(*text, "="))));
 	}
-	for_each(option, &options->initrds) {
-		const char *file = *option;
-		struct kernel *kernel = kernel_for(&kernels, "initrd", &file);
-
-		if (access(file, R_OK))
-			die(EXIT_USAGE, "cannot read %s: %s", file, strerror(errno));
-		kernel->initrd = file;
+	for_each(text, &options->initrds) {
+		kernel_for(&kernels, "initrd", *text)->initrd = text_after(*text, "=");
+		if (access(text_after(*text, "="), R_OK))
+			reject("cannot read %s: %m", text_after(*text, "="));
 	}
 	return kernels;
 }

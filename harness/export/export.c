@@ -59,7 +59,7 @@ static void remove_reporting(struct tokens *source)
 	const struct strings calls = split("account gauge verify_pages verify_shared_tables", " ");
 
 	for_each(token, source) {
-		if (!token->depth || strings_find(&calls, token->text) < 0 || *token[1].text != '(')
+		if (!token->depth || strings_find(calls, token->text) < 0 || *token[1].text != '(')
 			continue;
 
 		struct token *last = closing_bracket(token + 1);
@@ -71,10 +71,8 @@ static void remove_reporting(struct tokens *source)
 
 static const char *c_string(const char *text)
 {
-	return format("\"%s\"", replace_all(replace_all(replace_all(replace_all(text, "\\", "\\\\"),
-								    "\"", "\\\""),
-							"\n", "\\n"),
-					    "??", "?\\?"));
+	return format("\"%s\"",
+		      replace_all(text, "\\", "\\\\", "\"", "\\\"", "\n", "\\n", "??", "?\\?"));
 }
 
 static const char *constant_for(const struct param *param, const char *value)
@@ -136,11 +134,9 @@ static const char *needed_sections(const char *template, const char *uses)
 	add_names(&used, uses);
 	for (size_t i = sections.n - 1; i > 0; i--) {
 		const char *body = strchr(sections.at[i], '\n') + 1;
-		const struct strings names = split(copy_text(sections.at[i], body - sections.at[i]),
-						   " \n");
 		bool needed = true;
 
-		for_each(name, &names)
+		for_each_in(name, split(copy_text(sections.at[i], body - sections.at[i]), " \n"))
 			needed &= map_find(&used, *name) >= 0;
 		if (needed) {
 			kept = format("%s%s", body, kept);
@@ -157,7 +153,7 @@ static const char *how_to_run(const struct entry *entry)
 	struct buf text = { 0 };
 
 	buf_printf(&text, "/* %s */\n",
-		   replace_all(replace_all(describe_entry(entry), "*/", "* /"), "/*", "/ *"));
+		   replace_all(describe_entry(entry), "*/", "* /", "/*", "/ *"));
 	if (entry->demand.pool_bytes || needs->surplus_huge)
 		buf_printf(&text, "/* As root: echo %zu >" POOL_FOLDER "/%s */\n",
 			   howmany(entry->demand.pool_bytes + needs->surplus_huge,
@@ -192,7 +188,7 @@ static const char *tidy(const char *text)
 
 	for (int depth = 3; depth > 0; depth--)
 		tidied = replace_all(tidied, format("%.*s@DROP@\n", depth, "\t\t\t"), "");
-	return replace_all(replace_all(tidied, "\n\n\n", "\n\n"), "\n\n}", "\n}");
+	return replace_all(tidied, "\n\n\n", "\n\n", "\n\n}", "\n}");
 }
 
 const char *export_reproducer(const struct entry *entry, double seconds)
@@ -208,8 +204,8 @@ const char *export_reproducer(const struct entry *entry, double seconds)
 		    same(tokenize(token->text + 1).at[1].text, "\"lib/workload.h\""))
 			include = token;
 	if (!descriptor.n || !include)
-		die(EXIT_USAGE, "%s must include \"lib/workload.h\" and use WORKLOAD()",
-		    entry->workload->source);
+		reject("%s must include \"lib/workload.h\" and use WORKLOAD()",
+		       entry->workload->source);
 	remove_function(&source, fact(&descriptor, "needs"));
 	remove_function(&source, fact(&descriptor, "diagnose"));
 	remove_reporting(&source);

@@ -213,7 +213,7 @@ bool csv_next(struct csv *csv)
 
 int csv_column(const struct csv *csv, const char *name)
 {
-	return strings_find(&csv->header, name);
+	return strings_find(csv->header, name);
 }
 
 const char *csv_field(const struct csv *csv, int column)

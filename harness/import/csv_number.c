@@ -24,9 +24,9 @@ static char proven_mark(const char *text)
 	text += strspn(text, "+-");
 
 	const size_t before = strspn(text, "0123456789");
+	const bool three_follow = strlen(last) == 4 && strspn(last + 1, "0123456789") == 3;
 
-	return text + before == last && before && before <= 3 && *text != '0' &&
-			       strlen(last) == 4 && strspn(last + 1, "0123456789") == 3 ?
+	return text + before == last && before && before <= 3 && *text != '0' && three_follow ?
 		       '?' :
 		       *last;
 }
@@ -71,9 +71,7 @@ static bool parse_with(const char *text, char decimal, double *value)
 	if (parse_short(text, decimal, value))
 		return true;
 	while (*text && len < sizeof(plain) - 1) {
-		const size_t mark = isdigit((unsigned char)*text) ?
-					    0 :
-					    group_mark_length(text, decimal);
+		const size_t mark = group_mark_length(text, decimal);
 
 		if (mark && (!len || fraction || strspn(text + mark, "0123456789") != 3))
 			return false;
@@ -86,7 +84,7 @@ static bool parse_with(const char *text, char decimal, double *value)
 	return !*text && parse_real(plain, value);
 }
 
-/* Lets the rest of the column decide; failing that, the separator's usual companion. */
+/* The rest of the column decides.  Failing that, a dot is decimal, as is a comma between ';'. */
 static char infer_mark(const struct csv *csv, int column)
 {
 	const char *text = csv_field(csv, column);
@@ -94,7 +92,7 @@ static char infer_mark(const struct csv *csv, int column)
 	struct csv *scan = xalloc(sizeof(*scan));
 	bool small_whole_numbers = false;
 
-	csv_open(scan, csv->input, join(&csv->header, ","));
+	csv_open(scan, csv->input, join(csv->header, ","));
 	while (csv_next(scan)) {
 		const char *other = csv_field(scan, column);
 		const char shown = proven_mark(other);

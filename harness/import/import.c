@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table of formats, and finding a file's. */
+/* The table of formats, finding a file's, and what their readers share. */
 #include "harness/import/import.h"
 
 struct import_formats import_formats;
@@ -19,7 +19,8 @@ static bool import_lines(struct import *in, struct input *input)
 		in->line++;
 		while (at < input->end && *at != '\n' && *at != '\r')
 			if (++at - start > (long)MAX_ROW_BYTES)
-				die_at(in->path, in->line, "a line is over the limit of 256 KiB");
+				reject_at(in->path, in->line,
+					  "a line is over the limit of 256 KiB");
 		line.len = 0;
 		buf_add(&line, start, at - start);
 		for (size_t i = 0; !taken && i < import_formats.n; i++)
@@ -49,9 +50,10 @@ static _Noreturn void refuse(struct csv *csv, struct input *input)
 				 pairs[i][1]);
 	for_each(known, &import_formats)
 		strings_add(&tools, (*known)->tool ?: "");
-	die_at(input->path, 1,
-	       "%s; expected a CSV with the columns workload, value and unit, or the output of one of: %s",
-	       input->text == input->end ? "the file is empty" : "no header", join(&tools, ", "));
+	reject_at(
+		input->path, 1,
+		"%s; expected a CSV with the columns workload, value and unit, or the output of one of: %s",
+		input->text == input->end ? "the file is empty" : "no header", join(tools, ", "));
 }
 
 void import_input(struct import *in, struct input *input)
@@ -76,6 +78,30 @@ void import_file(struct dataset *data, const char *path, const char *boot, bool 
 	import_input(&(struct import){ data, path, boot, one_boot, 0 }, &input);
 	close_input(&input);
 	if (data->boots.n == before && !one_boot)
-		die(EXIT_USAGE, "%s:1: no measurement in this file%s%s", path,
-		    data->notes.n ? "; " : "", join(&data->notes, "; "));
+		reject("%s:1: no measurement in this file%s%s", path, data->notes.n ? "; " : "",
+		       join(data->notes, "; "));
+}
+
+void import_value(struct import *in, const char *workload, const char *mode, unsigned int tasks,
+		  struct metric metric)
+{
+	const struct point_key key = { workload, mode, "", "", "", "", tasks, 0 };
+
+	add_value(in->data, add_record(in->data, &key), add_boot(in->data, in->boot), metric.name,
+		  metric.value, metric.unit);
+}
+
+void import_note(struct import *in, const char *text)
+{
+	strings_add_new(&in->data->notes, format("%s: %s", printable(base_name(in->path)), text));
+}
+
+bool number_between(const char *line, const char *before, const char *after, double *value)
+{
+	const char *start = text_after(line, before) ?: "";
+	const char *end = *after ? strstr(start, after) : strchr(start, '\0');
+
+	return end &&
+	       parse_real(trim(replace_all(copy_text(start, end - start), ",", ".")), value) &&
+	       *value >= 0;
 }

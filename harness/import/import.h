@@ -26,7 +26,7 @@ bool csv_open(struct csv *csv, struct input *input, const char *columns);
 bool csv_next(struct csv *csv);
 int csv_column(const struct csv *csv, const char *name);  /* or -1 */
 const char *csv_field(const struct csv *csv, int column); /* "" for column -1 */
-#define csv_fail(csv, ...) die_at((csv)->input->path, (csv)->line, __VA_ARGS__)
+#define csv_fail(csv, ...) reject_at((csv)->input->path, (csv)->line, __VA_ARGS__)
 
 /* csv_number.c */
 double csv_real(struct csv *csv, int column);  /* NAN if empty */
@@ -36,19 +36,18 @@ double csv_whole(struct csv *csv, int column); /* 0 if empty */
 struct import {
 	struct dataset *data;
 	const char *path, *boot;
-	bool one_boot; /* whatever its rows say */
+	bool one_boot; /* ignore a boot column */
 	long line;
 };
 
-/* Either a table, or lines among others that are a program's chatter. */
+/* A format is either a table, or certain lines of a program's output. */
 struct import_format {
 	const char *tool;    /* whose output it is, for messages; may be NULL */
 	const char *columns; /* by which a table's header is known */
 	void (*read_table)(struct import *in, struct csv *csv);
 	size_t state_size;
-	bool (*read_line)(struct import *in, void *state,
-			  const char *line);		/* is it this format's? */
-	void (*finish)(struct import *in, void *state); /* may be NULL */
+	bool (*read_line)(struct import *in, void *state, const char *line); /* true: it is ours */
+	void (*finish)(struct import *in, void *state);			     /* may be NULL */
 };
 
 extern DEFINE_LIST(import_formats, const struct import_format *) import_formats;
@@ -56,9 +55,9 @@ extern DEFINE_LIST(import_formats, const struct import_format *) import_formats;
 void import_input(struct import *in, struct input *input);
 void import_file(struct dataset *data, const char *path, const char *boot, bool one_boot);
 
-/* values.c: for the formats */
+/* For the formats. */
 #define bad_line(in, text, expected) \
-	die_at((in)->path, (in)->line, "cannot read '%.80s' as %s", text, expected)
+	reject_at((in)->path, (in)->line, "cannot read '%.80s' as %s", text, expected)
 void import_value(struct import *in, const char *workload, const char *mode, unsigned int tasks,
 		  struct metric metric);
 void import_note(struct import *in, const char *text);

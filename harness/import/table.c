@@ -8,13 +8,10 @@ struct columns {
 
 static int tasks_column(const struct csv *csv)
 {
-	static const char *const names[] = { "tasks", "threads", "processes", "workers",
-					     "nr_task" };
-	int column = -1;
-
-	for (size_t i = 0; column < 0 && i < ARRAY_SIZE(names); i++)
-		column = csv_column(csv, names[i]);
-	return column;
+	for_each_in(name, string_list("tasks", "threads", "processes", "workers", "nr_task"))
+		if (csv_column(csv, *name) >= 0)
+			return csv_column(csv, *name);
+	return -1;
 }
 
 static struct columns find_columns(const struct csv *csv)
@@ -35,7 +32,7 @@ static void note_unknown_columns(struct dataset *data, const struct csv *csv)
 	struct buf unknown = { 0 };
 
 	for (size_t i = 0; csv->format_column < 0 && i < csv->header.n; i++)
-		if (strings_find(&known, csv->header.at[i]) < 0 && (int)i != tasks_column(csv))
+		if (strings_find(known, csv->header.at[i]) < 0 && (int)i != tasks_column(csv))
 			buf_item(&unknown, ", ", printable(csv->header.at[i]));
 	if (unknown.len)
 		strings_add_new(

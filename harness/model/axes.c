@@ -37,10 +37,9 @@ static long task_count(const char *value, const struct cpu_counts *machine)
 
 	if (same(value, "max") || same(value, "auto"))
 		return machine->cpus;
-	if (ends_with(value, "%") && parse_real(copy_text(value, strlen(value) - 1), &percent))
-		return percent > 0 && percent <= 10000 ?
-			       MAX(lround(percent * machine->cpus / 100), 1) :
-			       0;
+	if (ends_with(value, "%") && parse_real(copy_text(value, strlen(value) - 1), &percent) &&
+	    percent > 0 && percent <= 10000)
+		return MAX(lround(percent * machine->cpus / 100), 1);
 	return parse_count(value, &count) && count <= MAX_TASKS ? count : 0;
 }
 
@@ -87,8 +86,7 @@ static bool set_pages(struct point *at, const char *value, int index)
 
 bool set_axis(struct point *at, enum axis axis, const char *value)
 {
-	const struct strings names = names_of(axis);
-	const int index = strings_find(&names, value);
+	const int index = strings_find(names_of(axis), value);
 
 	switch (axis) {
 	case AXIS_MODE:
@@ -116,30 +114,21 @@ void check_axis(enum axis axis, const struct strings *values)
 	struct point scratch = { .size = 1 };
 
 	if (!values->n)
-		die(EXIT_USAGE, "--%s has no value; valid: %s", axis_names[axis],
-		    valid_values[axis]);
+		reject("--%s has no value; valid: %s", axis_names[axis], valid_values[axis]);
 	for_each(value, values)
 		if (!set_axis(&scratch, axis, *value) || !scratch.size)
-			die(EXIT_USAGE, "bad --%s '%s'; valid: %s", axis_names[axis], *value,
-			    valid_values[axis]);
+			reject("bad --%s '%s'; valid: %s", axis_names[axis], *value,
+			       valid_values[axis]);
 }
 
 const char *axis_value(const struct point *at, enum axis axis)
 {
-	switch (axis) {
-	case AXIS_MODE:
-		return names_of(axis).at[at->mode];
-	case AXIS_NUMA:
-		return names_of(axis).at[at->numa];
-	case AXIS_PIN:
-		return names_of(axis).at[at->pin];
-	case AXIS_PAGES:
-		return at->huge_size ? format("%s%s", at->pages == PAGES_THP ? "thp-" : "",
-					      format_size(at->huge_size)) :
-				       names_of(axis).at[at->pages];
-	case AXIS_SIZE:
-		return format_size(at->size);
-	default:
+	const unsigned int index[NR_AXES] = { at->mode, 0, at->numa, at->pin, at->pages };
+
+	if (axis == AXIS_PAGES && at->huge_size)
+		return format("%s%s", at->pages == PAGES_THP ? "thp-" : "",
+			      format_size(at->huge_size));
+	if (axis == AXIS_TASKS)
 		return format("%u", at->tasks);
-	}
+	return axis == AXIS_SIZE ? format_size(at->size) : names_of(axis).at[index[axis]];
 }

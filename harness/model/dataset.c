@@ -27,11 +27,6 @@ static void key_add_number(struct buf *key, size_t number)
 	key_add(key, first);
 }
 
-static const char *kept_text(const char *text)
-{
-	return *text ? printable(text) : "";
-}
-
 static void note_workload(struct dataset *data, const struct point_key *key)
 {
 	const size_t index = map_intern(&data->workload_names, key->workload);
@@ -41,13 +36,12 @@ static void note_workload(struct dataset *data, const struct point_key *key)
 		return;
 	}
 
-	struct strings *common = &data->common_settings.at[index], own = { 0 };
+	const struct strings own = in_pool(data->scratch, settings_of(key));
+	struct strings *common = &data->common_settings.at[index];
 	size_t kept = 0;
 
-	with_pool(data->scratch)
-		own = settings_of(key);
 	for_each(setting, common)
-		if (strings_find(&own, *setting) >= 0)
+		if (strings_find(own, *setting) >= 0)
 			common->at[kept++] = *setting;
 	common->n = kept;
 }
@@ -61,26 +55,19 @@ struct strings common_settings(const struct dataset *data, const struct point_ke
 
 static size_t intern_record(struct dataset *data, const struct point_key *key)
 {
-	const char *id = "";
-
 	data->scratch = data->scratch ?: pool_new();
 	pool_clear(data->scratch);
-	with_pool(data->scratch)
-		id = point_id(key);
 
-	const size_t index = map_intern(&data->record_ids, id);
+	const size_t index = map_intern(&data->record_ids, in_pool(data->scratch, point_id(key)));
 
 	if (index < data->records.n)
 		return index;
-	push(&data->records)->key = (struct point_key){ kept_text(key->workload),
-							kept_text(key->mode),
-							kept_text(key->numa),
-							kept_text(key->pin),
-							kept_text(key->pages),
-							kept_text(key->params),
-							key->tasks,
-							key->size };
-	data->records.at[index].id = data->record_ids.keys.at[index];
+	*push(&data->records) = (struct record){
+		.key = { printable(key->workload), printable(key->mode), printable(key->numa),
+			 printable(key->pin), printable(key->pages), printable(key->params),
+			 key->tasks, key->size },
+		.id = data->record_ids.keys.at[index],
+	};
 	note_workload(data, &data->records.at[index].key);
 	return index;
 }
@@ -99,11 +86,8 @@ size_t add_record(struct dataset *data, const struct point_key *key)
 
 	const size_t index = map_intern(&data->raw_keys, data->key.text);
 
-	if (index == data->raw_records.n) {
-		const size_t record = intern_record(data, key);
-
-		*push(&data->raw_records) = record;
-	}
+	if (index == data->raw_records.n)
+		*push(&data->raw_records) = intern_record(data, key);
 	return data->raw_records.at[index];
 }
 
@@ -166,6 +150,5 @@ const char *dataset_fact(const struct dataset *data, const char *key)
 
 const char *host_of(const struct dataset *data)
 {
-	return *dataset_fact(data, "host") ? dataset_fact(data, "host") :
-					     dataset_fact(data, "hostname");
+	return dataset_fact(data, *dataset_fact(data, "host") ? "host" : "hostname");
 }

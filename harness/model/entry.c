@@ -103,7 +103,7 @@ struct point_key entry_key(const struct entry *entry)
 /* Leaves out what is the default. */
 const char *describe_entry(const struct entry *entry)
 {
-	const struct strings params = changed_settings(entry->workload->name, entry->params);
+
 	const struct point plain = { 0 };
 	struct buf text = { 0 };
 
@@ -112,17 +112,16 @@ const char *describe_entry(const struct entry *entry)
 		if (!same(axis_value(&entry->point, axis), axis_value(&plain, axis)))
 			buf_printf(&text, " %s=%s", axis_names[axis],
 				   axis_value(&entry->point, axis));
-	buf_item(&text, " ", join(&params, " "));
+	buf_item(&text, " ", join(changed_settings(entry->workload->name, entry->params), " "));
 	return printable(text.text);
 }
 
-/* Any text parameter may name programs or files, unless it is known to be something else. */
+/* The text parameters, which may name programs or files; not those of --pick and --unit. */
 struct strings entry_commands(const struct entry *entry)
 {
-	const struct params own = params_from(entry->workload->source);
 	struct strings commands = { 0 };
 
-	for_each(param, &own)
+	for_each_in(param, params_from(entry->workload->source))
 		if (!entry->skip && (*param)->text && (*param)->option <= OPTION_EXEC)
 			strings_add(&commands, param_value(*param, entry->params));
 	return commands;

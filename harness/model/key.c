@@ -14,7 +14,7 @@ const char *key_field(const struct point_key *key, const char *name)
 				    key->pages;
 }
 
-/* Each with the value that names leave out. */
+/* Each axis with its default, which a point's name leaves out. */
 static const struct fact axes[] = {
 	{ "mode", "" },	     { "size", "" },	 { "pages", "default" },
 	{ "numa", "local" }, { "pin", "cores" },
@@ -27,15 +27,16 @@ const char *point_id(const struct point_key *key)
 							replace_all(key->params, "\r", " "));
 
 	return format("%s\n%s\n%u\n%zu\n%s\n%s\n%s\n%s", key->workload, key->mode, key->tasks,
-		      key->size, key->numa, key->pin, key->pages, join(&changed, "\x1f"));
+		      key->size, key->numa, key->pin, key->pages, join(changed, "\x1f"));
 }
 
 const char *line_key(const struct point_key *key, const char *axis)
 {
-	const struct strings changed = changed_settings(key->workload, key->params);
+
 	struct buf text = { 0 };
 
-	buf_printf(&text, "%s\n%s\n%u", key->workload, join(&changed, "\x1f"),
+	buf_printf(&text, "%s\n%s\n%u", key->workload,
+		   join(changed_settings(key->workload, key->params), "\x1f"),
 		   same(axis, "tasks") ? 0 : key->tasks);
 	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
 		buf_printf(&text, "\n%s",
@@ -45,7 +46,6 @@ const char *line_key(const struct point_key *key, const char *axis)
 
 struct strings settings_of(const struct point_key *key)
 {
-	const struct strings params = split_items(key->params);
 	struct strings settings = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(axes); i++) {
@@ -54,7 +54,7 @@ struct strings settings_of(const struct point_key *key)
 		if (*value && !same(value, axes[i].value))
 			strings_add(&settings, i ? format("%s=%s", axes[i].key, value) : value);
 	}
-	for_each(param, &params)
+	for_each_in(param, split_items(key->params))
 		if (strcspn(*param, "=") + 1 != strlen(*param))
 			strings_add(&settings, printable(*param));
 	return settings;

@@ -31,8 +31,11 @@ int direction_of(const char *unit)
 
 	if (per && seconds_per(per + 1))
 		return +1;
-	return seconds_per(unit) || starts_with(unit, "instructions") ||
-			       starts_with(unit, "cycles") ?
-		       -1 :
-		       0;
+	return -(seconds_per(unit) || starts_with(unit, "instructions") ||
+		 starts_with(unit, "cycles"));
+}
+
+double unit_scale(const char *from, const char *to)
+{
+	return strcasecmp(from, to) ? (seconds_per(from) ?: NAN) / (seconds_per(to) ?: NAN) : 1;
 }

@@ -93,7 +93,7 @@ struct plan {
 	double seconds, timeout;
 	unsigned int repeat;
 	bool exact, check;
-	bool unsampled;	    /* earlier boots have taken the profiles and lock waits */
+	bool unsampled;	    /* no probe's own pass: an earlier boot ran them */
 	const char *folder; /* for workloads' files; "" is $TMPDIR where it runs */
 };
 
@@ -113,6 +113,7 @@ DEFINE_LIST(metrics, struct metric);
 void add_metric(struct metrics *metrics, const char *name, double value, const char *unit);
 double find_metric(const struct metrics *metrics, const char *name); /* or NAN */
 bool is_headline(const char *metric);
+double unit_scale(const char *from, const char *to); /* NAN if it cannot be converted */
 int direction_of(const char *unit); /* +1: higher is better; -1: lower is; 0: neither */
 
 /* One run of an entry, in a fresh process. */
@@ -129,9 +130,10 @@ struct trial {
 	double seconds, timeout;
 	enum latency latency;
 
-	/* Set as the window closes, from the gate's opening to the end of the workers' span. */
+	/* Set when the window closes. */
 	bool finished, has_own_figure, counted;
-	double window_ns, instructions; /* these include deferred work; NAN if it never ended */
+	double window_ns,
+		instructions; /* instructions: with deferred work; NAN if that never ended */
 
 	enum trial_status status;
 	const char *reason;
@@ -143,7 +145,7 @@ struct trial {
 	const char *kernel_log, *kernel_error; /* NULL if there was none */
 };
 
-/* The later an outcome is here, the more it matters. */
+/* In rising order of severity. */
 enum check_outcome {
 	CHECK_NOT_RUN,
 	CHECK_PASS,
@@ -208,8 +210,8 @@ struct dataset {
 	LIST(struct incident) incidents; /* the kernel misbehaved */
 	struct strings notes;
 	enum engine engine;
-	bool virtual_machine,
-		sequential; /* sequential: boots stopped when the verdicts were clear */
+	bool virtual_machine;
+	bool sequential;		      /* the boots stopped when the verdicts were clear */
 	LIST(struct strings) common_settings; /* of all the points of each workload */
 	struct map boot_names, workload_names, record_ids, series_keys;
 	struct map raw_keys;

@@ -14,19 +14,15 @@ struct params params_from(const char *source)
 
 struct params params_of(const struct workload *workload)
 {
-	const struct params common = params_from(COMMON_PARAMS);
 	struct params all = params_from(workload->source);
 
-	for_each(param, &common)
-		*push(&all) = *param;
+	push_all(&all, params_from(COMMON_PARAMS));
 	return all;
 }
 
 const struct param *find_param(const struct workload *workload, const char *name)
 {
-	const struct params all = params_of(workload);
-
-	for_each(param, &all)
+	for_each_in(param, params_of(workload))
 		if (same((*param)->name, name))
 			return *param;
 	return NULL;
@@ -38,18 +34,16 @@ const char *param_valid_values(const struct param *param)
 
 	if (param->text)
 		return "text of up to 2000 bytes";
-	return choices.n ? join(&choices, ", ") : format("%ld to %ld", param->min, param->max);
+	return choices.n ? join(choices, ", ") : format("%ld to %ld", param->min, param->max);
 }
 
 const char *unknown_setting(const struct workload *workload, const char *settings)
 {
-	const struct strings items = split_items(settings);
+	for_each_in(item, split_items(settings)) {
+		const struct param *param = find_param(workload, text_before(*item, "="));
+		const char *value = text_after(*item, "=");
 
-	for_each(item, &items) {
-		const size_t len = strcspn(*item, "=");
-		const struct param *param = find_param(workload, copy_text(*item, len));
-
-		if (!param || !(*item)[len] || !parse_param(param, *item + len + 1, &(long){ 0 }))
+		if (!param || !value || !parse_param(param, value, &(long){ 0 }))
 			return *item;
 	}
 	return NULL;
@@ -68,10 +62,9 @@ static const char *setting_of(const struct param *param, const char *settings)
 /* The params column: all of the workload's own, and those common ones that were changed. */
 const char *stored_settings(const struct workload *workload, const char *settings)
 {
-	const struct params all = params_of(workload);
 	struct buf text = { 0 };
 
-	for_each(param, &all) {
+	for_each_in(param, params_of(workload)) {
 		const char *setting = setting_of(*param, settings);
 
 		if (same((*param)->source, workload->source) ||
@@ -93,9 +86,7 @@ struct strings changed_settings(const char *name, const char *settings)
 	if (!workload || unknown_setting(workload, settings))
 		return split_items(settings);
 
-	const struct params all = params_of(workload);
-
-	for_each(param, &all)
+	for_each_in(param, params_of(workload))
 		if (!same(setting_of(*param, settings), setting_of(*param, "")))
 			strings_add(&changed, setting_of(*param, settings));
 	return changed;

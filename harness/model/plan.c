@@ -32,8 +32,7 @@ void add_dimension(struct dimensions *sweep, const char *name, struct strings va
 {
 	struct strings *all = dimension_values(sweep, name);
 
-	for_each(value, &values)
-		strings_add(all, *value);
+	push_all(all, values);
 }
 
 /* Returns whether it holds the word "explain". */
@@ -41,21 +40,16 @@ static bool add_layer(struct dimensions *sweep, const char *text)
 {
 	const struct strings words = split(text, " ");
 
-	for_each(word, &words) {
-		const size_t len = strcspn(*word, "=");
-
-		if ((*word)[len])
-			*dimension_values(sweep, copy_text(*word, len)) = split(*word + len + 1,
-										",");
-	}
-	return strings_find(&words, "explain") >= 0;
+	for_each(word, &words)
+		if (strchr(*word, '='))
+			*dimension_values(sweep, text_before(*word, "=")) =
+				split(text_after(*word, "="), ",");
+	return strings_find(words, "explain") >= 0;
 }
 
 static const char *suite_sweep(const struct workload *workload, enum suite suite)
 {
-	const char *const sweeps[] = {
-		[SUITE_NONE] = NULL, workload->stress, workload->full, workload->check
-	};
+	const char *const sweeps[] = { NULL, workload->stress, workload->full, workload->check };
 
 	return sweeps[suite];
 }
@@ -64,7 +58,6 @@ static void check_param(const struct request *request, const struct dimension *d
 {
 	struct strings known = { 0 };
 	const struct param *named = NULL;
-	const struct params shared = params_from(COMMON_PARAMS);
 
 	for_each(value, &dimension->values) {
 		bool taken = false;
@@ -76,21 +69,18 @@ static void check_param(const struct request *request, const struct dimension *d
 			named = param ?: named;
 		}
 		if (named && !taken)
-			die(EXIT_USAGE, "bad --set %s=%.100s; valid: %s", dimension->name, *value,
-			    param_valid_values(named));
+			reject("bad --set %s=%.100s; valid: %s", dimension->name, *value,
+			       param_valid_values(named));
 	}
 	if (named)
 		return;
-	for_each(workload, &request->workloads) {
-		const struct params own = params_from((*workload)->source);
-
-		for_each(param, &own)
+	for_each(workload, &request->workloads)
+		for_each_in(param, params_from((*workload)->source))
 			strings_add_new(&known, (*param)->name);
-	}
-	for_each(param, &shared)
+	for_each_in(param, params_from(COMMON_PARAMS))
 		strings_add(&known, (*param)->name);
-	die(EXIT_USAGE, "no parameter '%s' in the chosen workloads; valid: %s", dimension->name,
-	    join(&known, ", "));
+	reject("no parameter '%s' in the chosen workloads; valid: %s", dimension->name,
+	       join(known, ", "));
 }
 
 void check_request(struct request *request)
@@ -115,18 +105,17 @@ static const char *needs_more_cpus(const struct entry *entry)
 		return "looks for races, which needs more than one CPU; leave out --exact";
 	if (entry->point.tasks > 1)
 		return "needs more than one CPU, and --exact has one; use --tasks 1, or leave out --exact";
-	return entry->demand.needs.cpus > 1 ?
-		       "needs more than one CPU, and --exact has one; leave out --exact" :
-		       NULL;
+	if (entry->demand.needs.cpus > 1)
+		return "needs more than one CPU, and --exact has one; leave out --exact";
+	return NULL;
 }
 
 /* A workload asks for a block by pointing needs.memory_block at one of its text parameters. */
 static void assign_block(struct entry *entry, const char *block)
 {
-	const struct params own = params_from(entry->workload->source);
 	const struct point at = entry->point;
 
-	for_each(param, &own)
+	for_each_in(param, params_from(entry->workload->source))
 		if ((*param)->text && *(*param)->text == entry->demand.needs.memory_block)
 			init_entry(entry, entry->workload, &at,
 				   format("%s;%s=%s", entry->params, (*param)->name,
@@ -161,15 +150,15 @@ static void add_entry(struct planner *p, const struct dimensions *sweep, const s
 	p->may_use_block |= entry.skip || entry.demand.needs.memory_block;
 	if (block && entry.demand.needs.memory_block)
 		assign_block(&entry, block);
-	entry.skip = entry.skip							  ?:
-			     (p->request->exact ? needs_more_cpus(&entry) : NULL) ?:
-			     entry.demand.needs.unfit;
+	if (!entry.skip && p->request->exact)
+		entry.skip = needs_more_cpus(&entry);
+	entry.skip = entry.skip ?: entry.demand.needs.unfit;
 
 	const struct point_key key = entry_key(&entry);
 	const size_t index = map_intern(&p->seen, point_id(&key));
 
 	if (index == MAX_POINTS)
-		die(EXIT_USAGE, "the sweep has over %d points; give fewer values", MAX_POINTS);
+		reject("the sweep has over %d points; give fewer values", MAX_POINTS);
 	if (index >= p->plan.entries.n)
 		*push(&p->plan.entries) = entry;
 	p->plan.entries.at[index].explain |= explain && !(p->workload->flags & CORRECTNESS);
@@ -225,13 +214,11 @@ static void add_alternative(struct planner *p, const char *alternative)
 struct plan make_plan(const struct request *request, const struct cpu_counts *machine)
 {
 	struct planner p = { .request = request, .machine = machine };
-	/* Where there are many boots, they are the repeats that count. */
+	/* With several boots, another boot is worth more than another trial in the same one. */
 	const unsigned int repeat = request->many_boots || request->suite == SUITE_CHECK ? 1 : 3;
 
 	p.plan = (struct plan){
-		.seconds = request->seconds	  ?:
-				   request->exact ? 0.04 :
-						    DEFAULT_SECONDS,
+		.seconds = request->seconds ?: (request->exact ? 0.04 : DEFAULT_SECONDS),
 		.timeout = request->timeout,
 		.repeat = request->repeat ?: repeat,
 		.exact = request->exact,
@@ -240,13 +227,12 @@ struct plan make_plan(const struct request *request, const struct cpu_counts *ma
 	};
 	for_each(workload, &request->workloads) {
 		const char *text = suite_sweep(*workload, request->suite);
-		const struct strings alternatives = alternatives_of(text ?: (*workload)->defaults);
 
 		p.workload = *workload;
-		for_each(alternative, &alternatives)
+		for_each_in(alternative, alternatives_of(text ?: (*workload)->defaults))
 			add_alternative(&p, *alternative);
 	}
 	if (request->user_block && !p.may_use_block)
-		die(EXIT_USAGE, "no chosen point takes memory offline; leave out --hotplug-block");
+		reject("no chosen point takes memory offline; leave out --hotplug-block");
 	return p.plan;
 }

@@ -68,11 +68,9 @@ static double idle_percent(const struct snapshot *before, const struct snapshot 
 /* Most nr_ entries are levels, not events. */
 static bool counts_events(const char *name)
 {
-	static const char *const events[] = { "nr_tlb", "nr_dirtied", "nr_written", "nr_foll_pin",
-					      NULL };
-
-	return (!starts_with(name, "nr_") || contains_any(name, events)) &&
-	       !same(name, "workingset_nodes");
+	if (starts_with(name, "nr_"))
+		return contains_any(name, "nr_tlb", "nr_dirtied", "nr_written", "nr_foll_pin");
+	return !same(name, "workingset_nodes");
 }
 
 static void add_vmstat_deltas(struct metrics *metrics, const char *before, const char *after,
@@ -111,15 +109,14 @@ static void add_rate(struct facts *facts, const char *key, double value)
 }
 
 /*
- * Waits until the machine is idle, and adds what it was doing then.  A short run
- * waits no longer than it will take, unless the boot itself may still be going on.
+ * Waits until the machine is idle, and records its counters' rates.  A short run waits
+ * at most its own length, unless the machine has just booted.
  */
 void wait_for_idle(struct facts *facts, double run_seconds)
 {
 	const double start = now_seconds();
-	const double longest = clock_ns(CLOCK_BOOTTIME) / 1e9 < BOOT_SECONDS ?
-				       SECONDS_FOR_QUIET :
-				       MIN(run_seconds, SECONDS_FOR_QUIET);
+	const bool just_booted = clock_ns(CLOCK_BOOTTIME) / 1e9 < BOOT_SECONDS;
+	const double longest = fmin(just_booted ? INFINITY : run_seconds, SECONDS_FOR_QUIET);
 	struct snapshot before;
 	struct metrics rates;
 
@@ -163,7 +160,7 @@ static void add_counters(void *state, struct trial *trial)
 {
 	struct snapshot *snapshots = state;
 
-	if (trial->plan->exact) /* it has slept on either side of the window */
+	if (trial->plan->exact) /* idle time would include the sleeps around the window */
 		snapshots->stat = NULL;
 	add_counter_deltas(&trial->metrics, &snapshots[0], &snapshots[1], trial->ops);
 }

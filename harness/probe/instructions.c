@@ -13,12 +13,12 @@
 #define MAX_BOOT_WORK 8e9
 
 #define DRAIN_US 100000	  /* several grace periods, even at HZ=100 */
-#define IDLE_DRAINS 10	  /* a second, in which most periodic work comes round */
-#define STRAY_WORK 200000 /* instructions, of one such timer */
+#define IDLE_DRAINS 10	  /* one second, the period of most kernel timers */
+#define STRAY_WORK 200000 /* instructions that one such timer may take */
 #define MAX_DRAINS 50
 #define BATCHING_SECONDS 6 /* kfree_rcu() holds a small batch back for five */
 
-static double idle_drain; /* what an idle guest executes in one */
+static double idle_drain; /* instructions that an idle guest executes in DRAIN_US */
 
 /* Instructions since the last call, without those that asking takes. */
 static double lap(const struct trial *trial)
@@ -94,8 +94,8 @@ static void stop(void *state, struct trial *trial)
 {
 	trial->counted = trial->finished;
 	if (trial->finished)
-		trial->instructions = trial->latency || trial->has_own_figure ? lap(trial) :
-										drain(trial);
+		trial->instructions = (trial->latency || trial->has_own_figure ? lap :
+										 drain)(trial);
 }
 
 static const struct probe instructions = {

@@ -26,48 +26,33 @@ static const char *read_new_records(void)
 		record[MAX(len, 0)] = '\0';
 
 		/* "priority,sequence,microseconds,flags;text"; programs log from priority 8 up. */
-		const struct strings header = split(copy_text(record, strcspn(record, ";")), ",");
-		const char *text = strchr(record, ';');
+		const struct strings header = split(text_before(record, ";"), ",");
+		const char *text = text_after(record, ";");
 
 		if (text && header.n > 2 && strtol(record, NULL, 10) < 8)
-			buf_printf(&news, "[%12.6f] %.*s\n", strtod(header.at[2], NULL) / 1e6,
-				   (int)strcspn(text + 1, "\n"), text + 1);
+			buf_printf(&news, "[%12.6f] %s\n", strtod(header.at[2], NULL) / 1e6,
+				   text_before(text, "\n"));
 	}
 	return news.text;
 }
 
+/* " [#1]" marks an oops, which older kernels begin with the name of its trap. */
+static bool is_error(const char *line)
+{
+	return contains_any(line, "] WARNING: ", " BUG: ", "kernel BUG at", "Oops", " [#1]",
+			    "Kernel panic", "UBSAN: ", "general protection fault",
+			    "Unable to handle kernel", "Internal error: ", "detected stall",
+			    "detected expedited stalls", "blocked for more than", "hard LOCKUP",
+			    "Bad page ", "bad pmd ", "bad pud ", "list_add corruption",
+			    "list_del corruption");
+}
+
 const char *first_kernel_error(const char *log)
 {
-	static const char *const signs[] = {
-		"] WARNING: ",
-		" BUG: ",
-		"kernel BUG at",
-		"Oops",
-		" [#1]", /* an oops, which older kernels begin with its trap's name */
-		"Kernel panic",
-		"UBSAN: ",
-		"general protection fault",
-		"Unable to handle kernel",
-		"Internal error: ",
-		"detected stall",
-		"self-detected stall",
-		"detected expedited stalls",
-		"blocked for more than",
-		"hard LOCKUP",
-		"Bad page ",
-		"bad pmd ",
-		"bad pud ",
-		"list_add corruption",
-		"list_del corruption",
-		NULL,
-	};
-	const struct strings lines = split(log, "\r\n");
-
-	for_each(line, &lines) {
-		/* "traps:" reports a program's fault, not the kernel's. */
-		if (contains_any(format("] %s", *line), signs) && !strstr(*line, "traps: "))
+	/* "traps:" reports a program's fault, not the kernel's. */
+	for_each_in(line, split(log, "\r\n"))
+		if (is_error(format("] %s", *line)) && !strstr(*line, "traps: "))
 			return without_time(*line);
-	}
 	return NULL;
 }
 

@@ -8,13 +8,10 @@
 
 static bool is_locking_code(const char *function)
 {
-	static const char *const parts[] = {
-		"perf_trace_", "trace_contention", "__traceiter_", "rwsem_",	  "mutex_",
-		"_raw_",       "queued_",	   "osq_",	   "down_read",	  "down_write",
-		"__down",      "rt_spin",	   "rwbase_",	   "_text_start", NULL,
-	};
-
-	return contains_any(function, parts) || same(function, "down");
+	return same(function, "down") ||
+	       contains_any(function, "perf_trace_", "trace_contention", "__traceiter_", "rwsem_",
+			    "mutex_", "_raw_", "queued_", "osq_", "down_read", "down_write",
+			    "__down", "rt_spin", "rwbase_", "_text_start");
 }
 
 const char *lock_caller(const uint64_t *stack, size_t depth)

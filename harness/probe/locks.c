@@ -4,7 +4,6 @@
  * Sleeps come from the stack at each context switch, which needs no Linux 5.19.
  */
 #include <linux/mount.h>
-#include <sys/syscall.h>
 
 #include "harness/probe/probe.h"
 
@@ -35,7 +34,7 @@ struct locks {
 
 static bool applies(const struct plan *plan, enum pass pass)
 {
-	return !plan->exact; /* whose one CPU never waits for another */
+	return !plan->exact; /* with one CPU there is no contention */
 }
 
 /* Where tracefs is not mounted, a detached mount reads it and leaves nothing behind. */
@@ -58,9 +57,7 @@ static const char *event_format(const char *name)
 
 static long field_offset(const char *layout, const char *name)
 {
-	const char *key = format("%s;\toffset:", name), *found = strstr(layout, key);
-
-	return found ? strtol(found + strlen(key), NULL, 10) : -1;
+	return strtol(text_after(layout, format("%s;\toffset:", name)) ?: "-1", NULL, 10);
 }
 
 static void note_switch(struct locks *locks, const struct sample *sample)
@@ -68,12 +65,8 @@ static void note_switch(struct locks *locks, const struct sample *sample)
 	char *place = lock_slept_on(sample->stack, sample->depth);
 
 	locks->switches += sample->depth > 1;
-	if (!place)
-		return;
-
-	const size_t index = map_intern(&locks->sleep_places, place);
-
-	*item_for(&locks->sleeps, index) += 1;
+	if (place)
+		*item_for(&locks->sleeps, map_intern(&locks->sleep_places, place)) += 1;
 	xfree(place);
 }
 
@@ -112,15 +105,9 @@ static void open_locks(void *state, struct trial *trial)
 		locks->traced = locks->lock_offset >= 0 && locks->flags_offset > locks->lock_offset;
 	}
 
-	struct perf_event_attr attrs[] = {
-		{ .type = PERF_TYPE_SOFTWARE,
-		  .config = PERF_COUNT_SW_CONTEXT_SWITCHES,
-		  .sample_period = 1 },
-		{ .type = PERF_TYPE_TRACEPOINT, .config = locks->begin_id, .sample_period = 1 },
-		{ .type = PERF_TYPE_TRACEPOINT,
-		  .config = number_after(end, "ID:"),
-		  .sample_period = 1 },
-	};
+	struct perf_event_attr attrs[] = { SAMPLED(SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES, 1),
+					   SAMPLED(TRACEPOINT, locks->begin_id, 1),
+					   SAMPLED(TRACEPOINT, number_after(end, "ID:"), 1) };
 
 	locks->sampler.consume = note_event;
 	sampler_open(state, attrs, locks->traced ? ARRAY_SIZE(attrs) : 1, trial);
@@ -142,7 +129,7 @@ static int by_task_lock_and_time(const void *a, const void *b)
 	return CMP(x->tid, y->tid) ?: CMP(x->lock, y->lock) ?: CMP(x->time, y->time);
 }
 
-static void add_waits(struct locks *locks, struct trial *trial)
+static void add_waits(struct locks *locks, struct metrics *out, double ops)
 {
 	const struct event *begin = NULL;
 	LIST(struct waits) waits = { 0 };
@@ -153,7 +140,8 @@ static void add_waits(struct locks *locks, struct trial *trial)
 	for_each(event, &locks->events) {
 		if (begin && (begin->tid != event->tid || begin->lock != event->lock))
 			begin = NULL;
-		/* A mutex begins twice, spinning and then asleep: the first counts. */
+		/* A mutex fires contention_begin for its spin and again for its sleep: keep the
+		 * first. */
 		if (event->caller &&
 		    !(begin && begin->flags & MUTEX && begin->flags != event->flags))
 			begin = event;
@@ -161,24 +149,21 @@ static void add_waits(struct locks *locks, struct trial *trial)
 			continue;
 		snprintf(name, sizeof(name), "%s in %s", lock_kind(begin->flags), begin->caller);
 
-		const size_t index = map_intern(&callers, name);
-		struct waits *sum = item_for(&waits, index);
+		struct waits *sum = item_for(&waits, map_intern(&callers, name));
 
 		sum->count++;
 		sum->total_ns += event->time - begin->time;
 		sum->longest_ns = MAX(sum->longest_ns, event->time - begin->time);
 		begin = NULL;
 	}
-	add_metric(&trial->metrics, "lock_events_lost", locks->sampler.lost, "count");
+	add_metric(out, "lock_events_lost", locks->sampler.lost, "count");
 	for (size_t i = 0; i < waits.n; i++) {
 		const char *caller = callers.keys.at[i];
+		const struct waits sum = waits.at[i];
 
-		add_metric(&trial->metrics, format("lock_waits.%s", caller),
-			   waits.at[i].count / trial->ops, "1/op");
-		add_metric(&trial->metrics, format("lock_time.%s", caller),
-			   waits.at[i].total_ns / trial->ops, "ns/op");
-		add_metric(&trial->metrics, format("lock_longest.%s", caller),
-			   waits.at[i].longest_ns, "ns");
+		add_metric(out, format("lock_waits.%s", caller), sum.count / ops, "1/op");
+		add_metric(out, format("lock_time.%s", caller), sum.total_ns / ops, "ns/op");
+		add_metric(out, format("lock_longest.%s", caller), sum.longest_ns, "ns");
 	}
 }
 
@@ -195,7 +180,7 @@ static void add_locks(void *state, struct trial *trial)
 			   locks->sleeps.at[i] / trial->ops, "1/op");
 	add_metric(&trial->metrics, "switch_samples_lost", locks->sampler.lost, "count");
 	if (locks->traced)
-		add_waits(locks, trial);
+		add_waits(locks, &trial->metrics, trial->ops);
 }
 
 static const struct probe locks_probe = {

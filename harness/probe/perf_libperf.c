@@ -38,7 +38,7 @@ struct perf_events *perf_open(struct perf_event_attr *attrs, size_t count,
 	for (size_t i = 0; i < count; i++) {
 		*push(&e->events) = perf_evsel__new(&attrs[i]);
 		if (!e->list || !e->cpus || !e->any_task || !e->events.at[i])
-			die(EXIT_UNMEASURED, "out of memory");
+			die("out of memory");
 		perf_evlist__add(e->list, e->events.at[i]);
 	}
 	perf_evlist__set_maps(e->list, e->cpus, e->any_task);

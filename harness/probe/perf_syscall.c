@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* perf events by system call, for distributions that do not package libperf. */
-#include <sys/ioctl.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-
 #include "harness/probe/probe.h"
 
 const char perf_backend[] = "perf_event_open";

@@ -9,7 +9,8 @@ bool probe_applies(const struct probe *probe, const struct plan *plan, enum pass
 	return !probe->applies || probe->applies(plan, pass);
 }
 
-/* The other passes distort them, but a check has no other. */
+/* Counters come from the timed pass, as the others distort them.  A check may have no timed pass.
+ */
 bool keeps_counters(const struct plan *plan, enum pass pass)
 {
 	return pass == PASS_TIME || plan->check;
@@ -29,10 +30,9 @@ bool notify_probes(const struct active_probes *active, enum trial_event event, s
 		const struct active_probe *to =
 			&active->at[event == WINDOW_CLOSED ? active->n - 1 - i : i];
 
-		if (to->probe->on[event]) {
+		taken |= to->probe->on[event] != NULL;
+		if (to->probe->on[event])
 			to->probe->on[event](to->state, trial);
-			taken = true;
-		}
 	}
 	return taken;
 }

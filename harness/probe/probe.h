@@ -7,14 +7,14 @@
 
 #include "harness/model/model.h"
 
-/* Probes are told in the order of their ranks, except of the window's closing. */
+/* Probes get each event in rising order of rank, but WINDOW_CLOSED in falling order. */
 enum trial_event {
-	TRIAL_BEGINS,  /* before its process does; a probe that cannot work skips the trial */
+	TRIAL_BEGINS,  /* before its process starts; a probe that cannot work skips it */
 	WARM_UP_POLL,  /* every few milliseconds */
 	WINDOW_OPENS,  /* the highest rank is nearest to the window, and disturbs least */
 	WINDOW_POLL,   /* every few milliseconds */
 	WINDOW_CLOSED, /* always follows WINDOW_OPENS */
-	TRIAL_ENDED,   /* always, whatever was left out before: add the metrics and clean up */
+	TRIAL_ENDED,   /* even if it was skipped: add the metrics and clean up */
 	NR_TRIAL_EVENTS
 };
 
@@ -56,7 +56,7 @@ void wait_for_idle(struct facts *facts, double run_seconds);
 bool kernel_log_open(void);			 /* reads from now on */
 const char *first_kernel_error(const char *log); /* a warning, oops, stall and so on; or NULL */
 
-/* perf_libperf.c or perf_syscall.c: events on each of the trial's CPUs.  All else uses these. */
+/* perf_libperf.c or perf_syscall.c: events on each of the trial's CPUs */
 struct perf_events;
 
 extern const char perf_backend[];
@@ -89,6 +89,9 @@ struct sampler {
 	uint64_t lost;
 };
 
+#define SAMPLED(kind, which, period) \
+	((struct perf_event_attr){   \
+		.type = PERF_TYPE_##kind, .config = (which), .sample_period = (period) })
 #define SAMPLER_EVENTS                                                 \
 	[WINDOW_OPENS] = sampler_start, [WINDOW_POLL] = sampler_drain, \
 	[WINDOW_CLOSED] = sampler_stop

@@ -18,33 +18,25 @@ static bool applies(const struct plan *plan, enum pass pass)
 
 static void count_sample(void *state, const struct sample *sample)
 {
+	const char *function = symbol_at(sample->depth ? sample->stack[0] : 0);
 	struct profile *profile = state;
 
 	if (!sample->tid) /* the idle task */
 		return;
-
-	const size_t index = map_intern(&profile->functions,
-					symbol_at(sample->depth ? sample->stack[0] : 0));
-
-	*item_for(&profile->hits, index) += 1;
+	*item_for(&profile->hits, map_intern(&profile->functions, function)) += 1;
 	profile->total++;
 }
 
 static void open_profile(void *state, struct trial *trial)
 {
 	/* Prime periods, so that sampling does not fall in step with a loop or the tick. */
-	struct perf_event_attr cycles = { .type = PERF_TYPE_HARDWARE,
-					  .config = PERF_COUNT_HW_CPU_CYCLES,
-					  .sample_period = 1000003 };
-	struct perf_event_attr clock = { .type = PERF_TYPE_SOFTWARE,
-					 .config = PERF_COUNT_SW_CPU_CLOCK,
-					 .sample_period = trial->plan->exact ? 50021 : 500009 };
+	const uint64_t cycles = 1000003, ns = trial->plan->exact ? 50021 : 500009;
 	struct sampler *sampler = state;
 
 	sampler->consume = count_sample;
-	sampler_open(sampler, &cycles, 1, trial);
+	sampler_open(sampler, &SAMPLED(HARDWARE, PERF_COUNT_HW_CPU_CYCLES, cycles), 1, trial);
 	if (trial->status != TRIAL_OK)
-		sampler_open(sampler, &clock, 1, trial);
+		sampler_open(sampler, &SAMPLED(SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, ns), 1, trial);
 }
 
 static void add_shares(void *state, struct trial *trial)

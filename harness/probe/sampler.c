@@ -21,11 +21,9 @@ static const char *open_events(struct sampler *sampler, struct perf_event_attr *
 	if (!sampler->events && (errno == EACCES || errno == EPERM))
 		return "perf events are not allowed; run as root, or set kernel.perf_event_paranoid=-1";
 	if (!sampler->events)
-		return format("perf_event_open: %s; the kernel needs CONFIG_PERF_EVENTS",
-			      strerror(errno));
+		return format("perf_event_open: %m; the kernel needs CONFIG_PERF_EVENTS");
 	if (!perf_map(sampler->events, RING_BYTES))
-		return format("cannot map a perf buffer: %s; raise kernel.perf_event_mlock_kb",
-			      strerror(errno));
+		return format("cannot map a perf buffer: %m; raise kernel.perf_event_mlock_kb");
 	if (!load_symbols())
 		return "/proc/kallsyms shows no addresses; run as root, on a kernel with CONFIG_KALLSYMS";
 	return NULL;

@@ -11,9 +11,7 @@ static LIST(struct symbol) symbols; /* in process_pool, with their names */
 
 static int by_address(const void *a, const void *b)
 {
-	const struct symbol *x = a, *y = b;
-
-	return (x->address > y->address) - (x->address < y->address);
+	return CMP(((const struct symbol *)a)->address, ((const struct symbol *)b)->address);
 }
 
 static void parse_kallsyms(char *rest)

@@ -15,39 +15,37 @@ static const char *const patterns[] = {
 };
 static const size_t hidden_groups[] = { 2, 2, 4, 4, 2, 2 };
 
-static void add_name(struct anonymizer *anonymizer, const char *name, const char *kind)
+static void add_name(struct facts *aliases, const char *name, const char *kind)
 {
 	/* These name nobody, and are words that the files need. */
-	if (*name && !same(name, "root") && !same(name, "(none)") &&
-	    !*fact(&anonymizer->names, name))
-		add_fact(&anonymizer->names, name, format("%s%zu", kind, anonymizer->names.n + 1));
+	if (*name && !same(name, "root") && !same(name, "(none)") && !*fact(aliases, name))
+		add_fact(aliases, name, format("%s%zu", kind, aliases->n + 1));
 }
 
-static void add_login(struct anonymizer *anonymizer, const char *login)
+static void add_login(struct facts *aliases, const char *login)
 {
 	const char *at = strchr(login, '@'), *host = at ? at + 1 : login;
 
-	add_name(anonymizer, host, "host");
+	add_name(aliases, host, "host");
 	if (!isdigit((unsigned char)*host))
-		add_name(anonymizer, copy_text(host, strcspn(host, ".")), "host");
+		add_name(aliases, text_before(host, "."), "host");
 	if (at)
-		add_name(anonymizer, copy_text(login, at - login), "user");
+		add_name(aliases, copy_text(login, at - login), "user");
 }
 
-struct anonymizer make_anonymizer(const struct datasets *sides)
+struct facts make_aliases(const struct datasets *sides)
 {
-	struct anonymizer anonymizer = { 0 };
+	struct facts aliases = { 0 };
 
 	for_each(side, sides) {
 		for_each(boot, &(*side)->boots) {
-			add_login(&anonymizer,
-				  replace_all(fact(&boot->facts, "host"), "ssh://", ""));
-			add_login(&anonymizer, fact(&boot->facts, "hostname"));
-			add_name(&anonymizer, fact(&boot->facts, "user"), "user");
-			add_name(&anonymizer, fact(&boot->facts, "driven_by"), "user");
+			add_login(&aliases, replace_all(fact(&boot->facts, "host"), "ssh://", ""));
+			add_login(&aliases, fact(&boot->facts, "hostname"));
+			add_name(&aliases, fact(&boot->facts, "user"), "user");
+			add_name(&aliases, fact(&boot->facts, "driven_by"), "user");
 		}
 	}
-	return anonymizer;
+	return aliases;
 }
 
 static const char *replace_matches(const char *text, const char *pattern, size_t group)
@@ -57,7 +55,7 @@ static const char *replace_matches(const char *text, const char *pattern, size_t
 	regex_t regex;
 
 	if (regcomp(&regex, pattern, REG_EXTENDED | REG_NEWLINE))
-		die(EXIT_UNMEASURED, "cannot compile %s", pattern);
+		die("cannot compile %s", pattern);
 	for (; regexec(&regex, text, ARRAY_SIZE(found), found, 0) == 0;
 	     text += found[group].rm_eo) {
 		buf_add(&out, text, found[group].rm_so);
@@ -86,11 +84,11 @@ static const char *replace_word(const char *text, const char *word, const char *
 	return out.text;
 }
 
-const char *anonymize_text(const struct anonymizer *anonymizer, const char *text)
+const char *anonymize_text(const struct facts *aliases, const char *text)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
 		text = replace_matches(text, patterns[i], hidden_groups[i]);
-	for_each(name, &anonymizer->names)
+	for_each(name, aliases)
 		text = replace_word(text, name->key, name->value);
 	return text;
 }

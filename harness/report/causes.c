@@ -2,31 +2,21 @@
 /* Causes as lines such as "function-call IPIs per child: 2 -> 91". */
 #include "harness/report/report.h"
 
-static const struct fact plain_names[] = {
-	{ "ipi_call", "function-call IPIs" },	   { "ipi_tlb", "TLB shootdown IPIs" },
-	{ "ipi_reschedule", "rescheduling IPIs" }, { "cpu_cycles", "cycles" },
-	{ "cpu_instructions", "instructions" },
-};
-
 static const char *plain_name(const char *metric)
 {
-	const char *name = fact(
-		&(struct facts){ (struct fact *)plain_names, ARRAY_SIZE(plain_names) }, metric);
-
-	return *name			      ? name :
-	       starts_with(metric, "vmstat.") ? metric + strlen("vmstat.") :
-						replace_all(metric, "_", " ");
+	if (starts_with(metric, "vmstat."))
+		return metric + strlen("vmstat.");
+	return replace_all(metric, "ipi_call", "function-call IPIs", "ipi_tlb",
+			   "TLB shootdown IPIs", "ipi_reschedule", "rescheduling IPIs",
+			   "cpu_cycles", "cycles", "cpu_instructions", "instructions", "_", " ");
 }
 
 const char *operation_name(const struct cell *cell)
 {
 	const struct series *rate = series_on(cell, 0, "rate");
-	const char *name = dataset_fact(cell->pair->base,
-					format("operation.%s", cell->key->workload));
+	const char *name = workload_fact(cell->pair->base, cell->key, "operation");
 
-	return *name ? name :
-	       rate  ? printable(copy_text(rate->unit, strcspn(rate->unit, "/"))) :
-		       "operation";
+	return *name ? name : (rate ? printable(text_before(rate->unit, "/")) : "operation");
 }
 
 static const char *moved(const char *what, double from, double to, const char *unit)
@@ -57,16 +47,16 @@ static const char *worker_rates(const struct cell *cell, int side)
 static const char *cause_text(const struct cell *cell, const struct cause *cause)
 {
 	const char *per_op = format("%s per %s", plain_name(cause->metric), operation_name(cell));
-	const char *place = strchr(cause->metric, '.') ? strchr(cause->metric, '.') + 1 : "";
+	const char *place = text_after(cause->metric, ".");
 	const double from = cause->from, to = cause->to;
 
 	switch (cause->kind) {
 	case CAUSE_PAGE_SIZE:
 		return format("the kernels chose different page sizes: %s -> %s",
-			      join(&cell->records[0]->pages_obtained, " or "),
-			      join(&cell->records[1]->pages_obtained, " or "));
+			      join(cell->records[0]->pages_obtained, " or "),
+			      join(cell->records[1]->pages_obtained, " or "));
 	case CAUSE_TABLES_SHARED:
-		return format("page tables are shared only on %s", side_of(cell, to > 0)->label);
+		return format("page tables are shared only on %s", label_of(cell, to > 0));
 	case CAUSE_PLACEMENT:
 		return format("pages on the intended node: %.0f%% -> %.0f%%", from, to);
 	case CAUSE_IDLE:
@@ -75,8 +65,8 @@ static const char *cause_text(const struct cell *cell, const struct cause *cause
 		return moved("page tables", from, to, "bytes");
 	case CAUSE_FAIRNESS:
 		return format("slowest to fastest worker's %s/s, less fair on %s: %s -> %s",
-			      operation_name(cell), side_of(cell, to > 0)->label,
-			      worker_rates(cell, 0), worker_rates(cell, 1));
+			      operation_name(cell), label_of(cell, to > 0), worker_rates(cell, 0),
+			      worker_rates(cell, 1));
 	case CAUSE_LOCK_WAITS:
 		return lock_line(cell, place);
 	case CAUSE_LOCK_SLEEPS:
@@ -100,18 +90,16 @@ struct strings cause_lines(const struct cell *cell, const struct cause_list *cau
 
 static struct strings latency_lines(const struct cell *cell)
 {
-	static const struct fact rows[] = { { "latency_p50", "p50" },
-					    { "latency_p99", "p99" },
-					    { "latency_p999", "p99.9" },
-					    { "latency_max", "max" } };
+
 	struct strings lines = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		const struct series *a = series_on(cell, 0, rows[i].key),
-				    *b = series_on(cell, 1, rows[i].key);
+	for_each_in(name, string_list("p50", "p99", "p99.9", "max")) {
+		const char *metric = format("latency_%s", replace_all(*name, ".", ""));
+		const struct series *a = series_on(cell, 0, metric),
+				    *b = series_on(cell, 1, metric);
 
 		if (a && b && same(a->unit, b->unit))
-			strings_add(&lines, moved(rows[i].value, exp(summarize(a, 1).mean),
+			strings_add(&lines, moved(*name, exp(summarize(a, 1).mean),
 						  exp(summarize(b, 1).mean), a->unit));
 	}
 	return lines;

@@ -42,11 +42,13 @@ static const struct {
 	{ "idle_ipis_per_s", "IPIs/s before the run", 5, 2000 },
 };
 
-static void add_difference(struct strings *list, const char *name, const char *base,
-			   const char *other)
+static void add_difference(struct strings *list, const struct pair *pair, const char *key,
+			   const char *name)
 {
-	strings_addf(list, "%s: %s -> %s", name, *base ? base : "(none)",
-		     *other ? other : "(none)");
+	const char *a = dataset_fact(pair->base, key), *b = dataset_fact(pair->other, key);
+
+	if (!same(a, b))
+		strings_addf(list, "%s: %s -> %s", name, *a ? a : "(none)", *b ? b : "(none)");
 }
 
 static void add_missing(struct strings *changes, const struct strings *from,
@@ -75,15 +77,15 @@ static void add_list_difference(struct strings *list, const char *name, const ch
 
 	changes.n = MIN(count, *separators == '|' ? 4 : MAX_OPTIONS_SHOWN);
 	if (count)
-		strings_addf(list, "%s: %s%s", name, join(&changes, " "),
-			     count > changes.n ? format(" and %zu more", count - changes.n) : "");
+		strings_addf(list, "%s: %s%s", name, join(changes, " "),
+			     format_if(count > changes.n, " and %zu more", count - changes.n));
 }
 
 static const char *config_of(const struct dataset *data)
 {
-	return data->boots.n && data->boots.at[0].folder ?
-		       read_file(format("%s/config.txt", data->boots.at[0].folder)) :
-		       NULL;
+	const char *folder = data->boots.n ? data->boots.at[0].folder : NULL;
+
+	return folder ? read_file(format("%s/config.txt", folder)) : NULL;
 }
 
 static double state_of(const struct dataset *data, const char *key)
@@ -116,7 +118,7 @@ void add_mixtures(struct strings *list, const struct dataset *data)
 					strings_add_new(&seen, item->value);
 		if (seen.n > 1)
 			strings_addf(list, "%s varies within %s: %s", settings[i].value,
-				     data->label, join(&seen, ", "));
+				     data->label, join(seen, ", "));
 	}
 }
 
@@ -151,17 +153,12 @@ struct strings list_differences(const struct pair *pair)
 	add_list_difference(&list, "mitigations", format(" %s ", dataset_fact(base, "mitigations")),
 			    format(" %s ", dataset_fact(other, "mitigations")), "|");
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
-		if (!same(dataset_fact(base, settings[i].key),
-			  dataset_fact(other, settings[i].key)))
-			add_difference(&list, settings[i].value,
-				       dataset_fact(base, settings[i].key),
-				       dataset_fact(other, settings[i].key));
+		add_difference(&list, pair, settings[i].key, settings[i].value);
 	for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
 		const double a = state_of(base, states[i].key), b = state_of(other, states[i].key);
 
 		if (fabs(a - b) > states[i].distance && fmax(a, b) > states[i].ratio * fmin(a, b))
-			add_difference(&list, states[i].name, dataset_fact(base, states[i].key),
-				       dataset_fact(other, states[i].key));
+			add_difference(&list, pair, states[i].key, states[i].name);
 	}
 	return list;
 }

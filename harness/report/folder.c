@@ -27,10 +27,9 @@ static bool holds_input(const char *folder, const struct datasets *sides)
 void remove_earlier_report(const char *folder, const struct datasets *sides)
 {
 	const char *manifest = read_file(format("%s/" MANIFEST, folder));
-	const struct strings lines = split(manifest, "\n");
 	const bool keep_data = holds_input(folder, sides);
 
-	for_each(line, &lines) {
+	for_each_in(line, split(manifest, "\n")) {
 		const char *name = *line + strcspn(*line, " ") + !!strchr(*line, ' ');
 		const char *path = format("%s/%s", folder, name);
 
@@ -48,15 +47,12 @@ void remove_earlier_report(const char *folder, const struct datasets *sides)
 void move_aside(const struct report *report, const char *name)
 {
 	const char *path = format("%s/%s", report->folder, name);
-	unsigned int number = 1;
+	const char *backup = unused_path(format("%s.~", path), "~");
 
-	if (!exists(path))
-		return;
-	while (exists(format("%s.~%u~", path, number)))
-		number++;
-	if (rename(path, format("%s.~%u~", path, number)))
-		die(EXIT_UNMEASURED, "cannot move %s aside: %s", path, strerror(errno));
-	say("Kept your %s as %s.~%u~.", path, base_name(name), number);
+	if (rename(path, backup) == 0)
+		say("Kept your %s as %s.", path, base_name(backup));
+	else if (errno != ENOENT)
+		die("cannot move %s aside: %m", path);
 }
 
 void add_bytes(struct report *report, const char *name, const char *bytes, size_t len)

@@ -24,7 +24,6 @@ static struct row row_of(const struct cell *cell)
 	const struct point_key *key = cell->key;
 	const struct causes causes = is_finding(cell) || has_evidence(cell) ? find_causes(cell) :
 									      (struct causes){ 0 };
-	const struct strings counters = cause_lines(cell, &causes.counters);
 
 	return (struct row){ {
 		TEXT("workload", key->workload),
@@ -37,8 +36,8 @@ static struct row row_of(const struct cell *cell)
 		TEXT("params", key->params),
 		TEXT("metric", cell->metric),
 		TEXT("unit", cell->unit),
-		TEXT("base", cell->pair->base->label),
-		TEXT("other", cell->pair->other->label),
+		TEXT("base", label_of(cell, 0)),
+		TEXT("other", label_of(cell, 1)),
 		NUMBER("base_value", side_value(cell, 0)),
 		NUMBER("other_value", side_value(cell, 1)),
 		NUMBER("change_pct", percent(test->change)),
@@ -55,7 +54,7 @@ static struct row row_of(const struct cell *cell)
 		       test->verdict == UNRESOLVED ? (double)test->boots_needed : NAN),
 		TEXT("host", cell->pair->host),
 		TEXT("note", cell->mismatch ? mismatch_text(cell) : ""),
-		TEXT("cause", join(&counters, "; ")),
+		TEXT("cause", join(cause_lines(cell, &causes.counters), "; ")),
 	} };
 }
 
@@ -65,11 +64,8 @@ static void add_cells(struct buf *out, const struct comparison *comparison, cons
 	struct pool *cell_pool = pool_new();
 
 	for_each(cell, &comparison->cells) {
-		const char *text = "";
-
-		with_pool(cell_pool)
-			text = cell_text(cell);
-		buf_printf(out, "%s%s", cell == comparison->cells.at ? "" : separator, text);
+		buf_printf(out, "%s%s", cell == comparison->cells.at ? "" : separator,
+			   in_pool(cell_pool, cell_text(cell)));
 		pool_clear(cell_pool);
 	}
 }
@@ -107,8 +103,7 @@ const char *comparison_as_csv(const struct comparison *comparison)
 
 static const char *json_text(const char *text)
 {
-	return format("\"%s\"",
-		      replace_all(replace_all(printable(text), "\\", "\\\\"), "\"", "\\\""));
+	return format("\"%s\"", replace_all(printable(text), "\\", "\\\\", "\"", "\\\""));
 }
 
 static const char *json_cell(const struct cell *cell)
@@ -117,15 +112,12 @@ static const char *json_cell(const struct cell *cell)
 	struct buf members = { 0 };
 
 	for (const struct field *field = row.fields; field < row.fields + NR_FIELDS; field++) {
-		const char *value = field->text ?
-					    json_text(field->text) :
-				    isfinite(field->number) ?
-					    format("%.*g",
-						   field->number == floor(field->number) ? 17 : 8,
-						   field->number) :
-					    "null";
+		const double x = field->number;
+		const char *number = isfinite(x) ? format("%.*g", x == floor(x) ? 17 : 8, x) :
+						   "null";
 
-		buf_itemf(&members, ", ", "\"%s\": %s", field->name, value);
+		buf_itemf(&members, ", ", "\"%s\": %s", field->name,
+			  field->text ? json_text(field->text) : number);
 	}
 	return format("\n{%s}", members.text);
 }
@@ -134,13 +126,10 @@ const char *comparison_as_json(const struct comparison *comparison)
 {
 	struct buf out = { 0 }, differences = { 0 }, incidents = { 0 };
 
-	for_each(pair, &comparison->pairs) {
-		const struct strings list = list_differences(pair);
-
-		for_each(difference, &list)
+	for_each(pair, &comparison->pairs)
+		for_each_in(line, list_differences(pair))
 			buf_item(&differences, ", ",
-				 json_text(format("%s: %s", pair->other->label, *difference)));
-	}
+				 json_text(format("%s: %s", pair->other->label, *line)));
 	for_each(side, &comparison->sides)
 		for_each(incident, &(*side)->incidents)
 			buf_item(&incidents, ", ", json_text(incident_text(*side, incident)));

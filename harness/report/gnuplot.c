@@ -11,7 +11,7 @@ const char *gnuplot_string(const char *text)
 
 	/* gnuplot misreads a doubled quote that comes first, and draws \n as a new line. */
 	return format("'%s%s'", *line == '\'' ? " " : "",
-		      replace_all(replace_all(line, "'", "''"), "\\", "\xe2\x88\x96"));
+		      replace_all(line, "'", "''", "\\", "\xe2\x88\x96"));
 }
 
 const char *drawing(const char *name)
@@ -40,11 +40,11 @@ const char *kernel_name(const struct dataset *data)
 void write_script(struct report *report, const char *name, const char *title, const char *variables,
 		  const char *body)
 {
-	const char *frame = strchr(embedded("plots/frame.gp"), '\n') + 1;
 
 	add_file(report, format("%s.gp", name),
 		 format("# Run `gnuplot %s.gp` in this folder.\nname = %s\n%s\n%s", name,
-			gnuplot_string(name), variables, replace_all(frame, "#DRAWING\n", body)));
+			gnuplot_string(name), variables,
+			replace_all(drawing("frame"), "#DRAWING\n", body)));
 	move_aside(report, format("%s.png", name));
 	move_aside(report, format("%s.svg", name));
 	*push(&report->plots) = (struct plot){ name, title };
@@ -64,24 +64,24 @@ void draw_plots(struct report *report)
 		return;
 	}
 	for (size_t job = 0; job < jobs; job++) {
-		struct strings argv = command("gnuplot", "--default-settings", NULL);
+		struct strings argv = string_list("gnuplot", "--default-settings");
 
 		for (size_t i = job; i < report->plots.n; i += jobs)
 			strings_addf(&argv, "./%s.gp", report->plots.at[i].name);
-		pids[job] = start_child(&argv,
+		pids[job] = start_child(argv,
 					(struct child_io){ -1, errors, errors, report->folder });
 	}
 	for (size_t job = 0; job < jobs; job++)
 		status |= wait_child(pids[job]);
 
-	const char *said = trim(close_memory_file(errors));
+	const char *said = trim(close_memory_file(errors).text);
 
 	if (status)
 		say("Some pictures are missing; gnuplot 5.2 or later, with cairo, draws them. It said: %.400s",
 		    said);
 	for (size_t i = 0; i < 2 * report->plots.n; i++) {
-		const char *name = format("%s.%s", report->plots.at[i / 2].name,
-					  i % 2 ? "svg" : "png");
+		const char *name = format(i % 2 ? "%s.svg" : "%s.png",
+					  report->plots.at[i / 2].name);
 		const char *path = format("%s/%s", report->folder, name);
 
 		give_to_user(path);

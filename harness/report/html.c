@@ -4,58 +4,32 @@
 
 static const char *escaped(const char *text)
 {
-	return replace_all(replace_all(replace_all(replace_all(text, "&", "&amp;"), "<", "&lt;"),
-				       ">", "&gt;"),
-			   "\"", "&quot;");
-}
-
-static void add_base64(struct buf *out, const struct buf *bytes)
-{
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-	for (size_t at = 0; at < bytes->len; at += 3) {
-		const size_t len = MIN(bytes->len - at, 3);
-		char quad[4] = { '=', '=', '=', '=' };
-		uint32_t bits = 0;
-
-		for (size_t i = 0; i < len; i++)
-			bits |= (uint32_t)(unsigned char)bytes->text[at + i] << (16 - 8 * i);
-		for (size_t i = 0; i <= len; i++)
-			quad[i] = digits[bits >> (18 - 6 * i) & 63];
-		buf_add(out, quad, sizeof(quad));
-	}
+	return replace_all(text, "&", "&amp;", "<", "&lt;", ">", "&gt;", "\"", "&quot;");
 }
 
 static void add_picture(struct buf *out, const struct report *report, const struct plot *plot)
 {
-	struct buf png = { 0 };
+	const char *path = format("%s/%s.png", report->folder, plot->name);
+	struct buf encoded;
 
-	if (!read_bytes(format("%s/%s.png", report->folder, plot->name), &png))
-		return;
-	buf_printf(out, "<img alt=\"%s\" src=\"data:image/png;base64,", escaped(plot->title));
-	add_base64(out, &png);
-	buf_printf(out, "\">\n");
+	if (run_child(string_list("base64", "-w0", "--", path), NULL, &encoded) == 0)
+		buf_printf(out, "<img alt=\"%s\" src=\"data:image/png;base64,%s\">\n",
+			   escaped(plot->title), encoded.text);
 }
 
 static void add_row(struct buf *out, const struct cell *cell)
 {
 	const struct test *test = &cell->test;
-	const char *remark = cell->mismatch ?
-				     mismatch_text(cell) :
-			     test->verdict == UNRESOLVED ?
-				     format("about %u more boots of each", test->boots_needed) :
-			     test->provisional ? "provisional" :
-						 "";
+	const char *remark = test->provisional ? "provisional" : mismatch_text(cell);
 	struct buf causes = { 0 };
 
+	if (test->verdict == UNRESOLVED)
+		remark = format("about %u more boots of each", test->boots_needed);
 	buf_printf(
 		out,
 		"<tr class=\"%s\"><td>%s<td>%s<td>%s<td>%s<td>%s<td><b>%s</b> <small>%s</small>\n",
-		verdict_names[test->verdict], escaped(cell_name(cell)),
-		escaped(quantity(side_value(cell, 0), cell->unit)),
-		escaped(quantity(side_value(cell, 1), cell->unit)),
-		cell->mismatch ? "" : change_as_percent(test->change, cell->pair->exact),
+		verdict_names[test->verdict], escaped(cell_name(cell)), escaped(side_text(cell, 0)),
+		escaped(side_text(cell, 1)), cell->mismatch ? "" : percent_text(cell, test->change),
 		cell->mismatch ? "" : interval_text(cell), verdict_names[test->verdict],
 		escaped(remark));
 	if (has_evidence(cell))
@@ -99,8 +73,8 @@ const char *compose_page(const struct report *report, const char *mail)
 	for (size_t i = 1; i < report->plots.n; i++)
 		add_picture(&out, report, &report->plots.at[i]);
 	buf_printf(&out, "</div>\n<h2>The mail</h2>\n<pre>%s</pre>\n", escaped(mail));
-	if (report->has_reproducer)
+	if (report->reproducer)
 		buf_printf(&out, "<h2>reproducer.c</h2>\n<pre>%s</pre>\n",
-			   escaped(read_file(format("%s/reproducer.c", report->folder))));
+			   escaped(report->reproducer));
 	return out.text;
 }

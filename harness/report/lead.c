@@ -27,13 +27,6 @@ const struct dataset *side_with_error(const struct report *report)
 	return found;
 }
 
-/* A base that misbehaves is no regression of the other kernel. */
-static bool error_is_new(const struct report *report)
-{
-	return has_unknown_error(side_with_error(report)) &&
-	       !has_unknown_error(report->comparison.sides.at[0]);
-}
-
 static const struct cell *first_of(const struct report *report, bool (*wanted)(const struct cell *))
 {
 	const struct cells cells = ranked_cells(&report->comparison, NULL, wanted);
@@ -58,7 +51,9 @@ const char *subject_line(const struct report *report)
 	const struct cell *worst = report->worst, *lost = first_of(report, fails_only_on_other);
 	const struct dataset *erring = side_with_error(report);
 
-	if (erring && (error_is_new(report) || sides->n == 1))
+	/* It is no regression if the base misbehaves too. */
+	if (erring &&
+	    (sides->n == 1 || (has_unknown_error(erring) && !has_unknown_error(sides->at[0]))))
 		return format("[%s] mm: %s misbehaves under %s",
 			      sides->n > 1 ? "REGRESSION" : "BUG", erring->label,
 			      workload_name(
@@ -68,12 +63,10 @@ const char *subject_line(const struct report *report)
 			      worst->percentile ? " latency" : "",
 			      is_counted(worst) ? change_as_predicate(worst, true) :
 						  change_in_words(worst),
-			      worst->pair->other->label,
-			      worst->test.provisional ? " (provisional)" : "");
+			      label_of(worst, 1), worst->test.provisional ? " (provisional)" : "");
 	if (lost)
 		return format("[REGRESSION] mm: %s %s on %s", workload_name(lost->key),
-			      status_names[lost->records[1]->failure_status],
-			      lost->pair->other->label);
+			      status_names[lost->records[1]->failure_status], label_of(lost, 1));
 	if (sides->n == 1)
 		return format("mm: measurements of %s", sides->at[0]->label);
 	return format("mm: cost of %s against %s", report->comparison.pairs.at[0].other->label,
@@ -82,12 +75,10 @@ const char *subject_line(const struct report *report)
 
 static const char *task_phrase(const struct cell *cell)
 {
-	const char *word = dataset_fact(cell->pair->base, format("tasks.%s", cell->key->workload));
 
 	if (cell->key->tasks < 2)
 		return cell->key->tasks ? " with one task" : "";
-	return format(" with %u %s", cell->key->tasks,
-		      *word && !strchr(word, ' ') ? word : "tasks");
+	return format(" with %u %s", cell->key->tasks, task_noun(cell->pair->base, cell->key));
 }
 
 static const char *finding_sentence(const struct cell *cell)
@@ -96,11 +87,10 @@ static const char *finding_sentence(const struct cell *cell)
 
 	return format(
 		"%s%s%s %s on %s than on %s: %s%s instead of %s (95%% interval of the change: %s%s).",
-		is_headline(cell->metric) ? "" : format("The %s of ", cell->metric),
+		format_if(!is_headline(cell->metric), "The %s of ", cell->metric),
 		point_name(cell->pair->base, cell->key, ""), task_phrase(cell),
-		change_as_predicate(cell, true), cell->pair->other->label, cell->pair->base->label,
-		quantity(side_value(cell, 1), cell->unit), unit,
-		quantity(side_value(cell, 0), cell->unit), interval_text(cell),
+		change_as_predicate(cell, true), label_of(cell, 1), label_of(cell, 0),
+		side_text(cell, 1), unit, side_text(cell, 0), interval_text(cell),
 		cell->test.provisional ? "; provisional" : "");
 }
 
@@ -110,6 +100,7 @@ static const char *cost_sentence(const struct report *report)
 	const struct comparison *comparison = &report->comparison;
 	const unsigned int *counts = comparison->verdicts;
 	const struct cells suspects = ranked_cells(comparison, NULL, may_be_slower);
+	const char *base = comparison->sides.at[0]->label;
 	const struct cell *widest = NULL;
 	double max = 0;
 
@@ -121,53 +112,43 @@ static const char *cost_sentence(const struct report *report)
 			widest = cell;
 		}
 	}
+	if (comparison->sides.n == 1)
+		return format(
+			"These are measurements of %s alone, with no kernel to compare them with.",
+			base);
 	if (comparison->cells.n == counts[INCOMPARABLE])
 		return "No speed could be compared between the kernels.";
 	if (suspects.n)
 		return format(
 			"No slowdown is established against %s, but %zu %s open: %s %s (95%% interval of the change: %s). About %s of each kernel should settle that.",
-			comparison->sides.at[0]->label, suspects.n, suspects.n > 1 ? "are" : "is",
-			cell_name(suspects.at[0]), change_as_predicate(suspects.at[0], false),
-			interval_text(suspects.at[0]),
+			base, suspects.n, suspects.n > 1 ? "are" : "is", cell_name(suspects.at[0]),
+			change_as_predicate(suspects.at[0], false), interval_text(suspects.at[0]),
 			plural(suspects.at[0]->test.boots_needed, "more boot"));
-	return format("%s against %s. Verdicts: %s.%s%s",
-		      counts[UNRESOLVED] + counts[INCOMPARABLE] ?
-			      "No slowdown is established, or ruled out," :
-			      "No slowdown was found",
-		      comparison->sides.at[0]->label, verdict_counts(comparison, NULL),
-		      report->findings.n ? format(" %s", finding_sentence(report->findings.at[0])) :
-					   "",
-		      widest ? format(" The largest loss that the intervals leave open is %s (%s).",
-				      change_as_percent(-widest->thresholds.better * max,
-							widest->pair->exact) +
-					      1,
-				      cell_name(widest)) :
-			       "");
+	return format(
+		"No slowdown %s against %s. Verdicts: %s.%s%s",
+		counts[UNRESOLVED] + counts[INCOMPARABLE] ? "is established, or ruled out," :
+							    "was found",
+		base, verdict_counts(comparison, NULL),
+		format_if(report->findings.n, " %s", finding_sentence(report->findings.at[0])),
+		format_if(widest, " The largest loss that the intervals leave open is %s (%s).",
+			  percent_text(widest, -widest->thresholds.better * max) + 1,
+			  cell_name(widest)));
 }
 
 const char *lead_sentence(const struct report *report)
 {
-	const struct datasets *sides = &report->comparison.sides;
 	const struct dataset *erring = side_with_error(report);
-	const char *speed =
-		report->worst ?
-			finding_sentence(report->worst) :
-		sides->n > 1 ?
-			cost_sentence(report) :
-			format("These are measurements of %s alone, with no kernel to compare them with.",
-			       sides->at[0]->label);
-
+	const char *speed = report->worst ? finding_sentence(report->worst) : cost_sentence(report);
 	const struct cell *lost = first_of(report, fails_only_on_other);
 
 	if (lost && !erring)
-		return format("%s finishes on %s, but %s. %s", cell_name(lost),
-			      lost->pair->base->label, mismatch_text(lost),
-			      report->worst ? speed : "");
+		return format("%s finishes on %s, but %s. %s", cell_name(lost), label_of(lost, 0),
+			      mismatch_text(lost), report->worst ? speed : "");
 	return erring ? format("%s. %s", incident_text(erring, leading_incident(erring)), speed) :
 			speed;
 }
 
-/* Unresolved will do, if the whole interval lies short of the least effect of interest. */
+/* Even if it is unresolved, provided that its interval excludes a loss of --smallest. */
 static bool is_unaffected(const struct cell *cell)
 {
 	const struct test *test = &cell->test;
@@ -185,8 +166,7 @@ static const char *place_on(const char *axis, const struct cell *cell)
 static const char *result_at(const char *axis, const struct cell *cell)
 {
 	return format("at %s the change is %s, %s", place_on(axis, cell),
-		      change_as_percent(cell->test.change, cell->pair->exact),
-		      verdict_names[cell->test.verdict]);
+		      percent_text(cell, cell->test.change), verdict_names[cell->test.verdict]);
 }
 
 static const char *onset_along(const struct report *report, const struct cell *cell,
@@ -236,18 +216,15 @@ const char *onset_sentence(const struct report *report, const struct cell *cell)
 const char *machine_line(const struct dataset *data)
 {
 	const char *engine = dataset_fact(data, "engine");
-	const char *model =
-		*engine ?
-			engine :
-			dataset_fact(data, *dataset_fact(data, "cpu_model") ? "cpu_model" : "arch");
+	const char *cpu = dataset_fact(data,
+				       *dataset_fact(data, "cpu_model") ? "cpu_model" : "arch");
 
 	if (!*dataset_fact(data, "cpus"))
 		return "machine not recorded";
-	return format("%s, %s, %s, %s%s", model,
+	return format("%s, %s, %s, %s%s", *engine ? engine : cpu,
 		      plural(strtoul(dataset_fact(data, "cpus"), NULL, 10), "CPU"),
 		      plural(strtoul(dataset_fact(data, "nodes"), NULL, 10), "node"),
 		      dataset_fact(data, "memory"),
-		      *engine || !data->virtual_machine ?
-			      "" :
-			      format(", virtual (%s)", dataset_fact(data, "hypervisor")));
+		      format_if(!*engine && data->virtual_machine, ", virtual (%s)",
+				dataset_fact(data, "hypervisor")));
 }

@@ -21,34 +21,31 @@ static void add_heading(struct buf *out, const char *title)
 
 static void add_test(struct buf *out, const struct cell *cell)
 {
-	const char *summary = dataset_fact(cell->pair->base,
-					   format("workload.%s", cell->key->workload));
+	const char *summary = workload_fact(cell->pair->base, cell->key, "workload");
 	const struct strings settings = settings_of(cell->key);
 	struct buf text = { 0 };
 
 	if (*summary && !command_of(cell->key))
 		buf_printf(&text, "The test is synthetic: %s.", summary);
 	if (settings.n)
-		buf_itemf(&text, " ", "Its settings: %s.", join(&settings, " "));
+		buf_itemf(&text, " ", "Its settings: %s.", join(settings, " "));
 	add_paragraph(out, buf_text(&text));
 }
 
 static void add_opening(struct buf *out, const struct report *report)
 {
 	const struct cell *lead = leading_cell(report);
+	const struct causes causes = lead ? find_causes(lead) : (struct causes){ 0 };
 
 	add_wrapped(out, "Subject: ", subject_line(report));
 	add_paragraph(out, lead_sentence(report));
 	if (report->worst)
 		add_paragraph(out, onset_sentence(report, report->worst));
-	if (lead) {
-		const struct causes causes = find_causes(lead);
-
-		if (causes.counters.n)
-			add_paragraph(out, format("What moved most with it is %s.",
-						  cause_lines(lead, &causes.counters).at[0]));
+	if (causes.counters.n)
+		add_paragraph(out, format("What moved most with it is %s.",
+					  cause_lines(lead, &causes.counters).at[0]));
+	if (lead)
 		add_test(out, lead);
-	}
 	if (report->options->introduced && starts_with(subject_line(report), "[REGRESSION]"))
 		add_paragraph(out, format("#regzbot introduced: %s",
 					  printable(report->options->introduced)));
@@ -63,9 +60,8 @@ static void add_other_kernels(struct buf *out, const struct report *report,
 	for_each(cell, &report->comparison.cells)
 		if (cell != finding && cell->records[0] == finding->records[0] &&
 		    same(cell->metric, finding->metric) && !cell->mismatch)
-			add_wrappedf(out, "    ", "on %s: %s (%s, %s)", cell->pair->other->label,
-				     quantity(side_value(cell, 1), cell->unit),
-				     change_as_percent(cell->test.change, cell->pair->exact),
+			add_wrappedf(out, "    ", "on %s: %s (%s, %s)", label_of(cell, 1),
+				     side_text(cell, 1), percent_text(cell, cell->test.change),
 				     verdict_names[cell->test.verdict]);
 }
 
@@ -77,15 +73,12 @@ static void add_findings(struct buf *out, const struct report *report)
 		add_heading(out, "Findings and evidence");
 	for (size_t i = 0; i < MIN(report->findings.n, MAX_LISTED); i++) {
 		const struct cell *cell = report->findings.at[i];
-		const char *where = report->comparison.pairs.n > 1 ?
-					    format(" on %s%s%s", cell->pair->other->label,
-						   *cell->pair->host ? " at " : "",
-						   cell->pair->host) :
-					    "";
+		const char *where = format_if(report->comparison.pairs.n > 1, " on %s%s%s",
+					      label_of(cell, 1), *cell->pair->host ? " at " : "",
+					      cell->pair->host);
 
 		add_wrappedf(out, "* ", "%s: %s%s, %s -> %s", cell_name(cell),
-			     change_in_words(cell), where, value_text(cell, 0),
-			     quantity(side_value(cell, 1), cell->unit));
+			     change_in_words(cell), where, value_text(cell, 0), side_text(cell, 1));
 		add_other_kernels(out, report, cell);
 		/* The points that had the extra passes have the most to say. */
 		if ((!cell->percentile || !i) &&
@@ -101,6 +94,7 @@ static void add_findings(struct buf *out, const struct report *report)
 static void add_results(struct buf *out, const struct report *report)
 {
 	const struct comparison *comparison = &report->comparison;
+	const bool in_full = comparison->cells.n <= MAX_CELLS_IN_FULL * comparison->pairs.n;
 
 	add_heading(out, "Results");
 	if (!comparison->pairs.n)
@@ -112,10 +106,10 @@ static void add_results(struct buf *out, const struct report *report)
 		add_caveats(out, pair);
 		add_suspects(out, comparison, pair);
 		add_matrices(out, comparison, pair);
-		if (comparison->cells.n <= MAX_CELLS_IN_FULL * comparison->pairs.n)
+		if (in_full)
 			add_table(out, comparison, pair);
 	}
-	if (comparison->cells.n > MAX_CELLS_IN_FULL * comparison->pairs.n)
+	if (!in_full)
 		add_paragraph(
 			out,
 			format("All %zu comparisons, with their intervals, are in comparison.csv and index.html.",
@@ -149,7 +143,7 @@ static void add_setup(struct buf *out, const struct report *report)
 		add_wrappedf(out, "  THP:          ", "enabled=%s defrag=%s shmem=%s %s",
 			     dataset_fact(base, "thp"), dataset_fact(base, "thp_defrag"),
 			     dataset_fact(base, "thp_shmem"), dataset_fact(base, "thp_sizes"));
-	add_wrapped(out, "  pages got:    ", record ? join(&record->pages_obtained, ", ") : "");
+	add_wrapped(out, "  pages got:    ", record ? join(record->pages_obtained, ", ") : "");
 	add_fact_line(out, base, "files on:", "filesystem");
 }
 
@@ -157,22 +151,18 @@ static void add_method(struct buf *out, const struct report *report)
 {
 	const struct dataset *base = report->comparison.sides.at[0];
 	const struct cell *worst = report->worst;
-	const char *command_line = dataset_fact(base, "command");
+	const struct pair *pair = worst ? worst->pair : report->comparison.pairs.at;
+	const char *ours = format("Measured with faultline %s; each trial is a fresh process.",
+				  dataset_fact(base, "faultline"));
 
 	add_heading(out, "Method");
 	add_wrappedf(
 		out, "",
 		"%s A value is the geometric mean, over boots, of each boot's median trial%s. %s",
-		*command_line ? format("Measured with faultline %s; each trial is a fresh process.",
-				       dataset_fact(base, "faultline")) :
-				"Imported measurements.",
-		worst ? format(" (%u and %u trials for the first finding)", worst->sides[0].trials,
-			       worst->sides[1].trials) :
-			"",
-		report->comparison.pairs.n ?
-			method_text(&report->comparison,
-				    worst ? worst->pair : report->comparison.pairs.at) :
-			"");
+		*dataset_fact(base, "command") ? ours : "Imported measurements.",
+		format_if(worst, " (%u and %u trials for the first finding)",
+			  worst->sides[0].trials, worst->sides[1].trials),
+		pair ? method_text(&report->comparison, pair) : "");
 }
 
 const char *compose_mail(const struct report *report)

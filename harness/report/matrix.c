@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Sweeps as linux-mm knows them: workloads down, task counts across; the base, then the change. */
+/* Matrices with a row per workload and a column per task count: the base, then the change. */
 #include "harness/report/report.h"
 
 #define COLUMNS 4
@@ -12,18 +12,13 @@ struct matrix {
 	LIST(const struct sweep *) rows; /* all over the same task counts, in the same unit */
 };
 
-static const char *base_text(const struct cell *cell)
-{
-	return value_text(cell, 0);
-}
-
 static const char *change_text(const struct cell *cell)
 {
 	const struct test *test = &cell->test;
 
 	if (cell->mismatch)
 		return "-";
-	return format("%s %-6s", change_as_percent(test->change, cell->pair->exact),
+	return format("%s %-6s", percent_text(cell, test->change),
 		      test->verdict == UNRESOLVED ? "?" : verdict_names[test->verdict]);
 }
 
@@ -42,8 +37,7 @@ static void add_line(struct buf *out, const char *name, const struct strings *co
 	buf_printf(out, "%s\n", line.text);
 }
 
-static void add_block(struct buf *out, const struct matrix *matrix,
-		      const char *(*text)(const struct cell *))
+static void add_block(struct buf *out, const struct matrix *matrix, bool changes)
 {
 	const size_t count = matrix->rows.at[0]->records.n;
 
@@ -53,7 +47,7 @@ static void add_block(struct buf *out, const struct matrix *matrix,
 
 		for (size_t i = first; i < end; i++)
 			strings_addf(&header, "%u%s", matrix->rows.at[0]->records.at[i]->key.tasks,
-				     text == change_text ? "       " : "");
+				     changes ? "       " : "");
 		add_line(out, "tasks:", &header);
 		for_each(row, &matrix->rows) {
 			struct strings columns = { 0 };
@@ -63,7 +57,9 @@ static void add_block(struct buf *out, const struct matrix *matrix,
 									matrix->pair,
 									(*row)->records.at[i]);
 
-				strings_add(&columns, cell ? text(cell) : "-");
+				strings_add(&columns, !cell ? "-" :
+							      (changes ? change_text(cell) :
+									 value_text(cell, 0)));
 			}
 			add_line(out,
 				 point_name(matrix->pair->base, &(*row)->records.at[0]->key, ""),
@@ -79,11 +75,10 @@ static const char *unit_of(const struct sweep *sweep)
 
 void add_matrices(struct buf *out, const struct comparison *comparison, const struct pair *pair)
 {
-	const struct sweeps sweeps = find_sweeps(pair->base, "tasks");
 	LIST(struct matrix) matrices = { 0 };
 	struct map shapes = { 0 };
 
-	for_each(sweep, &sweeps) {
+	for_each_in(sweep, find_sweeps(pair->base, "tasks")) {
 		struct buf shape = { 0 };
 
 		if (sweep->records.n < 2)
@@ -105,11 +100,11 @@ void add_matrices(struct buf *out, const struct comparison *comparison, const st
 		buf_printf(out, "\n");
 		add_wrappedf(out, "", "%s, %s:", pair->base->label,
 			     seconds_per(unit) ? "time" : format("in %s", unit));
-		add_block(out, matrix, base_text);
+		add_block(out, matrix, false);
 		add_wrappedf(out, "",
 			     "Change on %s (%c is %s, ? is unresolved):", pair->other->label,
 			     direction_of(unit) > 0 ? '+' : '-',
 			     starts_with(unit, "instructions") ? "fewer instructions" : "faster");
-		add_block(out, matrix, change_text);
+		add_block(out, matrix, true);
 	}
 }

@@ -26,11 +26,11 @@ const char *change_variables(struct report *report, const struct cells *cells, c
 		const struct cell *cell = cells->at[i];
 		const struct test *test = &cell->test;
 		const double gain = test->change * cell->thresholds.better;
-		const char *name = report->comparison.pairs.n > 1 ?
-					   format("%s%s%s: %s", cell->pair->host,
-						  *cell->pair->host ? " " : "",
-						  cell->pair->other->label, cell_name(cell)) :
-					   cell_name(cell);
+		const char *name = format("%s%s",
+					  format_if(report->comparison.pairs.n > 1, "%s%s%s: ",
+						    cell->pair->host, *cell->pair->host ? " " : "",
+						    label_of(cell, 1)),
+					  cell_name(cell));
 
 		add_name(&names, &rests, name, name_width);
 		strings_add(&words, is_finding(cell) ? replace_all(change_in_words(cell),
@@ -89,17 +89,14 @@ void plot_change(struct report *report)
 	if (!cells.n)
 		return;
 
+	const char *other = kernel_name(comparison->pairs.at[0].other);
 	const char *title = format("%s against %s",
-				   comparison->pairs.n > 1 ?
-					   "Other kernels" :
-					   kernel_name(comparison->pairs.at[0].other),
+				   comparison->pairs.n > 1 ? "Other kernels" : other,
 				   kernel_name(comparison->sides.at[0]));
 
 	write_script(report, "change", title,
-		     format("width = 1300\nheight = %zu\nchange_title = %s . \"\\n\" . %s\n%s",
-			    170 + 26 * cells.n, gnuplot_string(title),
-			    gnuplot_string(
-				    shortened(machine_line(comparison->sides.at[0]), TITLE_WIDTH)),
+		     format("width = 1300\nheight = %zu\nchange_title = %s\n%s", 170 + 26 * cells.n,
+			    plot_title(title, comparison->sides.at[0]),
 			    change_variables(report, &cells, "change.csv", 72)),
 		     format("set lmargin at screen 0.48\nset rmargin at screen 0.88\n%s",
 			    drawing("change")));

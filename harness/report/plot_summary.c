@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The one picture that tells the story: plots/summary.gp. */
+/* The data and variables for plots/summary.gp. */
 #include "harness/report/report.h"
 
 #define SUMMARY_ROWS 10
@@ -68,6 +68,6 @@ void plot_summary(struct report *report)
 			   cells.n > 1 ? "s" : "",
 			   change_variables(report, &cells, "summary.csv", 40));
 	write_script(report, "summary", subject_line(report), variables.text,
-		     replace_all(replace_all(drawing("summary"), "#SWEEP\n", drawing("sweep")),
-				 "#CHANGE\n", drawing("change")));
+		     replace_all(drawing("summary"), "#SWEEP\n", drawing("sweep"), "#CHANGE\n",
+				 drawing("change")));
 }

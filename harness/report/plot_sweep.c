@@ -17,12 +17,12 @@ static struct datasets kernels_with(const struct report *report, const struct da
 }
 
 /* Adds the value, and the lowest and highest trial.  Returns the highest. */
-static double add_spread(struct buf *row, const struct series *series, const char *unit)
+static double add_spread(struct buf *row, const struct dataset *data, const struct record *base,
+			 const struct series *headline)
 {
-	const double scale = !series ? NAN :
-			     same(series->unit, unit) ?
-				       1 :
-				       seconds_per(series->unit) / seconds_per(unit);
+	const struct series *series = find_series(data, matching_record(data, base),
+						  headline->metric);
+	const double scale = series ? unit_scale(series->unit, headline->unit) : NAN;
 	double min = NAN, max = NAN;
 
 	for (size_t i = 0; series && i < series->values.n; i++) {
@@ -50,7 +50,7 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 	const struct datasets kernels = kernels_with(report, sweep->data);
 	const struct record *first = sweep->records.at[0];
 	const struct series *headline = headline_of(sweep->data, first);
-	const char *tasks = dataset_fact(sweep->data, format("tasks.%s", first->key.workload));
+
 	const bool by_tasks = same(sweep->axis, "tasks"),
 		   categories = sweep->records.n == 1 || same(sweep->axis, "numa");
 	const struct workload *workload = find_workload(first->key.workload);
@@ -64,11 +64,8 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 	for_each(kernel, &kernels) {
 		strings_addf(&names, "%s%s", kernel_name(*kernel),
 			     (*kernel)->incidents.n ? ", which misbehaved" : "");
-		for (int i = 0; i < 3; i++)
-			csv_text(&csv, format("%s%s", (*kernel)->label,
-					      !i     ? "" :
-					      i == 1 ? " lowest" :
-						       " highest"));
+		for_each_in(suffix, string_list("", " lowest", " highest"))
+			csv_text(&csv, format("%s%s", (*kernel)->label, *suffix));
 	}
 	csv_end(&csv);
 	buf_printf(&variables, "array tick_at[%zu]\n", sweep->records.n);
@@ -77,11 +74,7 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 
 		csv_number(&csv, position(sweep, i));
 		for_each(kernel, &kernels)
-			max = fmax(max,
-				   add_spread(&csv,
-					      find_series(*kernel, matching_record(*kernel, record),
-							  headline->metric),
-					      headline->unit));
+			max = fmax(max, add_spread(&csv, *kernel, record, headline));
 		csv_end(&csv);
 		/* A tick's label is a printf format to gnuplot. */
 		strings_add(&ticks, replace_all(key_field(&record->key, sweep->axis), "%", "%%"));
@@ -98,9 +91,9 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 			   exp(summarize(headline, 1).mean) / position(sweep, 0) :
 			   0);
 	buf_printf(&variables, "x_label = %s\n",
-		   gnuplot_string(by_tasks   ? (*tasks && !strchr(tasks, ' ') ? tasks : "tasks") :
-				  categories ? "placement of memory" :
-					       "size (bytes)"));
+		   gnuplot_string(by_tasks ?
+					  task_noun(sweep->data, &first->key) :
+					  (categories ? "placement of memory" : "size (bytes)")));
 	buf_printf(&variables, "y_label = %s\n",
 		   gnuplot_string(format("%s (%s is better)", headline->unit,
 					 direction_of(headline->unit) > 0 ? "higher" : "lower")));
@@ -112,48 +105,42 @@ const char *sweep_title(const struct sweep *sweep)
 	const struct point_key *key = &sweep->records.at[0]->key;
 	const char *name = point_name(sweep->data, key, sweep->axis);
 
-	return shortened(same(sweep->axis, "tasks") || !key->tasks ?
-				 name :
-				 format("%s, tasks=%u", name, key->tasks),
-			 70);
+	if (key->tasks && !same(sweep->axis, "tasks"))
+		name = format("%s, tasks=%u", name, key->tasks);
+	return shortened(name, 70);
 }
 
 static void plot_sweeps(struct report *report, const struct dataset *base, const char *axis,
 			struct strings *taken)
 {
-	const struct sweeps sweeps = find_sweeps(base, axis);
-
-	for_each(sweep, &sweeps) {
+	for_each_in(sweep, find_sweeps(base, axis)) {
 		if (sweep->records.n < 2 || report->plots.n >= MAX_SWEEP_PLOTS)
 			continue;
 
 		const char *title = sweep_title(sweep),
-			   *stem = file_name_for(replace_all(
-				   replace_all(replace_all(title, ", ", "-"), " ", "-"), "=", "-"));
+			   *stem = file_name_for(replace_all(title, ", ", "-", " ", "-", "=", "-"));
 		const char *name = format("%s-by-%s", stem, axis);
 
 		for (unsigned int n = 2; !strings_add_new(taken, name); n++)
 			name = format("%s-by-%s-%u", stem, axis, n);
-		write_script(
-			report, name, format("%s, by %s", title, axis),
-			format("width = 900\nheight = 560\nsweep_title = %s . \"\\n\" . %s\n%s",
-			       gnuplot_string(title),
-			       gnuplot_string(shortened(machine_line(base), TITLE_WIDTH)),
-			       sweep_variables(report, sweep, format("%s.csv", name))),
-			drawing("sweep"));
+		write_script(report, name, format("%s, by %s", title, axis),
+			     format("width = 900\nheight = 560\nsweep_title = %s\n%s",
+				    plot_title(title, base),
+				    sweep_variables(report, sweep, format("%s.csv", name))),
+			     drawing("sweep"));
 	}
 }
 
 void plot_all_sweeps(struct report *report)
 {
-	static const char *const axes[] = { "tasks", "size", "numa" };
+
 	struct strings taken = { 0 };
 
 	for_each(side, &report->comparison.sides)
-		for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
+		for_each_in(axis, string_list("tasks", "size", "numa"))
 			if (side == report->comparison.sides.at ||
 			    kernels_with(report, *side).n > 1)
-				plot_sweeps(report, *side, axes[i], &taken);
+				plot_sweeps(report, *side, *axis, &taken);
 	if (report->plots.n >= MAX_SWEEP_PLOTS)
 		say("Only the first %d sweeps are plotted.", MAX_SWEEP_PLOTS);
 }

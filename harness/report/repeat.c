@@ -28,29 +28,23 @@ static void add_command(struct buf *out, const char *command_line)
 
 static const char *point_options(const struct point_key *key)
 {
-	static const char *const axes[] = { "tasks", "size", "mode", "pages", "numa", "pin" };
-	const struct strings params = split_items(key->params);
-	static const char *const options[] = { "set", "exec", "pick",
-					       "unit" }; /* enum param_option */
+
+	static const char *const options[] = { [OPTION_SET] = "set", "exec", "pick", "unit" };
 	const struct workload *workload = find_workload(key->workload);
 	struct buf text = { 0 };
 
 	buf_item(&text, " ", command_of(key) ? "" : shell_quote(key->workload));
-	for (size_t i = 0; i < ARRAY_SIZE(axes); i++)
-		if (*key_field(key, axes[i]))
-			buf_itemf(&text, " ", "--%s=%s", axes[i],
-				  shell_quote(key_field(key, axes[i])));
-	for_each(param, &params) {
-		const size_t len = strcspn(*param, "=");
-		const struct param *known = workload ?
-						    find_param(workload, copy_text(*param, len)) :
-						    NULL;
-		const enum param_option option = known && (*param)[len] ? known->option :
-									  OPTION_SET;
+	for_each_in(axis, string_list("tasks", "size", "mode", "pages", "numa", "pin"))
+		if (*key_field(key, *axis))
+			buf_itemf(&text, " ", "--%s=%s", *axis, shell_quote(key_field(key, *axis)));
+	for_each_in(param, split_items(key->params)) {
+		const char *name = text_before(*param, "="), *value = text_after(*param, "=");
+		const struct param *known = workload && value ? find_param(workload, name) : NULL;
+		const enum param_option option = known ? known->option : OPTION_SET;
 
-		if (!same(*param + len, "="))
+		if (!value || *value)
 			buf_itemf(&text, " ", "--%s=%s", options[option],
-				  shell_quote(printable(option ? *param + len + 1 : *param)));
+				  shell_quote(printable(option ? value : *param)));
 	}
 	return buf_text(&text);
 }
@@ -80,20 +74,16 @@ static void add_whole_runs(struct buf *out, const struct datasets *sides)
 
 static void add_finding_alone(struct buf *out, const struct cell *cell)
 {
+	const char *ab = "ab --exact --kernel=good=GOOD --kernel=bad=BAD --out=again";
 	const struct dataset *base = cell->pair->base;
-	const bool own_folder = strstr(dataset_fact(base, "command"), " --dir");
+	const char *dir = format_if(strstr(dataset_fact(base, "command"), " --dir"), " --dir=%s",
+				    shell_quote(dataset_fact(base, "folder")));
 
 	buf_printf(out, "The first finding alone%s:\n",
 		   cell->pair->exact ? "" : ", under each kernel");
 	add_command(out,
-		    format("faultline %s %s%s%s",
-			   cell->pair->exact ?
-				   "ab --exact --kernel=good=GOOD --kernel=bad=BAD --out=again" :
-				   "run",
-			   point_options(cell->key), cell->percentile ? " --explain" : "",
-			   own_folder ?
-				   format(" --dir=%s", shell_quote(dataset_fact(base, "folder"))) :
-				   ""));
+		    format("faultline %s %s%s%s", cell->pair->exact ? ab : "run",
+			   point_options(cell->key), cell->percentile ? " --explain" : "", dir));
 }
 
 void add_commands(struct buf *out, const struct report *report)
@@ -107,8 +97,8 @@ void add_commands(struct buf *out, const struct report *report)
 	buf_printf(out, "From the attached data:\n");
 	add_command(out, format("faultline %s %s",
 				report->comparison.pairs.n ? "compare" : "report --out=again",
-				join(&report->raw_paths, " ")));
-	if (report->has_reproducer)
+				join(report->raw_paths, " ")));
+	if (report->reproducer)
 		buf_printf(out,
 			   "reproducer.c shows the first finding with nothing but a C compiler.\n");
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The steps of a report, from the copy of its data to its tarball. */
-#include <sys/stat.h>
-
 #include "harness/report/report.h"
 
 #define TARBALL "report.tar"
@@ -18,7 +16,7 @@ static void write_raw_data(struct report *report, const struct archive *raw)
 
 static const char *write_tarball(struct report *report)
 {
-	const struct strings gzip = command("gzip", "-n", "-3", NULL);
+
 	struct archive archive = { 0 };
 	struct buf packed = { 0 };
 
@@ -26,8 +24,8 @@ static const char *write_tarball(struct report *report)
 		archive_add_file(&archive, format("report/%s", *name),
 				 format("%s/%s", report->folder, *name));
 
-	const struct buf tar = archive_as_tar(&archive);
-	const bool compressed = run_child(&gzip, &tar, &packed) == 0;
+	const struct buf tar = archive_as_tar(archive);
+	const bool compressed = run_child(string_list("gzip", "-n", "-3"), &tar, &packed) == 0;
 	const char *name = compressed ? TARBALL ".gz" : TARBALL;
 
 	add_bytes(report, name, compressed ? packed.text : tar.text,
@@ -35,21 +33,19 @@ static const char *write_tarball(struct report *report)
 	return name;
 }
 
-/* Everything is then made from the scrubbed copy, so nothing else can leak. */
-static struct datasets reload(const struct datasets *sides, const struct strings *paths,
-			      const struct anonymizer *anonymizer, const char *folder,
-			      importer *import)
+/* With --anonymize everything is made from the anonymized copy, so nothing else can leak. */
+static struct datasets load_copies(const struct report *report, const struct datasets *sides,
+				   const struct facts *aliases)
 {
 	struct datasets copies = { 0 };
 
 	for (size_t i = 0; i < sides->n; i++) {
-		struct dataset *copy = *paths->at[i] ?
-					       load_dataset(format("%s/%s", folder, paths->at[i]),
-							    import) :
-					       sides->at[i];
+		const char *path = format("%s/%s", report->folder, report->raw_paths.at[i]);
 
-		copy->label = anonymize_text(anonymizer, sides->at[i]->label);
-		*push(&copies) = copy;
+		*push(&copies) = *report->raw_paths.at[i] ?
+					 load_dataset(path, report->options->import) :
+					 sides->at[i];
+		copies.at[i]->label = anonymize_text(aliases, sides->at[i]->label);
 	}
 	return copies;
 }
@@ -57,32 +53,25 @@ static struct datasets reload(const struct datasets *sides, const struct strings
 void write_report(const struct datasets *given, const struct report_options *options,
 		  const char *folder)
 {
-	const struct anonymizer anonymizer = make_anonymizer(given);
+	const struct facts aliases = make_aliases(given);
 	struct report report = { .options = options, .folder = folder };
-	const struct archive raw = collect_raw_data(given, options->anonymize ? &anonymizer : NULL,
+	const struct archive raw = collect_raw_data(given, options->anonymize ? &aliases : NULL,
 						    &report.raw_paths);
 
 	remove_earlier_report(folder, given);
 	write_raw_data(&report, &raw);
 
-	const struct datasets sides = options->anonymize ?
-					      reload(given, &report.raw_paths, &anonymizer, folder,
-						     options->import) :
-					      *given;
+	const struct datasets sides = options->anonymize ? load_copies(&report, given, &aliases) :
+							   *given;
 
 	report.comparison = compare_datasets(&sides, &options->compare);
 	say_unpaired(&report.comparison);
 	report.findings = ranked_cells(&report.comparison, NULL, is_finding);
 	if (report.comparison.verdicts[SLOWER])
 		report.worst = report.findings.at[0];
-
-	const char *reproducer = report.worst && options->reproducer ?
-					 options->reproducer(report.worst) :
-					 NULL;
-
-	report.has_reproducer = reproducer;
-	if (reproducer)
-		add_file(&report, "reproducer.c", reproducer);
+	report.reproducer = report.worst ? options->reproducer(report.worst) : NULL;
+	if (report.reproducer)
+		add_file(&report, "reproducer.c", report.reproducer);
 
 	const char *mail = compose_mail(&report);
 

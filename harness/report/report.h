@@ -10,14 +10,18 @@
 extern const char *const verdict_names[];
 const char *figure(double value); /* three digits: 0.46, 1.23M */
 const char *quantity(double value, const char *unit);
+#define label_of(cell, side) (side_of(cell, side)->label)
+#define side_text(cell, side) quantity(side_value(cell, side), (cell)->unit)
+#define workload_fact(data, key, name) dataset_fact(data, format(name ".%s", (key)->workload))
 const char *boots_measured(const struct dataset *data); /* "3 boots", "2 to 4 boots" */
 const char *workload_name(const struct point_key *key);
 const char *point_name(const struct dataset *data, const struct point_key *key, const char *except);
+const char *task_noun(const struct dataset *data, const struct point_key *key); /* "children" */
 const char *name_with_tasks(const struct dataset *data, const struct point_key *key);
 const char *cell_name(const struct cell *cell);
 const char *change_in_words(const struct cell *cell);		     /* "56% slower" */
 const char *change_as_predicate(const struct cell *cell, bool sure); /* "is 56% slower" */
-const char *change_as_percent(double log_ratio, bool exact);
+const char *percent_text(const struct cell *cell, double log_ratio);
 const char *mismatch_text(const struct cell *cell); /* "" if it is comparable */
 const char *interval_text(const struct cell *cell);
 const char *verdict_counts(const struct comparison *comparison, const struct pair *pair);
@@ -64,7 +68,7 @@ struct report {
 	struct comparison comparison;
 	struct cells findings;	  /* the most important first */
 	const struct cell *worst; /* NULL if nothing is slower */
-	bool has_reproducer;
+	const char *reproducer;	  /* its source, or NULL */
 	struct strings raw_paths; /* of each side's copy, within the folder */
 	LIST(struct plot) plots;
 	struct strings files; /* that were written, within the folder */
@@ -100,9 +104,8 @@ const struct cell *headline_cell(const struct comparison *comparison, const stru
 /* lead.c */
 const char *subject_line(const struct report *report);
 const char *lead_sentence(const struct report *report);
-const struct cell *leading_cell(const struct report *report); /* of that sentence; or NULL */
-const struct dataset *side_with_error(
-	const struct report *report); /* the last such side; or NULL */
+const struct cell *leading_cell(const struct report *report);	    /* of that sentence; or NULL */
+const struct dataset *side_with_error(const struct report *report); /* the last; or NULL */
 const struct incident *leading_incident(const struct dataset *data);
 const char *onset_sentence(const struct report *report, const struct cell *cell);
 const char *machine_line(const struct dataset *data);
@@ -115,8 +118,9 @@ const char *compose_mail(const struct report *report);
 const char *compose_page(const struct report *report, const char *mail);
 
 /* plot_sweep.c, plot_change.c and plot_summary.c.  The variables' data goes to `file`. */
-#define TITLE_WIDTH 88
-
+#define plot_title(title, data)                            \
+	format("%s . \"\\n\" . %s", gnuplot_string(title), \
+	       gnuplot_string(shortened(machine_line(data), 88)))
 const char *sweep_title(const struct sweep *sweep);
 const char *sweep_variables(struct report *report, const struct sweep *sweep, const char *file);
 void plot_all_sweeps(struct report *report);
@@ -136,13 +140,9 @@ void write_script(struct report *report, const char *name, const char *title, co
 void draw_plots(struct report *report);
 
 /* raw.c and anonymize.c */
-struct anonymizer {
-	struct facts names; /* each with what replaces it */
-};
-
-struct anonymizer make_anonymizer(const struct datasets *sides);
-const char *anonymize_text(const struct anonymizer *anonymizer, const char *text);
-struct archive collect_raw_data(const struct datasets *sides, const struct anonymizer *anonymizer,
+struct facts make_aliases(const struct datasets *sides); /* names, and what replaces each */
+const char *anonymize_text(const struct facts *aliases, const char *text);
+struct archive collect_raw_data(const struct datasets *sides, const struct facts *aliases,
 				struct strings *paths);
 
 #endif

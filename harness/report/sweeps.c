@@ -51,9 +51,7 @@ struct sweeps find_sweeps(const struct dataset *data, const char *axis)
 struct sweep sweep_through(const struct dataset *data, const struct record *record,
 			   const char *axis)
 {
-	const struct sweeps sweeps = find_sweeps(data, axis);
-
-	for_each(sweep, &sweeps)
+	for_each_in(sweep, find_sweeps(data, axis))
 		for_each(member, &sweep->records)
 			if (*member == record)
 				return *sweep;

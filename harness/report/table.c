@@ -7,25 +7,21 @@
 const char *value_text(const struct cell *cell, int side)
 {
 	return direction_of(cell->unit) > 0 ? figure(side_value(cell, side)) :
-					      quantity(side_value(cell, side), cell->unit);
+					      side_text(cell, side);
 }
 
 static const char *row_text(const struct cell *cell)
 {
 	const struct test *test = &cell->test;
-	const char *name = cell->percentile ?
-				   format("  %s", replace_all(cell->metric + strlen("latency_"),
-							      "999", "99.9")) :
-			   cell->key->tasks ? plural(cell->key->tasks, "task") :
-					      "";
-	const char *verdict = test->verdict == UNRESOLVED ?
-				      format("unresolved +%u", test->boots_needed) :
-				      verdict_names[test->verdict];
+	const char *tasks = cell->key->tasks ? plural(cell->key->tasks, "task") : "";
+	const char *name = replace_all(cell->metric, "latency_", "  ", "999", "99.9");
+	const char *more = format_if(test->verdict == UNRESOLVED, " +%u", test->boots_needed);
 	struct buf row = { 0 };
 
-	buf_printf(&row, ROW, name, value_text(cell, 0), value_text(cell, 1),
-		   cell->mismatch ? "" : change_as_percent(test->change, cell->pair->exact),
-		   cell->mismatch ? "" : interval_text(cell), verdict);
+	buf_printf(&row, ROW, cell->percentile ? name : tasks, value_text(cell, 0),
+		   value_text(cell, 1), cell->mismatch ? "" : percent_text(cell, test->change),
+		   cell->mismatch ? "" : interval_text(cell),
+		   format("%s%s", verdict_names[test->verdict], more));
 	add_wrapped(&row, "    ", mismatch_text(cell));
 	return row.text;
 }
@@ -65,44 +61,25 @@ static void add_unmeasured(struct buf *out, const struct pair *pair)
 				point_name(pair->base, &base->key, ""));
 	}
 	for (size_t i = 0; i < workloads.n; i++)
-		add_wrappedf(out, "", "%s: %s", reasons.keys.at[i], join(&workloads.at[i], ", "));
+		add_wrappedf(out, "", "%s: %s", reasons.keys.at[i], join(workloads.at[i], ", "));
 }
 
 struct placed_cell {
 	const struct cell *cell;
-	size_t line; /* of points that differ in their tasks alone */
+	size_t line, tasks; /* a line is the points that differ only in their tasks */
 };
 
 static int by_line_and_tasks(const void *a, const void *b)
 {
 	const struct placed_cell *x = a, *y = b;
 
-	return CMP(x->line, y->line)				     ?:
-		       CMP(x->cell->key->tasks, y->cell->key->tasks) ?:
-								       CMP(x->cell, y->cell);
-}
-
-static struct cells cells_in_table_order(const struct comparison *comparison,
-					 const struct pair *pair)
-{
-	LIST(struct placed_cell) placed = { 0 };
-	struct cells cells = { 0 };
-	struct map lines = { 0 };
-
-	for_each(cell, &comparison->cells)
-		if (cell->pair == pair)
-			*push(&placed) = (struct placed_cell){
-				cell, map_intern(&lines, line_key(cell->key, "tasks"))
-			};
-	sort_list(&placed, by_line_and_tasks);
-	for_each(item, &placed)
-		*push(&cells) = item->cell;
-	return cells;
+	return CMP(x->line, y->line) ?: (CMP(x->tasks, y->tasks) ?: CMP(x->cell, y->cell));
 }
 
 void add_table(struct buf *out, const struct comparison *comparison, const struct pair *pair)
 {
-	const struct cells cells = cells_in_table_order(comparison, pair);
+	LIST(struct placed_cell) placed = { 0 };
+	struct map lines = { 0 };
 	const struct record *last_record = NULL;
 	const bool short_labels = strlen(pair->base->label) <= 9 && strlen(pair->other->label) <= 9;
 	struct pool *row_pool = pool_new();
@@ -112,25 +89,28 @@ void add_table(struct buf *out, const struct comparison *comparison, const struc
 	buf_printf(out, "\n" ROW, "", short_labels ? pair->base->label : "base",
 		   short_labels ? pair->other->label : "other", "change", "95% interval",
 		   "verdict");
-	for (size_t i = 0; i < cells.n; i++) {
-		const struct cell *cell = cells.at[i];
+	for_each(cell, &comparison->cells)
+		if (cell->pair == pair)
+			*push(&placed) = (struct placed_cell){
+				cell, map_intern(&lines, line_key(cell->key, "tasks")),
+				cell->key->tasks
+			};
+	sort_list(&placed, by_line_and_tasks);
+	for_each(item, &placed) {
+		const struct cell *cell = item->cell;
 		const struct record *record = cell->records[!cell->records[0]];
-		const char *heading = "", *row = "";
+		const char *heading = in_pool(row_pool, heading_of(cell));
 
-		with_pool(row_pool) {
-			heading = heading_of(cell);
-			row = row_text(cell);
-		}
 		if (!(cell->percentile && record == last_record) && !same(heading, last_heading))
 			add_wrapped(out, "", last_heading = xstrdup(heading));
-		buf_add(out, row, strlen(row));
+		buf_printf(out, "%s", in_pool(row_pool, row_text(cell)));
 		pool_clear(row_pool);
 		last_record = record;
 		unresolved |= cell->test.verdict == UNRESOLVED;
 	}
 	if (unresolved)
-		buf_printf(
-			out,
-			"\"unresolved +N\": about N more boots of each kernel should settle it.\n");
+		add_wrapped(
+			out, "",
+			"\"unresolved +N\": about N more boots of each kernel should settle it.");
 	add_unmeasured(out, pair);
 }

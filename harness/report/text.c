@@ -41,13 +41,6 @@ void add_caveats(struct buf *out, const struct pair *pair)
 	add_side_caveats(out, pair->other);
 }
 
-static const char *boots_text(const struct cell *cell)
-{
-	const unsigned int more = cell->test.boots_needed;
-
-	return format("%s%s", more == MANY_BOOTS ? "over " : "", plural(more, "more boot"));
-}
-
 static bool only_counters_moved(const struct cell *cell)
 {
 	return !is_finding(cell) && !is_suspect(cell) && has_evidence(cell);
@@ -61,11 +54,14 @@ void add_suspects(struct buf *out, const struct comparison *comparison, const st
 	if (suspects.n)
 		buf_printf(out, "\nSuspects: large changes that noise could still explain\n");
 	for (size_t i = 0; i < MIN(suspects.n, MAX_SUSPECTS); i++) {
-		add_wrappedf(out, "  ? ", "%s: maybe %s; %s of each kernel should settle it",
-			     cell_name(suspects.at[i]), change_in_words(suspects.at[i]),
-			     boots_text(suspects.at[i]));
-		if (has_evidence(suspects.at[i]))
-			add_causes(out, suspects.at[i], false);
+		const struct cell *cell = suspects.at[i];
+		const unsigned int more = cell->test.boots_needed;
+
+		add_wrappedf(out, "  ? ", "%s: maybe %s; %s%s of each kernel should settle it",
+			     cell_name(cell), change_in_words(cell),
+			     more == MANY_BOOTS ? "over " : "", plural(more, "more boot"));
+		if (has_evidence(cell))
+			add_causes(out, cell, false);
 	}
 	if (suspects.n > MAX_SUSPECTS)
 		buf_printf(out, "  and %zu more in the table\n", suspects.n - MAX_SUSPECTS);
@@ -83,7 +79,7 @@ static const char *side_title(const struct dataset *data)
 	const char *release = dataset_fact(data, "release");
 
 	return format("%s (%s%s)", data->label,
-		      *release && !same(release, data->label) ? format("%s, ", release) : "",
+		      format_if(*release && !same(release, data->label), "%s, ", release),
 		      boots_measured(data));
 }
 
@@ -103,8 +99,8 @@ static void add_findings(struct buf *out, const struct comparison *comparison,
 	buf_printf(out, "\n");
 	add_wrapped(out, "", method_text(comparison, pair));
 	add_wrappedf(out, "Result: ", "%s%s.",
-		     pair->base->incidents.n || pair->other->incidents.n ? "a kernel misbehaved; " :
-									   "",
+		     pair->base->incidents.n + pair->other->incidents.n ? "a kernel misbehaved; " :
+									  "",
 		     verdict_counts(comparison, pair));
 }
 
@@ -120,17 +116,14 @@ void add_values(struct buf *out, const struct dataset *data)
 	for_each(record, &data->records) {
 		for_each(index, &record->series) {
 			const struct series *series = &data->series.at[*index];
-			const char *value =
-				is_headline(series->metric) ?
-					format("%s%s",
-					       quantity(exp(summarize(series, 1).mean),
-							series->unit),
-					       starts_with(series->unit, "instructions") ?
-						       " instr./op" :
-						       "") :
-				same(series->metric, "checks") && !record->failure ? "pass" :
-										     NULL;
+			const char *value = same(series->metric, "checks") && !record->failure ?
+						    "pass" :
+						    NULL;
 
+			if (is_headline(series->metric))
+				value = quantity(exp(summarize(series, 1).mean), series->unit);
+			if (value && starts_with(series->unit, "instructions"))
+				value = format("%s instr./op", value);
 			if (value)
 				add_wrapped(out, format("%20.20s  ", value),
 					    name_with_tasks(data, &record->key));

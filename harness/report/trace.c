@@ -4,37 +4,27 @@
 
 #define MAX_LINES 50
 
-/* Registers and the list of modules make a trace long, and stay in the attached log. */
-static bool is_register_dump(const char *line)
-{
-	static const char *const signs[] = {
-		"RSP: ", "RAX: ", "RDX: ", "RBP: ", "R10: ",  "R13: ",	"FS:  ",
-		"CS:  ", "CR2: ", "DR0: ", "DR3: ", "PKRU: ", "Code: ", "Modules linked in:",
-		NULL
-	};
-
-	return contains_any(line, signs);
-}
-
 static struct strings trace_in(const char *log, const char *error)
 {
-	const struct strings lines = split(log, "\r\n");
 	struct strings trace = { 0 };
 
-	for_each(stamped, &lines) {
+	for_each_in(stamped, split(log, "\r\n")) {
 		const char *line = printable(without_time(*stamped));
 
 		if (!trace.n && !(strlen(line) > 3 && ends_with(error, line)))
 			continue;
 		if (starts_with(line, "---") || trace.n == MAX_LINES)
 			break;
-		if (!is_register_dump(line))
+		/* Registers and modules make a trace long, and stay in the attached log. */
+		if (!contains_any(line, "RSP: ", "RAX: ", "RDX: ", "RBP: ", "R10: ", "R13: ",
+				  "FS:  ", "CS:  ", "CR2: ", "DR0: ", "DR3: ", "PKRU: ", "Code: ",
+				  "Modules linked in:"))
 			strings_add(&trace, line);
 	}
 	return trace;
 }
 
-/* Only the console has the words of a kernel that died. */
+/* After a crash the trace is only in console.log. */
 void add_trace(struct buf *out, const struct dataset *data, const struct incident *incident)
 {
 	static const char *const logs[] = { "kernel.log", "console.log" };

@@ -53,11 +53,11 @@ const char *boots_measured(const struct dataset *data)
 		min = boots ? MIN(min, boots) : min;
 		max = MAX(max, boots);
 	}
-	return format("%s%s", min < max ? format("%zu to ", min) : "",
+	return format("%s%s", format_if(min < max, "%zu to ", min),
 		      plural(max ?: data->boots.n, "boot"));
 }
 
-/* A user's program goes by its command: on linux-mm, the workload's name is a system call. */
+/* A user's program is named by its command: on linux-mm, "exec" would mean the system call. */
 const char *workload_name(const struct point_key *key)
 {
 	const char *text = command_of(key);
@@ -73,10 +73,17 @@ const char *point_name(const struct dataset *data, const struct point_key *key, 
 
 	buf_item(&name, " ", workload_name(key));
 	for_each(setting, &own)
-		if (strings_find(&common, *setting) < 0 &&
+		if (strings_find(common, *setting) < 0 &&
 		    !starts_with(*setting, format("%s=", except)))
 			buf_item(&name, " ", *setting);
 	return name.text;
+}
+
+const char *task_noun(const struct dataset *data, const struct point_key *key)
+{
+	const char *word = workload_fact(data, key, "tasks");
+
+	return *word && !strchr(word, ' ') ? word : "tasks";
 }
 
 const char *name_with_tasks(const struct dataset *data, const struct point_key *key)
@@ -92,30 +99,30 @@ const char *cell_name(const struct cell *cell)
 	return is_headline(cell->metric) ? name : format("%s, %s", name, cell->metric);
 }
 
-const char *change_as_percent(double log_ratio, bool exact)
+const char *percent_text(const struct cell *cell, double log_ratio)
 {
 	const double change = percent(log_ratio);
 
 	if (change >= 1e3)
 		return change < 1e6 ? format("%+.0fx", change / 100) : "+huge";
-	return format("%+.*f%%", fabs(change) >= 10 ? 0 : exact ? 2 : 1, change);
+	return format("%+.*f%%", fabs(change) >= 10 ? 0 : cell->pair->exact ? 2 : 1, change);
 }
 
-/* A bare percentage has been read the wrong way round; a large one is clearer as a factor. */
+/* In words, because a bare sign is easily misread.  From 2x on it is a factor. */
 const char *change_in_words(const struct cell *cell)
 {
 	const double change = cell->test.change;
 	const bool better = change * cell->thresholds.better > 0;
-	const char *direction = !is_counted(cell) ? (better ? "faster" : "slower") :
-				better		  ? "fewer instructions" :
-						    "more instructions";
+	const char *const words[2][2] = { { "slower", "faster" },
+					  { "more instructions", "fewer instructions" } };
+	const char *direction = words[is_counted(cell)][better];
 
 	if (fabs(change) >= log(2))
 		return format("%.1fx %s", exp(fabs(change)), direction);
-	return format("%s %s", change_as_percent(change, cell->pair->exact) + 1, direction);
+	return format("%s %s", percent_text(cell, change) + 1, direction);
 }
 
-/* A count shows a longer path, which need not take longer. */
+/* More instructions need not take more time, so a count is never said to be slower. */
 const char *change_as_predicate(const struct cell *cell, bool sure)
 {
 	const char *const verbs[2][2] = { { "may be", "is" }, { "may take", "takes" } };
@@ -126,7 +133,7 @@ const char *change_as_predicate(const struct cell *cell, bool sure)
 const char *mismatch_text(const struct cell *cell)
 {
 	const struct record *record = cell->records[cell->mismatch_side];
-	const char *label = side_of(cell, cell->mismatch_side)->label;
+	const char *label = label_of(cell, cell->mismatch_side);
 
 	if (cell->mismatch == NOT_MEASURED && record && record->failure)
 		return format("%s on %s: %s", status_names[record->failure_status], label,
@@ -140,20 +147,15 @@ const char *mismatch_text(const struct cell *cell)
 		return format("%s has a value that is not above 0", label);
 	if (cell->mismatch == WRONG_PAGES)
 		return format("%s %s", label, record->wrong_pages);
-
-	const struct strings versions = versions_of(cell);
-
-	return cell->mismatch ?
-		       format("different work: workload versions %s", join(&versions, " and ")) :
-		       "";
+	return format_if(cell->mismatch, "different work: workload versions %s",
+			 join(versions_of(cell), " and "));
 }
 
 const char *interval_text(const struct cell *cell)
 {
 	const struct test *test = &cell->test;
 	const double low = test->change - test->margin, high = test->change + test->margin;
-	const char *from = change_as_percent(low, cell->pair->exact),
-		   *to = change_as_percent(high, cell->pair->exact);
+	const char *from = percent_text(cell, low), *to = percent_text(cell, high);
 
 	if (same(from, to) && fabs(percent(low)) >= 10 && percent(high) < 1000)
 		return format("%+.1f..%+.1f%%", percent(low), percent(high));
@@ -200,8 +202,8 @@ const char *method_text(const struct comparison *comparison, const struct pair *
 			&text,
 			"Verdicts are provisional: with one boot on a side, the noise between boots is assumed (%s%s here; see --boot-noise). ",
 			share_text(min),
-			same(share_text(min), share_text(max)) ? "" :
-								 format(" to %s", share_text(max)));
+			format_if(!same(share_text(min), share_text(max)), " to %s",
+				  share_text(max)));
 	if (pair->exact)
 		buf_printf(
 			&text,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* faultline in a guest or on a host: it runs the plan that it was sent, and streams the results
- * back. */
+/* faultline in a guest or on a host: runs the plan that it was sent, and sends results back. */
 #include <sys/reboot.h>
 #include <termios.h>
 
@@ -49,10 +48,9 @@ void guest_main(void)
 	uplink_open(prepare_guest());
 
 	const struct plan plan = sent_plan(GUEST_FOLDER);
-	const struct steps steps = plan_steps(&plan);
 
 	/* This is slow, so do it while the other guests are still booting. */
-	for_each(step, &steps)
+	for_each_in(step, plan_steps(&plan))
 		if (step->probe)
 			load_symbols();
 	/* Timed guests take turns.  A count does not depend on what else the host is doing. */

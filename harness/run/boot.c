@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* One boot: run the plan on its testbed, and turn the kernel's death or silence into a result. */
-#include <sys/socket.h>
-
 #include "harness/run/run.h"
 
-#define GRACE_SECONDS 15 /* for the agent's own timeout, which knows more, to come first */
+#define GRACE_SECONDS 15 /* so that the agent's own timeout, with its reason, fires first */
 #define SECONDS_BETWEEN_TRIALS 120
 #define MAX_ATTEMPTS 4
 
@@ -14,7 +12,6 @@ void fit_testbed(struct testbed *bed, const struct plan *plan)
 
 	for_each(entry, &plan->entries) {
 		const struct demand *d = &entry->demand;
-		const struct strings commands = entry_commands(entry);
 		const bool spreads = d->point.numa == NUMA_LOCAL && d->point.pin == PIN_NONE;
 		size_t *bytes = spreads ? &needed.spread_bytes : &needed.node_bytes;
 
@@ -23,7 +20,7 @@ void fit_testbed(struct testbed *bed, const struct plan *plan)
 		*bytes = MAX(*bytes, d->memory_bytes);
 		needed.nodes = MAX(needed.nodes, d->needs.nodes);
 		needed.memory_block |= d->needs.memory_block && *d->needs.memory_block;
-		for_each(text, &commands)
+		for_each_in(text, entry_commands(entry))
 			strings_add_new(&needed.commands, *text);
 	}
 	if (bed->ops->fit)
@@ -86,32 +83,28 @@ static const char *last_error(const char *text)
 		if (starts_with(*line, "faultline: "))
 			return *line + strlen("faultline: ");
 	return first_kernel_error(text) ?:
-		       lines.n		? lines.at[lines.n - 1] :
-					  "nothing on its console";
+		       (lines.n ? lines.at[lines.n - 1] : "nothing on its console");
 }
 
-/* As the outcome of the trial that was running, or of the last if the kernel died between two. */
+/* The crash is stored as the outcome of the running trial, or else of the last one begun. */
 static void record_crash(struct recorder *r, const char *console, double silence)
 {
 	struct trial trial = { .status = silence ? TRIAL_TIMED_OUT : TRIAL_FAILED };
 
-	/* Earlier trials' errors have been recorded, and those after the first follow from it. */
-	for (const char *mark; (mark = strstr(console, TRIAL_MARK));)
-		console = mark + strlen(TRIAL_MARK);
+	/* Take the first error of this trial: earlier ones are stored, later ones follow from it.
+	 */
+	while (strstr(console, TRIAL_MARK))
+		console = text_after(console, TRIAL_MARK);
 
 	const char *error = first_kernel_error(console);
 
 	trial.reason = silence ? format(HANG ": no sign of life for %.0f s", silence) :
 				 "the machine went down";
 	trial.kernel_error = error && silence ? format("%s; %s", trial.reason, error) :
-			     error	      ?:
-						trial.reason;
+						(error ?: trial.reason);
 	r->step = r->last_begun ?: r->steps.at;
-
-	const struct stored_trial stored = as_stored(&trial, r->step, &r->run->from);
-
-	record_output(r, CHANNEL_SAMPLES, "");
-	record_output(r, CHANNEL_TRIAL, trial_row(&stored));
+	r->samples.len = 0;
+	record_output(r, CHANNEL_TRIAL, trial_row(as_stored(&trial, r->step, &r->run->from)));
 }
 
 static void explain_end(struct recorder *r, const struct job_result *job, const char *console_log)
@@ -129,7 +122,7 @@ static void explain_end(struct recorder *r, const struct job_result *job, const 
 	if (*end >= BOOT_NOT_STARTED && !interrupted)
 		say("faultline: %s%s%s: %s", run->prefix,
 		    job->started ? "stopped" : "never started",
-		    job->silence ? format(" within %.0f s (--boot-timeout)", job->silence) : "",
+		    format_if(job->silence, " within %.0f s (--boot-timeout)", job->silence),
 		    last_error(*console ? console : job->errors));
 	if (run->folder && exists(console_log) && !interrupted &&
 	    (*end != BOOT_FINISHED || r->result.misbehaved))
@@ -194,6 +187,7 @@ enum exit_status boot_status(const struct boot_result *result)
 {
 	if (result->misbehaved || result->affected)
 		return EXIT_FINDING;
-	return interrupted || result->failed || result->ok <= result->undecided ? EXIT_UNMEASURED :
-										  EXIT_CLEAN;
+	if (interrupted || result->failed || result->ok <= result->undecided)
+		return EXIT_UNMEASURED;
+	return EXIT_CLEAN;
 }

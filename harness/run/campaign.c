@@ -1,14 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Rounds of boots, each kernel once a round, until there is an answer or no more time. */
-#include <sys/file.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-
 #include "harness/run/run.h"
 
-/* One kernel's part in it.  Each boot is driven by a child process. */
+/* One kernel of the campaign.  Each boot is driven by a child process. */
 struct side {
 	const struct kernel *kernel;
 	const char *id, *folder;
@@ -40,39 +34,29 @@ const char *setup_id(const struct campaign *campaign, const struct kernel *kerne
 /* The marker names the plan and the first boot, so that the same command goes on from there. */
 static unsigned int find_first_boot(const struct rounds *r, const char *marker)
 {
-	const char *hash = hash_text(
-			   format("%s %ld", plan_rows(&r->campaign->plan), r->campaign->boots)),
-		   *text = read_line(marker);
+	const char *rows = plan_rows(&r->campaign->plan), *text = read_line(marker);
+	const char *hash = hash_text(format("%s %ld", rows, r->campaign->boots));
 	unsigned int first = 1;
 
 	if (text && starts_with(text, hash)) {
 		say("Resuming an interrupted run; its finished boots are kept.");
 		return MAX(strtoul(text + strlen(hash), NULL, 10), 1);
 	}
-	for_each(side, &r->sides) {
-		const struct strings boots = list_folder(side->folder);
-
-		for_each(name, &boots)
+	for_each(side, &r->sides)
+		for_each_in(name, list_folder(side->folder))
 			if (starts_with(*name, "boot-"))
 				first = MAX(first, strtoul(*name + strlen("boot-"), NULL, 10) + 1);
-	}
 	write_text(marker, format("%s %u\n", hash, first));
 	return first;
 }
 
-/* The trials of a boot that was cut short are good, but it is no whole boot. */
+/* An interrupted boot keeps its trials under another name, and is then run again. */
 static void rename_cut_boot(const char *folder)
 {
-	unsigned int number = 1;
-
-	if (!exists(format("%s/samples.csv", folder))) {
+	if (!exists(stored_path(folder, SAMPLES_FILE)))
 		remove_tree(folder);
-		return;
-	}
-	while (exists(format("%s-cut%u", folder, number)))
-		number++;
-	if (rename(folder, format("%s-cut%u", folder, number)))
-		die(EXIT_UNMEASURED, "cannot rename %s: %s", folder, strerror(errno));
+	else if (rename(folder, unused_path(format("%s-cut", folder), "")))
+		die("cannot rename %s: %m", folder);
 }
 
 static struct facts boot_facts(const struct rounds *r, const struct side *side)
@@ -84,8 +68,7 @@ static struct facts boot_facts(const struct rounds *r, const struct side *side)
 	add_fact(&facts, "setup_id", side->id);
 	add_fact(&facts, "position",
 		 format("%.3f", r->began - 0.001 * (r->sides.at + r->sides.n - side)));
-	for_each(item, &campaign->bed.facts)
-		*push(&facts) = *item;
+	push_all(&facts, campaign->bed.facts);
 	add_fact(&facts, "sequential", campaign->boots ? NULL : "yes");
 	add_fact(&facts, "driven_by", getenv("USER"));
 	return facts;
@@ -96,13 +79,13 @@ static struct plan plan_for(const struct rounds *r, const struct side *side, uns
 	const struct plan *whole = &r->campaign->plan;
 	struct plan plan = *whole;
 
-	/* Samples are evidence, and more boots of them settle no verdict. */
+	/* No verdict depends on profiles or lock waits, so one boot of them is enough. */
 	plan.unsampled = number > r->first_boot;
 	memset(&plan.entries, 0, sizeof(plan.entries));
 	for_each(entry, &whole->entries) {
 		struct entry copy = *entry;
 
-		if (!copy.skip && strings_find(&side->crashed, copy.workload->name) >= 0)
+		if (!copy.skip && strings_find(side->crashed, copy.workload->name) >= 0)
 			copy.skip = "it crashed or hung this kernel in an earlier boot";
 		if (!r->campaign->settled[entry - whole->entries.at])
 			*push(&plan.entries) = copy;
@@ -125,7 +108,7 @@ static void start_boot(struct rounds *r, struct side *side, unsigned int number)
 	*side->result = (struct boot_result){ .end = BOOT_LOST };
 	fflush(NULL);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) || (side->pid = fork()) < 0)
-		die(EXIT_UNMEASURED, "cannot fork: %s", strerror(errno));
+		die("cannot fork: %m");
 	r->campaign->boots_made += boot_cost(r->campaign);
 	close(ends[!!side->pid]);
 	side->turn = ends[0];
@@ -176,13 +159,13 @@ static void finish_boot(struct rounds *r, struct side *side)
 		other->dropped |= side->dropped && r->campaign->bed.ops->reboot;
 }
 
-/* Forwards, then backwards, then the same from the next kernel on: drift falls on all alike. */
+/* ABC, CBA, BCA, ACB and so on, so that drift affects all kernels alike. */
 static struct side *side_at(const struct rounds *r, unsigned int round, size_t turn)
 {
 	return &r->sides.at[(round / 2 + (round % 2 ? r->sides.n - 1 - turn : turn)) % r->sides.n];
 }
 
-/* Guests boot side by side.  Those that are timed then stand still until it is their turn. */
+/* Guests boot in parallel.  Timed ones are then paused until it is their turn. */
 static void run_round(struct rounds *r, unsigned int round)
 {
 	const size_t at_once = r->campaign->bed.parallel_boots;
@@ -221,8 +204,8 @@ static size_t load_results(struct rounds *r)
 
 		left += !side->dropped;
 		if (boot_folders(side->folder).n)
-			with_pool(r->results_pool)
-				data = load_dataset(side->folder, r->campaign->import);
+			data = in_pool(r->results_pool,
+				       load_dataset(side->folder, r->campaign->import));
 		if (!data || !data->records.n)
 			continue;
 		*push(&r->campaign->results) = data;
@@ -237,7 +220,7 @@ static void add_side(struct rounds *r, const struct kernel *kernel)
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
 	if (shared == MAP_FAILED)
-		die(EXIT_UNMEASURED, "out of memory");
+		die("out of memory");
 	*push(&r->sides) = (struct side){ .kernel = kernel,
 					  .id = setup_id(r->campaign, kernel),
 					  .folder = label_folder(r->campaign, kernel),
@@ -254,7 +237,7 @@ void run_campaign(struct campaign *campaign)
 
 	if (flock(open(campaign->out, O_RDONLY | O_CLOEXEC), LOCK_EX | LOCK_NB) &&
 	    errno == EWOULDBLOCK)
-		die(EXIT_UNMEASURED, "another faultline is already writing to %s", campaign->out);
+		die("another faultline is already writing to %s", campaign->out);
 	catch_interrupts();
 	campaign->settled = xalloc(campaign->plan.entries.n * sizeof(bool));
 	for_each(kernel, &campaign->bed.options.kernels)

@@ -5,12 +5,10 @@
 /* A boot's folder is named by the start of its id. */
 #define BOOT_NAME_LENGTH 13
 
-/* Of another kernel than this one, if the label holds any. */
+/* Returns the release of any other kernel that has results under that label, or NULL. */
 static const char *other_kernel_in(const char *label_folder, const struct facts *now)
 {
-	const struct strings boots = boot_folders(label_folder);
-
-	for_each(boot, &boots) {
+	for_each_in(boot, boot_folders(label_folder)) {
 		const struct facts then = read_facts(*boot);
 
 		if (*fact(&then, "kernel_id") &&
@@ -26,9 +24,8 @@ static const char *choose_label(const char *results, const char *given, const st
 	const char *other = other_kernel_in(format("%s/%s", results, file_name_for(label)), now);
 
 	if (other && given)
-		die(EXIT_USAGE,
-		    "label '%s' holds another kernel (a build or command line of %s); choose another --label",
-		    given, other);
+		reject("label '%s' holds another kernel (a build or command line of %s); choose another --label",
+		       given, other);
 	return other ? format("%s-%.6s", label, fact(now, "kernel_id")) : label;
 }
 

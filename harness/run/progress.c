@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The line that shows the current point and the time left. */
-#include <sys/ioctl.h>
-
 #include "harness/run/run.h"
 
 /* Until this much has run, the estimate is trusted more than the pace so far. */
@@ -36,7 +34,7 @@ void show_progress(struct progress *progress, size_t index)
 		format("%s[%zu/%zu, %s left] %s%s", progress->prefix, index + 1, progress->steps->n,
 		       format_seconds(pace * progress->remaining[index]),
 		       describe_entry(step->entry),
-		       step->pass == PASS_TIME ? "" : format(" (%s)", pass_name(step))));
+		       format_if(step->pass != PASS_TIME, " (%s)", pass_name(step))));
 
 	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0)
 		fprintf(stderr, "\r\033[K%.*s", (window.ws_col ?: 80) - 1, line);

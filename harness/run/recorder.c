@@ -19,8 +19,7 @@ static void say_once(struct recorder *r, const char *message)
 {
 	if (map_find(&r->told, message) < 0)
 		say("%s%s", r->run->prefix, message);
-	with_pool(r->pool)
-		map_intern(&r->told, message);
+	in_pool(r->pool, map_intern(&r->told, message));
 }
 
 static void add_check(struct recorder *r, enum check_outcome outcome, const char *why)
@@ -32,13 +31,11 @@ static void add_check(struct recorder *r, enum check_outcome outcome, const char
 
 static void take_diagnosis(struct recorder *r, const char *text)
 {
-	const enum diagnosis diagnosis = *text - '0';
+	const enum check_outcome outcomes[] = { CHECK_NOT_AFFECTED, CHECK_AFFECTED,
+						CHECK_CANNOT_TELL };
+	const enum diagnosis diagnosis = MIN((unsigned int)(*text - '0'), CANNOT_TELL);
 
-	add_check(r,
-		  diagnosis == AFFECTED	    ? CHECK_AFFECTED :
-		  diagnosis == NOT_AFFECTED ? CHECK_NOT_AFFECTED :
-					      CHECK_CANNOT_TELL,
-		  text + !!*text);
+	add_check(r, outcomes[diagnosis], text + !!*text);
 	r->result.affected += diagnosis == AFFECTED;
 	r->result.undecided += diagnosis == CANNOT_TELL;
 	r->diagnosed = true;
@@ -47,17 +44,15 @@ static void take_diagnosis(struct recorder *r, const char *text)
 /* A trial that is ok and has a reason did not get what it asked for, so its pass proves nothing. */
 static void take_check(struct recorder *r, const struct stored_trial *trial)
 {
-	if (*trial->kernel_error) {
-		add_check(r,
-			  ends_with(trial->kernel_error, NO_FIX_YET) ? CHECK_KNOWN_FAULT :
-								       CHECK_NEW_FAULT,
-			  trial->kernel_error);
+	const char *error = trial->kernel_error;
+	const enum check_outcome if_run = *trial->reason ? CHECK_CANNOT_TELL : CHECK_PASS;
+
+	if (*error) {
+		add_check(r, ends_with(error, NO_FIX_YET) ? CHECK_KNOWN_FAULT : CHECK_NEW_FAULT,
+			  error);
 	} else if (!r->diagnosed) {
 		r->result.undecided += trial->status == TRIAL_OK && *trial->reason;
-		add_check(r,
-			  trial->status == TRIAL_SKIPPED ? CHECK_NOT_RUN :
-			  *trial->reason		 ? CHECK_CANNOT_TELL :
-							   CHECK_PASS,
+		add_check(r, trial->status == TRIAL_SKIPPED ? CHECK_NOT_RUN : if_run,
 			  trial->reason);
 	}
 }
@@ -78,13 +73,6 @@ static void say_outcome(struct recorder *r, const struct stored_trial *trial)
 		say("%s%s: pass.", r->run->prefix, name);
 }
 
-static void keep_samples(struct recorder *r, const char *rows)
-{
-	r->samples.len = 0;
-	with_pool(r->pool)
-		buf_add(&r->samples, rows, strlen(rows));
-}
-
 static void end_step(struct recorder *r, const char *row)
 {
 	const char *text = format("%s%s", stored_header(TRIALS_FILE), row);
@@ -97,13 +85,12 @@ static void end_step(struct recorder *r, const char *row)
 	const struct stored_trial trial = take_trial(&reader);
 
 	if (r->run->folder)
-		store_trial(r->run->folder, buf_text(&r->samples), row);
+		store_trial(r->run->folder, r->samples.len ? r->samples.text : "", row);
 	r->result.ok += trial.status == TRIAL_OK;
 	r->result.skipped += trial.status == TRIAL_SKIPPED;
 	r->result.failed += trial.status > TRIAL_SKIPPED;
 	r->result.misbehaved += *trial.kernel_error != '\0';
 	(r->run->plan->check ? take_check : say_outcome)(r, &trial);
-	keep_samples(r, "");
 	r->step = NULL;
 }
 
@@ -115,6 +102,7 @@ static void begin_step(struct recorder *r, const char *text)
 		return;
 	r->step = r->last_begun = &r->steps.at[index];
 	r->diagnosed = false;
+	r->samples.len = 0;
 	show_progress(&r->progress, index);
 }
 
@@ -126,7 +114,7 @@ void record_output(void *recorder, enum channel channel, const char *text)
 	if (channel == CHANNEL_BEGIN)
 		begin_step(r, text);
 	else if (channel == CHANNEL_SAMPLES)
-		keep_samples(r, text);
+		in_pool(r->pool, buf_printf(&r->samples, "%s", text));
 	else if (channel == CHANNEL_TRIAL && r->step)
 		end_step(r, text);
 	else if (channel == CHANNEL_DIAGNOSIS && r->step)

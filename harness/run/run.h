@@ -77,7 +77,8 @@ struct boot_run {
 	const char *folder, *prefix; /* of messages; without a folder nothing is stored */
 	struct facts facts;
 	struct position from;
-	int turn; /* if not 0, a socket: shut it when booted, and be timed once its peer is shut */
+	int turn; /* a socket, or 0: shutdown() says that we have booted, and EOF lets us be timed
+		   */
 };
 
 enum boot_end { BOOT_FINISHED, BOOT_CRASHED, BOOT_NOT_STARTED, BOOT_LOST };
@@ -127,7 +128,7 @@ struct campaign {
 
 	struct datasets results; /* of the kernels that have any */
 	bool *settled;		 /* for each of the plan's entries: later boots leave it out */
-	double boots_made;	 /* one that left out entries counts in part */
+	double boots_made;	 /* a boot that left out entries counts as a fraction */
 	bool incomplete;	 /* a kernel did not boot, a trial failed, or we were interrupted */
 };
 

@@ -17,7 +17,7 @@ struct runner {
 
 static const struct metrics *being_diagnosed;
 
-/* Of the workload API: diagnose() is called here, not in the trial. */
+/* Part of the workload API.  It is here because diagnose() runs in the harness. */
 double measured(const char *metric)
 {
 	return find_metric(being_diagnosed, metric);
@@ -57,9 +57,8 @@ struct stored_trial as_stored(const struct trial *trial, const struct step *step
 		.reason = trial->reason ?: "",
 		.pages = trial->pages ?: "",
 		.pages_as_asked = trial->pages_as_asked,
-		.kernel_error = trial->kernel_error			  ?:
-					trial->status == TRIAL_KERNEL_BUG ? trial->reason :
-									    "",
+		.kernel_error = trial->kernel_error ?:
+					(trial->status == TRIAL_KERNEL_BUG ? trial->reason : ""),
 	};
 }
 
@@ -78,8 +77,7 @@ static const char *prepare_machine(struct runner *r, const struct entry *entry)
 	if (entry->skip || r->skip || r->provided == entry)
 		return entry->skip ?: r->skip;
 	if (!restore_settings(false))
-		die(EXIT_UNMEASURED,
-		    "stopping, since settings that are still in force would distort the next points");
+		die("stopping, since settings that are still in force would distort the next points");
 
 	const char *skip = check_demand(&entry->demand, r->with.topology, r->with.folder);
 
@@ -91,9 +89,9 @@ static const char *prepare_machine(struct runner *r, const struct entry *entry)
 }
 
 /*
- * A counting guest runs much the same way every boot, so a periodic event that
- * falls just inside one kernel's window and outside the other's would pass for
- * a sure change.  Moving the window from boot to boot turns it into noise.
+ * Under --exact a guest runs almost identically every boot, so a periodic event that
+ * falls just inside one kernel's window and outside the other's would look like
+ * a real change.  Moving the window from boot to boot turns it into noise.
  */
 static void dither(struct trial *trial, const struct step *step, const char *boot)
 {
@@ -157,7 +155,7 @@ static void report_step(const struct runner *r, const struct step *step, const s
 		     format("%d%s", entry->workload->diagnose(why, sizeof(why)), why));
 	}
 	emit(r, CHANNEL_SAMPLES, sample_rows(&stored, &trial->metrics));
-	emit(r, CHANNEL_TRIAL, trial_row(&stored));
+	emit(r, CHANNEL_TRIAL, trial_row(stored));
 }
 
 static void describe_boot(struct runner *r)
@@ -166,17 +164,11 @@ static void describe_boot(struct runner *r)
 	struct facts facts = describe_machine(r->with.topology, r->with.folder);
 	const char *config = kernel_config();
 
-	for_each(entry, &r->plan->entries) {
-		const struct strings commands = entry_commands(entry);
-
-		describe_programs(&facts, join(&commands, " "));
-	}
-	for_each(probe, &probes) {
-		const bool begins = (*probe)->begin_run &&
-				    probe_applies(*probe, r->plan, PASS_TIME);
-
-		r->skip = (begins ? (*probe)->begin_run(&blank, &facts) : NULL) ?: r->skip;
-	}
+	for_each(entry, &r->plan->entries)
+		describe_programs(&facts, join(entry_commands(entry), " "));
+	for_each(probe, &probes)
+		if ((*probe)->begin_run && probe_applies(*probe, r->plan, PASS_TIME))
+			r->skip = (*probe)->begin_run(&blank, &facts) ?: r->skip;
 	emit(r, CHANNEL_FACTS, fact_rows(&facts));
 	if (config)
 		emit(r, CHANNEL_CONFIG, config);
@@ -211,8 +203,7 @@ void run_plan(const struct plan *plan, const struct position *from, const struct
 			struct trial trial = trial_on(topology, plan);
 
 			keep_privilege();
-			/* This returns in the snapshot from before the first point, with the new i.
-			 */
+			/* Resumes in the snapshot taken before the first point, but with this i. */
 			if (plan->exact && steps.at[i].pass == PASS_TIME &&
 			    !steps.at[i].entry->skip)
 				i = uplink_ask(CHANNEL_REWIND, format("%zu", i));

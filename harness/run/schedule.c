@@ -6,7 +6,7 @@
 #define UNBOUNDED_TIMEOUT 3600 /* for a program that we know nothing about */
 #define RACE_WINDOWS 8
 
-/* A rough machine: 196 threads were seen to take 1.5 s over 128 MiB each. */
+/* For estimates.  On a large host, 196 threads took 1.5 s to fault 128 MiB each. */
 #define BYTES_PER_SECOND_ALONE 1.3e9
 #define BYTES_PER_SECOND_IN_ALL 17e9
 #define HUGE_BYTES_PER_SECOND 5e9
@@ -19,7 +19,7 @@ const char *pass_name(const struct step *step)
 	return step->probe ? step->probe->own_pass : step->pass == PASS_TIME ? "time" : "latency";
 }
 
-/* A count would show even the cost of recording a time that is taken anyway. */
+/* Not under --exact, where adding to the histogram would itself be counted. */
 static bool latency_is_free(const struct plan *plan, const struct entry *entry)
 {
 	return entry->explain && entry->workload->flags & TIMES_OPS && !plan->exact;
@@ -30,7 +30,7 @@ static void add_passes(struct steps *steps, const struct plan *plan, const struc
 {
 	const bool explain = entry->explain && !entry->skip;
 
-	/* A check that asks for causes rests on the probes' passes alone. */
+	/* A check with `explain` runs only the probes' passes. */
 	if (!explain || !plan->check)
 		*push(steps) = (struct step){ entry, rep, PASS_TIME, NULL };
 	if (explain && !plan->check && !latency_is_free(plan, entry))
@@ -96,22 +96,21 @@ static double work_seconds(const struct plan *plan, const struct step *step)
 
 double step_seconds(const struct plan *plan, const struct step *step)
 {
-	return step->entry->skip ?
-		       0 :
-		       SECONDS_PER_TRIAL + step_window(plan, step) / 4 + work_seconds(plan, step);
+	if (step->entry->skip)
+		return 0;
+	return SECONDS_PER_TRIAL + step_window(plan, step) / 4 + work_seconds(plan, step);
 }
 
 /* A kernel may be many times slower than the estimate without having hung. */
 double step_timeout(const struct plan *plan, const struct step *step)
 {
+	const double window = step_window(plan, step), work = work_seconds(plan, step);
+
 	if (plan->timeout)
 		return plan->timeout;
 	if (step->entry->workload->flags & FOREIGN_PROGRAM)
 		return UNBOUNDED_TIMEOUT;
-	return fmax(DEFAULT_TIMEOUT, step->entry->skip ? 0 :
-							 2 * step_window(plan, step) +
-								 40 * (work_seconds(plan, step) -
-								       step_window(plan, step)));
+	return fmax(DEFAULT_TIMEOUT, step->entry->skip ? 0 : 2 * window + 40 * (work - window));
 }
 
 const char *plan_folder(const struct plan *plan)

@@ -4,7 +4,7 @@
 
 #define MIN_ROUNDS 2
 #define POINTS_PER_BOOT 10 /* that take as long as the boot itself */
-/* The default budget, if more than the testbed's.  The halves allow for a slow round. */
+/* The default budget is at least this many rounds; the extra half allows for a slow one. */
 #define BUDGET_ROUNDS 3.5
 #define EXACT_BUDGET_ROUNDS 6.5 /* small effects in a large table need the degrees of freedom */
 #define EXACT_MAX_BUDGET 480
@@ -12,7 +12,7 @@
 #define EXACT_SOFT_LIMIT 280
 #define LARGE_CHANGE 0.007
 #define WIDE_MARGIN 0.01
-#define WIDE_MARGIN_ROUNDS 3 /* the third halves an interval */
+#define WIDE_MARGIN_ROUNDS 3 /* a third boot halves an interval */
 #define ESTIMATE_SLACK 3     /* boots_needed is rough, so it may be this many times too high */
 
 /* Of the plan's cells: the folder may also hold points of an earlier command. */
@@ -44,7 +44,7 @@ static bool wants_more_boots(const struct cell *cell, unsigned int rounds, bool 
 	       (test->margin > WIDE_MARGIN && rounds < WIDE_MARGIN_ROUNDS);
 }
 
-/* Also updates campaign->settled: a count, unlike a time, does not depend on the other points. */
+/* Also sets campaign->settled.  Only counts may be left out: a time depends on what ran before. */
 static struct open_cells find_open_cells(struct campaign *campaign, unsigned int rounds,
 					 bool past_soft_limit)
 {
@@ -83,8 +83,7 @@ static bool is_answered(const struct open_cells *open, bool exact, unsigned int 
 
 	if (needed == UINT_MAX)
 		return true;
-	/* The question is whether anything is slower: once it is, timing stops by half the budget.
-	 */
+	/* Once something is slower, timed boots stop at half the budget. */
 	if (open->any_slower && needed > (exact ? rounds_left : rounds_left - rounds - 1))
 		return true;
 	if (rounds <= MIN_ROUNDS || open->tenfold_counter ||

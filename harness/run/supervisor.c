@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Supervising a trial: start a fresh process, open its gates, tell the probes, and leave no task.
- */
-#include <sys/mman.h>
+/* Supervises a trial: starts its process, opens its gates, notifies probes, kills what is left. */
 #include <sys/personality.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 
 #include "harness/run/run.h"
 #include "lib/shm.h"
@@ -24,12 +20,13 @@ struct supervisor {
 	double work_seen;
 };
 
-static bool stop(struct supervisor *s, enum trial_status status, const char *reason)
-{
-	s->trial->status = status;
-	s->trial->reason = reason;
-	return false;
-}
+/* Sets the trial's outcome, and yields false. */
+#define stop(s, outcome, ...)                             \
+	({                                                \
+		(s)->trial->reason = format(__VA_ARGS__); \
+		(s)->trial->status = (outcome);           \
+		false;                                    \
+	})
 
 static int create_shm(struct supervisor *s)
 {
@@ -54,7 +51,7 @@ static int create_shm(struct supervisor *s)
 		  header.latency * header.workers * sizeof(struct histogram);
 	if (ftruncate(fd, (off_t)s->size) ||
 	    (s->shm = mmap(NULL, s->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)) == MAP_FAILED)
-		die(EXIT_UNMEASURED, "no memory for a trial: %s", strerror(errno));
+		die("no memory for a trial: %m");
 
 	struct shm *shm = memcpy(s->shm, &header, sizeof(header));
 
@@ -80,12 +77,10 @@ static pid_t spawn_leader(int shm_fd)
 
 	const pid_t pid = fork();
 
-	if (pid) {
-		if (pid > 0)
-			setpgid(pid, pid);
+	if (pid >= 0)
+		setpgid(pid, pid); /* in both, since either may run first */
+	if (pid)
 		return pid;
-	}
-	setpgid(0, 0);
 	signal(SIGTERM, SIG_DFL);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
@@ -106,14 +101,13 @@ static bool still_running(struct supervisor *s)
 		return stop(s, TRIAL_FAILED, "interrupted");
 	waitid(P_PID, s->leader, &death, WEXITED | WNOHANG | WNOWAIT);
 	if (s->shm->ended)
-		return stop(s, s->shm->status, xstrdup(s->shm->reason));
+		return stop(s, s->shm->status, "%s", s->shm->reason);
 	if (death.si_pid && death.si_code == CLD_EXITED)
-		return stop(s, TRIAL_FAILED,
-			    format("the trial's process exited with status %d", death.si_status));
+		return stop(s, TRIAL_FAILED, "the trial's process exited with status %d",
+			    death.si_status);
 	if (death.si_pid)
-		return stop(s, TRIAL_FAILED,
-			    format("the trial's process was killed by signal %d (%s)",
-				   death.si_status, strsignal(death.si_status)));
+		return stop(s, TRIAL_FAILED, "the trial's process was killed by signal %d (%s)",
+			    death.si_status, strsignal(death.si_status));
 	return true;
 }
 
@@ -129,7 +123,7 @@ static double work_so_far(const struct shm *shm)
 	return sum;
 }
 
-/* A regression can make a trial dozens of times slower, and that is a result and no hang. */
+/* A regression can make a trial dozens of times slower.  That must not be taken for a hang. */
 static bool is_progressing(struct supervisor *s, unsigned int extensions)
 {
 	const double before = s->work_seen;
@@ -161,8 +155,8 @@ static bool await(struct supervisor *s, atomic_uint *word, unsigned int value, c
 			if (!is_progressing(s, extensions++))
 				return stop(
 					s, TRIAL_TIMED_OUT,
-					format("%s took over %.0f s; raise --timeout if it is only slow",
-					       stage, extensions * timeout));
+					"%s took over %.0f s; raise --timeout if it is only slow",
+					stage, extensions * timeout);
 			s->with->output->put(s->with->output->context, CHANNEL_OVERDUE, "");
 		}
 		poll_and_sleep(s, poll, word, seen, WAKE_NS);
@@ -205,7 +199,7 @@ static void supervise(struct supervisor *s)
 		return;
 	if (cgroup &&
 	    !privileged_write(format("%s/cgroup.procs", cgroup), format("%d", s->leader), false)) {
-		stop(s, TRIAL_SKIPPED, format("cannot enter %s: %s", cgroup, strerror(errno)));
+		stop(s, TRIAL_SKIPPED, "cannot enter %s: %m", cgroup);
 		return;
 	}
 	gate_open(start);
@@ -215,7 +209,7 @@ static void supervise(struct supervisor *s)
 	gate_open(start);
 	if (!await(s, &s->shm->ended, 1, "tearing down", NO_POLL))
 		return;
-	stop(s, s->shm->status, xstrdup(s->shm->reason));
+	stop(s, s->shm->status, "%s", s->shm->reason);
 	if (s->trial->status == TRIAL_OK)
 		summarize_trial(s->trial, s->shm);
 }
@@ -249,7 +243,7 @@ void run_trial(struct trial *trial, const struct supervision *with)
 
 	s.leader = spawn_leader(fd);
 	if (s.leader < 0) {
-		stop(&s, TRIAL_FAILED, format("cannot fork: %s", strerror(errno)));
+		stop(&s, TRIAL_FAILED, "cannot fork: %m");
 	} else {
 		supervise(&s);
 		trial->stuck = !kill_and_reap(&s);

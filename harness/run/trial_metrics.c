@@ -19,7 +19,7 @@ static void add_latencies(const struct trial *trial, struct shm *shm, struct met
 
 	for (unsigned int i = 0; i < shm->workers; i++)
 		histogram_merge(all, shm_histogram(shm, i));
-	/* A percentile needs a few operations beyond it to be more than the maximum. */
+	/* With under three operations beyond it, a percentile would only repeat the maximum. */
 	add_metric(metrics, "latency_p50", histogram_quantile(all, 0.5), unit);
 	add_metric(metrics, "latency_p99", all->count >= 300 ? histogram_quantile(all, 0.99) : NAN,
 		   unit);
@@ -56,16 +56,14 @@ static void check_pages(struct trial *trial, const struct shm *shm, const struct
 {
 	const struct point *point = &trial->entry->point;
 	const size_t size = shm->page_size_obtained;
-	const size_t asked = point->huge_size	       ? point->huge_size :
-			     point->pages == PAGES_THP ? page_table_span() :
-							 base_page;
+	const size_t asked = point->huge_size ?:
+				     (point->pages == PAGES_THP ? page_table_span() : base_page);
 	const double placed = sum->pages_seen ? 100.0 * sum->pages_placed / sum->pages_seen : NAN;
 
 	if (size) {
 		trial->pages = format("%s%s", format_size(size),
 				      shm->got_hugetlb ? " hugetlb" :
-				      size > base_page ? " THP" :
-							 "");
+							 (size > base_page ? " THP" : ""));
 		trial->pages_as_asked = point->pages == PAGES_DEFAULT || size == asked;
 		add_metric(&trial->metrics, "page_size", size, "bytes");
 	}
@@ -117,7 +115,7 @@ static void add_rates(const struct trial *trial, const struct shm *shm, const st
 	add_metric(metrics, "fairness", 100 * min / max, "%");
 }
 
-/* The guest's clock also runs while its CPU sleeps, so what was read from it is then no count. */
+/* The guest's clock also advances while it sleeps, and is then not an instruction count. */
 static const char *why_not_counted(const struct trial *trial, const struct shm *shm)
 {
 	if (isnan(trial->instructions))

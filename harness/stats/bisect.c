@@ -44,8 +44,6 @@ struct bisection bisect_verdict(const struct datasets *sides, const struct compa
 	const bool like_bad = share > 2.0 / 3 && good->test.verdict == SLOWER;
 	const bool like_good = share < 1.0 / 3 && bad->test.verdict == FASTER;
 
-	return (struct bisection){ like_bad  ? BISECT_BAD :
-				   like_good ? BISECT_GOOD :
-					       BISECT_SKIP,
+	return (struct bisection){ like_bad ? BISECT_BAD : (like_good ? BISECT_GOOD : BISECT_SKIP),
 				   gap, share };
 }

@@ -32,16 +32,11 @@ static bool is_less_fair(const struct cell *cell, int side)
 	return best < UNFAIR_PERCENT && UNFAIR_RATIO * best < range_of(cell, !side, "fairness").min;
 }
 
-/* What the machine does anyway, at a steady rate, moves per operation by exactly the slowdown. */
+/* An event with a steady rate per second changes per operation by exactly the slowdown. */
 static bool is_background(const struct search *s, double from, double to)
 {
 	return fabs(log(to / from / s->slowdown)) < log(MIN_RATIO) &&
 	       fmin(from, to) / s->op_ns * 1e9 < BACKGROUND_EVENTS_PER_SECOND;
-}
-
-static bool repeats_another(const char *metric)
-{
-	return same(metric, "vmstat.pgfault") || same(metric, "vmstat.numa_local");
 }
 
 static void add_if_moved(struct search *s, const struct cell *cell, const struct series *series)
@@ -75,7 +70,8 @@ static void add_if_moved(struct search *s, const struct cell *cell, const struct
 		if (explains_time)
 			ADD(times, CAUSE_TIME, distance);
 	} else if (same(series->unit, "1/op") && !starts_with(metric, "lock_") &&
-		   !repeats_another(metric)) {
+		   !same(metric, "vmstat.pgfault") && !same(metric, "vmstat.numa_local")) {
+		/* Those two only repeat "faults". */
 		if (ratio > log(MIN_RATIO) && !is_background(s, a.mean, b.mean) &&
 		    !(distance * s->operations < MIN_EVENTS_PER_TRIAL))
 			ADD(counters, CAUSE_EVENTS, ratio);
@@ -111,8 +107,8 @@ static double profile_samples(const struct cell *cell, int side)
 struct causes find_causes(const struct cell *cell)
 {
 	const double op_ns[2] = { ns_per_operation(cell, 0), ns_per_operation(cell, 1) };
-	const char *pages[2] = { join(&cell->records[0]->pages_obtained, " "),
-				 join(&cell->records[1]->pages_obtained, " ") };
+	const char *pages[2] = { join(cell->records[0]->pages_obtained, " "),
+				 join(cell->records[1]->pages_obtained, " ") };
 	const bool pages_differ = *pages[0] && *pages[1] && !same(pages[0], pages[1]);
 	struct search s = {
 		.op_ns = fmin(op_ns[0], op_ns[1]),
@@ -159,7 +155,7 @@ bool has_tenfold_counter(const struct cell *cell, int side)
 		const struct series *series = &data->series.at[*index],
 				    *peer = series_on(cell, !side, series->metric);
 
-		/* One trial of each side rules out nearly all, and quickly. */
+		/* Comparing the first trials rules out most series cheaply. */
 		if (!same(series->unit, "1/op") || starts_with(series->metric, "lock_") ||
 		    !is_tenfold(series->values.at[0].value, peer ? peer->values.at[0].value : 0))
 			continue;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Questions about one cell. */
+/* Properties of a cell, and the ranking of cells. */
 #include "harness/stats/stats.h"
 
 const struct dataset *side_of(const struct cell *cell, int side)
@@ -86,7 +86,7 @@ bool fails_only_on_other(const struct cell *cell)
 	       other->failure_status != TRIAL_SKIPPED;
 }
 
-/* Large, or a finding if it were the only cell. */
+/* Unresolved, but large, or significant before the correction for the whole table. */
 bool is_suspect(const struct cell *cell)
 {
 	const struct test *test = &cell->test;
@@ -94,4 +94,41 @@ bool is_suspect(const struct cell *cell)
 
 	return test->verdict == UNRESOLVED && ((size > test->margin && size > smallest) ||
 					       (!cell->percentile && size > 2 * smallest));
+}
+
+/* A finding ranks by the near end of its interval, and an unresolved cell by its loss. */
+static double importance(const struct cell *cell)
+{
+	const struct test *test = &cell->test;
+
+	if (test->verdict != UNRESOLVED)
+		return fabs(test->change) - test->margin;
+	return -test->change * cell->thresholds.better;
+}
+
+/* Within a verdict, rates come before percentiles. */
+static int by_importance(const void *a, const void *b)
+{
+	static const int rank[] = {
+		[FASTER] = 1, [UNRESOLVED] = 2, [SAME] = 3, [INCOMPARABLE] = 4
+	};
+	const struct cell *x = *(const struct cell *const *)a, *y = *(const struct cell *const *)b;
+
+	if (x->test.verdict != y->test.verdict)
+		return CMP(rank[x->test.verdict], rank[y->test.verdict]);
+	return CMP(x->percentile, y->percentile) ?:
+						   (CMP(importance(y), importance(x)) ?: CMP(x, y));
+}
+
+/* Of one pair, or of all if it is NULL. */
+struct cells ranked_cells(const struct comparison *comparison, const struct pair *pair,
+			  bool (*wanted)(const struct cell *))
+{
+	struct cells cells = { 0 };
+
+	for_each(cell, &comparison->cells)
+		if ((!pair || cell->pair == pair) && wanted(cell))
+			*push(&cells) = cell;
+	sort_list(&cells, by_importance);
+	return cells;
 }

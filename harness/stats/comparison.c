@@ -18,18 +18,12 @@
 #define SMALLEST_EFFECT 0.05
 #define SMALLEST_COUNTED_EFFECT 0.001
 
-/* The further out in the tail, the fewer operations decide the value. */
-static const struct {
-	const char *metric;
-	double noise;
-} percentiles[] = { { "latency_p50", 0.1 }, { "latency_p99", 0.2 }, { "latency_p999", 0.3 } };
-
+/* 10%, 20% and 30%: the further out in the tail, the fewer operations decide the value. */
 static double percentile_noise(const char *metric)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(percentiles); i++)
-		if (same(metric, percentiles[i].metric))
-			return percentiles[i].noise;
-	return 0;
+	if (same(metric, "latency_p50"))
+		return 0.1;
+	return same(metric, "latency_p99") ? 0.2 : same(metric, "latency_p999") ? 0.3 : 0;
 }
 
 static struct thresholds thresholds_for(const struct cell *cell,
@@ -39,16 +33,15 @@ static struct thresholds thresholds_for(const struct cell *cell,
 	const bool emulated = cell->pair->base->engine == ENGINE_EMULATION;
 	const bool counted = is_counted(cell);
 	const double task_factor = tasks && !emulated ? fmin(log(tasks) / log(MANY_TASKS), 1) : 1;
+	const double timed = NOISE_AT_ONE_TASK +
+			     task_factor * (NOISE_AT_MANY_TASKS - NOISE_AT_ONE_TASK);
 	struct thresholds thresholds = {
 		.smallest = counted && !cell->percentile ? SMALLEST_COUNTED_EFFECT :
 							   SMALLEST_EFFECT,
-		.assumed = counted ? NOISE_OF_COUNTS :
-				     NOISE_AT_ONE_TASK + task_factor * (NOISE_AT_MANY_TASKS -
-									NOISE_AT_ONE_TASK),
+		.assumed = counted ? NOISE_OF_COUNTS : timed,
 		.worst = counted ? WORST_NOISE_OF_COUNTS : NOISE_AT_MANY_TASKS,
 		.resolution = cell->percentile ? HISTOGRAM_RESOLUTION :
-			      counted	       ? NOISE_OF_COUNTS / 10 :
-						 1e-9,
+						 (counted ? NOISE_OF_COUNTS / 10 : 1e-9),
 		.sequential = cell->pair->other->sequential,
 		.same_spread = counted,
 		.tenfold = { !cell->percentile && has_tenfold_counter(cell, 0),
@@ -56,11 +49,10 @@ static struct thresholds thresholds_for(const struct cell *cell,
 		.better = direction_of(cell->unit),
 	};
 
-	/* A guest shares its processor, its caches and its memory's page tables with strangers. */
+	/* A virtual machine shares its processors and caches with other guests. */
 	if (!counted && cell->pair->base->virtual_machine)
-		thresholds.assumed = fmax(thresholds.assumed, cell->sides[0].trials > 2 ?
-								      NOISE_WHEN_VIRTUAL :
-								      NOISE_AT_MANY_TASKS);
+		thresholds.assumed = cell->sides[0].trials > 2 ? fmax(timed, NOISE_WHEN_VIRTUAL) :
+								 NOISE_AT_MANY_TASKS;
 	if (options->smallest_percent)
 		thresholds.smallest = options->smallest_percent / 100;
 	if (options->noise_percent)
@@ -77,11 +69,9 @@ static enum mismatch summarize_side(struct cell *cell, int side)
 	if (!series)
 		return NOT_MEASURED;
 
-	const double scale = !strcasecmp(series->unit, cell->unit) ?
-				     1 :
-				     seconds_per(series->unit) / seconds_per(cell->unit);
+	const double scale = unit_scale(series->unit, cell->unit);
 
-	if (!(scale > 0 && isfinite(scale)))
+	if (isnan(scale))
 		return UNITS_DIFFER;
 	cell->sides[side] = summarize(series, scale);
 	return cell->sides[side].boots ? COMPARABLE : NOT_POSITIVE;
@@ -99,10 +89,10 @@ static void fill_sides(struct cell *cell)
 	if (cell->records[cell->mismatch_side]->wrong_pages)
 		cell->mismatch = WRONG_PAGES;
 	else if (versions_of(cell).n > 1)
-		cell->mismatch = VERSIONS_DIFFER;
+		cell->mismatch = OTHER_VERSION;
 }
 
-/* Counters are evidence, not tests.  Someone else's metrics are judged if they have a direction. */
+/* Our counters are not tested.  Imported metrics are, if their unit says which way is better. */
 static void add_tested_metrics(struct facts *metrics, const struct dataset *data,
 			       const struct record *record)
 {
@@ -193,7 +183,7 @@ static int by_value(const void *a, const void *b)
 	return CMP(*(const double *)a, *(const double *)b);
 }
 
-/* In a table that is noisier than the worst we presume, a cell that looks quiet is only lucky. */
+/* The median boot spread of the table.  In a noisy table, a cell with little spread is chance. */
 static double typical_spread(const struct comparison *comparison, bool percentile)
 {
 	LIST(double) spreads = { 0 };
@@ -218,14 +208,12 @@ static void test_cells(struct comparison *comparison, const struct compare_optio
 	for_each(cell, &comparison->cells)
 		tested[cell->percentile] += !cell->mismatch;
 	for_each(cell, &comparison->cells) {
-		const double share = !tested[!cell->percentile] ? 1 :
-				     cell->percentile		? PERCENTILES_SHARE :
-								  1 - PERCENTILES_SHARE;
+		const double own = cell->percentile ? PERCENTILES_SHARE : 1 - PERCENTILES_SHARE;
+		const double share = tested[!cell->percentile] ? own : 1;
 
 		cell->test = (struct test){ INCOMPARABLE, NAN, NAN, NAN, NAN, false, false, 0 };
 		if (!cell->mismatch) {
-			with_pool(scratch)
-				cell->thresholds = thresholds_for(cell, options);
+			cell->thresholds = in_pool(scratch, thresholds_for(cell, options));
 			pool_clear(scratch);
 			cell->thresholds.alpha = TABLE_ALPHA * share / tested[cell->percentile];
 			cell->thresholds.worst = fmax(cell->thresholds.worst,
@@ -272,7 +260,7 @@ enum exit_status comparison_status(const struct comparison *comparison)
 		for_each(record, &(*side)->records)
 			measured |= !comparison->cells.n && record->passed;
 	}
-	return comparison->verdicts[SLOWER] ? EXIT_FINDING :
-	       measured && !failed	    ? EXIT_CLEAN :
-					      EXIT_UNMEASURED;
+	if (comparison->verdicts[SLOWER])
+		return EXIT_FINDING;
+	return measured && !failed ? EXIT_CLEAN : EXIT_UNMEASURED;
 }

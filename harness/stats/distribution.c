@@ -35,25 +35,24 @@ double t_tails(double t, double df)
 			   incomplete_beta(df / (df + t * t), df / 2, 0.5);
 }
 
-/* Bisection is slow and sure; a table asks the same few questions again and again. */
+/* By bisection, which is slow, so the results are cached. */
 double t_critical(double tails, double df)
 {
-	static struct answer {
-		double question[2], t;
-	} answers[8192];
-	const double question[2] = { tails, df };
-	struct answer *answer =
-		&answers[hash_bytes(question, sizeof(question)) % ARRAY_SIZE(answers)];
+	static struct cached {
+		double key[2], t;
+	} cache[8192];
+	const double key[2] = { tails, df };
+	struct cached *cached = &cache[hash_bytes(key, sizeof(key)) % ARRAY_SIZE(cache)];
 	double low = 1e-9, high = 1e18;
 
-	if (answer->question[0] == tails && answer->question[1] == df)
-		return answer->t;
+	if (cached->key[0] == tails && cached->key[1] == df)
+		return cached->t;
 	while (high > low * (1 + 1e-10)) {
 		const double middle = sqrt(low * high);
 
 		*(t_tails(middle, df) > tails ? &low : &high) = middle;
 	}
-	*answer = (struct answer){ { tails, df }, high };
+	*cached = (struct cached){ { tails, df }, high };
 	return high;
 }
 

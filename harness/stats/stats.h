@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From datasets to verdicts and causes: numbers in, numbers out.  docs/method.md has the formulas.
- */
+/* From datasets to verdicts and causes, as numbers only.  docs/method.md has the formulas. */
 #ifndef FAULTLINE_STATS_H
 #define FAULTLINE_STATS_H
 
@@ -26,10 +25,10 @@ struct thresholds {
 	double alpha;	   /* this cell's share of the table's false alarms */
 	double smallest;   /* the least effect of interest */
 	double assumed;	   /* boot noise, when a side has one boot */
-	double worst;	   /* the boot noise that a few boots are presumed to stay under */
+	double worst;	   /* an upper bound on the boot noise, for the normal test */
 	double resolution; /* of the measurement itself */
 	bool sequential;   /* the boots stopped when the verdicts were settled */
-	bool same_spread;  /* the noise is the measurement's, whichever the kernel */
+	bool same_spread;  /* both kernels are known to have the same variance */
 	bool tenfold[2];   /* a counter is many times higher on that side */
 	int better;	   /* +1 if higher is */
 };
@@ -43,10 +42,8 @@ struct test {
 	unsigned int boots_needed; /* further ones a side, if unresolved */
 };
 
-struct summary summarize(const struct series *series,
-			 double scale); /* boots is 0 if one is not above 0 */
-double boot_spread(const struct summary *base,
-		   const struct summary *other); /* NAN under two boots a side */
+struct summary summarize(const struct series *series, double scale); /* zero if a value is <= 0 */
+double boot_spread(const struct summary *base, const struct summary *other); /* NAN with one boot */
 struct test test_change(const struct summary *base, const struct summary *other,
 			const struct thresholds *thresholds);
 
@@ -57,14 +54,7 @@ struct pair {
 	bool exact;
 };
 
-enum mismatch {
-	COMPARABLE,
-	NOT_MEASURED,
-	UNITS_DIFFER,
-	NOT_POSITIVE,
-	WRONG_PAGES,
-	VERSIONS_DIFFER
-};
+enum mismatch { COMPARABLE, NOT_MEASURED, UNITS_DIFFER, NOT_POSITIVE, WRONG_PAGES, OTHER_VERSION };
 
 struct cell {
 	const struct pair *pair;
@@ -78,6 +68,9 @@ struct cell {
 	struct test test;
 	bool percentile;
 };
+
+DEFINE_LIST(cells, const struct cell *);
+struct comparison;
 
 struct range {
 	double mean, min, max; /* over trials; NAN if nothing is known */
@@ -94,6 +87,8 @@ bool is_counted(const struct cell *cell); /* in instructions */
 bool is_finding(const struct cell *cell);
 bool fails_only_on_other(const struct cell *cell);
 bool is_suspect(const struct cell *cell);
+struct cells ranked_cells(const struct comparison *comparison, const struct pair *pair,
+			  bool (*wanted)(const struct cell *));
 
 /* causes.c: what moved with a cell, the largest first */
 enum cause_kind {
@@ -139,12 +134,6 @@ struct comparison {
 struct comparison compare_datasets(const struct datasets *sides,
 				   const struct compare_options *options);
 enum exit_status comparison_status(const struct comparison *comparison);
-
-/* ranking.c */
-DEFINE_LIST(cells, const struct cell *);
-
-struct cells ranked_cells(const struct comparison *comparison, const struct pair *pair,
-			  bool (*wanted)(const struct cell *));
 
 /* bisect.c: the sides are good, bad and the kernel to judge */
 enum bisect_status { BISECT_GOOD = 0, BISECT_BAD = 1, BISECT_SKIP = 125 };

@@ -12,7 +12,7 @@ static int by_boot_and_value(const void *a, const void *b)
 	return CMP(x->boot, y->boot) ?: CMP(x->value, y->value);
 }
 
-/* Welford's step. */
+/* Welford's running mean and sum of squares. */
 static void accumulate(double value, unsigned int count, double *mean, double *squares)
 {
 	const double off = value - *mean;
@@ -49,9 +49,9 @@ struct summary summarize(const struct series *series, double scale)
 
 double boot_spread(const struct summary *base, const struct summary *other)
 {
-	return MIN(base->boots, other->boots) < 2 ?
-		       NAN :
-		       sqrt((base->between + other->between) / (base->boots + other->boots - 2));
+	if (MIN(base->boots, other->boots) < 2)
+		return NAN;
+	return sqrt((base->between + other->between) / (base->boots + other->boots - 2));
 }
 
 static double within_df(const struct summary *base, const struct summary *other)
@@ -61,12 +61,11 @@ static double within_df(const struct summary *base, const struct summary *other)
 
 static double trial_spread(const struct summary *base, const struct summary *other)
 {
-	return within_df(base, other) ?
-		       sqrt((base->within + other->within) / within_df(base, other)) :
-		       0;
+	return sqrt((base->within + other->within) / fmax(within_df(base, other), 1));
 }
 
-static double per_side(double base, double other)
+/* From one value's deviation to the standard error of a difference of means. */
+static double error_factor(double base, double other)
 {
 	return sqrt(1 / base + 1 / other);
 }
@@ -75,10 +74,10 @@ static double pooled_margin(const struct summary *base, const struct summary *ot
 			    double resolution, double tails)
 {
 	return t_critical(tails, base->boots + other->boots - 2) *
-	       fmax(boot_spread(base, other), resolution) * per_side(base->boots, other->boots);
+	       fmax(boot_spread(base, other), resolution) * error_factor(base->boots, other->boots);
 }
 
-/* Each of the pooled and Welch's tests is too bold in some layouts; the wider is in none. */
+/* With unequal boots or variances either the pooled or Welch's interval can be too narrow. */
 static double t_margin(const struct summary *base, const struct summary *other, double resolution,
 		       double tails)
 {
@@ -96,15 +95,15 @@ static double alpha_at(const struct thresholds *thresholds, double boots)
 	return thresholds->alpha * (thresholds->sequential ? 2 / (boots * (boots + 1)) : 1);
 }
 
-/* A few boots say little of their spread, but an effect beyond any boot noise needs no more. */
+/* A normal test against an upper bound on the noise, so that two boots show a large effect. */
 static double worst_case_margin(double noise, const struct thresholds *thresholds, double alpha)
 {
 	return normal_critical(alpha * (1 - MEASURED_SHARE)) * fmax(noise, thresholds->worst);
 }
 
 /*
- * The correction is for picking a cell by its timing.  One that a counter has
- * picked, boot after boot and on the slower side, stands on its own interval.
+ * The correction allows for choosing a cell by its timing.  A cell with a tenfold
+ * counter on its slower side was chosen independently of that, and needs none.
  */
 static bool skips_correction(const struct test *test, const struct thresholds *thresholds)
 {
@@ -125,7 +124,7 @@ static void measure_noise(struct test *test, const struct summary *base,
 		fmin((base->boots == other->boots ? pooled_margin : t_margin)(
 			     base, other, thresholds->resolution, alpha * MEASURED_SHARE),
 		     worst_case_margin(largest, thresholds, alpha) *
-			     per_side(base->boots, other->boots));
+			     error_factor(base->boots, other->boots));
 	test->margin = fmin((thresholds->same_spread && base->boots == other->boots ?
 				     pooled_margin :
 				     t_margin)(base, other, thresholds->resolution, INTERVAL_TAILS),
@@ -133,7 +132,7 @@ static void measure_noise(struct test *test, const struct summary *base,
 	if (skips_correction(test, thresholds) && fabs(test->change) <= test->table_margin) {
 		test->margin = fmin(test->margin, normal_critical(INTERVAL_TAILS) *
 							  fmax(largest, thresholds->worst) *
-							  per_side(base->boots, other->boots));
+							  error_factor(base->boots, other->boots));
 		test->uncorrected = fabs(test->change) > test->margin;
 	}
 }
@@ -142,20 +141,18 @@ static double assumed_margin(double noise, const struct summary *base, const str
 			     double tails)
 {
 	const double df = within_df(base, other);
-	const double of_trials = df ? t_critical(tails, df) * trial_spread(base, other) *
-						 per_side(base->trials, other->trials) :
-				      0;
+	const double of_trials = trial_spread(base, other) *
+				 error_factor(base->trials, other->trials);
 
-	return fmax(normal_critical(tails) * noise * per_side(base->boots, other->boots),
-		    of_trials);
+	return fmax(normal_critical(tails) * noise * error_factor(base->boots, other->boots),
+		    df ? t_critical(tails, df) * of_trials : 0);
 }
 
 static void assume_noise(struct test *test, const struct summary *base, const struct summary *other,
 			 const struct thresholds *thresholds)
 {
 	const unsigned int boots = MAX(base->boots, other->boots);
-	const double of_boots = boots > 1 ? sqrt((base->between + other->between) / (boots - 1)) :
-					    0;
+	const double of_boots = sqrt((base->between + other->between) / fmax(boots - 1, 1));
 
 	test->provisional = true;
 	test->noise = fmax(fmax(thresholds->assumed, trial_spread(base, other)),
@@ -170,16 +167,14 @@ static unsigned int boots_to_settle(const struct test *test, const struct thresh
 {
 	for (unsigned int more = 1; more < MANY_BOOTS; more += 1 + more / 8) {
 		const double n = have + more, alpha = alpha_at(thresholds, n),
-			     spread = test->noise * per_side(n, n);
+			     spread = test->noise * error_factor(n, n);
 		const double own_margin = t_critical(INTERVAL_TAILS, 2 * n - 2) * spread;
-		const double to_call =
-			skips_correction(test, thresholds) ?
-				own_margin :
-				fmin(t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
-				     worst_case_margin(test->noise, thresholds, alpha) *
-					     per_side(n, n));
+		const double table_margin = fmin(
+			t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
+			worst_case_margin(test->noise, thresholds, alpha) * error_factor(n, n));
 
-		if (fabs(test->change) > to_call ||
+		if (fabs(test->change) >
+			    (skips_correction(test, thresholds) ? own_margin : table_margin) ||
 		    fabs(test->change) + own_margin < thresholds->smallest)
 			return more;
 	}

@@ -20,7 +20,7 @@ static bool append(struct appended *to, const char *folder, enum stored_file fil
 	return to->fd >= 0 && write_all(to->fd, text, strlen(text));
 }
 
-/* On a full disk, takes back what did not fit, so that the files stay whole. */
+/* After a failed write, truncates the files to their old sizes so that no half row remains. */
 static void commit(const struct appended *parts, size_t count, bool written)
 {
 	for (size_t i = 0; written && i < count; i++)
@@ -36,8 +36,7 @@ static void commit(const struct appended *parts, size_t count, bool written)
 		close(parts[i].fd);
 	}
 	if (!written)
-		die(EXIT_UNMEASURED,
-		    "cannot write %s: %s; finished trials are kept, and the same command resumes",
+		die("cannot write %s: %s; finished trials are kept, and the same command resumes",
 		    parts[count - 1].path, strerror(cause));
 }
 
@@ -73,7 +72,7 @@ void store_repair(const char *folder)
 		while (next_row(&reader))
 			;
 		if (reader.cut_short && truncate(path, newline ? newline + 1 - text.text : 0))
-			die(EXIT_UNMEASURED, "cannot repair %s: %s", path, strerror(errno));
+			die("cannot repair %s: %m", path);
 		if (!reader.cut_short && newline != text.text + text.len - 1)
 			store_append(folder, file, "\n");
 		xfree(text.text);
@@ -88,8 +87,7 @@ static const char *crash_log(const char *folder, unsigned int number)
 void store_emulator_crash(const char *folder, unsigned int number)
 {
 	if (rename(format("%s/console.log", folder), crash_log(folder, number)))
-		die(EXIT_UNMEASURED, "cannot write %s: %s", crash_log(folder, number),
-		    strerror(errno));
+		die("cannot write %s: %m", crash_log(folder, number));
 	for (enum stored_file file = 0; file <= KERNEL_LOG_FILE; file++)
 		unlink(stored_path(folder, file));
 }

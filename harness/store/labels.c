@@ -4,10 +4,9 @@
 
 struct strings boot_folders(const char *label_folder)
 {
-	const struct strings names = list_folder(label_folder);
 	struct strings boots = { 0 };
 
-	for_each(name, &names)
+	for_each_in(name, list_folder(label_folder))
 		if (is_boot_folder(format("%s/%s", label_folder, *name)))
 			strings_addf(&boots, "%s/%s", label_folder, *name);
 	return boots;
@@ -20,14 +19,11 @@ struct dated {
 
 static struct dated date_label(const char *label_folder)
 {
-	const struct strings boots = boot_folders(label_folder);
 	struct dated label = { INFINITY, 0, label_folder };
 
-	for_each(boot, &boots) {
-		const struct facts facts = read_facts(*boot);
-
+	for_each_in(boot, boot_folders(label_folder)) {
 		/* `ab` boots in turns, so it also records a time that gives the kernels' order. */
-		for_each(item, &facts) {
+		for_each_in(item, read_facts(*boot)) {
 			if (same(item->key, "started") || same(item->key, "position")) {
 				label.first = fmin(label.first, strtod(item->value, NULL));
 				label.last = fmax(label.last, strtod(item->value, NULL));
@@ -51,14 +47,13 @@ static int by_latest_run(const void *a, const void *b)
 	return CMP(y->last, x->last) ?: by_first_run(b, a);
 }
 
-/* Going back to the first kernel for another boot must not make it the other side. */
+/* Sorted by first run, so that booting the base kernel again leaves it the base. */
 struct strings label_folders(const char *results_folder, size_t max)
 {
-	const struct strings names = list_folder(results_folder);
 	LIST(struct dated) labels = { 0 };
 	struct strings paths = { 0 };
 
-	for_each(name, &names)
+	for_each_in(name, list_folder(results_folder))
 		if (boot_folders(format("%s/%s", results_folder, *name)).n)
 			*push(&labels) = date_label(format("%s/%s", results_folder, *name));
 	sort_list(&labels, by_latest_run);

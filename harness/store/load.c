@@ -46,34 +46,31 @@ static void load_samples(struct dataset *data, const char *folder, size_t boot, 
 	note_cut_row(data, &reader);
 }
 
-static void load_trial(struct dataset *data, const struct stored_trial *trial, size_t boot)
+static void load_trial(struct dataset *data, struct reader *reader, size_t boot)
 {
-	const size_t index = add_record(data, &trial->key);
+	const struct stored_trial trial = take_trial(reader);
+	const size_t index = add_record(data, &trial.key);
 	struct record *record = &data->records.at[index];
-	const char *reason = printable(trial->reason), *error = printable(trial->kernel_error);
-	const bool ok = trial->status == TRIAL_OK, timed = same(trial->pass, "time");
+	const char *reason = printable(trial.reason), *error = printable(trial.kernel_error);
+	const bool hang = starts_with(error, HANG), known = ends_with(error, NO_FIX_YET);
+	const bool ok = trial.status == TRIAL_OK, timed = same(trial.pass, "time");
 
 	if (*error)
-		*push(&data->incidents) = (struct incident){ index,
-							     boot,
-							     error,
-							     !ok,
-							     starts_with(error, HANG),
-							     ends_with(error, NO_FIX_YET) };
+		*push(&data->incidents) = (struct incident){ index, boot, error, !ok, hang, known };
 	if (!ok && !timed)
 		strings_add_new(&record->unexplained,
-				format("%s: %s", printable(trial->pass), reason));
-	if (!ok && timed && !(record->failure && trial->status == TRIAL_SKIPPED)) {
+				format("%s: %s", printable(trial.pass), reason));
+	if (!ok && timed && !(record->failure && trial.status == TRIAL_SKIPPED)) {
 		record->failure = reason;
-		record->failure_status = trial->status;
+		record->failure_status = trial.status;
 	}
 	if (!ok || !timed)
 		return;
 	record->passed++;
-	strings_add_new(&record->versions, printable(trial->version));
-	if (*trial->pages)
-		strings_add_new(&record->pages_obtained, printable(trial->pages));
-	if (!trial->pages_as_asked)
+	strings_add_new(&record->versions, printable(trial.version));
+	if (*trial.pages)
+		strings_add_new(&record->pages_obtained, printable(trial.pages));
+	if (!trial.pages_as_asked)
 		record->wrong_pages = reason;
 	else if (*reason)
 		record->note = reason;
@@ -100,11 +97,8 @@ static void load_boot(struct dataset *data, const char *folder, importer *import
 
 	struct reader trials = open_stored(folder, TRIALS_FILE);
 
-	while (next_row(&trials)) {
-		const struct stored_trial trial = take_trial(&trials);
-
-		load_trial(data, &trial, boot);
-	}
+	while (next_row(&trials))
+		load_trial(data, &trials, boot);
 	note_cut_row(data, &trials);
 }
 
@@ -119,15 +113,15 @@ static void load_folder(struct dataset *data, const char *path, importer *import
 		if (!is_folder(format("%s/%s", path, names.at[i])))
 			import(data, format("%s/%s", path, names.at[i]), names.at[i], false);
 	if (!data->boots.n)
-		die(EXIT_USAGE,
-		    "no results in %s; give a label's folder, a boot's folder or a CSV file", path);
+		reject("no results in %s; give a label's folder, a boot's folder or a CSV file",
+		       path);
 }
 
 /* The facts that the statistics depend on, from their stored values. */
 static void decode_facts(struct dataset *data)
 {
-	const char *engine = dataset_fact(data, "engine"),
-		   *hypervisor = dataset_fact(data, "hypervisor");
+	const char *engine = dataset_fact(data, "engine");
+	const char *hypervisor = dataset_fact(data, "hypervisor");
 
 	if (same(engine, "QEMU emulation"))
 		data->engine = ENGINE_EMULATION;
@@ -149,18 +143,16 @@ struct dataset *load_dataset(const char *path, importer *import)
 		load_folder(data, path, import);
 	} else {
 		import(data, path, "", false);
-		name = ends_with(name, ".csv") || ends_with(name, ".txt") ?
-			       copy_text(name, strlen(name) - 4) :
-			       name;
+		if (ends_with(name, ".csv") || ends_with(name, ".txt"))
+			name = copy_text(name, strlen(name) - 4);
 	}
 	decode_facts(data);
 
 	/* A folder that was renamed goes by its new name. */
 	const char *label = dataset_fact(data, "label");
+	const bool renamed = !is_boot_folder(path) && !same(name, ".") &&
+			     !same(file_name_for(label), name);
 
-	data->label = *label && (is_boot_folder(path) || same(name, ".") ||
-				 same(file_name_for(label), name)) ?
-			      label :
-			      printable(name);
+	data->label = *label && !renamed ? label : printable(name);
 	return data;
 }

@@ -53,7 +53,7 @@ struct plan parse_plan(struct input input)
 		plan.folder = xstrdup(take_text(&reader));
 	}
 	if (!plan.entries.n)
-		die_at(input.path, 1, "this is no plan; use --new-plan");
+		reject_at(input.path, 1, "this is no plan; use --new-plan");
 	return plan;
 }
 

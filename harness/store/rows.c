@@ -37,16 +37,16 @@ static void start_row(struct buf *row, const struct stored_trial *trial)
 	csv_number(row, trial->rep);
 }
 
-const char *trial_row(const struct stored_trial *trial)
+const char *trial_row(struct stored_trial trial)
 {
 	struct buf row = { 0 };
 
-	start_row(&row, trial);
-	buf_printf(&row, "%s,%s,%s,", trial->pass, trial->version, status_names[trial->status]);
-	csv_text(&row, trial->reason);
-	csv_text(&row, trial->pages);
-	csv_text(&row, !*trial->pages ? "" : trial->pages_as_asked ? "yes" : "no");
-	csv_text(&row, trial->kernel_error);
+	start_row(&row, &trial);
+	buf_printf(&row, "%s,%s,%s,", trial.pass, trial.version, status_names[trial.status]);
+	csv_text(&row, trial.reason);
+	csv_text(&row, trial.pages);
+	csv_text(&row, !*trial.pages ? "" : trial.pages_as_asked ? "yes" : "no");
+	csv_text(&row, trial.kernel_error);
 	end_row(&row);
 	return row.text;
 }

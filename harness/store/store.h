@@ -19,7 +19,7 @@ struct reader {
 	bool cut_short; /* the last row was half written, and is left out */
 };
 
-#define reader_fail(reader, ...) die_at((reader)->input.path, (reader)->line, __VA_ARGS__)
+#define reader_fail(reader, ...) reject_at((reader)->input.path, (reader)->line, __VA_ARGS__)
 
 const char *stored_path(const char *folder, enum stored_file file);
 const char *stored_header(enum stored_file file);
@@ -45,7 +45,7 @@ struct stored_trial {
 void put_key(struct buf *row, const struct point_key *key);
 struct point_key take_key(struct reader *reader);
 void end_row(struct buf *row);
-const char *trial_row(const struct stored_trial *trial);
+const char *trial_row(struct stored_trial trial);
 struct stored_trial take_trial(struct reader *reader);
 const char *sample_rows(const struct stored_trial *trial, const struct metrics *metrics);
 const char *fact_rows(const struct facts *facts);

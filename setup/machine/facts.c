@@ -6,15 +6,17 @@
 
 #include "setup/machine/machine.h"
 
+#define CLOCKS "/sys/devices/system/clocksource/clocksource0"
+
 const char *kernel_config(void)
 {
-	const struct strings unzip = command("gzip", "-dc", "/proc/config.gz", NULL);
+
 	struct buf config = { 0 };
 	struct utsname system;
 
 	uname(&system);
-	if (exists("/proc/config.gz") && find_program("gzip") &&
-	    run_child(&unzip, NULL, &config) == 0)
+	if (exists("/proc/config.gz") &&
+	    !run_child(string_list("gzip", "-dc", "/proc/config.gz"), NULL, &config))
 		return config.text;
 	return read_file(format("/boot/config-%s", system.release));
 }
@@ -22,22 +24,17 @@ const char *kernel_config(void)
 /* The rest of the first line that starts with the key, past any padding and separator. */
 static const char *field(const char *text, const char *key)
 {
-	const char *line = text ? strstr(format("\n%s", text), format("\n%s", key)) : NULL;
+	const char *rest = text_after(format("\n%s", text ?: ""), format("\n%s", key));
 
-	if (!line)
-		return NULL;
-	line += 1 + strlen(key);
-	line += strspn(line, " \t:=\"");
-	return copy_text(line, strcspn(line, "\"\n"));
+	return rest ? text_before(rest + strspn(rest, " \t:=\""), "\"\n") : NULL;
 }
 
 static const char *mitigations(void)
 {
 	const char *folder = "/sys/devices/system/cpu/vulnerabilities";
-	const struct strings names = list_folder(folder);
 	struct buf text = { 0 };
 
-	for_each(name, &names) {
+	for_each_in(name, list_folder(folder)) {
 		const char *state = read_line(format("%s/%s", folder, *name));
 
 		if (state && !same(state, "Not affected"))
@@ -48,10 +45,9 @@ static const char *mitigations(void)
 
 static const char *enabled_mthp(void)
 {
-	const struct strings names = list_folder(THP_FOLDER);
 	struct buf text = { 0 };
 
-	for_each(name, &names) {
+	for_each_in(name, list_folder(THP_FOLDER)) {
 		const char *state = read_setting(format(THP_FOLDER "/%s/enabled", *name),
 						 CHANGE_VALUE);
 
@@ -64,8 +60,7 @@ static const char *enabled_mthp(void)
 static const char *hypervisor(const char *cpuinfo)
 {
 	const char *vendor = read_line("/sys/class/dmi/id/sys_vendor");
-	const char *clocks =
-		read_line("/sys/devices/system/clocksource/clocksource0/available_clocksource");
+	const char *clocks = read_line(CLOCKS "/available_clocksource");
 
 	if (exists("/sys/hypervisor/type"))
 		return read_line("/sys/hypervisor/type");
@@ -79,8 +74,7 @@ static const char *hypervisor(const char *cpuinfo)
 /* For its first second a kernel calls the same clock tsc-early. */
 static const char *clock_source(void)
 {
-	const char *name =
-		read_line("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+	const char *name = read_line(CLOCKS "/current_clocksource");
 
 	return name ? replace_all(name, "-early", "") : NULL;
 }
@@ -109,11 +103,10 @@ static const char *filesystem_of(const char *folder)
 /* The share of free memory that lies in blocks too small for a huge page. */
 static const char *fragmentation(void)
 {
-	const char *text = read_file("/proc/buddyinfo");
-	const struct strings zones = split(text, "\n");
+
 	double small = 0, all = 0;
 
-	for_each(zone, &zones) {
+	for_each_in(zone, split(read_file("/proc/buddyinfo"), "\n")) {
 		const struct strings words = split(*zone, " ");
 
 		for (size_t order = 0; order + 4 < words.n; order++) {
@@ -126,15 +119,14 @@ static const char *fragmentation(void)
 	return all ? format("%.0f", 100 * small / all) : NULL;
 }
 
-/* A boot loader's way of naming the image is no part of what the kernel was told. */
+/* Without the words that the boot loader adds, which vary for the same kernel. */
 static const char *kernel_identity(const struct facts *facts)
 {
-	const struct strings words = split(fact(facts, "cmdline"), " ");
 	const unsigned long long build_id = hash_file("/sys/kernel/notes") ?: hash_bytes("", 0);
 	struct buf text = { 0 };
 
 	buf_printf(&text, "%s %llx", fact(facts, "version"), build_id);
-	for_each(word, &words)
+	for_each_in(word, split(fact(facts, "cmdline"), " "))
 		if (!starts_with(*word, "BOOT_IMAGE=") && !starts_with(*word, "initrd="))
 			buf_item(&text, " ", *word);
 	return hash_text(text.text);
@@ -142,8 +134,8 @@ static const char *kernel_identity(const struct facts *facts)
 
 static const char *vmstat_names(void)
 {
-	const char *text = read_file("/proc/vmstat");
-	const struct strings words = split(text, " \n");
+
+	const struct strings words = split(read_file("/proc/vmstat"), " \n");
 	struct buf names = { 0 };
 
 	for (size_t i = 0; i < words.n; i += 2)
@@ -176,10 +168,7 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 	add_fact(&facts, "kernel_id", kernel_identity(&facts));
 	add_fact(&facts, "boot_id", boot_id());
 	add_fact(&facts, "hostname", xstrdup(system.nodename));
-	add_fact(&facts, "user",
-		 getenv("SUDO_USER") ? getenv("SUDO_USER") :
-		 user		     ? xstrdup(user->pw_name) :
-				       NULL);
+	add_fact(&facts, "user", getenv("SUDO_USER") ?: (user ? xstrdup(user->pw_name) : NULL));
 	add_fact(&facts, "distribution", field(read_file("/etc/os-release"), "PRETTY_NAME"));
 	add_fact(&facts, "arch", xstrdup(system.machine));
 	add_fact(&facts, "cpu_model", field(cpuinfo, "model name"));
@@ -198,7 +187,7 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 	add_fact(&facts, "mitigations", mitigations());
 	add_fact(&facts, "folder", folder);
 	add_fact(&facts, "filesystem", filesystem_of(folder));
-	add_fact(&facts, "uptime_s", uptime ? copy_text(uptime, strcspn(uptime, ". ")) : NULL);
+	add_fact(&facts, "uptime_s", uptime ? text_before(uptime, ". ") : NULL);
 	add_fact(&facts, "fragmented_pct", fragmentation());
 	add_fact(&facts, "vmstat_counters", vmstat_names());
 	add_fact(&facts, "faultline", faultline_version);

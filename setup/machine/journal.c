@@ -3,14 +3,12 @@
  * Changes to the machine, and their undoing.
  *
  * The journal is a line with the boot's id, then tab-separated lines:
- *   KIND PATH OLD NEW   about to change
- *   got VALUE           what the change before read back as
- *   undone              the last change that was not yet undone now is
+ *   KIND PATH OLD NEW   a change that is about to be made
+ *   got VALUE           the value read back after it
+ *   undone              the latest change still in force has been reverted
  * Only root can write it, and anyone can read it, so whichever user runs next
  * finds what a killed run left.
  */
-#include <sys/file.h>
-
 #include "setup/machine/machine.h"
 
 #define JOURNAL "/run/faultline.journal"
@@ -23,16 +21,12 @@ struct change {
 	bool read_back;
 };
 
-struct changes {
-	struct change *at;
-	size_t n;
-};
+DEFINE_LIST(changes, struct change);
 
 const char *boot_id(void)
 {
-	const char *id = read_line("/proc/sys/kernel/random/boot_id");
-
-	return id ?: format("%ld", number_after(read_file("/proc/stat"), "btime "));
+	return read_line("/proc/sys/kernel/random/boot_id") ?:
+		       format("%ld", number_after(read_file("/proc/stat"), "btime "));
 }
 
 /* Any user can lock this file, it is on every system, and it cannot go stale. */
@@ -45,8 +39,7 @@ void lock_machine(void)
 	/* A killed run's last child holds the lock for a moment longer. */
 	for (int tries = 0; flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK; tries++) {
 		if (tries == 20)
-			die(EXIT_UNMEASURED,
-			    "another faultline is already running on this machine; wait for it to end");
+			die("another faultline is already running on this machine; wait for it to end");
 		usleep(10000);
 	}
 }
@@ -54,13 +47,13 @@ void lock_machine(void)
 const char *read_setting(const char *path, enum change_kind kind)
 {
 	const char *text = read_line(path);
-	const char *chosen = text ? strchr(text, '[') : NULL;
+	const char *chosen = text_after(text, "[");
 
 	/* nr_hugepages reads with the surplus pages, but is written without them. */
 	if (text && kind == CHANGE_POOL)
 		return format("%ld", read_number(path) - read_number(format("%s/surplus_hugepages",
 									    folder_of(path))));
-	return chosen ? copy_text(chosen + 1, strcspn(chosen + 1, "]")) : text;
+	return chosen ? text_before(chosen, "]") : text;
 }
 
 static bool record(const char *line)
@@ -76,21 +69,18 @@ const char *change_setting(enum change_kind kind, const char *path, const char *
 	const char *old = kind == CHANGE_FOLDER ? "-" : read_setting(path, kind);
 
 	if (!old)
-		return format("cannot read %s: %s", path, strerror(errno));
+		return format("cannot read %s: %m", path);
+	if (!can_change_settings() && kind == CHANGE_FOLDER)
+		return format("needs root or sudo to create %s", path);
 	if (!can_change_settings())
-		return kind == CHANGE_FOLDER ?
-			       format("needs root or sudo to create %s", path) :
-			       format("needs root or sudo, or beforehand: echo %s >%s", value,
-				      path);
+		return format("needs root or sudo, or beforehand: echo %s >%s", value, path);
 	if (!record(format("%s\t%s\t%s\t%s\n", kind_names[kind], path, old, value)))
-		return format("cannot write the journal %s (%s), so %s stays as it is", JOURNAL,
-			      strerror(errno), path);
+		return format("cannot write the journal %s (%m), so %s stays as it is", JOURNAL,
+			      path);
 	if (kind == CHANGE_BLOCK)
 		return NULL;
 	if (kind == CHANGE_FOLDER)
-		return privileged_mkdir(path) ?
-			       NULL :
-			       format("cannot create %s: %s", path, strerror(errno));
+		return privileged_mkdir(path) ? NULL : format("cannot create %s: %m", path);
 
 	const char *error = privileged_write(path, value, false) ? NULL : strerror(errno);
 	const char *got = read_setting(path, kind);
@@ -113,11 +103,9 @@ static struct changes read_journal(void)
 
 	if (!text || !starts_with(text, format("%s\n", boot_id())))
 		return changes;
-	strrchr(text, '\n')[1] = '\0'; /* half a line announced nothing that was done */
+	strrchr(text, '\n')[1] = '\0'; /* a change is only made once its line is whole */
 
-	const struct strings lines = split(text, "\n");
-
-	for_each(line, &lines) {
+	for_each_in(line, split(text, "\n")) {
 		const struct strings field = split(*line, "\t");
 
 		for (size_t kind = 0; field.n == 4 && kind < ARRAY_SIZE(kind_names); kind++)
@@ -143,7 +131,7 @@ static bool unchanged_by_others(const struct change *change, const char *now)
 {
 	const long pages = strtol(now, NULL, 10);
 
-	/* Killed while the pool grew: it stopped somewhere on the way. */
+	/* A run that was killed while the pool grew left it between the two values. */
 	if (change->kind == CHANGE_POOL && !change->read_back)
 		return pages >= strtol(change->old, NULL, 10) &&
 		       pages <= strtol(change->new, NULL, 10);
@@ -183,8 +171,8 @@ static bool undo_all(bool verbose)
 
 	for (size_t i = changes.n; i--;) {
 		if (!undo(&changes.at[i], verbose)) {
-			say("Cannot restore %s: %s. Run `faultline restore` as root.",
-			    changes.at[i].path, strerror(errno));
+			say("Cannot restore %s: %m. Run `faultline restore` as root.",
+			    changes.at[i].path);
 			return false;
 		}
 		record("undone\n");

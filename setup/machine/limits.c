@@ -1,23 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* How much this process may use: memory, processes, CPU time and huge pages. */
 #include <mntent.h>
-#include <sys/resource.h>
 
 #include "setup/machine/machine.h"
 
 static bool has_word(const char *text, const char *word)
 {
-	const struct strings words = split(text, ", \n");
-
-	return strings_find(&words, word) >= 0;
+	return strings_find(split(text, ", \n"), word) >= 0;
 }
 
 static const char *own_cgroup(const char *controller)
 {
-	const char *text = read_file("/proc/self/cgroup");
-	const struct strings lines = split(text, "\n");
-
-	for_each(line, &lines) {
+	for_each_in(line, split(read_file("/proc/self/cgroup"), "\n")) {
 		const char *names = *line + strcspn(*line, ":") + 1;
 		const size_t len = strcspn(names, ":");
 
@@ -49,7 +43,7 @@ struct cgroup find_cgroup(const char *controller)
 	return found;
 }
 
-/* The least that `room` finds in our cgroup and those above it. */
+/* The minimum of `room` over our cgroup and its ancestors. */
 static double min_over_cgroups(const char *controller, double (*room)(const char *folder, bool v2))
 {
 	const struct cgroup cgroup = find_cgroup(controller);
@@ -108,13 +102,13 @@ static double pids_left(const char *folder, bool v2)
 
 long processes_available(void)
 {
-	static const char *const limits[] = { "pid_max", "threads-max" };
+
 	double min = fmin(min_over_cgroups("pids", pids_left), INT_MAX);
 	struct rlimit own;
 
-	for (size_t i = 0; i < ARRAY_SIZE(limits); i++)
-		if (number_in("/proc/sys/kernel", limits[i]) > 0)
-			min = fmin(min, number_in("/proc/sys/kernel", limits[i]));
+	for_each_in(name, string_list("pid_max", "threads-max"))
+		if (number_in("/proc/sys/kernel", *name) > 0)
+			min = fmin(min, number_in("/proc/sys/kernel", *name));
 	if (geteuid() && !getrlimit(RLIMIT_NPROC, &own))
 		min = fmin(min, own.rlim_cur);
 	return (long)min;
@@ -148,13 +142,13 @@ double cpu_quota(void)
 
 const char *pool_folder(size_t page_size, int node)
 {
-	const char *parent = node < 0 ? "/sys/kernel/mm" :
-					format("/sys/devices/system/node/node%d", node);
-
-	return format("%s/hugepages/hugepages-%zukB", parent, page_size / KIB);
+	if (node < 0)
+		return format(POOL_FOLDER, page_size / KIB);
+	return format("/sys/devices/system/node/node%d/hugepages/hugepages-%zukB", node,
+		      page_size / KIB);
 }
 
-/* Reservations belong to no node, so any node's free pages may be spoken for. */
+/* Reservations are not per node, so all of them count against each node's free pages. */
 long pool_spare_pages(size_t page_size, int node)
 {
 	const long spare = number_in(pool_folder(page_size, node), "free_hugepages") -

@@ -8,21 +8,18 @@
 #define OWN_MAPPINGS 1024
 #define USABLE_SHARE 0.9
 
-/* The bytes that the point touches on a node.  Node -1 stands for "wherever". */
+/* The bytes that the point touches on a node.  Node -1 gets those that may go anywhere. */
 static size_t bytes_on_node(const struct demand *d, const struct topology *topology, int node)
 {
 	const struct place *places = place_tasks(topology, &d->point, d->point.tasks);
+	const size_t page = d->point.pages == PAGES_HUGETLB ? d->point.huge_size : base_page;
 	double bytes = places[0].node == node ? d->needs.shared : 0;
 
 	if (topology->nodes.n == 1 && !exists("/sys/devices/system/node/node1"))
 		return node < 0 ? d->touched_bytes : 0;
 	/* Each task's interleaving may start on this node. */
 	if (d->point.numa == NUMA_INTERLEAVE)
-		return node < 0 ? 0 :
-				  d->touched_bytes / topology->nodes.n +
-					  d->point.tasks * (d->point.pages == PAGES_HUGETLB ?
-								    d->point.huge_size :
-								    base_page);
+		return node < 0 ? 0 : d->touched_bytes / topology->nodes.n + d->point.tasks * page;
 	for (unsigned int i = 0; i < d->point.tasks; i++)
 		bytes += places[i].node == node ? d->needs.each : 0;
 	return (size_t)fmin(bytes, d->touched_bytes);
@@ -30,9 +27,9 @@ static size_t bytes_on_node(const struct demand *d, const struct topology *topol
 
 static size_t spare_pool_bytes(const struct demand *d, int node)
 {
-	return d->point.pages == PAGES_HUGETLB ?
-		       pool_spare_pages(d->point.huge_size, node) * d->point.huge_size :
-		       0;
+	if (d->point.pages != PAGES_HUGETLB)
+		return 0;
+	return pool_spare_pages(d->point.huge_size, node) * d->point.huge_size;
 }
 
 static const char *check_memory(const struct demand *d, const struct topology *topology)
@@ -61,16 +58,17 @@ static const char *thp_switch(size_t size)
 
 static const char *check_page_size(const struct demand *d)
 {
-	if (d->point.pages == PAGES_HUGETLB && !is_folder(pool_folder(d->point.huge_size, -1)))
+	const size_t size = d->point.huge_size;
+
+	if (d->point.pages == PAGES_HUGETLB && !is_folder(pool_folder(size, -1)))
 		return format(
 			"this kernel has no %s hugetlb pages; `faultline doctor` lists the sizes for --pages",
-			format_size(d->point.huge_size));
-	if (d->point.pages == PAGES_THP &&
-	    !exists(d->point.huge_size ? thp_switch(d->point.huge_size) : THP_FOLDER "/enabled"))
-		return d->point.huge_size ?
-			       format("this kernel has no %s mTHP; it came with Linux 6.8",
-				      format_size(d->point.huge_size)) :
-			       "this kernel has no THP; build it with CONFIG_TRANSPARENT_HUGEPAGE";
+			format_size(size));
+	if (d->point.pages == PAGES_THP && size && !exists(thp_switch(size)))
+		return format("this kernel has no %s mTHP; it came with Linux 6.8",
+			      format_size(size));
+	if (d->point.pages == PAGES_THP && !size && !exists(THP_FOLDER "/enabled"))
+		return "this kernel has no THP; build it with CONFIG_TRANSPARENT_HUGEPAGE";
 	if (d->needs.surplus_huge && !journal_pending() && spare_pool_bytes(d, -1))
 		return "the hugetlb pool has free pages, so it would not grow; shrink it first";
 	return NULL;
@@ -98,8 +96,7 @@ const char *check_demand(const struct demand *d, const struct topology *topology
 			"needs %zu processes and the limit leaves %ld; raise ulimit -u or pids.max",
 			needs.processes, processes_available());
 	if (needs.disk && (access(folder, W_OK) || statvfs(folder, &disk)))
-		return format("cannot make files in %s: %s; choose another --dir", folder,
-			      strerror(errno));
+		return format("cannot make files in %s: %m; choose another --dir", folder);
 	if (needs.disk && disk.f_blocks && needs.disk > disk.f_bavail * disk.f_frsize)
 		return format("needs %s free in %s; choose another --dir", format_bytes(needs.disk),
 			      folder);
@@ -124,21 +121,17 @@ static const char *grow_pool(const struct demand *d, const struct topology *topo
 
 static const char *provide_pool(const struct demand *d, const struct topology *topology)
 {
-	const char *skip_reason = NULL;
-	const char *overcommit = format("%s/nr_overcommit_hugepages",
-					pool_folder(d->point.huge_size, -1));
+	const char *path = format("%s/nr_overcommit_hugepages",
+				  pool_folder(d->point.huge_size, -1));
+	const size_t surplus = d->needs.surplus_huge / d->point.huge_size;
+	const char *skip = NULL;
 
 	for_each(node, &topology->nodes)
-		if (!skip_reason)
-			skip_reason = grow_pool(d, topology, *node);
-	if (!skip_reason)
-		skip_reason = grow_pool(d, topology, -1);
-	if (!skip_reason && d->needs.surplus_huge)
-		skip_reason = change_setting(CHANGE_VALUE, overcommit,
-					     format("%zu", read_number(overcommit) +
-								   d->needs.surplus_huge /
-									   d->point.huge_size));
-	return skip_reason;
+		skip = skip ?: grow_pool(d, topology, *node);
+	skip = skip ?: grow_pool(d, topology, -1);
+	if (skip || !d->needs.surplus_huge)
+		return skip;
+	return change_setting(CHANGE_VALUE, path, format("%zu", read_number(path) + surplus));
 }
 
 /* MADV_HUGEPAGE takes the largest size that is enabled, so larger ones must be off. */
@@ -146,19 +139,18 @@ static const char *provide_thp(const struct demand *d)
 {
 	const size_t wanted = d->point.huge_size ?: page_table_span();
 	const char *global = read_setting(THP_FOLDER "/enabled", CHANGE_VALUE);
-	const char *skip_reason = NULL;
+	const char *skip = NULL;
 
-	for (size_t size = wanted; !skip_reason && size <= page_table_span(); size *= 2) {
+	for (size_t size = wanted; !skip && size <= page_table_span(); size *= 2) {
 		const bool own_switch = exists(thp_switch(size));
 		const char *path = own_switch ? thp_switch(size) : THP_FOLDER "/enabled";
 		const char *now = read_setting(path, CHANGE_VALUE);
 		const bool enabled = !same(same(now, "inherit") ? global : now, "never");
 
 		if (enabled != (size == wanted))
-			skip_reason = change_setting(CHANGE_VALUE, path,
-						     enabled ? "never" : "madvise");
+			skip = change_setting(CHANGE_VALUE, path, enabled ? "never" : "madvise");
 	}
-	return skip_reason;
+	return skip;
 }
 
 /* Under v2 a cgroup with tasks cannot have children with controllers, so start at the root. */
@@ -174,10 +166,10 @@ static const char *provide_cgroups(unsigned int depth, const char **leaf)
 			privileged_write(control, "+memory", false);
 		at = format("%s/faultline", at);
 
-		const char *skip_reason = change_setting(CHANGE_FOLDER, at, "-");
+		const char *skip = change_setting(CHANGE_FOLDER, at, "-");
 
-		if (skip_reason)
-			return skip_reason;
+		if (skip)
+			return skip;
 		if (!exists(format("%s/memory.stat", at)))
 			return format("needs the memory controller: echo +memory >%s", control);
 	}
@@ -185,25 +177,24 @@ static const char *provide_cgroups(unsigned int depth, const char **leaf)
 	return NULL;
 }
 
-/* Returns what stands in the way, or NULL.  Either way restore_settings() undoes it. */
+/* Even if it fails, restore_settings() has to undo what it did. */
 const char *provide(const struct demand *d, const struct topology *topology, const char **cgroup)
 {
 	const struct needs needs = d->needs;
-	const char *skip_reason = NULL;
+	const char *skip = NULL;
 
 	*cgroup = NULL;
 	if (d->point.pages == PAGES_HUGETLB)
-		skip_reason = provide_pool(d, topology);
+		skip = provide_pool(d, topology);
 	if (d->point.pages == PAGES_THP)
-		skip_reason = provide_thp(d);
-	if (!skip_reason && needs.mappings &&
+		skip = provide_thp(d);
+	if (!skip && needs.mappings &&
 	    (long)needs.mappings + OWN_MAPPINGS > read_number(MAX_MAP_COUNT))
-		skip_reason = change_setting(CHANGE_VALUE, MAX_MAP_COUNT,
-					     format("%zu", needs.mappings + OWN_MAPPINGS));
-	if (!skip_reason && d->common.cgroup_depth)
-		skip_reason = provide_cgroups(d->common.cgroup_depth, cgroup);
-	if (!skip_reason && needs.memory_block)
-		skip_reason = change_setting(CHANGE_BLOCK, format("%s/state", needs.memory_block),
-					     "-");
-	return skip_reason;
+		skip = change_setting(CHANGE_VALUE, MAX_MAP_COUNT,
+				      format("%zu", needs.mappings + OWN_MAPPINGS));
+	if (!skip && d->common.cgroup_depth)
+		skip = provide_cgroups(d->common.cgroup_depth, cgroup);
+	if (!skip && needs.memory_block)
+		skip = change_setting(CHANGE_BLOCK, format("%s/state", needs.memory_block), "-");
+	return skip;
 }

@@ -5,12 +5,6 @@
 
 #include "setup/machine/machine.h"
 
-/* hwloc drops nodes that we may not use, but keeps those without memory. */
-static bool has_memory(hwloc_obj_t node, bool any_has)
-{
-	return node->attr->numanode.local_memory || !any_has;
-}
-
 static int distance(const struct topology *topology, int from, int to)
 {
 	return to >= 0 && topology->real && numa_available() >= 0 ? numa_distance(from, to) : 0;
@@ -47,8 +41,9 @@ static void load_nodes(struct topology *topology, hwloc_topology_t machine)
 	const bool any_has = hwloc_get_root_obj(machine)->total_memory;
 	hwloc_obj_t node = NULL;
 
+	/* hwloc drops nodes that we may not use, but keeps those without memory. */
 	while ((node = hwloc_get_next_obj_by_type(machine, HWLOC_OBJ_NUMANODE, node)))
-		if (has_memory(node, any_has))
+		if (node->attr->numanode.local_memory || !any_has)
 			*push(&topology->nodes) = (int)node->os_index;
 }
 
@@ -83,20 +78,20 @@ void topology_load(struct topology *topology)
 	const bool plugins_hidden = !getenv("HWLOC_PLUGINS_PATH") &&
 				    !setenv("HWLOC_PLUGINS_PATH", "", 0);
 	if (hwloc_topology_init(&machine))
-		die(EXIT_UNMEASURED, "cannot start hwloc: %s", strerror(errno));
+		die("cannot start hwloc: %m");
 #if HWLOC_API_VERSION >= 0x20100
 	hwloc_topology_set_components(machine, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
 #endif
 	if (hwloc_topology_load(machine))
-		die(EXIT_UNMEASURED, "hwloc cannot read the topology: %s", strerror(errno));
-	if (plugins_hidden) /* from a program that --exec runs */
+		die("hwloc cannot read the topology: %m");
+	if (plugins_hidden) /* or a program that --exec runs would inherit it */
 		unsetenv("HWLOC_PLUGINS_PATH");
 	topology->real = hwloc_topology_is_thissystem(machine);
 	load_nodes(topology, machine);
 	load_cpus(topology, machine);
 	hwloc_topology_destroy(machine);
 	if (!topology->cpus.n || !topology->nodes.n)
-		die(EXIT_UNMEASURED, "hwloc finds no CPU or no memory that we may use");
+		die("hwloc finds no CPU or no memory that we may use");
 	for_each(cpu, &topology->cpus) {
 		topology->cores += !cpu->sibling;
 		topology->node_cores += !cpu->sibling && cpu->node == topology->cpus.at[0].node;
@@ -154,7 +149,7 @@ struct place *place_tasks(const struct topology *topology, const struct point *a
 			places[i].node = cpu->node;
 		if (at->numa == NUMA_REMOTE)
 			places[i].node = nearest_other(topology, cpu->node);
-		/* Memory is remote only to a task that stays away from it. */
+		/* An unpinned task could migrate to its memory, so it is kept on one node. */
 		if (at->numa == NUMA_REMOTE && !pinned)
 			places[i].cpu_node = cpu->node;
 	}
@@ -164,9 +159,8 @@ struct place *place_tasks(const struct topology *topology, const struct point *a
 struct cpu_counts usable_cpus(const struct topology *topology)
 {
 	/* Tasks beyond a cgroup's CPU quota would measure its throttling. */
-	const unsigned int cpus = (unsigned int)fmin(topology->cpus.n,
-						     topology->real ? fmax(floor(cpu_quota()), 1) :
-								      INFINITY);
+	const double quota = topology->real ? fmax(floor(cpu_quota()), 1) : INFINITY;
+	const unsigned int cpus = (unsigned int)fmin(topology->cpus.n, quota);
 
 	return (struct cpu_counts){ cpus, MIN(topology->cores, cpus),
 				    MIN(topology->node_cores, cpus) };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The testbed that is the running kernel.  The plan runs in this process. */
+/* The testbed of the running kernel.  The plan runs in this process. */
 #include "setup/testbed/testbed.h"
 
 static bool here_selected(const struct testbed_options *options)
@@ -10,7 +10,7 @@ static bool here_selected(const struct testbed_options *options)
 static void here_open(struct testbed *bed)
 {
 	if (bed->options.cpus || bed->options.memory || bed->options.nodes)
-		die(EXIT_USAGE, "--cpus, --memory and --nodes go with --kernel");
+		reject("--cpus, --memory and --nodes go with --kernel");
 	bed->counts = usable_cpus(&bed->topology);
 }
 

@@ -1,22 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The process, QEMU or ssh, through which another machine's results arrive. */
 #include <poll.h>
-#include <sys/wait.h>
 
 #include "setup/testbed/testbed.h"
 
-void open_link(struct link *link, const struct strings *argv, int input)
+void open_link(struct link *link, struct strings argv, int input)
 {
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC))
-		die(EXIT_UNMEASURED, "cannot make a pipe: %s", strerror(errno));
+		die("cannot make a pipe: %m");
 	/* QEMU drops a serial port's bytes when the pipe is full. */
 	fcntl(ends[0], F_SETPIPE_SZ, (int)MIB);
 	link->errors = memory_file("", 0);
 	link->pid = start_child(argv, (struct child_io){ input, ends[1], link->errors, NULL });
 	if (link->pid < 0)
-		die(EXIT_UNMEASURED, "cannot start %s: %s", argv->at[0], strerror(errno));
+		die("cannot start %s: %m", argv.at[0]);
 	link->output = ends[0];
 	close(ends[1]);
 	close(input);
@@ -33,7 +32,7 @@ static void close_link(struct link *link, double timeout)
 		kill(link->pid, SIGKILL);
 		wait_child(link->pid);
 	}
-	link->result.errors = trim(close_memory_file(link->errors));
+	link->result.errors = trim(close_memory_file(link->errors).text);
 	close(link->output);
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a machine with nothing installed needs to run faultline, or a user's program. */
 #include <link.h>
-#include <sys/stat.h>
 
 #include "setup/testbed/testbed.h"
 
@@ -40,15 +39,17 @@ static const char *source_of(const char *library, const struct loaded_objects *o
 										     library;
 }
 
-void pack_bundle(struct archive *archive)
+struct archive pack_bundle(void)
 {
 	const struct loaded_objects own = loaded_objects();
+	struct archive archive = { 0 };
 
-	archive_add_file(archive, "faultline", self_program());
+	archive_add_file(&archive, "faultline", self_program());
 	if (own.interpreter)
-		archive_add_file(archive, "ld.so", source_of(own.interpreter, &own));
+		archive_add_file(&archive, "ld.so", source_of(own.interpreter, &own));
 	for_each(library, &own.libraries)
-		archive_add_file(archive, base_name(*library), source_of(*library, &own));
+		archive_add_file(&archive, base_name(*library), source_of(*library, &own));
+	return archive;
 }
 
 /* A guest has no ld.so.cache, so each library is also linked from the default folders. */
@@ -63,40 +64,40 @@ static void pack_library(struct archive *archive, const char *path, const char *
 static const char *absolute(const char *path)
 {
 	char cwd[PATH_MAX];
-	const struct strings parts = split(
-		*path == '/' || !getcwd(cwd, sizeof(cwd)) ? path : format("%s/%s", cwd, path), "/");
+	const char *start = *path != '/' && getcwd(cwd, sizeof(cwd)) ? cwd : "";
 	struct strings kept = { 0 };
 
-	for_each(part, &parts) {
+	for_each_in(part, split(format("%s/%s", start, path), "/")) {
 		if (same(*part, ".."))
 			kept.n -= kept.n > 0;
 		else if (!same(*part, "."))
 			strings_add(&kept, *part);
 	}
-	return format("/%s", join(&kept, "/"));
+	return format("/%s", join(kept, "/"));
 }
 
-void pack_init(struct archive *archive)
+struct archive pack_init(void)
 {
 	const struct loaded_objects own = loaded_objects();
-	const char *path = getenv("PATH");
+	struct archive archive = { 0 };
 
-	archive_add_file(archive, "/init", self_program());
-	archive_add(archive, "/dev/console", S_IFCHR | 0600, (struct buf){ 0 });
+	archive_add_file(&archive, "/init", self_program());
+	archive_add(&archive, "/dev/console", S_IFCHR | 0600, (struct buf){ 0 });
 	if (own.interpreter)
-		pack_library(archive, own.interpreter, source_of(own.interpreter, &own));
+		pack_library(&archive, own.interpreter, source_of(own.interpreter, &own));
 	for_each(library, &own.libraries)
-		pack_library(archive, absolute(*library), source_of(*library, &own));
-	archive_add_text(archive, GUEST_FOLDER "/cwd", absolute("."));
-	archive_add_text(archive, GUEST_FOLDER "/path", format("%s:/bin", path ?: "/usr/bin"));
+		pack_library(&archive, absolute(*library), source_of(*library, &own));
+	archive_add_text(&archive, GUEST_FOLDER "/cwd", absolute("."));
+	archive_add_text(&archive, GUEST_FOLDER "/path",
+			 format("%s:/bin", getenv("PATH") ?: "/usr/bin"));
+	return archive;
 }
 
 struct archive with_job(const struct archive *files, const char *folder, const struct job *job)
 {
 	struct archive all = { 0 };
 
-	for_each(member, files)
-		*push(&all) = *member;
+	push_all(&all, *files);
 	archive_add_text(&all, format("%s/plan.csv", folder), job->plan_text);
 	archive_add_text(&all, format("%s/boot", folder), job->name);
 	return all;
@@ -108,7 +109,7 @@ static void pack_words(struct archive *archive, const char *text, unsigned int d
 
 static void pack_program(struct archive *archive, const char *path, unsigned int depth)
 {
-	const struct strings ldd = command("ldd", path, NULL);
+
 	const size_t before = archive->n;
 	struct buf listing = { 0 };
 
@@ -121,16 +122,14 @@ static void pack_program(struct archive *archive, const char *path, unsigned int
 	/* A script brings its interpreter, and the programs that it names. */
 	if (starts_with(text, "#!") && depth < 3)
 		pack_words(archive, text + 2, depth + 1);
-	if (!starts_with(text, "\177ELF") || run_child(&ldd, NULL, &listing))
+	if (!starts_with(text, "\177ELF") || run_child(string_list("ldd", path), NULL, &listing))
 		return;
 
-	const struct strings lines = split(listing.text, "\n");
-
-	for_each(line, &lines) {
+	for_each_in(line, split(listing.text, "\n")) {
 		const char *start = strchr(*line, '/'), *end = strstr(*line, " (0x");
 
 		if (strstr(*line, "not found"))
-			die(EXIT_USAGE, "%s lacks a library: %s", path, *line + 1);
+			reject("%s lacks a library: %s", path, *line + 1);
 		if (start && end > start)
 			pack_library(archive, absolute(copy_text(start, end - start)),
 				     copy_text(start, end - start));
@@ -139,30 +138,26 @@ static void pack_program(struct archive *archive, const char *path, unsigned int
 
 static void pack_words(struct archive *archive, const char *text, unsigned int depth)
 {
-	static const char *const virtual[] = { "/proc/", "/sys/", "/dev/" };
-	struct strings words = split(text, BETWEEN_WORDS);
-	const struct strings quoted = split(text, "'\"");
 
-	for_each(piece, &quoted) /* a path with spaces */
-		strings_add(&words, *piece);
+	struct strings words = split(text, BETWEEN_WORDS);
+
+	push_all(&words, split(text, "'\"")); /* paths with spaces */
 	for_each(word, &words) {
 		const char *program = find_program(*word), *path = absolute(program ?: *word);
 		struct stat info;
 		bool real = stat(path, &info) == 0 && S_ISREG(info.st_mode);
 
-		for (size_t i = 0; i < ARRAY_SIZE(virtual); i++)
-			real &= !starts_with(path, virtual[i]);
+		for_each_in(virtual, string_list("/proc/", "/sys/", "/dev/"))
+			real &= !starts_with(path, *virtual);
 		if (real && !access(path, R_OK))
 			pack_program(archive, path, depth);
 	}
 }
 
-/* So that a rebuilt program is not taken for a changed kernel. */
+/* Records each program's hash, so that a rebuilt one is not taken for a changed kernel. */
 void describe_programs(struct facts *facts, const char *shell_command)
 {
-	const struct strings words = split(shell_command, BETWEEN_WORDS);
-
-	for_each(word, &words) {
+	for_each_in(word, split(shell_command, BETWEEN_WORDS)) {
 		const char *key = format("program.%s", *word), *path = find_program(*word);
 		const unsigned long long hash = path && !*fact(facts, key) ? hash_file(path) : 0;
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The testbed that is a QEMU guest, sized to fit the plan. */
+/* The testbed of a QEMU guest, sized to fit the plan. */
 #include "setup/testbed/qemu.h"
 
 #define KERNEL_BYTES (192 * MIB) /* the kernel, the initramfs and slack */
@@ -19,25 +19,21 @@ static const char *qemu_check_kernel(const struct kernel *kernel)
 
 static void check_options(const struct testbed_options *options, bool wants_kvm)
 {
-	bool initrd = false;
-
 	for_each(kernel, &options->kernels)
-		initrd |= kernel->initrd != NULL;
-	if (options->ssh || options->boot_command || initrd)
-		die(EXIT_USAGE, "--ssh, --boot-command and --initrd go with --host");
+		if (options->ssh || options->boot_command || kernel->initrd)
+			reject("--ssh, --boot-command and --initrd go with --host");
 	if (wants_kvm && (options->exact || !kvm_works()))
-		die(EXIT_USAGE, "--accel kvm: %s; use tcg",
-		    options->exact ? "--exact needs emulation" :
-				     "no hardware virtualisation here, or no access to /dev/kvm");
+		reject("--accel kvm: %s; use tcg",
+		       options->exact ?
+			       "--exact needs emulation" :
+			       "no hardware virtualisation here, or no access to /dev/kvm");
 	if (!qemu_arch())
-		die(EXIT_UNMEASURED,
-		    "no guest is defined for this architecture; add it to setup/testbed/qemu_arch.c");
+		die("no guest is defined for this architecture; add it to setup/testbed/qemu_arch.c");
 	if (!find_program(qemu_program()))
-		die(EXIT_UNMEASURED,
-		    "%s is not installed; install QEMU (Debian: qemu-system; Fedora: qemu-kvm), or set QEMU=PROGRAM",
+		die("%s is not installed; install QEMU (Debian: qemu-system; Fedora: qemu-kvm), or set QEMU=PROGRAM",
 		    qemu_program());
 	if (options->exact && options->cpus > 1)
-		die(EXIT_USAGE, "--exact counts on one CPU; leave out --cpus");
+		reject("--exact counts on one CPU; leave out --cpus");
 }
 
 static void qemu_open(struct testbed *bed)
@@ -69,15 +65,15 @@ static size_t default_memory(const struct guest *guest, const struct requirement
 static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 {
 	struct guest *guest = bed->state;
-	/* Values of the results' format: store/load.c reads them back. */
+	/* These strings are stored in boot.csv, and harness/store/load.c decodes them. */
 	const char *engine = guest->exact ? "QEMU instruction counting" :
 			     guest->kvm	  ? "QEMU with KVM" :
 					    "QEMU emulation";
 
 	if (bed->options.memory > memory_available())
-		die(EXIT_USAGE, "--memory %s is more than the %s available",
-		    format_size(bed->options.memory), format_bytes(memory_available()));
-	pack_init(&guest->initramfs);
+		reject("--memory %s is more than the %s available",
+		       format_size(bed->options.memory), format_bytes(memory_available()));
+	guest->initramfs = pack_init();
 	for_each(text, &needed->commands)
 		pack_command(&guest->initramfs, *text);
 	guest->dimm = needed->memory_block;

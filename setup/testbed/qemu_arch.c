@@ -43,12 +43,10 @@ const char *qemu_program(void)
 /* /dev/kvm may exist in a virtual machine whose CPU cannot run another. */
 bool kvm_works(void)
 {
-	const char *cpuinfo = read_file("/proc/cpuinfo");
-	const char *flags = cpuinfo ? strstr(cpuinfo, "\nflags") : NULL;
-	const struct strings words =
-		split(flags ? copy_text(flags, strcspn(flags + 1, "\n") + 1) : "", " ");
 
-	if (flags && strings_find(&words, "vmx") < 0 && strings_find(&words, "svm") < 0)
+	const char *flags = text_after(read_file("/proc/cpuinfo"), "\nflags");
+
+	if (flags && !contains_any(format("%s ", text_before(flags, "\n")), " vmx ", " svm "))
 		return false;
 	return access("/dev/kvm", R_OK | W_OK) == 0;
 }

@@ -11,15 +11,14 @@ static void add_nodes(struct strings *argv, const struct guest *guest, size_t no
 					   guest->nodes > 2 ? guest->nodes - 1 : guest->nodes);
 
 	for (unsigned int node = 0; node < guest->nodes; node++) {
-		const char *cpus = node < with_cpus ?
-					   format(",cpus=%u-%u", node * guest->cpus / with_cpus,
-						  (node + 1) * guest->cpus / with_cpus - 1) :
-					   "";
+		const char *cpus = format_if(node < with_cpus, ",cpus=%u-%u",
+					     node * guest->cpus / with_cpus,
+					     (node + 1) * guest->cpus / with_cpus - 1);
 
-		command_add(argv, "-object",
-			    format("memory-backend-ram,id=node%u,size=%zuM", node, node_mib), NULL);
-		command_add(argv, "-numa",
-			    format("node,nodeid=%u,memdev=node%u%s", node, node, cpus), NULL);
+		strings_add_all(argv, "-object",
+				format("memory-backend-ram,id=node%u,size=%zuM", node, node_mib),
+				"-numa",
+				format("node,nodeid=%u,memdev=node%u%s", node, node, cpus));
 	}
 }
 
@@ -28,46 +27,43 @@ static void add_memory(struct strings *argv, const struct guest *guest)
 	const size_t node_mib = roundup(guest->memory / MIB / guest->nodes, 2),
 		     mib = node_mib * guest->nodes;
 
-	command_add(argv, "-m",
-		    format("%zuM%s", mib,
-			   guest->dimm ? format(",slots=1,maxmem=%zuM", mib + DIMM_MIB) : ""),
-		    NULL);
+	strings_add_all(argv, "-m",
+			format("%zuM%s", mib,
+			       format_if(guest->dimm, ",slots=1,maxmem=%zuM", mib + DIMM_MIB)));
 	if (guest->nodes > 1)
 		add_nodes(argv, guest, node_mib);
 	if (guest->dimm)
-		command_add(argv, "-object",
-			    format("memory-backend-ram,id=dimm,size=%dM", DIMM_MIB), "-device",
-			    "pc-dimm,memdev=dimm,node=1", NULL);
+		strings_add_all(argv, "-object",
+				format("memory-backend-ram,id=dimm,size=%dM", DIMM_MIB), "-device",
+				"pc-dimm,memdev=dimm,node=1");
 }
 
 struct strings qemu_command(const struct guest *guest, const struct kernel *kernel,
 			    const struct job *job)
 {
-	static const char *const own_cpus[] = { "maxcpus=", "nosmp", NULL };
+
 	const struct qemu_arch *arch = qemu_arch();
-	const struct archive files = with_job(&guest->initramfs, GUEST_FOLDER, job);
-	const struct buf cpio = archive_as_cpio(&files);
-	struct strings argv = command(qemu_program(), "-nodefaults", "-no-user-config", "-display",
-				      "none", "-no-reboot", NULL);
+	const struct buf cpio = archive_as_cpio(with_job(&guest->initramfs, GUEST_FOLDER, job));
+	struct strings argv = string_list(qemu_program(), "-nodefaults", "-no-user-config",
+					  "-display", "none", "-no-reboot");
 	struct buf append = { 0 };
 
-	command_add(&argv, "-machine", arch->machine, "-accel", guest->kvm ? "kvm" : "tcg", "-cpu",
-		    guest->kvm ? "host" : arch->emulated_cpu, NULL);
+	strings_add_all(&argv, "-machine", arch->machine, "-accel", guest->kvm ? "kvm" : "tcg",
+			"-cpu", guest->kvm ? "host" : arch->emulated_cpu);
 	/* A socket each, so that no cache is shared between nodes. */
-	command_add(&argv, "-smp",
-		    format("%u,%s=%u", guest->cpus, guest->nodes > 1 ? "sockets" : "cores",
-			   guest->cpus),
-		    NULL);
+	strings_add_all(&argv, "-smp",
+			format("%u,%s=%u", guest->cpus, guest->nodes > 1 ? "sockets" : "cores",
+			       guest->cpus));
 	add_memory(&argv, guest);
 	/* The guest does not see this drive.  Its overlay, an unlinked file, holds the snapshot. */
 	if (guest->exact)
-		command_add(&argv, "-icount", "shift=0,sleep=off", "-drive",
-			    "if=none,driver=null-co,snapshot=on", NULL);
-	command_add(&argv, "-chardev",
-		    format("file,id=console,path=%s", replace_all(job->console_log, ",", ",,")),
-		    "-serial", "chardev:console", NULL);
-	command_add(&argv, "-chardev", "stdio,id=results,signal=off", "-device",
-		    arch->results_device, NULL);
+		strings_add_all(&argv, "-icount", "shift=0,sleep=off", "-drive",
+				"if=none,driver=null-co,snapshot=on");
+	strings_add_all(&argv, "-chardev",
+			format("file,id=console,path=%s", replace_all(job->console_log, ",", ",,")),
+			"-serial", "chardev:console");
+	strings_add_all(&argv, "-chardev", "stdio,id=results,signal=off", "-device",
+			arch->results_device);
 
 	/* Level 5 shows warnings.  A panic reboots at once, and a reboot ends QEMU. */
 	buf_printf(&append, "console=%s loglevel=5 panic=-1", arch->console);
@@ -75,15 +71,15 @@ struct strings qemu_command(const struct guest *guest, const struct kernel *kern
 	buf_item(&append, " ", guest->kvm ? "" : "cryptomgr.notests");
 	buf_item(&append, " ", guest->kvm ? "" : arch->boot_options);
 	if (!guest->kvm && guest->cpus > 1 && arch->late_cpus &&
-	    !contains_any(kernel->append, own_cpus))
+	    !contains_any(kernel->append, "maxcpus=", "nosmp"))
 		buf_item(&append, " ", LATE_CPUS);
 	/* DAMON samples for ever, and one sample is 1% of a count. */
 	buf_item(&append, " ", guest->exact ? "damon_stat.enabled=0" : "");
 	buf_item(&append, " ", guest->dimm ? "memhp_default_state=offline" : "");
 	buf_item(&append, " ", kernel->append);
-	command_add(&argv, "-kernel", kernel->image, "-append", append.text, NULL);
+	strings_add_all(&argv, "-kernel", kernel->image, "-append", append.text);
 	/* In memory, so that nothing is left behind however we end. */
-	command_add(&argv, "-initrd",
-		    format("/proc/%d/fd/%d", getpid(), memory_file(cpio.text, cpio.len)), NULL);
+	strings_add_all(&argv, "-initrd",
+			format("/proc/%d/fd/%d", getpid(), memory_file(cpio.text, cpio.len)));
 	return argv;
 }

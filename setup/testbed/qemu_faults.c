@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Oopses that QEMU 7.2's x86 emulation gives a sound kernel, told by what no CPU would do. */
+/* Oopses that QEMU 7.2's x86 emulation causes in a correct kernel.  No real CPU shows these signs.
+ */
 #include "setup/testbed/qemu.h"
 
 #define RESERVED_EFLAGS 0xffc08028UL
@@ -12,23 +13,21 @@
  */
 static bool is_stale_int3(const char *log, const char *oops)
 {
-	static const char *const patched[] = { " 0f <", " 2e <", " 66 <", " c3 <",
-					       " e8 <", " e9 <", " eb <", NULL };
+
 	const char *code = strstr(oops, "Code: ");
 
 	return code && ends_with(copy_text(log, oops - log), "int3: 0000") &&
-	       contains_any(copy_text(code, strcspn(code, "\n")), patched);
+	       contains_any(text_before(code, "\n"), " 0f <", " 2e <", " 66 <", " c3 <", " e8 <",
+			    " e9 <", " eb <");
 }
 
 /*
  * cmpxchg16b can leave an earlier operand in the flags.  From Linux 6.5 SLUB jumps
- * on them, and an interrupt just then saves and restores the rubbish.
+ * on them, and an interrupt just then saves and restores the corrupt flags.
  */
 static bool has_impossible_flags(const char *oops)
 {
-	const char *key = "EFLAGS: ", *flags = strstr(oops, key);
-
-	return flags && strtoul(flags + strlen(key), NULL, 16) & RESERVED_EFLAGS;
+	return strtoul(text_after(oops, "EFLAGS: ") ?: "0", NULL, 16) & RESERVED_EFLAGS;
 }
 
 const char *emulator_fault(const char *log)

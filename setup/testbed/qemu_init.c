@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What init has to do in a QEMU guest before anything can be measured. */
 #include <sys/mount.h>
-#include <sys/stat.h>
 #include <termios.h>
 
 #include "setup/testbed/qemu.h"
@@ -17,12 +16,10 @@ static void mount_new(const char *type, const char *folder, const char *options)
 	mount(type, folder, type, 0, options);
 }
 
-/* The DIMM's memory is all that starts offline. */
+/* Only the DIMM's blocks start offline. */
 static void name_dimm(void)
 {
-	const struct strings blocks = list_folder("/sys/devices/system/memory");
-
-	for_each(name, &blocks) {
+	for_each_in(name, list_folder("/sys/devices/system/memory")) {
 		const char *block = format("/sys/devices/system/memory/%s", *name);
 		const char *state = read_line(format("%s/state", block));
 
@@ -34,7 +31,6 @@ static void name_dimm(void)
 static void start_late_cpus(void)
 {
 	const char *cmdline = read_file("/proc/cmdline"), *folder = "/sys/devices/system/cpu";
-	const struct strings names = list_folder(folder);
 
 	if (!cmdline || !strstr(cmdline, LATE_CPUS))
 		return;
@@ -45,11 +41,11 @@ static void start_late_cpus(void)
 	if (!spinner)
 		for (;;)
 			;
-	for_each(name, &names) {
+	for_each_in(name, list_folder(folder)) {
 		const char *online = format("%s/%s/online", folder, *name);
 
 		if (read_number(online) == 0 && !privileged_write(online, "1", false))
-			die(EXIT_UNMEASURED, "cannot start %s: %s", *name, strerror(errno));
+			die("cannot start %s: %m", *name);
 	}
 	if (spinner > 0 && kill(spinner, SIGKILL) == 0)
 		wait_child(spinner);
@@ -72,14 +68,13 @@ int prepare_guest(void)
 	setenv("TMPDIR", GUEST_SCRATCH, 1);
 	setenv("PATH", read_file(GUEST_FOLDER "/path"), 1);
 	if (!make_folders(cwd) || chdir(cwd))
-		say("Cannot enter %s: %s", cwd, strerror(errno));
+		say("Cannot enter %s: %m", cwd);
 
 	const char *port = exists("/proc/self") ? qemu_arch()->results_port : "/proc";
 	const int fd = open(port, O_RDWR | O_NOCTTY | O_CLOEXEC);
 
 	if (fd < 0 || tcgetattr(fd, &raw))
-		die(EXIT_UNMEASURED,
-		    "cannot use %s: the kernel needs CONFIG_PROC_FS, CONFIG_DEVTMPFS and CONFIG_SERIAL_8250 built in",
+		die("cannot use %s: the kernel needs CONFIG_PROC_FS, CONFIG_DEVTMPFS and CONFIG_SERIAL_8250 built in",
 		    port);
 	cfmakeraw(&raw);
 	raw.c_cc[VMIN] = 0; /* reads do not wait */
@@ -88,7 +83,7 @@ int prepare_guest(void)
 	return fd;
 }
 
-/* Whether one of these timers fell into a window would move its count by 0.1%. */
+/* One run of any of these timers would add 0.1% to a window's count. */
 void stop_periodic_work(void)
 {
 	privileged_write("/proc/sys/vm/stat_interval", "3600", false);

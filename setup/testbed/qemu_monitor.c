@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Answering a guest through QMP: to pause it, read its instruction count, and restore it. */
-#include <sys/socket.h>
-
 #include "setup/testbed/qemu.h"
 
 /* Returns the reply, or NULL if QEMU has exited.  Events and the greeting are skipped. */
@@ -15,8 +13,8 @@ static const char *execute(const struct guest *guest, const char *name, const ch
 		return NULL;
 	while (fgets(line, sizeof(line), guest->monitor)) {
 		if (starts_with(line, "{\"error\""))
-			die(EXIT_UNMEASURED, "QEMU refused %s, and --exact needs 5.2 or later: %s",
-			    name, trim(line));
+			die("QEMU refused %s, and --exact needs 5.2 or later: %s", name,
+			    trim(line));
 		if (starts_with(line, "{\"return\""))
 			return line;
 	}
@@ -29,10 +27,10 @@ void open_with_monitor(struct guest *guest, struct link *link, struct strings *a
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, input) ||
 	    socketpair(AF_UNIX, SOCK_STREAM, 0, monitor))
-		die(EXIT_UNMEASURED, "cannot make a socket: %s", strerror(errno));
-	command_add(argv, "-chardev", format("socket,id=monitor,fd=%d", monitor[1]), "-mon",
-		    "chardev=monitor,mode=control", NULL);
-	open_link(link, argv, input[1]);
+		die("cannot make a socket: %m");
+	strings_add_all(argv, "-chardev", format("socket,id=monitor,fd=%d", monitor[1]), "-mon",
+			"chardev=monitor,mode=control");
+	open_link(link, *argv, input[1]);
 	close(monitor[1]);
 	guest->input = input[0];
 	guest->monitor = fdopen(monitor[0], "r");
@@ -42,10 +40,8 @@ void open_with_monitor(struct guest *guest, struct link *link, struct strings *a
 
 static uint64_t read_icount(const struct guest *guest)
 {
-	const char *reply = execute(guest, "query-replay", ""), *key = "\"icount\":";
-	const char *count = reply ? strstr(reply, key) : NULL;
-
-	return count ? strtoull(count + strlen(key), NULL, 10) : 0;
+	return strtoull(text_after(execute(guest, "query-replay", ""), "\"icount\":") ?: "0", NULL,
+			10);
 }
 
 static void save_or_restore(struct guest *guest)
@@ -55,8 +51,7 @@ static void save_or_restore(struct guest *guest)
 				    format("\"command-line\": \"%s idle\"", verb));
 
 	if (reply && strstr(reply, "Error"))
-		die(EXIT_UNMEASURED,
-		    "QEMU's %s failed; it needs room for the guest's memory in $TMPDIR or /var/tmp: %s",
+		die("QEMU's %s failed; it needs room for the guest's memory in $TMPDIR or /var/tmp: %s",
 		    verb, trim(xstrdup(reply)));
 	guest->has_snapshot = true;
 }

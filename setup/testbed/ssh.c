@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The testbed that is a real machine, over ssh.  It needs a POSIX shell and tar; faultline is sent
- * each time. */
+/* The testbed of a real host, over ssh.  It needs sh and tar: faultline is sent each time. */
 #include "setup/testbed/testbed.h"
 
-/* The kernel ignores it, and it tells a later run where the host's own command line ends. */
+/* The kernel ignores this word.  It tells a later run where the host's own command line ends. */
 #define APPEND_MARK " faultline.append "
 #define SSH_FAILED 255
 #define AS_ROOT "export PATH=$PATH:/usr/sbin:/sbin; root=; [ \"$(id -u)\" = 0 ] || root='sudo -n'; "
+#define REQUIRE_IMAGE "[ -n \"$image\" ] || { echo $(ls /boot | sed -n s/^vmlinuz-//p); exit 1; }"
 
 struct host {
 	const char *name;
 	struct strings ssh;
 	const char *boot_command; /* NULL: kexec */
 	double boot_timeout;
-	const char *cmdline; /* its own, without what was appended */
+	const char *cmdline, *init_arguments; /* its own, without what was appended */
 	struct archive bundle;
 };
 
@@ -21,14 +21,13 @@ static struct strings ssh_command(const struct host *host, const char *script)
 {
 	struct strings argv = { 0 };
 
-	for_each(word, &host->ssh)
-		strings_add(&argv, *word);
+	push_all(&argv, host->ssh);
 	/* A connection does not survive a reboot, so none may be shared or waited on for ever. */
-	command_add(&argv, "-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=15", "-o",
-		    "ControlPath=none", "-o", "ServerAliveInterval=10", "-o",
-		    "ServerAliveCountMax=12", "-o", "LogLevel=ERROR", NULL);
+	strings_add_all(&argv, "-T", "-o", "BatchMode=yes", "-o", "ConnectTimeout=15", "-o",
+			"ControlPath=none", "-o", "ServerAliveInterval=10", "-o",
+			"ServerAliveCountMax=12", "-o", "LogLevel=ERROR");
 	/* The login shell may be any; the script is for sh. */
-	command_add(&argv, "--", host->name, format("sh -c %s", shell_quote(script)), NULL);
+	strings_add_all(&argv, "--", host->name, format("sh -c %s", shell_quote(script)));
 	return argv;
 }
 
@@ -36,12 +35,11 @@ static struct strings ssh_command(const struct host *host, const char *script)
 static int run_script(const struct host *host, const char *script, const struct buf *input,
 		      const char **answer)
 {
-	const struct strings argv = ssh_command(host, format("echo @faultline; %s", script));
-	struct buf output = { 0 };
-	const int status = run_child(&argv, input, &output);
-	char *mark = strstr(output.text, "@faultline\n");
+	struct buf output;
+	const int status = run_child(ssh_command(host, format("echo @faultline; %s", script)),
+				     input, &output);
 
-	*answer = trim(mark ? mark + strlen("@faultline\n") : output.text);
+	*answer = trim(xstrdup(text_after(output.text, "@faultline\n") ?: output.text));
 	return status;
 }
 
@@ -67,7 +65,7 @@ static const char *release_of(const struct kernel *kernel)
 	const char *version = is_installed_release(kernel) ? kernel->image :
 							     image_version(kernel->image);
 
-	return version ? copy_text(version, strcspn(version, " ")) : "";
+	return version ? text_before(version, " ") : "";
 }
 
 /* Sets $image and $initrd to the release's files in /boot, or to nothing. */
@@ -85,60 +83,47 @@ static void inspect_host(struct host *host, const struct kernels *kernels)
 	const char *answer;
 
 	if (!find_program(host->ssh.at[0]))
-		die(EXIT_UNMEASURED, "%s is not installed; install OpenSSH's client",
-		    host->ssh.at[0]);
+		die("%s is not installed; install OpenSSH's client", host->ssh.at[0]);
 	if (run_script(host, "cat /proc/cmdline", NULL, &answer))
-		die(EXIT_UNMEASURED, "cannot reach %s, which must let us in without a password: %s",
-		    host->name, answer);
-
-	const char *mark = strstr(answer, APPEND_MARK), *init_arguments = strstr(answer, " -- ");
-
-	host->cmdline = mark ? format("%.*s%s", (int)(mark - answer), answer,
-				      init_arguments ? init_arguments : "") :
-			       answer;
+		die("cannot reach %s, which must let us in without a password: %s", host->name,
+		    answer);
+	host->init_arguments = strstr(answer, " -- ") ?: strchr(answer, '\0');
+	host->cmdline = copy_text(answer,
+				  (strstr(answer, APPEND_MARK) ?: host->init_arguments) - answer);
 	for_each(kernel, kernels) {
 		if (!is_installed_release(kernel) && host->boot_command)
-			die(EXIT_USAGE,
-			    "--boot-command boots installed releases, and %s is a file here",
-			    kernel->image);
+			reject("--boot-command boots installed releases, and %s is a file here",
+			       kernel->image);
 		if (is_installed_release(kernel) &&
-		    run_script(
-			    host,
-			    format("%s[ -n \"$image\" ] || { echo $(ls /boot | sed -n s/^vmlinuz-//p); exit 1; }",
-				   find_installed(kernel->image)),
-			    NULL, &answer))
-			die(EXIT_USAGE,
-			    "'%s' is neither a file here nor a release on %s; installed there: %s",
-			    kernel->image, host->name, answer);
+		    run_script(host, format("%s" REQUIRE_IMAGE, find_installed(kernel->image)),
+			       NULL, &answer))
+			reject("'%s' is neither a file here nor a release on %s; installed there: %s",
+			       kernel->image, host->name, answer);
 	}
 }
 
 static const char *start_kexec(const struct host *host, const struct kernel *kernel)
 {
-	const char *init_arguments = strstr(host->cmdline, " -- ");
-	const int own = (int)(init_arguments ? (size_t)(init_arguments - host->cmdline) :
-					       strlen(host->cmdline));
-	const char *cmdline = format("%.*s%s%s%s", own, host->cmdline,
-				     *kernel->append ? APPEND_MARK : "", kernel->append,
-				     host->cmdline + own);
+	const char *cmdline = format("%s%s%s", host->cmdline,
+				     format_if(*kernel->append, APPEND_MARK "%s", kernel->append),
+				     host->init_arguments);
 	const char *arguments =
 		format("__kexec %s %s %s",
 		       is_installed_release(kernel) ? "\"$image\"" : "\"$dir/image\"",
 		       kernel->initrd ? "\"$dir/initrd\"" : "\"$initrd\"", shell_quote(cmdline));
-	struct archive files = { 0 };
+	struct archive files = pack_bundle();
 	const char *answer;
 
-	pack_bundle(&files);
 	archive_add_text(&files, "boot", "");
 	if (!is_installed_release(kernel))
 		archive_add_file(&files, "image", kernel->image);
 	if (kernel->initrd)
 		archive_add_file(&files, "initrd", kernel->initrd);
 
-	const struct buf tar = archive_as_tar(&files);
-	const int status = run_script(
-		host, format("%s%s", find_installed(release_of(kernel)), unpack_and_run(arguments)),
-		&tar, &answer);
+	const struct buf tar = archive_as_tar(files);
+	const char *script = format("%s%s", find_installed(release_of(kernel)),
+				    unpack_and_run(arguments));
+	const int status = run_script(host, script, &tar, &answer);
 
 	return status && status != SSH_FAILED ? answer : NULL;
 }
@@ -154,24 +139,22 @@ static const char *start_boot_command(const struct host *host, const struct kern
 	const int status = run_script(host, script, NULL, &answer);
 
 	/* The reboot itself may cut the connection, or kill the command. */
-	return status && status < 128 ?
-		       format("--boot-command exited with status %d: %s", status, answer) :
-		       NULL;
+	if (!status || status >= 128)
+		return NULL;
+	return format("--boot-command exited with status %d: %s", status, answer);
 }
 
+#define QUESTIONS "cat /proc/sys/kernel/random/boot_id; uname -r; uname -v; cat /proc/cmdline"
 enum { BOOT_ID, RELEASE, BUILD, CMDLINE, NR_ANSWERS };
 
-/* Waits until the host answers from another boot than `old_id`; nothing if it does not. */
+/* Returns the answers of a boot other than `old_id`, or none after the timeout. */
 static struct strings await_host(const struct host *host, const char *old_id)
 {
 	const double deadline = now_seconds() + host->boot_timeout;
 
 	while (!interrupted) {
 		const char *answer;
-		const int status = run_script(
-			host,
-			"cat /proc/sys/kernel/random/boot_id; uname -r; uname -v; cat /proc/cmdline",
-			NULL, &answer);
+		const int status = run_script(host, QUESTIONS, NULL, &answer);
 		const struct strings lines = split(answer, "\n");
 
 		if (!status && lines.n >= NR_ANSWERS && !same(lines.at[BOOT_ID], old_id))
@@ -226,21 +209,19 @@ static const char *ssh_check_kernel(const struct kernel *kernel)
 
 static struct cpu_counts ask_cpu_counts(const struct host *host)
 {
-	const struct buf tar = archive_as_tar(&host->bundle);
+	const struct buf tar = archive_as_tar(host->bundle);
 	const char *answer;
 	long n[3];
 
 	if (run_script(host, unpack_and_run("__cpus"), &tar, &answer))
-		die(EXIT_UNMEASURED,
-		    "cannot run faultline on %s, which needs root or sudo without a password, and this machine's architecture: %s",
+		die("cannot run faultline on %s, which needs root or sudo without a password, and this machine's architecture: %s",
 		    host->name, answer);
 
 	const struct strings words = split(answer, " ");
 
 	for (size_t i = 0; i < ARRAY_SIZE(n); i++)
 		if (words.n != ARRAY_SIZE(n) || !parse_count(words.at[i], &n[i]))
-			die(EXIT_UNMEASURED, "%s answered '%s' when asked for its CPUs", host->name,
-			    answer);
+			die("%s answered '%s' when asked for its CPUs", host->name, answer);
 	return (struct cpu_counts){ n[0], n[1], n[2] };
 }
 
@@ -251,13 +232,12 @@ static void ssh_open(struct testbed *bed)
 	struct host *host = bed->state = xalloc(sizeof(*host));
 
 	if (options->exact || options->cpus || options->memory || options->nodes || options->accel)
-		die(EXIT_USAGE,
-		    "--exact, --cpus, --memory, --nodes and --accel describe a guest; leave them out with --host");
+		reject("--exact, --cpus, --memory, --nodes and --accel describe a guest; leave them out with --host");
 	host->name = bed->description = bed->id = options->host;
-	host->ssh = words.n ? words : command("ssh", NULL);
+	host->ssh = words.n ? words : string_list("ssh");
 	host->boot_command = options->boot_command;
 	host->boot_timeout = options->boot_timeout ?: 900;
-	pack_bundle(&host->bundle);
+	host->bundle = pack_bundle();
 	inspect_host(host, &options->kernels);
 	bed->counts = ask_cpu_counts(host);
 	add_fact(&bed->facts, "host", host->name);
@@ -267,12 +247,12 @@ static struct job_result ssh_run(struct testbed *bed, const struct kernel *kerne
 				 const struct job *job)
 {
 	const struct host *host = bed->state;
-	const struct strings argv = ssh_command(host, unpack_and_run("__agent \"$dir\""));
-	const struct archive files = with_job(&host->bundle, "", job);
-	const struct buf tar = archive_as_tar(&files);
+
+	const struct buf tar = archive_as_tar(with_job(&host->bundle, "", job));
 	struct link link = { .job = job };
 
-	open_link(&link, &argv, memory_file(tar.text, tar.len));
+	open_link(&link, ssh_command(host, unpack_and_run("__agent \"$dir\"")),
+		  memory_file(tar.text, tar.len));
 	/* After its last frame, the agent still has its files to remove. */
 	return serve_link(&link, host->boot_timeout, 30);
 }

@@ -2,7 +2,6 @@
 /* On a host: load a kernel and switch to it.  The boot loader's configuration is never touched. */
 #include <linux/kexec.h>
 #include <sys/reboot.h>
-#include <sys/syscall.h>
 
 #include "setup/testbed/testbed.h"
 
@@ -10,13 +9,12 @@ static void load_kernel(const char *image, const char *initrd, const char *cmdli
 {
 	const int image_fd = open(image, O_RDONLY | O_CLOEXEC);
 	const int initrd_fd = *initrd ? open(initrd, O_RDONLY | O_CLOEXEC) : -1;
-	struct strings tool = command("kexec", "-l", image, format("--command-line=%s", cmdline),
-				      NULL);
+	struct strings tool = string_list("kexec", "-l", image,
+					  format("--command-line=%s", cmdline));
 	struct buf output = { 0 };
 
 	if (image_fd < 0 || (*initrd && initrd_fd < 0))
-		die(EXIT_UNMEASURED, "cannot read %s: %s", image_fd < 0 ? image : initrd,
-		    strerror(errno));
+		die("cannot read %s: %m", image_fd < 0 ? image : initrd);
 	if (syscall(SYS_kexec_file_load, image_fd, initrd_fd, strlen(cmdline) + 1, cmdline,
 		    *initrd ? 0 : KEXEC_FILE_NO_INITRAMFS) == 0)
 		return;
@@ -26,9 +24,8 @@ static void load_kernel(const char *image, const char *initrd, const char *cmdli
 
 	if (*initrd)
 		strings_addf(&tool, "--initrd=%s", initrd);
-	if (!find_program("kexec") || run_child(&tool, NULL, &output))
-		die(EXIT_UNMEASURED,
-		    "cannot load %s (kexec_file_load: %s) %s; install kexec-tools there, or use --boot-command",
+	if (!find_program("kexec") || run_child(tool, NULL, &output))
+		die("cannot load %s (kexec_file_load: %s) %s; install kexec-tools there, or use --boot-command",
 		    image, refusal, buf_text(&output));
 }
 
@@ -36,11 +33,11 @@ static void load_kernel(const char *image, const char *initrd, const char *cmdli
 int kexec_main(const char *image, const char *initrd, const char *cmdline)
 {
 	if (!exists(format("%s/boot", folder_of(self_program()))))
-		die(EXIT_USAGE, "__kexec is for `faultline ab --host` alone");
+		reject("__kexec is for `faultline ab --host` alone");
 	load_kernel(image, initrd, cmdline);
 	signal(SIGHUP, SIG_IGN);
 	if (daemon(0, 0))
-		die(EXIT_UNMEASURED, "cannot detach: %s", strerror(errno));
+		die("cannot detach: %m");
 	sleep(2);
 	if (is_folder("/run/systemd/system"))
 		execlp("systemctl", "systemctl", "kexec", NULL);

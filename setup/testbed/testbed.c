@@ -21,8 +21,7 @@ struct testbed open_testbed(const struct testbed_options *options)
 
 	for_each(kernel, &options->kernels)
 		if (bed.ops->check_kernel && bed.ops->check_kernel(kernel))
-			die(EXIT_USAGE, "cannot boot %s: %s", kernel->image,
-			    bed.ops->check_kernel(kernel));
+			reject("cannot boot %s: %s", kernel->image, bed.ops->check_kernel(kernel));
 	topology_load(&bed.topology);
 	bed.ops->open(&bed);
 	return bed;

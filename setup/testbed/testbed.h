@@ -24,9 +24,9 @@ enum channel {
 	CHANNEL_OVERDUE = 'O',	 /* a trial is slow, but at work */
 	CHANNEL_END = 'E',
 	/* A guest's requests, each answered with a number. */
-	CHANNEL_READY = 'W',  /* to have the machine to itself */
+	CHANNEL_READY = 'W',  /* answered when no other guest is being timed */
 	CHANNEL_COUNT = 'N',  /* the instructions executed so far */
-	CHANNEL_REWIND = 'R', /* a step's number, for the guest as it was when it first asked */
+	CHANNEL_REWIND = 'R', /* saves a snapshot, or restores it; answered with its own text */
 };
 
 struct output {
@@ -44,7 +44,7 @@ struct testbed_options {
 	bool exact;
 };
 
-/* The most that any point of a plan needs. */
+/* The maximum over a plan's points. */
 struct requirements {
 	size_t node_bytes, spread_bytes; /* on one node; over all of them */
 	unsigned int nodes;
@@ -83,14 +83,14 @@ struct job_result {
 };
 
 struct testbed_ops {
-	bool (*selected)(const struct testbed_options *options); /* the first that is, is used */
+	bool (*selected)(const struct testbed_options *options); /* asked in the order of ranks */
 	void (*open)(struct testbed *bed);			 /* dies if it cannot be used */
 	struct job_result (*run)(struct testbed *bed, const struct kernel *kernel,
 				 const struct job *job);
 	/* The rest are optional.  A string that is returned says what is wrong. */
 	const char *(*check_kernel)(const struct kernel *kernel);
 	void (*fit)(struct testbed *bed, const struct requirements *requirements);
-	/* Of a real machine, before run().  The user must agree to it. */
+	/* Only for a real machine, before run().  The user is asked first. */
 	const char *(*reboot)(struct testbed *bed, const struct kernel *kernel);
 	double budget; /* `ab`'s default, in seconds */
 };
@@ -102,8 +102,8 @@ const struct testbed_ops *select_testbed(const struct testbed_options *options);
 struct testbed open_testbed(const struct testbed_options *options);
 
 /* payload.c */
-void pack_bundle(struct archive *archive); /* faultline, its loader and libraries */
-void pack_init(struct archive *archive);
+struct archive pack_bundle(void); /* faultline, its loader and libraries */
+struct archive pack_init(void);
 struct archive with_job(const struct archive *files, const char *folder, const struct job *job);
 void pack_command(struct archive *archive, const char *shell_command);
 void describe_programs(struct facts *facts, const char *shell_command);
@@ -118,12 +118,12 @@ struct link {
 	struct job_result result;
 	pid_t pid;
 	int output, errors;
-	/* Sees each frame before the job does, and returns true to keep it.  May be NULL. */
+	/* Optional.  Sees each frame first, and returns true if the job is not to get it. */
 	bool (*intercept)(struct link *link, enum channel channel, const char *text);
 	void *state;
 };
 
-void open_link(struct link *link, const struct strings *argv, int input); /* which it closes */
+void open_link(struct link *link, struct strings argv, int input); /* which it closes */
 struct job_result serve_link(struct link *link, double start_timeout, double exit_timeout);
 
 /* uplink.c: the agent's end of it */

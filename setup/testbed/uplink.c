@@ -22,7 +22,7 @@ void uplink_put(void *unused, enum channel channel, const char *text)
 		tcdrain(uplink);
 }
 
-/* Spins, because the clock of a counting guest races ahead while it sleeps. */
+/* Spins: under --exact the guest's clock jumps ahead whenever it sleeps. */
 uint64_t uplink_ask(enum channel channel, const char *text)
 {
 	uint64_t answer;

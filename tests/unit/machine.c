@@ -68,10 +68,9 @@ static void vmstat_gives_events_and_not_levels(void **state)
 static const char *auto_tasks(const struct topology *topology)
 {
 	const struct cpu_counts machine = usable_cpus(topology);
-	const struct strings values = command("auto", NULL),
-			     counts = expand_tasks(&values, &machine);
+	const struct strings values = string_list("auto"), counts = expand_tasks(&values, &machine);
 
-	return join(&counts, " ");
+	return join(counts, " ");
 }
 
 static void task_counts_follow_the_topology(void **state)

@@ -55,9 +55,9 @@ static void text_survives_parameters_file_names_and_the_shell(void **state)
 		buf_printf(&expected, "%s|", text);
 	}
 
-	const struct strings shell = command("sh", NULL);
+	const struct strings shell = string_list("sh");
 
-	assert_int_equal(run_child(&shell, &script, &output), 0);
+	assert_int_equal(run_child(shell, &script, &output), 0);
 	assert_string_equal(output.text, expected.text);
 }
 
