@@ -67,10 +67,9 @@ static void note_page_size(const void *start)
 
 	const size_t page = number_after(entry, "KernelPageSize:") * KIB;
 	const size_t resident = number_after(entry, "Rss:") * KIB;
-	const size_t by_pmd = (MAX(number_after(entry, "AnonHugePages:"), 0) +
-			       MAX(number_after(entry, "ShmemPmdMapped:"), 0) +
-			       MAX(number_after(entry, "FilePmdMapped:"), 0)) *
-			      KIB;
+	const size_t by_pmd = KIB * (MAX(number_after(entry, "AnonHugePages:"), 0) +
+				     MAX(number_after(entry, "ShmemPmdMapped:"), 0) +
+				     MAX(number_after(entry, "FilePmdMapped:"), 0));
 
 	shm->got_hugetlb = page > base_page;
 	if (shm->got_hugetlb || !resident)

@@ -23,12 +23,9 @@ int cmd_check(const struct options *options)
 	fit_testbed(&bed, &plan);
 	catch_interrupts();
 
-	const struct boot_result result =
-		run_boot(&(struct boot_run){ .bed = &bed,
-					     .kernel = bed.options.kernels.at,
-					     .plan = &plan,
-					     .prefix = "",
-					     .from.boot = "boot" });
+	const struct boot_run run = { &bed, bed.options.kernels.at, &plan, .prefix = "",
+				      .from.boot = "boot" };
+	const struct boot_result result = run_boot(&run);
 
 	print_checklist(&plan, &result.checks);
 	return (int)boot_status(&result);

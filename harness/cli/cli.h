@@ -45,11 +45,13 @@ struct options {
 	struct report_options reporting;
 };
 
+typedef int command_fn(const struct options *options);
+
 struct command {
 	const char *name;
 	enum command_bit bit;
 	const char *synopsis, *help;
-	int (*run)(const struct options *options);
+	command_fn *run;
 };
 
 /* options.c */
@@ -77,15 +79,7 @@ struct datasets load_latest(const char *results);
 enum exit_status print_comparison(const struct datasets *sides, const struct options *options);
 void report_on(const struct datasets *sides, const struct options *options, const char *folder);
 
-int cmd_ab(const struct options *options);
-int cmd_bisect(const struct options *options);
-int cmd_check(const struct options *options);
-int cmd_compare(const struct options *options);
-int cmd_doctor(const struct options *options);
-int cmd_export(const struct options *options);
-int cmd_list(const struct options *options);
-int cmd_report(const struct options *options);
-int cmd_restore(const struct options *options);
-int cmd_run(const struct options *options);
+command_fn cmd_ab, cmd_bisect, cmd_check, cmd_compare, cmd_doctor, cmd_export, cmd_list, cmd_report,
+	cmd_restore, cmd_run;
 
 #endif

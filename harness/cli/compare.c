@@ -52,14 +52,11 @@ struct datasets load_sides(const struct options *options, size_t min)
 
 	for_each(path, &options->operands) {
 		/* A whole results folder stands for all its labels. */
-		const struct strings labels = is_boot_folder(*path) || boot_folders(*path).n ?
-						      (struct strings){ 0 } :
-						      label_folders(*path, SIZE_MAX);
+		const struct strings labels = label_folders(*path, SIZE_MAX);
+		const bool is_side = !labels.n || is_boot_folder(*path) || boot_folders(*path).n;
 
-		for_each(label, &labels)
-			*push(&sides) = load_dataset(*label, import_file);
-		if (!labels.n)
-			*push(&sides) = load_dataset(*path, import_file);
+		for_each_in(side, is_side ? string_list(*path) : labels)
+			*push(&sides) = load_dataset(*side, import_file);
 	}
 	if (sides.n < min && options->latest)
 		reject("%s holds results of %s; run `make stress` under %s", options->latest,
@@ -80,8 +77,7 @@ enum exit_status print_comparison(const struct datasets *sides, const struct opt
 	if (same(as, "text"))
 		fputs(comparison_as_text(&comparison), stdout);
 	else
-		fputs(same(as, "csv") ? comparison_as_csv(&comparison) :
-					comparison_as_json(&comparison),
+		fputs((same(as, "csv") ? comparison_as_csv : comparison_as_json)(&comparison),
 		      stdout);
 	for_each(side, sides)
 		for_each(note, &(*side)->notes)

@@ -62,11 +62,8 @@ static void show_skipped_points(const struct topology *topology)
 	struct strings shown = { 0 };
 
 	check_request(&request);
-
-	const struct plan plan = make_plan(&request, &machine);
-
 	printf("\nWhat the full suite would skip\n");
-	for_each(entry, &plan.entries) {
+	for_each_in(entry, make_plan(&request, &machine).entries) {
 		const char *why = entry->skip ?:
 						check_demand(&entry->demand, topology, temp_folder());
 

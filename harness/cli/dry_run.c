@@ -16,9 +16,9 @@ void print_plan(const struct plan *plan, const struct topology *topology)
 	for (size_t i = 0; i < plan->entries.n; i++) {
 		const struct entry *entry = &plan->entries.at[i];
 		const struct demand *d = &entry->demand;
-		const char *skip = entry->skip || !topology ?
-					   entry->skip :
-					   check_demand(d, topology, plan_folder(plan));
+		const char *skip =
+			entry->skip ?:
+				(topology ? check_demand(d, topology, plan_folder(plan)) : NULL);
 
 		if (skip) {
 			printf("%25s  %s: %s\n", "skipped", describe_entry(entry), printable(skip));

@@ -52,11 +52,9 @@ static int print_help(const struct command *command)
 	return EXIT_CLEAN;
 }
 
-/* Steps that faultline, or its Makefile, asks of another faultline. */
+/* Internal commands, which faultline itself and the Makefile run. */
 static int run_internal(int argc, char **argv)
 {
-
-	struct topology topology;
 
 	if (same(argv[1], "__trial"))
 		trial_main();
@@ -65,11 +63,9 @@ static int run_internal(int argc, char **argv)
 	if (same(argv[1], "__kexec") && argc == 5)
 		return kexec_main(argv[2], argv[3], argv[4]);
 	if (same(argv[1], "__cpus")) {
-		topology_load(&topology);
+		const struct cpu_counts n = open_testbed(&(struct testbed_options){ 0 }).counts;
 
-		const struct cpu_counts machine = usable_cpus(&topology);
-
-		printf("%u %u %u\n", machine.cpus, machine.cores, machine.node_cores);
+		printf("%u %u %u\n", n.cpus, n.cores, n.node_cores);
 	} else if (same(argv[1], "__bundle")) {
 		const struct buf tar = archive_as_tar(pack_bundle());
 

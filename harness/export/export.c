@@ -69,19 +69,15 @@ static void remove_reporting(struct tokens *source)
 	}
 }
 
-static const char *c_string(const char *text)
-{
-	return format("\"%s\"",
-		      replace_all(text, "\\", "\\\\", "\"", "\\\"", "\n", "\\n", "??", "?\\?"));
-}
-
 static const char *constant_for(const struct param *param, const char *value)
 {
 	long number = 0;
 
 	parse_param(param, value, &number);
 	if (param->text)
-		return format("static const char *%s = %s", param->name, c_string(value));
+		return format("static const char *%s = \"%s\"", param->name,
+			      replace_all(value, "\\", "\\\\", "\"", "\\\"", "\n", "\\n", "??",
+					  "?\\?"));
 	if (param->choices && !param->initial)
 		return format("static enum { %s } %s = %s", param->choices, param->name,
 			      split(param->choices, ", ").at[number]);
@@ -109,7 +105,7 @@ static const char *traits(const struct entry *entry)
 	const struct common_params common = entry->demand.common;
 	const struct point point = entry->point;
 
-	return format("always %s %s %s %s %s %s %s %s %s %s",
+	return format("always %s %s %s %s %s %s %s %s %s",
 		      point.mode == MODE_THREAD ? "as_threads" : "as_processes",
 		      entry->workload->reset ? "in_rounds" : "without_rounds",
 		      point.pin == PIN_NONE ? "unpinned" : "pinned",
@@ -118,10 +114,8 @@ static const char *traits(const struct entry *entry)
 		      point.pages == PAGES_HUGETLB ? "with_hugetlb" : "without_hugetlb",
 		      point.pages == PAGES_THP || common.alignment ? "aligned_maps" : "plain_maps",
 		      common.visit_cpus ? "visiting" : "",
-		      common.bystanders ? (common.bystander_processes ? "spinning_processes" :
-									"spinning_threads") :
-					  "",
-		      common.bystanders ? "with_bystanders" : "");
+		      format_if(common.bystanders, "with_bystanders spinning_%s",
+				common.bystander_processes ? "processes" : "threads"));
 }
 
 /* Keeps a section if the workload, or a later section kept, uses every name on its first line. */
@@ -173,15 +167,16 @@ static const char *how_to_run(const struct entry *entry)
 	return text.text;
 }
 
-static const char *call(const struct facts *descriptor, const char *member, const char *arguments)
+static const char *call(const struct facts *descriptor, const char *member)
 {
 	const char *function = fact(descriptor, member);
 
-	return *function && !same(function, "NULL") ? format("%s(%s);", function, arguments) :
-						      "@DROP@";
+	if (!*function || same(function, "NULL"))
+		return "@DROP@";
+	return format("%s(%s);", function, contains_any(member, "setup", "finish") ? "" : "w");
 }
 
-/* Inside functions blank lines go, to save a mail's length; between them one stays. */
+/* Drops the blank lines inside functions, to keep the file short enough for a mail. */
 static const char *tidy(const char *text)
 {
 	const char *tidied = replace_all(text, "\n\n\t", "\n\t");
@@ -214,30 +209,20 @@ const char *export_reproducer(const struct entry *entry, double seconds)
 	const char *body = tokens_text(include + 1, source.at + source.n);
 	const char *text = needed_sections(embedded("harness/export/standalone.c.in"),
 					   format("%s %s", body, traits(entry)));
-	const struct fact blanks[] = {
-		{ "@POINT@", format("%u, %zu, %zu, %d, %d, %d, %d", at->tasks, rounded_size(at),
-				    at->huge_size, at->mode, at->numa, at->pin, at->pages) },
-		{ "@POOL@", format("%zuUL", roundup(d->pool_bytes + d->needs.surplus_huge,
-						    MAX(at->huge_size, 1))) },
-		{ "@WORKERS@", format("%u", entry->workers) },
-		{ "@SECONDS@", format("%g", seconds) },
-		{ "@SKEW@", d->common.alignment == ALIGN_OFF ? " + page_step()" : "" },
-		{ "@BYSTANDERS@", format("%u", d->common.bystanders) },
-		{ "@OP@", entry->workload->op },
-		{ "@SETUP@", call(&descriptor, "setup", "") },
-		{ "@PREPARE@", call(&descriptor, "prepare", "w") },
-		{ "@CYCLE@", call(&descriptor, "cycle", "w") },
-		{ "@RESET@", call(&descriptor, "reset", "w") },
-		{ "@FINISH@", call(&descriptor, "finish", "") },
-		{ WORKLOAD_GOES_HERE, body + (*body == '\n') },
-	};
+	const char *point = format("%u, %zu, %zu, %d, %d, %d, %d", at->tasks, rounded_size(at),
+				   at->huge_size, at->mode, at->numa, at->pin, at->pages);
+	const size_t pool = roundup(d->pool_bytes + d->needs.surplus_huge, MAX(at->huge_size, 1));
+	const char *head = source.at->space; /* the opening comment */
 
-	for (size_t i = 0; i < ARRAY_SIZE(blanks); i++)
-		text = replace_all(text, blanks[i].key, blanks[i].value);
-
-	/* After the opening comment, and before the workload's own includes. */
-	const char *head = source.at->space;
-
+	text = replace_all(text, "@POINT@", point, "@POOL@", format("%zuUL", pool), "@WORKERS@",
+			   format("%u", entry->workers));
+	text = replace_all(text, "@SECONDS@", format("%g", seconds), "@OP@", entry->workload->op);
+	text = replace_all(text, "@SKEW@",
+			   d->common.alignment == ALIGN_OFF ? " + page_step()" : "");
+	text = replace_all(text, "@BYSTANDERS@", format("%u", d->common.bystanders));
+	for_each_in(member, string_list("setup", "prepare", "cycle", "reset", "finish"))
+		text = replace_all(text, format("@%s@", *member), call(&descriptor, *member));
+	text = replace_all(text, WORKLOAD_GOES_HERE, body + (*body == '\n'));
 	source.at->space = "\n";
 	return tidy(format("%s%s\n#define _GNU_SOURCE%s\n%s", head, how_to_run(entry),
 			   tokens_text(source.at, include), text));

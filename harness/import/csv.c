@@ -181,10 +181,7 @@ static void check_row(const struct csv *csv)
 	const char *version = csv_field(csv, csv->format_column);
 
 	if (*version && strtol(version, NULL, 10) != FORMAT_VERSION)
-		csv_fail(
-			csv,
-			"format version '%s', but this faultline reads version %d; use a newer one",
-			version, FORMAT_VERSION);
+		csv_fail(csv, NEWER_FORMAT, version, FORMAT_VERSION);
 }
 
 bool csv_next(struct csv *csv)

@@ -26,9 +26,9 @@ static char proven_mark(const char *text)
 	const size_t before = strspn(text, "0123456789");
 	const bool three_follow = strlen(last) == 4 && strspn(last + 1, "0123456789") == 3;
 
-	return text + before == last && before && before <= 3 && *text != '0' && three_follow ?
-		       '?' :
-		       *last;
+	if (text + before == last && before && before <= 3 && *text != '0' && three_follow)
+		return '?';
+	return *last;
 }
 
 static size_t group_mark_length(const char *at, char decimal)
@@ -42,33 +42,13 @@ static size_t group_mark_length(const char *at, char decimal)
 	return *at == other_mark(decimal);
 }
 
-/* Up to 15 digits and their power of ten are exact, so one division rounds as strtod() would. */
-static bool parse_short(const char *text, char decimal, double *value)
-{
-	double digits = 0, scale = 0;
-	int count = 0;
-
-	for (; *text; text++) {
-		if (*text >= '0' && *text <= '9' && ++count <= 15) {
-			digits = 10 * digits + (*text - '0');
-			scale *= 10;
-		} else if (*text == decimal && !scale) {
-			scale = 1;
-		} else {
-			return false;
-		}
-	}
-	*value = scale ? digits / scale : digits;
-	return count;
-}
-
 static bool parse_with(const char *text, char decimal, double *value)
 {
 	char plain[MAX_NUMBER];
 	size_t len = 0;
 	bool fraction = false;
 
-	if (parse_short(text, decimal, value))
+	if (decimal == '.' && parse_real(text, value))
 		return true;
 	while (*text && len < sizeof(plain) - 1) {
 		const size_t mark = group_mark_length(text, decimal);

@@ -91,11 +91,6 @@ void import_value(struct import *in, const char *workload, const char *mode, uns
 		  metric.value, metric.unit);
 }
 
-void import_note(struct import *in, const char *text)
-{
-	strings_add_new(&in->data->notes, format("%s: %s", printable(base_name(in->path)), text));
-}
-
 bool number_between(const char *line, const char *before, const char *after, double *value)
 {
 	const char *start = text_after(line, before) ?: "";

@@ -60,7 +60,9 @@ void import_file(struct dataset *data, const char *path, const char *boot, bool 
 	reject_at((in)->path, (in)->line, "cannot read '%.80s' as %s", text, expected)
 void import_value(struct import *in, const char *workload, const char *mode, unsigned int tasks,
 		  struct metric metric);
-void import_note(struct import *in, const char *text);
+#define import_note(in, ...)                \
+	strings_add_new(&(in)->data->notes, \
+			printable(format("%s: %s", base_name((in)->path), format(__VA_ARGS__))))
 bool number_between(const char *line, const char *before, const char *after, double *value);
 
 #endif

@@ -23,8 +23,8 @@ static void read_table(struct import *in, struct csv *csv)
 				import_value(in, "will-it-scale", modes[i][2], tasks,
 					     (struct metric){ "idle", "%", idle });
 			if (tasks && rate <= 0)
-				import_note(in, format("the run with %u %s failed, and is left out",
-						       tasks, modes[i][0]));
+				import_note(in, "the run with %u %s failed, and is left out", tasks,
+					    modes[i][0]);
 		}
 	}
 }

@@ -33,8 +33,8 @@ static void read_second(struct import *in, struct run *run, const char *line)
 		run->worker_died = true;
 		import_note(
 			in,
-			format("a worker stopped before line %ld (min:0); the run is left out from there",
-			       in->line));
+			"a worker stopped before line %ld (min:0); the run is left out from there",
+			in->line);
 	}
 	if (!run->worker_died)
 		*push(&run->totals) = total;

@@ -88,24 +88,15 @@ bool set_axis(struct point *at, enum axis axis, const char *value)
 {
 	const int index = strings_find(names_of(axis), value);
 
-	switch (axis) {
-	case AXIS_MODE:
-		at->mode = index;
-		break;
-	case AXIS_NUMA:
-		at->numa = index;
-		break;
-	case AXIS_PIN:
-		at->pin = index;
-		break;
-	case AXIS_PAGES:
+	if (axis == AXIS_PAGES)
 		return set_pages(at, value, index);
-	case AXIS_SIZE:
+	if (axis == AXIS_SIZE)
 		return parse_size(value, &at->size);
-	default:
-		at->tasks = task_count(value, &(struct cpu_counts){ .cpus = 1 });
-		return at->tasks;
-	}
+	if (axis == AXIS_TASKS)
+		return (at->tasks = task_count(value, &(struct cpu_counts){ .cpus = 1 }));
+	at->mode = axis == AXIS_MODE ? (enum mode)index : at->mode;
+	at->numa = axis == AXIS_NUMA ? (enum numa)index : at->numa;
+	at->pin = axis == AXIS_PIN ? (enum pin)index : at->pin;
 	return index >= 0;
 }
 

@@ -89,15 +89,11 @@ const char *entry_from_key(struct entry *entry, const struct point_key *key)
 struct point_key entry_key(const struct entry *entry)
 {
 	const struct point *at = &entry->point;
+	const char *mode = axis_value(at, AXIS_MODE), *numa = axis_value(at, AXIS_NUMA);
+	const char *pin = axis_value(at, AXIS_PIN), *pages = axis_value(at, AXIS_PAGES);
 
-	return (struct point_key){ entry->workload->name,
-				   axis_value(at, AXIS_MODE),
-				   axis_value(at, AXIS_NUMA),
-				   axis_value(at, AXIS_PIN),
-				   axis_value(at, AXIS_PAGES),
-				   entry->params,
-				   at->tasks,
-				   at->size };
+	return (struct point_key){ entry->workload->name, mode,	     numa,    pin, pages,
+				   entry->params,	  at->tasks, at->size };
 }
 
 /* Leaves out what is the default. */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The probe of kernel locks, by caller.  Waits come from lock:contention_begin and _end.
- * Sleeps come from the stack at each context switch, which needs no Linux 5.19.
+ * Sleeps come from the stack at each context switch, which also works before Linux 5.19.
+ * /proc/PID/stack and wchan omit the functions that tell a mutex from an rwsem.
  */
 #include <linux/mount.h>
 
@@ -35,6 +36,45 @@ struct locks {
 static bool applies(const struct plan *plan, enum pass pass)
 {
 	return !plan->exact; /* with one CPU there is no contention */
+}
+
+static bool is_locking_code(const char *function)
+{
+	return same(function, "down") ||
+	       contains_any(function, "perf_trace_", "trace_contention", "__traceiter_", "rwsem_",
+			    "mutex_", "_raw_", "queued_", "osq_", "down_read", "down_write",
+			    "__down", "rt_spin", "rwbase_", "_text_start");
+}
+
+static const char *lock_caller(const uint64_t *stack, size_t depth)
+{
+	const char *caller = "unknown";
+
+	for (size_t i = 0; i < depth && is_locking_code(caller = symbol_at(stack[i])); i++)
+		;
+	return caller;
+}
+
+/* Not cond_resched() or a preemption, which lock functions also pass through. */
+static bool is_going_to_sleep(const char *function)
+{
+	return starts_with(function, "schedule") || same(function, "__schedule") ||
+	       strstr(function, "perf_") || ends_with(function, "_text_start");
+}
+
+/* "KIND in CALLER", or NULL if the stack is not asleep on a lock. */
+static char *lock_slept_on(const uint64_t *stack, size_t depth)
+{
+	for (; depth && is_going_to_sleep(symbol_at(*stack)); depth--)
+		stack++;
+
+	const char *function = depth ? symbol_at(*stack) : "";
+	const char *kind = strstr(function, "rwsem_down_read")	? "rwsem read" :
+			   strstr(function, "rwsem_down_write") ? "rwsem write" :
+			   strstr(function, "__mutex_lock")	? "mutex" :
+								  NULL;
+
+	return kind ? format("%s in %s", kind, lock_caller(stack, depth)) : NULL;
 }
 
 /* Where tracefs is not mounted, a detached mount reads it and leaves nothing behind. */

@@ -107,8 +107,4 @@ void sampler_stop(void *sampler, struct trial *trial);
 bool load_symbols(void);
 const char *symbol_at(uint64_t address);
 
-/* lock_stacks.c: what a kernel stack says of a lock */
-const char *lock_caller(const uint64_t *stack, size_t depth);
-char *lock_slept_on(const uint64_t *stack, size_t depth); /* "KIND in CALLER", or NULL */
-
 #endif

@@ -22,8 +22,7 @@ static struct row row_of(const struct cell *cell)
 {
 	const struct test *test = &cell->test;
 	const struct point_key *key = cell->key;
-	const struct causes causes = is_finding(cell) || has_evidence(cell) ? find_causes(cell) :
-									      (struct causes){ 0 };
+	const struct causes causes = find_causes(cell);
 
 	return (struct row){ {
 		TEXT("workload", key->workload),

@@ -30,11 +30,9 @@ void add_array(struct buf *variables, const char *name, const struct strings *te
 const char *kernel_name(const struct dataset *data)
 {
 	const char *release = dataset_fact(data, "release");
+	const char *suffix = format_if(!starts_with(data->label, release), " (%s)", release);
 
-	return shortened(*release && !starts_with(data->label, release) ?
-				 format("%s (%s)", data->label, release) :
-				 data->label,
-			 48);
+	return shortened(format("%s%s", data->label, suffix), 48);
 }
 
 void write_script(struct report *report, const char *name, const char *title, const char *variables,

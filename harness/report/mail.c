@@ -35,7 +35,7 @@ static void add_test(struct buf *out, const struct cell *cell)
 static void add_opening(struct buf *out, const struct report *report)
 {
 	const struct cell *lead = leading_cell(report);
-	const struct causes causes = lead ? find_causes(lead) : (struct causes){ 0 };
+	const struct causes causes = find_causes(lead);
 
 	add_wrapped(out, "Subject: ", subject_line(report));
 	add_paragraph(out, lead_sentence(report));

@@ -6,9 +6,7 @@
 
 static struct strings summary_notes(const struct report *report, const struct cell *top)
 {
-	const struct causes causes = top && (is_finding(top) || has_evidence(top)) ?
-					     find_causes(top) :
-					     (struct causes){ 0 };
+	const struct causes causes = find_causes(top);
 	const struct cause_list *evidence[] = { &causes.counters, &causes.locks,
 						&causes.functions };
 	struct strings notes = { 0 };
@@ -51,9 +49,9 @@ void plot_summary(struct report *report)
 	for (size_t i = 0; i < MIN(halves.n, 6); i += 2)
 		strings_addf(&lines, "%s %s", halves.at[i],
 			     i + 1 < halves.n ? halves.at[i + 1] : "");
-	buf_printf(&variables,
-		   "width = 1400\nheight = 760\nheadline = %s\nhas_sweep = %d\nhas_change = %d\n",
-		   gnuplot_string(shortened(subject_line(report), 100)), sweep.records.n > 0,
+	buf_printf(&variables, "width = 1400\nheight = 760\n");
+	add_string(&variables, "headline", shortened(subject_line(report), 100));
+	buf_printf(&variables, "has_sweep = %d\nhas_change = %d\n", sweep.records.n > 0,
 		   cells.n > 0);
 	add_array(&variables, "lead", &lines);
 	add_array(&variables, "note", &notes);

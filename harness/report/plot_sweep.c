@@ -90,13 +90,12 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 		   by_tasks && !categories && direction_of(headline->unit) > 0 && !one_parent ?
 			   exp(summarize(headline, 1).mean) / position(sweep, 0) :
 			   0);
-	buf_printf(&variables, "x_label = %s\n",
-		   gnuplot_string(by_tasks ?
-					  task_noun(sweep->data, &first->key) :
-					  (categories ? "placement of memory" : "size (bytes)")));
-	buf_printf(&variables, "y_label = %s\n",
-		   gnuplot_string(format("%s (%s is better)", headline->unit,
-					 direction_of(headline->unit) > 0 ? "higher" : "lower")));
+	add_string(&variables, "x_label",
+		   by_tasks   ? task_noun(sweep->data, &first->key) :
+		   categories ? "placement of memory" :
+				"size (bytes)");
+	add_string(&variables, "y_label",
+		   format("%s (%s)", headline->unit, which_is_better(headline->unit)));
 	return variables.text;
 }
 

@@ -11,6 +11,7 @@ extern const char *const verdict_names[];
 const char *figure(double value); /* three digits: 0.46, 1.23M */
 const char *quantity(double value, const char *unit);
 #define label_of(cell, side) (side_of(cell, side)->label)
+#define which_is_better(unit) (direction_of(unit) > 0 ? "higher is better" : "lower is better")
 #define side_text(cell, side) quantity(side_value(cell, side), (cell)->unit)
 #define workload_fact(data, key, name) dataset_fact(data, format(name ".%s", (key)->workload))
 const char *boots_measured(const struct dataset *data); /* "3 boots", "2 to 4 boots" */
@@ -133,6 +134,7 @@ void plot_summary(struct report *report);
 /* gnuplot.c */
 const char *gnuplot_string(const char *text);
 const char *drawing(const char *name); /* of plots/ */
+#define add_string(to, name, text) buf_printf(to, name " = %s\n", gnuplot_string(text))
 void add_array(struct buf *variables, const char *name, const struct strings *texts);
 const char *kernel_name(const struct dataset *data);
 void write_script(struct report *report, const char *name, const char *title, const char *variables,

@@ -33,10 +33,9 @@ static const char *heading_of(const struct cell *cell)
 	if (cell->percentile)
 		return format("%s (latency, lower is better)",
 			      name_with_tasks(cell->pair->base, cell->key));
-	return format("%s (%s%s, %s is better)", name,
+	return format("%s (%s%s, %s)", name,
 		      is_headline(cell->metric) ? "" : format("%s: ", cell->metric),
-		      seconds_per(cell->unit) ? "time" : cell->unit,
-		      direction_of(cell->unit) > 0 ? "higher" : "lower");
+		      seconds_per(cell->unit) ? "time" : cell->unit, which_is_better(cell->unit));
 }
 
 /* Points that neither side ran, grouped by the reason. */
@@ -53,11 +52,10 @@ static void add_unmeasured(struct buf *out, const struct pair *pair)
 		if (!passed && (base->passed || !base->failure || (other && other->passed)))
 			continue;
 
-		const size_t index = map_intern(&reasons,
-						passed ? "Passed on both" :
-							 format("Not run (%s)", base->failure));
+		const char *reason = passed ? "Passed on both" :
+					      format("Not run (%s)", base->failure);
 
-		strings_add_new(item_for(&workloads, index),
+		strings_add_new(item_for(&workloads, map_intern(&reasons, reason)),
 				point_name(pair->base, &base->key, ""));
 	}
 	for (size_t i = 0; i < workloads.n; i++)

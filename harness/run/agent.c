@@ -14,11 +14,6 @@ static void mark_console_and_put(void *context, enum channel channel, const char
 	uplink_put(context, channel, text);
 }
 
-static struct plan sent_plan(const char *folder)
-{
-	return parse_plan(open_input(stored_path(folder, PLAN_FILE)));
-}
-
 static void run_sent_plan(const struct plan *plan, const char *folder,
 			  void (*put)(void *context, enum channel channel, const char *text))
 {
@@ -37,7 +32,7 @@ int agent_main(const char *folder)
 	catch_interrupts();
 	lock_machine();
 
-	const struct plan plan = sent_plan(folder);
+	const struct plan plan = parse_plan(open_input(stored_path(folder, PLAN_FILE)));
 
 	run_sent_plan(&plan, folder, uplink_put);
 	return interrupted ? EXIT_UNMEASURED : EXIT_CLEAN;
@@ -47,7 +42,7 @@ void guest_main(void)
 {
 	uplink_open(prepare_guest());
 
-	const struct plan plan = sent_plan(GUEST_FOLDER);
+	const struct plan plan = parse_plan(open_input(stored_path(GUEST_FOLDER, PLAN_FILE)));
 
 	/* This is slow, so do it while the other guests are still booting. */
 	for_each_in(step, plan_steps(&plan))

@@ -111,24 +111,17 @@ static bool still_running(struct supervisor *s)
 	return true;
 }
 
-static double work_so_far(const struct shm *shm)
-{
-	double sum = 0;
-
-	for (unsigned int i = 0; i < shm->workers; i++) {
-		sum += shm->slots[i].worker.ops;
-		for (int extra = 0; extra < MAX_EXTRAS; extra++)
-			sum += shm->slots[i].amounts[extra];
-	}
-	return sum;
-}
-
 /* A regression can make a trial dozens of times slower.  That must not be taken for a hang. */
 static bool is_progressing(struct supervisor *s, unsigned int extensions)
 {
 	const double before = s->work_seen;
 
-	s->work_seen = work_so_far(s->shm);
+	s->work_seen = 0;
+	for (struct slot *slot = s->shm->slots; slot < s->shm->slots + s->shm->workers; slot++) {
+		s->work_seen += slot->worker.ops;
+		for (int extra = 0; extra < MAX_EXTRAS; extra++)
+			s->work_seen += slot->amounts[extra];
+	}
 	return !s->trial->plan->timeout && s->work_seen != before && extensions < MAX_EXTENSIONS;
 }
 
@@ -217,10 +210,8 @@ static void supervise(struct supervisor *s)
 /* Returns false if a task is stuck in the kernel. */
 static bool kill_and_reap(const struct supervisor *s)
 {
-	const double timeout = s->trial->status == TRIAL_TIMED_OUT ?
-				       EXIT_SECONDS :
-				       MAX(s->trial->timeout, EXIT_SECONDS);
-	const double deadline = now_seconds() + timeout;
+	const double timeout = s->trial->status == TRIAL_TIMED_OUT ? 0 : s->trial->timeout;
+	const double deadline = now_seconds() + MAX(timeout, EXIT_SECONDS);
 	useconds_t sleep_us = 50;
 	pid_t pid;
 

@@ -106,6 +106,9 @@ static double profile_samples(const struct cell *cell, int side)
 
 struct causes find_causes(const struct cell *cell)
 {
+	if (!cell || !(is_finding(cell) || has_evidence(cell)))
+		return (struct causes){ 0 };
+
 	const double op_ns[2] = { ns_per_operation(cell, 0), ns_per_operation(cell, 1) };
 	const char *pages[2] = { join(cell->records[0]->pages_obtained, " "),
 				 join(cell->records[1]->pages_obtained, " ") };

@@ -55,8 +55,3 @@ double t_critical(double tails, double df)
 	*cached = (struct cached){ { tails, df }, high };
 	return high;
 }
-
-double normal_critical(double tails)
-{
-	return t_critical(tails, INFINITY);
-}

@@ -8,7 +8,7 @@
 /* distribution.c: each takes or gives the probability in both tails */
 double t_tails(double t, double df);
 double t_critical(double tails, double df);
-double normal_critical(double tails);
+#define normal_critical(tails) t_critical(tails, INFINITY)
 
 /* verdict.c: all on the logarithm of the values */
 enum verdict { SLOWER, FASTER, SAME, UNRESOLVED, INCOMPARABLE };
@@ -115,7 +115,7 @@ struct causes {
 	DEFINE_LIST(cause_list, struct cause) counters, times, locks, functions;
 };
 
-struct causes find_causes(const struct cell *cell);
+struct causes find_causes(const struct cell *cell); /* none without evidence, or for NULL */
 bool has_tenfold_counter(const struct cell *cell, int side);
 bool has_evidence(const struct cell *cell); /* its causes are worth showing */
 

@@ -70,23 +70,18 @@ static double error_factor(double base, double other)
 	return sqrt(1 / base + 1 / other);
 }
 
-static double pooled_margin(const struct summary *base, const struct summary *other,
-			    double resolution, double tails)
-{
-	return t_critical(tails, base->boots + other->boots - 2) *
-	       fmax(boot_spread(base, other), resolution) * error_factor(base->boots, other->boots);
-}
-
-/* With unequal boots or variances either the pooled or Welch's interval can be too narrow. */
+/* Unless `pooled`, the wider of the pooled and Welch's interval: either alone can be too narrow. */
 static double t_margin(const struct summary *base, const struct summary *other, double resolution,
-		       double tails)
+		       double tails, bool pooled)
 {
 	const double n = base->boots, m = other->boots, min = resolution * resolution;
 	const double a = fmax(base->between / (n - 1), min) / n,
 		     b = fmax(other->between / (m - 1), min) / m;
 	const double welch_df = (a + b) * (a + b) / (a * a / (n - 1) + b * b / (m - 1));
-	return fmax(pooled_margin(base, other, resolution, tails),
-		    t_critical(tails, floor(welch_df * 8 + 1e-6) / 8) * sqrt(a + b));
+	const double spread = fmax(boot_spread(base, other), resolution);
+
+	return fmax(t_critical(tails, n + m - 2) * spread * error_factor(n, m),
+		    pooled ? 0 : t_critical(tails, floor(welch_df * 8 + 1e-6) / 8) * sqrt(a + b));
 }
 
 /* Looking after each round of boots spends 2/(n(n+1)) of alpha at the nth: 1 in all, from 2 on. */
@@ -113,26 +108,19 @@ static bool skips_correction(const struct test *test, const struct thresholds *t
 static void measure_noise(struct test *test, const struct summary *base,
 			  const struct summary *other, const struct thresholds *thresholds)
 {
-	const double alpha = alpha_at(thresholds, MIN(base->boots, other->boots));
-	const double larger_spread =
-		sqrt(fmax(base->between / (base->boots - 1), other->between / (other->boots - 1)));
-	const double largest = fmax(larger_spread, trial_spread(base, other));
+	const double n = base->boots, m = other->boots, alpha = alpha_at(thresholds, fmin(n, m));
+	const double resolution = thresholds->resolution, factor = error_factor(n, m);
+	const double larger = sqrt(fmax(base->between / (n - 1), other->between / (m - 1)));
+	const double worst = fmax(fmax(larger, trial_spread(base, other)), thresholds->worst);
 
-	test->noise = fmax(boot_spread(base, other), thresholds->resolution);
+	test->noise = fmax(boot_spread(base, other), resolution);
 	/* With as many boots on each side the pooled test holds its rate, and has more power. */
-	test->table_margin =
-		fmin((base->boots == other->boots ? pooled_margin : t_margin)(
-			     base, other, thresholds->resolution, alpha * MEASURED_SHARE),
-		     worst_case_margin(largest, thresholds, alpha) *
-			     error_factor(base->boots, other->boots));
-	test->margin = fmin((thresholds->same_spread && base->boots == other->boots ?
-				     pooled_margin :
-				     t_margin)(base, other, thresholds->resolution, INTERVAL_TAILS),
-			    test->table_margin);
+	test->table_margin = fmin(t_margin(base, other, resolution, alpha * MEASURED_SHARE, n == m),
+				  worst_case_margin(worst, thresholds, alpha) * factor);
+	test->margin = fmin(test->table_margin, t_margin(base, other, resolution, INTERVAL_TAILS,
+							 n == m && thresholds->same_spread));
 	if (skips_correction(test, thresholds) && fabs(test->change) <= test->table_margin) {
-		test->margin = fmin(test->margin, normal_critical(INTERVAL_TAILS) *
-							  fmax(largest, thresholds->worst) *
-							  error_factor(base->boots, other->boots));
+		test->margin = fmin(test->margin, normal_critical(INTERVAL_TAILS) * worst * factor);
 		test->uncorrected = fabs(test->change) > test->margin;
 	}
 }

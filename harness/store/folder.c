@@ -79,22 +79,14 @@ void store_repair(const char *folder)
 	}
 }
 
-static const char *crash_log(const char *folder, unsigned int number)
-{
-	return format("%s/emulator-crash-%u.log", folder, number);
-}
-
 void store_emulator_crash(const char *folder, unsigned int number)
 {
-	if (rename(format("%s/console.log", folder), crash_log(folder, number)))
-		die("cannot write %s: %m", crash_log(folder, number));
+	const char *log = format("%s/emulator-crash-%u.log", folder, number);
+
+	if (rename(format("%s/console.log", folder), log))
+		die("cannot write %s: %m", log);
 	for (enum stored_file file = 0; file <= KERNEL_LOG_FILE; file++)
 		unlink(stored_path(folder, file));
-}
-
-bool had_emulator_crash(const char *folder)
-{
-	return exists(crash_log(folder, 1));
 }
 
 bool is_boot_folder(const char *folder)

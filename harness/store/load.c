@@ -85,7 +85,7 @@ static void load_boot(struct dataset *data, const char *folder, importer *import
 	data->boots.at[boot].facts = read_facts(folder);
 	if (exists(format("%s/unfinished", folder)))
 		strings_addf(&data->notes, "boot %s did not finish its plan", name);
-	if (had_emulator_crash(folder))
+	if (exists(format("%s/emulator-crash-1.log", folder)))
 		strings_addf(
 			&data->notes,
 			"boot %s was started again, because the emulator crashed, not the kernel; see its emulator-crash-1.log",

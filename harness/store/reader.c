@@ -68,6 +68,7 @@ static size_t split_line(struct reader *reader)
 	if (memchr(at, '\0', end - at))
 		return 0;
 	do {
+		reader->last = reader->row.len;
 		at = copy_field(&reader->row, at + !!fields++, end);
 		buf_add(&reader->row, "", 1);
 	} while (at && at < end);
@@ -113,10 +114,8 @@ bool next_row(struct reader *reader)
 {
 	while (reader->next < reader->input.end) {
 		const size_t fields = split_line(reader);
-		const char *version =
-			fields == reader->header.n ?
-				(char *)memrchr(reader->row.text, '\0', reader->row.len - 1) + 1 :
-				"";
+		const char *version = fields == reader->header.n ? reader->row.text + reader->last :
+								   "";
 		long number;
 
 		release_input_before(&reader->input, reader->next);
@@ -125,10 +124,7 @@ bool next_row(struct reader *reader)
 			return true;
 		}
 		if (*version)
-			reader_fail(
-				reader,
-				"format version '%s', but this faultline reads version %d; use a newer one",
-				version, FORMAT_VERSION);
+			reader_fail(reader, NEWER_FORMAT, version, FORMAT_VERSION);
 		if (!reader->cut_short && !(fields == 1 && !*reader->field))
 			reader_fail(
 				reader,

@@ -15,8 +15,8 @@ struct reader {
 	struct strings header;
 	struct buf row; /* its fields, each with a NUL after it */
 	const char *field;
-	size_t column;
-	bool cut_short; /* the last row was half written, and is left out */
+	size_t column, last; /* last: the offset of the last field */
+	bool cut_short;	     /* the last row was half written, and is left out */
 };
 
 #define reader_fail(reader, ...) reject_at((reader)->input.path, (reader)->line, __VA_ARGS__)
@@ -63,7 +63,6 @@ void store_append(const char *folder, enum stored_file file, const char *text);
 void store_trial(const char *folder, const char *samples, const char *trial);
 void store_repair(const char *folder);
 void store_emulator_crash(const char *folder, unsigned int number); /* drops all but its console */
-bool had_emulator_crash(const char *folder);
 bool is_boot_folder(const char *folder);
 
 /* labels.c */

@@ -37,10 +37,9 @@ void keep_privilege(void)
 static bool with_sudo(struct strings argv, const char *input)
 {
 	struct strings full = string_list("sudo", isatty(STDIN_FILENO) ? "--" : "-n");
-	struct buf text = { 0 };
+	const struct buf text = { (char *)input, strlen(input), 0 };
 
 	used_sudo = true;
-	buf_printf(&text, "%s", input);
 	push_all(&full, argv);
 	if (can_change_settings() && run_child(full, &text, NULL) == 0)
 		return true;

@@ -22,11 +22,10 @@ static void check_options(const struct testbed_options *options, bool wants_kvm)
 	for_each(kernel, &options->kernels)
 		if (options->ssh || options->boot_command || kernel->initrd)
 			reject("--ssh, --boot-command and --initrd go with --host");
-	if (wants_kvm && (options->exact || !kvm_works()))
-		reject("--accel kvm: %s; use tcg",
-		       options->exact ?
-			       "--exact needs emulation" :
-			       "no hardware virtualisation here, or no access to /dev/kvm");
+	if (wants_kvm && options->exact)
+		reject("--accel kvm: --exact needs emulation; use tcg");
+	if (wants_kvm && !kvm_works())
+		reject("--accel kvm: no hardware virtualisation here, or no access to /dev/kvm; use tcg");
 	if (!qemu_arch())
 		die("no guest is defined for this architecture; add it to setup/testbed/qemu_arch.c");
 	if (!find_program(qemu_program()))
