@@ -82,3 +82,13 @@ lab_ab() {
 find_lab_kernel() {
 	image=$("$top/tests/lab/build.sh")
 }
+
+# Usage: change_between BASE OTHER  In percent, of the geometric means of their rates.
+change_between() {
+	paste <(values "$1" rate) <(values "$2" rate) | awk '{ sum += log($2 / $1) } END { print 100 * (exp(sum / NR) - 1) }'
+}
+
+# Usage: equals NUMBER  As within, to a hundredth.
+equals() {
+	awk -v expected="$1" '{ print $1 - expected }' | within -0.01 0.01
+}

@@ -18,7 +18,7 @@ $(UNIT_TESTS): %: %.o $(LIBRARY)
 $(HELPERS): %: %.o
 	@$(CC) $(ALL_CFLAGS) -o $@ $^
 
-$(PACED): %: %.o $(OBJECTS)
+$(PACED): %: %.o $(BUILD)/tests/cli/observer.o $(OBJECTS)
 	@$(CC) $(ALL_CFLAGS) -o $@ $^ $(ALL_LIBS)
 
 deps-%:
@@ -63,4 +63,4 @@ benchmark-lab: $(PROGRAM) | deps-test+qemu+lab
 benchmark-stock: $(PROGRAM) | deps-test+qemu+stock
 	@$(TESTING) tests/benchmark/stock.sh
 
--include $(UNIT_TESTS:=.d) $(PACED).d $(BUILD)/tests/fuzz/parsers.d
+-include $(UNIT_TESTS:=.d) $(PACED).d $(BUILD)/tests/cli/observer.d $(BUILD)/tests/fuzz/parsers.d

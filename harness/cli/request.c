@@ -26,10 +26,10 @@ static void add_setting(struct request *request, const char *setting)
 	add_dimension(&request->sweep, text_before(setting, "="), values);
 }
 
-/* In whichever workloads declare that they take the option. */
+/* --exec chooses the workloads that declare it; the others apply to those chosen. */
 static void set_option(struct request *request, enum param_option option, const char *value)
 {
-	for_each(workload, &all_workloads) {
+	for_each_in(workload, option == OPTION_EXEC ? all_workloads : request->workloads) {
 		for_each_in(param, params_from((*workload)->source)) {
 			if ((*param)->option != option)
 				continue;

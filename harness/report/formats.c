@@ -86,15 +86,14 @@ static const char *csv_cell(const struct cell *cell)
 
 const char *comparison_as_csv(const struct comparison *comparison)
 {
-	const struct dataset blank = { .label = "" };
-	const struct row names =
-		row_of(&(struct cell){ .key = &(struct point_key){ 0 },
-				       .pair = &(struct pair){ .base = &blank, .other = &blank },
-				       .test.verdict = SAME });
+	/* The header needs a row, even if there is no cell.  This one has no causes to look up. */
+	const struct pair pair = { &(struct dataset){ 0 }, &(struct dataset){ 0 }, "", false };
+	const struct cell blank = { &pair, &(struct point_key){ 0 }, .test.verdict = SAME,
+				    .percentile = true };
 	struct buf out = { 0 };
 
 	for (size_t i = 0; i < NR_FIELDS; i++)
-		csv_text(&out, names.fields[i].name);
+		csv_text(&out, row_of(&blank).fields[i].name);
 	csv_end(&out);
 	add_cells(&out, comparison, "", csv_cell);
 	return out.text;

@@ -62,17 +62,42 @@ csv() {
 	says 'the kernels chose different page sizes: 2M hugetlb -> 4K'
 }
 
-@test "a cell on one side only is shown, and so are differences of config and state" {
+@test "a cell on one side only is shown, and so is a large difference of state" {
 	csv a.csv 1,old,1,,1,s 1,both,1,,1,s
 	csv b.csv 1,new,1,,1,s 1,both,1,,1,s
 	[ "$(field verdict a.csv b.csv | xargs)" = 'incomparable unresolved incomparable' ]
-	cp -r "$good" "$bad" .
-	echo CONFIG_A=y >good/boot-1/config.txt
-	echo CONFIG_B=y >bad/boot-1/config.txt
-	sed -i 's/^uptime_s,[0-9]*/uptime_s,900000/' good/*/boot.csv
-	exits 1 faultline compare good bad
-	says 'config: -CONFIG_A=y +CONFIG_B=y'
+	exits 0 faultline compare a.csv b.csv
+	says 'old (time, lower is better) 1 task 1.00 s - incomparable not measured on b'
+	says 'new (time, lower is better) 1 task - 1.00 s incomparable not measured on a'
+	cp -r "$good" .
+	sed -i 's/^uptime_s,[0-9]*/uptime_s,900/' good/*/boot.csv
+	exits 1 faultline compare good "$bad"
+	fails says uptime
+	sed -i 's/^uptime_s,900/&000/' good/*/boot.csv
+	exits 1 faultline compare good "$bad"
 	says 'uptime (s): 900000 ->'
+}
+
+@test "a run records the kernel's config, and the options that differ are named" {
+	needs_root
+	for label in A B; do
+		mkdir -p boot
+		printf '%s\n' "# built for $label" CONFIG_BOTH=y "CONFIG_$label=y" | tee "boot/config-$(uname -r)" | gzip >config.gz
+		exits 0 unshare -m sh -ec "if [ -e /proc/config.gz ]; then mount --bind config.gz /proc/config.gz; else mount --bind boot /boot; fi
+			'$FAULTLINE' run brk --tasks 1 --time 0.01 --repeat 1 --label $label"
+	done
+	says '- config: -CONFIG_A=y +CONFIG_B=y '
+	fails says CONFIG_BOTH
+}
+
+@test "a stored file that a spreadsheet has saved opens, or the error names the damage" {
+	cp -r "$bad" saved
+	sed -i 's/$/\r/' saved/*/*.csv
+	sed -i 'y/,/\t/' saved/boot-2/samples.csv
+	[ "$(field change_pct "$good" saved)" = "$(field change_pct "$good" "$bad")" ]
+	sed -i '3s/1288490188800/1.28849E+12/' saved/boot-1/samples.csv
+	exits 2 faultline compare "$good" saved
+	says "saved/boot-1/samples.csv:3: bad size '1.28849E+12'"
 }
 
 @test "a point is named by every setting that another lacks, and sides by where their paths differ" {

@@ -19,7 +19,8 @@ setup_file() {
 	cd faultline-test || return
 	# shellcheck disable=SC2016
 	sed -n '/^```c$/,/^```$/{/```/!p}' docs/writing-a-workload.md >bench/zero_page.c
-	cp tests/cli/whole_api.c bench/
+	cp tests/cli/{whole_api,odd_layout}.c bench/
+	sed -i 's/^PARAM_NUMBER(touches/PARAM_NUMBER(added, 7, 0, 9, "new");\n&/' repro/hugetlb_fork.c
 	make -s -j"$(nproc)" CFLAGS=-O1 WERROR=1 install bundle DESTDIR="$BATS_FILE_TMPDIR/root" PREFIX=/opt/f
 }
 
@@ -56,6 +57,21 @@ quick=(--tasks 1 --size 4M --time 0.01 --repeat 1)
 	values results pages_written | within 1 1
 	command faultline export whole_api "${quick[@]}" | cc -Werror=implicit-function-declaration -x c -
 	./a.out | cut -d' ' -f1 | within 1 1e12
+}
+
+@test "an export does not depend on how the source is laid out" {
+	command faultline export odd_layout --tasks 1 --set count=5 --time 0.01 >odd.c
+	cc -Werror=implicit-function-declaration odd.c
+	./a.out | cut -d' ' -f1 | within 1 1e12
+	fails grep how_much odd.c
+}
+
+@test "after a parameter is added, results in format 1 match new ones at its default" {
+	needs_root
+	command faultline run hugetlb_fork --tasks 20 --set added=7,8 --time 0.01 --repeat 1
+	output=$({ command faultline compare "$samples/format-1/good" results/* --format json || true; } |
+		jq -r '.cells[] | select(.tasks == 20) | "\(.params[:7]) \(.base_boots)+\(.other_boots)"' | xargs)
+	[ "$output" = 'touches 6+1 added=8 0+1' ]
 }
 
 @test "the man page is well formed, and completion offers commands, options and workloads" {

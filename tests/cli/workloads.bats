@@ -29,9 +29,24 @@ thp_or_skip() {
 	[ "$(values results rate | wc -l)" = 8 ]
 	measure page_fault3 --size 4632K
 	has faults 0.001 1.1
-	has system_time 0 1e9
-	has idle 0 100
 	grep -q '^filesystem,[a-z]' results/*/*/boot.csv
+}
+
+@test "CPU time goes to the user or the system, and idle CPUs are told from busy ones" {
+	# Usage: share METRIC  Of the command's user and system time.
+	share() {
+		paste <(values results "$1") <(values results user_time) <(values results system_time) | awk '{ print $1 / ($2 + $3) }'
+	}
+	measure --exec 'dd if=/dev/zero of=/dev/null bs=8M count=1000'
+	share system_time | within 0.8 1
+	share run_time | within 0.95 10
+	measure --exec 'awk "BEGIN { while (++i < 1e7); }"'
+	share user_time | within 0.8 1
+	share run_time | within 0.95 10
+	measure --exec 'sleep 0.3'
+	has idle 50 100
+	measure --exec "for cpu in \$(seq $(nproc --all)); do timeout 0.5 yes >/dev/null & done; wait"
+	has idle 0 40
 }
 
 @test "THP and hugetlb pages are obtained when asked for" {
@@ -178,9 +193,24 @@ thp_or_skip() {
 	needs_root
 	[ "$(nproc)" -gt 1 ] || skip 'needs two CPUs'
 	measure --exec 'grep -q /faultline/faultline/faultline$ /proc/self/cgroup' --set cgroup=3
-	measure dontneed --set bystanders=1 --set bystander=thread,process --set visit=yes --set align=off --mode process,thread
-	[ "$(values results rate | wc -l)" = 4 ]
-	[ "$(uname -m)" != x86_64 ] || has ipi_call 0.01 10 'bystanders=1"'
+	exits 3 faultline run --exec 'grep -q /faultline/faultline/faultline$ /proc/self/cgroup' --set cgroup=2 --repeat 1
+
+	# The leader and the worker are two tasks.
+	for case in 'thread 2 5' 'process 5 5'; do
+		read -r kind processes tasks <<<"$case"
+		measure --exec "[ \$(pgrep -cx faultline-trial) = $processes ] && [ \$(pgrep -cwx faultline-trial) = $tasks ]" --set bystanders=3 --set "bystander=$kind"
+	done
+	[ "$(uname -m)" != x86_64 ] || {
+		measure dontneed --set bystanders=1 --mode process,thread
+		has ipi_tlb 0.3 2.2
+		measure dontneed --set bystanders=1 --set bystander=process --mode process,thread
+		has ipi_tlb 0 0.1
+	}
+
+	FAULTLINE=${BUILD:-$top/build}/tests/cli/paced
+	measure observer --set align=table,off --set visit=yes
+	[ "$(values results pages_into_table | xargs)" = '0 1' ]
+	[ ! -e /proc/self/sched ] || has migrations "$(nproc)" 1e3
 }
 
 @test "--exec gets the sweep and placement, and its figure is its run time or a picked number" {

@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len);
 
-static void ignore_frame(enum channel channel, const char *text)
+static void ignore_frame(void *unused, enum channel channel, const char *text)
 {
 }
 
@@ -17,7 +17,7 @@ static void load_and_compare(const char *bytes, size_t len)
 
 		*push(&sides) = xalloc(sizeof(struct dataset));
 		sides.at[side]->label = "fuzz";
-		load_input(sides.at[side], &input, "");
+		import_input(&(struct import){ sides.at[side], "fuzz", "", false, 0 }, &input);
 	}
 
 	const struct comparison comparison = compare_datasets(&sides,
@@ -32,30 +32,44 @@ static void parse_the_rest(const char *bytes, size_t len)
 	const char *text = copy_text(bytes, len);
 	struct point at;
 
-	take_frames(&(struct frames){ 0 }, bytes, len, ignore_frame);
+	take_frames(&(struct buf){ 0 }, bytes, len, &(struct output){ ignore_frame, NULL });
 	for (enum axis axis = 0; axis < NR_AXES; axis++)
 		set_axis(&at, axis, text);
 	ipis_between(text, text, "interrupts");
 	first_kernel_error(text);
 	emulator_fault(text);
-	parse_plan("fuzz", text);
+	add_names(&(struct map){ 0 }, text);
+	parse_plan(input_from("fuzz", bytes, len));
+}
+
+static void read_trials(const char *bytes, size_t len)
+{
+	for (struct reader reader = reader_for(input_from("fuzz", bytes, len), TRIALS_FILE);
+	     next_row(&reader);) {
+		const struct stored_trial trial = take_trial(&reader);
+
+		point_id(&trial.key);
+	}
 }
 
 static void run_trapped(void (*parser)(const char *, size_t), const uint8_t *bytes, size_t len)
 {
-	void *mark = memory_mark();
+	static struct pool *pool;
 	jmp_buf trap;
 
+	pool = pool ?: pool_new();
 	die_trap = &trap;
-	if (!setjmp(trap))
-		parser((const char *)bytes, len);
+	with_pool(pool)
+		if (!setjmp(trap))
+			parser((const char *)bytes, len);
 	die_trap = NULL;
-	memory_release(mark);
+	pool_clear(pool);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len)
 {
 	run_trapped(load_and_compare, bytes, len);
 	run_trapped(parse_the_rest, bytes, len);
+	run_trapped(read_trials, bytes, len);
 	return 0;
 }

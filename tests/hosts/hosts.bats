@@ -36,7 +36,8 @@ teardown() {
 @test "two stock kernels compare end to end in QEMU" {
 	output=$(faultline ab --kernel "old=$server/boot/vmlinuz-$old" --kernel "new=$server/boot/vmlinuz-$new" "${plan[@]}" --explain --out out 2>&1) || [ $? = 1 ]
 	says "Other: new ($new"
-	field change_pct out | head -1 | within -95 2000
+	says "Base: old ($old"
+	field change_pct out | head -1 | equals "$(change_between out/old out/new)"
 	values out/old profile_samples | within 1 1e9
 	values out/new lock_events_lost | within 0 0
 }
@@ -56,7 +57,9 @@ teardown() {
 	parallel --will-cite -q "$FAULTLINE" ab --host {} --yes --kernel "old=$old" --kernel "new=$server/boot/vmlinuz-$new" \
 		--append "new=added='a \$b'" "${plan[@]}" --out 'fleet/{}' ::: one two || true
 	[ "$(field host fleet/* | xargs)" = 'one two' ]
-	field change_pct fleet/* | within -95 2000
+	field change_pct fleet/* | head -1 | equals "$(change_between fleet/one/{old,new})"
+	field change_pct fleet/* | tail -1 | equals "$(change_between fleet/two/{old,new})"
+	grep -qF "release,$old," fleet/two/old/boot-1/boot.csv
 	grep -qF "release,$new," fleet/two/new/boot-1/boot.csv
 	[ "$(on one cat /proc/cmdline)" = "console=ttyS0 quiet own=option faultline.append added='a \$b'" ]
 	[ -z "$(on one 'ls -A /tmp /run | grep faultline')" ]

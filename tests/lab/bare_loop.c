@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* page_fault1's work with no harness and no counter: the yardstick for the harness's share. */
+/* page_fault1's work with no harness and no counter: the baseline for the harness's share. */
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>

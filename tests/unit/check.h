@@ -15,6 +15,8 @@
 #undef fail
 #undef skip
 
+#include "util/util.h"
+
 #define assert_between(value, low, high)                                                   \
 	do {                                                                               \
 		const double value_ = (value);                                             \
@@ -42,6 +44,18 @@ static inline uint64_t draw(uint64_t *seed)
 static inline double uniform(uint64_t *seed)
 {
 	return ((double)(draw(seed) >> 11) + 0.5) / (1ULL << 53);
+}
+
+static inline const char *awkward_text(uint64_t *seed)
+{
+	static const char *const pieces[] = { "a", "Z9",   " ",	   ",",	 ";",	"\"",  "'",
+					      "=", "-",	   "+",	   "@",	 "\\",	"\\n", "\t",
+					      "é", "`id`", "$(x)", "%s", "<b>", "#",   "../" };
+	struct buf text = { 0 };
+
+	for (uint64_t n = 1 + draw(seed) % 8; n--;)
+		buf_printf(&text, "%s", pieces[draw(seed) % ARRAY_SIZE(pieces)]);
+	return text.text;
 }
 
 #endif

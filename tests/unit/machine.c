@@ -2,9 +2,9 @@
 /* The readers of /proc, and placement, on layouts that this machine does not have. */
 #include "tests/unit/check.h"
 
-#include <linux/perf_event.h>
-
-#include "harness/sweep/boots.h"
+#include "harness/run/run.h"
+#include "lib/shm.h"
+#include "setup/testbed/qemu.h"
 
 static struct topology synthetic(const char *description)
 {
@@ -31,7 +31,7 @@ static const char *interrupts(unsigned int cpus, uint32_t count, const char *nam
 
 static void interrupts_are_summed_across_1024_cpus_and_a_wrap(void **state)
 {
-	const char *row = find_arch("x86_64")->ipi_rows[IPI_CALL];
+	const char *row = "Function call interrupts";
 
 	assert_near(ipis_between(interrupts(1024, UINT32_MAX - 1, "CAL", row),
 				 interrupts(1024, 5, "CAL", row), row),
@@ -42,13 +42,14 @@ static void interrupts_are_summed_across_1024_cpus_and_a_wrap(void **state)
 
 static void arm64_has_its_own_rows_and_no_tlb_row(void **state)
 {
-	const char *const *rows = find_arch("aarch64")->ipi_rows;
 	const char *before = interrupts(2, 10, "IPI1", "     Function call interrupts"),
 		   *after = interrupts(2, 13, "IPI1", "     Function call interrupts");
+	struct metrics metrics = { 0 };
 
-	assert_near(ipis_between(before, after, rows[IPI_CALL]), 6, 0);
-	assert_true(isnan(ipis_between(before, after, rows[IPI_TLB])));
-	assert_true(isnan(ipis_between(before, after, rows[IPI_RESCHEDULE])));
+	add_counter_deltas(&metrics, &(struct snapshot){ before, NULL, NULL },
+			   &(struct snapshot){ after, NULL, NULL }, 1);
+	assert_int_equal(metrics.n, 1);
+	assert_near(find_metric(&metrics, "ipi_call"), 6, 0);
 }
 
 static void vmstat_gives_events_and_not_levels(void **state)
@@ -129,12 +130,10 @@ static void plans_follow_64k_base_pages(void **state)
 	*push(&request.workloads) = find_workload("mprotect");
 
 	const struct plan plan = make_plan(&request, &(struct cpu_counts){ 1, 1, 1 });
-	const struct needs needs = bind_entry(&plan.entries.at[0]);
 
-	assert_int_equal(point.huge_size, 512 * MIB);
-	assert_int_equal(pool_bytes(&needs), 512 * MIB * 100);
-	bind_entry(&plan.entries.at[3]);
-	assert_int_equal(point.size, 4672 * KIB);
+	assert_int_equal(plan.entries.at[0].point.huge_size, 512 * MIB);
+	assert_int_equal(plan.entries.at[0].demand.pool_bytes, 512 * MIB * 100);
+	assert_int_equal(rounded_size(&plan.entries.at[3].point), 4672 * KIB);
 	base_page = real;
 }
 
@@ -161,27 +160,72 @@ static void histogram_keeps_its_error_bound(void **state)
 }
 
 /* A software event takes the same path as the cycles that a machine without a PMU lacks. */
-static void perf_back_end_counts(void **state)
+static struct trial trial_here(void)
 {
+	static const struct plan plan;
 	struct topology topology;
 
-	topology_load(&topology);
-
-	struct perf_counter *counter = perf_counter_open(PERF_TYPE_SOFTWARE,
-							 PERF_COUNT_SW_PAGE_FAULTS, &topology);
-	char *memory = mmap(NULL, 200 * base_page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
 	printf("# through %s\n", perf_backend);
-	if (!counter && geteuid())
+	if (geteuid())
 		_skip(__FILE__, __LINE__);
-	madvise(memory, 200 * base_page, MADV_NOHUGEPAGE);
-	for (size_t page = 0; page < 200; page++)
-		((volatile char *)memory)[page * base_page] = 1;
-	assert_between(perf_counter_close(counter), 200, 1e6);
-	assert_null(perf_counter_open(PERF_TYPE_SOFTWARE, 9999, &topology));
+	topology_load(&topology);
+	return trial_on(&topology, &plan);
 }
 
-static void complaints_are_told_from_chatter(void **state)
+static void fault_pages(size_t count)
+{
+	char *memory = mmap(NULL, count * base_page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+			    0);
+
+	madvise(memory, count * base_page, MADV_NOHUGEPAGE);
+	for (size_t page = 0; page < count; page++)
+		((volatile char *)memory)[page * base_page] = 1;
+	munmap(memory, count * base_page);
+}
+
+/* A software event takes the same path as the cycles that a machine without a PMU lacks. */
+static void perf_back_end_counts(void **state)
+{
+	const struct trial trial = trial_here();
+	struct perf_events *counter = open_counter(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS,
+						   &trial);
+
+	fault_pages(5000);
+	assert_between(perf_count(counter), 5000, 1e5);
+	perf_close(counter);
+	assert_null(open_counter(PERF_TYPE_SOFTWARE, 9999, &trial));
+}
+
+static size_t own_samples;
+
+static void count_own_sample(void *state, const struct sample *sample)
+{
+	own_samples += sample->tid == (uint32_t)getpid();
+}
+
+/* Each fault is sampled twice, and 80,000 samples go round the ring. */
+static void perf_back_end_samples_two_events_through_a_full_ring(void **state)
+{
+	struct perf_event_attr attrs[] = { SAMPLED(SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, 1),
+					   SAMPLED(SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MIN, 1) };
+	struct sampler sampler = { .consume = count_own_sample };
+	struct trial trial = trial_here();
+
+	sampler_open(&sampler, attrs, ARRAY_SIZE(attrs), &trial);
+	assert_int_equal(trial.status, TRIAL_OK);
+	fault_pages(5000); /* before the window, and so not sampled */
+	sampler_start(&sampler, &trial);
+	for (int i = 0; i < 10; i++) {
+		fault_pages(4000);
+		sampler_drain(&sampler, &trial);
+	}
+	sampler_stop(&sampler, &trial);
+	perf_close(sampler.events);
+	assert_between(own_samples, 80000, 84000);
+	assert_int_equal(sampler.lost, 0);
+}
+
+static void kernel_errors_are_told_from_other_messages(void **state)
 {
 	static const char *const errors[] = {
 		"WARNING: CPU: 1 PID: 7 at mm/hugetlb.c:7270",
@@ -248,7 +292,8 @@ int main(void)
 		cmocka_unit_test(plans_follow_64k_base_pages),
 		cmocka_unit_test(histogram_keeps_its_error_bound),
 		cmocka_unit_test(perf_back_end_counts),
-		cmocka_unit_test(complaints_are_told_from_chatter),
+		cmocka_unit_test(perf_back_end_samples_two_events_through_a_full_ring),
+		cmocka_unit_test(kernel_errors_are_told_from_other_messages),
 		cmocka_unit_test(unpinned_remote_tasks_use_every_node),
 		cmocka_unit_test(the_emulators_oopses_are_told_from_the_kernels),
 	};

@@ -17,6 +17,7 @@ struct world {
 };
 
 static uint64_t seed;
+static struct pool *run_pool;
 
 static double normal(void)
 {
@@ -81,24 +82,25 @@ static struct outcome run_world(const struct world *world, int runs)
 {
 	struct outcome outcome = { 0 };
 
-	for (int run = 0; run < runs; run++) {
-		void *mark = memory_mark();
-		const struct datasets sides = simulate(world);
-		const struct comparison comparison =
-			compare_datasets(&sides, &(struct compare_options){ 0 });
+	for (int run = 0; run < runs; run++)
+		with_pool(run_pool) {
+			const struct datasets sides = simulate(world);
+			const struct comparison comparison =
+				compare_datasets(&sides, &(struct compare_options){ 0 });
 
-		outcome.any_call += (comparison.verdicts[SLOWER] || comparison.verdicts[FASTER]) /
-				    (double)runs;
-		outcome.first_slower += (comparison.cells.at[0].test.verdict == SLOWER) /
-					(double)runs;
-		for_each(cell, &comparison.cells)
-			outcome.covered +=
-				(fabs(cell->test.change -
-				      (cell == comparison.cells.at ? log1p(world->effect) : 0)) <=
-				 cell->test.margin) /
-				(double)(runs * CELLS);
-		memory_release(mark);
-	}
+			outcome.any_call += (comparison.verdicts[SLOWER] ||
+					     comparison.verdicts[FASTER]) /
+					    (double)runs;
+			outcome.first_slower += (comparison.cells.at[0].test.verdict == SLOWER) /
+						(double)runs;
+			for_each(cell, &comparison.cells)
+				outcome.covered += (fabs(cell->test.change -
+							 (cell == comparison.cells.at ?
+								  log1p(world->effect) :
+								  0)) <= cell->test.margin) /
+						   (double)(runs * CELLS);
+			pool_clear(run_pool);
+		}
 	printf("# noise %2.0f%%, shared %.1f, %s tails, boots %u+%u, effect %+3.0f%%: any call %5.1f%%, covered %.1f%%, found %.1f%%\n",
 	       100 * world->noise, world->shared, world->heavy_tails ? " heavy" : "normal",
 	       world->boots[0], world->boots[1], 100 * world->effect, 100 * outcome.any_call,
@@ -165,24 +167,25 @@ static void stopping_early_keeps_the_false_alarm_rate(void **state)
 		const struct world world = { 0.12, kind % 2 * 0.5, kind >= 2, { 1, 1 }, 0 };
 		int alarms = 0;
 
-		for (int run = 0; run < RUNS / 2; run++) {
-			void *mark = memory_mark();
-			const struct datasets sides = simulate(&world);
-			bool called = false;
+		for (int run = 0; run < RUNS / 2; run++)
+			with_pool(run_pool) {
+				const struct datasets sides = simulate(&world);
+				bool called = false;
 
-			add_fact(&sides.at[1]->boots.at[0].facts, "sequential", "yes");
-			for (int round = 2; round <= 10 && !called; round++) {
-				for_each(side, &sides)
-					add_simulated_boot(*side, &world, 0);
+				sides.at[1]->sequential = true;
+				for (int round = 2; round <= 10 && !called; round++) {
+					for_each(side, &sides)
+						add_simulated_boot(*side, &world, 0);
 
-				const struct comparison comparison =
-					compare_datasets(&sides, &(struct compare_options){ 0 });
+					const struct comparison comparison = compare_datasets(
+						&sides, &(struct compare_options){ 0 });
 
-				called = comparison.verdicts[SLOWER] || comparison.verdicts[FASTER];
+					called = comparison.verdicts[SLOWER] ||
+						 comparison.verdicts[FASTER];
+				}
+				alarms += called;
+				pool_clear(run_pool);
 			}
-			alarms += called;
-			memory_release(mark);
-		}
 		printf("# looking after each of 10 rounds, shared %.1f, %s tails: any call %.1f%%\n",
 		       world.shared, world.heavy_tails ? "heavy" : "normal", 200.0 * alarms / RUNS);
 		assert_between(alarms / (RUNS / 2.0), 0, 0.05);
@@ -192,7 +195,8 @@ static void stopping_early_keeps_the_false_alarm_rate(void **state)
 
 static void few_pairs_of_real_boots_are_called(void **state)
 {
-	const struct dataset *all = load_dataset("tests/samples/one-kernel-14-boots.csv");
+	const struct dataset *all = load_dataset("tests/samples/one-kernel-14-boots.csv",
+						 import_file);
 	struct dataset *boots = xalloc(all->boots.n * sizeof(*boots));
 	int pairs = 0, called = 0;
 
@@ -246,5 +250,6 @@ int main(void)
 		cmocka_unit_test(stopping_early_keeps_the_false_alarm_rate),
 	};
 
+	run_pool = pool_new();
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,24 +6,11 @@
 
 static uint64_t seed;
 
-static const char *awkward_text(void)
-{
-	static const char *const pieces[] = { "a", "Z9",   " ",	   ",",	 ";",	"\"",  "'",
-					      "=", "-",	   "+",	   "@",	 "\\",	"\\n", "\t",
-					      "é", "`id`", "$(x)", "%s", "<b>", "#",   "../" };
-	struct buf text = { 0 };
-
-	for (uint64_t n = 1 + draw(&seed) % 8; n--;)
-		buf_printf(&text, "%s", pieces[draw(&seed) % ARRAY_SIZE(pieces)]);
-	return text.text;
-}
-
 static void text_survives_csv_and_never_starts_a_formula(void **state)
 {
 	seed = 1;
 	for (int i = 0; i < 2000; i++) {
-		void *mark = memory_mark();
-		const char *text = awkward_text();
+		const char *text = awkward_text(&seed);
 		struct buf row = { 0 };
 		struct csv csv;
 
@@ -35,8 +22,7 @@ static void text_survives_csv_and_never_starts_a_formula(void **state)
 		struct input input = input_from("test", file, strlen(file));
 
 		assert_true(csv_open(&csv, &input, "text") && csv_next(&csv));
-		assert_string_equal(csv_get(&csv, "text"), text);
-		memory_release(mark);
+		assert_string_equal(csv_field(&csv, 0), text);
 	}
 }
 
@@ -46,7 +32,7 @@ static void text_survives_parameters_file_names_and_the_shell(void **state)
 
 	seed = 2;
 	for (int i = 0; i < 500; i++) {
-		const char *text = format("%s%s", awkward_text(), i % 7 ? "" : "\nx"),
+		const char *text = format("%s%s", awkward_text(&seed), i % 7 ? "" : "\nx"),
 			   *name = file_name_for(text);
 
 		assert_string_equal(split_items(format("%s;b", escape_item(text))).at[0], text);
@@ -55,9 +41,7 @@ static void text_survives_parameters_file_names_and_the_shell(void **state)
 		buf_printf(&expected, "%s|", text);
 	}
 
-	const struct strings shell = string_list("sh");
-
-	assert_int_equal(run_child(shell, &script, &output), 0);
+	assert_int_equal(run_child(string_list("sh"), &script, &output), 0);
 	assert_string_equal(output.text, expected.text);
 }
 
@@ -65,7 +49,6 @@ static void numbers_are_read_as_strtod_reads_them(void **state)
 {
 	seed = 9;
 	for (int i = 0; i < 5000; i++) {
-		void *mark = memory_mark();
 		const char *text = format("%.*f", (int)(draw(&seed) % 12),
 					  (double)(draw(&seed) % 1000000007) /
 						  (1 + draw(&seed) % 9973)),
@@ -75,7 +58,6 @@ static void numbers_are_read_as_strtod_reads_them(void **state)
 
 		assert_true(csv_open(&csv, &input, "value") && csv_next(&csv));
 		assert_true(csv_real(&csv, 0) == strtod(text, NULL));
-		memory_release(mark);
 	}
 }
 
@@ -121,7 +103,7 @@ static const char *read_values(const char *file)
 
 	struct input input = input_from("f", file, strlen(file));
 
-	load_input(data, &input, "");
+	import_input(&(struct import){ data, "f", "", false, 0 }, &input);
 	die_trap = NULL;
 	for_each(series, &data->series)
 		for_each(value, &series->values)
@@ -203,7 +185,7 @@ static void other_tools_output_is_read(void **state)
 
 static struct buf received;
 
-static void receive(enum channel channel, const char *text)
+static void receive(void *unused, enum channel channel, const char *text)
 {
 	buf_printf(&received, "%c%s", channel, text);
 }
@@ -211,21 +193,22 @@ static void receive(enum channel channel, const char *text)
 static void frames_survive_noise_and_any_chunking(void **state)
 {
 	struct buf stream = { 0 }, sent = { 0 };
-	struct frames frames = { 0 };
+	struct buf pending = { 0 };
 
 	seed = 4;
 	for (int i = 0; i < 300; i++) {
-		const char *text = awkward_text();
+		const char *text = awkward_text(&seed);
 		char *damaged = xstrdup(frame(CHANNEL_LOG, "lost"));
 
 		damaged[strlen(damaged) - 1] = '?';
-		buf_printf(&stream, "%s%s%s", awkward_text(), i % 3 ? "" : damaged,
+		buf_printf(&stream, "%s%s%s", awkward_text(&seed), i % 3 ? "" : damaged,
 			   frame(CHANNEL_SAMPLES, text));
 		buf_printf(&sent, "S%s", text);
 	}
 	for (size_t at = 0, len; at < stream.len; at += len) {
 		len = 1 + draw(&seed) % 90;
-		take_frames(&frames, stream.text + at, MIN(len, stream.len - at), receive);
+		take_frames(&pending, stream.text + at, MIN(len, stream.len - at),
+			    &(struct output){ receive, NULL });
 	}
 	assert_string_equal(buf_text(&received), sent.text);
 }
