@@ -8,33 +8,14 @@ mapfile -t c_files < <(find util lib bench repro setup harness tests -name '*.[c
 mapfile -t scripts < <(find run.sh .ci/run scripts setup tests -type f \( -name '*.sh' -o -name '*.bash' -o -name '*.bats' -o -name run \))
 flags=(-std=gnu11 -D_GNU_SOURCE -I. -DWORKLOAD_NAME='"lint"' -Wall -Wextra -Wno-unused-parameter)
 
-# Usage: may_include FOLDER PATTERN
-may_include() {
-	if grep -rn '^#include "' "$1" | grep -Ev "#include \"($2)"; then
-		echo "$1 may include only $2" >&2
-		return 1
-	fi
-}
-
-may_include util 'util/'
-may_include lib 'util/|lib/'
-may_include bench 'lib/workload\.h'
-may_include repro 'lib/workload\.h'
-may_include setup 'lib/trial\.h|setup/'
-may_include harness/results 'util/|harness/results/'
-may_include harness/compare 'harness/(results|compare)/'
-may_include harness/report 'harness/(compare|report)/'
-may_include harness/sweep 'setup/|harness/(results|sweep)/'
-may_include harness/export 'harness/(sweep|export)/'
-may_include harness/cli 'harness/'
-
+tests/includes.sh
 clang-format --dry-run --Werror "${c_files[@]}"
 shellcheck --external-sources "${scripts[@]}"
 
 # libperf's headers are there only when it is installed, or was built from KERNEL_SRC.
 [ ! -d build/libperf-backend/libperf/include ] || flags+=(-isystem build/libperf-backend/libperf/include)
 unused=
-echo '#include <perf/evsel.h>' | clang "${flags[@]}" -E - >/dev/null 2>&1 || unused=lib/perf_libperf.c
+echo '#include <perf/evsel.h>' | clang "${flags[@]}" -E - >/dev/null 2>&1 || unused=harness/probe/perf_libperf.c
 printf '%s\n' "${c_files[@]}" | grep '\.c$' | grep -vxF "$unused" |
 	xargs -P "$(nproc)" -I{} clang-tidy --quiet {} -- "${flags[@]}" 2>&1 | sed '/warnings* generated/d'
 echo 'lint: clean'

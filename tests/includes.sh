@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Checks the direction of includes, in the tree at $1 or in this one.
+set -euo pipefail
+cd "${1:-$(dirname "$0")/..}"
+
+# Each folder, and the folders or headers that it may include besides its own.
+declare -A allowed=(
+	[util]=''
+	[lib]='util/'
+	[bench]='lib/workload.h'
+	[repro]='lib/workload.h'
+	[setup/kernel]='util/'
+	[setup/machine]='util/ lib/lib.h'
+	[setup/testbed]='setup/kernel/ setup/machine/'
+	[harness/model]='util/ lib/lib.h'
+	[harness/probe]='harness/model/'
+	[harness/store]='harness/model/'
+	[harness/import]='harness/model/'
+	[harness/stats]='harness/model/'
+	[harness/export]='harness/model/'
+	[harness/report]='harness/stats/ harness/store/'
+	[harness/run]='lib/shm.h setup/ harness/model/ harness/probe/ harness/stats/ harness/store/'
+	[harness/cli]='setup/ harness/'
+)
+
+# Prints "FILE HEADER" for each include of one of our headers, in quotes or in <>.
+includes() {
+	find util lib bench repro setup harness -name '*.[ch]' -exec awk -F '["<>]' '
+		/^[ \t]*#[ \t]*include[ \t]*("|<(util|lib|bench|repro|setup|harness)\/)/ { print FILENAME, $2 }' {} +
+}
+
+may_include() {
+	local folder=$1 header=$2 prefix
+	[[ -v allowed[$folder] && -f $header && $header != *..* ]] || return 1
+	for prefix in "$folder/" ${allowed[$folder]}; do
+		[[ $header != "$prefix"* ]] || return 0
+	done
+	return 1
+}
+
+status=0
+while read -r file header; do
+	may_include "${file%/*}" "$header" && continue
+	echo "$file may not include $header; see the table in tests/includes.sh" >&2
+	status=1
+done < <(includes)
+
+# tsort fails on a loop, and names its members: first of files, then of folders.
+includes | tsort >/dev/null || status=1
+includes | sed -E 's,/[^/ ]*( |$),\1,g' | tsort >/dev/null || status=1
+exit $status
