@@ -31,11 +31,11 @@ static void setup(void)
 	fclose(out);
 }
 
-static char *tail_of(int output, off_t most)
+static char *tail_of(int output, off_t limit)
 {
 	static char text[OUTPUT_TAIL + 1];
 
-	text[SYS(pread(output, text, most, MAX(lseek(output, 0, SEEK_END) - most, 0)))] = '\0';
+	text[SYS(pread(output, text, limit, MAX(lseek(output, 0, SEEK_END) - limit, 0)))] = '\0';
 	return text;
 }
 

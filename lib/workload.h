@@ -47,10 +47,10 @@ void register_param(const struct param *param);
 	struct param
 
 /* Each declares a variable that --set NAME=VALUE sets.  A choice defaults to its first. */
-#define PARAM_NUMBER(variable, initial_value, least, most, description)                            \
-	static long variable;                                                                      \
-	REGISTER_PARAM(variable, .number = &(variable), .initial = #initial_value, .min = (least), \
-		       .max = (most), .help = (description))
+#define PARAM_NUMBER(variable, initial_value, lowest, highest, description)        \
+	static long variable;                                                      \
+	REGISTER_PARAM(variable, .number = &(variable), .initial = #initial_value, \
+		       .min = (lowest), .max = (highest), .help = (description))
 #define PARAM_CHOICE(variable, description, ...)                                 \
 	enum { __VA_ARGS__ };                                                    \
 	static long variable;                                                    \

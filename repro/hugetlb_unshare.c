@@ -51,7 +51,7 @@ static int tagged_file(uint32_t owner)
 	return file;
 }
 
-static void judge(uint32_t seen, size_t page, uint32_t one_owner, uint32_t another)
+static void check_word(uint32_t seen, size_t page, uint32_t one_owner, uint32_t another)
 {
 	if (seen != tag(one_owner, page) && seen != tag(another, page))
 		kernel_bug("process %u read page %u of owner %d where page %zu of %u should be",
@@ -61,7 +61,7 @@ static void judge(uint32_t seen, size_t page, uint32_t one_owner, uint32_t anoth
 static void expect_pages_of(uint32_t owner)
 {
 	for (size_t page = 0; page < PAGES; page++)
-		judge(*word(page), page, owner, owner);
+		check_word(*word(page), page, owner, owner);
 }
 
 static void *read_for_ever(void *unused)
@@ -71,7 +71,7 @@ static void *read_for_ever(void *unused)
 		const unsigned int before = phase;
 		const uint32_t seen = __atomic_load_n(word(page), __ATOMIC_SEQ_CST);
 
-		judge(seen, page, own_id, before % 2 && before == phase ? own_id : COMMON);
+		check_word(seen, page, own_id, before % 2 && before == phase ? own_id : COMMON);
 		/* A shared futex finds its page with GUP-fast. */
 		if (turn % 67 == 0)
 			syscall(SYS_futex, word(page), FUTEX_WAKE, 1);

@@ -12,8 +12,8 @@ tests/includes.sh
 clang-format --dry-run --Werror "${c_files[@]}"
 shellcheck --external-sources "${scripts[@]}"
 
-# libperf's headers are there only when it is installed, or was built from KERNEL_SRC.
-[ ! -d build/libperf-backend/libperf/include ] || flags+=(-isystem build/libperf-backend/libperf/include)
+# libperf's headers are there only when it is installed, or after `make test-libperf`.
+flags+=(-isystem build/libperf-installed/include)
 unused=
 echo '#include <perf/evsel.h>' | clang "${flags[@]}" -E - >/dev/null 2>&1 || unused=harness/probe/perf_libperf.c
 printf '%s\n' "${c_files[@]}" | grep '\.c$' | grep -vxF "$unused" |

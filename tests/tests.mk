@@ -7,7 +7,7 @@ PACED := $(BUILD)/tests/cli/paced
 FUZZ_SECONDS ?= 60
 TESTING = FAULTLINE=$(abspath $(PROGRAM)) BUILD=$(abspath $(BUILD)) SANITIZE=$(SANITIZE)
 
-.PHONY: test test-unit test-lab test-hosts test-stock lint fuzz benchmark benchmark-lab benchmark-stock
+.PHONY: test test-unit test-libperf test-lab test-hosts test-stock lint fuzz benchmark benchmark-lab benchmark-stock
 .SECONDARY: $(UNIT_TESTS:=.o)
 
 $(UNIT_TESTS:=.o): | deps-test
@@ -29,6 +29,9 @@ test: $(PROGRAM) $(UNIT_TESTS) $(PACED)
 
 test-unit: $(UNIT_TESTS)
 	@$(TESTING) tests/run.sh $(UNIT_TESTS)
+
+test-libperf: | deps-build+test+qemu+lab
+	@tests/libperf.sh
 
 test-lab: $(PROGRAM) $(HELPERS) | deps-test+qemu+lab
 	@tests/lab/build.sh >/dev/null

@@ -7,7 +7,7 @@
 #include <sys/param.h>
 #include <time.h>
 
-#define PRINTF_LIKE(fmt, first) __attribute__((format(printf, fmt, first)))
+#define PRINTF_LIKE(fmt, first) __attribute__((__format__(printf, fmt, first)))
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define PASTE(a, b) a##b
 #define CONCAT(a, b) PASTE(a, b)

@@ -2,6 +2,7 @@
 /* Whole files and folders. */
 #include <dirent.h>
 #include <ftw.h>
+#include <libgen.h>
 
 #include "util/util.h"
 
@@ -58,10 +59,9 @@ char *read_line(const char *path)
 
 long read_number(const char *path)
 {
-	const char *text = read_line(path);
 	long number;
 
-	return text && parse_count(text, &number) ? number : -1;
+	return parse_count(read_line(path) ?: "", &number) ? number : -1;
 }
 
 long number_after(const char *text, const char *line_start)
@@ -183,13 +183,7 @@ const char *base_name(const char *path)
 
 const char *folder_of(const char *path)
 {
-	size_t len = strlen(path);
-
-	while (len > 1 && path[len - 1] == '/')
-		len--;
-	while (len && path[len - 1] != '/')
-		len--;
-	return len ? copy_text(path, MAX(len - 1, 1)) : ".";
+	return dirname(xstrdup(path));
 }
 
 const char *temp_folder(void)

@@ -14,24 +14,20 @@ void buf_add(struct buf *buf, const void *data, size_t len)
 	buf->text[buf->len] = '\0';
 }
 
-PRINTF_LIKE(2, 0) static void buf_vprintf(struct buf *buf, const char *fmt, va_list args)
+char *buf_printf(struct buf *buf, const char *fmt, ...)
 {
+	va_list args;
 	char *text;
+
+	va_start(args, fmt);
 	const int len = vasprintf(&text, fmt, args);
 
+	va_end(args);
 	if (len < 0)
 		die("out of memory");
 	buf_add(buf, text, len);
 	free(text);
-}
-
-void buf_printf(struct buf *buf, const char *fmt, ...)
-{
-	va_list args;
-
-	va_start(args, fmt);
-	buf_vprintf(buf, fmt, args);
-	va_end(args);
+	return buf->text;
 }
 
 void buf_item(struct buf *buf, const char *separator, const char *item)
@@ -43,17 +39,6 @@ void buf_item(struct buf *buf, const char *separator, const char *item)
 const char *buf_text(const struct buf *buf)
 {
 	return buf->text ?: "";
-}
-
-char *format(const char *fmt, ...)
-{
-	struct buf buf = { 0 };
-	va_list args;
-
-	va_start(args, fmt);
-	buf_vprintf(&buf, fmt, args);
-	va_end(args);
-	return buf.text;
 }
 
 char *copy_text(const char *text, size_t len)
@@ -124,10 +109,8 @@ struct strings split(const char *text, const char *separators)
 	struct strings pieces = { 0 };
 
 	while (text && *(text += strspn(text, separators))) {
-		const size_t len = strcspn(text, separators);
-
-		strings_add(&pieces, copy_text(text, len));
-		text += len;
+		strings_add(&pieces, text_before(text, separators));
+		text += strcspn(text, separators);
 	}
 	return pieces;
 }

@@ -12,7 +12,6 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -115,11 +114,11 @@ DEFINE_LIST(strings, const char *);
 void say_line(const char *text); /* on standard error */
 #define say(...) say_line(format(__VA_ARGS__))
 void buf_add(struct buf *buf, const void *data, size_t len);
-void buf_printf(struct buf *buf, const char *fmt, ...) PRINTF_LIKE(2, 3);
-void buf_item(struct buf *buf, const char *separator, const char *item); /* skips an empty item */
+char *buf_printf(struct buf *buf, const char *fmt, ...) PRINTF_LIKE(2, 3); /* all of its text */
+void buf_item(struct buf *buf, const char *separator, const char *item);   /* skips an empty item */
 #define buf_itemf(buf, separator, ...) buf_item(buf, separator, format(__VA_ARGS__))
 const char *buf_text(const struct buf *buf);
-char *format(const char *fmt, ...) PRINTF_LIKE(1, 2);
+#define format(...) buf_printf(&(struct buf){ 0 }, __VA_ARGS__)
 #define format_if(condition, ...) ((condition) ? format(__VA_ARGS__) : "")
 char *copy_text(const char *text, size_t len);
 char *xstrdup(const char *text);

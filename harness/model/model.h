@@ -27,7 +27,6 @@ const char *axis_value(const struct point *at, enum axis axis);
 
 /* params.c */
 struct params params_from(const char *source);
-struct params params_of(const struct workload *workload); /* its own, then the common ones */
 const struct param *find_param(const struct workload *workload, const char *name);
 const char *param_valid_values(const struct param *param);
 const char *unknown_setting(const struct workload *workload, const char *settings); /* or NULL */

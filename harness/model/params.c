@@ -12,7 +12,7 @@ struct params params_from(const char *source)
 	return found;
 }
 
-struct params params_of(const struct workload *workload)
+static struct params params_of(const struct workload *workload)
 {
 	struct params all = params_from(workload->source);
 

@@ -9,8 +9,7 @@ bool probe_applies(const struct probe *probe, const struct plan *plan, enum pass
 	return !probe->applies || probe->applies(plan, pass);
 }
 
-/* Counters come from the timed pass, as the others distort them.  A check may have no timed pass.
- */
+/* Other passes distort the counters, but a check may have no timed pass. */
 bool keeps_counters(const struct plan *plan, enum pass pass)
 {
 	return pass == PASS_TIME || plan->check;

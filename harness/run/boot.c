@@ -91,8 +91,7 @@ static void record_crash(struct recorder *r, const char *console, double silence
 {
 	struct trial trial = { .status = silence ? TRIAL_TIMED_OUT : TRIAL_FAILED };
 
-	/* Take the first error of this trial: earlier ones are stored, later ones follow from it.
-	 */
+	/* This trial's first error: earlier ones are stored, and later ones follow from it. */
 	while (strstr(console, TRIAL_MARK))
 		console = text_after(console, TRIAL_MARK);
 

@@ -77,8 +77,7 @@ struct boot_run {
 	const char *folder, *prefix; /* of messages; without a folder nothing is stored */
 	struct facts facts;
 	struct position from;
-	int turn; /* a socket, or 0: shutdown() says that we have booted, and EOF lets us be timed
-		   */
+	int turn; /* a socket, or 0: shut down once booted; its EOF starts the timing */
 };
 
 enum boot_end { BOOT_FINISHED, BOOT_CRASHED, BOOT_NOT_STARTED, BOOT_LOST };

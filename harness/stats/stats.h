@@ -23,7 +23,7 @@ struct summary {
 
 struct thresholds {
 	double alpha;	   /* this cell's share of the table's false alarms */
-	double smallest;   /* the least effect of interest */
+	double smallest;   /* effect of interest */
 	double assumed;	   /* boot noise, when a side has one boot */
 	double worst;	   /* an upper bound on the boot noise, for the normal test */
 	double resolution; /* of the measurement itself */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Oopses that QEMU 7.2's x86 emulation causes in a correct kernel.  No real CPU shows these signs.
- */
+/* Oopses that QEMU 7.2's x86 emulation causes in a correct kernel, and no real CPU does. */
 #include "setup/testbed/qemu.h"
 
 #define RESERVED_EFLAGS 0xffc08028UL

@@ -127,7 +127,7 @@ csv() {
 	done
 }
 
-@test "a leap in a counter, boot after boot, lets a point stand on its own interval" {
+@test "a tenfold counter, boot after boot, lets a point stand on its own interval" {
 	# Usage: boots FILE IPIS RATE...
 	boots() {
 		csv "$1"

@@ -186,7 +186,7 @@ thp_or_skip() {
 	[ "$(cat /proc/sysvipc/shm)" = "$segments" ]
 	measure range_call --size 400K --set call=zero --pages base
 	has vmstat.pgfault 100 110
-	values results vmstat.pgfree | awk '{ most = $1 } END { print most + 0 }' | within 0 20
+	values results vmstat.pgfree | awk '{ last = $1 } END { print last + 0 }' | within 0 20
 }
 
 @test "shared parameters: a cgroup, bystanders, visits and alignment" {
