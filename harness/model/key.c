@@ -32,7 +32,6 @@ const char *point_id(const struct point_key *key)
 
 const char *line_key(const struct point_key *key, const char *axis)
 {
-
 	struct buf text = { 0 };
 
 	buf_printf(&text, "%s\n%s\n%u", key->workload,
