@@ -72,14 +72,13 @@ static void note_page_size(const void *start)
 				     MAX(number_after(entry, "FilePmdMapped:"), 0));
 
 	shm->got_hugetlb = page > base_page;
+	shm->page_size_obtained = page;
 	if (shm->got_hugetlb || !resident)
-		shm->page_size_obtained = page;
-	else if (2 * by_pmd >= resident)
+		return;
+	if (2 * by_pmd >= resident)
 		shm->page_size_obtained = page_table_span();
 	else if (number_after(entry, "Anonymous:") > 0 && point.pages != PAGES_BASE)
 		shm->page_size_obtained = mthp_size(resident);
-	else
-		shm->page_size_obtained = page;
 }
 
 /* Adds each mapped page to its node's count.  Beyond MAX_PAGES_ASKED, an odd stride samples. */

@@ -45,16 +45,15 @@ void pool_clear(struct pool *pool); /* frees all that it owns */
 struct pool *pool_enter(struct pool *pool);
 void pool_leave(struct pool *const *outer);
 
+#define POOL_GUARD __attribute__((cleanup(pool_leave), unused))
 #define with_pool(owner) WITH_POOL(owner, CONCAT(outer_, __COUNTER__), CONCAT(once_, __COUNTER__))
-#define WITH_POOL(owner, outer, once)                                                      \
-	for (struct pool * outer __attribute__((cleanup(pool_leave))) = pool_enter(owner), \
-				 *once = outer;                                            \
-	     once; once = NULL)
+#define WITH_POOL(owner, outer, once) \
+	for (struct pool *outer POOL_GUARD = pool_enter(owner), *once = outer; once; once = NULL)
 
-#define in_pool(owner, expression)                                                            \
-	({                                                                                    \
-		struct pool *outer_ __attribute__((cleanup(pool_leave))) = pool_enter(owner); \
-		expression;                                                                   \
+#define in_pool(owner, expression)                                  \
+	({                                                          \
+		struct pool *outer_ POOL_GUARD = pool_enter(owner); \
+		expression;                                         \
 	})
 
 void *xalloc(size_t size) __attribute__((returns_nonnull));		 /* zeroed */

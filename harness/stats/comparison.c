@@ -66,7 +66,7 @@ static enum mismatch summarize_side(struct cell *cell, int side)
 {
 	const struct series *series = series_on(cell, side, cell->metric);
 
-	if (!series)
+	if (!cell->records[side] || !series)
 		return NOT_MEASURED;
 
 	const double scale = unit_scale(series->unit, cell->unit);
@@ -83,7 +83,7 @@ static void fill_sides(struct cell *cell)
 
 	cell->mismatch_side = !base || other == NOT_MEASURED;
 	cell->mismatch = cell->mismatch_side ? other : base;
-	if (cell->mismatch)
+	if (base || other)
 		return;
 	cell->mismatch_side = !cell->records[0]->wrong_pages;
 	if (cell->records[cell->mismatch_side]->wrong_pages)

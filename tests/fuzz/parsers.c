@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* libFuzzer's entry: every parser of outside text, and the comparison of whatever loads. */
 #include "harness/cli/cli.h"
+#include "setup/testbed/qemu.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t len);
 
