@@ -167,7 +167,7 @@ static void add_pairs(struct comparison *comparison)
 
 		if (fleet && count == 1)
 			*push(&comparison->unpaired) = *side;
-		if (base == *side)
+		if (!base || base == *side)
 			continue;
 		*push(&comparison->pairs) = (struct pair){
 			.base = base,
