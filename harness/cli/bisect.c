@@ -25,18 +25,17 @@ static int conclude(enum bisect_status status, const char *why)
 int cmd_bisect(const struct options *options)
 {
 	struct campaign campaign = { .decided = decided };
-	struct testbed_options bed = options->bed;
+	const struct kernels kernels = kernels_from(options);
 
-	bed.kernels = kernels_from(options);
-	if (bed.kernels.n != NR_KERNELS)
+	if (kernels.n != NR_KERNELS)
 		reject("bisect takes three kernels: the good reference, the bad one, and the one to judge");
 
-	const struct testbed_ops *ops = select_testbed(&bed);
-	const char *why = ops->check_kernel ? ops->check_kernel(&bed.kernels.at[NEW]) : NULL;
+	const struct testbed_ops *ops = select_testbed(&options->bed);
+	const char *why = ops->check_kernel ? ops->check_kernel(&kernels.at[NEW]) : NULL;
 
 	if (why)
 		return conclude(BISECT_SKIP, format("cannot boot %s: %s",
-						    printable(bed.kernels.at[NEW].image), why));
+						    printable(kernels.at[NEW].image), why));
 	campaign.out = options->out ? unused_path(format("%s/step-", options->out), "") : NULL;
 	plan_campaign(&campaign, options);
 	run_campaign(&campaign);

@@ -187,6 +187,7 @@ struct options parse_options(const struct command *command, int argc, char **arg
 
 		if (valid)
 			reject("bad --%s '%s'; valid: %s", option->name, value, valid);
+		strings_add(&options.bed.given, option->name);
 		if (!value)
 			*((bool *)&options + option->offset) = true;
 	}

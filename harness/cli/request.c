@@ -64,8 +64,8 @@ static void add_command(struct request *request, const struct options *options)
 	bool has_tasks = false;
 
 	/* Only a plain path can be checked without a shell. */
-	if (!options->bed.host && strchr(program, '/') && !strpbrk(program, "$`'\"\\={(*?[~#") &&
-	    !find_program(program))
+	if (select_testbed(&options->bed)->has_our_programs && strchr(program, '/') &&
+	    !strpbrk(program, "$`'\"\\={(*?[~#") && !find_program(program))
 		reject("bad --exec: %s is no program here; valid: a shell command", program);
 	set_option(request, OPTION_EXEC, options->exec);
 	if (options->pick)
@@ -114,7 +114,7 @@ struct request request_from(const struct options *options, enum suite suite)
 		add_command(&request, options);
 	if (options->hotplug_block)
 		add_hotplug_block(&request, options->hotplug_block);
-	if (options->folder && !options->kernels.n &&
+	if (options->folder && select_testbed(&options->bed)->has_our_folders &&
 	    (!is_folder(options->folder) || access(options->folder, W_OK)))
 		reject("bad --dir '%s'; valid: a folder that you can write to", options->folder);
 	check_request(&request);

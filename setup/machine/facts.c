@@ -10,7 +10,6 @@
 
 const char *kernel_config(void)
 {
-
 	struct buf config = { 0 };
 	struct utsname system;
 
@@ -103,7 +102,6 @@ static const char *filesystem_of(const char *folder)
 /* The share of free memory that lies in blocks too small for a huge page. */
 static const char *fragmentation(void)
 {
-
 	double small = 0, all = 0;
 
 	for_each_in(zone, split(read_file("/proc/buddyinfo"), "\n")) {
@@ -134,7 +132,6 @@ static const char *kernel_identity(const struct facts *facts)
 
 static const char *vmstat_names(void)
 {
-
 	const struct strings words = split(read_file("/proc/vmstat"), " \n");
 	struct buf names = { 0 };
 

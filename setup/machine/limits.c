@@ -102,7 +102,6 @@ static double pids_left(const char *folder, bool v2)
 
 long processes_available(void)
 {
-
 	double min = fmin(min_over_cgroups("pids", pids_left), INT_MAX);
 	struct rlimit own;
 

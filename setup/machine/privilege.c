@@ -25,7 +25,6 @@ bool can_change_settings(void)
 /* sudo forgets a password after minutes, and restoring must not have to ask for it. */
 void keep_privilege(void)
 {
-
 	static double last;
 
 	if (!used_sudo || now_seconds() - last < 60)

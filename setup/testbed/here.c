@@ -2,15 +2,8 @@
 /* The testbed of the running kernel.  The plan runs in this process. */
 #include "setup/testbed/testbed.h"
 
-static bool here_selected(const struct testbed_options *options)
-{
-	return !options->kernels.n;
-}
-
 static void here_open(struct testbed *bed)
 {
-	if (bed->options.cpus || bed->options.memory || bed->options.nodes)
-		reject("--cpus, --memory and --nodes go with --kernel");
 	bed->counts = usable_cpus(&bed->topology);
 }
 
@@ -22,7 +15,12 @@ static struct job_result here_run(struct testbed *bed, const struct kernel *kern
 	return (struct job_result){ .started = true, .ended = true, .errors = "" };
 }
 
-static const struct testbed_ops here = { .selected = here_selected,
-					 .open = here_open,
-					 .run = here_run };
-REGISTER(testbeds, 10, here);
+static const struct testbed_ops here = {
+	.name = "the running kernel; give --kernel",
+	.options = "accel boot-timeout", /* ignored, as released */
+	.has_our_programs = true,
+	.has_our_folders = true,
+	.open = here_open,
+	.run = here_run,
+};
+REGISTER(testbeds, 90, here);

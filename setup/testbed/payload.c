@@ -109,7 +109,6 @@ static void pack_words(struct archive *archive, const char *text, unsigned int d
 
 static void pack_program(struct archive *archive, const char *path, unsigned int depth)
 {
-
 	const size_t before = archive->n;
 	struct buf listing = { 0 };
 
@@ -138,7 +137,6 @@ static void pack_program(struct archive *archive, const char *path, unsigned int
 
 static void pack_words(struct archive *archive, const char *text, unsigned int depth)
 {
-
 	struct strings words = split(text, BETWEEN_WORDS);
 
 	push_all(&words, split(text, "'\"")); /* paths with spaces */

@@ -7,11 +7,6 @@
 #define MIN_GUEST_BYTES (640 * MIB) /* with under 512 MiB free for use, Linux turns THP off */
 #define DEFAULT_MAX_CPUS 4
 
-static bool qemu_selected(const struct testbed_options *options)
-{
-	return !options->host;
-}
-
 static const char *qemu_check_kernel(const struct kernel *kernel)
 {
 	return image_problem(kernel->image);
@@ -19,9 +14,6 @@ static const char *qemu_check_kernel(const struct kernel *kernel)
 
 static void check_options(const struct testbed_options *options, bool wants_kvm)
 {
-	for_each(kernel, &options->kernels)
-		if (options->ssh || options->boot_command || kernel->initrd)
-			reject("--ssh, --boot-command and --initrd go with --host");
 	if (wants_kvm && options->exact)
 		reject("--accel kvm: --exact needs emulation; use tcg");
 	if (wants_kvm && !kvm_works())
@@ -116,11 +108,14 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 }
 
 static const struct testbed_ops qemu = {
-	.selected = qemu_selected,
+	.name = "a QEMU guest; give --host",
+	.selected_by = "kernel",
+	.options = "exact cpus memory nodes accel boot-timeout",
+	.has_our_programs = true,
 	.open = qemu_open,
 	.run = qemu_run,
 	.check_kernel = qemu_check_kernel,
 	.fit = qemu_fit,
 	.budget = 80,
 };
-REGISTER(testbeds, 90, qemu);
+REGISTER(testbeds, 20, qemu);

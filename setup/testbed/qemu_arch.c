@@ -43,7 +43,6 @@ const char *qemu_program(void)
 /* /dev/kvm may exist in a virtual machine whose CPU cannot run another. */
 bool kvm_works(void)
 {
-
 	const char *flags = text_after(read_file("/proc/cpuinfo"), "\nflags");
 
 	if (flags && !contains_any(format("%s ", text_before(flags, "\n")), " vmx ", " svm "))

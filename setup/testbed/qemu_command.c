@@ -41,7 +41,6 @@ static void add_memory(struct strings *argv, const struct guest *guest)
 struct strings qemu_command(const struct guest *guest, const struct kernel *kernel,
 			    const struct job *job)
 {
-
 	const struct qemu_arch *arch = qemu_arch();
 	const struct buf cpio = archive_as_cpio(with_job(&guest->initramfs, GUEST_FOLDER, job));
 	struct strings argv = string_list(qemu_program(), "-nodefaults", "-no-user-config",

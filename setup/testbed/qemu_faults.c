@@ -12,7 +12,6 @@
  */
 static bool is_stale_int3(const char *log, const char *oops)
 {
-
 	const char *code = strstr(oops, "Code: ");
 
 	return code && ends_with(copy_text(log, oops - log), "int3: 0000") &&

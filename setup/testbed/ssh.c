@@ -197,11 +197,6 @@ static const char *ssh_reboot(struct testbed *bed, const struct kernel *kernel)
 	return NULL;
 }
 
-static bool ssh_selected(const struct testbed_options *options)
-{
-	return options->host;
-}
-
 static const char *ssh_check_kernel(const struct kernel *kernel)
 {
 	return is_installed_release(kernel) ? NULL : image_problem(kernel->image);
@@ -231,8 +226,6 @@ static void ssh_open(struct testbed *bed)
 	const struct strings words = split(options->ssh ?: getenv("FAULTLINE_SSH"), " ");
 	struct host *host = bed->state = xalloc(sizeof(*host));
 
-	if (options->exact || options->cpus || options->memory || options->nodes || options->accel)
-		reject("--exact, --cpus, --memory, --nodes and --accel describe a guest; leave them out with --host");
 	host->name = bed->description = bed->id = options->host;
 	host->ssh = words.n ? words : string_list("ssh");
 	host->boot_command = options->boot_command;
@@ -258,11 +251,13 @@ static struct job_result ssh_run(struct testbed *bed, const struct kernel *kerne
 }
 
 static const struct testbed_ops ssh = {
-	.selected = ssh_selected,
+	.name = "a host; leave it out with --host",
+	.selected_by = "host",
+	.options = "ssh initrd boot-command boot-timeout",
 	.open = ssh_open,
 	.run = ssh_run,
 	.check_kernel = ssh_check_kernel,
 	.reboot = ssh_reboot,
 	.budget = 3600,
 };
-REGISTER(testbeds, 20, ssh);
+REGISTER(testbeds, 10, ssh);

@@ -36,6 +36,7 @@ struct output {
 
 /* 0 or NULL is the default, until open() or fit() fills it in. */
 struct testbed_options {
+	struct strings given; /* the names of all options on the command line */
 	struct kernels kernels;
 	const char *host, *ssh, *boot_command, *accel;
 	long cpus, nodes, max_tasks;
@@ -83,8 +84,11 @@ struct job_result {
 };
 
 struct testbed_ops {
-	bool (*selected)(const struct testbed_options *options); /* asked in the order of ranks */
-	void (*open)(struct testbed *bed);			 /* dies if it cannot be used */
+	const char *name;	 /* ends "--OPTION does not apply to" */
+	const char *selected_by; /* an option; the lowest rank wins, and the last needs none */
+	const char *options;	 /* that it takes; any other testbed's are refused */
+	bool has_our_programs, has_our_folders; /* so those that the user names can be checked */
+	void (*open)(struct testbed *bed);	/* dies if it cannot be used */
 	struct job_result (*run)(struct testbed *bed, const struct kernel *kernel,
 				 const struct job *job);
 	/* The rest are optional.  A string that is returned says what is wrong. */

@@ -34,6 +34,9 @@ refused() {
 	refused 'valid labels: a' ab --kernel a=x --append b=y --out o
 	refused 'not a kernel image' ab --kernel "a=$top/README.md" --out o
 	refused 'not a kernel image' ab --kernel a=/bin/sh --out o
+	refused '--cpus does not apply to the running kernel' check --cpus 2
+	refused '--ssh does not apply to a QEMU guest' ab --kernel a=x --ssh ssh --out o
+	refused '--exact does not apply to a host' ab --kernel a=x --host localhost --ssh false --exact --out o
 	refused 'without a baseline' check brk
 	refused 'at least one OTHER' compare "$samples/one-kernel-14-boots.csv"
 	refused 'not text' compare /dev/zero /dev/zero
