@@ -45,6 +45,10 @@ const char *line_key(const struct point_key *key, const char *axis)
 
 struct strings settings_of(const struct point_key *key)
 {
+	const struct workload *workload = find_workload(key->workload);
+	const bool ours = workload && *key->pin && !unknown_setting(workload, key->params);
+	/* Rows stored before a parameter was added get its default, and so the same name. */
+	const char *params = ours ? stored_settings(workload, key->params) : key->params;
 	struct strings settings = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(axes); i++) {
@@ -53,7 +57,7 @@ struct strings settings_of(const struct point_key *key)
 		if (*value && !same(value, axes[i].value))
 			strings_add(&settings, i ? format("%s=%s", axes[i].key, value) : value);
 	}
-	for_each_in(param, split_items(key->params))
+	for_each_in(param, split_items(params))
 		if (strcspn(*param, "=") + 1 != strlen(*param))
 			strings_add(&settings, printable(*param));
 	return settings;

@@ -21,6 +21,7 @@ setup_file() {
 	sed -n '/^```c$/,/^```$/{/```/!p}' docs/writing-a-workload.md >bench/zero_page.c
 	cp tests/cli/{whole_api,odd_layout}.c bench/
 	sed -i 's/^PARAM_NUMBER(touches/PARAM_NUMBER(added, 7, 0, 9, "new");\n&/' repro/hugetlb_fork.c
+	echo 'PARAM_NUMBER(added, 7, 0, 9, "new");' >>bench/page_fault1.c
 	make -s -j"$(nproc)" CFLAGS=-O1 WERROR=1 install bundle DESTDIR="$BATS_FILE_TMPDIR/root" PREFIX=/opt/f
 }
 
@@ -72,6 +73,20 @@ quick=(--tasks 1 --size 4M --time 0.01 --repeat 1)
 	output=$({ command faultline compare "$samples/format-1/good" results/* --format json || true; } |
 		jq -r '.cells[] | select(.tasks == 20) | "\(.params[:7]) \(.base_boots)+\(.other_boots)"' | xargs)
 	[ "$output" = 'touches 6+1 added=8 0+1' ]
+}
+
+@test "after a parameter is added, old and new points of one sweep have one name" {
+	command faultline run page_fault1 --mode process --tasks 1 --size 1M --time 0.01 --repeat 1 --out old
+	sed -i 's/,added=7,/,,/' old/*/boot-*/*.csv
+	command faultline run page_fault1 --mode process --tasks 2 --size 1M --time 0.01 --repeat 1 --out new
+	grep -q added=7 new/*/boot-*/samples.csv
+	mkdir both
+	cp -r old/*/boot-* both/boot-1
+	cp -r new/*/boot-* both/boot-2
+	cp -r both again
+	exits 0 command faultline compare both again
+	says '2 tasks'
+	[ "$(grep -c '^page_fault1' <<<"$output")" = 1 ]
 }
 
 @test "the man page is well formed, and completion offers commands, options and workloads" {
