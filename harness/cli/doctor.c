@@ -18,6 +18,7 @@ static void show_probe(const struct probe *probe, struct trial trial)
 {
 	struct active_probes one = { 0 };
 
+	trial.entry = &(struct entry){ .workload = &(struct workload){ 0 }, .params = "" };
 	activate_probe(&one, probe);
 	notify_probes(&one, TRIAL_BEGINS, &trial);
 	show(probe->own_pass, trial.status == TRIAL_OK ? "yes" : format("no: %s", trial.reason));

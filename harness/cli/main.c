@@ -55,7 +55,6 @@ static int print_help(const struct command *command)
 /* Internal commands, which faultline itself and the Makefile run. */
 static int run_internal(int argc, char **argv)
 {
-
 	if (same(argv[1], "__trial"))
 		trial_main();
 	if (same(argv[1], "__agent") && argc == 3)

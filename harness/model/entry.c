@@ -99,7 +99,6 @@ struct point_key entry_key(const struct entry *entry)
 /* Leaves out what is the default. */
 const char *describe_entry(const struct entry *entry)
 {
-
 	const struct point plain = { 0 };
 	struct buf text = { 0 };
 

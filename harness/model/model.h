@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Points, plans, trials and their values: the types and their rules.  Nothing here does I/O. */
+/* Points, plans, trials and their values: the types and their rules.  Nothing here uses files. */
 #ifndef FAULTLINE_MODEL_H
 #define FAULTLINE_MODEL_H
 

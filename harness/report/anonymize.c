@@ -17,7 +17,7 @@ static const size_t hidden_groups[] = { 2, 2, 4, 4, 2, 2 };
 
 static void add_name(struct facts *aliases, const char *name, const char *kind)
 {
-	/* These name nobody, and are words that the files need. */
+	/* "root" and "(none)" identify nobody, and also occur as in root=/dev/sda. */
 	if (*name && !same(name, "root") && !same(name, "(none)") && !*fact(aliases, name))
 		add_fact(aliases, name, format("%s%zu", kind, aliases->n + 1));
 }

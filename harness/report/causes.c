@@ -90,7 +90,6 @@ struct strings cause_lines(const struct cell *cell, const struct cause_list *cau
 
 static struct strings latency_lines(const struct cell *cell)
 {
-
 	struct strings lines = { 0 };
 
 	for_each_in(name, string_list("p50", "p99", "p99.9", "max")) {

@@ -38,7 +38,6 @@ const char *kernel_name(const struct dataset *data)
 void write_script(struct report *report, const char *name, const char *title, const char *variables,
 		  const char *body)
 {
-
 	add_file(report, format("%s.gp", name),
 		 format("# Run `gnuplot %s.gp` in this folder.\nname = %s\n%s\n%s", name,
 			gnuplot_string(name), variables,

@@ -75,7 +75,6 @@ const char *subject_line(const struct report *report)
 
 static const char *task_phrase(const struct cell *cell)
 {
-
 	if (cell->key->tasks < 2)
 		return cell->key->tasks ? " with one task" : "";
 	return format(" with %u %s", cell->key->tasks, task_noun(cell->pair->base, cell->key));
@@ -148,7 +147,7 @@ const char *lead_sentence(const struct report *report)
 			speed;
 }
 
-/* Even if it is unresolved, provided that its interval excludes a loss of --smallest. */
+/* Not slower, and its interval excludes a loss of --smallest.  It may be unresolved. */
 static bool is_unaffected(const struct cell *cell)
 {
 	const struct test *test = &cell->test;

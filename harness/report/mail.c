@@ -80,7 +80,7 @@ static void add_findings(struct buf *out, const struct report *report)
 		add_wrappedf(out, "* ", "%s: %s%s, %s -> %s", cell_name(cell),
 			     change_in_words(cell), where, value_text(cell, 0), side_text(cell, 1));
 		add_other_kernels(out, report, cell);
-		/* The points that had the extra passes have the most to say. */
+		/* Causes for the first few findings, and for any that was profiled. */
 		if ((!cell->percentile || !i) &&
 		    (explained++ < MAX_EXPLAINED ||
 		     find_series(cell->pair->base, cell->records[0], "profile_samples")))

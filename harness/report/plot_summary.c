@@ -42,7 +42,7 @@ void plot_summary(struct report *report)
 		sweep = sweep_through(base, top->records[0], "size");
 	add_wrapped(&lead, "", lead_sentence(report));
 
-	/* Two of the mail's lines make one of the picture's. */
+	/* The picture is twice as wide as the mail, so join the lines in pairs. */
 	const struct strings halves = split(buf_text(&lead), "\n");
 	struct strings lines = { 0 };
 

@@ -132,7 +132,6 @@ static void plot_sweeps(struct report *report, const struct dataset *base, const
 
 void plot_all_sweeps(struct report *report)
 {
-
 	struct strings taken = { 0 };
 
 	for_each(side, &report->comparison.sides)

@@ -28,7 +28,6 @@ static void add_command(struct buf *out, const char *command_line)
 
 static const char *point_options(const struct point_key *key)
 {
-
 	static const char *const options[] = { [OPTION_SET] = "set", "exec", "pick", "unit" };
 	const struct workload *workload = find_workload(key->workload);
 	struct buf text = { 0 };

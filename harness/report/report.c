@@ -16,7 +16,6 @@ static void write_raw_data(struct report *report, const struct archive *raw)
 
 static const char *write_tarball(struct report *report)
 {
-
 	struct archive archive = { 0 };
 	struct buf packed = { 0 };
 

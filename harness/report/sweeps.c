@@ -19,7 +19,7 @@ const struct series *headline_of(const struct dataset *data, const struct record
 	return fallback;
 }
 
-/* Within a sweep at most one of these differs.  Placements keep the plan's order. */
+/* Orders a sweep's records by tasks or size; along any other axis, as they were read. */
 static int along_axis(const void *a, const void *b)
 {
 	const struct record *x = *(const struct record *const *)a,
