@@ -76,13 +76,13 @@ quick=(--tasks 1 --size 4M --time 0.01 --repeat 1)
 }
 
 @test "after a parameter is added, old and new points of one sweep have one name" {
-	command faultline run page_fault1 --mode process --tasks 1 --size 1M --time 0.01 --repeat 1 --out old
-	sed -i 's/,added=7,/,,/' old/*/boot-*/*.csv
-	command faultline run page_fault1 --mode process --tasks 2 --size 1M --time 0.01 --repeat 1 --out new
-	grep -q added=7 new/*/boot-*/samples.csv
+	command faultline run page_fault1 --mode process --tasks 1 --size 1M --pages base --time 0.01 --repeat 1 --out old
+	sed -i 's/,added=7,/,,/' old/*/*/*.csv
+	command faultline run page_fault1 --mode process --tasks 2 --size 1M --pages base --time 0.01 --repeat 1 --out new
+	grep -q added=7 new/*/*/samples.csv
 	mkdir both
-	cp -r old/*/boot-* both/boot-1
-	cp -r new/*/boot-* both/boot-2
+	cp -r old/*/* both/boot-1
+	cp -r new/*/* both/boot-2
 	cp -r both again
 	exits 0 command faultline compare both again
 	says '2 tasks'
