@@ -123,7 +123,7 @@ bool next_row(struct reader *reader)
 			reader->cut_short = false;
 			return true;
 		}
-		if (*version)
+		if (parse_count(version, &number))
 			reader_fail(reader, NEWER_FORMAT, version, FORMAT_VERSION);
 		if (!reader->cut_short && !(fields == 1 && !*reader->field))
 			reader_fail(

@@ -80,6 +80,7 @@ static void anything_else_is_refused_with_its_line(void **state)
 		{ ",one,", ",\"one,", "f:2: the row is damaged" },
 		{ ",one,", ",\"o\"ne,", "f:2: the row is damaged" },
 		{ ",,1\n", ",,\n", "f:2: the row is damaged" },
+		{ ",,1\n", ",,NaN\n", "f:2: the row is damaged" },
 		{ ",,1\n", ",,2\n", "f:2: format version '2'" },
 	};
 	const char *file = with_header(ROW_START "time,1,ok,one,,,,1\n");
