@@ -32,21 +32,28 @@ const char *stored_path(const char *folder, enum stored_file file)
 	return format("%s/%s", folder, files[file].name);
 }
 
-/* Copies one field without its quotes.  Returns where it ends, or NULL if they are wrong. */
-static const char *copy_field(struct buf *row, const char *at, const char *end)
+/* Unquotes the row in place, with a NUL after each field.  Returns 0 if a quote is wrong. */
+static size_t split_fields(struct reader *reader)
 {
-	const bool quoted = at < end && *at == '"';
+	const char *at = reader->field = reader->row.text;
+	char *to = reader->row.text;
 
-	for (at += quoted;; at += 2) {
-		const char *stop = memchr(at, quoted ? '"' : ',', end - at);
-		const bool doubled = quoted && stop && stop + 1 < end && stop[1] == '"';
+	for (size_t fields = 1;; fields++) {
+		const bool quoted = *at == '"';
 
-		if (quoted && !stop)
-			return NULL;
-		buf_add(row, at, (stop ?: end) - at + doubled);
-		at = stop ?: end;
-		if (!doubled)
-			return !quoted ? at : at + 1 == end || at[1] == ',' ? at + 1 : NULL;
+		reader->last = to - reader->row.text;
+		/* Steps over the closing quote, and over the first of a doubled one. */
+		for (at += quoted; quoted ? *at != '"' || *++at == '"' : *at && *at != ','; at++) {
+			if (!*at)
+				return 0;
+			*to++ = *at;
+		}
+
+		const char separator = *at++;
+
+		*to++ = '\0';
+		if (separator != ',')
+			return separator ? 0 : fields;
 	}
 }
 
@@ -56,7 +63,6 @@ static size_t split_line(struct reader *reader)
 	const char *at = reader->next,
 		   *limit = at + MIN((size_t)(reader->input.end - at), MAX_ROW_BYTES);
 	const char *newline = memchr(at, '\n', limit - at), *end = newline ?: limit;
-	size_t fields = 0;
 
 	reader->line++;
 	if (!newline && limit < reader->input.end)
@@ -65,15 +71,8 @@ static size_t split_line(struct reader *reader)
 	reader->cut_short = !newline;
 	reader->row.len = reader->column = 0;
 	end -= end > at && end[-1] == '\r';
-	if (memchr(at, '\0', end - at))
-		return 0;
-	do {
-		reader->last = reader->row.len;
-		at = copy_field(&reader->row, at + !!fields++, end);
-		buf_add(&reader->row, "", 1);
-	} while (at && at < end);
-	reader->field = reader->row.text;
-	return at ? fields : 0;
+	buf_add(&reader->row, at, end - at);
+	return memchr(at, '\0', end - at) ? 0 : split_fields(reader);
 }
 
 bool reader_try(struct reader *reader, struct input input, enum stored_file file)
