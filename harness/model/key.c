@@ -67,9 +67,10 @@ const char *command_of(const struct point_key *key)
 {
 	const struct workload *workload = find_workload(key->workload);
 
-	for_each(param, &all_params)
-		if (workload && (*param)->option == OPTION_EXEC &&
-		    same((*param)->source, workload->source) && *param_value(*param, key->params))
+	if (!workload)
+		return NULL;
+	for_each_in(param, params_from(workload->source))
+		if ((*param)->option == OPTION_EXEC && *param_value(*param, key->params))
 			return param_value(*param, key->params);
 	return NULL;
 }

@@ -90,10 +90,11 @@ const char *comparison_as_csv(const struct comparison *comparison)
 	const struct pair pair = { &(struct dataset){ 0 }, &(struct dataset){ 0 }, "", false };
 	const struct cell blank = { &pair, &(struct point_key){ 0 }, .test.verdict = SAME,
 				    .percentile = true };
+	const struct row header = row_of(&blank);
 	struct buf out = { 0 };
 
 	for (size_t i = 0; i < NR_FIELDS; i++)
-		csv_text(&out, row_of(&blank).fields[i].name);
+		csv_text(&out, header.fields[i].name);
 	csv_end(&out);
 	add_cells(&out, comparison, "", csv_cell);
 	return out.text;

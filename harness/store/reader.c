@@ -118,12 +118,12 @@ bool next_row(struct reader *reader)
 		long number;
 
 		release_input_before(&reader->input, reader->next);
-		if (parse_count(version, &number) && number == FORMAT_VERSION) {
+		if (parse_count(version, &number)) {
+			if (number != FORMAT_VERSION)
+				reader_fail(reader, NEWER_FORMAT, version, FORMAT_VERSION);
 			reader->cut_short = false;
 			return true;
 		}
-		if (parse_count(version, &number))
-			reader_fail(reader, NEWER_FORMAT, version, FORMAT_VERSION);
 		if (!reader->cut_short && !(fields == 1 && !*reader->field))
 			reader_fail(
 				reader,

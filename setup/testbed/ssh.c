@@ -111,9 +111,10 @@ static const char *start_kexec(const struct host *host, const struct kernel *ker
 		format("__kexec %s %s %s",
 		       is_installed_release(kernel) ? "\"$image\"" : "\"$dir/image\"",
 		       kernel->initrd ? "\"$dir/initrd\"" : "\"$initrd\"", shell_quote(cmdline));
-	struct archive files = pack_bundle();
+	struct archive files = { 0 };
 	const char *answer;
 
+	push_all(&files, host->bundle);
 	archive_add_text(&files, "boot", "");
 	if (!is_installed_release(kernel))
 		archive_add_file(&files, "image", kernel->image);

@@ -34,7 +34,7 @@ struct output {
 	void *context;
 };
 
-/* 0 or NULL is the default, until open() or fit() fills it in. */
+/* 0 or NULL is the default, which each testbed chooses. */
 struct testbed_options {
 	struct strings given; /* the names of all options on the command line */
 	struct kernels kernels;

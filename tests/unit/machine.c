@@ -159,7 +159,6 @@ static void histogram_keeps_its_error_bound(void **state)
 	assert_near(histogram_quantile(&histogram, 1) / exp2(40), 1, 1.0 / 256);
 }
 
-/* A software event takes the same path as the cycles that a machine without a PMU lacks. */
 static struct trial trial_here(void)
 {
 	static const struct plan plan;
