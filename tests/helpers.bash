@@ -5,6 +5,10 @@ top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export top samples=$top/tests/samples
 FAULTLINE=${FAULTLINE:-$top/faultline}
 
+# For guests that faultline does not start.  setup/testbed/qemu_faults.c says why cx16 is hidden.
+# shellcheck disable=SC2034
+emulator=(qemu-system-x86_64 -nodefaults -display none -accel tcg -cpu 'qemu64,-cx16')
+
 faultline() {
 	"$FAULTLINE" "$@"
 }

@@ -13,7 +13,7 @@ export FAULTLINE_SSH="ssh -F $BATS_TEST_TMPDIR/ssh_config"
 start_server() {
 	local port=$((20000 + RANDOM % 10000))
 	while (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do port=$((port + 1)); done
-	qemu-system-x86_64 -nodefaults -display none -accel tcg -m 1G -serial "file:$1.log" "${@:2}" \
+	"${emulator[@]}" -m 1G -serial "file:$1.log" "${@:2}" \
 		-kernel "$server/boot/vmlinuz-$old" -initrd "$server/boot/initrd.img-$old" -append 'console=ttyS0 quiet own=option' \
 		-drive "file=$server/boot.tar,format=raw,if=virtio,readonly=on" \
 		-nic "user,model=virtio-net-pci,restrict=on,hostfwd=tcp:127.0.0.1:$port-:22" 3>&- &

@@ -2,7 +2,7 @@
 # A machine to run `make stress` on: Debian on a disk that outlives its boots, two nodes, four CPUs.
 # Making the disk takes root.
 
-: "${top:?tests/helpers.bash comes first}"
+: "${top:?tests/helpers.bash comes first}" "${emulator:?}"
 PATH=$PATH:/usr/sbin:/sbin
 
 # Prints the folder of a Debian system with what a user would install, made once.
@@ -35,17 +35,32 @@ make_disk() {
 	rm -rf root
 }
 
-# Usage: boot_disk IMAGE  Prints the console.  setup/emulator_faults.c has the reason for -cx16 and maxcpus.
-boot_disk() {
+# Usage: boot_once IMAGE DISK  Prints the console.  Any oops ends the boot, which might otherwise hang.
+boot_once() {
 	local node nodes=()
 	for node in 0 1; do
 		nodes+=(-object "memory-backend-ram,id=m$node,size=3G" -numa "node,memdev=m$node,cpus=$((2 * node))-$((2 * node + 1))")
 	done
-	timeout --foreground 3600 qemu-system-x86_64 -nodefaults -display none -no-reboot -accel tcg -cpu qemu64,-cx16 \
-		-smp 4,sockets=2 -m 6G "${nodes[@]}" -serial stdio \
-		-drive file=disk,format=raw,if=none,id=disk -device nvme,drive=disk,serial=disk -kernel "$1" \
-		-append 'root=/dev/nvme0n1 rw rootwait init=/init console=ttyS0 quiet panic=-1 tsc=reliable no_timer_check maxcpus=1 noreplace-smp' \
+	timeout --foreground 3600 "${emulator[@]}" -no-reboot -smp 4,sockets=2 -m 6G "${nodes[@]}" -serial stdio \
+		-drive "file=$2,format=raw,if=none,id=disk" -device nvme,drive=disk,serial=disk -kernel "$1" \
+		-append 'root=/dev/nvme0n1 rw rootwait init=/init console=ttyS0 quiet oops=panic panic=-1 tsc=reliable no_timer_check maxcpus=1 noreplace-smp' \
 		</dev/null | sed -u 's/\r//g'
+}
+
+# Usage: boot_disk IMAGE  Prints the console, and fails unless `make stress` came to its end.
+# Opening a perf event patches the kernel's code, which can end in the emulator's stale int3
+# (setup/testbed/qemu_faults.c).  As under `ab`, that boot is discarded and made again.
+# One thread for all vCPUs has no such race, but hides most of what the IPIs cost.
+boot_disk() {
+	local attempt
+	for attempt in 1 2 3 4; do
+		cp --sparse=always disk disk.booted
+		boot_once "$1" disk.booted >console
+		grep -q 'int3: 0000 \[#1\]' console || break
+		echo "The emulator crashed boot $attempt of $1."
+	done
+	cat console
+	grep -q '^make stress exited' console && mv disk.booted disk
 }
 
 # Copies results/ and report/ off the disk.
