@@ -20,14 +20,13 @@ static void refuse_other_kernels(const struct campaign *campaign)
 
 static void announce_reboots(const struct campaign *campaign)
 {
-	const struct testbed_options *bed = &campaign->bed.options;
+	const struct testbed *bed = &campaign->bed;
 
-	say("This will REBOOT %s %s, with %s, ending all that runs there:",
-	    campaign->bed.description,
-	    campaign->boots ? format("%zu times", campaign->boots * bed->kernels.n) :
+	say("This will REBOOT %s %s, with %s, ending all that runs there:", bed->description,
+	    campaign->boots ? format("%zu times", campaign->boots * bed->options.kernels.n) :
 			      "until the verdicts are settled",
-	    bed->boot_command ? format("`%s`", bed->boot_command) : "kexec");
-	for_each(kernel, &campaign->bed.options.kernels)
+	    bed->reboots_with);
+	for_each(kernel, &bed->options.kernels)
 		say("  %s: %s %s", kernel->label, kernel->image, kernel->append);
 	say("The default boot entry is not changed. The host stays on the last kernel until its next reboot.");
 }

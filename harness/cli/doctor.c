@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* faultline doctor */
 #include "harness/cli/cli.h"
-#include "setup/testbed/qemu.h"
 
 #define DEBUG_OPTIONS \
 	"KASAN KCSAN PROVE_LOCKING LOCK_STAT DEBUG_VM DEBUG_PAGEALLOC DEBUG_KMEMLEAK DEBUG_PREEMPT SLUB_DEBUG_ON"
@@ -51,9 +50,9 @@ static void show_abilities(const struct topology *topology)
 	show("kernel log",
 	     kernel_log_open() ? "yes" : "no: run as root, or set kernel.dmesg_restrict=0");
 	show("plots", find_program("gnuplot") ? "yes" : "no: install gnuplot");
-	show("ab", !qemu_arch() || !find_program(qemu_program()) ? "no guests: install QEMU" :
-		   kvm_works()					 ? "QEMU with KVM" :
-				 "QEMU by emulation: no hardware virtualisation");
+	for_each(ops, &testbeds)
+		if ((*ops)->describe_support)
+			show("ab", (*ops)->describe_support());
 }
 
 static void show_skipped_points(const struct topology *topology)

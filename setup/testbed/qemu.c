@@ -107,6 +107,13 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 	return result;
 }
 
+static const char *qemu_describe_support(void)
+{
+	if (!qemu_arch() || !find_program(qemu_program()))
+		return "no guests: install QEMU";
+	return kvm_works() ? "QEMU with KVM" : "QEMU by emulation: no hardware virtualisation";
+}
+
 static const struct testbed_ops qemu = {
 	.name = "a QEMU guest; give --host",
 	.selected_by = "kernel",
@@ -116,6 +123,7 @@ static const struct testbed_ops qemu = {
 	.run = qemu_run,
 	.check_kernel = qemu_check_kernel,
 	.fit = qemu_fit,
+	.describe_support = qemu_describe_support,
 	.budget = 80,
 };
 REGISTER(testbeds, 20, qemu);

@@ -230,6 +230,7 @@ static void ssh_open(struct testbed *bed)
 	host->name = bed->description = bed->id = options->host;
 	host->ssh = words.n ? words : string_list("ssh");
 	host->boot_command = options->boot_command;
+	bed->reboots_with = host->boot_command ? format("`%s`", host->boot_command) : "kexec";
 	host->boot_timeout = options->boot_timeout ?: 900;
 	host->bundle = pack_bundle();
 	inspect_host(host, &options->kernels);

@@ -61,6 +61,7 @@ struct testbed {
 	/* Set by open(). */
 	struct cpu_counts counts;
 	const char *memory_block; /* that points may take offline */
+	const char *reboots_with; /* for the user's consent, if there is a reboot() */
 	/* Set by then, or by fit(). */
 	const char *description, *id; /* results with different ids are not pooled */
 	struct facts facts;	      /* for boot.csv */
@@ -91,12 +92,13 @@ struct testbed_ops {
 	void (*open)(struct testbed *bed);	/* dies if it cannot be used */
 	struct job_result (*run)(struct testbed *bed, const struct kernel *kernel,
 				 const struct job *job);
-	/* The rest are optional.  A string that is returned says what is wrong. */
+	/* The rest are optional.  check_kernel() and reboot() return what is wrong, or NULL. */
 	const char *(*check_kernel)(const struct kernel *kernel);
 	void (*fit)(struct testbed *bed, const struct requirements *requirements);
 	/* Only for a real machine, before run().  The user is asked first. */
 	const char *(*reboot)(struct testbed *bed, const struct kernel *kernel);
-	double budget; /* `ab`'s default, in seconds */
+	const char *(*describe_support)(void); /* what this machine offers it, for `doctor` */
+	double budget;			       /* `ab`'s default, in seconds */
 };
 
 extern DEFINE_LIST(testbeds, const struct testbed_ops *) testbeds;

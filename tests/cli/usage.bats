@@ -48,6 +48,8 @@ refused() {
 	says '--set touches=100'
 	exits 0 faultline doctor
 	says "$(uname -r)"
+	QEMU=absent exits 0 faultline doctor
+	says 'ab no guests: install QEMU'
 }
 
 @test "the manual's table of workloads is the program's" {

@@ -48,7 +48,7 @@ teardown() {
 	await on one true
 	await on two true
 	exits 2 faultline ab --host one --kernel "a=$old" --kernel "b=$new" --out o
-	says 'will REBOOT one'
+	says 'will REBOOT one until the verdicts are settled, with kexec,'
 	says 'needs --yes'
 	exits 2 faultline ab --host one --kernel a=9.9.9 --out o --yes
 	says "installed there: $old $new"
@@ -78,5 +78,6 @@ teardown() {
 	start_server two
 	await on two true
 	exits 3 faultline ab --host two --yes --kernel "b=$new" "${plan[@]}" --out wrong --boot-command '(sleep 1; reboot -f) >/dev/null 2>&1 &'
+	says 'with `(sleep 1; reboot -f)'
 	says "came back with $old"
 }
