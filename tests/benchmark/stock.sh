@@ -79,10 +79,13 @@ releases() {
 
 # With KEEP=DIR, the results and the report are left there.
 stress() {
+	local version
 	needs_kernels 6.12.74 6.12.73
 	make_disk SUITE=stress
-	figure 'make stress under 6.12.74' "$(seconds boot_disk "${stock[6.12.74]}") s" ''
-	figure 'make stress under 6.12.73' "$(seconds boot_disk "${stock[6.12.73]}") s" ''
+	for version in 6.12.74 6.12.73; do
+		figure "make stress under $version" "$(seconds boot_disk "${stock[$version]}") s" ''
+		sed -n 's/^The emulator crashed.*/  & That time is included./p' log
+	done
 	read_disk
 	sed '/^Findings/,$d' report/report.txt
 	[ -z "${KEEP:-}" ] || cp -r results report "$KEEP"

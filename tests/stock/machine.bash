@@ -60,7 +60,8 @@ boot_disk() {
 		echo "The emulator crashed boot $attempt of $1."
 	done
 	cat console
-	grep -q '^make stress exited' console && mv disk.booted disk
+	grep -q '^make stress exited' console || return 3
+	mv disk.booted disk
 }
 
 # Copies results/ and report/ off the disk.
