@@ -167,10 +167,10 @@ struct boot_result run_boot(const struct boot_run *run)
 		const char *fault = NULL;
 		const struct boot_result result = try_boot(run, &fault);
 
-		/* If the kernel had misbehaved before that, another boot may not repeat it. */
-		if (fault && result.misbehaved)
+		/* A new fault is worth more than the later points, and may not come again. */
+		if (fault && result.new_fault)
 			say("%sthe emulator, not the kernel, then caused %s.", run->prefix, fault);
-		if (!fault || result.misbehaved)
+		if (!fault || result.new_fault)
 			return result;
 		if (run->folder)
 			store_emulator_crash(run->folder, attempt);

@@ -90,6 +90,7 @@ static void end_step(struct recorder *r, const char *row)
 	r->result.skipped += trial.status == TRIAL_SKIPPED;
 	r->result.failed += trial.status > TRIAL_SKIPPED;
 	r->result.misbehaved += *trial.kernel_error != '\0';
+	r->result.new_fault |= *trial.kernel_error && !ends_with(trial.kernel_error, NO_FIX_YET);
 	(r->run->plan->check ? take_check : say_outcome)(r, &trial);
 	r->step = NULL;
 }

@@ -85,6 +85,7 @@ enum boot_end { BOOT_FINISHED, BOOT_CRASHED, BOOT_NOT_STARTED, BOOT_LOST };
 struct boot_result {
 	enum boot_end end;
 	unsigned int ok, skipped, failed, misbehaved, affected, undecided; /* trials */
+	bool new_fault; /* the kernel misbehaved in a way that is not a known problem */
 	struct checks checks;
 };
 

@@ -89,10 +89,15 @@ teardown() {
 	grep -A12 '^  int3: 0000' r/report.txt | grep -q 'RIP: .*huge_pmd_unshare'
 }
 
-@test "a crash of the emulator's is booted again and recorded, and never blamed on the kernel" {
+# Makes ./qemu, under which only the first boot with the stale_int3 plant has it.
+crash_once() {
 	# shellcheck disable=SC2016
 	printf '%s\n' '#!/bin/bash' '[[ $* != *lab=* ]] || mkdir crashed 2>/dev/null || set -- "${@//stale_int3/none}"' 'exec qemu-system-x86_64 "$@"' >qemu
 	chmod +x qemu
+}
+
+@test "a crash of the emulator's is booted again and recorded, and never blamed on the kernel" {
+	crash_once
 	for fatal in '' oops=panic; do
 		rm -rf crashed out
 		QEMU=$PWD/qemu exits 0 lab_ab "stale_int3 $fatal" mprotect --pages base --tasks 1 --time 0.02 --boots 1 --repeat 1 --boot-noise 500 --report r
@@ -105,6 +110,20 @@ teardown() {
 	rm -r out
 	exits 3 lab_ab stale_int3 mprotect --tasks 1 --time 0.02 --boots 1 --repeat 1
 	says 'giving up'
+}
+
+@test "a boot that the emulator crashed is kept for a new fault of the kernel's, but not for a known one" {
+	crash_once
+	options=(--kernel "k=$image" --append 'k=lab=past_end,stale_int3' hugetlb_truncate mprotect --time 0.02 --repeat 1)
+	QEMU=$PWD/qemu exits 1 faultline ab "${options[@]}" --set tail=empty --out known
+	says 'booting again'
+	values known rate ,mprotect, | within 1 1e9
+	grep -q 'beyond the end of the file' known/k/boot-1/trials.csv
+	rmdir crashed
+	QEMU=$PWD/qemu exits 1 faultline ab "${options[@]}" --set tail=resident --out new
+	says 'the emulator, not the kernel, then caused'
+	fails says 'booting again'
+	grep -q 'beyond the end of the file' new/k/boot-1/trials.csv
 }
 
 @test "the race reproducers pass on the good kernel" {
