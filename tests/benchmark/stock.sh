@@ -79,11 +79,12 @@ releases() {
 
 # With KEEP=DIR, the results and the report are left there.
 stress() {
-	local version
+	local version took
 	needs_kernels 6.12.74 6.12.73
 	make_disk SUITE=stress
 	for version in 6.12.74 6.12.73; do
-		figure "make stress under $version" "$(seconds boot_disk "${stock[$version]}") s" ''
+		took=$(seconds boot_disk "${stock[$version]}")
+		figure "make stress under $version" "$took s" ''
 		sed -n 's/^The emulator crashed.*/  & That time is included./p' log
 	done
 	read_disk

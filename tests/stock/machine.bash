@@ -54,14 +54,13 @@ boot_once() {
 boot_disk() {
 	local attempt
 	for attempt in 1 2 3 4; do
-		cp --sparse=always disk disk.booted
+		cp --sparse=always disk disk.booted || return 3
 		boot_once "$1" disk.booted >console
-		grep -q 'int3: 0000 \[#1\]' console || break
+		grep -A5 'int3: 0000 \[#1\]' console || break
 		echo "The emulator crashed boot $attempt of $1."
 	done
 	cat console
-	grep -q '^make stress exited' console || return 3
-	mv disk.booted disk
+	grep -q '^make stress exited' console && mv disk.booted disk || return 3
 }
 
 # Copies results/ and report/ off the disk.

@@ -6,7 +6,7 @@ source "$BATS_TEST_DIRNAME/kernels.bash"
 
 @test "6.12.73 sends an IPI per table, and 6.12.74 does not" {
 	needs_kernels 6.12.74 6.12.73
-	output=$(stock_ab 6.12.74 6.12.73 hugetlb_fork --tasks 200 --boots 1 --repeat 1 --explain 2>&1) || [ $? = 1 ]
+	output=$(stock_ab 6.12.74 6.12.73 hugetlb_fork --tasks 200 --cpus 2 --boots 1 --repeat 1 --explain 2>&1) || [ $? = 1 ]
 	fails says misbehaved
 	says 'function-call IPIs per child'
 	values out/old ipi_call | within 0 5
