@@ -53,6 +53,7 @@ static void declare_needs(struct needs *needs)
 /* Sleeps alone do not tell: faults on the same page also sleep, on the fault mutex. */
 static enum diagnosis diagnose(char *why, size_t len)
 {
+	const int min_loops = 20;
 	const double counted = measured("lock_sleeps.rwsem read in hugetlb_fault");
 	const double on_rwsem = counted > 0 ? counted : 0; /* one never seen has no row */
 
@@ -60,15 +61,18 @@ static enum diagnosis diagnose(char *why, size_t len)
 		snprintf(why, len, "this kernel gives no stacks to see where tasks sleep");
 		return CANNOT_TELL;
 	}
+	if (!on_rwsem && (measured("switch_samples_lost") || measured("operations") < min_loops)) {
+		snprintf(
+			why, len,
+			"no sleep on the rwsem in %.0f loops, with %.0f samples lost; it takes %d loops (--time) and none lost",
+			measured("operations"), measured("switch_samples_lost"), min_loops);
+		return CANNOT_TELL;
+	}
 	snprintf(
 		why, len,
 		"%.2f of %.2f sleeps per loop are on an rwsem in hugetlb_fault; none is predicted unless affected",
 		on_rwsem, measured("sleeps"));
-	if (on_rwsem > 0.1)
-		return AFFECTED;
-	return !on_rwsem && !measured("switch_samples_lost") && measured("operations") >= 20 ?
-		       NOT_AFFECTED :
-		       CANNOT_TELL;
+	return on_rwsem > 0.1 ? AFFECTED : on_rwsem ? CANNOT_TELL : NOT_AFFECTED;
 }
 
 WORKLOAD({

@@ -20,6 +20,12 @@ check_lab() {
 	says 'cannot tell: with one CPU'
 }
 
+@test "too few loops do not clear a kernel, and check says so" {
+	exits 3 check_lab none hugetlb_remap --tasks 1 --size 1G --time 0.001
+	says 'hugetlb_remap: cannot tell: no sleep on the rwsem in'
+	says 'it takes 20 loops'
+}
+
 @test "the lock in the fault path shows in check, in sleeps and in the lock waits" {
 	exits 1 check_lab lock hugetlb_remap --repeat 2
 	says 'hugetlb_remap: affected'
