@@ -42,9 +42,21 @@ fails() {
 	! "$@"
 }
 
-# Usage: values FOLDER METRIC [PATTERN]  Of every trial below the folder whose row matches.
+# Usage: point_values FOLDER METRIC [PATTERN]  For each trial below the folder: its point, a tab and its value.
+# The pattern sees only the point, so that a word of the metric's name or unit selects nothing.
+point_values() {
+	find "$1" -name samples.csv -exec cat {} + | awk -F, -v metric="$2" -v pattern="${3:-.}" '$(NF - 3) == metric {
+		point = ""
+		for (i = 2; i < NF - 4; i++)
+			point = point "," $i
+		if (point ~ pattern)
+			print point "\t" $(NF - 2)
+	}'
+}
+
+# Usage: values FOLDER METRIC [PATTERN]
 values() {
-	find "$1" -name samples.csv -exec cat {} + | awk -F, -v metric="$2" -v pattern="${3:-.}" '$(NF - 3) == metric && $0 ~ pattern { print $(NF - 2) }'
+	point_values "$@" | cut -f2
 }
 
 # Usage: within LOW HIGH  There is a number on standard input, and every one is in range.

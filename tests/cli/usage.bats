@@ -76,7 +76,7 @@ estimate() {
 @test "a value that does not fit one workload skips that point alone" {
 	exits 0 faultline run hugetlb_fork page_fault1 --size 64K --mode thread --tasks 1 --time 0.01 --repeat 1
 	says 'hugetlb_fork tasks=1 mode=thread size=64K pin=none pages=2M: skipped: runs as processes only'
-	values results rate '^[^,]*,page_fault1' | within 1 1e12
+	values results rate page_fault1 | within 1 1e12
 }
 
 @test "a point that would exhaust memory is refused" {
