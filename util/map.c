@@ -20,9 +20,6 @@ long map_find(const struct map *map, const char *key)
 
 size_t map_intern(struct map *map, const char *key)
 {
-	/* A file's rows come in runs. */
-	if (map->keys.n && same(map->keys.at[map->last], key))
-		return map->last;
 	if (2 * map->keys.n >= map->nr_slots) {
 		xfree(map->slots);
 		map->nr_slots = MAX(2 * map->nr_slots, 8);
@@ -37,8 +34,7 @@ size_t map_intern(struct map *map, const char *key)
 		strings_add(&map->keys, xstrdup(key));
 		*slot = map->keys.n;
 	}
-	map->last = *slot - 1;
-	return map->last;
+	return *slot - 1;
 }
 
 void add_fact(struct facts *facts, const char *key, const char *value)

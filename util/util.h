@@ -169,7 +169,7 @@ double seconds_per(const char *unit); /* 0 unless it is a time, or a time per so
 struct map {
 	struct strings keys;
 	uint32_t *slots;
-	size_t nr_slots, last;
+	size_t nr_slots;
 };
 
 size_t map_intern(struct map *map, const char *key);

@@ -127,9 +127,7 @@ static void read_table(struct import *in, struct csv *csv)
 			own_boot = format("%s/%s", boot, own_boot);
 		if (!add_value(data, record, add_boot(data, *own_boot ? own_boot : boot), metric,
 			       value, unit))
-			csv_fail(csv,
-				 "unit '%s' differs from that of the earlier rows of this point",
-				 unit);
+			csv_fail(csv, OTHER_UNIT, unit);
 	}
 	if (empty)
 		strings_addf(&data->notes, "%zu rows of %s have no value, and are left out", empty,

@@ -8,6 +8,7 @@
 #define FORMAT_VERSION 1 /* of the files in docs/files.md */
 #define FORMAT_COLUMN "faultline_format"
 #define NEWER_FORMAT "format version '%s', but this faultline reads version %d; use a newer one"
+#define OTHER_UNIT "unit '%s' differs from that of the earlier rows of this point"
 #define POINT_COLUMNS "workload,mode,tasks,size,numa,pin,pages,params"
 #define HANG "hang" /* starts the kernel error of a trial that hung */
 #define MAX_TASKS 1000000

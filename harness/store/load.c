@@ -11,21 +11,28 @@ static void note_cut_row(struct dataset *data, const struct reader *reader)
 			     reader->line, base_name(reader->input.path));
 }
 
-static void load_sample(struct dataset *data, struct reader *reader, size_t boot)
+static void load_rows(struct dataset *data, struct reader *reader, size_t boot)
 {
-	take_text(reader); /* the boot, which goes by its folder's name */
+	const size_t trial_columns = strings_find(reader->header, "metric");
+	struct buf last_trial = { 0 };
 
-	const struct point_key key = take_key(reader);
+	for (size_t record = 0; next_row(reader);) {
+		/* A trial's rows start alike, and parsing that is a third of a row's cost. */
+		if (!skip_repeated(reader, trial_columns, &last_trial)) {
+			const struct stored_trial trial = take_row_start(reader);
 
-	take_count(reader, UINT_MAX); /* the repeat */
+			record = add_record(data, &trial.key);
+		}
 
-	const char *metric = take_text(reader);
-	const double value = take_number(reader, is_headline(metric) ? DBL_MIN : -DBL_MAX, DBL_MAX);
-	const char *unit = take_text(reader);
+		const char *metric = take_text(reader);
+		const double value = take_number(reader, is_headline(metric) ? DBL_MIN : -DBL_MAX,
+						 DBL_MAX);
+		const char *unit = take_text(reader);
 
-	if (!add_value(data, add_record(data, &key), boot, metric, value, unit))
-		reader_fail(reader, "unit '%s' differs from that of the earlier rows of this point",
-			    unit);
+		if (!add_value(data, record, boot, metric, value, unit))
+			reader_fail(reader, OTHER_UNIT, unit);
+	}
+	note_cut_row(data, reader);
 }
 
 /* Once a spreadsheet has saved it with another header, it is a user's file like any other. */
@@ -36,14 +43,12 @@ static void load_samples(struct dataset *data, const char *folder, size_t boot, 
 
 	if (!exists(path))
 		return;
-	if (!reader_try(&reader, open_input(path), SAMPLES_FILE)) {
+	if (reader_try(&reader, open_input(path), SAMPLES_FILE)) {
+		load_rows(data, &reader, boot);
+	} else {
 		close_input(&reader.input);
 		import(data, path, base_name(folder), true);
-		return;
 	}
-	while (next_row(&reader))
-		load_sample(data, &reader, boot);
-	note_cut_row(data, &reader);
 }
 
 static void load_trial(struct dataset *data, struct reader *reader, size_t boot)

@@ -134,6 +134,20 @@ bool next_row(struct reader *reader)
 	return false;
 }
 
+/* Steps over a row's first fields if they are those in `last`.  If not, it keeps them there. */
+bool skip_repeated(struct reader *reader, size_t columns, struct buf *last)
+{
+	if (last->len && last->len < reader->last &&
+	    !memcmp(last->text, reader->field, last->len)) {
+		reader->field += last->len;
+		reader->column = columns;
+		return true;
+	}
+	for (last->len = 0; columns--;)
+		buf_add(last, reader->field + last->len, strlen(reader->field + last->len) + 1);
+	return false;
+}
+
 /* Undoes csv_text()'s guard against formulas. */
 const char *take_text(struct reader *reader)
 {

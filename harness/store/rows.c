@@ -52,12 +52,19 @@ const char *trial_row(struct stored_trial trial)
 }
 
 /* Its texts are the reader's, until the next row. */
-struct stored_trial take_trial(struct reader *reader)
+struct stored_trial take_row_start(struct reader *reader)
 {
 	struct stored_trial trial = { .boot = take_text(reader) };
 
 	trial.key = take_key(reader);
 	trial.rep = take_count(reader, UINT_MAX);
+	return trial;
+}
+
+struct stored_trial take_trial(struct reader *reader)
+{
+	struct stored_trial trial = take_row_start(reader);
+
 	trial.pass = take_text(reader);
 	trial.version = take_text(reader);
 	for (const char *status = take_text(reader); !same(status, status_names[trial.status]);)

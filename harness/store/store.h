@@ -27,6 +27,7 @@ bool reader_try(struct reader *reader, struct input input, enum stored_file file
 struct reader reader_for(struct input input, enum stored_file file);		   /* or die */
 struct reader open_stored(const char *folder, enum stored_file file); /* no rows if it is absent */
 bool next_row(struct reader *reader); /* closes the input after the last */
+bool skip_repeated(struct reader *reader, size_t columns, struct buf *last);
 const char *take_text(struct reader *reader);
 double take_number(struct reader *reader, double min, double max);
 size_t take_count(struct reader *reader, size_t max);
@@ -46,6 +47,7 @@ void put_key(struct buf *row, const struct point_key *key);
 struct point_key take_key(struct reader *reader);
 void end_row(struct buf *row);
 const char *trial_row(struct stored_trial trial);
+struct stored_trial take_row_start(struct reader *reader); /* the boot, the key and the repeat */
 struct stored_trial take_trial(struct reader *reader);
 const char *sample_rows(const struct stored_trial *trial, const struct metrics *metrics);
 const char *fact_rows(const struct facts *facts);

@@ -100,6 +100,21 @@ csv() {
 	says "saved/boot-1/samples.csv:3: bad size '1.28849E+12'"
 }
 
+@test "a stored row keeps its own point in any order, and damage after a trial's first row is named" {
+	cp -r "$bad" sorted
+	for file in sorted/*/samples.csv; do
+		# By metric, so that no two neighbours are of one trial.
+		{ head -1 "$file" && tail -n+2 "$file" | sort -st, -k11,11; } >rows
+		mv rows "$file"
+	done
+	[ "$(field change_pct "$good" sorted)" = "$(field change_pct "$good" "$bad")" ]
+	[ "$(field change_pct "$good" sorted | sort -u | wc -l)" = 3 ]
+	cp "$bad/boot-1/samples.csv" sorted/boot-1
+	sed -i '3s/,fault_rate,/&x/' sorted/boot-1/samples.csv
+	exits 2 faultline compare "$good" sorted
+	says "samples.csv:3: bad value 'x"
+}
+
 @test "a point is named by every setting that another lacks, and sides by where their paths differ" {
 	mkdir -p {old,new}/boot
 	printf '%s\n' workload,size,numa,params,value,unit 'w,4K,local,a=1;cgroup=4,1,s' w,1M,local,a=1,1,s | tee {old,new}/boot/x.csv
