@@ -33,14 +33,21 @@ rows() {
 	}'
 }
 
+# A folder of results goes through the strict reader, and a lone file through the importer.
 compare_speed() {
-	local count time
+	local count boot side time
 	for count in 1000000 10000000; do
 		rows $((count / 2)) >rows.csv
-		time=$(command time -f '%e s, %M KiB' "$FAULTLINE" compare rows.csv rows.csv 2>&1 >/dev/null)
-		figure "compare on $count rows" "$time" "$((count / 1000000)) s, $((count * 150 / 1000000)) MB"
+		for ((boot = 0; boot < count / 2 / 50000; boot++)); do mkdir -p "stored/b$boot"; done
+		awk -F, 'NR == 1 { header = $0; next }
+			$1 != boot { close(file); boot = $1; file = "stored/" boot "/samples.csv"; print header >file }
+			{ print >file }' rows.csv
+		for side in stored rows.csv; do
+			time=$(command time -f '%e s, %M KiB' "$FAULTLINE" compare $side $side 2>&1 >/dev/null)
+			figure "compare on $count rows: $side" "$time" "$((count / 1000000)) s, $((count * 150 / 1000000)) MB"
+		done
 	done
-	rm rows.csv
+	rm -r stored rows.csv
 }
 
 report_speed() {
