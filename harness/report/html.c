@@ -64,8 +64,7 @@ const char *compose_page(const struct report *report, const char *mail)
 
 	buf_printf(&out, "%s<title>%s</title>\n<h1>%s</h1>\n<p>%s %s\n<p>",
 		   embedded("harness/report/head.html.in"), subject, subject,
-		   escaped(lead_sentence(report)),
-		   report->worst ? escaped(onset_sentence(report, report->worst)) : "");
+		   escaped(lead_sentence(report)), escaped(onset_sentence(report)));
 	add_picture(&out, report, report->plots.at);
 	for_each(pair, &report->comparison.pairs)
 		add_pair(&out, report, pair);

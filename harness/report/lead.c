@@ -168,9 +168,9 @@ static const char *result_at(const char *axis, const struct cell *cell)
 		      percent_text(cell, cell->test.change), verdict_names[cell->test.verdict]);
 }
 
-static const char *onset_along(const struct report *report, const struct cell *cell,
-			       const char *axis)
+static const char *onset_along(const struct report *report, const char *axis)
 {
+	const struct cell *cell = report->worst;
 	const struct sweep sweep = sweep_through(cell->pair->base, cell->records[0], axis);
 	const struct cell *before = NULL, *unaffected = NULL;
 
@@ -201,15 +201,11 @@ static const char *onset_along(const struct report *report, const struct cell *c
 	return "";
 }
 
-const char *onset_sentence(const struct report *report, const struct cell *cell)
+const char *onset_sentence(const struct report *report)
 {
-	struct buf text = { 0 };
-
-	if (!cell->percentile) {
-		buf_item(&text, " ", onset_along(report, cell, "tasks"));
-		buf_item(&text, " ", onset_along(report, cell, "size"));
-	}
-	return buf_text(&text);
+	if (!report->worst || report->worst->percentile)
+		return "";
+	return join(string_list(onset_along(report, "tasks"), onset_along(report, "size")), " ");
 }
 
 const char *machine_line(const struct dataset *data)

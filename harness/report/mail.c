@@ -39,8 +39,7 @@ static void add_opening(struct buf *out, const struct report *report)
 
 	add_wrapped(out, "Subject: ", subject_line(report));
 	add_paragraph(out, lead_sentence(report));
-	if (report->worst)
-		add_paragraph(out, onset_sentence(report, report->worst));
+	add_paragraph(out, onset_sentence(report));
 	if (causes.counters.n)
 		add_paragraph(out, format("What moved most with it is %s.",
 					  cause_lines(lead, &causes.counters).at[0]));
@@ -116,12 +115,6 @@ static void add_results(struct buf *out, const struct report *report)
 			       comparison->cells.n));
 }
 
-static void add_fact_line(struct buf *out, const struct dataset *data, const char *name,
-			  const char *key)
-{
-	add_wrapped(out, format("  %-14s", name), dataset_fact(data, key));
-}
-
 static void add_setup(struct buf *out, const struct report *report)
 {
 	const struct dataset *base = report->comparison.sides.at[0];
@@ -131,20 +124,20 @@ static void add_setup(struct buf *out, const struct report *report)
 	for_each(side, &report->comparison.sides) {
 		add_wrappedf(out, "", "%s: %s", (*side)->label, boots_measured(*side));
 		add_wrapped(out, "  ", dataset_fact(*side, "version"));
-		add_fact_line(out, *side, "command line:", "cmdline");
-		add_fact_line(out, *side, "taint:", "taint");
+		add_wrapped(out, "  command line: ", dataset_fact(*side, "cmdline"));
+		add_wrapped(out, "  taint:        ", dataset_fact(*side, "taint"));
 	}
 	add_heading(out, "Machine");
 	add_wrapped(out, "  ", machine_line(base));
 	add_wrapped(out, "  host:         ", same(host_of(base), "(none)") ? "" : host_of(base));
-	add_fact_line(out, base, "distribution:", "distribution");
-	add_fact_line(out, base, "governor:", "governor");
+	add_wrapped(out, "  distribution: ", dataset_fact(base, "distribution"));
+	add_wrapped(out, "  governor:     ", dataset_fact(base, "governor"));
 	if (*dataset_fact(base, "thp"))
 		add_wrappedf(out, "  THP:          ", "enabled=%s defrag=%s shmem=%s %s",
 			     dataset_fact(base, "thp"), dataset_fact(base, "thp_defrag"),
 			     dataset_fact(base, "thp_shmem"), dataset_fact(base, "thp_sizes"));
 	add_wrapped(out, "  pages got:    ", record ? join(record->pages_obtained, ", ") : "");
-	add_fact_line(out, base, "files on:", "filesystem");
+	add_wrapped(out, "  files on:     ", dataset_fact(base, "filesystem"));
 }
 
 static void add_method(struct buf *out, const struct report *report)

@@ -6,12 +6,6 @@
 #define NAME_WIDTH 22
 #define COLUMN_WIDTH 14
 
-struct matrix {
-	const struct comparison *comparison;
-	const struct pair *pair;
-	LIST(const struct sweep *) rows; /* all over the same task counts, in the same unit */
-};
-
 static const char *change_text(const struct cell *cell)
 {
 	const struct test *test = &cell->test;
@@ -37,32 +31,31 @@ static void add_line(struct buf *out, const char *name, const struct strings *co
 	buf_printf(out, "%s\n", line.text);
 }
 
-static void add_block(struct buf *out, const struct matrix *matrix, bool changes)
+static void add_block(struct buf *out, const struct comparison *comparison, const struct pair *pair,
+		      const struct sweeps *rows, bool changes)
 {
-	const size_t count = matrix->rows.at[0]->records.n;
+	const size_t count = rows->at->records.n;
 
 	for (size_t first = 0; first < count; first += COLUMNS) {
 		const size_t end = MIN(first + COLUMNS, count);
 		struct strings header = { 0 };
 
 		for (size_t i = first; i < end; i++)
-			strings_addf(&header, "%u%s", matrix->rows.at[0]->records.at[i]->key.tasks,
+			strings_addf(&header, "%u%s", rows->at->records.at[i]->key.tasks,
 				     changes ? "       " : "");
 		add_line(out, "tasks:", &header);
-		for_each(row, &matrix->rows) {
+		for_each(row, rows) {
 			struct strings columns = { 0 };
 
 			for (size_t i = first; i < end; i++) {
-				const struct cell *cell = headline_cell(matrix->comparison,
-									matrix->pair,
-									(*row)->records.at[i]);
+				const struct cell *cell = headline_cell(comparison, pair,
+									row->records.at[i]);
 
 				strings_add(&columns, !cell ? "-" :
 							      (changes ? change_text(cell) :
 									 value_text(cell, 0)));
 			}
-			add_line(out,
-				 point_name(matrix->pair->base, &(*row)->records.at[0]->key, ""),
+			add_line(out, point_name(pair->base, &row->records.at[0]->key, ""),
 				 &columns);
 		}
 	}
@@ -75,7 +68,7 @@ static const char *unit_of(const struct sweep *sweep)
 
 void add_matrices(struct buf *out, const struct comparison *comparison, const struct pair *pair)
 {
-	LIST(struct matrix) matrices = { 0 };
+	LIST(struct sweeps) matrices = { 0 }; /* each over the same task counts, in one unit */
 	struct map shapes = { 0 };
 
 	for_each_in(sweep, find_sweeps(pair->base, "tasks")) {
@@ -87,24 +80,21 @@ void add_matrices(struct buf *out, const struct comparison *comparison, const st
 		for_each(record, &sweep->records)
 			buf_printf(&shape, " %u", (*record)->key.tasks);
 
-		const size_t index = map_intern(&shapes, shape.text);
+		struct sweeps *rows = item_for(&matrices, map_intern(&shapes, shape.text));
 
-		if (index >= matrices.n)
-			*push(&matrices) = (struct matrix){ .comparison = comparison,
-							    .pair = pair };
-		*push(&matrices.at[index].rows) = sweep;
+		*push(rows) = *sweep;
 	}
 	for_each(matrix, &matrices) {
-		const char *unit = unit_of(matrix->rows.at[0]);
+		const char *unit = unit_of(matrix->at);
 
 		buf_printf(out, "\n");
 		add_wrappedf(out, "", "%s, %s:", pair->base->label,
 			     seconds_per(unit) ? "time" : format("in %s", unit));
-		add_block(out, matrix, false);
+		add_block(out, comparison, pair, matrix, false);
 		add_wrappedf(out, "",
 			     "Change on %s (%c is %s, ? is unresolved):", pair->other->label,
 			     direction_of(unit) > 0 ? '+' : '-',
 			     starts_with(unit, "instructions") ? "fewer instructions" : "faster");
-		add_block(out, matrix, true);
+		add_block(out, comparison, pair, matrix, true);
 	}
 }

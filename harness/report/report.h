@@ -108,7 +108,7 @@ const char *lead_sentence(const struct report *report);
 const struct cell *leading_cell(const struct report *report);	    /* of that sentence; or NULL */
 const struct dataset *side_with_error(const struct report *report); /* the last; or NULL */
 const struct incident *leading_incident(const struct dataset *data);
-const char *onset_sentence(const struct report *report, const struct cell *cell);
+const char *onset_sentence(const struct report *report);
 const char *machine_line(const struct dataset *data);
 
 /* trace.c, matrix.c, repeat.c, mail.c and html.c */

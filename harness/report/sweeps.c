@@ -6,8 +6,6 @@ const struct series *headline_of(const struct dataset *data, const struct record
 {
 	const struct series *fallback = NULL;
 
-	if (!record)
-		return NULL;
 	for_each(index, &record->series) {
 		const struct series *series = &data->series.at[*index];
 

@@ -30,10 +30,10 @@ static char *read_head(const char *path)
 	return ok ? head : NULL;
 }
 
-const char *image_problem(const char *path)
+const char *image_problem(const struct kernel *kernel)
 {
 	const bool x86 = same(machine_arch(), "x86_64"), arm64 = same(machine_arch(), "aarch64");
-	const char *head = read_head(path);
+	const char *head = read_head(kernel->image);
 
 	if (!head)
 		return strerror(errno);

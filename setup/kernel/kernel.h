@@ -14,9 +14,9 @@ struct kernel {
 DEFINE_LIST(kernels, struct kernel);
 
 /* image.c */
-const char *machine_arch(void);		     /* uname -m */
-const char *image_problem(const char *path); /* NULL if it looks bootable */
-const char *image_version(const char *path); /* "release (builder) build", or NULL */
+const char *machine_arch(void);				/* uname -m */
+const char *image_problem(const struct kernel *kernel); /* NULL if it looks bootable */
+const char *image_version(const char *path);		/* "release (builder) build", or NULL */
 const char *image_id(const struct kernel *kernel);
 
 #endif

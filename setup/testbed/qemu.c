@@ -7,11 +7,6 @@
 #define MIN_GUEST_BYTES (640 * MIB) /* with under 512 MiB free for use, Linux turns THP off */
 #define DEFAULT_MAX_CPUS 4
 
-static const char *qemu_check_kernel(const struct kernel *kernel)
-{
-	return image_problem(kernel->image);
-}
-
 static void check_options(const struct testbed_options *options, bool wants_kvm)
 {
 	if (wants_kvm && options->exact)
@@ -121,7 +116,7 @@ static const struct testbed_ops qemu = {
 	.has_our_programs = true,
 	.open = qemu_open,
 	.run = qemu_run,
-	.check_kernel = qemu_check_kernel,
+	.check_kernel = image_problem,
 	.fit = qemu_fit,
 	.describe_support = qemu_describe_support,
 	.budget = 80,

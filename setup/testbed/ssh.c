@@ -200,7 +200,7 @@ static const char *ssh_reboot(struct testbed *bed, const struct kernel *kernel)
 
 static const char *ssh_check_kernel(const struct kernel *kernel)
 {
-	return is_installed_release(kernel) ? NULL : image_problem(kernel->image);
+	return is_installed_release(kernel) ? NULL : image_problem(kernel);
 }
 
 static struct cpu_counts ask_cpu_counts(const struct host *host)
