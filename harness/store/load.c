@@ -21,6 +21,7 @@ static void load_rows(struct dataset *data, struct reader *reader, size_t boot)
 		if (!skip_repeated(reader, trial_columns, &last_trial)) {
 			const struct stored_trial trial = take_row_start(reader);
 
+			/* Its boot column is not used: a boot goes by its folder's name. */
 			record = add_record(data, &trial.key);
 		}
 
