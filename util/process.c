@@ -62,6 +62,11 @@ int memory_file(const void *data, size_t len)
 	return fd;
 }
 
+const char *path_of_fd(int fd)
+{
+	return format("/proc/%d/fd/%d", getpid(), fd);
+}
+
 struct buf close_memory_file(int fd)
 {
 	struct buf text = { 0 };

@@ -238,6 +238,7 @@ const char *find_program(const char *name);		    /* on PATH, or NULL */
 pid_t start_child(struct strings argv, struct child_io io); /* dies with its parent */
 int wait_child(pid_t pid); /* its exit status, or 128 plus the signal */
 int memory_file(const void *data, size_t len);
+const char *path_of_fd(int fd);	      /* by which a child can open it */
 struct buf close_memory_file(int fd); /* returns what it held */
 int run_child(struct strings argv, const struct buf *input, struct buf *output);
 struct strings self_command(void);

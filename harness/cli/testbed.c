@@ -30,7 +30,7 @@ struct kernels kernels_from(const struct options *options)
 			       *text);
 		if (!strings_add_new(&labels, label))
 			reject("two kernels are labelled '%s'; give each its own label", label);
-		*push(&kernels) = (struct kernel){ label, image, "", NULL };
+		*push(&kernels) = (struct kernel){ .label = label, .image = image, .append = "" };
 	}
 	if (!kernels.n && options->appends.n)
 		reject("--append goes with --kernel LABEL=IMAGE");

@@ -62,9 +62,20 @@ const char *image_version(const char *path)
 	return offset && head[X86_SETUP_START + offset] ? head + X86_SETUP_START + offset : NULL;
 }
 
+/* Its owner may well rebuild it while we are still booting it, so every boot is of a copy. */
+void hold_image(struct kernel *kernel)
+{
+	struct buf bytes = { 0 };
+
+	if (read_bytes(kernel->image, &bytes))
+		kernel->held = path_of_fd(memory_file(bytes.text, bytes.len));
+	xfree(bytes.text);
+}
+
 const char *image_id(const struct kernel *kernel)
 {
-	const unsigned long long hash = hash_file(kernel->image) ?:
+	const unsigned long long hash = kernel->held ?
+						hash_file(kernel->held) :
 						hash_bytes(kernel->image, strlen(kernel->image));
 
 	return hash_text(format("%llx %s", hash, kernel->append));

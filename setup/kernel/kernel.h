@@ -9,6 +9,7 @@ struct kernel {
 	const char *label;
 	const char *image; /* a file here; on a host, also a release installed there */
 	const char *append, *initrd;
+	const char *held; /* the file to boot, after hold_image(); NULL for a host's release */
 };
 
 DEFINE_LIST(kernels, struct kernel);
@@ -17,6 +18,7 @@ DEFINE_LIST(kernels, struct kernel);
 const char *machine_arch(void);				/* uname -m */
 const char *image_problem(const struct kernel *kernel); /* NULL if it looks bootable */
 const char *image_version(const char *path);		/* "release (builder) build", or NULL */
+void hold_image(struct kernel *kernel);
 const char *image_id(const struct kernel *kernel);
 
 #endif

@@ -4,6 +4,8 @@
 
 #include "setup/testbed/testbed.h"
 
+#define DYING_SECONDS 5 /* from the end of its output to its exit status */
+
 void open_link(struct link *link, struct strings argv, int input)
 {
 	int ends[2];
@@ -21,19 +23,47 @@ void open_link(struct link *link, struct strings argv, int input)
 	close(input);
 }
 
+static const char *describe_end(int status, const char *errors)
+{
+	const struct strings lines = split(errors, "\r\n");
+
+	if (WIFSIGNALED(status))
+		return format("was killed by signal %d (%s)", WTERMSIG(status),
+			      strsignal(WTERMSIG(status)));
+	return format("exited with status %d%s", WEXITSTATUS(status),
+		      format_if(lines.n, " (%s)", lines.at[lines.n - 1]));
+}
+
 static void close_link(struct link *link, double timeout)
 {
 	const double deadline = now_seconds() + timeout;
+	int status = 0;
 	pid_t ended;
 
-	while (!(ended = waitpid(link->pid, NULL, WNOHANG)) && now_seconds() < deadline)
+	while (!(ended = waitpid(link->pid, &status, WNOHANG)) && now_seconds() < deadline)
 		usleep(20000);
 	if (!ended) {
 		kill(link->pid, SIGKILL);
 		wait_child(link->pid);
 	}
 	link->result.errors = trim(close_memory_file(link->errors).text);
+	link->result.how_it_ended = ended ? describe_end(status, link->result.errors) :
+					    "fell silent";
 	close(link->output);
+}
+
+/* WSTOPPED: it is stopped now.  WCONTINUED: it was, since the last such call. */
+static bool has_been(const struct link *link, int state)
+{
+	siginfo_t info = { 0 };
+
+	waitid(P_PID, link->pid, &info, state | WNOHANG | (state == WSTOPPED ? WNOWAIT : 0));
+	return info.si_pid;
+}
+
+static bool is_spoilt(const struct job_result *result)
+{
+	return result->emulator_fault || result->paused;
 }
 
 static void take_frame(void *context, enum channel channel, const char *text)
@@ -41,32 +71,48 @@ static void take_frame(void *context, enum channel channel, const char *text)
 	struct link *link = context;
 
 	link->result.started = true;
-	if (link->result.emulator_fault ||
-	    (link->intercept && link->intercept(link, channel, text)))
+	if (is_spoilt(&link->result) || (link->intercept && link->intercept(link, channel, text)))
 		return;
 	link->result.ended |= channel == CHANNEL_END;
 	link->job->output.put(link->job->output.context, channel, text);
 }
 
+/* As read(), but 0 also after too long a silence.  Time spent suspended is no silence. */
+static ssize_t read_link(struct link *link, char *chunk, size_t size, double allowed)
+{
+	const int ready = poll(&(struct pollfd){ .fd = link->output, .events = POLLIN }, 1,
+			       (int)(allowed * 1000));
+	const bool stopped = !ready && has_been(link, WSTOPPED);
+	const bool continued = has_been(link, WCONTINUED);
+
+	link->result.paused |= continued && link->pause_spoils;
+	if (ready > 0)
+		return read(link->output, chunk, size);
+	if (ready || stopped || continued)
+		return -1;
+	link->result.silence = allowed;
+	return 0;
+}
+
 /* Passes frames to the job until the agent ends, dies or falls silent; then ends the process. */
 struct job_result serve_link(struct link *link, double start_timeout, double exit_timeout)
 {
+	const struct job *job = link->job;
 	struct job_result *result = &link->result;
 	struct buf pending = { 0 };
 	char chunk[64 * KIB];
+	ssize_t len = -1;
 
-	for (ssize_t len = -1; len && !result->ended && !result->emulator_fault && !interrupted;) {
-		const double allowed =
-			result->started ? link->job->silence_allowed(link->job->output.context) :
-					  start_timeout;
-		const int ready = poll(&(struct pollfd){ .fd = link->output, .events = POLLIN }, 1,
-				       (int)(allowed * 1000));
-
-		len = ready > 0 ? read(link->output, chunk, sizeof(chunk)) : ready;
-		result->silence = ready ? 0 : allowed;
+	while (len && !result->ended && !is_spoilt(result) && !interrupted) {
+		len = read_link(link, chunk, sizeof(chunk),
+				result->started ? fmax(job->silence_allowed(job->output.context),
+						       link->min_silence) :
+						  start_timeout);
 		if (len > 0)
 			take_frames(&pending, chunk, len, &(struct output){ take_frame, link });
 	}
-	close_link(link, result->ended ? exit_timeout : 0);
+	close_link(link, result->ended		  ? exit_timeout :
+			 !len && !result->silence ? DYING_SECONDS :
+						    0);
 	return *result;
 }

@@ -87,7 +87,9 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 				  const struct job *job)
 {
 	struct guest *guest = bed->state;
-	struct link link = { .job = job, .intercept = intercept, .state = guest };
+	struct link link = {
+		.job = job, .intercept = intercept, .state = guest, .pause_spoils = !guest->exact
+	};
 	struct strings argv = qemu_command(guest, kernel, job);
 
 	open_with_monitor(guest, &link, &argv);
@@ -95,8 +97,7 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 	struct job_result result =
 		serve_link(&link, bed->options.boot_timeout ?: (guest->exact ? 180 : 60), 0);
 
-	close(guest->input);
-	fclose(guest->monitor);
+	close_monitor(guest, &result);
 	if (!result.emulator_fault && !guest->kvm)
 		result.emulator_fault = emulator_fault(read_file(job->console_log) ?: "");
 	return result;

@@ -39,6 +39,7 @@ const char *emulator_fault(const char *log); /* the log's first oops, if QEMU ca
 
 /* qemu_monitor.c */
 void open_with_monitor(struct guest *guest, struct link *link, struct strings *argv);
+void close_monitor(struct guest *guest, struct job_result *result);
 bool answer_guest(struct guest *guest, const struct job *job, enum channel channel,
 		  const char *text);
 

@@ -76,9 +76,9 @@ struct strings qemu_command(const struct guest *guest, const struct kernel *kern
 	buf_item(&append, " ", guest->exact ? "damon_stat.enabled=0" : "");
 	buf_item(&append, " ", guest->dimm ? "memhp_default_state=offline" : "");
 	buf_item(&append, " ", kernel->append);
-	strings_add_all(&argv, "-kernel", kernel->image, "-append", append.text);
+	strings_add_all(&argv, "-name", replace_all(kernel->image, ",", ",,", "=", " "), "-kernel",
+			kernel->held, "-append", append.text);
 	/* In memory, so that nothing is left behind however we end. */
-	strings_add_all(&argv, "-initrd",
-			format("/proc/%d/fd/%d", getpid(), memory_file(cpio.text, cpio.len)));
+	strings_add_all(&argv, "-initrd", path_of_fd(memory_file(cpio.text, cpio.len)));
 	return argv;
 }

@@ -38,6 +38,21 @@ void open_with_monitor(struct guest *guest, struct link *link, struct strings *a
 	execute(guest, "qmp_capabilities", "");
 }
 
+/* A kernel that crashes resets its machine.  QEMU's last event tells that from being killed. */
+void close_monitor(struct guest *guest, struct job_result *result)
+{
+	bool by_guest = false;
+	char line[1024];
+
+	fcntl(fileno(guest->monitor), F_SETFL, O_NONBLOCK);
+	while (fgets(line, sizeof(line), guest->monitor))
+		by_guest |= strstr(line, "\"SHUTDOWN\"") && strstr(line, "\"guest\": true");
+	if (result->started && !result->ended && !result->silence && !by_guest && !result->lost)
+		result->lost = format("QEMU %s", result->how_it_ended);
+	close(guest->input);
+	fclose(guest->monitor);
+}
+
 static uint64_t read_icount(const struct guest *guest)
 {
 	return strtoull(text_after(execute(guest, "query-replay", ""), "\"icount\":") ?: "0", NULL,

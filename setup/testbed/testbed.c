@@ -27,6 +27,8 @@ struct testbed open_testbed(const struct testbed_options *options)
 	for_each(kernel, &options->kernels)
 		if (bed.ops->check_kernel && bed.ops->check_kernel(kernel))
 			reject("cannot boot %s: %s", kernel->image, bed.ops->check_kernel(kernel));
+	for_each(kernel, &bed.options.kernels)
+		hold_image(kernel);
 	topology_load(&bed.topology);
 	bed.ops->open(&bed);
 	return bed;

@@ -81,6 +81,9 @@ struct job_result {
 	bool started, ended;
 	double silence;		    /* the seconds after which we gave up, or 0 */
 	const char *errors;	    /* standard error of QEMU or ssh */
+	const char *how_it_ended;   /* such as "was killed by signal 9 (Killed)" */
+	const char *lost;	    /* why it did not end, if that is not the kernel's doing */
+	bool paused;		    /* as by Ctrl-Z, so that its clock jumped */
 	const char *emulator_fault; /* how the emulator crashed the kernel, or NULL */
 };
 
@@ -124,6 +127,8 @@ struct link {
 	struct job_result result;
 	pid_t pid;
 	int output, errors;
+	bool pause_spoils;  /* stopping the process stops the machine, but not its clock */
+	double min_silence; /* seconds that the process takes to notice a dead connection */
 	/* Optional.  Sees each frame first, and returns true if the job is not to get it. */
 	bool (*intercept)(struct link *link, enum channel channel, const char *text);
 	void *state;
