@@ -87,7 +87,7 @@ double seconds_per(const char *unit)
 		{ "µs", 1e-6 }, { "μs", 1e-6 },	  { "usec", 1e-6 },	   { "microsecond", 1e-6 },
 		{ "ms", 1e-3 }, { "msec", 1e-3 }, { "millisecond", 1e-3 }, { "s", 1 },
 		{ "sec", 1 },	{ "second", 1 },  { "min", 60 },	   { "minute", 60 },
-		{ "h", 3600 },	{ "hour", 3600 },
+		{ "h", 3600 },	{ "hour", 3600 }, { "milli", 1e-3 },	   { "micro", 1e-6 },
 	};
 	const size_t len = strcspn(unit, "/");
 

@@ -165,6 +165,15 @@ const char *plural(size_t count, const char *noun); /* "1 boot", "2 boots" */
 double seconds_per(const char *unit); /* 0 unless it is a time, or a time per something */
 #define MAX_SIZE (1ULL << 56)
 
+/* reading.c.  A scan returns where the text goes on, or NULL.  A comma is a decimal mark. */
+struct reading {
+	double value, step; /* step: what its last digit is worth; 0 if it is exact */
+};
+
+double last_place(const char *number, char decimal_mark); /* 0.01 for "2.50" */
+const char *scan_decimal(const char *text, struct reading *reading);
+const char *scan_duration(const char *text, struct reading *seconds); /* 1m2.5s, 1:02.5, 2 ms, 2 */
+
 /* map.c: strings to their order of arrival, and to other strings */
 struct map {
 	struct strings keys;

@@ -32,16 +32,36 @@ static const char *tail_that_differs(const char *path, const char *from)
 /* Two boots of one label, or two files of one name, are told apart by their paths. */
 static void make_labels_distinct(const struct datasets *sides)
 {
-	struct strings names = { 0 };
+	struct map names = { 0 };
+	LIST(struct dataset *) first = { 0 };
 
-	for_each(side, sides)
-		strings_addf(&names, "%s %s", (*side)->label, host_of(*side));
-	for (size_t i = 0; i < names.n; i++) {
+	for_each(side, sides) {
+		struct dataset **earlier =
+			item_for(&first, map_intern(&names, format("%s %s", (*side)->label,
+								   host_of(*side))));
+
+		if (*earlier) {
+			(*earlier)->label = tail_that_differs((*earlier)->path, (*side)->path);
+			(*side)->label = tail_that_differs((*side)->path, (*earlier)->path);
+		} else {
+			*earlier = *side;
+		}
+	}
+}
+
+/* A table's kernel column holds the sides.  Beside other files it might mean something else. */
+static void add_further_kernels(struct datasets *sides)
+{
+	for (size_t i = 0, given = sides->n; i < given; i++) {
 		struct dataset *data = sides->at[i];
 
-		for (size_t other = 0; other < names.n; other++)
-			if (other != i && same(names.at[i], names.at[other]))
-				data->label = tail_that_differs(data->path, sides->at[other]->path);
+		if (!data->further_kernels.n)
+			continue;
+		if (given > 1)
+			reject("%s: its kernel column holds %zu sides; give it alone, or rename that column to params if it names tests",
+			       data->path, data->further_kernels.n + 1);
+		data->label = printable(data->kernel);
+		push_all(sides, data->further_kernels);
 	}
 }
 
@@ -58,11 +78,12 @@ struct datasets load_sides(const struct options *options, size_t min)
 		for_each_in(side, is_side ? string_list(*path) : labels)
 			*push(&sides) = load_dataset(*side, import_file);
 	}
+	add_further_kernels(&sides);
 	if (sides.n < min && options->latest)
 		reject("%s holds results of %s; run `make stress` under %s", options->latest,
 		       plural(sides.n, "kernel"), sides.n ? "another" : "each");
 	if (sides.n < min)
-		reject("give BASE%s: each a label's folder, a boot's folder or a CSV file",
+		reject("give BASE%s: each a label's folder, a boot's folder or a file; or one CSV file with a kernel column",
 		       min > 1 ? " and at least one OTHER" : "");
 	make_labels_distinct(&sides);
 	return sides;
@@ -73,16 +94,15 @@ enum exit_status print_comparison(const struct datasets *sides, const struct opt
 	const struct comparison comparison = compare_datasets(sides, &options->compare);
 	const char *as = options->format ?: "text";
 
-	say_unpaired(&comparison);
-	if (same(as, "text"))
+	if (same(as, "text")) {
+		say_unpaired(&comparison);
 		fputs(comparison_as_text(&comparison), stdout);
-	else
+	} else {
 		fputs((same(as, "csv") ? comparison_as_csv : comparison_as_json)(&comparison),
 		      stdout);
-	for_each(side, sides)
-		for_each(note, &(*side)->notes)
-			if (!same(as, "text"))
-				say("%s: %s", (*side)->label, *note);
+		for_each_in(caveat, all_caveats(&comparison))
+			say_line(*caveat);
+	}
 	return comparison_status(&comparison);
 }
 

@@ -2,7 +2,9 @@
 /* CSV as people and spreadsheets save it: any separator, padding, titles and comments. */
 #include "harness/import/import.h"
 
-#define MAX_ROWS_BEFORE_HEADER 100
+#define MAX_ROWS_BEFORE_HEADER 1000
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum row { ROW_WHOLE, ROW_AT_END, ROW_OPEN_QUOTE, ROW_DAMAGED };
 
@@ -108,11 +110,18 @@ static const char *column_name(const char *field)
 	return name;
 }
 
-static bool take_as_header(struct csv *csv, const struct strings *wanted)
+static void take_names(struct csv *csv)
 {
 	csv->header.n = 0;
 	for (size_t i = 0; i < csv->count; i++)
 		strings_add(&csv->header, column_name(csv->fields[i]));
+}
+
+static bool take_as_header(struct csv *csv, const struct strings *wanted)
+{
+	if (csv->count < wanted->n)
+		return false;
+	take_names(csv);
 	for_each(name, wanted)
 		if (csv_column(csv, *name) < 0)
 			return false;
@@ -123,9 +132,53 @@ static bool take_as_header(struct csv *csv, const struct strings *wanted)
 	return true;
 }
 
-bool csv_open(struct csv *csv, struct input *input, const char *columns)
+static bool has_number(const struct csv *csv)
 {
-	const struct strings wanted = split(columns, ",");
+	for (size_t i = 0; i < csv->count; i++)
+		if (strpbrk(csv->fields[i], "0123456789") &&
+		    !csv->fields[i][strspn(csv->fields[i], "0123456789 .,+-eE")])
+			return true;
+	return false;
+}
+
+/* Words above as many fields with a number among them.  That row is left in the fields. */
+static bool take_any_header(struct csv *csv, const struct strings *unused)
+{
+	const long line = csv->line;
+	const char *damage;
+
+	if (csv->count < 2 || has_number(csv))
+		return false;
+	take_names(csv);
+
+	const bool found = split_row(csv, &damage) <= ROW_AT_END && csv->count == csv->header.n &&
+			   has_number(csv);
+
+	csv->line = line;
+	return found;
+}
+
+static const char *line_end(const struct csv *csv, const char *line)
+{
+	const char *limit = line + MIN((size_t)(csv->input->end - line), MAX_ROW_BYTES);
+
+	while (line < limit && *line != '\n' && *line != '\r')
+		line++;
+	return line;
+}
+
+static const char *line_after(const struct csv *csv, const char *line)
+{
+	const char *at = line_end(csv, line), *end = csv->input->end;
+
+	if (at == end || at == line + MAX_ROW_BYTES)
+		return end;
+	return at + 1 + (*at == '\r' && at + 1 < end && at[1] == '\n');
+}
+
+static bool find_header(struct csv *csv, struct input *input, const struct strings *wanted,
+			bool (*take)(struct csv *csv, const struct strings *wanted))
+{
 	const char *line = input->text, *damage;
 
 	*csv = (struct csv){ .input = input, .format_column = -1 };
@@ -133,53 +186,117 @@ bool csv_open(struct csv *csv, struct input *input, const char *columns)
 	for (long number = 1; line < input->end && number <= MAX_ROWS_BEFORE_HEADER; number++) {
 		for (const char *separator = ",;\t|"; *separator; separator++) {
 			csv->separator = *separator;
-			csv->next = line;
+			csv->next = csv->header_line = line;
 			csv->next_line = number;
-			if (split_row(csv, &damage) <= ROW_AT_END && take_as_header(csv, &wanted))
+			if (split_row(csv, &damage) <= ROW_AT_END && take(csv, wanted))
 				return true;
 		}
-
-		const char *limit = line + MIN((size_t)(input->end - line), MAX_ROW_BYTES);
-
-		while (line < limit && *line != '\n' && *line != '\r')
-			line++;
-		if (line == limit)
-			break;
-		line += 1 + (*line == '\r' && line + 1 < input->end && line[1] == '\n');
+		line = line_after(csv, line);
 	}
 	return false;
 }
 
-/* Blank rows, comments, and the header again where files were joined. */
-static bool holds_no_data(const struct csv *csv)
+bool csv_open(struct csv *csv, struct input *input, const char *columns)
 {
-	size_t filled = 0, like_header = 0;
+	const struct strings wanted = split(columns, ",");
 
-	for (size_t i = 0; i < csv->count; i++) {
-		filled += *csv->fields[i] != '\0';
-		if (like_header == i && i < csv->header.n &&
-		    !strcasecmp(csv->fields[i], csv->header.at[i]))
-			like_header++;
-	}
-	return !filled || like_header == csv->header.n || (filled == 1 && *csv->fields[0] == '#');
+	return find_header(csv, input, &wanted, take_as_header);
 }
 
-static void check_row(const struct csv *csv)
+bool csv_open_any(struct csv *csv, struct input *input)
 {
-	size_t named = csv->header.n, filled = csv->count;
+	return find_header(csv, input, NULL, take_any_header);
+}
+
+static size_t filled_fields(const struct csv *csv)
+{
+	size_t filled = 0;
+
+	for (size_t i = 0; i < csv->count; i++)
+		filled += *csv->fields[i] != '\0';
+	return filled;
+}
+
+static bool is_header(const struct csv *csv, const char *line)
+{
+	const size_t len = line_end(csv, csv->header_line) - csv->header_line;
+
+	return (size_t)(line_end(csv, line) - line) == len &&
+	       !strncasecmp(line, csv->header_line, len);
+}
+
+/* Where files were joined.  The second may bring its own byte-order mark. */
+static bool repeats_header(const struct csv *csv)
+{
+	const size_t last = csv->header.n - 1;
+
+	if (csv->count <= last ||
+	    tolower((unsigned char)*csv->fields[last]) != (unsigned char)*csv->header.at[last])
+		return false;
+	for (size_t i = 0; i <= last; i++)
+		if (!same(column_name(csv->fields[i] +
+				      (starts_with(csv->fields[i], BYTE_ORDER_MARK) ? 3 : 0)),
+			  csv->header.at[i]))
+			return false;
+	return true;
+}
+
+static size_t named_columns(const struct csv *csv)
+{
+	size_t named = csv->header.n;
 
 	while (named && !*csv->header.at[named - 1])
 		named--;
+	return named;
+}
+
+static bool fits_header(const struct csv *csv)
+{
+	size_t filled = csv->count;
+
 	while (filled && !*csv->fields[filled - 1])
 		filled--;
-	if (csv->count < named || filled > csv->header.n)
-		csv_fail(csv, "%zu fields where the header has %zu%s", csv->count, named,
-			 csv->count > named && csv->separator == ',' ?
-				 "; quote a value that holds a comma" :
-				 "");
+	return csv->count >= named_columns(csv) && filled <= csv->header.n;
+}
 
+/*
+ * Comments, prompts, and what follows those or a blank line, or heads the next table.
+ * Anything else that does not fit is a damaged row.
+ */
+static bool skip_other_text(struct csv *csv, const char *start, bool fits)
+{
+	if (fits && !strchr("#|-+=:", *start))
+		return false;
+
+	char *line = copy_text(start, line_end(csv, start) - start);
+	const char *text = trim(line), *next = line_after(csv, start);
+	const bool comment = *text == '#' && (!fits || filled_fields(csv) == 1);
+	const bool like_row = fits || !csv->count || (csv->count > 1 && has_number(csv));
+	const bool prompt = !fits && command_after_prompt(text);
+	const bool skip = comment || prompt || (*text && is_decoration(text)) ||
+			  (!like_row && (csv->outside || is_header(csv, next)));
+
+	if (skip) {
+		if (csv->context)
+			add_context(csv->context, text);
+		csv->outside = true;
+		csv->next = next;
+		csv->next_line = csv->line + 1;
+	}
+	xfree(line);
+	return skip;
+}
+
+static void check_row(const struct csv *csv, bool fits)
+{
 	const char *version = csv_field(csv, csv->format_column);
 
+	if (!fits)
+		csv_fail(csv, "%zu fields where the header has %zu%s", csv->count,
+			 named_columns(csv),
+			 csv->count > named_columns(csv) && csv->separator == ',' ?
+				 "; quote a value that holds a comma" :
+				 "");
 	if (*version && strtol(version, NULL, 10) != FORMAT_VERSION)
 		csv_fail(csv, NEWER_FORMAT, version, FORMAT_VERSION);
 }
@@ -187,21 +304,31 @@ static void check_row(const struct csv *csv)
 bool csv_next(struct csv *csv)
 {
 	while (csv->next < csv->input->end) {
-		const char *damage = NULL;
+		const char *start = csv->next, *damage = NULL;
 		const enum row row = split_row(csv, &damage);
-		const bool unended = row == ROW_AT_END && !*csv_field(csv, csv->format_column) &&
-				     !holds_no_data(csv);
+		const bool whole = row <= ROW_AT_END;
 
-		if (csv->format_column >= 0 &&
-		    (unended || (row == ROW_OPEN_QUOTE && csv->next_line == csv->line + 1))) {
+		if (!whole) /* its fields are not all ended */
+			csv->count = 0;
+		if (whole && (!filled_fields(csv) || repeats_header(csv))) {
+			csv->outside = !filled_fields(csv);
+			continue;
+		}
+		if (csv->format_column >= 0 && *start != '#' &&
+		    (whole ? row == ROW_AT_END && !*csv_field(csv, csv->format_column) :
+			     row == ROW_OPEN_QUOTE && csv->next_line == csv->line + 1)) {
 			csv->cut_short = true;
 			return false;
 		}
-		if (row > ROW_AT_END)
-			csv_fail(csv, "%s", damage);
-		if (holds_no_data(csv))
+
+		const bool fits = whole && fits_header(csv);
+
+		if (skip_other_text(csv, start, fits))
 			continue;
-		check_row(csv);
+		if (!whole)
+			csv_fail(csv, "%s", damage);
+		check_row(csv, fits);
+		csv->outside = false;
 		release_input_before(csv->input, csv->next);
 		return true;
 	}

@@ -90,14 +90,14 @@ static char infer_mark(const struct csv *csv, int column)
 	return mark;
 }
 
-double csv_real(struct csv *csv, int column)
+struct reading csv_real(struct csv *csv, int column)
 {
 	const char *text = csv_field(csv, column);
 	char mark = proven_mark(text);
 	double value;
 
 	if (!*text)
-		return NAN;
+		return (struct reading){ NAN, 0 };
 	if (mark == '?' && csv->decimal)
 		mark = csv->decimal;
 	else if (mark == '?')
@@ -109,7 +109,7 @@ double csv_real(struct csv *csv, int column)
 			 mark, csv->decimal);
 	if (mark)
 		csv->decimal = mark;
-	return value;
+	return (struct reading){ value, last_place(text, mark ?: '.') };
 }
 
 double csv_whole(struct csv *csv, int column)

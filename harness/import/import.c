@@ -4,6 +4,22 @@
 
 struct import_formats import_formats;
 
+/* Returns where the next line starts.  A mail may have made spaces unbreakable. */
+static const char *take_line(struct import *in, const char *at, const char *end, struct buf *line)
+{
+	const char *start = at;
+
+	in->line++;
+	while (at < end && *at != '\n' && *at != '\r')
+		if (++at - start > (long)MAX_ROW_BYTES)
+			reject_at(in->path, in->line, "a line is over the limit of 256 KiB");
+	line->len = 0;
+	buf_add(line, start, at - start);
+	for (char *space = line->text; (space = strstr(space, "\xc2\xa0"));)
+		memset(space, ' ', 2);
+	return at + (at < end) + (at + 1 < end && *at == '\r' && at[1] == '\n');
+}
+
 static bool import_lines(struct import *in, struct input *input)
 {
 	void **states = xalloc(import_formats.n * sizeof(*states));
@@ -12,22 +28,20 @@ static bool import_lines(struct import *in, struct input *input)
 
 	for (size_t i = 0; i < import_formats.n; i++)
 		states[i] = xalloc(import_formats.at[i]->state_size);
-	for (const char *at = input->text; at < input->end; at++) {
-		const char *start = at;
+	for (const char *at = input->text; at < input->end;) {
+		at = take_line(in, at, input->end, &line);
+
+		const char *text = trim(line.text);
 		bool taken = false;
 
-		in->line++;
-		while (at < input->end && *at != '\n' && *at != '\r')
-			if (++at - start > (long)MAX_ROW_BYTES)
-				reject_at(in->path, in->line,
-					  "a line is over the limit of 256 KiB");
-		line.len = 0;
-		buf_add(&line, start, at - start);
-		for (size_t i = 0; !taken && i < import_formats.n; i++)
+		for (size_t i = 0; *text && !taken && i < import_formats.n; i++)
 			taken = import_formats.at[i]->read_line &&
-				import_formats.at[i]->read_line(in, states[i], trim(line.text));
+				import_formats.at[i]->read_line(in, states[i], text);
+		if (taken)
+			in->context.open = false;
+		else
+			add_context(&in->context, text);
 		recognised |= taken;
-		at += at + 1 < input->end && *at == '\r' && at[1] == '\n';
 		release_input_before(input, at);
 	}
 	for (size_t i = 0; i < import_formats.n; i++)
@@ -36,67 +50,108 @@ static bool import_lines(struct import *in, struct input *input)
 	return recognised;
 }
 
-static _Noreturn void refuse(struct csv *csv, struct input *input)
+static bool import_table(struct import *in, struct input *input, struct csv *csv)
 {
-	static const char *const pairs[][2] = { { "workload,value", "unit" },
-						{ "workload,unit", "value" },
-						{ "value,unit", "workload" } };
-	struct strings tools = { 0 };
+	struct buf line = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++)
-		if (csv_open(csv, input, pairs[i][0]))
-			csv_fail(csv,
-				 "the header has no column '%s'; it needs workload, value and unit",
-				 pairs[i][1]);
-	for_each(known, &import_formats)
-		strings_add(&tools, (*known)->tool ?: "");
-	reject_at(
-		input->path, 1,
-		"%s; expected a CSV with the columns workload, value and unit, or the output of one of: %s",
-		input->text == input->end ? "the file is empty" : "no header", join(tools, ", "));
+	for_each(known, &import_formats) {
+		if (!(*known)->columns || !csv_open(csv, input, (*known)->columns))
+			continue;
+		for (const char *at = input->text; at < csv->header_line;) {
+			at = take_line(in, at, csv->header_line, &line);
+			add_context(&in->context, trim(line.text));
+		}
+		csv->context = &in->context;
+		(*known)->read_table(in, csv);
+		return true;
+	}
+	return false;
 }
 
 void import_input(struct import *in, struct input *input)
 {
 	struct csv *csv = xalloc(sizeof(*csv));
 
-	for_each(known, &import_formats) {
-		if ((*known)->columns && csv_open(csv, input, (*known)->columns)) {
-			(*known)->read_table(in, csv);
-			return;
-		}
-	}
-	if (!import_lines(in, input))
-		refuse(csv, input);
+	in->depths = clean_paste(input);
+	if (!import_table(in, input, csv) && !import_lines(in, input))
+		explain_unread(csv, input);
+	store_results(in);
 }
 
 void import_file(struct dataset *data, const char *path, const char *boot, bool one_boot)
 {
 	struct input input = open_input(path);
-	const size_t before = data->boots.n;
+	const size_t before = data->boots.n, notes_before = data->notes.keys.n;
 
-	import_input(&(struct import){ data, path, boot, one_boot, 0 }, &input);
+	import_input(
+		&(struct import){ .data = data, .path = path, .boot = boot, .one_boot = one_boot },
+		&input);
 	close_input(&input);
+	if (data->further_kernels.n && *boot)
+		reject("%s: its kernel column has %s, beside %s in the same folder, whose files must all be boots of one kernel",
+		       path, data->further_kernels.at[0]->kernel, data->kernel);
 	if (data->boots.n == before && !one_boot)
-		reject("%s:1: no measurement in this file%s%s", path, data->notes.n ? "; " : "",
-		       join(data->notes, "; "));
+		reject("%s:1: no measurement in this file%s", path,
+		       format_if(data->notes.keys.n > notes_before, "; %s",
+				 data->notes.keys.at[notes_before]));
 }
 
-void import_value(struct import *in, const char *workload, const char *mode, unsigned int tasks,
-		  struct metric metric)
+/* A reply often has its own results below those that it quotes. */
+void check_quoting(struct import *in)
 {
-	const struct point_key key = { workload, mode, "", "", "", "", tasks, 0 };
-
-	add_value(in->data, add_record(in->data, &key), add_boot(in->data, in->boot), metric.name,
-		  metric.value, metric.unit);
+	in->first_result = in->first_result ?: in->line;
+	if ((size_t)in->line <= in->depths.n &&
+	    in->depths.at[in->line - 1] != in->depths.at[in->first_result - 1])
+		reject_at(
+			in->path, in->line,
+			"this result is not quoted as that of line %ld is, so they are from different mails; give each its own file",
+			in->first_result);
 }
 
-bool number_between(const char *line, const char *before, const char *after, double *value)
+/* The first kernel that the column names gets the file's own dataset. */
+struct dataset *side_of_row(struct import *in, const struct csv *csv, int kernel_column)
+{
+	const char *kernel = csv_field(csv, kernel_column);
+	struct dataset *first = in->data;
+
+	in->line = csv->line;
+	in->context.open = false;
+	check_quoting(in);
+	if (kernel_column < 0)
+		return first;
+	if (!*kernel)
+		csv_fail(csv, "the kernel is empty");
+	first->kernel = first->kernel ?: xstrdup(kernel);
+	if (same(kernel, first->kernel))
+		return first;
+
+	const size_t index = map_intern(&in->kernels, kernel);
+
+	if (index >= first->further_kernels.n) {
+		struct dataset *data = xalloc(sizeof(*data));
+
+		*data = (struct dataset){ .path = in->path,
+					  .kernel = xstrdup(kernel),
+					  .label = printable(kernel) };
+		*push(&first->further_kernels) = data;
+	}
+	return first->further_kernels.at[index];
+}
+
+bool number_between(const char *line, const char *before, const char *after, struct reading *number)
 {
 	const char *start = text_after(line, before) ?: "";
-	const char *end = *after ? strstr(start, after) : strchr(start, '\0');
+	const char *end = scan_decimal(start + strspn(start, " \t"), number);
 
-	return end &&
-	       parse_real(trim(replace_all(copy_text(start, end - start), ",", ".")), value) &&
-	       *value >= 0;
+	return end && (*after ? starts_with(end + strspn(end, " \t"), after) : !*end);
+}
+
+struct reading duration_in(const struct import *in, const char *text)
+{
+	struct reading seconds;
+	const char *end = scan_duration(text, &seconds);
+
+	if (!end || *end)
+		bad_line(in, text, "a time such as 0m2.475s");
+	return seconds;
 }

@@ -8,6 +8,8 @@
 /* csv.c: CSV as people and spreadsheets save it */
 #define MAX_COLUMNS 1024
 
+struct context;
+
 struct csv {
 	struct input *input;
 	const char *next;
@@ -16,6 +18,9 @@ struct csv {
 	struct strings header;
 	int format_column;
 	bool cut_short; /* our own file's last row was half written, and is left out */
+	const char *header_line;
+	bool outside;		 /* no row has come since a blank line or a prompt */
+	struct context *context; /* gets the lines that are no rows; may be NULL */
 	size_t count;
 	char *fields[MAX_COLUMNS];
 	char *row;
@@ -23,14 +28,37 @@ struct csv {
 
 /* Finds the header: the first row with all these comma-separated names. */
 bool csv_open(struct csv *csv, struct input *input, const char *columns);
+bool csv_open_any(struct csv *csv, struct input *input); /* the first row that may be one */
 bool csv_next(struct csv *csv);
 int csv_column(const struct csv *csv, const char *name);  /* or -1 */
 const char *csv_field(const struct csv *csv, int column); /* "" for column -1 */
 #define csv_fail(csv, ...) reject_at((csv)->input->path, (csv)->line, __VA_ARGS__)
 
 /* csv_number.c */
-double csv_real(struct csv *csv, int column);  /* NAN if empty */
-double csv_whole(struct csv *csv, int column); /* 0 if empty */
+struct reading csv_real(struct csv *csv, int column); /* NAN if empty */
+double csv_whole(struct csv *csv, int column);	      /* 0 if empty */
+
+/* paste.c: what a mail or a terminal adds to a text */
+DEFINE_LIST(quote_depths, unsigned char); /* of each line */
+
+struct quote_depths clean_paste(struct input *input);
+const char *command_after_prompt(const char *line); /* NULL if it has no prompt */
+bool is_decoration(const char *line);		    /* a rule, a fence or an ellipsis */
+
+/* context.c: the text between results, which may be all that tells them apart */
+struct passage {
+	struct strings lines; /* with N for the numbers that differ between repeats */
+	bool loops;	      /* its command passes a loop's variable on */
+};
+
+struct context {
+	LIST(struct passage *) passages;
+	bool open;	     /* the last passage goes on */
+	const char *command; /* after the last prompt; or NULL */
+	size_t command_passage;
+};
+
+void add_context(struct context *context, const char *line);
 
 /* import.c */
 struct import {
@@ -38,6 +66,11 @@ struct import {
 	const char *path, *boot;
 	bool one_boot; /* ignore a boot column */
 	long line;
+	struct quote_depths depths;
+	long first_result; /* its line */
+	struct context context;
+	LIST(struct result *) results;
+	struct map kernels;
 };
 
 /* A format is either a table, or certain lines of a program's output. */
@@ -58,11 +91,43 @@ void import_file(struct dataset *data, const char *path, const char *boot, bool 
 /* For the formats. */
 #define bad_line(in, text, expected) \
 	reject_at((in)->path, (in)->line, "cannot read '%.80s' as %s", text, expected)
-void import_value(struct import *in, const char *workload, const char *mode, unsigned int tasks,
-		  struct metric metric);
-#define import_note(in, ...)                \
-	strings_add_new(&(in)->data->notes, \
-			printable(format("%s: %s", base_name((in)->path), format(__VA_ARGS__))))
-bool number_between(const char *line, const char *before, const char *after, double *value);
+#define import_note(in, ...) \
+	add_note((in)->data, "%s: %s", base_name((in)->path), format(__VA_ARGS__))
+void check_quoting(struct import *in); /* of a line with a result */
+struct dataset *side_of_row(struct import *in, const struct csv *csv, int kernel_column);
+bool number_between(const char *line, const char *before, const char *after,
+		    struct reading *number);
+struct reading duration_in(const struct import *in, const char *text); /* which is all of it */
+
+/* unread.c */
+_Noreturn void explain_unread(struct csv *csv, struct input *input);
+
+/* results.c: a run of another tool.  Its reader fills in what the output says. */
+struct result {
+	struct dataset *data;
+	const char *tool;
+	struct point_key key;
+	const char *command;	     /* NULL if it is not known */
+	struct metrics metrics;	     /* the headline first */
+	double min_tasks, max_tasks; /* that its figures allow; 0 if they do not tell */
+	enum trial_status status;
+	const char *failure;
+	long line;
+	size_t passage;	  /* how many came before it */
+	bool own_command; /* it is in the passage above, and not merely the last one seen */
+	bool named;	  /* the output itself has the command */
+};
+
+struct result *add_result(struct import *in, const char *tool);
+struct result *add_time(struct import *in, struct reading elapsed); /* of any tool that times */
+void name_command(struct result *result, const char *command);
+void add_reading(struct result *result, const char *metric, struct reading reading,
+		 const char *unit);
+void fail_result(struct result *result, const char *why);
+long option_in(const char *command, const char *option); /* the number after it, or 0 */
+void store_results(struct import *in);
+
+/* names.c */
+struct strings name_results(const struct import *in); /* each one's params */
 
 #endif

@@ -3,7 +3,8 @@
 #include "harness/import/import.h"
 
 struct columns {
-	int boot, workload, mode, tasks, size, numa, pin, pages, params, metric, value, unit;
+	int kernel, boot, workload, mode, tasks, size, numa, pin, pages, params, metric, value,
+		unit;
 };
 
 static int tasks_column(const struct csv *csv)
@@ -17,28 +18,61 @@ static int tasks_column(const struct csv *csv)
 static struct columns find_columns(const struct csv *csv)
 {
 #define COLUMN(name) .name = csv_column(csv, #name)
-	return (struct columns){
-		COLUMN(boot),	COLUMN(workload), COLUMN(mode),	 .tasks = tasks_column(csv),
-		COLUMN(size),	COLUMN(numa),	  COLUMN(pin),	 COLUMN(pages),
-		COLUMN(params), COLUMN(metric),	  COLUMN(value), COLUMN(unit)
-	};
+	return (struct columns){ COLUMN(kernel),
+				 COLUMN(boot),
+				 COLUMN(workload),
+				 COLUMN(mode),
+				 .tasks = tasks_column(csv),
+				 COLUMN(size),
+				 COLUMN(numa),
+				 COLUMN(pin),
+				 COLUMN(pages),
+				 COLUMN(params),
+				 COLUMN(metric),
+				 COLUMN(value),
+				 COLUMN(unit) };
 #undef COLUMN
 }
 
 /* Such a column may hold remarks, or the very thing that was swept. */
 static void note_unknown_columns(struct dataset *data, const struct csv *csv)
 {
-	const struct strings known = split("boot," POINT_COLUMNS ",rep,metric,value,unit", ",");
+	const struct strings known = split("kernel,boot," POINT_COLUMNS ",rep,metric,value,unit",
+					   ",");
 	struct buf unknown = { 0 };
 
 	for (size_t i = 0; csv->format_column < 0 && i < csv->header.n; i++)
 		if (strings_find(known, csv->header.at[i]) < 0 && (int)i != tasks_column(csv))
 			buf_item(&unknown, ", ", printable(csv->header.at[i]));
 	if (unknown.len)
-		strings_add_new(
-			&data->notes,
-			format("columns not read: %.200s. Rows that differ only there count as repeats; rename a swept one to params",
-			       unknown.text));
+		add_note(
+			data,
+			"columns not read: %.200s. Rows that differ only there count as repeats; rename a swept one to params",
+			unknown.text);
+}
+
+/* So that nobody takes silence for a verdict.  Events per operation can only be causes. */
+static void note_unjudged(struct dataset *data)
+{
+	struct map names = { 0 };
+
+	for_each(record, &data->records) {
+		const bool explained = has_headline(data, record);
+
+		for_each(index, &record->series) {
+			const struct series *series = &data->series.at[*index];
+
+			if (direction_of(series->unit) ?
+				    explained && is_evidence(series->metric) :
+				    !is_evidence(series->metric) && !same(series->unit, "1/op"))
+				map_intern(&names, format("%s (%s)", series->metric, series->unit));
+		}
+	}
+	if (names.keys.n)
+		add_note(
+			data,
+			"not judged, being one of faultline's counters or in a unit that is neither a time nor a rate: %s",
+			shortened(join(names.keys, ", "), 200));
 }
 
 static size_t record_of_row(struct dataset *data, struct csv *csv, const struct columns *column)
@@ -67,8 +101,9 @@ static size_t record_of_row(struct dataset *data, struct csv *csv, const struct 
 /* A trial's rows share their point, and parsing it is a quarter of a row's cost. */
 static bool repeats_point(struct buf *last, const struct csv *csv, const struct columns *column)
 {
-	const int columns[] = { column->workload, column->mode, column->tasks, column->size,
-				column->numa,	  column->pin,	column->pages, column->params };
+	const int columns[] = { column->kernel, column->workload, column->mode,
+				column->tasks,	column->size,	  column->numa,
+				column->pin,	column->pages,	  column->params };
 	const char *was = last->text;
 
 	for (size_t i = 0; was && i < ARRAY_SIZE(columns); i++)
@@ -84,58 +119,118 @@ static bool repeats_point(struct buf *last, const struct csv *csv, const struct 
 /* A file without a metric column holds one headline value per row. */
 static const char *implied_metric(const struct csv *csv, const char *unit)
 {
-	if (!direction_of(unit))
+	const int direction = direction_of(unit);
+
+	if (!direction)
 		csv_fail(
 			csv,
 			"unit '%s' does not say whether more is better; use one that ends in /s, or a time such as ns, us, ms or s",
 			unit);
-	return direction_of(unit) > 0 ? "rate" : seconds_per(unit) ? "time" : "instructions";
+	if (direction > 0)
+		return "rate";
+	return starts_with(unit, "instructions") || starts_with(unit, "cycles") ? "instructions" :
+										  "time";
+}
+
+/* The tables of one file, as far as the text above them differs. */
+struct part {
+	size_t passage;
+	const char *title; /* NULL before the first row */
+	bool is_first;
+	struct map values; /* that it has given, unless it is the first */
+};
+
+static void follow_title(struct part *part, const struct context *context)
+{
+	const struct strings lines = context->passages.n ?
+					     context->passages.at[context->passages.n - 1]->lines :
+					     (struct strings){ 0 };
+	const char *title = lines.n ? lines.at[lines.n - 1] : "";
+
+	part->passage = context->passages.n;
+	if (!part->title || !same(title, part->title))
+		*part = (struct part){ part->passage, xstrdup(title), .is_first = !part->title };
+}
+
+/* `cat old.csv` and `cat new.csv` in one scrollback must not become repeats. */
+static void refuse_pooling(struct part *part, const struct csv *csv, const struct dataset *data,
+			   size_t record, size_t boot, const char *metric)
+{
+	const size_t known = part->values.keys.n;
+	const struct series *series = find_series(data, &data->records.at[record], metric);
+
+	if (map_intern(&part->values,
+		       format("%s %zu %zu %s", data->kernel ?: "", record, boot, metric)) < known)
+		return;
+	for (size_t i = 0; series && i < series->values.n; i++)
+		if (series->values.at[i].boot == boot)
+			csv_fail(
+				csv,
+				"this table, under '%.60s', repeats a point of an earlier one, and may be of something else; give each its own file, or add a column kernel or boot",
+				part->title);
+}
+
+static size_t boot_of_row(const struct import *in, struct dataset *data, const struct csv *csv,
+			  int column)
+{
+	const char *own = csv_field(csv, column);
+
+	if (in->one_boot || column < 0)
+		return add_boot(data, in->boot);
+	if (!*own)
+		csv_fail(csv, "the boot is empty");
+	return add_boot(data, *in->boot ? format("%s/%s", in->boot, own) : own);
 }
 
 static void read_table(struct import *in, struct csv *csv)
 {
-	struct dataset *data = in->data;
-	const char *boot = in->boot;
 	const struct columns column = find_columns(csv);
 	struct buf last_point = { 0 };
+	struct part part = { 0 };
 	size_t empty = 0, record = 0;
 
 	while (csv_next(csv)) {
+		struct dataset *data = side_of_row(in, csv, column.kernel);
 		const char *unit = csv_field(csv, column.unit),
 			   *metric = csv_field(csv, column.metric);
-		const char *own_boot = in->one_boot ? "" : csv_field(csv, column.boot);
 
 		if (!repeats_point(&last_point, csv, &column))
 			record = record_of_row(data, csv, &column);
+		if (!part.title || part.passage != in->context.passages.n)
+			follow_title(&part, &in->context);
 
-		const double value = csv_real(csv, column.value);
+		const struct reading reading = csv_real(csv, column.value);
 
-		if (isnan(value)) {
+		if (isnan(reading.value)) {
 			empty++;
 			continue;
 		}
-		if (!in->one_boot && column.boot >= 0 && !*own_boot)
-			csv_fail(csv, "the boot is empty");
+
+		const size_t boot = boot_of_row(in, data, csv, column.boot);
+
 		if (!*metric)
 			metric = implied_metric(csv, unit);
-		if (value <= 0 && is_headline(metric))
+		if (reading.value <= 0 && is_headline(metric))
 			csv_fail(
 				csv,
 				"value %g is no measurement; remove the row, or leave the value empty",
-				value);
-		if (*own_boot && *boot)
-			own_boot = format("%s/%s", boot, own_boot);
-		if (!add_value(data, record, add_boot(data, *own_boot ? own_boot : boot), metric,
-			       value, unit))
+				reading.value);
+		if (!part.is_first)
+			refuse_pooling(&part, csv, data, record, boot, metric);
+		if (!add_value(data, record, boot,
+			       (struct metric){ metric, unit, reading.value, reading.step }))
 			csv_fail(csv, OTHER_UNIT, unit);
+		data->ours |= csv->format_column >= 0;
 	}
 	if (empty)
-		strings_addf(&data->notes, "%zu rows of %s have no value, and are left out", empty,
-			     base_name(csv->input->path));
-	note_unknown_columns(data, csv);
+		add_note(in->data, "%zu rows of %s have no value, and are left out", empty,
+			 base_name(csv->input->path));
+	note_unknown_columns(in->data, csv);
+	if (!in->data->ours && column.metric >= 0)
+		note_unjudged(in->data);
 	if (csv->cut_short)
-		strings_addf(&data->notes, "line %ld of %s is half written, and left out",
-			     csv->line, base_name(csv->input->path));
+		add_note(in->data, "line %ld of %s is half written, and left out", csv->line,
+			 base_name(csv->input->path));
 }
 
 static const struct import_format table = { .columns = "workload,value,unit",

@@ -2,29 +2,38 @@
 /* The CSV that will-it-scale's runtest.py writes. */
 #include "harness/import/import.h"
 
-/* The row for 0 tasks is an origin for plots, and -1 is a run that failed. */
+/* The row for 0 tasks is an origin for plots.  -1 is a run that failed, and 0 one not made. */
 static void read_table(struct import *in, struct csv *csv)
 {
 	static const char *const modes[][3] = { { "processes", "processes_idle", "process" },
 						{ "threads", "threads_idle", "thread" } };
 
 	while (csv_next(csv)) {
+		struct dataset *data = side_of_row(in, csv, csv_column(csv, "kernel"));
 		const unsigned int tasks =
 			(unsigned int)fmin(csv_whole(csv, csv_column(csv, "tasks")), INT32_MAX);
 
 		for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {
-			const double idle = csv_real(csv, csv_column(csv, modes[i][1]));
-			const double rate = csv_real(csv, csv_column(csv, modes[i][0]));
+			const int idle_column = csv_column(csv, modes[i][1]);
+			const bool has_idle = strpbrk(csv_field(csv, idle_column), "0123456789");
+			const struct reading idle = csv_real(csv, has_idle ? idle_column : -1);
+			const struct reading rate = csv_real(csv, csv_column(csv, modes[i][0]));
 
-			if (tasks && rate > 0)
-				import_value(in, "will-it-scale", modes[i][2], tasks,
-					     (struct metric){ "rate", "op/s", rate });
-			if (tasks && rate > 0 && !isnan(idle))
-				import_value(in, "will-it-scale", modes[i][2], tasks,
-					     (struct metric){ "idle", "%", idle });
-			if (tasks && rate <= 0)
-				import_note(in, "the run with %u %s failed, and is left out", tasks,
-					    modes[i][0]);
+			if (!tasks || isnan(rate.value))
+				continue;
+
+			struct result *result = add_result(in, "will-it-scale");
+
+			result->data = data;
+			result->key.mode = modes[i][2];
+			result->key.tasks = tasks;
+			add_reading(result, "rate", rate, "op/s");
+			if (has_idle)
+				add_reading(result, "idle", idle, "%");
+			if (rate.value <= 0)
+				fail_result(result, format("its value is %g", rate.value));
+			if (!rate.value)
+				result->status = TRIAL_SKIPPED;
 		}
 	}
 }

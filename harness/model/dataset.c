@@ -99,26 +99,38 @@ static const char *series_key(struct buf *key, size_t record, const char *metric
 	return key->text;
 }
 
-bool add_value(struct dataset *data, size_t record, size_t boot, const char *metric, double value,
-	       const char *unit)
+bool add_value(struct dataset *data, size_t record, size_t boot, struct metric metric)
 {
-	const size_t index = map_intern(&data->series_keys, series_key(&data->key, record, metric));
+	const size_t index = map_intern(&data->series_keys,
+					series_key(&data->key, record, metric.name));
 
 	if (index == data->series.n) {
-		*push(&data->series) = (struct series){ .metric = xstrdup(metric),
-							.unit = xstrdup(unit) };
+		*push(&data->series) = (struct series){ .metric = xstrdup(metric.name),
+							.unit = xstrdup(metric.unit),
+							.step = metric.step };
 		*push(&data->records.at[record].series) = index;
 	}
 
 	struct series *series = &data->series.at[index];
+	const double scale = unit_scale(metric.unit, series->unit);
 
-	if (!same(unit, series->unit)) {
-		if (!seconds_per(unit) || !seconds_per(series->unit))
-			return false;
-		value *= seconds_per(unit) / seconds_per(series->unit);
-	}
-	*push(&series->values) = (struct value){ value, boot };
+	if (isnan(scale))
+		return false;
+	/* A spreadsheet drops the zeros that end a number, so the longest shows the step. */
+	series->step = MIN(series->step, metric.step * scale);
+	*push(&series->values) = (struct value){ metric.value * scale, boot };
 	return true;
+}
+
+/* Of several reasons, that of the worst outcome is kept. */
+void add_failure(struct record *record, enum trial_status status, const char *why)
+{
+	record->failed += status == TRIAL_FAILED;
+	record->timed_out += status == TRIAL_TIMED_OUT;
+	if (status >= record->failure_status) {
+		record->failure = why;
+		record->failure_status = status;
+	}
 }
 
 const struct record *matching_record(const struct dataset *data, const struct record *record)
@@ -138,6 +150,14 @@ const struct series *find_series(const struct dataset *data, const struct record
 
 	xfree(key.text);
 	return index < 0 ? NULL : &data->series.at[index];
+}
+
+bool has_headline(const struct dataset *data, const struct record *record)
+{
+	for_each(index, &record->series)
+		if (is_headline(data->series.at[*index].metric))
+			return true;
+	return false;
 }
 
 const char *dataset_fact(const struct dataset *data, const char *key)

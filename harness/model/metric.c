@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Named values, and which way is better. */
+/* Named values, and which of them are judged. */
 #include "harness/model/model.h"
 
 const char *const status_names[] = { "ok", "skipped", "failed",
@@ -9,7 +9,7 @@ void add_metric(struct metrics *metrics, const char *name, double value, const c
 {
 	/* A missing value is not zero: it has no row. */
 	if (isfinite(value))
-		*push(metrics) = (struct metric){ name, unit, value };
+		*push(metrics) = (struct metric){ name, unit, value, 0 };
 }
 
 double find_metric(const struct metrics *metrics, const char *name)
@@ -25,17 +25,20 @@ bool is_headline(const char *metric)
 	return same(metric, "rate") || same(metric, "instructions") || same(metric, "time");
 }
 
-int direction_of(const char *unit)
+/* What faultline and the shells' `time` measure beside a headline, to explain it. */
+bool is_evidence(const char *metric)
 {
-	const char *per = strrchr(unit, '/');
+	static const char names[] =
+		" slowest_worker_rate fastest_worker_rate fairness latency_max user_time system_time"
+		" run_time fork_time touch_time exit_time faults major_faults sleeps preemptions"
+		" ipi_call ipi_tlb ipi_reschedule cpu_cycles cpu_instructions fault_rate idle operations"
+		" window window_cycles page_tables page_size pages_checked pages_placed tables_shared"
+		" untimed_reset checks profile_samples switch_samples switch_samples_lost ";
+	char word[32];
 
-	if (per && seconds_per(per + 1))
-		return +1;
-	return -(seconds_per(unit) || starts_with(unit, "instructions") ||
-		 starts_with(unit, "cycles"));
-}
-
-double unit_scale(const char *from, const char *to)
-{
-	return strcasecmp(from, to) ? (seconds_per(from) ?: NAN) / (seconds_per(to) ?: NAN) : 1;
+	snprintf(word, sizeof(word), " %s ", metric);
+	return (*metric && strlen(metric) < sizeof(word) - 2 && strstr(names, word)) ||
+	       starts_with(metric, "vmstat.") || starts_with(metric, "profile.") ||
+	       same(metric, "lock_events_lost") ||
+	       (starts_with(metric, "lock_") && strchr(metric, '.'));
 }

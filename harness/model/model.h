@@ -107,6 +107,7 @@ struct plan make_plan(const struct request *request, const struct cpu_counts *co
 struct metric {
 	const char *name, *unit;
 	double value;
+	double step; /* that it was rounded to; 0 if it is exact */
 };
 
 DEFINE_LIST(metrics, struct metric);
@@ -114,6 +115,9 @@ DEFINE_LIST(metrics, struct metric);
 void add_metric(struct metrics *metrics, const char *name, double value, const char *unit);
 double find_metric(const struct metrics *metrics, const char *name); /* or NAN */
 bool is_headline(const char *metric);
+bool is_evidence(const char *metric);
+
+/* unit.c */
 double unit_scale(const char *from, const char *to); /* NAN if it cannot be converted */
 int direction_of(const char *unit); /* +1: higher is better; -1: lower is; 0: neither */
 
@@ -174,6 +178,7 @@ struct value {
 struct series {
 	const char *metric, *unit;
 	LIST(struct value) values;
+	double step; /* the finest of its values' */
 };
 
 struct record {
@@ -185,8 +190,9 @@ struct record {
 	const char *note;	 /* on a trial that was ok */
 	const char *failure;	 /* why a trial gave no value */
 	enum trial_status failure_status;
-	struct strings unexplained; /* why a pass that looks for causes did not run */
-	unsigned int passed;	    /* trials that were ok */
+	struct strings unexplained;		/* why a pass that looks for causes did not run */
+	unsigned int passed, failed, timed_out; /* timed trials */
+	const char *tool;			/* whose pasted output it is; or NULL */
 };
 
 struct boot {
@@ -209,7 +215,10 @@ struct dataset {
 	LIST(struct record) records;
 	LIST(struct series) series;
 	LIST(struct incident) incidents; /* the kernel misbehaved */
-	struct strings notes;
+	struct map notes;
+	const char *kernel;			/* as a table's kernel column names it; or NULL */
+	LIST(struct dataset *) further_kernels; /* of that column */
+	bool ours;				/* all its metrics are faultline's own */
 	enum engine engine;
 	bool virtual_machine;
 	bool sequential;		      /* the boots stopped when the verdicts were clear */
@@ -225,11 +234,14 @@ DEFINE_LIST(datasets, struct dataset *);
 
 size_t add_boot(struct dataset *data, const char *name);
 size_t add_record(struct dataset *data, const struct point_key *key);
-bool add_value(struct dataset *data, size_t record, size_t boot, const char *metric, double value,
-	       const char *unit); /* false: the unit does not fit the earlier ones */
+/* Returns false if the unit does not fit the earlier ones. */
+bool add_value(struct dataset *data, size_t record, size_t boot, struct metric metric);
+void add_failure(struct record *record, enum trial_status status, const char *why);
+#define add_note(data, ...) map_intern(&(data)->notes, printable(format(__VA_ARGS__)))
 const struct record *matching_record(const struct dataset *data, const struct record *record);
 const struct series *find_series(const struct dataset *data, const struct record *record,
 				 const char *metric);
+bool has_headline(const struct dataset *data, const struct record *record);
 struct strings common_settings(const struct dataset *data, const struct point_key *key);
 const char *dataset_fact(const struct dataset *data, const char *key); /* of its first boot */
 const char *host_of(const struct dataset *data);

@@ -108,14 +108,22 @@ static struct strings missing_lines(const struct cell *cell)
 {
 	struct strings lines = { 0 };
 
-	for (int side = 0; side < 2; side++) {
+	for (int side = 0; side < 2; side++)
 		for_each(why, &cell->records[side]->unexplained)
 			strings_add_new(&lines, *why);
+	return lines;
+}
+
+static struct strings lock_lines(const struct cell *cell, const struct cause_list *locks,
+				 bool in_full)
+{
+	struct strings lines = cause_lines(cell, locks);
+
+	for (int side = 0; (locks->n || in_full) && side < 2; side++)
 		if (range_of(cell, side, "lock_events_lost").max > 0 ||
 		    range_of(cell, side, "switch_samples_lost").max > 0)
-			strings_add_new(&lines,
-					"locks: some events were lost, so waits are undercounted");
-	}
+			strings_addf(&lines, "%s lost some events, so its waits are undercounted",
+				     label_of(cell, side));
 	return lines;
 }
 
@@ -139,7 +147,7 @@ void add_causes(struct buf *out, const struct cell *cell, bool in_full)
 	if (is_finding(cell) && any && series_on(cell, 0, "untimed_reset"))
 		add_wrapped(out, "    ",
 			    "(this evidence includes the untimed work between cycles)");
-	add_lines(out, "Lock waits:", cause_lines(cell, &causes.locks));
+	add_lines(out, "Lock waits:", lock_lines(cell, &causes.locks, in_full));
 	if (is_finding(cell))
 		add_lines(out, "Share of the profile:", cause_lines(cell, &causes.functions));
 	if (in_full) {

@@ -8,7 +8,8 @@ struct field {
 	double number;
 };
 
-#define NR_FIELDS 28
+#define NR_FIELDS 29
+#define MAX_PAIR_CAVEATS 1000 /* bytes, in each row */
 
 struct row {
 	struct field fields[NR_FIELDS];
@@ -18,7 +19,7 @@ struct row {
 #define NUMBER(column, value) ((struct field){ .name = (column), .number = (value) })
 
 /* Columns are only ever added, at the end. */
-static struct row row_of(const struct cell *cell)
+static struct row row_of(const struct cell *cell, const char *caveats)
 {
 	const struct test *test = &cell->test;
 	const struct point_key *key = cell->key;
@@ -54,24 +55,31 @@ static struct row row_of(const struct cell *cell)
 		TEXT("host", cell->pair->host),
 		TEXT("note", cell->mismatch ? mismatch_text(cell) : ""),
 		TEXT("cause", join(cause_lines(cell, &causes.counters), "; ")),
+		TEXT("caveats", join(string_list(join(point_caveats(cell), "; "), caveats), "; ")),
 	} };
 }
 
 static void add_cells(struct buf *out, const struct comparison *comparison, const char *separator,
-		      const char *(*cell_text)(const struct cell *))
+		      const char *(*row_text)(struct row))
 {
-	struct pool *cell_pool = pool_new();
+	struct pool *cell_pool = pool_new(), *pair_pool = pool_new();
 
-	for_each(cell, &comparison->cells) {
-		buf_printf(out, "%s%s", cell == comparison->cells.at ? "" : separator,
-			   in_pool(cell_pool, cell_text(cell)));
-		pool_clear(cell_pool);
+	for_each(pair, &comparison->pairs) {
+		const char *caveats =
+			in_pool(pair_pool,
+				shortened(join(pair_caveats(pair, false), "; "), MAX_PAIR_CAVEATS));
+
+		for_each(cell, &pair->cells) {
+			buf_printf(out, "%s%s", cell == comparison->cells.at ? "" : separator,
+				   in_pool(cell_pool, row_text(row_of(cell, caveats))));
+			pool_clear(cell_pool);
+		}
+		pool_clear(pair_pool);
 	}
 }
 
-static const char *csv_cell(const struct cell *cell)
+static const char *csv_cell(const struct row row)
 {
-	const struct row row = row_of(cell);
 	struct buf text = { 0 };
 
 	for (const struct field *field = row.fields; field < row.fields + NR_FIELDS; field++) {
@@ -87,10 +95,14 @@ static const char *csv_cell(const struct cell *cell)
 const char *comparison_as_csv(const struct comparison *comparison)
 {
 	/* The header needs a row, even if there is no cell.  This one has no causes to look up. */
-	const struct pair pair = { &(struct dataset){ 0 }, &(struct dataset){ 0 }, "", false };
-	const struct cell blank = { &pair, &(struct point_key){ 0 }, .test.verdict = SAME,
+	const struct pair pair = { &(struct dataset){ 0 }, &(struct dataset){ 0 }, .host = "" };
+	const struct cell blank = { &pair,
+				    &(struct point_key){ 0 },
+				    .metric = "",
+				    .mismatch = NOT_MEASURED,
+				    .test.verdict = SAME,
 				    .percentile = true };
-	const struct row header = row_of(&blank);
+	const struct row header = row_of(&blank, "");
 	struct buf out = { 0 };
 
 	for (size_t i = 0; i < NR_FIELDS; i++)
@@ -105,9 +117,8 @@ static const char *json_text(const char *text)
 	return format("\"%s\"", replace_all(printable(text), "\\", "\\\\", "\"", "\\\""));
 }
 
-static const char *json_cell(const struct cell *cell)
+static const char *json_cell(const struct row row)
 {
-	const struct row row = row_of(cell);
 	struct buf members = { 0 };
 
 	for (const struct field *field = row.fields; field < row.fields + NR_FIELDS; field++) {
@@ -123,7 +134,7 @@ static const char *json_cell(const struct cell *cell)
 
 const char *comparison_as_json(const struct comparison *comparison)
 {
-	struct buf out = { 0 }, differences = { 0 }, incidents = { 0 };
+	struct buf out = { 0 }, differences = { 0 }, incidents = { 0 }, caveats = { 0 };
 
 	for_each(pair, &comparison->pairs)
 		for_each_in(line, list_differences(pair))
@@ -132,9 +143,12 @@ const char *comparison_as_json(const struct comparison *comparison)
 	for_each(side, &comparison->sides)
 		for_each(incident, &(*side)->incidents)
 			buf_item(&incidents, ", ", json_text(incident_text(*side, incident)));
-	buf_printf(&out,
-		   "{\n\"format\": %d,\n\"differences\": [%s],\n\"incidents\": [%s],\n\"cells\": [",
-		   FORMAT_VERSION, buf_text(&differences), buf_text(&incidents));
+	for_each_in(caveat, all_caveats(comparison))
+		buf_item(&caveats, ", ", json_text(*caveat));
+	buf_printf(
+		&out,
+		"{\n\"format\": %d,\n\"differences\": [%s],\n\"incidents\": [%s],\n\"caveats\": [%s],\n\"cells\": [",
+		FORMAT_VERSION, buf_text(&differences), buf_text(&incidents), buf_text(&caveats));
 	add_cells(&out, comparison, ",", json_cell);
 	buf_printf(&out, "\n]\n}\n");
 	return out.text;

@@ -32,6 +32,8 @@ static void add_row(struct buf *out, const struct cell *cell)
 		escaped(side_text(cell, 1)), cell->mismatch ? "" : percent_text(cell, test->change),
 		cell->mismatch ? "" : interval_text(cell), verdict_names[test->verdict],
 		escaped(remark));
+	for_each_in(caveat, cell_caveats(cell))
+		add_wrapped(&causes, "    ", *caveat);
 	if (has_evidence(cell))
 		add_causes(&causes, cell, true);
 	if (causes.len)
@@ -50,9 +52,8 @@ static void add_pair(struct buf *out, const struct report *report, const struct 
 	buf_printf(out,
 		   "<table>\n<tr><th>Point<th>%s<th>%s<th>Change<th>95%% interval<th>Verdict\n",
 		   escaped(pair->base->label), escaped(pair->other->label));
-	for_each(cell, &report->comparison.cells)
-		if (cell->pair == pair)
-			add_row(out, cell);
+	for_each(cell, &pair->cells)
+		add_row(out, cell);
 	buf_printf(out, "</table>\n<p><small>%s</small>\n",
 		   escaped(method_text(&report->comparison, pair)));
 }

@@ -141,8 +141,9 @@ const char *lead_sentence(const struct report *report)
 	const struct cell *lost = first_of(report, fails_only_on_other);
 
 	if (lost && !erring)
-		return format("%s finishes on %s, but %s. %s", cell_name(lost), label_of(lost, 0),
-			      mismatch_text(lost), report->worst ? speed : "");
+		return format("%s finishes on %s, but %s on %s: %s. %s", cell_name(lost),
+			      label_of(lost, 0), failure_text(lost->records[1]), label_of(lost, 1),
+			      lost->records[1]->failure, report->worst ? speed : "");
 	return erring ? format("%s. %s", incident_text(erring, leading_incident(erring)), speed) :
 			speed;
 }
@@ -175,7 +176,7 @@ static const char *onset_along(const struct report *report, const char *axis)
 	const struct cell *before = NULL, *unaffected = NULL;
 
 	for_each(record, &sweep.records) {
-		const struct cell *at = headline_cell(&report->comparison, cell->pair, *record);
+		const struct cell *at = headline_cell(cell->pair, *record);
 
 		if (sweep.records.n < 2 || !at || at->mismatch)
 			continue;

@@ -78,6 +78,8 @@ static void add_findings(struct buf *out, const struct report *report)
 
 		add_wrappedf(out, "* ", "%s: %s%s, %s -> %s", cell_name(cell),
 			     change_in_words(cell), where, value_text(cell, 0), side_text(cell, 1));
+		for_each_in(caveat, cell_caveats(cell))
+			add_wrapped(out, "    ", *caveat);
 		add_other_kernels(out, report, cell);
 		/* Causes for the first few findings, and for any that was profiled. */
 		if ((!cell->percentile || !i) &&
@@ -104,9 +106,9 @@ static void add_results(struct buf *out, const struct report *report)
 			     *pair->host ? " on " : "", pair->host);
 		add_caveats(out, pair);
 		add_suspects(out, comparison, pair);
-		add_matrices(out, comparison, pair);
+		add_matrices(out, pair);
 		if (in_full)
-			add_table(out, comparison, pair);
+			add_table(out, pair);
 	}
 	if (!in_full)
 		add_paragraph(

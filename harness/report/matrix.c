@@ -31,8 +31,8 @@ static void add_line(struct buf *out, const char *name, const struct strings *co
 	buf_printf(out, "%s\n", line.text);
 }
 
-static void add_block(struct buf *out, const struct comparison *comparison, const struct pair *pair,
-		      const struct sweeps *rows, bool changes)
+static void add_block(struct buf *out, const struct pair *pair, const struct sweeps *rows,
+		      bool changes)
 {
 	const size_t count = rows->at->records.n;
 
@@ -48,8 +48,7 @@ static void add_block(struct buf *out, const struct comparison *comparison, cons
 			struct strings columns = { 0 };
 
 			for (size_t i = first; i < end; i++) {
-				const struct cell *cell = headline_cell(comparison, pair,
-									row->records.at[i]);
+				const struct cell *cell = headline_cell(pair, row->records.at[i]);
 
 				strings_add(&columns, !cell ? "-" :
 							      (changes ? change_text(cell) :
@@ -66,7 +65,7 @@ static const char *unit_of(const struct sweep *sweep)
 	return printable(headline_of(sweep->data, sweep->records.at[0])->unit);
 }
 
-void add_matrices(struct buf *out, const struct comparison *comparison, const struct pair *pair)
+void add_matrices(struct buf *out, const struct pair *pair)
 {
 	LIST(struct sweeps) matrices = { 0 }; /* each over the same task counts, in one unit */
 	struct map shapes = { 0 };
@@ -90,11 +89,11 @@ void add_matrices(struct buf *out, const struct comparison *comparison, const st
 		buf_printf(out, "\n");
 		add_wrappedf(out, "", "%s, %s:", pair->base->label,
 			     seconds_per(unit) ? "time" : format("in %s", unit));
-		add_block(out, comparison, pair, matrix, false);
+		add_block(out, pair, matrix, false);
 		add_wrappedf(out, "",
 			     "Change on %s (%c is %s, ? is unresolved):", pair->other->label,
 			     direction_of(unit) > 0 ? '+' : '-',
 			     starts_with(unit, "instructions") ? "fewer instructions" : "faster");
-		add_block(out, comparison, pair, matrix, true);
+		add_block(out, pair, matrix, true);
 	}
 }

@@ -4,24 +4,24 @@
 
 #define MAX_SWEEP_PLOTS 200
 
-/* The base of the sweep, and the kernels that are compared with it. */
-static struct datasets kernels_with(const struct report *report, const struct dataset *base)
-{
-	struct datasets kernels = { 0 };
+DEFINE_LIST(pairs, const struct pair *);
 
-	*push(&kernels) = (struct dataset *)base;
+/* NULL for the base itself, and then each kernel that is compared with it. */
+static struct pairs kernels_with(const struct report *report, const struct dataset *base)
+{
+	struct pairs kernels = { 0 };
+
+	*push(&kernels) = NULL;
 	for_each(pair, &report->comparison.pairs)
 		if (pair->base == base)
-			*push(&kernels) = (struct dataset *)pair->other;
+			*push(&kernels) = pair;
 	return kernels;
 }
 
 /* Adds the value, and the lowest and highest trial.  Returns the highest. */
-static double add_spread(struct buf *row, const struct dataset *data, const struct record *base,
+static double add_spread(struct buf *row, const struct series *series,
 			 const struct series *headline)
 {
-	const struct series *series = find_series(data, matching_record(data, base),
-						  headline->metric);
 	const double scale = series ? unit_scale(series->unit, headline->unit) : NAN;
 	double min = NAN, max = NAN;
 
@@ -47,7 +47,7 @@ static double position(const struct sweep *sweep, size_t index)
 
 const char *sweep_variables(struct report *report, const struct sweep *sweep, const char *file)
 {
-	const struct datasets kernels = kernels_with(report, sweep->data);
+	const struct pairs kernels = kernels_with(report, sweep->data);
 	const struct record *first = sweep->records.at[0];
 	const struct series *headline = headline_of(sweep->data, first);
 
@@ -61,11 +61,13 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 	double max = 0;
 
 	csv_text(&csv, sweep->axis);
-	for_each(kernel, &kernels) {
-		strings_addf(&names, "%s%s", kernel_name(*kernel),
-			     (*kernel)->incidents.n ? ", which misbehaved" : "");
+	for_each(pair, &kernels) {
+		const struct dataset *kernel = *pair ? (*pair)->other : sweep->data;
+
+		strings_addf(&names, "%s%s", kernel_name(kernel),
+			     kernel->incidents.n ? ", which misbehaved" : "");
 		for_each_in(suffix, string_list("", " lowest", " highest"))
-			csv_text(&csv, format("%s%s", (*kernel)->label, *suffix));
+			csv_text(&csv, format("%s%s", kernel->label, *suffix));
 	}
 	csv_end(&csv);
 	buf_printf(&variables, "array tick_at[%zu]\n", sweep->records.n);
@@ -73,8 +75,14 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 		const struct record *record = sweep->records.at[i];
 
 		csv_number(&csv, position(sweep, i));
-		for_each(kernel, &kernels)
-			max = fmax(max, add_spread(&csv, *kernel, record, headline));
+		for_each(pair, &kernels) {
+			const struct series *series =
+				*pair ? find_series((*pair)->other, partner_of(*pair, 0, record),
+						    headline->metric) :
+					find_series(sweep->data, record, headline->metric);
+
+			max = fmax(max, add_spread(&csv, series, headline));
+		}
 		csv_end(&csv);
 		/* A tick's label is a printf format to gnuplot. */
 		strings_add(&ticks, replace_all(key_field(&record->key, sweep->axis), "%", "%%"));

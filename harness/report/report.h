@@ -40,13 +40,24 @@ struct strings cause_lines(const struct cell *cell, const struct cause_list *cau
 void add_causes(struct buf *out, const struct cell *cell, bool in_full);
 void print_checklist(const struct plan *plan, const struct checks *checks);
 
+/* caveats.c.  with_points: also the notes on single points. */
+const char *failure_text(const struct record *record);	 /* "5 of 6 trials timed out" */
+const char *engine_caveat(const struct pair *pair);	 /* or "" */
+const char *provisional_caveat(const struct pair *pair); /* or "" */
+const char *unpaired_text(const struct dataset *data);
+struct strings all_caveats(const struct comparison *comparison);
+struct strings side_notes(const struct dataset *data, bool with_points);
+struct strings pair_caveats(const struct pair *pair, bool with_points);
+struct strings cell_caveats(const struct cell *cell);
+struct strings point_caveats(const struct cell *cell);
+
 /* table.c, text.c and formats.c */
 const char *value_text(const struct cell *cell, int side);
 void add_values(struct buf *out, const struct dataset *data);
 void say_unpaired(const struct comparison *comparison);
 void add_caveats(struct buf *out, const struct pair *pair);
 void add_suspects(struct buf *out, const struct comparison *comparison, const struct pair *pair);
-void add_table(struct buf *out, const struct comparison *comparison, const struct pair *pair);
+void add_table(struct buf *out, const struct pair *pair);
 const char *comparison_as_text(const struct comparison *comparison);
 const char *comparison_as_csv(const struct comparison *comparison);
 const char *comparison_as_json(const struct comparison *comparison);
@@ -99,8 +110,7 @@ const struct series *headline_of(const struct dataset *data, const struct record
 struct sweeps find_sweeps(const struct dataset *data, const char *axis); /* lone points too */
 struct sweep sweep_through(const struct dataset *data, const struct record *record,
 			   const char *axis);
-const struct cell *headline_cell(const struct comparison *comparison, const struct pair *pair,
-				 const struct record *base);
+const struct cell *headline_cell(const struct pair *pair, const struct record *base);
 
 /* lead.c */
 const char *subject_line(const struct report *report);
@@ -114,7 +124,7 @@ const char *machine_line(const struct dataset *data);
 /* trace.c, matrix.c, repeat.c, mail.c and html.c */
 void add_trace(struct buf *out, const struct dataset *data, const struct incident *incident);
 void add_commands(struct buf *out, const struct report *report);
-void add_matrices(struct buf *out, const struct comparison *comparison, const struct pair *pair);
+void add_matrices(struct buf *out, const struct pair *pair);
 const char *compose_mail(const struct report *report);
 const char *compose_page(const struct report *report, const char *mail);
 

@@ -56,11 +56,22 @@ struct sweep sweep_through(const struct dataset *data, const struct record *reco
 	return (struct sweep){ .axis = axis, .data = data };
 }
 
-const struct cell *headline_cell(const struct comparison *comparison, const struct pair *pair,
-				 const struct record *base)
+/* By bisection: a pair's cells are in the order of the base's records, and then those it lacks. */
+const struct cell *headline_cell(const struct pair *pair, const struct record *base)
 {
-	for_each(cell, &comparison->cells)
-		if (cell->pair == pair && cell->records[0] == base && !cell->percentile)
-			return cell;
+	const struct cell *cells = pair->cells.at;
+	size_t low = 0;
+
+	for (size_t high = pair->cells.n; low < high;) {
+		const size_t middle = (low + high) / 2;
+
+		if (cells[middle].records[0] && cells[middle].records[0] < base)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < pair->cells.n && cells[low].records[0] == base; low++)
+		if (same(cells[low].metric, headline_of(pair->base, base)->metric))
+			return &cells[low];
 	return NULL;
 }

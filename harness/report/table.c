@@ -23,6 +23,8 @@ static const char *row_text(const struct cell *cell)
 		   cell->mismatch ? "" : interval_text(cell),
 		   format("%s%s", verdict_names[test->verdict], more));
 	add_wrapped(&row, "    ", mismatch_text(cell));
+	for_each_in(caveat, cell_caveats(cell))
+		add_wrapped(&row, "    ", *caveat);
 	return row.text;
 }
 
@@ -42,10 +44,10 @@ static const char *heading_of(const struct cell *cell)
 static void add_unmeasured(struct buf *out, const struct pair *pair)
 {
 	struct map reasons = { 0 };
-	LIST(struct strings) workloads = { 0 };
+	LIST(struct map) workloads = { 0 };
 
 	for_each(base, &pair->base->records) {
-		const struct record *other = matching_record(pair->other, base);
+		const struct record *other = partner_of(pair, 0, base);
 		const bool passed = base->passed && other && other->passed && !base->failure &&
 				    !other->failure && find_series(pair->base, base, "checks");
 
@@ -55,11 +57,12 @@ static void add_unmeasured(struct buf *out, const struct pair *pair)
 		const char *reason = passed ? "Passed on both" :
 					      format("Not run (%s)", base->failure);
 
-		strings_add_new(item_for(&workloads, map_intern(&reasons, reason)),
-				point_name(pair->base, &base->key, ""));
+		map_intern(item_for(&workloads, map_intern(&reasons, reason)),
+			   point_name(pair->base, &base->key, ""));
 	}
 	for (size_t i = 0; i < workloads.n; i++)
-		add_wrappedf(out, "", "%s: %s", reasons.keys.at[i], join(workloads.at[i], ", "));
+		add_wrappedf(out, "", "%s: %s", reasons.keys.at[i],
+			     join(workloads.at[i].keys, ", "));
 }
 
 struct placed_cell {
@@ -74,7 +77,7 @@ static int by_line_and_tasks(const void *a, const void *b)
 	return CMP(x->line, y->line) ?: (CMP(x->tasks, y->tasks) ?: CMP(x->cell, y->cell));
 }
 
-void add_table(struct buf *out, const struct comparison *comparison, const struct pair *pair)
+void add_table(struct buf *out, const struct pair *pair)
 {
 	LIST(struct placed_cell) placed = { 0 };
 	struct map lines = { 0 };
@@ -87,12 +90,13 @@ void add_table(struct buf *out, const struct comparison *comparison, const struc
 	buf_printf(out, "\n" ROW, "", short_labels ? pair->base->label : "base",
 		   short_labels ? pair->other->label : "other", "change", "95% interval",
 		   "verdict");
-	for_each(cell, &comparison->cells)
-		if (cell->pair == pair)
-			*push(&placed) = (struct placed_cell){
-				cell, map_intern(&lines, line_key(cell->key, "tasks")),
-				cell->key->tasks
-			};
+	for_each(cell, &pair->cells) {
+		const char *line = in_pool(row_pool, line_key(cell->key, "tasks"));
+
+		*push(&placed) = (struct placed_cell){ cell, map_intern(&lines, line),
+						       cell->key->tasks };
+		pool_clear(row_pool);
+	}
 	sort_list(&placed, by_line_and_tasks);
 	for_each(item, &placed) {
 		const struct cell *cell = item->cell;

@@ -9,24 +9,14 @@ static void add_side_caveats(struct buf *out, const struct dataset *data)
 {
 	for_each(incident, &data->incidents)
 		add_wrapped(out, "KERNEL: ", incident_text(data, incident));
-	for_each(note, &data->notes)
-		add_wrappedf(out, "Note: ", "%s: %s", data->label, *note);
-	for_each(record, &data->records) {
-		if (record->failure && record->failure_status != TRIAL_SKIPPED)
-			add_wrappedf(out, "Note: ", "%s: a trial of %s, %s: %s", data->label,
-				     name_with_tasks(data, &record->key),
-				     status_names[record->failure_status], record->failure);
-		if (record->note)
-			add_wrappedf(out, "Note: ", "%s: %s: %s", data->label,
-				     name_with_tasks(data, &record->key), record->note);
-	}
+	for_each_in(note, side_notes(data, true))
+		add_wrapped(out, "Note: ", *note);
 }
 
 void say_unpaired(const struct comparison *comparison)
 {
 	for_each(side, &comparison->unpaired)
-		say("Left out %s: it is the only kernel of host %s.", (*side)->path,
-		    host_of(*side));
+		say_line(unpaired_text(*side));
 }
 
 void add_caveats(struct buf *out, const struct pair *pair)
@@ -147,7 +137,7 @@ const char *comparison_as_text(const struct comparison *comparison)
 		add_wrapped(&out, "Other: ", side_title(pair->other));
 		add_caveats(&out, pair);
 		add_suspects(&out, comparison, pair);
-		add_table(&out, comparison, pair);
+		add_table(&out, pair);
 		add_findings(&out, comparison, pair);
 	}
 	return buf_text(&out);

@@ -135,9 +135,9 @@ const char *mismatch_text(const struct cell *cell)
 	const struct record *record = cell->records[cell->mismatch_side];
 	const char *label = label_of(cell, cell->mismatch_side);
 
-	if (cell->mismatch == NOT_MEASURED && record && record->failure)
-		return format("%s on %s: %s", status_names[record->failure_status], label,
-			      record->failure);
+	if ((cell->mismatch == NOT_MEASURED || cell->mismatch == MOSTLY_LOST) && record &&
+	    record->failure)
+		return format("%s on %s: %s", failure_text(record), label, record->failure);
 	if (cell->mismatch == NOT_MEASURED || !record)
 		return format("not measured on %s", label);
 	if (cell->mismatch == UNITS_DIFFER)
@@ -145,6 +145,10 @@ const char *mismatch_text(const struct cell *cell)
 			      printable(series_on(cell, cell->mismatch_side, cell->metric)->unit));
 	if (cell->mismatch == NOT_POSITIVE)
 		return format("%s has a value that is not above 0", label);
+	if (cell->mismatch == OTHER_TASKS)
+		return format("different numbers of workers: %u on %s, %u on %s",
+			      cell->records[0]->key.tasks, label_of(cell, 0),
+			      cell->records[1]->key.tasks, label_of(cell, 1));
 	if (cell->mismatch == WRONG_PAGES)
 		return format("%s %s", label, record->wrong_pages);
 	return format_if(cell->mismatch, "different work: workload versions %s",
@@ -168,50 +172,30 @@ const char *verdict_counts(const struct comparison *comparison, const struct pai
 	unsigned int counts[INCOMPARABLE + 1] = { 0 };
 	struct buf text = { 0 };
 
-	for_each(cell, &comparison->cells)
-		counts[cell->test.verdict] += !pair || cell->pair == pair;
+	for_each(cell, pair ? &pair->cells : &comparison->cells)
+		counts[cell->test.verdict]++;
 	for (enum verdict verdict = SLOWER; verdict <= INCOMPARABLE; verdict++)
 		if (counts[verdict])
 			buf_itemf(&text, ", ", "%u %s", counts[verdict], verdict_names[verdict]);
 	return text.len ? text.text : "no speeds to compare";
 }
 
-static const char *share_text(double share)
-{
-	return format(share < 0.1 ? "%.2g%%" : "%.0f%%", 100 * share);
-}
-
 const char *method_text(const struct comparison *comparison, const struct pair *pair)
 {
-	double min = INFINITY, max = 0, smallest = INFINITY;
+	double smallest = INFINITY;
 	struct buf text = { 0 };
 	size_t uncorrected = 0;
 
-	for_each(cell, &comparison->cells) {
-		if (cell->pair != pair || cell->mismatch)
+	for_each(cell, &pair->cells) {
+		if (cell->mismatch)
 			continue;
 		uncorrected += is_finding(cell) && cell->test.uncorrected;
 		smallest = fmin(smallest, cell->thresholds.smallest);
-		if (cell->test.provisional) {
-			min = fmin(min, cell->test.noise);
-			max = fmax(max, cell->test.noise);
-		}
 	}
-	if (max)
-		buf_printf(
-			&text,
-			"Verdicts are provisional: with one boot on a side, the noise between boots is assumed (%s%s here; see --boot-noise). ",
-			share_text(min),
-			format_if(!same(share_text(min), share_text(max)), " to %s",
-				  share_text(max)));
-	if (pair->exact)
-		buf_printf(
-			&text,
-			"Values are instructions per operation, counted by QEMU on one CPU: path length only, blind to contention, caches and IPI latency. ");
-	else if (pair->base->engine == ENGINE_EMULATION)
-		buf_printf(
-			&text,
-			"Timed under emulation: the direction and the counters carry over to hardware, the sizes may not. ");
+	if (*provisional_caveat(pair))
+		buf_printf(&text, "%s ", provisional_caveat(pair));
+	if (*engine_caveat(pair))
+		buf_printf(&text, "%s ", engine_caveat(pair));
 	if (isfinite(smallest))
 		buf_printf(
 			&text,

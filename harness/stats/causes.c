@@ -106,7 +106,7 @@ static double profile_samples(const struct cell *cell, int side)
 
 struct causes find_causes(const struct cell *cell)
 {
-	if (!cell || !(is_finding(cell) || has_evidence(cell)))
+	if (!cell || !has_counters(cell) || !(is_finding(cell) || has_evidence(cell)))
 		return (struct causes){ 0 };
 
 	const double op_ns[2] = { ns_per_operation(cell, 0), ns_per_operation(cell, 1) };
@@ -189,7 +189,7 @@ bool has_evidence(const struct cell *cell)
 {
 	bool moved_anyway = false;
 
-	if (cell->mismatch || cell->percentile)
+	if (cell->mismatch || !is_headline(cell->metric))
 		return false;
 	for (int side = 0; side < 2; side++)
 		moved_anyway |= cell->thresholds.tenfold[side] || is_less_fair(cell, side) ||

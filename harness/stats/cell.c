@@ -77,13 +77,21 @@ bool is_finding(const struct cell *cell)
 	return cell->test.verdict == SLOWER || cell->test.verdict == FASTER;
 }
 
-/* The base finished this point, and the other kernel never did. */
+bool is_mostly_lost(const struct record *record)
+{
+	return record && record->failed + record->timed_out >= MAX(record->passed, 1);
+}
+
+/* The base finished this point as a rule, and the other kernel did not. */
 bool fails_only_on_other(const struct cell *cell)
 {
-	const struct record *other = cell->records[1];
+	return cell->sides[0].boots && !is_mostly_lost(cell->records[0]) &&
+	       is_mostly_lost(cell->records[1]);
+}
 
-	return cell->sides[0].boots && other && !other->passed && other->failure &&
-	       other->failure_status != TRIAL_SKIPPED;
+bool has_counters(const struct cell *cell)
+{
+	return cell->percentile || is_headline(cell->metric);
 }
 
 /* Unresolved, but large, or significant before the correction for the whole table. */
@@ -126,8 +134,8 @@ struct cells ranked_cells(const struct comparison *comparison, const struct pair
 {
 	struct cells cells = { 0 };
 
-	for_each(cell, &comparison->cells)
-		if ((!pair || cell->pair == pair) && wanted(cell))
+	for_each(cell, pair ? &pair->cells : &comparison->cells)
+		if (wanted(cell))
 			*push(&cells) = cell;
 	sort_list(&cells, by_importance);
 	return cells;

@@ -15,6 +15,10 @@
 #define WORST_NOISE_OF_COUNTS 0.0075
 #define HISTOGRAM_RESOLUTION 0.008
 
+/* As shares of the true spread: from two boots a side, and from three less the furthest. */
+#define MEDIAN_SPREAD 0.83
+#define MEDIAN_SPREAD_WITHOUT_STRAY 0.55
+
 #define SMALLEST_EFFECT 0.05
 #define SMALLEST_COUNTED_EFFECT 0.001
 
@@ -44,8 +48,8 @@ static struct thresholds thresholds_for(const struct cell *cell,
 						 (counted ? NOISE_OF_COUNTS / 10 : 1e-9),
 		.sequential = cell->pair->other->sequential,
 		.same_spread = counted,
-		.tenfold = { !cell->percentile && has_tenfold_counter(cell, 0),
-			     !cell->percentile && has_tenfold_counter(cell, 1) },
+		.tenfold = { is_headline(cell->metric) && has_tenfold_counter(cell, 0),
+			     is_headline(cell->metric) && has_tenfold_counter(cell, 1) },
 		.better = direction_of(cell->unit),
 	};
 
@@ -90,84 +94,87 @@ static void fill_sides(struct cell *cell)
 		cell->mismatch = WRONG_PAGES;
 	else if (versions_of(cell).n > 1)
 		cell->mismatch = OTHER_VERSION;
+	else if (cell->records[0]->key.tasks && cell->records[1]->key.tasks &&
+		 cell->records[0]->key.tasks != cell->records[1]->key.tasks)
+		cell->mismatch = OTHER_TASKS;
 }
 
-/* Our counters are not tested.  Imported metrics are, if their unit says which way is better. */
-static void add_tested_metrics(struct facts *metrics, const struct dataset *data,
-			       const struct record *record)
+/* Of our own metrics, only headlines and percentiles.  Of others, all whose unit has a direction.
+ */
+static bool is_tested(const struct series *series, bool ours, bool beside_headline)
 {
-	bool ours = record && record->versions.n;
+	if (!direction_of(series->unit))
+		return false;
+	return is_headline(series->metric) || percentile_noise(series->metric) ||
+	       !(ours || (beside_headline && is_evidence(series->metric)));
+}
 
-	if (!record)
-		return;
-	for_each(index, &record->series)
-		ours |= is_headline(data->series.at[*index].metric);
-	for_each(index, &record->series) {
-		const struct series *series = &data->series.at[*index];
-
-		if ((!ours || is_headline(series->metric) || percentile_noise(series->metric)) &&
-		    direction_of(series->unit) && !*fact(metrics, series->metric))
-			add_fact(metrics, series->metric, series->unit);
-	}
+static void add_cell(struct comparison *comparison, struct cell cell, const struct series *series)
+{
+	cell.metric = printable(series->metric);
+	cell.unit = printable(series->unit);
+	cell.percentile = percentile_noise(series->metric) > 0;
+	in_pool(comparison->scratch, fill_sides(&cell));
+	pool_clear(comparison->scratch);
+	/* A slower side may have made too few operations for its far tail. */
+	if (!(cell.mismatch && cell.percentile && cell.records[0] && cell.records[1] &&
+	      cell.records[0]->passed && cell.records[1]->passed))
+		*push(&comparison->cells) = cell;
 }
 
 static void add_cells(struct comparison *comparison, const struct pair *pair,
 		      const struct record *base, const struct record *other)
 {
-	struct facts metrics = { 0 };
+	const struct cell point = { pair, base ? &base->key : &other->key,
+				    .records = { base, other } };
+	bool ours = false, beside_headline = false;
 
-	add_tested_metrics(&metrics, pair->base, base);
-	add_tested_metrics(&metrics, pair->other, other);
-	for_each(metric, &metrics) {
-		struct cell cell = {
-			.pair = pair,
-			.key = base ? &base->key : &other->key,
-			.records = { base, other },
-			.metric = printable(metric->key),
-			.unit = printable(metric->value),
-			.percentile = percentile_noise(metric->key) > 0,
-		};
+	for (int side = 0; side < 2; side++) {
+		const struct record *record = point.records[side];
 
-		fill_sides(&cell);
-		/* A slower side may have made too few operations for its far tail. */
-		if (cell.mismatch && cell.percentile && base && other && base->passed &&
-		    other->passed)
-			continue;
-		*push(&comparison->cells) = cell;
+		ours |= record && (record->versions.n || side_of(&point, side)->ours);
+		beside_headline |= record && has_headline(side_of(&point, side), record);
 	}
-	xfree(metrics.at);
+	for (int side = !base; side < 1 + !!other; side++) {
+		for_each(index, &point.records[side]->series) {
+			const struct series *series = &side_of(&point, side)->series.at[*index];
+			const struct series *earlier = side ? series_on(&point, 0, series->metric) :
+							      NULL;
+
+			if (is_tested(series, ours, beside_headline) &&
+			    !(earlier && is_tested(earlier, ours, beside_headline)))
+				add_cell(comparison, point, series);
+		}
+	}
 }
 
-static const struct dataset *first_on_host(const struct datasets *sides, const char *host,
-					   size_t *count)
-{
-	const struct dataset *first = NULL;
-
-	*count = 0;
-	for_each(side, sides)
-		if (same(host_of(*side), host) && !(*count)++)
-			first = *side;
-	return first;
-}
+struct host {
+	const struct dataset *first;
+	size_t kernels;
+};
 
 /* Results from a fleet are compared within each host. */
 static void add_pairs(struct comparison *comparison)
 {
 	const struct datasets *sides = &comparison->sides;
-	struct strings hosts = { 0 };
-	size_t count;
+	LIST(struct host) hosts = { 0 };
+	struct map names = { 0 };
+	size_t with_pairs = 0;
 
-	for_each(side, sides)
-		if (first_on_host(sides, host_of(*side), &count) && count > 1)
-			strings_add_new(&hosts, host_of(*side));
 	for_each(side, sides) {
-		const bool fleet = hosts.n > 1;
-		const struct dataset *base = fleet ? first_on_host(sides, host_of(*side), &count) :
-						     sides->at[0];
+		struct host *host = item_for(&hosts, map_intern(&names, host_of(*side)));
 
-		if (fleet && count == 1)
+		host->first = host->first ?: *side;
+		with_pairs += ++host->kernels == 2;
+	}
+	for_each(side, sides) {
+		const bool fleet = with_pairs > 1;
+		const struct host *host = item_for(&hosts, map_intern(&names, host_of(*side)));
+		const struct dataset *base = fleet ? host->first : sides->at[0];
+
+		if (fleet && host->kernels == 1)
 			*push(&comparison->unpaired) = *side;
-		if (!base || base == *side)
+		if (base == *side)
 			continue;
 		*push(&comparison->pairs) = (struct pair){
 			.base = base,
@@ -183,44 +190,87 @@ static int by_value(const void *a, const void *b)
 	return CMP(*(const double *)a, *(const double *)b);
 }
 
+static double spread_of_all(const struct cell *cell)
+{
+	return boot_spread(&cell->sides[0], &cell->sides[1]);
+}
+
 /* The median boot spread of the table.  In a noisy table, a cell with little spread is chance. */
-static double typical_spread(const struct comparison *comparison, bool percentile)
+static double median_spread(const struct comparison *comparison, bool percentile,
+			    double (*spread_of)(const struct cell *))
 {
 	LIST(double) spreads = { 0 };
 
-	for_each(cell, &comparison->cells)
-		if (!cell->mismatch && cell->percentile == percentile &&
-		    boot_spread(&cell->sides[0], &cell->sides[1]) >= 0)
-			*push(&spreads) = boot_spread(&cell->sides[0], &cell->sides[1]);
+	for_each(cell, &comparison->cells) {
+		const double spread = cell->mismatch || cell->percentile != percentile ?
+					      NAN :
+					      in_pool(comparison->scratch, spread_of(cell));
+
+		pool_clear(comparison->scratch);
+		if (spread >= 0)
+			*push(&spreads) = spread;
+	}
 	sort_list(&spreads, by_value);
-	/* Spreads from two boots a side have a median of 0.83 of the true one. */
-	return spreads.n ? spreads.at[spreads.n / 2] / 0.83 : 0;
+	return spreads.n ? spreads.at[spreads.n / 2] : 0;
+}
+
+/* The trials that were lost may be the worst.  What is left can show no more than that. */
+static void doubt_survivors(struct cell *cell)
+{
+	for (int side = 0; side < 2; side++) {
+		if (is_mostly_lost(cell->records[side]) &&
+		    cell->test.verdict != (side ? SLOWER : FASTER)) {
+			cell->mismatch = MOSTLY_LOST;
+			cell->mismatch_side = side;
+		}
+	}
+}
+
+struct table_noise {
+	double typical, without_strays;
+};
+
+static void test_cell(struct cell *cell, const struct compare_options *options, double alpha,
+		      struct table_noise noise)
+{
+	cell->thresholds = thresholds_for(cell, options);
+
+	const double least = cell->thresholds.worst;
+
+	cell->thresholds.alpha = alpha;
+	cell->thresholds.worst = fmax(least, noise.typical);
+	cell->test = test_change(&cell->sides[0], &cell->sides[1], &cell->thresholds);
+	test_without_strays(cell, fmax(least, fmin(noise.typical, noise.without_strays)));
+	doubt_survivors(cell);
 }
 
 /* Bonferroni's correction holds though the cells of one boot depend on each other. */
 static void test_cells(struct comparison *comparison, const struct compare_options *options)
 {
-	const double typical[2] = { typical_spread(comparison, false),
-				    typical_spread(comparison, true) };
-	struct pool *scratch = pool_new();
+	struct table_noise noise[2];
 	size_t tested[2] = { 0 };
 
+	for (int kind = 0; kind < 2; kind++)
+		noise[kind] = (struct table_noise){
+			median_spread(comparison, kind, spread_of_all) / MEDIAN_SPREAD,
+			median_spread(comparison, kind, spread_without_stray) /
+				MEDIAN_SPREAD_WITHOUT_STRAY
+		};
 	for_each(cell, &comparison->cells)
 		tested[cell->percentile] += !cell->mismatch;
 	for_each(cell, &comparison->cells) {
 		const double own = cell->percentile ? PERCENTILES_SHARE : 1 - PERCENTILES_SHARE;
 		const double share = tested[!cell->percentile] ? own : 1;
 
-		cell->test = (struct test){ INCOMPARABLE, NAN, NAN, NAN, NAN, false, false, 0 };
-		if (!cell->mismatch) {
-			cell->thresholds = in_pool(scratch, thresholds_for(cell, options));
-			pool_clear(scratch);
-			cell->thresholds.alpha = TABLE_ALPHA * share / tested[cell->percentile];
-			cell->thresholds.worst = fmax(cell->thresholds.worst,
-						      typical[cell->percentile]);
-			cell->test = test_change(&cell->sides[0], &cell->sides[1],
-						 &cell->thresholds);
-		}
+		if (!cell->mismatch)
+			in_pool(comparison->scratch,
+				test_cell(cell, options,
+					  TABLE_ALPHA * share / tested[cell->percentile],
+					  noise[cell->percentile]));
+		pool_clear(comparison->scratch);
+		if (cell->mismatch)
+			cell->test =
+				(struct test){ INCOMPARABLE, NAN, NAN, NAN, NAN, .rounding = 0 };
 		comparison->verdicts[cell->test.verdict]++;
 	}
 }
@@ -228,39 +278,25 @@ static void test_cells(struct comparison *comparison, const struct compare_optio
 struct comparison compare_datasets(const struct datasets *sides,
 				   const struct compare_options *options)
 {
-	struct comparison comparison = { .sides = *sides };
+	struct comparison comparison = { .sides = *sides, .scratch = pool_new() };
+	size_t first = 0;
 
 	add_pairs(&comparison);
 	for_each(pair, &comparison.pairs) {
+		const size_t before = comparison.cells.n;
+
+		match_records(pair);
 		for_each(record, &pair->base->records)
-			add_cells(&comparison, pair, record, matching_record(pair->other, record));
+			add_cells(&comparison, pair, record, partner_of(pair, 0, record));
 		for_each(record, &pair->other->records)
-			if (!matching_record(pair->base, record))
+			if (!partner_of(pair, 1, record))
 				add_cells(&comparison, pair, NULL, record);
+		pair->cells.n = comparison.cells.n - before;
+	}
+	for_each(pair, &comparison.pairs) {
+		pair->cells.at = pair->cells.n ? &comparison.cells.at[first] : NULL;
+		first += pair->cells.n;
 	}
 	test_cells(&comparison, options);
 	return comparison;
-}
-
-enum exit_status comparison_status(const struct comparison *comparison)
-{
-	bool measured = comparison->cells.n > comparison->verdicts[INCOMPARABLE];
-	bool failed = false;
-
-	for_each(cell, &comparison->cells) {
-		if (fails_only_on_other(cell) &&
-		    cell->records[1]->failure_status == TRIAL_TIMED_OUT)
-			return EXIT_FINDING;
-		failed |= fails_only_on_other(cell);
-	}
-	for_each(side, &comparison->sides) {
-		if ((*side)->incidents.n)
-			return EXIT_FINDING;
-		/* Correctness reproducers, and a kernel alone, give no cells. */
-		for_each(record, &(*side)->records)
-			measured |= !comparison->cells.n && record->passed;
-	}
-	if (comparison->verdicts[SLOWER])
-		return EXIT_FINDING;
-	return measured && !failed ? EXIT_CLEAN : EXIT_UNMEASURED;
 }

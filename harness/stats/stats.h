@@ -10,16 +10,32 @@ double t_tails(double t, double df);
 double t_critical(double tails, double df);
 #define normal_critical(tails) t_critical(tails, INFINITY)
 
-/* verdict.c: all on the logarithm of the values */
-enum verdict { SLOWER, FASTER, SAME, UNRESOLVED, INCOMPARABLE };
-
-#define MANY_BOOTS 99
+/* summary.c: all on the logarithm of the values */
+#define MAX_STRAYS 4
 
 struct summary {
 	unsigned int boots, trials;
 	double mean;		/* of the boots' medians */
 	double between, within; /* sums of squares: of boots, and of trials about their boot */
+	double step;		/* that the values were rounded to, as a share of them */
 };
+
+struct strays {
+	struct value at[MAX_STRAYS]; /* boots that are left out, with their medians */
+	size_t n;
+};
+
+DEFINE_LIST(boot_values, struct value);
+
+struct summary summarize(const struct series *series, double scale); /* zero if a value is <= 0 */
+struct summary summarize_without(const struct series *series, double scale,
+				 const struct strays *strays);
+struct boot_values boot_medians(const struct series *series);
+
+/* verdict.c */
+enum verdict { SLOWER, FASTER, SAME, UNRESOLVED, INCOMPARABLE };
+
+#define MANY_BOOTS 99
 
 struct thresholds {
 	double alpha;	   /* this cell's share of the table's false alarms */
@@ -28,6 +44,7 @@ struct thresholds {
 	double worst;	   /* an upper bound on the boot noise, for the normal test */
 	double resolution; /* of the measurement itself */
 	bool sequential;   /* the boots stopped when the verdicts were settled */
+	unsigned int look; /* the rounds so far, if that is more than the boots tested */
 	bool same_spread;  /* both kernels are known to have the same variance */
 	bool tenfold[2];   /* a counter is many times higher on that side */
 	int better;	   /* +1 if higher is */
@@ -38,23 +55,38 @@ struct test {
 	double change, margin; /* the 95% interval is change ± margin */
 	double table_margin;   /* the same, allowing for every cell of the table */
 	double noise;	       /* between boots, as measured or assumed */
+	double rounding;       /* how much of the change the rounding of the values may be */
 	bool provisional, uncorrected;
 	unsigned int boots_needed; /* further ones a side, if unresolved */
 };
 
-struct summary summarize(const struct series *series, double scale); /* zero if a value is <= 0 */
 double boot_spread(const struct summary *base, const struct summary *other); /* NAN with one boot */
 struct test test_change(const struct summary *base, const struct summary *other,
 			const struct thresholds *thresholds);
 
 /* cell.c: one metric of one point, on two kernels */
+DEFINE_LIST(cell_array, struct cell);
+
 struct pair {
 	const struct dataset *base, *other;
 	const char *host; /* "" unless several hosts are compared */
 	bool exact;
+	const struct record *
+		*partners[2]; /* for each of a side's records, that of the other side */
+	struct cell_array
+		cells; /* within the comparison's: the base's records first, in their order */
 };
 
-enum mismatch { COMPARABLE, NOT_MEASURED, UNITS_DIFFER, NOT_POSITIVE, WRONG_PAGES, OTHER_VERSION };
+enum mismatch {
+	COMPARABLE,
+	NOT_MEASURED,
+	UNITS_DIFFER,
+	NOT_POSITIVE,
+	WRONG_PAGES,
+	OTHER_VERSION,
+	OTHER_TASKS,
+	MOSTLY_LOST
+};
 
 struct cell {
 	const struct pair *pair;
@@ -64,6 +96,7 @@ struct cell {
 	enum mismatch mismatch; /* why it is incomparable */
 	int mismatch_side;
 	struct summary sides[2];
+	struct strays strays[2];
 	struct thresholds thresholds;
 	struct test test;
 	bool percentile;
@@ -85,10 +118,21 @@ double side_value(const struct cell *cell, int side); /* NAN if it has none */
 double percent(double log_ratio);
 bool is_counted(const struct cell *cell); /* in instructions */
 bool is_finding(const struct cell *cell);
+bool is_mostly_lost(const struct record *record); /* half its trials or more gave no value */
 bool fails_only_on_other(const struct cell *cell);
+bool has_counters(const struct cell *cell); /* those of its point can explain it */
 bool is_suspect(const struct cell *cell);
 struct cells ranked_cells(const struct comparison *comparison, const struct pair *pair,
 			  bool (*wanted)(const struct cell *));
+
+/* matching.c */
+void match_records(struct pair *pair);
+const struct record *partner_of(const struct pair *pair, int side,
+				const struct record *record); /* or NULL */
+
+/* strays.c */
+double spread_without_stray(const struct cell *cell); /* NAN if it has too few boots */
+void test_without_strays(struct cell *cell, double worst_noise);
 
 /* causes.c: what moved with a cell, the largest first */
 enum cause_kind {
@@ -126,13 +170,16 @@ struct compare_options {
 
 struct comparison {
 	LIST(struct pair) pairs;
-	LIST(struct cell) cells;
+	struct cell_array cells;
 	struct datasets sides, unpaired; /* unpaired: in a fleet, the only kernel of its host */
 	unsigned int verdicts[INCOMPARABLE + 1];
+	struct pool *scratch; /* cleared after each cell */
 };
 
 struct comparison compare_datasets(const struct datasets *sides,
 				   const struct compare_options *options);
+
+/* status.c */
 enum exit_status comparison_status(const struct comparison *comparison);
 
 /* bisect.c: the sides are good, bad and the kernel to judge */

@@ -5,48 +5,6 @@
 #define INTERVAL_TAILS 0.05
 #define MEASURED_SHARE 0.8 /* of a cell's alpha; the test against the worst noise has the rest */
 
-static int by_boot_and_value(const void *a, const void *b)
-{
-	const struct value *x = a, *y = b;
-
-	return CMP(x->boot, y->boot) ?: CMP(x->value, y->value);
-}
-
-/* Welford's running mean and sum of squares. */
-static void accumulate(double value, unsigned int count, double *mean, double *squares)
-{
-	const double off = value - *mean;
-
-	*mean += off / count;
-	*squares += off * (value - *mean);
-}
-
-struct summary summarize(const struct series *series, double scale)
-{
-	const struct value *values = series->values.at;
-	struct summary summary = { .trials = series->values.n };
-
-	sort_list(&series->values, by_boot_and_value);
-	for (size_t first = 0, count; first < series->values.n; first += count) {
-		double mean = 0;
-
-		if (values[first].value <= 0)
-			return (struct summary){ 0 };
-		for (count = 0; first + count < series->values.n &&
-				values[first + count].boot == values[first].boot;
-		     count++)
-			accumulate(log(values[first + count].value), count + 1, &mean,
-				   &summary.within);
-
-		const double median = (log(values[first + (count - 1) / 2].value) +
-				       log(values[first + count / 2].value)) /
-				      2;
-
-		accumulate(median + log(scale), ++summary.boots, &summary.mean, &summary.between);
-	}
-	return summary;
-}
-
 double boot_spread(const struct summary *base, const struct summary *other)
 {
 	if (MIN(base->boots, other->boots) < 2)
@@ -105,11 +63,28 @@ static bool skips_correction(const struct test *test, const struct thresholds *t
 	return thresholds->tenfold[test->change * thresholds->better < 0];
 }
 
+/* A value that was rounded lay anywhere within its step. */
+static double resolution_of(const struct summary *base, const struct summary *other,
+			    const struct thresholds *thresholds)
+{
+	return fmax(thresholds->resolution, fmax(base->step, other->step) / sqrt(12));
+}
+
+/* Boots that hardly vary are all rounded the same way, so more of them do not average it out. */
+static double rounding_bias(const struct summary *side, const struct summary *towards)
+{
+	if (side->boots > 1 && sqrt(side->between / (side->boots - 1)) > side->step / 2)
+		return 0;
+	return side->mean < towards->mean ? log1p(side->step / 2) : -log1p(-side->step / 2);
+}
+
 static void measure_noise(struct test *test, const struct summary *base,
 			  const struct summary *other, const struct thresholds *thresholds)
 {
-	const double n = base->boots, m = other->boots, alpha = alpha_at(thresholds, fmin(n, m));
-	const double resolution = thresholds->resolution, factor = error_factor(n, m);
+	const double n = base->boots, m = other->boots,
+		     alpha = alpha_at(thresholds, thresholds->look ?: fmin(n, m));
+	const double resolution = resolution_of(base, other, thresholds),
+		     factor = error_factor(n, m);
 	const double larger = sqrt(fmax(base->between / (n - 1), other->between / (m - 1)));
 	const double worst = fmax(fmax(larger, trial_spread(base, other)), thresholds->worst);
 
@@ -121,7 +96,7 @@ static void measure_noise(struct test *test, const struct summary *base,
 							 n == m && thresholds->same_spread));
 	if (skips_correction(test, thresholds) && fabs(test->change) <= test->table_margin) {
 		test->margin = fmin(test->margin, normal_critical(INTERVAL_TAILS) * worst * factor);
-		test->uncorrected = fabs(test->change) > test->margin;
+		test->uncorrected = fabs(test->change) > hypot(test->margin, test->rounding);
 	}
 }
 
@@ -156,13 +131,15 @@ static unsigned int boots_to_settle(const struct test *test, const struct thresh
 	for (unsigned int more = 1; more < MANY_BOOTS; more += 1 + more / 8) {
 		const double n = have + more, alpha = alpha_at(thresholds, n),
 			     spread = test->noise * error_factor(n, n);
-		const double own_margin = t_critical(INTERVAL_TAILS, 2 * n - 2) * spread;
+		const double own_margin = hypot(t_critical(INTERVAL_TAILS, 2 * n - 2) * spread,
+						test->rounding);
 		const double table_margin = fmin(
 			t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
 			worst_case_margin(test->noise, thresholds, alpha) * error_factor(n, n));
 
-		if (fabs(test->change) >
-			    (skips_correction(test, thresholds) ? own_margin : table_margin) ||
+		if (fabs(test->change) > (skips_correction(test, thresholds) ?
+						  own_margin :
+						  hypot(table_margin, test->rounding)) ||
 		    fabs(test->change) + own_margin < thresholds->smallest)
 			return more;
 	}
@@ -175,7 +152,10 @@ struct test test_change(const struct summary *base, const struct summary *other,
 	const unsigned int boots = MIN(base->boots, other->boots);
 	struct test test = { .change = other->mean - base->mean, .verdict = UNRESOLVED };
 
+	test.rounding = rounding_bias(base, other) + rounding_bias(other, base);
 	(boots > 1 ? measure_noise : assume_noise)(&test, base, other, thresholds);
+	test.margin = hypot(test.margin, test.rounding);
+	test.table_margin = hypot(test.table_margin, test.rounding);
 	if (expm1(test.change + test.margin) < thresholds->smallest &&
 	    expm1(test.change - test.margin) > -thresholds->smallest)
 		test.verdict = SAME;

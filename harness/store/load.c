@@ -7,8 +7,8 @@
 static void note_cut_row(struct dataset *data, const struct reader *reader)
 {
 	if (reader->cut_short && reader->line > 1)
-		strings_addf(&data->notes, "line %ld of %s is half written, and left out",
-			     reader->line, base_name(reader->input.path));
+		add_note(data, "line %ld of %s is half written, and left out", reader->line,
+			 base_name(reader->input.path));
 }
 
 static void load_rows(struct dataset *data, struct reader *reader, size_t boot)
@@ -26,11 +26,12 @@ static void load_rows(struct dataset *data, struct reader *reader, size_t boot)
 		}
 
 		const char *metric = take_text(reader);
+		const double step = last_place(reader->field, '.');
 		const double value = take_number(reader, is_headline(metric) ? DBL_MIN : -DBL_MAX,
 						 DBL_MAX);
 		const char *unit = take_text(reader);
 
-		if (!add_value(data, record, boot, metric, value, unit))
+		if (!add_value(data, record, boot, (struct metric){ metric, unit, value, step }))
 			reader_fail(reader, OTHER_UNIT, unit);
 	}
 	note_cut_row(data, reader);
@@ -45,6 +46,7 @@ static void load_samples(struct dataset *data, const char *folder, size_t boot, 
 	if (!exists(path))
 		return;
 	if (reader_try(&reader, open_input(path), SAMPLES_FILE)) {
+		data->ours = true;
 		load_rows(data, &reader, boot);
 	} else {
 		close_input(&reader.input);
@@ -66,10 +68,8 @@ static void load_trial(struct dataset *data, struct reader *reader, size_t boot)
 	if (!ok && !timed)
 		strings_add_new(&record->unexplained,
 				format("%s: %s", printable(trial.pass), reason));
-	if (!ok && timed && !(record->failure && trial.status == TRIAL_SKIPPED)) {
-		record->failure = reason;
-		record->failure_status = trial.status;
-	}
+	if (!ok && timed)
+		add_failure(record, trial.status, reason);
 	if (!ok || !timed)
 		return;
 	record->passed++;
@@ -90,15 +90,14 @@ static void load_boot(struct dataset *data, const char *folder, importer *import
 	data->boots.at[boot].folder = folder;
 	data->boots.at[boot].facts = read_facts(folder);
 	if (exists(format("%s/unfinished", folder)))
-		strings_addf(&data->notes, "boot %s did not finish its plan", name);
+		add_note(data, "boot %s did not finish its plan", name);
 	if (exists(format("%s/emulator-crash-1.log", folder)))
-		strings_addf(
-			&data->notes,
+		add_note(
+			data,
 			"boot %s was started again, because the emulator crashed, not the kernel; see its emulator-crash-1.log",
 			name);
 	if (same(fact(&data->boots.at[boot].facts, "quiet"), "never"))
-		strings_addf(&data->notes, "boot %s never became idle before it was measured",
-			     name);
+		add_note(data, "boot %s never became idle before it was measured", name);
 	load_samples(data, folder, boot, import);
 
 	struct reader trials = open_stored(folder, TRIALS_FILE);

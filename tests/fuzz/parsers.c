@@ -18,7 +18,8 @@ static void load_and_compare(const char *bytes, size_t len)
 
 		*push(&sides) = xalloc(sizeof(struct dataset));
 		sides.at[side]->label = "fuzz";
-		import_input(&(struct import){ sides.at[side], "fuzz", "", false, 0 }, &input);
+		import_input(&(struct import){ .data = sides.at[side], .path = "fuzz", .boot = "" },
+			     &input);
 	}
 
 	const struct comparison comparison = compare_datasets(&sides,

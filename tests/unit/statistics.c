@@ -50,13 +50,16 @@ static void add_simulated_boot(struct dataset *data, const struct world *world, 
 				    (common + deviate(world) * sqrt(1 - world->shared));
 
 		for (int trial = 0; trial < TRIALS; trial++)
-			add_value(data, record, boot, "rate",
-				  (cell ? 1 : 1 + effect) * exp(luck + world->noise / 4 * normal()),
-				  "op/s");
+			add_value(data, record, boot,
+				  (struct metric){ "rate", "op/s",
+						   (cell ? 1 : 1 + effect) *
+							   exp(luck + world->noise / 4 * normal()),
+						   0 });
 		/* Unlucky boots sleep more: 20% of speed goes with twice the count. */
 		if (with_counter)
-			add_value(data, record, boot, "sleeps",
-				  10 * exp(-3 * luck + 0.2 * normal()), "1/op");
+			add_value(data, record, boot,
+				  (struct metric){ "sleeps", "1/op",
+						   10 * exp(-3 * luck + 0.2 * normal()), 0 });
 	}
 }
 
@@ -205,7 +208,7 @@ static void few_pairs_of_real_boots_are_called(void **state)
 
 		data->label = "";
 		add_value(data, add_record(data, &all->records.at[0].key), add_boot(data, ""),
-			  "time", value->value, "ns");
+			  (struct metric){ "time", "ns", value->value, 0 });
 	}
 	for (size_t a = 0; a < all->boots.n; a++) {
 		for (size_t b = 0; b < a; b++, pairs++) {

@@ -57,7 +57,7 @@ static void numbers_are_read_as_strtod_reads_them(void **state)
 		struct csv csv;
 
 		assert_true(csv_open(&csv, &input, "value") && csv_next(&csv));
-		assert_true(csv_real(&csv, 0) == strtod(text, NULL));
+		assert_true(csv_real(&csv, 0).value == strtod(text, NULL));
 	}
 }
 
@@ -103,7 +103,7 @@ static const char *read_values(const char *file)
 
 	struct input input = input_from("f", file, strlen(file));
 
-	import_input(&(struct import){ data, "f", "", false, 0 }, &input);
+	import_input(&(struct import){ .data = data, .path = "f", .boot = "" }, &input);
 	die_trap = NULL;
 	for_each(series, &data->series)
 		for_each(value, &series->values)

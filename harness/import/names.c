@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Which results of one file are repeats.  Those of different commands are not.  Nor
+ * are those of one command, or of none, that stand under different text: the lines
+ * that are not above all of them become a part of their names.
+ */
+#include "harness/import/import.h"
+
+#define MAX_HEADING 120
+
+struct line_count {
+	size_t passages, last_passage;
+};
+
+/* The results of one command at one point. */
+struct group {
+	size_t passages, last_passage; /* that stand above them */
+	struct map lines;
+	LIST(struct line_count) counts;
+	size_t loop_passage, turns;
+	const char *heading; /* in last_passage */
+};
+
+static struct strings lines_above(const struct import *in, const struct result *result)
+{
+	return result->passage ? in->context.passages.at[result->passage - 1]->lines :
+				 (struct strings){ 0 };
+}
+
+/* The first passage may start with a whole mail.  Only its end is like the later ones. */
+static void drop_preamble(const struct context *context)
+{
+	size_t longest = 0;
+
+	for (size_t i = 1; i < context->passages.n; i++)
+		longest = MAX(longest, context->passages.at[i]->lines.n);
+	if (context->passages.n && context->passages.at[0]->lines.n > longest) {
+		struct strings *lines = &context->passages.at[0]->lines;
+
+		lines->at += lines->n - longest;
+		lines->n = longest;
+	}
+}
+
+static void count_lines(struct group *group, struct strings lines, size_t passage)
+{
+	if (group->passages && group->last_passage == passage)
+		return;
+	group->passages++;
+	group->last_passage = passage;
+	for_each(line, &lines) {
+		struct line_count *count = item_for(&group->counts,
+						    map_intern(&group->lines, *line));
+
+		count->passages += count->last_passage != passage;
+		count->last_passage = passage;
+	}
+}
+
+static const char *own_lines(const struct group *group, struct strings lines)
+{
+	struct buf text = { 0 };
+
+	for_each(line, &lines)
+		if (group->counts.at[map_find(&group->lines, *line)].passages < group->passages)
+			buf_item(&text, " ", *line);
+	return text.len > MAX_HEADING ?
+		       format("%s %.6s", shortened(text.text, MAX_HEADING), hash_text(text.text)) :
+		       text.text;
+}
+
+/* A loop that passes its variable on does something else at each turn.  0 if it is in none. */
+static size_t turn_of_loop(const struct import *in, struct group *group,
+			   const struct result *result)
+{
+	if (result->passage && in->context.passages.at[result->passage - 1]->loops &&
+	    group->loop_passage != result->passage) {
+		group->loop_passage = result->passage;
+		group->turns = 0;
+	}
+	return group->loop_passage ? ++group->turns : 0;
+}
+
+struct strings name_results(const struct import *in)
+{
+	LIST(struct group) groups = { 0 };
+	LIST(size_t) group_of = { 0 };
+	struct strings names = { 0 };
+	struct map keys = { 0 };
+	const char *heading = NULL;
+
+	drop_preamble(&in->context);
+	for_each(each, &in->results) {
+		const struct result *result = *each;
+		const size_t index = map_intern(
+			&keys, format("%s\n%s\n%u\n%zu\n%s", result->key.workload, result->key.mode,
+				      result->key.tasks, result->key.size, result->command ?: ""));
+
+		*push(&group_of) = index;
+		count_lines(item_for(&groups, index), lines_above(in, result), result->passage);
+	}
+	for (size_t i = 0; i < in->results.n; i++) {
+		const struct result *result = in->results.at[i];
+		struct group *group = &groups.at[group_of.at[i]];
+		const size_t turn = turn_of_loop(in, group, result);
+		struct buf name = { 0 };
+
+		if (group->passages > 1 && group->last_passage != result->passage)
+			group->heading = own_lines(group, lines_above(in, result));
+		group->last_passage = result->passage;
+		/* A heading holds until the next. */
+		heading = group->heading ?: heading;
+		if (result->command)
+			buf_itemf(&name, ";", "command=%s", escape_item(result->command));
+		if (turn)
+			buf_itemf(&name, ";", "turn=%zu", turn);
+		else if (heading)
+			buf_itemf(&name, ";", "under=%s", escape_item(heading));
+		strings_add(&names, buf_text(&name));
+	}
+	return names;
+}

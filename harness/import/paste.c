@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a mail or a terminal adds to a text: quoting, encoding, colours and prompts. */
+#include "harness/import/import.h"
+
+#define MAX_PASTE_BYTES (16 * MIB) /* a larger file is read in place, as it is */
+#define MAX_PROMPT 100
+
+static bool holds(const struct input *input, const char *text)
+{
+	return memmem(input->text, input->end - input->text, text, strlen(text));
+}
+
+/* Of a mail that was saved raw.  A line that it had broken is joined again. */
+static void decode_quoted_printable(struct buf *text)
+{
+	char *to = text->text;
+
+	for (const char *at = text->text, *end = at + text->len; at < end; at++) {
+		if (*at == '=' && strspn(at + 1, "0123456789ABCDEF") >= 2) {
+			*to++ = (char)strtol((const char[]){ at[1], at[2], '\0' }, NULL, 16);
+			at += 2;
+		} else if (starts_with(at, "=\n") || starts_with(at, "=\r\n")) {
+			at = strchr(at, '\n');
+		} else {
+			*to++ = *at;
+		}
+	}
+	text->len = to - text->text;
+	*to = '\0';
+}
+
+static const char *skip_quote_marks(const char *line, unsigned char *depth)
+{
+	for (const char *mark;
+	     *(mark = line + strspn(line, " ")) == '>' && strchr(" \t>\r\n", mark[1]); (*depth)++)
+		line = mark + 1 + (mark[1] == ' ');
+	return line;
+}
+
+/* A colour or the like, or a window's title. */
+static const char *skip_escape(const char *at)
+{
+	const char *end = at[1] == '[' ? at + 2 + strspn(at + 2, "0123456789;?") :
+			  at[1] == ']' ? at + 1 + strcspn(at + 1, "\a\n\033") :
+					 at;
+
+	return end + (*end && *end != '\n');
+}
+
+struct quote_depths clean_paste(struct input *input)
+{
+	struct quote_depths depths = { 0 };
+	struct buf text = { 0 };
+
+	if ((size_t)(input->end - input->text) > MAX_PASTE_BYTES)
+		return depths;
+
+	const bool encoded = holds(input, "Encoding: quoted-printable") || holds(input, " =3D ") ||
+			     holds(input, "real=09") || holds(input, "\n=09");
+
+	if (!encoded && !holds(input, ">") && !holds(input, "\033"))
+		return depths;
+	buf_add(&text, input->text, input->end - input->text);
+	if (encoded)
+		decode_quoted_printable(&text);
+
+	char *to = text.text;
+	bool line_start = true;
+
+	for (const char *at = text.text, *end = at + text.len; at < end;) {
+		if (line_start) {
+			at = skip_quote_marks(at, push(&depths));
+			line_start = false;
+		} else if (*at == '\033') {
+			at = skip_escape(at);
+		} else {
+			line_start = *at == '\n' || (*at == '\r' && at[1] != '\n');
+			*to++ = *at++;
+		}
+	}
+	input->text = text.text;
+	input->end = to;
+	return depths;
+}
+
+/* "", "sh-5.1", "[me@host dir]", "me@host:~" or "host:/ ", but not "99" or a sentence. */
+static bool may_precede_prompt_sign(const char *text, size_t len)
+{
+	if (len > MAX_PROMPT || memchr(text, ',', len) || (len && isdigit((unsigned char)*text)))
+		return false;
+	return !len || strcspn(text, "@~") < len || strchr("[/(", *text) ||
+	       (!memchr(text, ' ', len) && strchr("$#", text[len])) ||
+	       (!memchr(text, ' ', len) && text[len] == '%' &&
+		isalpha((unsigned char)text[len - 1])) ||
+	       memmem(text, len, ":/", 2);
+}
+
+const char *command_after_prompt(const char *line)
+{
+	static const char *const signs[] = { "$", "#", "%", ">", "\xe2\x9d\xaf" };
+
+	if (starts_with(line, "+ ")) /* sh -x */
+		return line + 2;
+	for (const char *at = line; *at && at <= line + MAX_PROMPT; at++) {
+		for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
+			const char *after = starts_with(at, signs[i]) ? at + strlen(signs[i]) :
+									NULL;
+
+			if (after && (!*after || *after == ' '))
+				return may_precede_prompt_sign(line, at - line) ?
+					       after + strspn(after, " ") :
+					       NULL;
+		}
+	}
+	return NULL;
+}
+
+bool is_decoration(const char *line)
+{
+	return starts_with(line, "```") || !line[strspn(line, " \t-=_*~.+|:[]#")];
+}

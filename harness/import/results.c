@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Other tools' runs, held until the whole file is read and it is known which are repeats. */
+#include "harness/import/import.h"
+
+/* Sizes and task counts go by doubling, and repeats are closer than that. */
+#define MAX_REPEAT_RATIO 1.75
+#define NEAR_RATIO 1.25
+#define PUT_COMMANDS "put its command above each, as in '$ ./test -t 4'"
+
+DEFINE_LIST(repeats, const struct result *);
+
+struct result *add_result(struct import *in, const char *tool)
+{
+	struct result *result = xalloc(sizeof(*result));
+	const struct context *context = &in->context;
+
+	check_quoting(in);
+	*result = (struct result){
+		.data = in->data,
+		.tool = tool,
+		.key = { tool, "", "", "", "", "", 0, 0 },
+		.command = context->command,
+		.line = in->line,
+		.passage = context->passages.n,
+		.own_command = context->command && context->command_passage == context->passages.n,
+	};
+	return *push(&in->results) = result;
+}
+
+struct result *add_time(struct import *in, struct reading elapsed)
+{
+	struct result *result = add_result(in, "time");
+
+	if (!elapsed.value)
+		reject_at(in->path, in->line,
+			  "a time of 0 is no measurement; remove it, or time something longer");
+	add_reading(result, "time", elapsed, "s");
+	return result;
+}
+
+void name_command(struct result *result, const char *command)
+{
+	result->command = join(split(command, " \t"), " ");
+	result->own_command = result->named = true;
+}
+
+void add_reading(struct result *result, const char *metric, struct reading reading,
+		 const char *unit)
+{
+	*push(&result->metrics) = (struct metric){ metric, unit, reading.value, reading.step };
+}
+
+void fail_result(struct result *result, const char *why)
+{
+	result->status = TRIAL_FAILED;
+	result->failure = printable(why);
+}
+
+long option_in(const char *command, const char *option)
+{
+	const char *value = text_after(command, format(" %s", option)) ?: "";
+	char *end;
+	const long number = strtol(value + strspn(value, " ="), &end, 10);
+
+	return number > 0 && number <= MAX_TASKS && strchr(" ;", *end) ? number : 0;
+}
+
+static double headline(const struct result *result)
+{
+	return result->metrics.at[0].value;
+}
+
+static int by_headline(const void *a, const void *b)
+{
+	return CMP(headline(*(const struct result *const *)a),
+		   headline(*(const struct result *const *)b));
+}
+
+/* Nothing in the text tells these apart, so their values have to show that they are repeats. */
+static void check_repeats(struct import *in, struct repeats *repeats)
+{
+	bool each_has_command = true;
+	size_t near = 0;
+
+	for (size_t i = 1; i < repeats->n; i++) {
+		const struct result *a = repeats->at[i - 1], *b = repeats->at[i];
+
+		each_has_command &= a->own_command && b->own_command &&
+				    (b->named || a->passage != b->passage);
+		if (a->max_tasks && b->max_tasks &&
+		    (a->min_tasks > b->max_tasks + 0.5 || b->min_tasks > a->max_tasks + 0.5))
+			reject_at(
+				in->path, b->line,
+				"this run has another number of tasks than that of line %ld; " PUT_COMMANDS,
+				a->line);
+	}
+	if (repeats->n < 2 || each_has_command)
+		return;
+	sort_list(repeats, by_headline);
+
+	const struct result *low = repeats->at[0], *high = repeats->at[repeats->n - 1];
+	const double ratio = headline(high) / headline(low);
+
+	if (ratio <= MAX_REPEAT_RATIO)
+		return;
+	for_each(result, repeats)
+		near += fabs(log(headline(*result) / headline(repeats->at[repeats->n / 2]))) <
+			log(NEAR_RATIO);
+	if (2 * near <= repeats->n)
+		reject_at(
+			in->path, MAX(low->line, high->line),
+			"this result and that of line %ld differ %.1f-fold, and nothing says whether they are repeats or different runs; " PUT_COMMANDS,
+			MIN(low->line, high->line), ratio);
+	import_note(in,
+		    "the results of lines %ld and %ld differ %.1f-fold, but are taken as repeats",
+		    low->line, high->line, ratio);
+}
+
+void store_results(struct import *in)
+{
+	const struct strings names = name_results(in);
+	LIST(struct repeats) points = { 0 };
+	const struct result *failed = NULL;
+	struct map keys = { 0 };
+
+	for (size_t i = 0; i < in->results.n; i++) {
+		struct result *result = in->results.at[i];
+		struct dataset *data = result->data;
+
+		if (!result->metrics.n && !result->failure)
+			continue;
+		result->key.params = names.at[i];
+
+		const size_t index = add_record(data, &result->key);
+		struct record *record = &data->records.at[index];
+
+		record->tool = result->tool;
+		if (result->failure) {
+			add_failure(record, result->status, result->failure);
+			failed = result;
+			continue;
+		}
+		record->passed++;
+		for_each(metric, &result->metrics)
+			add_value(data, index, add_boot(data, in->boot), *metric);
+
+		struct repeats *repeats = item_for(
+			&points, map_intern(&keys, format("%s %zu", data->kernel ?: "", index)));
+
+		*push(repeats) = result;
+	}
+	for_each(repeats, &points)
+		check_repeats(in, repeats);
+	if (failed && !points.n)
+		import_note(in, "%s", failed->failure);
+}

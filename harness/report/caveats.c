@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a reader has to know before trusting a verdict, for every form of output. */
+#include "harness/report/report.h"
+
+const char *failure_text(const struct record *record)
+{
+	const unsigned int lost = record->failed + record->timed_out;
+
+	return format("%s%s",
+		      format_if(lost && record->passed, "%u of %u trials ", lost,
+				lost + record->passed),
+		      record->failed && record->timed_out ? "failed or timed out" :
+							    status_names[record->failure_status]);
+}
+
+static void add_record_notes(struct strings *notes, const struct dataset *data,
+			     const struct record *record)
+{
+	if (record->failure && record->failure_status != TRIAL_SKIPPED)
+		strings_addf(notes, "%s: %s%s, %s: %s", data->label,
+			     record->passed ? "" : "a trial of ",
+			     name_with_tasks(data, &record->key), failure_text(record),
+			     record->failure);
+	if (record->note)
+		strings_addf(notes, "%s: %s: %s", data->label, name_with_tasks(data, &record->key),
+			     record->note);
+}
+
+struct strings side_notes(const struct dataset *data, bool with_points)
+{
+	struct strings notes = { 0 };
+
+	for_each(note, &data->notes.keys)
+		strings_addf(&notes, "%s: %s", data->label, *note);
+	for (size_t i = 0; with_points && i < data->records.n; i++)
+		add_record_notes(&notes, data, &data->records.at[i]);
+	return notes;
+}
+
+const char *engine_caveat(const struct pair *pair)
+{
+	if (pair->exact)
+		return "Values are instructions per operation, counted by QEMU on one CPU: path length only, blind to contention, caches and IPI latency.";
+	if (pair->base->engine == ENGINE_EMULATION)
+		return "Timed under emulation: the direction and the counters carry over to hardware, the sizes may not.";
+	return "";
+}
+
+static const char *share_text(double share)
+{
+	return format(share < 0.1 ? "%.2g%%" : "%.0f%%", 100 * share);
+}
+
+const char *provisional_caveat(const struct pair *pair)
+{
+	double min = INFINITY, max = 0;
+
+	for_each(cell, &pair->cells) {
+		if (cell->test.provisional) {
+			min = fmin(min, cell->test.noise);
+			max = fmax(max, cell->test.noise);
+		}
+	}
+	return format_if(
+		max,
+		"Verdicts are provisional: with one boot on a side, the noise between boots is assumed (%s%s here; see --boot-noise).",
+		share_text(min),
+		format_if(!same(share_text(min), share_text(max)), " to %s", share_text(max)));
+}
+
+const char *unpaired_text(const struct dataset *data)
+{
+	return format("Left out %s: it is the only kernel of host %s.", data->path, host_of(data));
+}
+
+struct strings pair_caveats(const struct pair *pair, bool with_points)
+{
+	struct strings caveats = { 0 };
+
+	for_each_in(difference, list_differences(pair))
+		strings_addf(&caveats, "%s against %s: %s", pair->other->label, pair->base->label,
+			     *difference);
+	for (int side = 0; side < 2; side++) {
+		const struct dataset *data = side ? pair->other : pair->base;
+
+		for_each(incident, &data->incidents)
+			strings_add(&caveats, incident_text(data, incident));
+		push_all(&caveats, side_notes(data, with_points));
+	}
+	if (*engine_caveat(pair))
+		strings_add(&caveats, engine_caveat(pair));
+	return caveats;
+}
+
+static void add_strays(struct strings *caveats, const struct cell *cell, int side)
+{
+	for (size_t i = 0; i < cell->strays[side].n; i++) {
+		const struct value *stray = &cell->strays[side].at[i];
+
+		strings_addf(caveats,
+			     "judged without boot %s of %s, which at %s is far from its others",
+			     printable(side_of(cell, side)->boots.at[stray->boot].name),
+			     label_of(cell, side), quantity(stray->value, cell->unit));
+	}
+}
+
+struct strings cell_caveats(const struct cell *cell)
+{
+	const struct test *test = &cell->test;
+	struct strings caveats = { 0 };
+
+	if (cell->mismatch)
+		return caveats;
+
+	const struct point_key *base = &cell->records[0]->key, *other = &cell->records[1]->key;
+
+	if (cell->records[0]->tool && *base->params && *other->params &&
+	    !same(base->params, other->params))
+		strings_addf(&caveats, "not only the kernel: %s -> %s",
+			     join(split_items(base->params), " "),
+			     join(split_items(other->params), " "));
+	if (base->size && other->size && base->size != other->size)
+		strings_addf(&caveats, "not only the kernel: size %s -> %s",
+			     format_size(base->size), format_size(other->size));
+	add_strays(&caveats, cell, 0);
+	add_strays(&caveats, cell, 1);
+	if (test->verdict == UNRESOLVED &&
+	    2 * test->rounding > fmax(fabs(test->change), cell->thresholds.smallest))
+		strings_addf(
+			&caveats,
+			"the values are rounded, which alone may be worth %.0f%%; more digits would help",
+			100 * test->rounding);
+	return caveats;
+}
+
+/* For a row that stands alone, without the text above the table and below it. */
+struct strings point_caveats(const struct cell *cell)
+{
+	struct strings caveats = cell_caveats(cell);
+
+	for (int side = 0; side < 2; side++)
+		if (cell->records[side])
+			add_record_notes(&caveats, side_of(cell, side), cell->records[side]);
+	if (is_finding(cell) && cell->test.uncorrected)
+		strings_add(
+			&caveats,
+			"judged by its interval alone, as a counter moved tenfold in every boot");
+	return caveats;
+}
+
+struct strings all_caveats(const struct comparison *comparison)
+{
+	struct map caveats = { 0 };
+
+	for_each(pair, &comparison->pairs) {
+		for_each_in(caveat, pair_caveats(pair, true))
+			map_intern(&caveats, *caveat);
+		if (*provisional_caveat(pair))
+			map_intern(&caveats, provisional_caveat(pair));
+	}
+	for_each(side, &comparison->unpaired)
+		map_intern(&caveats, unpaired_text(*side));
+	for (size_t i = 0; !comparison->pairs.n && i < comparison->sides.n; i++)
+		for_each_in(note, side_notes(comparison->sides.at[i], true))
+			map_intern(&caveats, *note);
+	return caveats.keys;
+}

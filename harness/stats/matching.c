@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Which point of one side is which of the other. */
+#include "harness/stats/stats.h"
+
+/* Pasted output may lack its command or its first lines, so less and less of it has to agree. */
+enum likeness { SAME_AXES, SAME_WORKLOAD, SAME_TOOL, NR_LIKENESSES };
+
+struct candidates {
+	struct map keys;
+	LIST(const struct record *) only; /* NULL if several have that key */
+};
+
+static const char *loose_key(const struct record *record, enum likeness likeness)
+{
+	const struct point_key *key = &record->key;
+
+	if (likeness == SAME_AXES)
+		return format("%s\n%s\n%u\n%zu", key->workload, key->mode, key->tasks, key->size);
+	return likeness == SAME_WORKLOAD ? key->workload : record->tool;
+}
+
+static struct candidates candidates_in(const struct dataset *data, enum likeness likeness)
+{
+	struct candidates found = { 0 };
+
+	for_each(record, &data->records) {
+		if (!record->tool)
+			continue;
+
+		const size_t index = map_intern(&found.keys, loose_key(record, likeness));
+		const bool first = index == found.only.n;
+
+		*item_for(&found.only, index) = first ? record : NULL;
+	}
+	return found;
+}
+
+/* A test that does not name itself goes by its tool. */
+static bool contradict(const struct record *a, const struct record *b)
+{
+	return (!same(a->key.workload, b->key.workload) && !same(a->key.workload, a->tool) &&
+		!same(b->key.workload, b->tool)) ||
+	       (*a->key.mode && *b->key.mode && !same(a->key.mode, b->key.mode));
+}
+
+const struct record *partner_of(const struct pair *pair, int side, const struct record *record)
+{
+	return pair->partners[side][record - (side ? pair->other : pair->base)->records.at];
+}
+
+static void join_records(struct pair *pair, const struct record *base, const struct record *other)
+{
+	if (!base || !other || partner_of(pair, 0, base) || partner_of(pair, 1, other))
+		return;
+	pair->partners[0][base - pair->base->records.at] = other;
+	pair->partners[1][other - pair->other->records.at] = base;
+}
+
+void match_records(struct pair *pair)
+{
+	pair->partners[0] = xalloc(pair->base->records.n * sizeof(*pair->partners[0]));
+	pair->partners[1] = xalloc(pair->other->records.n * sizeof(*pair->partners[1]));
+	for_each(record, &pair->base->records)
+		join_records(pair, record, matching_record(pair->other, record));
+	for (enum likeness likeness = 0; likeness < NR_LIKENESSES; likeness++) {
+		const struct candidates bases = candidates_in(pair->base, likeness),
+					others = candidates_in(pair->other, likeness);
+
+		for (size_t i = 0; i < bases.only.n; i++) {
+			const long index = map_find(&others.keys, bases.keys.keys.at[i]);
+			const struct record *base = bases.only.at[i],
+					    *other = index < 0 ? NULL : others.only.at[index];
+
+			if (base && other && !contradict(base, other))
+				join_records(pair, base, other);
+		}
+	}
+}

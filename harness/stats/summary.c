@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One side of a cell, from its values to the mean and spread of its boots' medians. */
+#include "harness/stats/stats.h"
+
+static int by_boot_and_value(const void *a, const void *b)
+{
+	const struct value *x = a, *y = b;
+
+	return CMP(x->boot, y->boot) ?: CMP(x->value, y->value);
+}
+
+/* Welford's running mean and sum of squares. */
+static void accumulate(double value, unsigned int count, double *mean, double *squares)
+{
+	const double off = value - *mean;
+
+	*mean += off / count;
+	*squares += off * (value - *mean);
+}
+
+/* Of the boot that starts at `first`, in a sorted series.  Returns the median's logarithm. */
+static double boot_median(const struct series *series, size_t first, size_t *count)
+{
+	const struct value *values = series->values.at + first;
+
+	for (*count = 1; first + *count < series->values.n && values[*count].boot == values->boot;)
+		++*count;
+	return (log(values[(*count - 1) / 2].value) + log(values[*count / 2].value)) / 2;
+}
+
+struct boot_values boot_medians(const struct series *series)
+{
+	struct boot_values medians = { 0 };
+
+	sort_list(&series->values, by_boot_and_value);
+	for (size_t first = 0, count; first < series->values.n; first += count)
+		*push(&medians) = (struct value){ boot_median(series, first, &count),
+						  series->values.at[first].boot };
+	return medians;
+}
+
+static bool is_among(const struct strays *strays, size_t boot)
+{
+	for (size_t i = 0; i < strays->n; i++)
+		if (strays->at[i].boot == boot)
+			return true;
+	return false;
+}
+
+struct summary summarize_without(const struct series *series, double scale,
+				 const struct strays *strays)
+{
+	const struct value *values = series->values.at;
+	struct summary summary = { 0 };
+
+	sort_list(&series->values, by_boot_and_value);
+	for (size_t first = 0, count; first < series->values.n; first += count) {
+		const double median = boot_median(series, first, &count);
+		double mean = 0;
+
+		if (values[first].value <= 0)
+			return (struct summary){ 0 };
+		if (is_among(strays, values[first].boot))
+			continue;
+		for (size_t i = 0; i < count; i++)
+			accumulate(log(values[first + i].value), i + 1, &mean, &summary.within);
+		accumulate(median + log(scale), ++summary.boots, &summary.mean, &summary.between);
+		summary.trials += count;
+	}
+	summary.step = fmin(series->step * scale / exp(summary.mean), 1);
+	return summary;
+}
+
+struct summary summarize(const struct series *series, double scale)
+{
+	return summarize_without(series, scale, &(struct strays){ 0 });
+}
