@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Anyone's program, through --exec.  It is run again until the window is over. */
-#include <regex.h>
-
 #include "lib/workload.h"
 
 #define OUTPUT_TAIL (1 << 20)
@@ -39,30 +37,6 @@ static char *tail_of(int output, off_t limit)
 	return text;
 }
 
-static double picked_figure(const char *text)
-{
-	regmatch_t found[2];
-	regex_t regex;
-	double figure = 0;
-
-	if (regcomp(&regex, pick, REG_EXTENDED | REG_NEWLINE))
-		fail("--pick is no regular expression");
-	for (int flags = 0; *text && !regexec(&regex, text, 2, found, flags); flags = REG_NOTBOL) {
-		const char *number = text + found[found[1].rm_so >= 0].rm_so;
-		char *end;
-
-		figure = strtod(number + strcspn(number, "-0123456789."), &end);
-		if (*end == ',' && end[1] >= '0' && end[1] <= '9' &&
-		    end < text + found[found[1].rm_so >= 0].rm_eo)
-			fail("the picked number has a comma, which reads two ways; run the command with LC_ALL=C");
-		text += MAX(found[0].rm_eo, 1);
-	}
-	regfree(&regex);
-	if (!(figure > 0))
-		fail("--pick finds no number above 0 in the command's output");
-	return figure;
-}
-
 static void cycle(struct worker *w)
 {
 	static double sum;
@@ -90,7 +64,7 @@ static void cycle(struct worker *w)
 		     tail_of(output, 200));
 	op_done(w);
 	if (*pick) {
-		sum += picked_figure(tail_of(output, OUTPUT_TAIL));
+		sum += pick_figure(tail_of(output, OUTPUT_TAIL), pick, unit);
 		own_figure(sum / w->ops, unit);
 	}
 	close(output);

@@ -28,9 +28,11 @@ static void run_threads(void)
 static void run_processes(void)
 {
 	const pid_t leader = getpid();
+	pid_t worker = 0;
 
 	for (unsigned int i = 0; i < shm->workers; i++) {
-		if (SYS(fork()))
+		worker = SYS(fork());
+		if (worker)
 			continue;
 		signal(SIGTERM, SIG_DFL);
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -42,13 +44,20 @@ static void run_processes(void)
 		_exit(0);
 	}
 	for (unsigned int i = 0; i < shm->workers; i++)
-		reap(-1, NULL);
+		reap(shm->workers > 1 ? -1 : worker, NULL);
 }
 
 /* SIGTERM comes when the harness dies, however it does. */
-static void kill_group(int signal)
+static void kill_all(int signal)
 {
+	while (kill_children(&(struct children){ 0 }))
+		usleep(1000);
 	kill(0, SIGKILL);
+}
+
+static void note_pause(int signal)
+{
+	shm->paused = true;
 }
 
 static void map_shm(void)
@@ -66,12 +75,15 @@ static void map_shm(void)
 void trial_main(void)
 {
 	map_shm();
-	signal(SIGTERM, kill_group);
+	signal(SIGTERM, kill_all);
+	signal(SIGCONT, note_pause);
 	prctl(PR_SET_NAME, "faultline-trial");
 	gate_wait(&shm->start, 1); /* the harness may put us in a cgroup first */
 
 	workload = find_workload(shm->workload);
 	bind_point(workload, &shm->point, shm->params);
+	/* A program may start a daemon, which leaves our process group. */
+	prctl(PR_SET_CHILD_SUBREAPER, workload->flags & FOREIGN_PROGRAM && shm->workers == 1);
 	if (point.pages == PAGES_BASE)
 		prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 	save_allowed_cpus();

@@ -90,9 +90,18 @@ int open_sparse_file(size_t len)
 	return fd;
 }
 
+/* Without util/, whose allocator is not for threads. */
 long huge_pool_count(const char *name)
 {
-	return SYS(read_number(format(POOL_FOLDER "/%s", point.huge_size / KIB, name)));
+	char path[PATH_MAX], text[32] = "";
+
+	snprintf(path, sizeof(path), POOL_FOLDER "/%s", point.huge_size / KIB, name);
+
+	const int fd = SYS(open(path, O_RDONLY));
+
+	SYS(read(fd, text, sizeof(text) - 1));
+	close(fd);
+	return strtol(text, NULL, 10);
 }
 
 long faults_so_far(void)

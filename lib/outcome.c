@@ -96,3 +96,13 @@ void own_figure(double value, const char *unit)
 	name_extra(&shm->figure, ends_with(unit, "/s") ? "rate" : "time", unit);
 	shm->figure.value = value;
 }
+
+double pick_figure(const char *output, const char *pattern, const char *unit)
+{
+	double figure;
+	const char *problem = read_figure(output, pattern, unit, &figure);
+
+	if (problem)
+		fail("%s", problem);
+	return figure;
+}

@@ -61,6 +61,7 @@ struct shm {
 	atomic_uint ending CACHELINE_ALIGNED, ended;
 	enum trial_status status;
 	char reason[512];
+	atomic_bool paused; /* a task was stopped and continued */
 
 	size_t page_size_obtained;
 	bool got_hugetlb, size_unseen, nodes_unseen;

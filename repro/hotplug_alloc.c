@@ -23,7 +23,7 @@ PARAM_TEXT(block, "",
 
 static unsigned long mask[MAX_NODES / LONG_BITS];
 static int state_file, excluded;
-static bool began_online;
+static const char *first_state; /* if it began online, and in which zone; else NULL */
 
 static void allocation_failed(int signal)
 {
@@ -49,7 +49,10 @@ static void setup(void)
 		return;
 	state_file = SYS(openat(folder, "state", O_RDWR));
 	SYS(pread(state_file, text, 2, 0));
-	began_online = text[1] == 'n';
+	if (text[1] != 'n')
+		return;
+	SYS(read(SYS(openat(folder, "valid_zones", O_RDONLY)), text, 1));
+	first_state = *text == 'M' ? "online_movable" : "online_kernel";
 }
 
 /* Only that node's zonelist has its first allowed entry moved by the new zone: allocate there. */
@@ -108,8 +111,8 @@ static void cycle(struct worker *w)
 	const bool plugging = !is_control() && !w->warming;
 
 	if (!w->id && plugging) {
-		set_state(began_online ? "offline" : "online_movable");
-		set_state(began_online ? "online" : "offline");
+		set_state(first_state ? "offline" : "online_movable");
+		set_state(first_state ?: "offline");
 		op_done(w);
 		return;
 	}

@@ -90,15 +90,26 @@ static void add_tar_member(struct buf *out, const char *path, char type, mode_t 
 	add_padded(out, data, len, TAR_BLOCK);
 }
 
-/* Folders and regular files only. */
-struct buf archive_as_tar(struct archive archive)
+/* A folder or a regular file. */
+void tar_add(struct buf *out, const struct member *member)
+{
+	add_tar_member(out, member->path, S_ISDIR(member->mode) ? '5' : '0', member->mode,
+		       member->data.text, member->data.len);
+}
+
+void tar_end(struct buf *out)
 {
 	static const char end[2 * TAR_BLOCK];
+
+	buf_add(out, end, sizeof(end));
+}
+
+struct buf archive_as_tar(struct archive archive)
+{
 	struct buf out = { 0 };
 
 	for_each(member, &archive)
-		add_tar_member(&out, member->path, S_ISDIR(member->mode) ? '5' : '0', member->mode,
-			       member->data.text, member->data.len);
-	buf_add(&out, end, sizeof(end));
+		tar_add(&out, member);
+	tar_end(&out);
 	return out;
 }

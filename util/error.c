@@ -30,14 +30,20 @@ static void note_interrupt(int signal)
 	interrupted = signal;
 }
 
-/* Without SA_RESTART, so that every wait notices.  A nohup's SIGHUP stays ignored. */
+/*
+ * Every signal that would end us and is no fault of ours.  Without SA_RESTART, so that
+ * every wait notices.  A nohup's SIGHUP stays ignored.
+ */
 void catch_interrupts(void)
 {
+	static const int signals[] = { SIGINT,	SIGQUIT,   SIGTERM, SIGPIPE, SIGUSR1, SIGUSR2,
+				       SIGALRM, SIGVTALRM, SIGXCPU, SIGIO,   SIGPWR };
 	const struct sigaction action = { .sa_handler = note_interrupt };
 
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
-	sigaction(SIGPIPE, &action, NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+		sigaction(signals[i], &action, NULL);
+	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+		sigaction(number, &action, NULL);
 	if (signal(SIGHUP, SIG_IGN) != SIG_IGN)
 		sigaction(SIGHUP, &action, NULL);
 	signal(SIGXFSZ, SIG_IGN);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Whole files and folders. */
+/* Reading whole files and folders. */
 #include <dirent.h>
-#include <ftw.h>
 #include <libgen.h>
 
 #include "util/util.h"
@@ -79,63 +78,6 @@ uint64_t hash_file(const char *path)
 
 	xfree(bytes.text);
 	return hash;
-}
-
-/* Under sudo, what we create belongs to the user who typed it. */
-void give_to_user(const char *path)
-{
-	const char *uid = getenv("SUDO_UID"), *gid = getenv("SUDO_GID");
-
-	if (geteuid() == 0 && uid && gid &&
-	    lchown(path, strtoul(uid, NULL, 10), strtoul(gid, NULL, 10)))
-		errno = 0; /* some filesystems have no owners */
-}
-
-void write_file(const char *path, const void *data, size_t len)
-{
-	const char *part = format("%s/.%s.part", folder_of(path), base_name(path));
-	const int fd = open(part, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
-
-	if (fd < 0 || !write_all(fd, data, len) || close(fd) || rename(part, path)) {
-		const int cause = errno;
-
-		unlink(part);
-		die("cannot write %s: %s", path, strerror(cause));
-	}
-	give_to_user(path);
-}
-
-void write_text(const char *path, const char *text)
-{
-	write_file(path, text, strlen(text));
-}
-
-bool make_folders(const char *path)
-{
-	if (is_folder(path))
-		return true;
-	if (!exists(folder_of(path)) && !make_folders(folder_of(path)))
-		return false;
-	if (mkdir(path, 0777))
-		return errno == EEXIST && is_folder(path);
-	give_to_user(path);
-	return true;
-}
-
-void require_writable_folder(const char *path)
-{
-	if (!make_folders(path) || access(path, W_OK | X_OK))
-		reject("cannot write to folder '%s': %m; name a writable one", path);
-}
-
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
-{
-	return remove(path);
-}
-
-void remove_tree(const char *path)
-{
-	nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 bool is_folder(const char *path)

@@ -29,9 +29,14 @@ static bool is_utf16(const char *bytes, size_t len)
 	return len >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2));
 }
 
+bool is_binary(const char *bytes, size_t len)
+{
+	return !is_utf16(bytes, len) && memchr(bytes, '\0', MIN(len, 64));
+}
+
 static void refuse_binary(const char *path, const char *bytes, size_t len)
 {
-	if (!is_utf16(bytes, len) && memchr(bytes, '\0', MIN(len, 64)))
+	if (is_binary(bytes, len))
 		reject("%s:1: this is not text; give a CSV file, or a folder of results", path);
 }
 

@@ -174,6 +174,10 @@ double last_place(const char *number, char decimal_mark); /* 0.01 for "2.50" */
 const char *scan_decimal(const char *text, struct reading *reading);
 const char *scan_duration(const char *text, struct reading *seconds); /* 1m2.5s, 1:02.5, 2 ms, 2 */
 
+/* figure.c: the number at the pattern's last match, in that unit.  Returns what is wrong, or NULL.
+ */
+const char *read_figure(const char *text, const char *pattern, const char *unit, double *figure);
+
 /* map.c: strings to their order of arrival, and to other strings */
 struct map {
 	struct strings keys;
@@ -200,14 +204,8 @@ bool read_bytes(const char *path, struct buf *buf);
 char *read_file(const char *path);  /* NULL, with errno, if it cannot be read */
 char *read_line(const char *path);  /* the same, trimmed */
 long read_number(const char *path); /* or -1 */
-long number_after(const char *text, const char *line_start);	 /* or -1 */
-uint64_t hash_file(const char *path);				 /* 0 if it cannot be read */
-void write_file(const char *path, const void *data, size_t len); /* whole or not at all; dies */
-void write_text(const char *path, const char *text);
-bool make_folders(const char *path);
-void require_writable_folder(const char *path);
-void give_to_user(const char *path);
-void remove_tree(const char *path);
+long number_after(const char *text, const char *line_start); /* or -1 */
+uint64_t hash_file(const char *path);			     /* 0 if it cannot be read */
 bool is_folder(const char *path);
 bool exists(const char *path);
 const char *unused_path(const char *before, const char *after); /* with 1, 2... between them */
@@ -215,6 +213,20 @@ struct strings list_folder(const char *path); /* in version order, without hidde
 const char *base_name(const char *path);
 const char *folder_of(const char *path);
 const char *temp_folder(void);
+
+/* guarded.c: all that changes a user's folder.  Each dies if root would follow another's link. */
+int open_to_write(const char *path, int flags);	       /* creates it; -1 if it fails */
+int begin_file(const char *path);		       /* whole or not at all; -1 if it fails */
+void end_file(const char *path, int fd, bool written); /* dies if it fails */
+void write_file(const char *path, const void *data, size_t len); /* both */
+void write_text(const char *path, const char *text);
+bool read_guarded(const char *path,
+		  struct buf *buf); /* a regular file that others will get to see */
+bool rename_guarded(const char *from, const char *to); /* within one folder */
+bool remove_guarded(const char *path);		       /* a file, or an empty folder */
+void remove_flat_folder(const char *path);
+bool make_folders(const char *path);
+void require_writable_folder(const char *path);
 
 /* input.c: a file's bytes, without holding all of a large one in memory */
 #define MAX_ROW_BYTES (256 * KIB)
@@ -225,6 +237,7 @@ struct input {
 	size_t mapped, released;
 };
 
+bool is_binary(const char *bytes, size_t len); /* which the next two refuse */
 struct input open_input(const char *path);
 struct input input_from(const char *path, const char *bytes, size_t len);
 void release_input_before(struct input *input, const char *position);
@@ -253,6 +266,16 @@ int run_child(struct strings argv, const struct buf *input, struct buf *output);
 struct strings self_command(void);
 const char *self_program(void);
 
+/* children.c: those of a subreaper include all that its descendants left.  Signal-safe. */
+struct children {
+	pid_t pids[64];
+	size_t n;
+};
+
+bool has_children(void);
+struct children list_children(void);		   /* the first few */
+bool kill_children(const struct children *spared); /* false once none is left that we may kill */
+
 /* archive.c */
 struct member {
 	const char *path;
@@ -268,6 +291,8 @@ void archive_add_file(struct archive *archive, const char *path, const char *sou
 void archive_add_link(struct archive *archive, const char *path, const char *target);
 struct buf archive_as_cpio(struct archive archive);
 struct buf archive_as_tar(struct archive archive);
+void tar_add(struct buf *out, const struct member *member);
+void tar_end(struct buf *out);
 
 /* Adds a file's entry to a table of operations before main(), in rising order of `rank`. */
 #define REGISTER(table, rank, entry)                                                   \

@@ -86,7 +86,7 @@ static const struct option table[] = {
 	{ "host", "[USER@]HOST", BOOTING, TEXT, IN(bed.host), "reboot this machine, over ssh, instead of using QEMU", 0, 0 },
 	{ "ssh", "COMMAND", BOOTING, TEXT, IN(bed.ssh), "such as 'ssh -p 2222 -i key' ($FAULTLINE_SSH, or ssh)", 0, 0 },
 	{ "initrd", "LABEL=FILE", BOOTING, TEXTS, IN(initrds),
-	  "for that kernel on the host (its release's, from /boot there)", 0, 0 },
+	  "for that kernel on the host (its release's, from /boot there); none, if it needs none", 0, 0 },
 	{ "boot-command", "COMMAND", BOOTING, TEXT, IN(bed.boot_command),
 	  "reboot with this instead of kexec; it runs there as root, with $RELEASE, $LABEL and $APPEND", 0, 0 },
 	{ "yes", NULL, BOOTING, FLAG, IN(yes), "do not ask before rebooting the host", 0, 0 },

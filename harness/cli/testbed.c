@@ -40,9 +40,18 @@ struct kernels kernels_from(const struct options *options)
 		*append = trim(printable(format("%s %s", *append, text_after(*text, "="))));
 	}
 	for_each(text, &options->initrds) {
-		kernel_for(&kernels, "initrd", *text)->initrd = text_after(*text, "=");
-		if (access(text_after(*text, "="), R_OK))
-			reject("cannot read %s: %m", text_after(*text, "="));
+		const char *file = kernel_for(&kernels, "initrd", *text)->initrd = text_after(*text,
+											      "=");
+		struct stat info;
+
+		if (same(file, NO_INITRD))
+			continue;
+		if (access(file, R_OK) || stat(file, &info))
+			reject("cannot read %s: %m", file);
+		if (!S_ISREG(info.st_mode) || !info.st_size)
+			reject("%s is no initrd; if the kernel needs none, give " NO_INITRD
+			       " in its place",
+			       file);
 	}
 	return kernels;
 }

@@ -146,6 +146,7 @@ struct trial {
 	double ops;
 	const char *pages; /* as obtained; NULL if the workload has none to verify */
 	bool pages_as_asked;
+	bool paused;			       /* as by Ctrl-Z, so that it measured nothing */
 	bool stuck;			       /* a task survived SIGKILL */
 	const char *kernel_log, *kernel_error; /* NULL if there was none */
 };
@@ -168,6 +169,11 @@ struct check {
 };
 
 DEFINE_LIST(checks, struct check);
+
+/* identity.c */
+const char *kernel_difference(const struct facts *a,
+			      const struct facts *b); /* a fact's key, or NULL */
+bool may_be_another_build(const struct facts *a, const struct facts *b);
 
 /* dataset.c: all that one kernel measured */
 struct value {
@@ -212,6 +218,7 @@ enum engine { ENGINE_HARDWARE, ENGINE_EMULATION, ENGINE_COUNTING };
 struct dataset {
 	const char *label, *path;
 	LIST(struct boot) boots;
+	struct strings folders; /* of stored results; a boot may have several */
 	LIST(struct record) records;
 	LIST(struct series) series;
 	LIST(struct incident) incidents; /* the kernel misbehaved */

@@ -16,7 +16,7 @@ enum { SPIN = 1, READ = 2, WRITE = 4, RT = 8, PERCPU = 16, MUTEX = 32 };
 struct event {
 	uint64_t lock, time;
 	const char *caller; /* NULL ends a wait */
-	uint32_t tid, flags;
+	uint32_t tid, flags, cpu, stretch;
 };
 
 struct waits {
@@ -113,7 +113,10 @@ static void note_switch(struct locks *locks, const struct sample *sample)
 static void note_event(void *state, const struct sample *sample)
 {
 	struct locks *locks = state;
-	struct event event = { .time = sample->time, .tid = sample->tid };
+	struct event event = { .time = sample->time,
+			       .tid = sample->tid,
+			       .cpu = sample->cpu,
+			       .stretch = sample->stretch };
 	uint16_t id;
 
 	if (sample->raw_len <= sizeof(uint32_t)) { /* only padding: it is no tracepoint */
@@ -122,7 +125,7 @@ static void note_event(void *state, const struct sample *sample)
 	}
 	if (locks->events.n == MAX_EVENTS ||
 	    sample->raw_len < locks->flags_offset + sizeof(event.flags)) {
-		locks->sampler.lost++;
+		sampler_drop(&locks->sampler, sample);
 		return;
 	}
 	memcpy(&id, sample->raw, sizeof(id));
@@ -169,6 +172,17 @@ static int by_task_lock_and_time(const void *a, const void *b)
 	return CMP(x->tid, y->tid) ?: CMP(x->lock, y->lock) ?: CMP(x->time, y->time);
 }
 
+/* If an end and the next beginning were both lost, two short waits would look like a long one. */
+static bool is_one_wait(const struct locks *locks, const struct event *begin,
+			const struct event *end)
+{
+	const bool stays_on_cpu = begin->flags & SPIN && !(begin->flags & MUTEX);
+
+	if (stays_on_cpu)
+		return begin->cpu == end->cpu && begin->stretch == end->stretch;
+	return !sampler_missed(&locks->sampler, begin->time, end->time);
+}
+
 static void add_waits(struct locks *locks, struct metrics *out, double ops)
 {
 	const struct event *begin = NULL;
@@ -177,11 +191,12 @@ static void add_waits(struct locks *locks, struct metrics *out, double ops)
 	char name[256];
 
 	sort_list(&locks->events, by_task_lock_and_time);
+	sampler_merge_gaps(&locks->sampler);
 	for_each(event, &locks->events) {
-		if (begin && (begin->tid != event->tid || begin->lock != event->lock))
+		if (begin && (begin->tid != event->tid || begin->lock != event->lock ||
+			      !is_one_wait(locks, begin, event)))
 			begin = NULL;
-		/* A mutex fires contention_begin for its spin and again for its sleep: keep the
-		 * first. */
+		/* A mutex begins for its spin and again for its sleep: keep the first. */
 		if (event->caller &&
 		    !(begin && begin->flags & MUTEX && begin->flags != event->flags))
 			begin = event;

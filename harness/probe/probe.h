@@ -75,7 +75,8 @@ struct perf_events *open_counter(uint32_t type, uint64_t config, const struct tr
 
 /* sampler.c: kernel stacks from those events.  A probe's state starts with its sampler. */
 struct sample {
-	uint32_t tid;
+	uint32_t tid, cpu;
+	uint32_t stretch; /* the same for two samples of one CPU with none lost between them */
 	uint64_t time;
 	const uint64_t *stack;
 	size_t depth;
@@ -83,10 +84,26 @@ struct sample {
 	size_t raw_len;
 };
 
+/* What is known of one CPU's buffer. */
+struct ring {
+	uint64_t last_time;
+	size_t drained; /* bytes, in this turn */
+	uint32_t stretch;
+	bool was_full;
+};
+
+/* Samples of some CPU are missing between these times. */
+struct gap {
+	uint64_t from, to;
+};
+
 struct sampler {
 	struct perf_events *events;
 	void (*consume)(void *state, const struct sample *sample);
 	uint64_t lost;
+	LIST(struct ring) rings; /* by CPU */
+	LIST(struct gap) gaps;
+	bool overran; /* before the next sample */
 };
 
 #define SAMPLED(kind, which, period) \
@@ -102,6 +119,10 @@ void sampler_open(struct sampler *sampler, struct perf_event_attr *attrs, size_t
 void sampler_start(void *sampler, struct trial *trial);
 void sampler_drain(void *sampler, struct trial *trial);
 void sampler_stop(void *sampler, struct trial *trial);
+void sampler_take(void *sampler, const void *record); /* as the kernel wrote it */
+void sampler_drop(struct sampler *sampler, const struct sample *sample); /* and all later ones */
+void sampler_merge_gaps(struct sampler *sampler);
+bool sampler_missed(const struct sampler *sampler, uint64_t from, uint64_t to); /* after merging */
 
 /* symbols.c */
 bool load_symbols(void);

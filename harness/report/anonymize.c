@@ -1,94 +1,106 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Taking host names, user names and disk identifiers out of text. */
-#include <regex.h>
-
+/*
+ * Replacing names, addresses and paths in a text.  Each gets an alias of its own, the
+ * same in every file, so that hosts and points which differed still do.
+ */
 #include "harness/report/report.h"
 
-/* What each pattern's second group matches is replaced. */
-static const char *const patterns[] = {
-	"(\\()([^ ()@]+@[^ ()]+)\\)", /* the builder, in /proc/version */
-	"(/home/|/Users/)([^/ ,\"']+)",
-	"(\\b(root|resume|nfsroot|ip|hostname|netconsole|cryptdevice|ostree|rd\\.[a-z.]+|systemd\\.(machine_id|hostname))=)([^ \"]+)",
-	"((UUID|LABEL)=|/dev/(disk|mapper)/)([^ ,\"]+)",
-	"()([0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12})",
-	"(CONFIG_DEFAULT_HOSTNAME=\")([^\"]+)",
-};
-static const size_t hidden_groups[] = { 2, 2, 4, 4, 2, 2 };
-
-static void add_name(struct facts *aliases, const char *name, const char *kind)
+static const char *anonymize_path(struct aliases *aliases, const char *path)
 {
-	/* "root" and "(none)" identify nobody, and also occur as in root=/dev/sda. */
-	if (*name && !same(name, "root") && !same(name, "(none)") && !*fact(aliases, name))
-		add_fact(aliases, name, format("%s%zu", kind, aliases->n + 1));
+	const char *tail = within_kernel_tree(path);
+
+	if (is_public_path(path) ||
+	    (starts_with(path, "/path") && !path[5 + strspn(path + 5, "0123456789")]))
+		return path;
+	return tail ?: alias_for(aliases, "/path", path);
 }
 
-static void add_login(struct facts *aliases, const char *login)
+static const char *anonymize_word(struct aliases *aliases, const char *word)
 {
-	const char *at = strchr(login, '@'), *host = at ? at + 1 : login;
+	const char *slash = strchr(word, '/'), *at = strchr(word, '@'), *colon = strchr(word, ':');
+	const size_t len = strlen(word);
 
-	add_name(aliases, host, "host");
-	if (!isdigit((unsigned char)*host))
-		add_name(aliases, text_before(host, "."), "host");
-	if (at)
-		add_name(aliases, copy_text(login, at - login), "user");
-}
-
-struct facts make_aliases(const struct datasets *sides)
-{
-	struct facts aliases = { 0 };
-
-	for_each(side, sides) {
-		for_each(boot, &(*side)->boots) {
-			add_login(&aliases, replace_all(fact(&boot->facts, "host"), "ssh://", ""));
-			add_login(&aliases, fact(&boot->facts, "hostname"));
-			add_name(&aliases, fact(&boot->facts, "user"), "user");
-			add_name(&aliases, fact(&boot->facts, "driven_by"), "user");
-		}
-	}
-	return aliases;
-}
-
-static const char *replace_matches(const char *text, const char *pattern, size_t group)
-{
-	struct buf out = { 0 };
-	regmatch_t found[5];
-	regex_t regex;
-
-	if (regcomp(&regex, pattern, REG_EXTENDED | REG_NEWLINE))
-		die("cannot compile %s", pattern);
-	for (; regexec(&regex, text, ARRAY_SIZE(found), found, 0) == 0;
-	     text += found[group].rm_eo) {
-		buf_add(&out, text, found[group].rm_so);
-		buf_printf(&out, "hidden");
-	}
-	regfree(&regex);
-	buf_add(&out, text, strlen(text));
-	return out.text;
+	if (is_address(word) && !(slash && slash < strpbrk(word, ".:-")))
+		return alias_for(aliases, "address", word);
+	if (len > 1 && strchr(".:", word[len - 1]))
+		return format("%s%c", anonymize_word(aliases, copy_text(word, len - 1)),
+			      word[len - 1]);
+	if (colon && starts_with(colon, "://"))
+		return format("%s://%s", text_before(word, ":"), alias_for(aliases, "host", word));
+	if (colon)
+		return format("%s:%s", anonymize_word(aliases, text_before(word, ":")),
+			      anonymize_word(aliases, colon + 1));
+	if (slash && (strchr("/~$", *word) || starts_with(word, "./") || starts_with(word, "../") ||
+		      (*word == '-' && slash == word + 2)))
+		return anonymize_path(aliases, word);
+	if (at && at > word && isalnum((unsigned char)at[1]))
+		return format("%s@%s", alias_for(aliases, "user", text_before(word, "@")),
+			      alias_for(aliases, "host", at + 1));
+	return is_domain(text_before(word, "/")) ? alias_for(aliases, "host", word) : word;
 }
 
 /* Whole words only, and never a whole CSV field: a user may well be called "base". */
-static const char *replace_word(const char *text, const char *word, const char *with)
+static const char *replace_name(const char *text, const struct fact *name)
 {
+	const size_t len = strlen(name->key);
+	const bool is_path = strchr(name->key, '/');
 	const char *start = text;
 	struct buf out = { 0 };
 
-	for (const char *hit; (hit = strstr(text, word)); text = hit + strlen(word)) {
-		const unsigned char before = hit > start ? hit[-1] : ' ', after = hit[strlen(word)];
+	for (const char *hit; (hit = strstr(text, name->key)); text = hit + len) {
+		const unsigned char before = hit > start ? hit[-1] : ' ', after = hit[len];
 		const bool inside = isalnum(before) || before == '_' || isalnum(after) ||
 				    after == '_';
+		const bool keep = inside || (!is_path && before == ',' && after == ',');
 
-		buf_add(&out, text, hit - text);
-		buf_printf(&out, "%s", inside || (before == ',' && after == ',') ? word : with);
+		buf_add(&out, text, hit - text + keep * len);
+		buf_add(&out, name->value, keep ? 0 : strlen(name->value));
 	}
+	if (text == start)
+		return text;
 	buf_add(&out, text, strlen(text));
 	return out.text;
 }
 
-const char *anonymize_text(const struct facts *aliases, const char *text)
+/* Returns the length of what it replaces: a word, or an option with its value. */
+static size_t add_word(struct buf *out, struct aliases *aliases, const char *text)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
-		text = replace_matches(text, patterns[i], hidden_groups[i]);
-	for_each(name, aliases)
-		text = replace_word(text, name->key, name->value);
+	const size_t len = strcspn(text, BETWEEN_WORDS);
+	const char *word = copy_text(text, len);
+
+	if (text[len] == '=' && has_private_value(word)) {
+		const size_t quotes = strspn(text + len + 1, "\""),
+			     value = strcspn(text + len + 1 + quotes, " \t\r\n\"'");
+
+		buf_add(out, text, len + 1 + quotes);
+		buf_add(out, "hidden", value ? strlen("hidden") : 0);
+		return len + 1 + quotes + value;
+	}
+	/* What stands before = is an option, such as rcutree.use_softirq. */
+	if (strpbrk(word, "./:@-x") && len < PATH_MAX && (text[len] != '=' || strpbrk(word, "/@")))
+		word = anonymize_word(aliases, word);
+	buf_add(out, word, strlen(word));
+	return len;
+}
+
+const char *anonymize_text(struct aliases *aliases, const char *text)
+{
+	struct pool *word_pool = pool_new();
+	struct buf out = { 0 };
+
+	for_each(name, &aliases->names)
+		if (strchr(name->key, '/'))
+			text = replace_name(text, name);
+	buf_add(&out, "", 0);
+	while (*text) {
+		const size_t between = strspn(text, BETWEEN_WORDS);
+
+		buf_add(&out, text, between);
+		text += between + in_pool(word_pool, add_word(&out, aliases, text + between));
+		pool_clear(word_pool);
+	}
+	text = out.text;
+	for_each(name, &aliases->names)
+		text = replace_name(text, name);
 	return text;
 }

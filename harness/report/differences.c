@@ -83,9 +83,11 @@ static void add_list_difference(struct strings *list, const char *name, const ch
 
 static const char *config_of(const struct dataset *data)
 {
-	const char *folder = data->boots.n ? data->boots.at[0].folder : NULL;
+	const char *folder = data->folders.n ? data->folders.at[0] : NULL;
+	struct buf config = { 0 };
 
-	return folder ? read_file(format("%s/config.txt", folder)) : NULL;
+	return folder && read_guarded(format("%s/config.txt", folder), &config) ? config.text :
+										  NULL;
 }
 
 static double state_of(const struct dataset *data, const char *key)

@@ -37,10 +37,11 @@ void remove_earlier_report(const char *folder, const struct datasets *sides)
 		    (keep_data && starts_with(name, "data/")) ||
 		    !same(*line, manifest_line(folder, name)))
 			continue;
-		unlink(path);
+		remove_guarded(path);
 		for (const char *parent = folder_of(name); !same(parent, ".");
 		     parent = folder_of(parent))
-			rmdir(format("%s/%s", folder, parent));
+			if (is_folder(format("%s/%s", folder, parent)))
+				remove_guarded(format("%s/%s", folder, parent));
 	}
 }
 
@@ -49,7 +50,7 @@ void move_aside(const struct report *report, const char *name)
 	const char *path = format("%s/%s", report->folder, name);
 	const char *backup = unused_path(format("%s.~", path), "~");
 
-	if (rename(path, backup) == 0)
+	if (rename_guarded(path, backup))
 		say("Kept your %s as %s.", path, base_name(backup));
 	else if (errno != ENOENT)
 		die("cannot move %s aside: %m", path);
@@ -60,13 +61,13 @@ void add_bytes(struct report *report, const char *name, const char *bytes, size_
 	const char *path = format("%s/%s", report->folder, name);
 	struct buf old = { 0 };
 
-	if (!read_bytes(path, &old) || old.len != len ||
+	if (!read_guarded(path, &old) || old.len != len ||
 	    (len && memcmp(old.text, bytes, len) != 0)) {
 		move_aside(report, name);
 		write_file(path, bytes, len);
 	}
 	xfree(old.text);
-	strings_add(&report->files, name);
+	in_pool(report->pool, strings_add(&report->files, xstrdup(name)));
 }
 
 void add_file(struct report *report, const char *name, const char *text)

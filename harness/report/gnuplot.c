@@ -3,6 +3,7 @@
 #include "harness/report/report.h"
 
 #define MAX_JOBS 4
+#define MAX_BATCH 32 /* plots, each of which takes three descriptors */
 
 /* Nothing is special between single quotes, if a quote is doubled and the line does not end. */
 const char *gnuplot_string(const char *text)
@@ -38,51 +39,89 @@ const char *kernel_name(const struct dataset *data)
 void write_script(struct report *report, const char *name, const char *title, const char *variables,
 		  const char *body)
 {
-	add_file(report, format("%s.gp", name),
-		 format("# Run `gnuplot %s.gp` in this folder.\nname = %s\n%s\n%s", name,
-			gnuplot_string(name), variables,
-			replace_all(drawing("frame"), "#DRAWING\n", body)));
-	move_aside(report, format("%s.png", name));
-	move_aside(report, format("%s.svg", name));
-	*push(&report->plots) = (struct plot){ name, title };
+	const char *script = format("# Run `gnuplot %s.gp` in this folder.\nname = %s\n%s\n%s",
+				    name, gnuplot_string(name), variables,
+				    replace_all(drawing("frame"), "#DRAWING\n", body));
+
+	add_file(report, format("%s.gp", name), script);
+	with_pool(report->pool)
+		*push(&report->plots) = (struct plot){ xstrdup(name), xstrdup(title),
+						       xstrdup(script) };
 }
 
-void draw_plots(struct report *report)
+/* gnuplot reads its script and writes its pictures in memory, where no other user can swap them. */
+struct drawing {
+	int script, pictures[2];
+};
+
+static struct drawing prepare_drawing(const struct plot *plot)
 {
-	const size_t jobs = MIN(MIN((size_t)sysconf(_SC_NPROCESSORS_ONLN), MAX_JOBS),
-				report->plots.n);
-	const int errors = memory_file("", 0);
+	const int png = memory_file("", 0), svg = memory_file("", 0);
+	const char *script = replace_all(plot->script, "\nset output name . \".\" . extension\n",
+					 format("\nset output (extension eq 'png' ? '%s' : '%s')\n",
+						path_of_fd(png), path_of_fd(svg)));
+
+	return (struct drawing){ memory_file(script, strlen(script)), { png, svg } };
+}
+
+static void store_pictures(struct report *report, const struct plot *plot,
+			   const struct drawing *drawn)
+{
+	close(drawn->script);
+	for (int i = 0; i < 2; i++) {
+		const struct buf picture = close_memory_file(drawn->pictures[i]);
+
+		if (picture.len)
+			add_bytes(report, format(i ? "%s.svg" : "%s.png", plot->name), picture.text,
+				  picture.len);
+	}
+}
+
+static int draw_batch(struct report *report, const struct plot *plots, size_t count, int errors)
+{
+	const size_t jobs = MIN(MIN((size_t)sysconf(_SC_NPROCESSORS_ONLN), MAX_JOBS), count);
+	struct drawing drawings[MAX_BATCH];
 	pid_t pids[MAX_JOBS];
 	int status = 0;
 
-	if (!find_program("gnuplot")) {
-		say("No pictures: gnuplot is not installed. Install it and report again, or run `gnuplot *.gp` in %s on another machine.",
-		    report->folder);
-		return;
-	}
+	for (size_t i = 0; i < count; i++)
+		drawings[i] = prepare_drawing(&plots[i]);
 	for (size_t job = 0; job < jobs; job++) {
 		struct strings argv = string_list("gnuplot", "--default-settings");
 
-		for (size_t i = job; i < report->plots.n; i += jobs)
-			strings_addf(&argv, "./%s.gp", report->plots.at[i].name);
+		for (size_t i = job; i < count; i += jobs)
+			strings_add(&argv, path_of_fd(drawings[i].script));
 		pids[job] = start_child(argv,
 					(struct child_io){ -1, errors, errors, report->folder });
 	}
 	for (size_t job = 0; job < jobs; job++)
 		status |= wait_child(pids[job]);
+	for (size_t i = 0; i < count; i++)
+		store_pictures(report, &plots[i], &drawings[i]);
+	return status;
+}
+
+void draw_plots(struct report *report)
+{
+	if (!find_program("gnuplot")) {
+		say("No pictures: gnuplot is not installed. Install it and report again, or run `gnuplot *.gp` in %s on another machine.",
+		    report->folder);
+		return;
+	}
+
+	const int errors = memory_file("", 0);
+	int status = 0;
+
+	for (size_t i = 0; i < report->plots.n; i += MAX_BATCH) {
+		status |= in_pool(report->scratch,
+				  draw_batch(report, report->plots.at + i,
+					     MIN(report->plots.n - i, MAX_BATCH), errors));
+		pool_clear(report->scratch);
+	}
 
 	const char *said = trim(close_memory_file(errors).text);
 
 	if (status)
 		say("Some pictures are missing; gnuplot 5.2 or later, with cairo, draws them. It said: %.400s",
 		    said);
-	for (size_t i = 0; i < 2 * report->plots.n; i++) {
-		const char *name = format(i % 2 ? "%s.svg" : "%s.png",
-					  report->plots.at[i / 2].name);
-		const char *path = format("%s/%s", report->folder, name);
-
-		give_to_user(path);
-		if (exists(path))
-			strings_add(&report->files, name);
-	}
 }

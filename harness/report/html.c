@@ -10,9 +10,10 @@ static const char *escaped(const char *text)
 static void add_picture(struct buf *out, const struct report *report, const struct plot *plot)
 {
 	const char *path = format("%s/%s.png", report->folder, plot->name);
-	struct buf encoded;
+	struct buf picture = { 0 }, encoded;
 
-	if (run_child(string_list("base64", "-w0", "--", path), NULL, &encoded) == 0)
+	if (read_guarded(path, &picture) &&
+	    !run_child(string_list("base64", "-w0"), &picture, &encoded))
 		buf_printf(out, "<img alt=\"%s\" src=\"data:image/png;base64,%s\">\n",
 			   escaped(plot->title), encoded.text);
 }
@@ -53,7 +54,7 @@ static void add_pair(struct buf *out, const struct report *report, const struct 
 		   "<table>\n<tr><th>Point<th>%s<th>%s<th>Change<th>95%% interval<th>Verdict\n",
 		   escaped(pair->base->label), escaped(pair->other->label));
 	for_each(cell, &pair->cells)
-		add_row(out, cell);
+		with_scratch(report, add_row(out, cell));
 	buf_printf(out, "</table>\n<p><small>%s</small>\n",
 		   escaped(method_text(&report->comparison, pair)));
 }
@@ -71,7 +72,7 @@ const char *compose_page(const struct report *report, const char *mail)
 		add_pair(&out, report, pair);
 	buf_printf(&out, "<h2>Plots</h2>\n<div class=\"plots\">\n");
 	for (size_t i = 1; i < report->plots.n; i++)
-		add_picture(&out, report, &report->plots.at[i]);
+		with_scratch(report, add_picture(&out, report, &report->plots.at[i]));
 	buf_printf(&out, "</div>\n<h2>The mail</h2>\n<pre>%s</pre>\n", escaped(mail));
 	if (report->reproducer)
 		buf_printf(&out, "<h2>reproducer.c</h2>\n<pre>%s</pre>\n",

@@ -71,22 +71,29 @@ struct report_options {
 };
 
 struct plot {
-	const char *name, *title;
+	const char *name, *title, *script;
 };
 
 struct report {
+	struct pool *pool;	 /* owns the plots and the files' names */
+	struct pool *scratch;	 /* cleared after each step that uses it */
+	struct aliases *aliases; /* NULL without --anonymize */
 	const struct report_options *options;
 	const char *folder;
 	struct comparison comparison;
 	struct cells findings;	  /* the most important first */
 	const struct cell *worst; /* NULL if nothing is slower */
 	const char *reproducer;	  /* its source, or NULL */
-	struct strings raw_paths; /* of each side's copy, within the folder */
+	struct strings raw_paths; /* of each input's copy, within the folder */
 	LIST(struct plot) plots;
 	struct strings files; /* that were written, within the folder */
 };
 
-/* report.c */
+/* For a step that leaves nothing but text in a buffer that it was given, and files. */
+#define with_scratch(report, step) (in_pool((report)->scratch, step), pool_clear((report)->scratch))
+
+/* report.c and tarball.c */
+const char *write_tarball(struct report *report); /* returns its name */
 void write_report(const struct datasets *sides, const struct report_options *options,
 		  const char *folder);
 
@@ -151,10 +158,30 @@ void write_script(struct report *report, const char *name, const char *title, co
 		  const char *body);
 void draw_plots(struct report *report);
 
-/* raw.c and anonymize.c */
-struct facts make_aliases(const struct datasets *sides); /* names, and what replaces each */
-const char *anonymize_text(const struct facts *aliases, const char *text);
-struct archive collect_raw_data(const struct datasets *sides, const struct facts *aliases,
-				struct strings *paths);
+/* raw.c */
+void copy_raw_data(struct report *report, const struct datasets *sides);
+struct datasets load_copies(const struct report *report, const struct datasets *sides);
+
+/* aliases.c and anonymize.c */
+#define BETWEEN_WORDS " \t\r\n\"'`,;()[]<>{}=|&\\"
+
+struct aliases {
+	struct pool *pool;
+	struct map hidden;  /* everything that has an alias, which numbers it */
+	struct facts names; /* what is hidden though its form does not show it to be private */
+};
+
+struct aliases *make_aliases(const struct datasets *sides);
+void add_prompt_names(struct aliases *aliases, const char *text);
+const char *alias_for(struct aliases *aliases, const char *kind, const char *text); /* "host2" */
+const char *without_ssh_options(const char *command_line);
+const char *anonymize_text(struct aliases *aliases, const char *text);
+
+/* private.c */
+bool is_address(const char *word); /* IP, MAC or UUID */
+bool is_domain(const char *word);
+bool has_private_value(const char *option);
+bool is_public_path(const char *path);
+const char *within_kernel_tree(const char *path);
 
 #endif

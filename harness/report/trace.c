@@ -31,8 +31,11 @@ void add_trace(struct buf *out, const struct dataset *data, const struct inciden
 	const struct boot *boot = &data->boots.at[incident->boot];
 
 	for (size_t i = 0; boot->folder && i < ARRAY_SIZE(logs); i++) {
-		const struct strings trace =
-			trace_in(read_file(format("%s/%s", boot->folder, logs[i])), incident->what);
+		struct buf log = { 0 };
+
+		read_guarded(format("%s/%s", boot->folder, logs[i]), &log);
+
+		const struct strings trace = trace_in(log.text, incident->what);
 
 		if (!trace.n)
 			continue;

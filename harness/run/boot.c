@@ -86,16 +86,20 @@ static const char *last_error(const char *text)
 		       (lines.n ? lines.at[lines.n - 1] : "nothing on its console");
 }
 
+/* Earlier trials' errors are stored already. */
+static const char *since_last_trial(const char *console)
+{
+	while (strstr(console, TRIAL_MARK))
+		console = text_after(console, TRIAL_MARK);
+	return console;
+}
+
 /* The crash is stored as the outcome of the running trial, or else of the last one begun. */
 static void record_crash(struct recorder *r, const char *console, double silence)
 {
 	struct trial trial = { .status = silence ? TRIAL_TIMED_OUT : TRIAL_FAILED };
-
-	/* This trial's first error: earlier ones are stored, and later ones follow from it. */
-	while (strstr(console, TRIAL_MARK))
-		console = text_after(console, TRIAL_MARK);
-
-	const char *error = first_kernel_error(console);
+	const char *error =
+		first_kernel_error(since_last_trial(console)); /* the rest follow from it */
 
 	trial.reason = silence ? format(HANG ": no sign of life for %.0f s", silence) :
 				 "the machine went down";
@@ -106,31 +110,34 @@ static void record_crash(struct recorder *r, const char *console, double silence
 	record_output(r, CHANNEL_TRIAL, trial_row(as_stored(&trial, r->step, &r->run->from)));
 }
 
-static void explain_end(struct recorder *r, const struct job_result *job, const char *console_log)
+static void explain_end(struct recorder *r, const struct job_result *job, const char *console)
 {
 	const struct boot_run *run = r->run;
-	const char *console = read_file(console_log) ?: "";
+	const bool agent_died = strstr(format("%s%s", job->errors, console), "faultline: ");
+	const bool lost = job->lost && !first_kernel_error(since_last_trial(console));
 	enum boot_end *end = &r->result.end;
 
 	*end = job->ended ? BOOT_FINISHED : job->started ? BOOT_CRASHED : BOOT_NOT_STARTED;
-	if (interrupted ||
-	    (*end == BOOT_CRASHED && strstr(format("%s%s", job->errors, console), "faultline: ")))
+	if (interrupted || (*end == BOOT_CRASHED && (agent_died || lost)))
 		*end = BOOT_LOST;
 	if (*end == BOOT_CRASHED)
 		record_crash(r, console, job->silence);
 	if (*end >= BOOT_NOT_STARTED && !interrupted)
 		say("faultline: %s%s%s: %s", run->prefix,
 		    job->started ? "stopped" : "never started",
-		    format_if(job->silence, " within %.0f s (--boot-timeout)", job->silence),
-		    last_error(*console ? console : job->errors));
-	if (run->folder && exists(console_log) && !interrupted &&
+		    format_if(job->silence && !job->started, " within %.0f s (--boot-timeout)",
+			      job->silence),
+		    lost && !agent_died ?
+			    format("%s. Nothing is held against the kernel.", job->lost) :
+			    last_error(*console ? console : job->errors));
+	if (run->folder && *console && !interrupted &&
 	    (*end != BOOT_FINISHED || r->result.misbehaved))
-		say("%sthe console's log is %s", run->prefix, console_log);
+		say("%sthe console's log is %s/console.log", run->prefix, run->folder);
 	if (!run->folder && *end == BOOT_CRASHED)
 		fputs(console, stdout);
 }
 
-static struct boot_result try_boot(const struct boot_run *run, const char **emulator_fault)
+static struct boot_result try_boot(const struct boot_run *run, struct job_result *result)
 {
 	const struct testbed_ops *ops = run->bed->ops;
 	const char *failure = ops->reboot ? ops->reboot(run->bed, run->kernel) : NULL;
@@ -141,52 +148,63 @@ static struct boot_result try_boot(const struct boot_run *run, const char **emul
 	}
 
 	struct recorder *recorder = start_recorder(run);
+	const int console = run->folder && run->kernel && !ops->reboot ?
+				    store_console(run->folder) :
+				    memory_file("", 0);
 	const struct job job = {
 		.name = run->from.boot,
 		.plan_text = plan_text(run->plan),
-		.console_log = run->folder ? format("%s/console.log", run->folder) :
-					     format("/proc/%d/fd/%d", getpid(), memory_file("", 0)),
+		.console_log = path_of_fd(console),
 		.output = { record_output, recorder },
 		.execute = execute,
 		.silence_allowed = silence_allowed,
 		.await_turn = await_turn,
 	};
-	const struct job_result result = ops->run(run->bed, run->kernel, &job);
 
+	*result = ops->run(run->bed, run->kernel, &job);
 	end_progress();
-	*emulator_fault = result.emulator_fault;
-	if (!result.emulator_fault)
-		explain_end(recorder, &result, job.console_log);
+	if (!result->emulator_fault && !result->paused)
+		explain_end(recorder, result, read_file(job.console_log) ?: "");
+	close(console);
 	return recorder->result;
 }
 
-/* A boot that the emulator crashed says nothing of the kernel: only its console is kept. */
+/* A boot that the emulator crashed, or whose clock jumped, says nothing of the kernel. */
 struct boot_result run_boot(const struct boot_run *run)
 {
-	for (unsigned int attempt = 1;; attempt++) {
-		const char *fault = NULL;
-		const struct boot_result result = try_boot(run, &fault);
+	for (unsigned int crashes = 0; crashes < MAX_ATTEMPTS;) {
+		struct job_result job = { 0 };
+		const struct boot_result result = try_boot(run, &job);
+		const char *what = job.paused ? "the guest was suspended, which spoils its clock" :
+				   job.emulator_fault ?
+						format("the emulator, not the kernel, %scaused %s",
+						       result.new_fault ? "then " : "",
+						       job.emulator_fault) :
+						NULL;
 
 		/* A new fault is worth more than the later points, and may not come again. */
-		if (fault && result.new_fault)
-			say("%sthe emulator, not the kernel, then caused %s.", run->prefix, fault);
-		if (!fault || result.new_fault)
+		if (what && result.new_fault)
+			say("%s%s.", run->prefix, what);
+		if (!what || result.new_fault)
 			return result;
+		crashes += !job.paused;
+		if (run->folder && !job.paused)
+			store_emulator_crash(run->folder, crashes);
 		if (run->folder)
-			store_emulator_crash(run->folder, attempt);
-		say("%sthe emulator, not the kernel, caused %s; %s.", run->prefix, fault,
-		    attempt < MAX_ATTEMPTS ? "booting again" :
+			store_discard(run->folder);
+		say("%s%s; %s.", run->prefix, what,
+		    crashes < MAX_ATTEMPTS ? "booting again" :
 					     "giving up. Try KVM, or a later QEMU");
-		if (attempt == MAX_ATTEMPTS || interrupted)
-			return (struct boot_result){ .end = BOOT_LOST };
 	}
+	return (struct boot_result){ .end = BOOT_LOST };
 }
 
 enum exit_status boot_status(const struct boot_result *result)
 {
 	if (result->misbehaved || result->affected)
 		return EXIT_FINDING;
-	if (interrupted || result->failed || result->ok <= result->undecided)
+	if (interrupted || result->end >= BOOT_NOT_STARTED || result->failed ||
+	    result->ok <= result->undecided)
 		return EXIT_UNMEASURED;
 	return EXIT_CLEAN;
 }

@@ -54,8 +54,8 @@ static unsigned int find_first_boot(const struct rounds *r, const char *marker)
 static void rename_cut_boot(const char *folder)
 {
 	if (!exists(stored_path(folder, SAMPLES_FILE)))
-		remove_tree(folder);
-	else if (rename(folder, unused_path(format("%s-cut", folder), "")))
+		remove_flat_folder(folder);
+	else if (!rename_guarded(folder, unused_path(format("%s-cut", folder), "")))
 		die("cannot rename %s: %m", folder);
 }
 
@@ -131,7 +131,7 @@ static void start_boot(struct rounds *r, struct side *side, unsigned int number)
 		.turn = ends[1],
 	});
 	if (side->result->end <= BOOT_CRASHED)
-		unlink(marker);
+		remove_guarded(marker);
 	_exit(EXIT_CLEAN);
 }
 
@@ -257,5 +257,5 @@ void run_campaign(struct campaign *campaign)
 		if (should_stop(campaign, round + 1, now_seconds() - start))
 			break;
 	}
-	unlink(marker);
+	remove_guarded(marker);
 }

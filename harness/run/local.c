@@ -11,8 +11,7 @@ static const char *other_kernel_in(const char *label_folder, const struct facts 
 	for_each_in(boot, boot_folders(label_folder)) {
 		const struct facts then = read_facts(*boot);
 
-		if (*fact(&then, "kernel_id") &&
-		    !same(fact(&then, "kernel_id"), fact(now, "kernel_id")))
+		if (kernel_difference(&then, now) || may_be_another_build(&then, now))
 			return fact(&then, "release");
 	}
 	return NULL;
@@ -78,7 +77,7 @@ struct boot_result run_here(struct testbed *bed, const struct plan *plan, const 
 		    journal_pending() ? "`faultline restore` puts the settings back" :
 					"The settings are restored");
 	else
-		unlink(marker);
+		remove_guarded(marker);
 	/* What was left to resume may have been nothing, or only points to skip. */
 	result.ok += run.from.step > 0;
 	return result;

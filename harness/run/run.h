@@ -21,6 +21,10 @@ struct supervision {
 void run_trial(struct trial *trial, const struct supervision *with);
 void summarize_trial(struct trial *trial, struct shm *shm);
 
+/* suspension.c */
+void watch_for_suspension(pid_t leader); /* 0: no longer */
+bool was_suspended(void);
+
 /* schedule.c: a plan's trials in their order */
 struct step {
 	const struct entry *entry;

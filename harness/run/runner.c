@@ -4,6 +4,7 @@
 
 #define MAX_DITHER_US 1000000
 #define MAX_DITHER_SHARE 0.2
+#define MAX_ATTEMPTS 10 /* at a trial that is suspended again and again */
 
 struct runner {
 	const struct plan *plan;
@@ -138,6 +139,19 @@ static void run_step(struct runner *r, const struct step *step, struct trial *tr
 		trial->metrics.n = 0;
 }
 
+static struct trial run_undisturbed(struct runner *r, const struct step *step)
+{
+	for (int attempt = 1;; attempt++) {
+		struct trial trial = trial_on(r->with.topology, r->plan);
+
+		run_step(r, step, &trial);
+		if (!trial.paused || trial.kernel_error || trial.stuck || interrupted ||
+		    attempt == MAX_ATTEMPTS)
+			return trial;
+		say("That trial was suspended, and is run again.");
+	}
+}
+
 static void report_step(const struct runner *r, const struct step *step, const struct trial *trial)
 {
 	const struct entry *entry = step->entry;
@@ -200,15 +214,15 @@ void run_plan(const struct plan *plan, const struct position *from, const struct
 	for (size_t i = from->step; i < steps.n && !interrupted && !stuck; i++) {
 		pool_clear(trial_pool);
 		with_pool(trial_pool) {
-			struct trial trial = trial_on(topology, plan);
-
 			keep_privilege();
 			/* Resumes in the snapshot taken before the first point, but with this i. */
 			if (plan->exact && steps.at[i].pass == PASS_TIME &&
 			    !steps.at[i].entry->skip)
 				i = uplink_ask(CHANNEL_REWIND, format("%zu", i));
 			emit(&r, CHANNEL_BEGIN, format("%zu", i));
-			run_step(&r, &steps.at[i], &trial);
+
+			const struct trial trial = run_undisturbed(&r, &steps.at[i]);
+
 			if (!interrupted)
 				report_step(&r, &steps.at[i], &trial);
 			stuck = trial.stuck;

@@ -8,6 +8,7 @@
 #define WAKE_NS 100000000ULL
 #define POLL_NS 5000000ULL
 #define EXIT_SECONDS 10
+#define SCAN_AFTER_US 5000
 #define MAX_EXTENSIONS 20
 #define NO_POLL NR_TRIAL_EVENTS
 
@@ -18,6 +19,7 @@ struct supervisor {
 	size_t size;
 	pid_t leader;
 	double work_seen;
+	struct children inherited; /* that we had before the trial, such as a shell's >(tee) */
 };
 
 /* Sets the trial's outcome, and yields false. */
@@ -93,12 +95,19 @@ static pid_t spawn_leader(int shm_fd)
 	_exit(127);
 }
 
+static bool was_paused(const struct supervisor *s)
+{
+	return was_suspended() || s->shm->paused;
+}
+
 static bool still_running(struct supervisor *s)
 {
 	siginfo_t death = { 0 };
 
 	if (interrupted)
 		return stop(s, TRIAL_FAILED, "interrupted");
+	if (was_paused(s))
+		return false;
 	waitid(P_PID, s->leader, &death, WEXITED | WNOHANG | WNOWAIT);
 	if (s->shm->ended)
 		return stop(s, s->shm->status, "%s", s->shm->reason);
@@ -207,36 +216,50 @@ static void supervise(struct supervisor *s)
 		summarize_trial(s->trial, s->shm);
 }
 
+/* The group is reaped without a look at /proc, unless it is slow to go or something left it. */
+static bool tasks_remain(const struct supervisor *s, bool slow)
+{
+	pid_t pid;
+
+	while ((pid = waitpid(-s->leader, NULL, WNOHANG)) > 0)
+		;
+	return (!pid && !slow) || kill_children(&s->inherited) || (!pid && !kill(s->leader, 0));
+}
+
 /* Returns false if a task is stuck in the kernel. */
 static bool kill_and_reap(const struct supervisor *s)
 {
 	const double timeout = s->trial->status == TRIAL_TIMED_OUT ? 0 : s->trial->timeout;
 	const double deadline = now_seconds() + MAX(timeout, EXIT_SECONDS);
 	useconds_t sleep_us = 50;
-	pid_t pid;
 
 	kill(-s->leader, SIGKILL);
-	while ((pid = waitpid(-s->leader, NULL, WNOHANG)) >= 0) {
-		if (pid)
-			continue;
+	while (tasks_remain(s, sleep_us > SCAN_AFTER_US)) {
 		if (now_seconds() > deadline)
 			return false;
 		usleep(sleep_us);
 		sleep_us = MIN(sleep_us + sleep_us / 2, 20000);
 	}
+	if (list_children().n > s->inherited.n)
+		say("A process that the trial started belongs to another user, and is left running.");
 	return true;
 }
 
 void run_trial(struct trial *trial, const struct supervision *with)
 {
-	struct supervisor s = { .trial = trial, .with = with };
+	struct supervisor s = { .trial = trial, .with = with, .inherited = list_children() };
 	const int fd = create_shm(&s);
 
 	s.leader = spawn_leader(fd);
 	if (s.leader < 0) {
 		stop(&s, TRIAL_FAILED, "cannot fork: %m");
 	} else {
+		watch_for_suspension(s.leader);
 		supervise(&s);
+		trial->paused = was_paused(&s);
+		watch_for_suspension(0);
+		if (trial->paused)
+			stop(&s, TRIAL_FAILED, "it was suspended, so its times mean nothing");
 		trial->stuck = !kill_and_reap(&s);
 	}
 	if (trial->stuck)

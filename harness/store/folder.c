@@ -11,12 +11,10 @@ struct appended {
 static bool append(struct appended *to, const char *folder, enum stored_file file, const char *text)
 {
 	to->path = stored_path(folder, file);
-	to->fd = open(to->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	to->fd = open_to_write(to->path, O_APPEND);
 	to->old_size = lseek(to->fd, 0, SEEK_END);
-	if (!to->old_size) {
-		give_to_user(to->path);
+	if (!to->old_size)
 		text = format("%s%s", stored_header(file), text);
-	}
 	return to->fd >= 0 && write_all(to->fd, text, strlen(text));
 }
 
@@ -31,7 +29,7 @@ static void commit(const struct appended *parts, size_t count, bool written)
 	for (size_t i = 0; i < count; i++) {
 		if (!written && parts[i].fd >= 0 &&
 		    (parts[i].old_size ? ftruncate(parts[i].fd, parts[i].old_size) :
-					 unlink(parts[i].path)))
+					 !remove_guarded(parts[i].path)))
 			say("%s may end in half a row, which readers leave out.", parts[i].path);
 		close(parts[i].fd);
 	}
@@ -56,6 +54,15 @@ void store_trial(const char *folder, const char *samples, const char *trial)
 	commit(parts, 2, append(&parts[1], folder, TRIALS_FILE, trial));
 }
 
+static int open_cut_to(const char *path, off_t size)
+{
+	const int fd = open_to_write(path, 0);
+
+	if (fd < 0 || ftruncate(fd, size))
+		die("cannot write %s: %m", path);
+	return fd;
+}
+
 /* A crash can leave half a row, which the next row must not be joined to. */
 void store_repair(const char *folder)
 {
@@ -63,7 +70,7 @@ void store_repair(const char *folder)
 		const char *path = stored_path(folder, file);
 		struct buf text = { 0 };
 
-		if (!read_bytes(path, &text) || !text.len)
+		if (!read_guarded(path, &text) || !text.len)
 			continue;
 
 		const char *newline = memrchr(text.text, '\n', text.len);
@@ -71,22 +78,31 @@ void store_repair(const char *folder)
 
 		while (next_row(&reader))
 			;
-		if (reader.cut_short && truncate(path, newline ? newline + 1 - text.text : 0))
-			die("cannot repair %s: %m", path);
+		if (reader.cut_short)
+			close(open_cut_to(path, newline ? newline + 1 - text.text : 0));
 		if (!reader.cut_short && newline != text.text + text.len - 1)
 			store_append(folder, file, "\n");
 		xfree(text.text);
 	}
 }
 
+int store_console(const char *folder)
+{
+	return open_cut_to(format("%s/console.log", folder), 0);
+}
+
 void store_emulator_crash(const char *folder, unsigned int number)
 {
 	const char *log = format("%s/emulator-crash-%u.log", folder, number);
 
-	if (rename(format("%s/console.log", folder), log))
+	if (!rename_guarded(format("%s/console.log", folder), log))
 		die("cannot write %s: %m", log);
+}
+
+void store_discard(const char *folder)
+{
 	for (enum stored_file file = 0; file <= KERNEL_LOG_FILE; file++)
-		unlink(stored_path(folder, file));
+		remove_guarded(stored_path(folder, file));
 }
 
 bool is_boot_folder(const char *folder)

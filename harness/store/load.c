@@ -50,7 +50,7 @@ static void load_samples(struct dataset *data, const char *folder, size_t boot, 
 		load_rows(data, &reader, boot);
 	} else {
 		close_input(&reader.input);
-		import(data, path, base_name(folder), true);
+		import(data, path, data->boots.at[boot].name, true);
 	}
 }
 
@@ -82,13 +82,14 @@ static void load_trial(struct dataset *data, struct reader *reader, size_t boot)
 		record->note = reason;
 }
 
-static void load_boot(struct dataset *data, const char *folder, importer *import)
+static void load_boot(struct dataset *data, const struct stored_boot *stored, importer *import)
 {
-	const char *name = printable(base_name(folder));
-	const size_t boot = add_boot(data, base_name(folder));
+	const char *folder = stored->folder, *name = printable(base_name(folder));
+	const size_t boot = add_boot(data, stored->name);
 
-	data->boots.at[boot].folder = folder;
-	data->boots.at[boot].facts = read_facts(folder);
+	strings_add(&data->folders, folder);
+	data->boots.at[boot].folder = data->boots.at[boot].folder ?: folder;
+	push_all(&data->boots.at[boot].facts, stored->facts);
 	if (exists(format("%s/unfinished", folder)))
 		add_note(data, "boot %s did not finish its plan", name);
 	if (exists(format("%s/emulator-crash-1.log", folder)))
@@ -109,14 +110,20 @@ static void load_boot(struct dataset *data, const char *folder, importer *import
 
 static void load_folder(struct dataset *data, const char *path, importer *import)
 {
-	const struct strings boots = boot_folders(path), names = list_folder(path);
+	const struct strings boots = is_boot_folder(path) ? string_list(path) : boot_folders(path);
+	struct strings files = { 0 };
 
-	for_each(boot, &boots)
-		load_boot(data, *boot, import);
+	for_each_in(boot, distinct_boots(data, boots))
+		load_boot(data, boot, import);
+	if (boots.n)
+		return;
 	/* A folder of other tools' files: each file is a boot. */
-	for (size_t i = 0; !boots.n && i < names.n; i++)
-		if (!is_folder(format("%s/%s", path, names.at[i])))
-			import(data, format("%s/%s", path, names.at[i]), names.at[i], false);
+	for_each_in(name, list_folder(path))
+		if (!is_folder(format("%s/%s", path, *name)))
+			strings_addf(&files, "%s/%s", path, *name);
+	for_each(file, &files)
+		import(data, *file, base_name(*file), false);
+	note_equal_files(data, files);
 	if (!data->boots.n)
 		reject("no results in %s; give a label's folder, a boot's folder or a CSV file",
 		       path);
@@ -142,9 +149,7 @@ struct dataset *load_dataset(const char *path, importer *import)
 	const char *name = base_name(path);
 
 	data->path = path;
-	if (is_boot_folder(path)) {
-		load_boot(data, path, import);
-	} else if (is_folder(path)) {
+	if (is_folder(path)) {
 		load_folder(data, path, import);
 	} else {
 		import(data, path, "", false);

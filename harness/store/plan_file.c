@@ -57,6 +57,43 @@ struct plan parse_plan(struct input input)
 	return plan;
 }
 
+static const char *all_but_tasks(const struct entry *entry)
+{
+	struct point_key key = entry_key(entry);
+
+	key.tasks = 0;
+	return point_id(&key);
+}
+
+/*
+ * Whoever can write to the results can write this file, and must not thereby get to run
+ * a command.  All that it may differ in is what follows from a machine's CPUs.
+ */
+static struct plan replay(const char *path, const struct plan *here, const struct plan *largest)
+{
+	struct plan plan = *here;
+	LIST(unsigned int) max_tasks = { 0 };
+	struct map asked = { 0 };
+
+	for (int i = 0; i < 2; i++) {
+		for_each(entry, &(i ? largest : here)->entries) {
+			unsigned int *max = item_for(&max_tasks,
+						     map_intern(&asked, all_but_tasks(entry)));
+
+			*max = MAX(*max, entry->point.tasks);
+		}
+	}
+	plan.entries = parse_plan(open_input(path)).entries;
+	for_each(entry, &plan.entries) {
+		const long index = map_find(&asked, all_but_tasks(entry));
+
+		if (index < 0 || entry->point.tasks > max_tasks.at[index])
+			reject("%s has been changed: this command does not ask for %.200s; use --new-plan",
+			       path, describe_entry(entry));
+	}
+	return plan;
+}
+
 /*
  * The same request gets the same plan, though the next kernel may see other CPUs.
  * Two requests are the same if they give the same plan for one imaginary machine.
@@ -67,13 +104,15 @@ struct plan replay_or_make_plan(const struct request *request, const struct cpu_
 	const struct plan plan = make_plan(request, machine);
 	const struct plan reference = make_plan(request, &(struct cpu_counts){ 9973, 9967, 4999 });
 	const char *path = format("%s/.plans/%s.csv", results, hash_text(plan_rows(&reference)));
-	const char *saved = fresh ? NULL : read_file(path);
 
-	if (saved && !same(saved, plan_text(&plan)))
-		say("Replaying the plan of the earlier run, %s; --new-plan would fit it to the CPUs seen now.",
-		    path);
-	if (saved)
-		return parse_plan(open_input(path));
+	if (!fresh && exists(path)) {
+		const struct plan saved = replay(path, &plan, &reference);
+
+		if (!same(plan_rows(&saved), plan_rows(&plan)))
+			say("Replaying the plan of the earlier run, %s; --new-plan would fit it to the CPUs seen now.",
+			    path);
+		return saved;
+	}
 	if (save) {
 		require_writable_folder(folder_of(path));
 		write_text(path, plan_text(&plan));

@@ -64,13 +64,27 @@ struct plan replay_or_make_plan(const struct request *request, const struct cpu_
 void store_append(const char *folder, enum stored_file file, const char *text);
 void store_trial(const char *folder, const char *samples, const char *trial);
 void store_repair(const char *folder);
-void store_emulator_crash(const char *folder, unsigned int number); /* drops all but its console */
+int store_console(const char *folder); /* an empty log, open for writing */
+void store_emulator_crash(const char *folder, unsigned int number); /* keeps the console aside */
+void store_discard(const char *folder);				    /* its rows */
 bool is_boot_folder(const char *folder);
 
 /* labels.c */
 struct strings boot_folders(const char *label_folder);
 /* The `max` labels that were measured last, in the order of their first runs. */
 struct strings label_folders(const char *results_folder, size_t max);
+
+/* boots.c: only different boots of one kernel are replicates */
+struct stored_boot {
+	const char *folder, *name; /* two runs in one boot have one name */
+	struct facts facts;
+};
+
+DEFINE_LIST(stored_boots, struct stored_boot);
+
+struct stored_boots distinct_boots(struct dataset *data,
+				   struct strings folders); /* notes the rest */
+void note_equal_files(struct dataset *data, struct strings paths);
 
 /* load.c.  Files that are not ours go to `import`. */
 typedef void importer(struct dataset *data, const char *path, const char *boot, bool one_boot);

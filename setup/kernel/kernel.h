@@ -5,6 +5,8 @@
 
 #include "util/util.h"
 
+#define NO_INITRD "none" /* as --initrd's file: the kernel mounts its root by itself */
+
 struct kernel {
 	const char *label;
 	const char *image; /* a file here; on a host, also a release installed there */

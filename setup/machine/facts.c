@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The facts about a boot that a reader needs, and that explain a difference between two. */
+#include <elf.h>
 #include <mntent.h>
 #include <pwd.h>
 #include <sys/utsname.h>
@@ -120,14 +121,33 @@ static const char *fragmentation(void)
 /* Without the words that the boot loader adds, which vary for the same kernel. */
 static const char *kernel_identity(const struct facts *facts)
 {
-	const unsigned long long build_id = hash_file("/sys/kernel/notes") ?: hash_bytes("", 0);
+	const unsigned long long notes = hash_file("/sys/kernel/notes") ?: hash_bytes("", 0);
 	struct buf text = { 0 };
 
-	buf_printf(&text, "%s %llx", fact(facts, "version"), build_id);
+	buf_printf(&text, "%s %llx", fact(facts, "version"), notes);
 	for_each_in(word, split(fact(facts, "cmdline"), " "))
 		if (!starts_with(*word, "BOOT_IMAGE=") && !starts_with(*word, "initrd="))
 			buf_item(&text, " ", *word);
 	return hash_text(text.text);
+}
+
+static const char *build_id(void)
+{
+	struct buf notes = { 0 }, id = { 0 };
+	Elf64_Nhdr note;
+
+	read_bytes("/sys/kernel/notes", &notes);
+	for (size_t at = 0; at + sizeof(note) <= notes.len; at += roundup(note.n_descsz, 4)) {
+		const char *name = notes.text + at + sizeof(note);
+
+		memcpy(&note, notes.text + at, sizeof(note));
+		at += sizeof(note) + roundup(note.n_namesz, 4);
+		for (size_t i = at; note.n_type == NT_GNU_BUILD_ID && same(name, "GNU") &&
+				    i < MIN(at + note.n_descsz, notes.len);
+		     i++)
+			buf_printf(&id, "%02x", (unsigned char)notes.text[i]);
+	}
+	return id.text;
 }
 
 static const char *vmstat_names(void)
@@ -163,6 +183,7 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 		add_fact(&facts, files[i].key, read_line(files[i].value));
 	add_fact(&facts, "clocksource", clock_source());
 	add_fact(&facts, "kernel_id", kernel_identity(&facts));
+	add_fact(&facts, "build_id", build_id());
 	add_fact(&facts, "boot_id", boot_id());
 	add_fact(&facts, "hostname", xstrdup(system.nodename));
 	add_fact(&facts, "user", getenv("SUDO_USER") ?: (user ? xstrdup(user->pw_name) : NULL));

@@ -53,6 +53,11 @@ const char *read_setting(const char *path, enum change_kind kind)
 	if (text && kind == CHANGE_POOL)
 		return format("%ld", read_number(path) - read_number(format("%s/surplus_hugepages",
 									    folder_of(path))));
+	/* A plain "online" lets the kernel choose the zone, and it may choose another. */
+	if (text && kind == CHANGE_BLOCK && same(text, "online"))
+		return same(read_line(format("%s/valid_zones", folder_of(path))) ?: "", "Movable") ?
+			       "online_movable" :
+			       "online_kernel";
 	return chosen ? text_before(chosen, "]") : text;
 }
 
@@ -158,6 +163,9 @@ static bool undo(const struct change *change, bool verbose)
 		    change->path, now, change->old, change->new);
 		return true;
 	}
+	if (change->kind == CHANGE_BLOCK && starts_with(now, "online") &&
+	    starts_with(change->old, "online"))
+		privileged_write(change->path, "offline", false);
 	if (!privileged_write(change->path, change->old, false))
 		return false;
 	if (verbose)

@@ -8,6 +8,24 @@
 #define OWN_MAPPINGS 1024
 #define USABLE_SHARE 0.9
 
+/* Unpinned tasks take huge pages where they run, and may not use every node that has some. */
+static size_t unpinned_pool_bytes(const struct demand *d, const struct topology *topology, int node)
+{
+	const size_t pages = howmany(d->touched_bytes, d->point.huge_size);
+	size_t before = 0, here = 0;
+
+	/* A workload that needs several nodes chooses among them itself. */
+	if (d->needs.nodes > 1)
+		return node < 0 ? 0 : howmany(pages, topology->nodes.n) * d->point.huge_size;
+	for_each(cpu, &topology->cpus) {
+		before += cpu->node < node;
+		here += cpu->node == node;
+	}
+	return (howmany(pages * (before + here), topology->cpus.n) -
+		howmany(pages * before, topology->cpus.n)) *
+	       d->point.huge_size;
+}
+
 /* The bytes that the point touches on a node.  Node -1 gets those that may go anywhere. */
 static size_t bytes_on_node(const struct demand *d, const struct topology *topology, int node)
 {
@@ -15,8 +33,11 @@ static size_t bytes_on_node(const struct demand *d, const struct topology *topol
 	const size_t page = d->point.pages == PAGES_HUGETLB ? d->point.huge_size : base_page;
 	double bytes = places[0].node == node ? d->needs.shared : 0;
 
-	if (topology->nodes.n == 1 && !exists("/sys/devices/system/node/node1"))
+	if (same(read_line("/sys/devices/system/node/has_memory") ?: "0", "0"))
 		return node < 0 ? d->touched_bytes : 0;
+	if (d->point.pages == PAGES_HUGETLB && d->point.numa == NUMA_LOCAL &&
+	    d->point.pin == PIN_NONE)
+		return unpinned_pool_bytes(d, topology, node);
 	/* Each task's interleaving may start on this node. */
 	if (d->point.numa == NUMA_INTERLEAVE)
 		return node < 0 ? 0 : d->touched_bytes / topology->nodes.n + d->point.tasks * page;

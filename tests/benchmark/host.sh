@@ -35,7 +35,7 @@ rows() {
 
 # A folder of results goes through the strict reader, and a lone file through the importer.
 compare_speed() {
-	local count boot side time
+	local count boot side
 	for count in 1000000 10000000; do
 		rows $((count / 2)) >rows.csv
 		for ((boot = 0; boot < count / 2 / 50000; boot++)); do mkdir -p "stored/b$boot"; done
@@ -43,17 +43,40 @@ compare_speed() {
 			$1 != boot { close(file); boot = $1; file = "stored/" boot "/samples.csv"; print header >file }
 			{ print >file }' rows.csv
 		for side in stored rows.csv; do
-			time=$(command time -f '%e s, %M KiB' "$FAULTLINE" compare $side $side 2>&1 >/dev/null)
-			figure "compare on $count rows: $side" "$time" "$((count / 1000000)) s, $((count * 150 / 1000000)) MB"
+			figure "compare on $count rows: $side" "$(cost compare $side $side)" "$((count / 1000000)) s, $((count * 150 / 1000000)) MB"
 		done
 	done
 	rm -r stored rows.csv
 }
 
+# Usage: cost COMMAND...
+cost() {
+	{ command time -f '%e s, %M KiB' "$FAULTLINE" "$@" 2>&1 >/dev/null || true; } | tail -1
+}
+
+# Each size, and ten times it: the second figure should be at most ten times the first.
+compare_growth() {
+	local count
+	for count in 5000 50000; do
+		{ echo workload,metric,value,unit && seq -f 'w,metric%.0f,1.5,ms' $count; } >metrics.csv
+		figure "compare on $count metrics of one point" "$(cost compare metrics.csv metrics.csv)" ''
+		{ echo tasks,processes,threads && seq -f '%.0f,-1,1000' $count; } >failed.csv
+		figure "compare on $count rows with -1" "$(cost compare failed.csv failed.csv)" ''
+	done
+}
+
 report_speed() {
+	local count kernel
 	figure '--suite full' "$(seconds faultline run --suite full --out full --label a) s" '600 s or less'
 	cp -r full/a full/b
 	figure 'report for the full suite' "$(seconds faultline report full --out report) s" '5 s or less'
+	for count in 50 500; do
+		for ((kernel = 3; kernel <= count; kernel++)); do
+			[ -e full/k$kernel ] || cp -rl full/a full/k$kernel
+		done
+		figure "report on $count kernels" "$(cost report full --out report$count)" ''
+		rm -r report$count
+	done
 }
 
 # Two whole seconds of its output, after a first one of warm-up.
@@ -88,5 +111,5 @@ beside_will_it_scale() {
 	figure 'Their wall time per sweep point' "$(seconds "$WILL_IT_SCALE/page_fault1_processes" -t 1 -s 5) s" ''
 }
 
-[ $# != 0 ] || set -- fixed_cost point_time compare_speed report_speed ${WILL_IT_SCALE:+beside_will_it_scale}
+[ $# != 0 ] || set -- fixed_cost point_time compare_speed compare_growth report_speed ${WILL_IT_SCALE:+beside_will_it_scale}
 for part; do "$part"; done

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Whether two boots were of one kernel, from their facts.  Older results have fewer of them. */
+#include "harness/model/model.h"
+
+static bool differ_in(const struct facts *a, const struct facts *b, const char *key)
+{
+	return *fact(a, key) && *fact(b, key) && !same(fact(a, key), fact(b, key));
+}
+
+static bool agree_in(const struct facts *a, const struct facts *b, const char *key)
+{
+	return *fact(a, key) && same(fact(a, key), fact(b, key));
+}
+
+/* Without the words that the boot loader adds, which vary for the same kernel. */
+static bool same_options(const struct facts *a, const struct facts *b)
+{
+	struct buf options[2] = { 0 };
+
+	for (int i = 0; i < 2; i++)
+		for_each_in(word, split(fact(i ? b : a, "cmdline"), " "))
+			if (!starts_with(*word, "BOOT_IMAGE=") && !starts_with(*word, "initrd="))
+				buf_item(&options[i], " ", *word);
+	return !differ_in(a, b, "cmdline") || same(buf_text(&options[0]), buf_text(&options[1]));
+}
+
+/* Under one setup_id the user gave the same options, and only faultline's own have changed. */
+const char *kernel_difference(const struct facts *a, const struct facts *b)
+{
+	for_each_in(key, string_list("release", "version", "build_id"))
+		if (differ_in(a, b, *key))
+			return *key;
+	return same_options(a, b) || agree_in(a, b, "setup_id") ? NULL : "cmdline";
+}
+
+/* kernel_id covers all the kernel's notes, which before Linux 6.8 could vary with KASLR. */
+bool may_be_another_build(const struct facts *a, const struct facts *b)
+{
+	return differ_in(a, b, "kernel_id") && !agree_in(a, b, "build_id") && same_options(a, b);
+}

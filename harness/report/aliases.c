@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The names and paths that results are known to hold, and what stands for each. */
+#include "harness/report/report.h"
+
+const char *alias_for(struct aliases *aliases, const char *kind, const char *text)
+{
+	return format("%s%zu", kind,
+		      in_pool(aliases->pool, map_intern(&aliases->hidden, text)) + 1);
+}
+
+static void add_name(struct aliases *aliases, const char *name, const char *kind)
+{
+	/* These identify nobody, and also occur as in root=/dev/sda. */
+	if (*name && !same(name, "root") && !same(name, "(none)") && !*fact(&aliases->names, name))
+		with_pool(aliases->pool)
+			add_fact(&aliases->names, xstrdup(name), alias_for(aliases, kind, name));
+}
+
+static void add_login(struct aliases *aliases, const char *login)
+{
+	const char *at = strchr(login, '@'), *host = at ? at + 1 : login;
+
+	add_name(aliases, host, "host");
+	if (!is_address(host)) {
+		add_name(aliases,
+			 strchr(text_after(host, ".") ?: "", '.') ? text_after(host, ".") : "",
+			 "domain");
+		add_name(aliases, text_before(host, ".:"), "host");
+	}
+	if (at)
+		add_name(aliases, copy_text(login, at - login), "user");
+}
+
+/* A path that is relative or has a space looks like other text, so it has to be known. */
+static void add_path(struct aliases *aliases, const char *path)
+{
+	if (strchr(path, '/') && !is_public_path(path) && !direction_of(path) &&
+	    (*path != '/' || strpbrk(path, BETWEEN_WORDS)))
+		add_name(aliases, path, "/path");
+}
+
+static void add_paths_in(struct aliases *aliases, const char *command)
+{
+	const struct strings quoted = split(format(" %s", command), "'\"");
+
+	for (size_t i = 1; i < quoted.n; i += 2)
+		if (*quoted.at[i] == '/')
+			add_path(aliases, quoted.at[i]);
+	for_each_in(word, split(command, BETWEEN_WORDS))
+		add_path(aliases, *word);
+}
+
+/* Undoes shell_quote(), and parts "--option=value". */
+static struct strings words_of(const char *command_line)
+{
+	struct strings words = { 0 };
+
+	for (const char *at = command_line; *at; at += *at == ' ') {
+		struct buf word = { 0 };
+
+		for (bool quoted = false; *at && (quoted || *at != ' '); at++) {
+			const bool escaped = !quoted && *at == '\\' && at[1];
+
+			at += escaped;
+			quoted ^= *at == '\'' && !escaped;
+			buf_add(&word, at, *at != '\'' || escaped);
+		}
+		if (starts_with(buf_text(&word), "--") && strchr(word.text, '='))
+			strings_add_all(&words, text_before(word.text, "="),
+					text_after(word.text, "="));
+		else
+			strings_add(&words, buf_text(&word));
+	}
+	return words;
+}
+
+static void add_options(struct aliases *aliases, const char *command_line)
+{
+	const struct strings words = words_of(command_line);
+
+	for (size_t i = 1; i < words.n; i++) {
+		const char *option = words.at[i - 1], *value = words.at[i];
+
+		if (same(option, "--dir") || same(option, "--out") || same(option, "--report"))
+			add_path(aliases, value);
+		else if (same(option, "--kernel") || same(option, "--initrd"))
+			add_path(aliases, text_after(value, "=") ?: "");
+		else if (same(option, "--exec") || same(option, "--set") ||
+			 same(option, "--boot-command"))
+			add_paths_in(aliases, value);
+		else if (same(option, "--host"))
+			add_login(aliases, value);
+	}
+}
+
+/* Any word of --ssh may be a host, a user or a key, and none helps to repeat the test. */
+const char *without_ssh_options(const char *command_line)
+{
+	const struct strings words = words_of(command_line);
+	struct buf line = { 0 };
+
+	if (strings_find(words, "--ssh") < 0)
+		return command_line;
+	for (size_t i = 0; i < words.n; i++)
+		buf_item(&line, " ",
+			 i && same(words.at[i - 1], "--ssh") ? "ssh" : shell_quote(words.at[i]));
+	return line.text;
+}
+
+static int longest_first(const void *a, const void *b)
+{
+	return CMP(strlen(((const struct fact *)b)->key), strlen(((const struct fact *)a)->key));
+}
+
+static void add_fact_names(struct aliases *aliases, const struct fact *item)
+{
+	if (same(item->key, "host") || same(item->key, "hostname"))
+		add_login(aliases, replace_all(item->value, "ssh://", ""));
+	else if (same(item->key, "user") || same(item->key, "driven_by"))
+		add_name(aliases, item->value, "user");
+	else if (same(item->key, "folder"))
+		add_path(aliases, item->value);
+	else if (same(item->key, "command"))
+		add_options(aliases, item->value);
+}
+
+struct aliases *make_aliases(const struct datasets *sides)
+{
+	struct aliases *aliases = xalloc(sizeof(*aliases));
+
+	aliases->pool = pool_new();
+	for_each(side, sides) {
+		for_each(boot, &(*side)->boots)
+			for_each(item, &boot->facts)
+				add_fact_names(aliases, item);
+		for_each(record, &(*side)->records)
+			if (record->tool || command_of(&record->key))
+				add_paths_in(aliases,
+					     command_of(&record->key) ?: record->key.params);
+	}
+	sort_list(&aliases->names, longest_first);
+	return aliases;
+}
+
+/* In a scrollback, the prompt says who and where. */
+void add_prompt_names(struct aliases *aliases, const char *text)
+{
+	for (const char *at = text; (at = strchr(at, '@')); at++) {
+		const char *start = at;
+
+		while (start > text && at - start < LOGIN_NAME_MAX &&
+		       !strchr(BETWEEN_WORDS, start[-1]))
+			start--;
+		if (start == text || strchr("[\n", start[-1]))
+			add_login(aliases, text_before(start, BETWEEN_WORDS ":$#%~"));
+	}
+}

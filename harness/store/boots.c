@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A label's folders count as replicates only if they are different boots of one kernel. */
+#include "harness/store/store.h"
+
+static void check_kernel(struct dataset *data, const struct stored_boot *first,
+			 const struct stored_boot *boot)
+{
+	const char *key = kernel_difference(&first->facts, &boot->facts);
+
+	if (key)
+		reject("%s holds boots of two kernels, which must not be pooled: %s has the %s '%.300s', and %s has '%.300s'; move each kernel's boots into a folder of its own",
+		       data->path, base_name(first->folder), key, fact(&first->facts, key),
+		       base_name(boot->folder), fact(&boot->facts, key));
+	if (may_be_another_build(&first->facts, &boot->facts))
+		add_note(data, "boots %s and %s may be of two kernels: their kernel_id differs",
+			 base_name(first->folder), base_name(boot->folder));
+}
+
+static off_t samples_size(const struct stored_boot *boot)
+{
+	struct stat info;
+
+	return stat(stored_path(boot->folder, SAMPLES_FILE), &info) ? 0 : info.st_size;
+}
+
+/* The copy may have been made before its original was finished. */
+static bool is_copy(const struct stored_boot *a, const struct stored_boot *b)
+{
+	if (!samples_size(a) || !samples_size(b))
+		return true;
+
+	struct input x = open_input(stored_path(a->folder, SAMPLES_FILE)),
+		     y = open_input(stored_path(b->folder, SAMPLES_FILE));
+	const bool equal = !memcmp(x.text, y.text, MIN(x.end - x.text, y.end - y.text));
+
+	close_input(&x);
+	close_input(&y);
+	return equal;
+}
+
+/* Returns whether the later one is to be loaded as well. */
+static bool keep_both(struct dataset *data, struct stored_boot *earlier, struct stored_boot *later)
+{
+	const char *names = format("%s and %s", base_name(earlier->folder),
+				   base_name(later->folder));
+
+	if (!same(fact(&earlier->facts, "started"), fact(&later->facts, "started"))) {
+		add_note(data, "%s are two runs in the same boot, and count as one boot", names);
+		later->name = earlier->name;
+		return true;
+	}
+	if (!is_copy(earlier, later)) {
+		add_note(
+			data,
+			"%s have the same boot id, but other values; if one is an edited copy, remove it",
+			names);
+		return true;
+	}
+	add_note(data, "%s are copies of one boot, which counts once", names);
+	if (samples_size(later) > samples_size(earlier))
+		*earlier = *later;
+	return false;
+}
+
+struct stored_boots distinct_boots(struct dataset *data, struct strings folders)
+{
+	struct stored_boots boots = { 0 };
+	struct strings without_id = { 0 };
+	LIST(size_t) with_id = { 0 };
+	struct map ids = { 0 };
+	size_t known = SIZE_MAX; /* the first that says which kernel it was */
+
+	for_each(folder, &folders) {
+		struct stored_boot boot = { *folder, base_name(*folder), read_facts(*folder) };
+		const char *id = fact(&boot.facts, "boot_id");
+
+		if (known < boots.n)
+			check_kernel(data, &boots.at[known], &boot);
+		if (!*id) {
+			strings_add(&without_id, stored_path(*folder, SAMPLES_FILE));
+		} else {
+			/* Guests that count instructions draw the same id in every boot. */
+			const size_t index =
+				map_intern(&ids, format("%s %s", id,
+							*fact(&boot.facts, "engine") ?
+								fact(&boot.facts, "started") :
+								""));
+
+			if (index >= with_id.n)
+				*push(&with_id) = boots.n;
+			else if (!keep_both(data, &boots.at[with_id.at[index]], &boot))
+				continue;
+		}
+		if (known == SIZE_MAX && *fact(&boot.facts, "release"))
+			known = boots.n;
+		*push(&boots) = boot;
+	}
+	note_equal_files(data, without_id);
+	return boots;
+}
+
+/* Rounded results of two boots may well be equal, so these are only pointed out. */
+void note_equal_files(struct dataset *data, struct strings paths)
+{
+	LIST(struct strings) by_size = { 0 };
+	struct map sizes = { 0 };
+	struct stat info;
+
+	for_each(path, &paths)
+		if (!stat(*path, &info) && info.st_size)
+			strings_add(item_for(&by_size,
+					     map_intern(&sizes,
+							format("%lld", (long long)info.st_size))),
+				    *path);
+	for_each(alike, &by_size) {
+		struct strings first = { 0 };
+		struct map hashes = { 0 };
+
+		for (size_t i = 0; alike->n > 1 && i < alike->n; i++) {
+			const char *name = alike->at[i] + strlen(data->path) + 1;
+			const size_t index = map_intern(
+				&hashes,
+				format("%llx", (unsigned long long)hash_file(alike->at[i])));
+
+			if (index >= first.n)
+				strings_add(&first, name);
+			else
+				add_note(
+					data,
+					"%s and %s are identical, yet count as two boots; if one is a copy, remove it",
+					first.at[index], name);
+		}
+	}
+}
