@@ -248,15 +248,24 @@ char *file_name_for(const char *text)
 }
 
 /* FNV-1a, with a last mix so that every bit depends on the final bytes. */
-uint64_t hash_bytes(const void *data, size_t len)
+uint64_t hash_more(uint64_t hash, const void *data, size_t len)
 {
 	const unsigned char *bytes = data;
-	uint64_t hash = 0xcbf29ce484222325;
 
 	for (size_t i = 0; i < len; i++)
 		hash = (hash ^ bytes[i]) * 0x100000001b3;
+	return hash;
+}
+
+uint64_t hash_end(uint64_t hash)
+{
 	hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
 	return hash ^ hash >> 32;
+}
+
+uint64_t hash_bytes(const void *data, size_t len)
+{
+	return hash_end(hash_more(HASH_START, data, len));
 }
 
 const char *hash_text(const char *text)

@@ -56,6 +56,15 @@ void pool_leave(struct pool *const *outer);
 		expression;                                         \
 	})
 
+/* Frees all that the statement allocates.  It may add to a buffer or list that is not empty. */
+#define with_temporaries(statement)                         \
+	do {                                                \
+		struct pool *const temporary_ = pool_new(); \
+                                                            \
+		in_pool(temporary_, statement);             \
+		pool_clear(temporary_);                     \
+	} while (0)
+
 void *xalloc(size_t size) __attribute__((returns_nonnull));		 /* zeroed */
 void *xrealloc(void *old, size_t size) __attribute__((returns_nonnull)); /* keeps its owner */
 void xfree(void *memory);
@@ -146,6 +155,9 @@ const char *shell_quote(const char *text);
 char *printable(const char *text); /* valid UTF-8 on one line, without control characters */
 const char *shortened(const char *text, size_t width);
 char *file_name_for(const char *text);
+#define HASH_START 0xcbf29ce484222325
+uint64_t hash_more(uint64_t hash, const void *data, size_t len);
+uint64_t hash_end(uint64_t hash);
 uint64_t hash_bytes(const void *data, size_t len);
 const char *hash_text(const char *text);
 

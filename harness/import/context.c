@@ -92,6 +92,7 @@ void add_context(struct context *context, const char *line)
 	char start[256];
 
 	snprintf(start, sizeof(start), "%s", command ?: line);
+	passage->remark = *line == '#' && !contains_any(line, "/", "cat ", ".csv");
 	if (command) {
 		context->command =
 			join(split(command + (starts_with(command, "time ") ? strlen("time ") : 0),

@@ -48,7 +48,8 @@ bool is_decoration(const char *line);		    /* a rule, a fence or an ellipsis */
 /* context.c: the text between results, which may be all that tells them apart */
 struct passage {
 	struct strings lines; /* with N for the numbers that differ between repeats */
-	bool loops;	      /* its command passes a loop's variable on */
+	bool remark; /* it ends in a line with #, which does not look like root's command */
+	bool loops;  /* its command passes a loop's variable on */
 };
 
 struct context {

@@ -47,6 +47,34 @@ static const char *skip_escape(const char *at)
 	return end + (*end && *end != '\n');
 }
 
+static void drop_escapes(struct buf *text)
+{
+	char *to = text->text;
+
+	for (const char *at = text->text, *end = at + text->len; at < end;) {
+		if (*at == '\033')
+			at = skip_escape(at);
+		else
+			*to++ = *at++;
+	}
+	text->len = to - text->text;
+	*to = '\0';
+}
+
+static struct quote_depths drop_quote_marks(struct buf *text)
+{
+	struct quote_depths depths = { 0 };
+	char *to = text->text;
+
+	for (const char *at = text->text, *end = at + text->len; at < end;) {
+		at = skip_quote_marks(at, push(&depths));
+		for (bool ended = false; at < end && !ended; *to++ = *at++)
+			ended = *at == '\n' || (*at == '\r' && at[1] != '\n');
+	}
+	text->len = to - text->text;
+	return depths;
+}
+
 struct quote_depths clean_paste(struct input *input)
 {
 	struct quote_depths depths = { 0 };
@@ -64,22 +92,10 @@ struct quote_depths clean_paste(struct input *input)
 	if (encoded)
 		decode_quoted_printable(&text);
 
-	char *to = text.text;
-	bool line_start = true;
-
-	for (const char *at = text.text, *end = at + text.len; at < end;) {
-		if (line_start) {
-			at = skip_quote_marks(at, push(&depths));
-			line_start = false;
-		} else if (*at == '\033') {
-			at = skip_escape(at);
-		} else {
-			line_start = *at == '\n' || (*at == '\r' && at[1] != '\n');
-			*to++ = *at++;
-		}
-	}
+	drop_escapes(&text);
+	depths = drop_quote_marks(&text);
 	input->text = text.text;
-	input->end = to;
+	input->end = text.text + text.len;
 	return depths;
 }
 

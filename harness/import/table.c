@@ -136,38 +136,47 @@ static const char *implied_metric(const struct csv *csv, const char *unit)
 struct part {
 	size_t passage;
 	const char *title; /* NULL before the first row */
-	bool is_first;
+	bool is_first, under_remark;
 	struct map values; /* that it has given, unless it is the first */
 };
 
 static void follow_title(struct part *part, const struct context *context)
 {
-	const struct strings lines = context->passages.n ?
-					     context->passages.at[context->passages.n - 1]->lines :
-					     (struct strings){ 0 };
-	const char *title = lines.n ? lines.at[lines.n - 1] : "";
+	const struct passage *passage = context->passages.n ?
+						context->passages.at[context->passages.n - 1] :
+						NULL;
+	const char *title = passage ? passage->lines.at[passage->lines.n - 1] : "";
 
 	part->passage = context->passages.n;
 	if (!part->title || !same(title, part->title))
-		*part = (struct part){ part->passage, xstrdup(title), .is_first = !part->title };
+		*part = (struct part){ part->passage,
+				       xstrdup(title),
+				       !part->title,
+				       passage && passage->remark,
+				       { .nr_slots = 0 } };
 }
 
 /* `cat old.csv` and `cat new.csv` in one scrollback must not become repeats. */
-static void refuse_pooling(struct part *part, const struct csv *csv, const struct dataset *data,
+static void refuse_pooling(struct part *part, const struct csv *csv, struct dataset *data,
 			   size_t record, size_t boot, const char *metric)
 {
 	const size_t known = part->values.keys.n;
+	bool repeated = false;
 	const struct series *series = find_series(data, &data->records.at[record], metric);
 
 	if (map_intern(&part->values,
 		       format("%s %zu %zu %s", data->kernel ?: "", record, boot, metric)) < known)
 		return;
 	for (size_t i = 0; series && i < series->values.n; i++)
-		if (series->values.at[i].boot == boot)
-			csv_fail(
-				csv,
-				"this table, under '%.60s', repeats a point of an earlier one, and may be of something else; give each its own file, or add a column kernel or boot",
-				part->title);
+		repeated |= series->values.at[i].boot == boot;
+	if (repeated && part->under_remark)
+		add_note(data, "the rows under '# %.60s' are taken as repeats of earlier ones",
+			 part->title);
+	else if (repeated)
+		csv_fail(
+			csv,
+			"this table, under '%.60s', repeats a point of an earlier one, and may be of something else; give each its own file, or add a column kernel or boot",
+			part->title);
 }
 
 static size_t boot_of_row(const struct import *in, struct dataset *data, const struct csv *csv,

@@ -53,6 +53,18 @@ struct strings common_settings(const struct dataset *data, const struct point_ke
 	return index < 0 ? (struct strings){ 0 } : data->common_settings.at[index];
 }
 
+static const char *shared_text(struct dataset *data, const char *text)
+{
+	const size_t index = map_intern(&data->texts, text);
+
+	return data->texts.keys.at[index];
+}
+
+static const char *key_text(struct dataset *data, const char *text)
+{
+	return shared_text(data, in_pool(data->scratch, printable(text)));
+}
+
 static size_t intern_record(struct dataset *data, const struct point_key *key)
 {
 	data->scratch = data->scratch ?: pool_new();
@@ -63,9 +75,10 @@ static size_t intern_record(struct dataset *data, const struct point_key *key)
 	if (index < data->records.n)
 		return index;
 	*push(&data->records) = (struct record){
-		.key = { printable(key->workload), printable(key->mode), printable(key->numa),
-			 printable(key->pin), printable(key->pages), printable(key->params),
-			 key->tasks, key->size },
+		.key = { key_text(data, key->workload), key_text(data, key->mode),
+			 key_text(data, key->numa), key_text(data, key->pin),
+			 key_text(data, key->pages), key_text(data, key->params), key->tasks,
+			 key->size },
 		.id = data->record_ids.keys.at[index],
 	};
 	note_workload(data, &data->records.at[index].key);
@@ -105,8 +118,8 @@ bool add_value(struct dataset *data, size_t record, size_t boot, struct metric m
 					series_key(&data->key, record, metric.name));
 
 	if (index == data->series.n) {
-		*push(&data->series) = (struct series){ .metric = xstrdup(metric.name),
-							.unit = xstrdup(metric.unit),
+		*push(&data->series) = (struct series){ .metric = shared_text(data, metric.name),
+							.unit = shared_text(data, metric.unit),
 							.step = metric.step };
 		*push(&data->records.at[record].series) = index;
 	}

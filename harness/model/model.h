@@ -231,6 +231,7 @@ struct dataset {
 	bool sequential;		      /* the boots stopped when the verdicts were clear */
 	LIST(struct strings) common_settings; /* of all the points of each workload */
 	struct map boot_names, workload_names, record_ids, series_keys;
+	struct map texts; /* that many records or series have */
 	struct map raw_keys;
 	LIST(size_t) raw_records; /* the record of each raw key */
 	struct buf key;

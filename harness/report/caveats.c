@@ -153,8 +153,9 @@ struct strings all_caveats(const struct comparison *comparison)
 	struct map caveats = { 0 };
 
 	for_each(pair, &comparison->pairs) {
-		for_each_in(caveat, pair_caveats(pair, true))
+		for_each_in(caveat, in_pool(comparison->scratch, pair_caveats(pair, true)))
 			map_intern(&caveats, *caveat);
+		pool_clear(comparison->scratch);
 		if (*provisional_caveat(pair))
 			map_intern(&caveats, provisional_caveat(pair));
 	}

@@ -90,6 +90,22 @@ static const char *config_of(const struct dataset *data)
 										  NULL;
 }
 
+static void add_config_difference(struct strings *list, const struct pair *pair)
+{
+	struct pool *configs = pool_new();
+	struct strings found = { 0 };
+
+	with_pool(configs) {
+		const char *base = config_of(pair->base), *other = config_of(pair->other);
+
+		if (base && other && !same(base, other))
+			add_list_difference(&found, "config", base, other, "\n");
+	}
+	for_each(line, &found)
+		strings_add(list, xstrdup(*line));
+	pool_clear(configs);
+}
+
 static double state_of(const struct dataset *data, const char *key)
 {
 	const char *text = replace_all(dataset_fact(data, key), " ", "");
@@ -150,8 +166,7 @@ struct strings list_differences(const struct pair *pair)
 	add_mixtures(&list, other);
 	add_list_difference(&list, "command line", dataset_fact(base, "cmdline"),
 			    dataset_fact(other, "cmdline"), " ");
-	if (config_of(base) && config_of(other))
-		add_list_difference(&list, "config", config_of(base), config_of(other), "\n");
+	add_config_difference(&list, pair);
 	add_list_difference(&list, "mitigations", format(" %s ", dataset_fact(base, "mitigations")),
 			    format(" %s ", dataset_fact(other, "mitigations")), "|");
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)

@@ -54,7 +54,7 @@ static void add_pair(struct buf *out, const struct report *report, const struct 
 		   "<table>\n<tr><th>Point<th>%s<th>%s<th>Change<th>95%% interval<th>Verdict\n",
 		   escaped(pair->base->label), escaped(pair->other->label));
 	for_each(cell, &pair->cells)
-		with_scratch(report, add_row(out, cell));
+		add_row(out, cell);
 	buf_printf(out, "</table>\n<p><small>%s</small>\n",
 		   escaped(method_text(&report->comparison, pair)));
 }
@@ -69,10 +69,10 @@ const char *compose_page(const struct report *report, const char *mail)
 		   escaped(lead_sentence(report)), escaped(onset_sentence(report)));
 	add_picture(&out, report, report->plots.at);
 	for_each(pair, &report->comparison.pairs)
-		add_pair(&out, report, pair);
+		with_temporaries(add_pair(&out, report, pair));
 	buf_printf(&out, "<h2>Plots</h2>\n<div class=\"plots\">\n");
 	for (size_t i = 1; i < report->plots.n; i++)
-		with_scratch(report, add_picture(&out, report, &report->plots.at[i]));
+		with_temporaries(add_picture(&out, report, &report->plots.at[i]));
 	buf_printf(&out, "</div>\n<h2>The mail</h2>\n<pre>%s</pre>\n", escaped(mail));
 	if (report->reproducer)
 		buf_printf(&out, "<h2>reproducer.c</h2>\n<pre>%s</pre>\n",

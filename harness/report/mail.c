@@ -92,6 +92,19 @@ static void add_findings(struct buf *out, const struct report *report)
 			   report->findings.n - MAX_LISTED);
 }
 
+static void add_pair(struct buf *out, const struct comparison *comparison, const struct pair *pair,
+		     bool in_full)
+{
+	buf_printf(out, "%s", pair == comparison->pairs.at ? "" : "\n");
+	add_wrappedf(out, "", "%s against %s%s%s.", pair->other->label, pair->base->label,
+		     *pair->host ? " on " : "", pair->host);
+	add_caveats(out, pair);
+	add_suspects(out, comparison, pair);
+	add_matrices(out, pair);
+	if (in_full)
+		add_table(out, pair);
+}
+
 static void add_results(struct buf *out, const struct report *report)
 {
 	const struct comparison *comparison = &report->comparison;
@@ -100,16 +113,8 @@ static void add_results(struct buf *out, const struct report *report)
 	add_heading(out, "Results");
 	if (!comparison->pairs.n)
 		add_values(out, comparison->sides.at[0]);
-	for_each(pair, &comparison->pairs) {
-		buf_printf(out, "%s", pair == comparison->pairs.at ? "" : "\n");
-		add_wrappedf(out, "", "%s against %s%s%s.", pair->other->label, pair->base->label,
-			     *pair->host ? " on " : "", pair->host);
-		add_caveats(out, pair);
-		add_suspects(out, comparison, pair);
-		add_matrices(out, pair);
-		if (in_full)
-			add_table(out, pair);
-	}
+	for_each(pair, &comparison->pairs)
+		with_temporaries(add_pair(out, comparison, pair, in_full));
 	if (!in_full)
 		add_paragraph(
 			out,

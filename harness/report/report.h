@@ -89,9 +89,6 @@ struct report {
 	struct strings files; /* that were written, within the folder */
 };
 
-/* For a step that leaves nothing but text in a buffer that it was given, and files. */
-#define with_scratch(report, step) (in_pool((report)->scratch, step), pool_clear((report)->scratch))
-
 /* report.c and tarball.c */
 const char *write_tarball(struct report *report); /* returns its name */
 void write_report(const struct datasets *sides, const struct report_options *options,

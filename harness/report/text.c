@@ -121,6 +121,17 @@ void add_values(struct buf *out, const struct dataset *data)
 	}
 }
 
+static void add_pair(struct buf *out, const struct comparison *comparison, const struct pair *pair)
+{
+	add_wrapped(out, "Host:  ", pair->host);
+	add_wrapped(out, "Base:  ", side_title(pair->base));
+	add_wrapped(out, "Other: ", side_title(pair->other));
+	add_caveats(out, pair);
+	add_suspects(out, comparison, pair);
+	add_table(out, pair);
+	add_findings(out, comparison, pair);
+}
+
 const char *comparison_as_text(const struct comparison *comparison)
 {
 	struct buf out = { 0 };
@@ -132,13 +143,7 @@ const char *comparison_as_text(const struct comparison *comparison)
 
 	for_each(pair, &comparison->pairs) {
 		buf_printf(&out, "%s", out.len ? "\n\n" : "");
-		add_wrapped(&out, "Host:  ", pair->host);
-		add_wrapped(&out, "Base:  ", side_title(pair->base));
-		add_wrapped(&out, "Other: ", side_title(pair->other));
-		add_caveats(&out, pair);
-		add_suspects(&out, comparison, pair);
-		add_table(&out, pair);
-		add_findings(&out, comparison, pair);
+		with_temporaries(add_pair(&out, comparison, pair));
 	}
 	return buf_text(&out);
 }

@@ -3,6 +3,10 @@
 #include "harness/stats/stats.h"
 
 #define TINY 1e-300
+#define CACHE_SETS 8192
+#define CACHE_WAYS                                                                    \
+	4 /* with one, two keys that every cell needs could evict each other for ever \
+	   */
 
 /* The regularised incomplete beta function, by its continued fraction (DLMF 8.17.22). */
 static double incomplete_beta(double x, double a, double b)
@@ -40,13 +44,15 @@ double t_critical(double tails, double df)
 {
 	static struct cached {
 		double key[2], t;
-	} cache[8192];
+	} cache[CACHE_SETS + CACHE_WAYS];
 	const double key[2] = { tails, df };
-	struct cached *cached = &cache[hash_bytes(key, sizeof(key)) % ARRAY_SIZE(cache)];
+	struct cached *cached = &cache[hash_bytes(key, sizeof(key)) % CACHE_SETS];
 	double low = 1e-9, high = 1e18;
 
-	if (cached->key[0] == tails && cached->key[1] == df)
-		return cached->t;
+	for (int way = 0; way < CACHE_WAYS; way++)
+		if (cached[way].key[0] == tails && cached[way].key[1] == df)
+			return cached[way].t;
+	memmove(cached + 1, cached, (CACHE_WAYS - 1) * sizeof(*cached));
 	while (high > low * (1 + 1e-10)) {
 		const double middle = sqrt(low * high);
 

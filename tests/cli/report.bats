@@ -125,18 +125,34 @@ fits_a_mail() {
 	fails grep -rE '(^|,)"?=' --include='*.csv' .
 }
 
-@test "--anonymize leaves out host, user and disk names everywhere" {
+@test "--anonymize leaves out hosts, users, domains, addresses and paths everywhere" {
 	cp -r "$good" "$bad" .
 	sed -i 's/^hostname,[^,]*/hostname,db7.corp.example/; s/(lab@lab)/(alice@builder9)/; s|console=ttyS0|root=UUID=0badf00d-1111-2222-3333-444455556666 resume=/dev/sdz9|' ./*/*/boot.csv
-	for file in ./*/*/boot.csv; do printf 'user,alice,1\nfolder,/home/alice/db7,1\n' >>"$file"; done
-	echo '[ 1.0] alice on db7' >bad/boot-1/kernel.log
+	sed -i "s|^command,.*|command,faultline ab --ssh 'ssh -J gateway5 -i keyfile3' --kernel good=trees/projectx/bzImage --dir '/srv/Big Client' --exec /opt/vendor8/run hugetlb_fork,1|" ./*/*/boot.csv
+	for file in ./*/*/boot.csv; do printf '%s,1\n' user,alice folder,/home/alice/db7 program./opt/vendor8/run,ab >>"$file"; done
+	printf '[ 1.0] %s\n' 'alice on db7' 'nfs: server files.acme.de not responding' 'eth0: 52:54:00:ab:cd:ef, 192.0.2.77:2049, 2001:db8::77/64.' \
+		'WARNING: at /build/customer4/linux/mm/hugetlb.c:123 f.part.0+0x1/0x2' 'fetching https://intranet6/x' >bad/boot-1/kernel.log
+	private='db7|corp\.example|alice|builder9|0badf00d|sdz9|gateway5|keyfile3|projectx|Client|vendor8|acme|ab:cd:ef|192\.0\.2|db8|customer4|intranet6'
 	faultline report good bad --out open
-	grep -q db7 open/report.txt
+	[ "$(grep -rIhoE "$private" open/data | sort -u | wc -l)" = "$(tr '|' '\n' <<<"$private" | wc -l)" ]
 	faultline report good bad --out r --anonymize
 	tar -xf r/report.tar.gz -C r
-	fails grep -rE '\b(db7|corp\.example|alice|builder9|0badf00d|sdz9)\b' r
+	rm r/{,report/}index.html # whose pictures hold any short text, in base64
+	fails grep -rIE "\b($private)\b" r
 	grep -q REGRESSION r/report.txt
+	grep -q 'at mm/hugetlb.c:123 f.part.0+0x1/0x2' r/data/bad/boot-1/kernel.log
+	cmp "$bad/boot-1/samples.csv" r/data/bad/boot-1/samples.csv
 	[ "$(grep -h ^boot_id r/data/*/*/boot.csv | sort -u | wc -l)" = 12 ]
+}
+
+@test "--anonymize covers pasted files, in UTF-16 or through a pipe, and keeps their rows apart" {
+	printf '%s\n' '[carol@node12 ~]$ time /srv/apollo/a' 'real 1.00' '[carol@node12 ~]$ time /srv/apollo/b' 'real 1.00' '[carol@node12 ~]$ hostname' node12 >a.txt
+	sed '4s/1/3/' a.txt | iconv -t UTF-16 >b.txt
+	faultline report a.txt b.txt --out r --anonymize
+	[ "$(field verdict r/data/* | xargs)" = 'unresolved slower' ]
+	faultline report <(cat a.txt) <(cat b.txt) --out piped --anonymize
+	grep -q REGRESSION piped/report.txt
+	fails grep -aE 'carol|node12|apollo' {r,piped}/*.{txt,csv,gp,svg} r/data/*
 }
 
 @test "without gnuplot, everything but the pictures is written" {
