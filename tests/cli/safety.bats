@@ -221,3 +221,102 @@ in_group() {
 	says 'Read-only file system'
 	values results rate | within 1 1e12
 }
+
+@test "Ctrl-\\, and any other signal that would end it, leaves the pool as it was" {
+	for signal in QUIT USR1 ALRM XCPU RTMIN; do
+		start_long_run 60
+		kill -s $signal "$harness"
+		ends_with 3
+		[ "$(machine_state)" = "$before" ]
+	done
+}
+
+is_gone() {
+	! grep -q '^State:.[RS]' "/proc/$1/status"
+}
+
+@test "a daemon that a program starts ends with its trial, or with a killed harness" {
+	# shellcheck disable=SC2016
+	daemon='setsid sh -c "sleep 600 & echo \$! >>pids; wait" >/dev/null 2>&1 & until [ -s pids ]; do sleep 0.01; done'
+	for ending in true false; do
+		# The shell's tee is faultline's child too, and must live to pass on the last line.
+		bash -c 'exec "$@" 2> >(tee log)' - "$FAULTLINE" run --exec "$daemon; $ending" --time 0.001 --repeat 1 | cat
+		grep -q 'trials ok' log
+		is_gone "$(head -1 pids)"
+		rm pids
+	done
+	"$FAULTLINE" run --exec "$daemon; sleep 600" >/dev/null 2>&1 &
+	await test -s pids
+	kill -9 $!
+	await is_gone "$(cat pids)"
+}
+
+is_stopped() {
+	grep -q '^State:.T' "/proc/$1/status"
+}
+
+@test "a trial that was suspended is run again, and not recorded" {
+	set -m # without job control, the kernel discards SIGTSTP
+	for signal in TSTP STOP worker; do
+		rm -rf results
+		start_long_run 2
+		victim=$harness
+		[ $signal != worker ] || victim=$(pgrep -nx faultline-trial)
+		kill -s "${signal/worker/STOP}" "$victim"
+		await is_stopped "$victim"
+		[ $signal != TSTP ] || await no_trial_left
+		kill -CONT "$victim"
+		await fails kill -0 "$harness"
+		output=$(cat log)
+		says 'suspended, and is run again'
+		says '1 trials ok, 0 skipped, 0 failed'
+	done
+}
+
+@test "root runs no command from a plan that another user has changed" {
+	plan=(run --exec true --time 0.01 --repeat 1)
+	faultline "${plan[@]}"
+	sed -i 's/command=true/command=touch planted/' results/.plans/*
+	exits 2 faultline "${plan[@]}"
+	says 'has been changed'
+	[ ! -e planted ]
+	exits 0 faultline "${plan[@]}" --new-plan
+	sed -i "s|,,1\$|,$PWD/elsewhere,1|" results/.plans/*
+	exits 0 faultline "${plan[@]}"
+	fails grep -r elsewhere results/*
+}
+
+@test "root neither writes nor copies through another user's link" {
+	plan=(run brk --tasks 1 --time 0.01 --repeat 1 --label k --report report)
+	faultline "${plan[@]}"
+	boot=$(echo results/k/*)
+	mkdir clean
+	mv results report clean
+	for link in results results/k results/.plans "$boot" "$boot"/{samples.csv,kernel.log,unfinished,.unfinished.part,notes} report report/{data,data/k,summary.png,summary.gp,report.tar.gz}; do
+		rm -rf results report private
+		cp -r clean/* .
+		mkdir private
+		echo secret >private/file
+		target=$PWD/private/file
+		[ ! -d "$link" ] || target=$PWD/private
+		rm -rf "$link"
+		ln -s "$target" "$link"
+		chown -hR 65534 results report
+		faultline "${plan[@]}" || true
+		[ "$(ls -A private) $(cat private/file)" = 'file secret' ]
+		[ -z "$(find results report -type f -exec grep -l '^secret' {} +)" ]
+	done
+	rm -r results
+	cp -r clean/results .
+	: >private/empty
+	ln -f private/empty "$boot/samples.csv"
+	chown 65534 "$boot"
+	exits 2 faultline "${plan[@]}"
+	says 'a link that another user could have made'
+	[ ! -s private/empty ]
+
+	# Root's own link is followed.
+	ln -s private own
+	exits 0 faultline "${plan[@]}" --out own --report own-report
+	values private rate | within 1 1e12
+}

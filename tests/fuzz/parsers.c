@@ -21,12 +21,14 @@ static void load_and_compare(const char *bytes, size_t len)
 		import_input(&(struct import){ .data = sides.at[side], .path = "fuzz", .boot = "" },
 			     &input);
 	}
+	push_all(&sides, sides.at[0]->further_kernels);
 
 	const struct comparison comparison = compare_datasets(&sides,
 							      &(struct compare_options){ 0 });
 
 	comparison_as_text(&comparison);
 	comparison_as_json(&comparison);
+	anonymize_text(make_aliases(&sides), copy_text(bytes, len));
 }
 
 static void parse_the_rest(const char *bytes, size_t len)
@@ -40,6 +42,8 @@ static void parse_the_rest(const char *bytes, size_t len)
 	ipis_between(text, text, "interrupts");
 	first_kernel_error(text);
 	emulator_fault(text);
+	read_figure(text, "([0-9.]+) ?[a-z]", len % 2 ? "ms" : "MB/s", &(double){ 0 });
+	without_ssh_options(text);
 	add_names(&(struct map){ 0 }, text);
 	parse_plan(input_from("fuzz", bytes, len));
 }

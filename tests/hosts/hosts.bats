@@ -81,3 +81,31 @@ teardown() {
 	says 'with `(sleep 1; reboot -f)'
 	says "came back with $old"
 }
+
+@test "a kernel without an initrd is refused before any reboot, unless it is said to need none" {
+	start_server one
+	await on one true
+	boot=$(on one cat /proc/sys/kernel/random/boot_id)
+	on one ": >/boot/initrd.img-$new"
+	for kernel in "$new" "$server/boot/vmlinuz-$new"; do
+		exits 2 faultline ab --host one --yes --kernel "a=$old" --kernel "b=$kernel" "${plan[@]}" --out out
+		says 'or --initrd b=none if this kernel needs none'
+	done
+	[ "$(on one cat /proc/sys/kernel/random/boot_id)" = "$boot" ]
+	# This kernel does need one, so the console shows that it was given none.
+	"$FAULTLINE" ab --host one --yes --kernel "b=$new" --initrd b=none "${plan[@]}" --out out >/dev/null 2>&1 3>&- &
+	guests+=($!)
+	await grep -q 'Unable to mount root' one.log
+}
+
+@test "a lost connection is not a crash, and a crash is" {
+	start_server one
+	await on one true
+	options=(ab --host one --yes --kernel "k=$old" --time 0.01 --repeat 1 --boots 1 --boot-command '(sleep 1; reboot -f) >/dev/null 2>&1 &')
+	# shellcheck disable=SC2016
+	exits 3 faultline "${options[@]}" --out dropped --exec 'for pid in $(pidof dropbear); do [ $pid = 1 ] || kill -9 $pid; done'
+	says 'the connection was lost, and one is still in the same boot'
+	[ ! -e dropped/k/boot-1/trials.csv ]
+	exits 1 faultline "${options[@]}" --out crashed --exec 'echo 1 >/proc/sys/kernel/panic; echo c >/proc/sysrq-trigger'
+	says 'the machine went down'
+}

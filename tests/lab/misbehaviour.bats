@@ -159,3 +159,70 @@ crash_once() {
 		wrong_node hotplug_alloc outside the task's node mask
 	END
 }
+
+# Usage: start_slow_ab  Returns during a trial of the guest, with $harness and $guest set.
+start_slow_ab() {
+	"$FAULTLINE" "$@" --kernel "k=$image" --append k=lab=none --time "${window:-3}" --repeat 1 >log 2>&1 3>&- &
+	harness=$!
+	await grep -q '\[1/' log
+	guest=$(pgrep -f 'qemu-system.*lab=none' -P "$harness,$(pgrep -d, -P "$harness")")
+}
+
+ends_with() {
+	local status=0
+	wait "$harness" || status=$?
+	output=$(cat log)
+	[ $status = "$1" ]
+}
+
+@test "a QEMU that is killed is no crash of the kernel's" {
+	for signal in KILL TERM; do
+		window=30 start_slow_ab ab brk --tasks 1 --out out
+		kill -s $signal "$guest"
+		ends_with 3
+		says 'stopped: QEMU'
+		says "signal $(kill -l $signal)"
+		fails says misbehaved
+		[ ! -e out/k/boot-1/trials.csv ]
+	done
+	window=30 start_slow_ab check zero_private
+	kill -9 "$guest"
+	ends_with 3
+}
+
+@test "a guest that was suspended is booted again, and is not taken to hang" {
+	start_slow_ab ab brk --tasks 1 --timeout 30 --out out
+	kill -STOP "$guest"
+	sleep 10
+	kill -CONT "$guest"
+	ends_with 0
+	says 'suspended, which spoils its clock; booting again'
+	[ "$(values out rate | wc -l)" = 1 ]
+	values out window | within 3 9
+}
+
+@test "an image that is rebuilt during ab does not get into its boots" {
+	cp "$image" rebuilt
+	# shellcheck disable=SC2016
+	printf '%s\n' '#!/bin/sh' "echo half written >'$PWD/rebuilt'" 'exec qemu-system-x86_64 "$@"' >qemu
+	chmod +x qemu
+	QEMU=$PWD/qemu exits 0 faultline ab --kernel k=rebuilt brk --tasks 1 --time 0.01 --boots 2 --out out
+	[ "$(values out rate | wc -l)" = 2 ]
+	grep -qE '^build_id,[0-9a-f]{40},' out/k/boot-2/boot.csv
+}
+
+@test "a memory block comes back in the zone that it began in" {
+	for zone in movable kernel; do
+		# The command runs before the reproducer, when it sets the zone, and again after it.
+		exits 0 faultline ab --kernel "k=$image" exec hotplug_alloc --tasks 2 --pages default --time 0.02 --repeat 2 --out $zone \
+			--append "k=memory_hotplug.online_policy=$([ $zone = kernel ] && echo auto-movable || echo contig-zones)" \
+			--exec "cd /faultline/dimm; grep -q online state || echo online_$zone >state; [ \$(grep -c Movable valid_zones) = $([ $zone = movable ] && echo 1 || echo 0) ]"
+		grep -q ',hotplug_alloc,.*,ok,' $zone/k/boot-1/trials.csv
+	done
+}
+
+@test "the pool of unpinned tasks grows where they run, and not on a node without CPUs" {
+	# shellcheck disable=SC2016
+	exits 0 faultline ab --kernel "k=$image" --nodes 3 --cpus 2 --pages 2M --size 12M --time 0.01 --out out \
+		--exec 'cd /sys/devices/system/node; [ "$(cat node*/hugepages/*2048kB/nr_hugepages | tr -d "\n")" = 330 ]'
+}

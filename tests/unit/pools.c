@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Who owns memory.  Under ASan, memory that is freed too early also fails these. */
+#include <malloc.h>
+
 #include "tests/unit/check.h"
 
-#include "util/util.h"
+#include "lib/internal.h"
 
 /* Large enough for malloc() to unmap it when it is freed. */
 #define LARGE (64 * MIB)
@@ -61,12 +63,27 @@ static void a_return_leaves_the_pool(void **state)
 	assert_true(is_mapped(after) && !*after);
 }
 
+/* Workers may be threads, and pools are not for those. */
+static void reading_the_hugetlb_pool_takes_nothing_from_the_heap(void **state)
+{
+	point.huge_size = page_table_span();
+
+	const long expected =
+		read_number(format(POOL_FOLDER "/nr_overcommit_hugepages", point.huge_size / KIB));
+	const size_t before = mallinfo2().uordblks;
+
+	for (int i = 0; expected >= 0 && i < 100; i++)
+		assert_int_equal(huge_pool_count("nr_overcommit_hugepages"), expected);
+	assert_int_equal(mallinfo2().uordblks, before);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(clearing_frees_the_pool_and_its_children_only),
 		cmocka_unit_test(grown_memory_keeps_its_owner),
 		cmocka_unit_test(a_return_leaves_the_pool),
+		cmocka_unit_test(reading_the_hugetlb_pool_takes_nothing_from_the_heap),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

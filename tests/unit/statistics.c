@@ -13,7 +13,9 @@ struct world {
 	double shared; /* the part of its variance that all cells of a boot have in common */
 	bool heavy_tails;
 	unsigned int boots[2];
-	double effect; /* on the first cell */
+	double effect;	   /* on the first cell */
+	double strays;	   /* the chance that a boot is 2 to 50 times slower, in every cell */
+	bool first_strays; /* the first of the other kernel is */
 };
 
 static uint64_t seed;
@@ -38,8 +40,12 @@ static double deviate(const struct world *world)
 
 static bool with_counter;
 
-static void add_simulated_boot(struct dataset *data, const struct world *world, double effect)
+static void add_simulated_boot(struct dataset *data, const struct world *world, double effect,
+			       bool strays)
 {
+	const double disturbed = strays || (world->strays && uniform(&seed) < world->strays) ?
+					 pow(25, -uniform(&seed)) / 2 :
+					 1;
 	const size_t boot = add_boot(data, format("%zu", data->boots.n));
 	const double common = deviate(world) * sqrt(world->shared);
 
@@ -52,7 +58,7 @@ static void add_simulated_boot(struct dataset *data, const struct world *world, 
 		for (int trial = 0; trial < TRIALS; trial++)
 			add_value(data, record, boot,
 				  (struct metric){ "rate", "op/s",
-						   (cell ? 1 : 1 + effect) *
+						   disturbed * (cell ? 1 : 1 + effect) *
 							   exp(luck + world->noise / 4 * normal()),
 						   0 });
 		/* Unlucky boots sleep more: 20% of speed goes with twice the count. */
@@ -72,7 +78,8 @@ static struct datasets simulate(const struct world *world)
 
 		data->label = side ? "other" : "base";
 		for (unsigned int boot = 0; boot < world->boots[side]; boot++)
-			add_simulated_boot(data, world, side ? world->effect : 0);
+			add_simulated_boot(data, world, side ? world->effect : 0,
+					   side && !boot && world->first_strays);
 	}
 	return sides;
 }
@@ -104,10 +111,13 @@ static struct outcome run_world(const struct world *world, int runs)
 						   (double)(runs * CELLS);
 			pool_clear(run_pool);
 		}
-	printf("# noise %2.0f%%, shared %.1f, %s tails, boots %u+%u, effect %+3.0f%%: any call %5.1f%%, covered %.1f%%, found %.1f%%\n",
+	printf("# noise %2.0f%%, shared %.1f, %s tails, boots %u+%u, effect %+3.0f%%%s: any call %5.1f%%, covered %.1f%%, found %.1f%%\n",
 	       100 * world->noise, world->shared, world->heavy_tails ? " heavy" : "normal",
-	       world->boots[0], world->boots[1], 100 * world->effect, 100 * outcome.any_call,
-	       100 * outcome.covered, 100 * outcome.first_slower);
+	       world->boots[0], world->boots[1], 100 * world->effect,
+	       world->first_strays ? ", one stray" :
+	       world->strays	   ? ", some strays" :
+				     "",
+	       100 * outcome.any_call, 100 * outcome.covered, 100 * outcome.first_slower);
 	return outcome;
 }
 
@@ -122,7 +132,7 @@ static void same_kernel_is_rarely_called_and_intervals_cover(void **state)
 						     kind == 1 || kind == 2 ? 0.5 : 0,
 						     kind >= 2,
 						     { boots[i][0], boots[i][1] },
-						     0 };
+						     .effect = 0 };
 			const struct outcome outcome = run_world(&world, RUNS);
 
 			assert_between(outcome.any_call, 0, 0.05);
@@ -134,11 +144,14 @@ static void same_kernel_is_rarely_called_and_intervals_cover(void **state)
 static void noise_beyond_what_is_presumed_raises_no_alarms(void **state)
 {
 	seed = 2;
-	assert_between(run_world(&(struct world){ 0.4, 0, false, { 2, 2 }, 0 }, RUNS).any_call, 0,
-		       0.05);
-	assert_between(run_world(&(struct world){ 0.4, 0.8, false, { 3, 3 }, 0 }, RUNS).any_call, 0,
-		       0.05);
-	assert_between(run_world(&(struct world){ 0.14, 0.5, false, { 1, 1 }, 0 }, RUNS).any_call,
+	assert_between(
+		run_world(&(struct world){ 0.4, 0, false, { 2, 2 }, .effect = 0 }, RUNS).any_call,
+		0, 0.05);
+	assert_between(
+		run_world(&(struct world){ 0.4, 0.8, false, { 3, 3 }, .effect = 0 }, RUNS).any_call,
+		0, 0.05);
+	assert_between(run_world(&(struct world){ 0.14, 0.5, false, { 1, 1 }, .effect = 0 }, RUNS)
+			       .any_call,
 		       0, 0.05);
 }
 
@@ -146,18 +159,45 @@ static void real_losses_are_found(void **state)
 {
 	seed = 3;
 	for (int kind = 0; kind < 4; kind++) {
-		assert_between(run_world(
-				       &(struct world){
-					       0.02, kind % 2 * 0.5, kind >= 2, { 5, 5 }, -0.1 },
-				       RUNS / 2)
+		assert_between(run_world(&(struct world){ 0.02,
+							  kind % 2 * 0.5,
+							  kind >= 2,
+							  { 5, 5 },
+							  .effect = -0.1 },
+					 RUNS / 2)
 				       .first_slower,
 			       0.90, 1.01);
-		assert_between(run_world(
-				       &(struct world){
-					       0.15, kind % 2 * 0.5, kind >= 2, { 5, 5 }, -0.5 },
-				       RUNS / 2)
+		assert_between(run_world(&(struct world){ 0.15,
+							  kind % 2 * 0.5,
+							  kind >= 2,
+							  { 5, 5 },
+							  .effect = -0.5 },
+					 RUNS / 2)
 				       .first_slower,
 			       0.85, 1.01);
+	}
+}
+
+static void a_stray_boot_hides_no_loss_and_raises_no_alarm(void **state)
+{
+	static const unsigned int boots[][2] = { { 3, 3 }, { 5, 5 }, { 3, 8 } };
+
+	seed = 5;
+	for (int kind = 0; kind < 2; kind++) {
+		const struct world halved = { 0.04, 0.5, kind, { 5, 5 }, -0.5, 0, true };
+		const struct world slower = { 0.01, 0.5, kind, { 5, 5 }, -0.1, 0, true };
+
+		assert_between(run_world(&halved, RUNS / 4).first_slower, 0.95, 1.01);
+		assert_between(run_world(&slower, RUNS / 4).first_slower, 0.55, 1.01);
+		for (size_t i = 0; i < ARRAY_SIZE(boots); i++) {
+			struct world equal = { 0.04, 0.5, kind, { boots[i][0], boots[i][1] },
+					       0,    0,	  true };
+
+			assert_between(run_world(&equal, RUNS / 4).any_call, 0, 0.05);
+			equal.first_strays = false;
+			equal.strays = 0.1;
+			assert_between(run_world(&equal, RUNS / 4).any_call, 0, 0.05);
+		}
 	}
 }
 
@@ -167,7 +207,9 @@ static void stopping_early_keeps_the_false_alarm_rate(void **state)
 	seed = 4;
 	with_counter = true;
 	for (int kind = 0; kind < 4; kind++) {
-		const struct world world = { 0.12, kind % 2 * 0.5, kind >= 2, { 1, 1 }, 0 };
+		const struct world world = {
+			0.12, kind % 2 * 0.5, kind >= 2, { 1, 1 }, .effect = 0
+		};
 		int alarms = 0;
 
 		for (int run = 0; run < RUNS / 2; run++)
@@ -178,7 +220,7 @@ static void stopping_early_keeps_the_false_alarm_rate(void **state)
 				sides.at[1]->sequential = true;
 				for (int round = 2; round <= 10 && !called; round++) {
 					for_each(side, &sides)
-						add_simulated_boot(*side, &world, 0);
+						add_simulated_boot(*side, &world, 0, false);
 
 					const struct comparison comparison = compare_datasets(
 						&sides, &(struct compare_options){ 0 });
@@ -250,6 +292,7 @@ int main(void)
 		cmocka_unit_test(same_kernel_is_rarely_called_and_intervals_cover),
 		cmocka_unit_test(noise_beyond_what_is_presumed_raises_no_alarms),
 		cmocka_unit_test(real_losses_are_found),
+		cmocka_unit_test(a_stray_boot_hides_no_loss_and_raises_no_alarm),
 		cmocka_unit_test(stopping_early_keeps_the_false_alarm_rate),
 	};
 

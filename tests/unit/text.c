@@ -183,6 +183,48 @@ static void other_tools_output_is_read(void **state)
 			    "62.475 0.1 0");
 }
 
+static void a_picked_number_is_read_whole_or_refused(void **state)
+{
+	static const struct {
+		const char *output, *pattern, *unit;
+		double figure; /* 0: refused */
+	} cases[] = {
+		{ "real 1m2.5s", "real (.*)", "s", 62.5 },
+		{ "real 1m2.5s", "([0-9.]+)s", "ms", 62500 },
+		{ "real 1m2.5s", "real.*([0-9])", "s", 62.5 },
+		{ "real 1m 2.50s", "real ([0-9]+)", "s", 62.5 },
+		{ "1:02:03.5elapsed", "([0-9.]+)elapsed", "s", 3723.5 },
+		{ "took 900us", "took ([0-9]+)", "ms", 0.9 },
+		{ "took 1.5 s", "took .*", "ms", 1500 },
+		{ "avg 12 min 3", "avg ([0-9]+)", "ms", 12 },
+		{ "12.5 ops", "([0-9]+) ops", "op/s", 12.5 },
+		{ "1.5e+06 ops", "([0-9]+) ops", "op/s", 1.5e6 },
+		{ "rate .5", "[0-9]+", "op/s", 0.5 },
+		{ "ops-per-sec: 7\n", "sec:", "op/s", 7 },
+		{ "4,1200,9", "^4,([0-9]+),", "op/s", 1200 },
+		{ "n 1\nn 2\nn 3\n", "^n (.)$", "op/s", 3 },
+		{ "4096KB/s", "[0-9]+", "KB/s", 4096 },
+		{ "1m2.5s", ".+", "op/s", 0 },
+		{ "1,234 ops", "([0-9]+) ops", "op/s", 0 },
+		{ "total 1,234", "total ([0-9]+)", "op/s", 0 },
+		{ "total 1 234", "total (.*)", "op/s", 0 },
+		{ "1.234.567", "[0-9]+", "op/s", 0 },
+		{ "1.5k ops", "[0-9.]+", "op/s", 0 },
+		{ "1.2 GB/s", "[0-9.]+", "MB/s", 0 },
+		{ "delta -5", "[0-9]+", "op/s", 0 },
+		{ "nothing", "[0-9]*", "op/s", 0 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		double figure;
+
+		if (read_figure(cases[i].output, cases[i].pattern, cases[i].unit, &figure))
+			figure = 0;
+		assert_string_equal(format("%s: %.9g", cases[i].output, figure),
+				    format("%s: %.9g", cases[i].output, cases[i].figure));
+	}
+}
+
 static struct buf received;
 
 static void receive(void *unused, enum channel channel, const char *text)
@@ -224,6 +266,7 @@ int main(void)
 		cmocka_unit_test(damage_and_ambiguity_name_the_line),
 		cmocka_unit_test(our_file_cut_anywhere_keeps_its_whole_rows),
 		cmocka_unit_test(other_tools_output_is_read),
+		cmocka_unit_test(a_picked_number_is_read_whole_or_refused),
 		cmocka_unit_test(frames_survive_noise_and_any_chunking),
 	};
 

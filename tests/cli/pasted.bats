@@ -1,0 +1,176 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# Results from a scrollback or a mail.  Each sample's expected.txt says what is right, and why.
+# shellcheck disable=SC2016 # the pasted commands have dollars of their own
+# shellcheck source=tests/helpers.bash
+source "$BATS_TEST_DIRNAME/../helpers.bash"
+
+pasted=$samples/pasted
+
+# Usage: changes SIDE...  Each cell's change in whole percent, and whether it is slower.
+changes() {
+	{ faultline compare "$@" --format json 2>/dev/null || true; } |
+		jq -r '[.cells[] | if .change_pct == null then "none" else "\(.change_pct | round + 0)\(if .verdict == "slower" then "!" else "" end)" end] | join(" ")' | sed 's/-0\b/0/g'
+}
+
+# Usage: reads EXPECTED SIDE...
+reads() {
+	[ "$(changes "${@:2}")" = "$1" ] && return
+	echo "${*:2}: not $1"
+	faultline compare "${@:2}"
+	return 1
+}
+
+# Usage: pair LINE...  Writes the files a and b, with the first and the second of each {A|B}.
+pair() {
+	printf '%b\n' "$@" | sed -E 's/\{([^|{}]*)\|([^|{}]*)\}/\1/g' >a
+	printf '%b\n' "$@" | sed -E 's/\{([^|{}]*)\|([^|{}]*)\}/\2/g' >b
+}
+
+@test "each sample gives its answer, also quoted, coloured, indented, in a fence or from Windows" {
+	while read -r name expected; do
+		reads "$expected" "$pasted/$name"/{base,other}.txt
+		for edit in 's/^/> > /' 's/.*/\x1b[1;32m&\x1b[0m/' 's/^/    /' '1i Hi,\n\nhere it is:\n```' '$a ```\n\nThanks,\n-- \nA' 's/$/\r/'; do
+			sed "$edit" "$pasted/$name/other.txt" >other
+			reads "$expected" "$pasted/$name/base.txt" other
+		done
+	done <<-END
+		fish-time 60!
+		gnu-time 60!
+		gnu-time-v 75!
+		perf-stat 70!
+		quoted-table 0 0 0 0 -50! 0
+		quoted-time 100!
+		repeated-header -60!
+		session-table 0 0 0 0 -50! 0
+		stress-ng -50! 0
+		time-sizes 0 0 100!
+		usemem-qp -40!
+		wis-average -40!
+		wis-tasks 0 0 -60!
+		wis-trimmed -50!
+		zsh-time 70!
+	END
+	exits 1 faultline compare "$pasted"/wis-trimmed/{base,other}.txt
+	fails says warm-up
+	[ "$(field tasks "$pasted"/wis-tasks/{base,other}.txt | xargs)" = '1 4 16' ]
+}
+
+@test "what cannot be compared names its cause" {
+	exits 3 faultline compare "$pasted"/usemem-workers/{base,other}.txt
+	says 'different numbers of workers: 4 on base, 2 on other'
+	exits 2 faultline compare "$pasted/time-columns/both.txt"
+	says 'both.txt:2: this file holds two columns'
+	exits 2 faultline compare "$pasted/kernel-column/both.csv"
+	says "It has kernel, test, run, seconds. To be read: rename the test's column ('test'?) to workload; rename the result's column ('seconds'?) to value; add a column unit"
+	echo 'Dear all, it is slow.' >prose
+	exits 2 faultline compare prose prose
+	says 'no result in this file'
+	says 'perf stat'
+}
+
+@test "a kernel column holds the sides, the first seen being the base" {
+	both=$pasted/kernel-column-ours/both.csv
+	reads '60!' "$both"
+	[ "$(field other "$both")" = new ]
+	printf '%s\n' Unit,Kernel,Workload,Value s,z,w,1.00 s,a,w,2.00 s,m,w,1.00 s,z,w,1.00 >three.csv
+	reads '100! 0' three.csv
+	exits 2 faultline compare three.csv "$both"
+	says 'give it alone'
+	mkdir boots
+	grep -v new "$both" >boots/1.csv
+	grep -v old "$both" >boots/2.csv
+	reads '60!' boots/{1,2}.csv
+	exits 2 faultline compare boots boots/1.csv
+	says 'boots of one kernel'
+	for option in '' --anonymize; do
+		faultline report "$both" --out r $option
+		grep -q 'fork 60% slower on new' r/report.txt
+		reads '60!' r/data/*
+	done
+}
+
+@test "times are read whole in every tool's longer and local forms" {
+	while read -r expected line; do
+		printf '%b\n' "$line" >one
+		field base_value one one | equals "$expected"
+	done <<-'END'
+		62.5 real\t1m 2.50s
+		62.5 real\t1m2,500s
+		62.5 real 62.50
+		3723 1.20user 2.00system 1:02:03elapsed 0%CPU (0avgtext+0avgdata 20maxresident)k
+		3723 Elapsed (wall clock) time (h:mm:ss or m:ss): 1:02:03
+		64.02 make -j4  0.20s user 3.78s system 6% cpu 1:04.02 total
+		0.51 Executed in  512.30 millis    fish           external
+		150 Executed in    2.50 mins
+		2.01 2,012345678 seconds time elapsed
+		12.35 12.345 +- 0.012 seconds time elapsed  ( +-  0.10% )
+	END
+	pair 'Command exited with non-zero status 1' '0.00user 0.00system 0:00.01elapsed 0%CPU'
+	exits 2 faultline compare a b
+	says 'non-zero status 1'
+}
+
+@test "runs under different commands or headings are a row each" {
+	for prompt in '$ ' '# ' 'me@box:~/t$ ' '[root@box t]# ' 'box:/tmp # ' '(env) me@box ~> ' 'box% ' '+ '; do
+		pair "${prompt}time ./t 1G" 'real 1.00' "${prompt}time ./t 2G" 'real {1.10|2.20}' "${prompt}time ./t 1G" 'real 1.00'
+		reads '0 100!' a b
+	done
+	pair '{Hi all,|Hello}' '{the numbers|these}:' '== 1 thread ==' 'done' 'real 1.00' 'done' 'real 1.00' '== 2 threads ==' 'done' 'real {1.10|2.20}' 'done' 'real {1.10|2.20}'
+	reads '0 100!' a b
+	pair 'THP on:' '$ ./t 1' 'real 1.00' '$ ./t 2' 'real 1.00' 'THP off:' '$ ./t 1' 'real 1.00' '$ ./t 2' 'real {1.00|2.00}'
+	reads '0 0 0 100!' a b
+	pair '$ for s in 1G 2G 3G; do time ./t $s; done' 'real 1.00' 'real 1.10' 'real {1.20|2.40}'
+	reads '0 0 100!' a b
+	pair './t 1G  0.20s user 0.70s system 99% cpu 1.000 total' './t 2G  0.20s user 0.70s system 99% cpu {1.100|2.200} total'
+	reads '0 100!' a b
+	pair '$ ./runtest.py one' tasks,processes,threads 1,100,100 '$ ./runtest.py two' tasks,processes,threads '1,{100|50},100'
+	reads '0 0 -50! 0' a b
+	pair 'pf1.log:average:1000' 'pf2.log:average:{1100|550}'
+	reads '0 -50!' a b
+	pair '1073741824 bytes / 1 usecs = 1000 KB/s' '9 usecs to free memory' '2147483648 bytes / 1 usecs = {1000|500} KB/s' '9 usecs to free memory'
+	reads '0 -50!' a b
+}
+
+@test "repeats stay repeats, whatever they print of their own" {
+	pair '$ for i in 1 2 3; do time ./t; done' 'real {1.00|2.00}' 'real {1.00|2.00}' 'real {1.00|2.00}'
+	reads '100!' a b
+	pair 'Run 1, 10:00:01' 'took 523 ms, 1.31 GB/s at 0x7f12' 'real {1.00|2.00}' 'Run 2, 10:00:07' 'took 530 ms, 1.28 GB/s at 0x7fa3' 'real {1.00|2.00}'
+	reads '100!' a b
+	pair '{$ time ./t|}' 'real {1.00|2.00}'
+	reads '100!' a b
+	pair '$ time ./t {1G|4G}' 'real {1.00|2.00}'
+	exits 1 faultline compare a b
+	says 'not only the kernel: command=./t 1G -> command=./t 4G'
+	pair '{testcase:t|}' '{measurement|}' '{min:5000 max:5000 total:10000|}' 'average:{10000|5000}'
+	reads '-50!' a b
+	pair '$ usemem -n 2 1G' '1 bytes / 1 usecs = 1000 KB/s' '1 bytes / 1 usecs = {1000|200} KB/s' '1 bytes / 1 usecs = 1000 KB/s' '1 bytes / 1 usecs = {1000|200} KB/s'
+	reads '-40!' a b
+}
+
+@test "runs that nothing tells apart, and that are unlike, are refused" {
+	grep -v '^\$' "$pasted/time-sizes/base.txt" >a
+	exits 2 faultline compare a a
+	says 'differ 16.0-fold, and nothing says whether they are repeats'
+	printf '%s\n' testcase:t measurement 'min:1000 max:1000 total:1000' testcase:t measurement 'min:250 max:250 total:1000' >a
+	exits 2 faultline compare a a
+	says 'a:4: this run has another number of tasks than that of line 1'
+	printf '%s\n' '> real 1.00' 'I get:' 'real 1.10' >a
+	exits 2 faultline compare a a
+	says 'different mails'
+	printf '%s\n' '$ cat old.csv' workload,value,unit w,1,s '$ cat new.csv' workload,value,unit w,2,s >a
+	exits 2 faultline compare a a
+	says "under 'cat new.csv', repeats a point"
+	printf '%s\n' workload,value,unit w,1,s w w,2,s >a
+	exits 2 faultline compare a a
+	says 'a:3: 1 fields'
+}
+
+@test "stress-ng's newer table, and one without its prefix, are read" {
+	pair 'stress-ng: metrc: [7] stressor       bogo ops real time  usr time  sys time   bogo ops/s     bogo ops/s CPU used per       RSS Max' \
+		'stress-ng: metrc: [7] fault            100000     10.00      0.50      9.40     {10000.00|5000.00}       10101.01        99.00          1800' \
+		'stress-ng: metrc: [7] miscellaneous metrics:' 'stress-ng: metrc: [7] fault 1234.56 minor page faults per sec (geometric mean of 1 instances)'
+	reads '-50!' a b
+	sed -i 's/^.*\] //' a
+	reads '-50!' a b
+}
