@@ -4,32 +4,36 @@
 
 #include "lib/internal.h"
 
-#define MAX_PAGES_ASKED 65536
 #define BATCH 512
 #define MAX_ORDERS 16
+#define MTHP_FILE(order, name) \
+	format(THP_FOLDER "/hugepages-%zukB/" name, (base_page << (order)) / KIB)
+#define FOLIOS(order, outcome) read_number(MTHP_FILE(order, "stats/anon_fault_" outcome))
 
-static long folios_before[MAX_ORDERS];
-
-static long large_folios(unsigned int order)
-{
-	return read_number(format(THP_FOLDER "/hugepages-%zukB/stats/anon_fault_alloc",
-				  (base_page << order) / KIB));
-}
+static long got_before[MAX_ORDERS], missed_before[MAX_ORDERS];
 
 void save_folio_counts(void)
 {
-	for (unsigned int order = 2; base_page << order < page_table_span(); order++)
-		folios_before[order] = large_folios(order);
+	for (unsigned int order = 2; base_page << order < page_table_span(); order++) {
+		got_before[order] = FOLIOS(order, "alloc");
+		missed_before[order] = FOLIOS(order, "fallback");
+	}
 }
 
-/* smaps does not show mTHP, so ask which size the kernel has allocated enough of. */
+/* smaps does not show mTHP, so ask which size the whole machine got enough of, and mostly got. */
 static size_t mthp_size(size_t resident)
 {
-	for (unsigned int order = 2; base_page << order < page_table_span(); order++)
-		if ((large_folios(order) - folios_before[order]) * (base_page << order) * 2 >=
-		    resident)
+	for (unsigned int order = 2; base_page << order < page_table_span(); order++) {
+		const long got = FOLIOS(order, "alloc") - got_before[order];
+		const char *enabled = read_file(MTHP_FILE(order, "enabled"));
+
+		if (got * (base_page << order) * 2 >= resident &&
+		    got >= FOLIOS(order, "fallback") - missed_before[order])
 			return base_page << order;
-	return base_page;
+		/* Linux 6.8 and 6.9 have the sizes, but do not count them. */
+		shm->size_unseen |= got_before[order] < 0 && enabled && !strstr(enabled, "[never]");
+	}
+	return shm->size_unseen ? 0 : base_page;
 }
 
 /* The smaps entry of the mapping that holds the address. */
@@ -81,27 +85,29 @@ static void note_page_size(const void *start)
 		shm->page_size_obtained = mthp_size(resident);
 }
 
-/* Adds each mapped page to its node's count.  Beyond MAX_PAGES_ASKED, an odd stride samples. */
-static size_t count_by_node(const char *start, size_t len, size_t *counts)
+/* Adds every mapped page to its node's count, and finds the most in a row on one node. */
+static size_t count_by_node(const char *start, size_t len, size_t *counts, size_t *longest)
 {
-	const size_t stride = ((len / page_step() - 1) / MAX_PAGES_ASKED | 1) * page_step();
-	size_t seen = 0;
+	size_t seen = 0, run = 0;
+	int last = -1;
 
 	for (size_t at = 0; at < len;) {
 		void *pages[BATCH];
 		int nodes[BATCH];
 		size_t count = 0;
 
-		for (; count < BATCH && at < len; at += stride)
+		for (; count < BATCH && at < len; at += page_step())
 			pages[count++] = (void *)(start + at);
 		if (move_pages(0, count, pages, NULL, nodes, 0)) {
 			shm->nodes_unseen = true;
 			return 0;
 		}
-		while (count--) {
-			seen += nodes[count] >= 0;
+		for (const int *node = nodes; node < nodes + count; last = *node++) {
+			seen += *node >= 0;
+			run = *node == last && last >= 0 ? run + 1 : 1;
+			*longest = MAX(*longest, run);
 			for (unsigned int i = 0; i < shm->nodes; i++)
-				counts[i] += nodes[count] == memory_node(i);
+				counts[i] += *node == memory_node(i);
 		}
 	}
 	return seen;
@@ -110,16 +116,17 @@ static size_t count_by_node(const char *start, size_t len, size_t *counts)
 static void note_nodes(struct slot *slot, const void *start, size_t len)
 {
 	const int wanted = shm_places(shm)[slot->worker.id].node;
-	size_t counts[shm->nodes];
+	size_t counts[shm->nodes], longest = 1;
 
 	if (wanted < 0 && point.numa != NUMA_INTERLEAVE)
 		return;
 	memset(counts, 0, sizeof(counts));
 
-	const size_t seen = count_by_node(start, len, counts);
-	/* Interleaving goes by whole pages, so a node may hold one more than its share. */
+	const size_t seen = count_by_node(start, len, counts, &longest);
 	const bool maybe_thp = point.pages == PAGES_DEFAULT || point.pages == PAGES_THP;
-	const size_t share = seen / shm->nodes + (maybe_thp ? page_table_span() / base_page : 1);
+	const size_t folio = maybe_thp ? MIN(longest, page_table_span() / base_page) : 1;
+	/* Interleaving goes by whole folios, so a node may hold one, and its share of the rest. */
+	const size_t share = folio + (seen - MIN(folio, seen)) / shm->nodes;
 
 	slot->pages_seen += seen;
 	for (unsigned int i = 0; i < shm->nodes; i++) {

@@ -72,7 +72,8 @@ static void check_pages(struct trial *trial, const struct shm *shm, const struct
 		trial->reason =
 			"its tasks share one memory policy, so to be remote they all ran on one node";
 	if (shm->size_unseen && point->pages == PAGES_THP)
-		trial->reason = "the page size could not be verified; that needs /proc/self/smaps";
+		trial->reason =
+			"the page size could not be verified; that needs /proc/self/smaps, and for mTHP Linux 6.10";
 	if (shm->nodes_unseen && point->numa != NUMA_LOCAL)
 		trial->reason = "the pages' nodes could not be verified; that needs move_pages()";
 	if (find_metric(&trial->metrics, "tables_shared") == 0)
@@ -85,6 +86,10 @@ static void check_pages(struct trial *trial, const struct shm *shm, const struct
 	add_metric(&trial->metrics, "pages_checked",
 		   sum->pages_seen ? (double)sum->pages_seen : NAN, "pages");
 	add_metric(&trial->metrics, "pages_placed", placed, "%");
+	for (const struct slot *slot = shm->slots; slot < shm->slots + shm->workers; slot++)
+		if (100 * slot->pages_placed < MIN_PLACED_PERCENT * slot->pages_seen)
+			trial->reason = trial->reason ?:
+						"some tasks' pages were not on the intended nodes";
 	if (placed < MIN_PLACED_PERCENT) {
 		/* Under its default policy, where pages go is the kernel's choice. */
 		trial->status = point->numa == NUMA_LOCAL ? TRIAL_OK : TRIAL_FAILED;
