@@ -79,12 +79,13 @@ static void show_skipped_points(const struct topology *topology)
 static void show_distortions(const struct facts *facts)
 {
 	const char *config = kernel_config() ?: "", *governor = fact(facts, "governor");
-	const char *clock = fact(facts, "clocksource"), *idle = fact(facts, "idle_pct");
+	const char *clock = fact(facts, "clocksource");
 	const char *quota = fact(facts, "cpu_quota"), *taint = fact(facts, "taint");
 	int found = 0;
 
 	printf("\nWhat would distort results\n");
-	warn_if(strtol(idle, NULL, 10) < 90, "The CPUs are only %s%% idle: stop other work.", idle);
+	warn_if(*fact(facts, "quiet"), "Other work keeps %s CPUs busy (%s%% idle): stop it.",
+		fact(facts, "busy_cpus"), fact(facts, "idle_pct"));
 	warn_if(*governor && !same(governor, "performance"),
 		"The CPU governor is %s: `cpupower frequency-set -g performance` steadies it.",
 		governor);

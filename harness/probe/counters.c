@@ -3,6 +3,7 @@
 #include "harness/probe/probe.h"
 
 #define QUIET_IDLE_PERCENT 90
+#define QUIET_BUSY_CPUS 0.5
 #define QUIET_SAMPLE_US 100000
 #define SECONDS_FOR_QUIET 10
 #define BOOT_SECONDS 120
@@ -65,6 +66,22 @@ static double idle_percent(const struct snapshot *before, const struct snapshot 
 	return total > 0 ? 100 * MAX(idle, 0) / total : NAN;
 }
 
+static double busy_cpus(const struct snapshot *before, const struct snapshot *after)
+{
+	unsigned int cpus = 0;
+
+	for (const char *rest = after->stat; (rest = text_after(rest, "\ncpu"));)
+		cpus++;
+	return cpus * (1 - idle_percent(before, after) / 100);
+}
+
+/* A share alone would let a large machine hide many busy CPUs. */
+bool is_busy(const struct snapshot *before, const struct snapshot *after)
+{
+	return idle_percent(before, after) < QUIET_IDLE_PERCENT ||
+	       busy_cpus(before, after) > QUIET_BUSY_CPUS;
+}
+
 /* Most nr_ entries are levels, not events. */
 static bool counts_events(const char *name)
 {
@@ -117,7 +134,7 @@ void wait_for_idle(struct facts *facts, double run_seconds)
 	const double start = now_seconds();
 	const bool just_booted = clock_ns(CLOCK_BOOTTIME) / 1e9 < BOOT_SECONDS;
 	const double longest = fmin(just_booted ? INFINITY : run_seconds, SECONDS_FOR_QUIET);
-	struct snapshot before;
+	struct snapshot before, after;
 	struct metrics rates;
 
 	do {
@@ -126,20 +143,24 @@ void wait_for_idle(struct facts *facts, double run_seconds)
 		before = take_snapshot();
 		usleep(QUIET_SAMPLE_US);
 
-		const struct snapshot after = take_snapshot();
+		/* First, because reading a large machine's interrupts is itself work. */
+		const char *stat = read_file("/proc/stat");
 
+		after = take_snapshot();
+		after.stat = stat;
 		rates = (struct metrics){ 0 };
 		add_counter_deltas(&rates, &before, &after, now_seconds() - began);
-	} while (!(find_metric(&rates, "idle") >= QUIET_IDLE_PERCENT) &&
-		 now_seconds() - start < longest && !interrupted);
+	} while (is_busy(&before, &after) && now_seconds() - start < longest && !interrupted);
 
-	const double faults = find_metric(&rates, "vmstat.pgfault");
+	const double faults = find_metric(&rates, "vmstat.pgfault"),
+		     busy = busy_cpus(&before, &after);
 	const bool counts_faults = number_after(before.vmstat, "pgfault ") >= 0;
 
 	add_rate(facts, "idle_pct", find_metric(&rates, "idle"));
+	add_fact(facts, "busy_cpus", isnan(busy) ? NULL : format("%.1f", busy));
 	add_rate(facts, "idle_faults_per_s", isnan(faults) && counts_faults ? 0 : faults);
 	add_rate(facts, "idle_ipis_per_s", find_metric(&rates, "ipi_call"));
-	add_fact(facts, "quiet", find_metric(&rates, "idle") < QUIET_IDLE_PERCENT ? "never" : NULL);
+	add_fact(facts, "quiet", is_busy(&before, &after) ? "never" : NULL);
 }
 
 static const char *begin_run(const struct trial *trial, struct facts *facts)

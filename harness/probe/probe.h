@@ -50,6 +50,7 @@ struct snapshot {
 double ipis_between(const char *before, const char *after, const char *row); /* or NAN */
 void add_counter_deltas(struct metrics *metrics, const struct snapshot *before,
 			const struct snapshot *after, double ops);
+bool is_busy(const struct snapshot *before, const struct snapshot *after);
 void wait_for_idle(struct facts *facts, double run_seconds);
 
 /* kernel_log.c */
