@@ -45,7 +45,7 @@ const char *image_problem(const struct kernel *kernel)
 	    ((const Elf64_Ehdr *)head)->e_phoff &&
 	    ((const Elf64_Phdr *)(head + sizeof(Elf64_Ehdr)))->p_vaddr >> 63)
 		return NULL;
-	if (arm64 && (starts_with(head, "\x1f\x8b") || starts_with(head + 4, "zimg")))
+	if (arm64 && (starts_with(head, "\x1f\x8b") || is_zboot(head, HEAD_BYTES)))
 		return NULL;
 	return format("it is not a kernel image for %s; give a bzImage, Image or vmlinuz file",
 		      machine_arch());
@@ -67,8 +67,11 @@ void hold_image(struct kernel *kernel)
 {
 	struct buf bytes = { 0 };
 
-	if (read_bytes(kernel->image, &bytes))
-		kernel->held = path_of_fd(memory_file(bytes.text, bytes.len));
+	if (!read_bytes(kernel->image, &bytes))
+		return;
+	if (is_zboot(bytes.text, bytes.len))
+		unpack_zboot(kernel->image, &bytes);
+	kernel->held = path_of_fd(memory_file(bytes.text, bytes.len));
 	xfree(bytes.text);
 }
 

@@ -23,4 +23,8 @@ const char *image_version(const char *path);		/* "release (builder) build", or N
 void hold_image(struct kernel *kernel);
 const char *image_id(const struct kernel *kernel);
 
+/* zboot.c */
+bool is_zboot(const char *head, size_t len);
+void unpack_zboot(const char *path, struct buf *image); /* in place; dies if it cannot */
+
 #endif
