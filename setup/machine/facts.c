@@ -57,17 +57,43 @@ static const char *enabled_mthp(void)
 	return buf_text(&text);
 }
 
+/* arm64 has no name for a CPU, only numbers; and one machine may have several kinds. */
+const char *cpu_model(const char *cpuinfo)
+{
+	struct strings parts = { 0 };
+
+	for_each_in(line, split(cpuinfo, "\n"))
+		if (starts_with(*line, "CPU part"))
+			strings_add_new(&parts, field(*line, "CPU part"));
+	if (!parts.n)
+		return field(cpuinfo, "model name");
+	return format("implementer %s part %s", field(cpuinfo, "CPU implementer") ?: "unknown",
+		      join(parts, "+"));
+}
+
+/* x86 has a CPU flag for it.  Elsewhere there is only what the firmware calls the machine. */
+bool is_virtual(const char *cpuinfo, const char *machine)
+{
+	if (field(cpuinfo, "flags"))
+		return strstr(cpuinfo, " hypervisor");
+	return contains_any(machine, "dummy-virt", "QEMU", "KVM", "Virtual", "VMware", "OpenStack",
+			    "Compute Engine", "Amazon EC2", "Cloud ECS") &&
+	       !strstr(machine, ".metal");
+}
+
 static const char *hypervisor(const char *cpuinfo)
 {
 	const char *vendor = read_line("/sys/class/dmi/id/sys_vendor");
+	const char *product = read_line("/sys/class/dmi/id/product_name");
+	const char *board = read_line("/sys/firmware/devicetree/base/compatible");
 	const char *clocks = read_line(CLOCKS "/available_clocksource");
 
 	if (exists("/sys/hypervisor/type"))
 		return read_line("/sys/hypervisor/type");
 	if (clocks && strstr(clocks, "kvm-clock"))
 		return "KVM";
-	if (cpuinfo && strstr(cpuinfo, " hypervisor"))
-		return vendor ?: "unknown";
+	if (is_virtual(cpuinfo, format("%s %s %s", vendor ?: "", product ?: "", board ?: "")))
+		return vendor ?: board ?: "unknown";
 	return "none seen";
 }
 
@@ -189,7 +215,7 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 	add_fact(&facts, "user", getenv("SUDO_USER") ?: (user ? xstrdup(user->pw_name) : NULL));
 	add_fact(&facts, "distribution", field(read_file("/etc/os-release"), "PRETTY_NAME"));
 	add_fact(&facts, "arch", xstrdup(system.machine));
-	add_fact(&facts, "cpu_model", field(cpuinfo, "model name"));
+	add_fact(&facts, "cpu_model", cpu_model(cpuinfo));
 	add_fact(&facts, "cpus", format("%zu", topology->cpus.n));
 	add_fact(&facts, "cores", format("%u", topology->cores));
 	add_fact(&facts, "nodes", format("%zu", topology->nodes.n));

@@ -69,6 +69,8 @@ long pool_spare_pages(size_t page_size, int node);
 
 /* facts.c */
 const char *kernel_config(void); /* or NULL */
+const char *cpu_model(const char *cpuinfo);
+bool is_virtual(const char *cpuinfo, const char *machine);
 struct facts describe_machine(const struct topology *topology, const char *folder);
 
 #endif
