@@ -3,6 +3,7 @@
 #include "setup/testbed/qemu.h"
 
 #define KERNEL_BYTES (192 * MIB) /* the kernel, the initramfs and slack */
+#define CPU_BYTES (6 * MIB)	 /* a perf buffer of 2 MiB, and the kernel's stacks and caches */
 #define MIN_NODE_BYTES (512 * MIB)
 #define MIN_GUEST_BYTES (640 * MIB) /* with under 512 MiB free for use, Linux turns THP off */
 #define DEFAULT_MAX_CPUS 4
@@ -11,12 +12,12 @@ static void check_options(const struct testbed_options *options, bool wants_kvm)
 {
 	if (wants_kvm && options->exact)
 		reject("--accel kvm: --exact needs emulation; use tcg");
-	if (wants_kvm && !kvm_works())
-		reject("--accel kvm: no hardware virtualisation here, or no access to /dev/kvm; use tcg");
+	if (wants_kvm && kvm_problem())
+		reject("--accel kvm: %s; use tcg", kvm_problem());
 	if (!qemu_arch())
 		die("no guest is defined for this architecture; add it to setup/testbed/qemu_arch.c");
 	if (!find_program(qemu_program()))
-		die("%s is not installed; install QEMU (Debian: qemu-system; Fedora: qemu-kvm), or set QEMU=PROGRAM",
+		die("%s is not installed; install QEMU (Debian: qemu-system; Fedora, RHEL: qemu-kvm; SUSE: qemu), or set QEMU=PROGRAM",
 		    qemu_program());
 	if (options->exact && options->cpus > 1)
 		reject("--exact counts on one CPU; leave out --cpus");
@@ -27,23 +28,32 @@ static void qemu_open(struct testbed *bed)
 	const struct testbed_options *options = &bed->options;
 	const bool wants_kvm = options->accel && same(options->accel, "kvm");
 	const long wanted_cpus = MIN(MAX(DEFAULT_MAX_CPUS, options->max_tasks),
-				     usable_cpus(&bed->topology).cpus);
+				     MIN(usable_cpus(&bed->topology).cpus, MAX_PLAIN_CPUS));
 	struct guest *guest = bed->state = xalloc(sizeof(*guest));
 
 	check_options(options, wants_kvm);
 	guest->exact = options->exact;
-	guest->kvm = wants_kvm || (!options->accel && !options->exact && kvm_works());
+	guest->kvm = wants_kvm || (!options->accel && !options->exact && !kvm_problem());
+	if (!guest->kvm && !options->accel && !options->exact && exists("/dev/kvm"))
+		say("Not using KVM: %s.", kvm_problem());
 	guest->cpus = options->exact ? 1 : options->cpus ?: MAX(wanted_cpus, 2);
 	bed->counts = (struct cpu_counts){ guest->cpus, guest->cpus, guest->cpus };
 	bed->memory_block = options->nodes == 1 ? NULL : GUEST_DIMM;
 }
 
-/* Points that do not fit in what can be spared are skipped in the guest, with the reason. */
-static size_t default_memory(const struct guest *guest, const struct requirements *needed)
+static size_t spare_of(size_t available)
 {
-	const size_t spare = memory_available() / 4 * 3 / (guest->exact ? 2 : 1);
-	const size_t used = MAX(needed->node_bytes, needed->spread_bytes / guest->nodes);
-	const size_t node = roundup(MAX(used / 5 * 6 + KERNEL_BYTES, MIN_NODE_BYTES), 128 * MIB);
+	return available / 4 * 3;
+}
+
+/* Points that do not fit in what can be spared are skipped in the guest, with the reason. */
+size_t default_memory(const struct guest *guest, const struct requirements *needed,
+		      size_t available)
+{
+	const size_t spare = spare_of(available) / (guest->exact ? 2 : 1);
+	const size_t used = MAX(needed->node_bytes, needed->spread_bytes / nodes_with_cpus(guest));
+	const size_t own = KERNEL_BYTES + howmany(guest->cpus, nodes_with_cpus(guest)) * CPU_BYTES;
+	const size_t node = roundup(MAX(used / 5 * 6 + own, MIN_NODE_BYTES), 128 * MIB);
 
 	return MIN(MAX(node * guest->nodes, MIN_GUEST_BYTES), spare / GIB * GIB + MIN_NODE_BYTES);
 }
@@ -64,13 +74,18 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 		pack_command(&guest->initramfs, *text);
 	guest->dimm = needed->memory_block;
 	guest->nodes = bed->options.nodes ?: MAX(needed->nodes, guest->dimm ? 3 : 1);
-	guest->memory = bed->options.memory ?: default_memory(guest, needed);
+	if (guest->dimm && qemu_arch()->dimm_firmware && !dimm_firmware()) {
+		say("The guest gets no DIMM: that needs UEFI firmware (Debian: qemu-efi-aarch64; Fedora, RHEL: edk2-aarch64).");
+		guest->dimm = false;
+	}
+	guest->memory = bed->options.memory ?: default_memory(guest, needed, memory_available());
 	bed->description = format("%s, %s, %s, %s%s", engine, plural(guest->cpus, "CPU"),
 				  format_bytes(guest->memory), plural(guest->nodes, "node"),
 				  guest->dimm ? " and a DIMM" : "");
 	bed->id = format("%s %u", engine, guest->cpus);
-	bed->parallel_boots = MAX(
-		MIN((size_t)sysconf(_SC_NPROCESSORS_ONLN), memory_available() / guest->memory), 1);
+	bed->parallel_boots = MAX(MIN((size_t)sysconf(_SC_NPROCESSORS_ONLN),
+				      spare_of(memory_available()) / guest->memory),
+				  1);
 	add_fact(&bed->facts, "engine", engine);
 }
 
@@ -94,8 +109,9 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 
 	open_with_monitor(guest, &link, &argv);
 
-	struct job_result result =
-		serve_link(&link, bed->options.boot_timeout ?: (guest->exact ? 180 : 60), 0);
+	/* CPUs start one by one. */
+	const double timeout = guest->exact ? 180 : MAX(60, 2 * guest->cpus);
+	struct job_result result = serve_link(&link, bed->options.boot_timeout ?: timeout, 0);
 
 	close_monitor(guest, &result);
 	if (!result.emulator_fault && !guest->kvm)
@@ -107,7 +123,7 @@ static const char *qemu_describe_support(void)
 {
 	if (!qemu_arch() || !find_program(qemu_program()))
 		return "no guests: install QEMU";
-	return kvm_works() ? "QEMU with KVM" : "QEMU by emulation: no hardware virtualisation";
+	return kvm_problem() ? format("QEMU by emulation: %s", kvm_problem()) : "QEMU with KVM";
 }
 
 static const struct testbed_ops qemu = {

@@ -1,25 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What QEMU needs for each architecture. */
+#include <linux/kvm.h>
+
 #include "setup/testbed/qemu.h"
+
+#define RHEL_QEMU "/usr/libexec/qemu-kvm"
 
 static const struct qemu_arch arches[] = {
 	{
 		.name = "x86_64",
 		.qemu = "qemu-system-x86_64",
-		.machine = "pc",
+		.emulated_machine = "pc",
 		.emulated_cpu = "qemu64,+pdpe1gb,-cx16", /* qemu_faults.c says why */
+		.kvm_machine = "q35",			 /* RHEL has deprecated pc */
+		/* Older QEMUs claim 40 address bits, whatever the CPU has. */
+		.kvm_cpu = "host,host-phys-bits=on",
+		.large_machine = "q35,kernel-irqchip=split",
+		.large_device = "intel-iommu,intremap=on,eim=on",
+		.large_cpu_flags = ",+x2apic",
 		.console = "ttyS0",
 		.results_port = "/dev/ttyS1",
 		.results_device = "isa-serial,index=1,chardev=results",
-		/* An emulated TSC fails the kernel's checks, and the other clocks are slow. */
+		/* Emulated or paused, the TSC fails the kernel's checks; others are slow. */
 		.boot_options = "tsc=reliable no_timer_check",
 		.late_cpus = true,
 	},
 	{
 		.name = "aarch64",
 		.qemu = "qemu-system-aarch64",
-		.machine = "virt,gic-version=max",
-		.emulated_cpu = "cortex-a72",
+		.emulated_machine = "virt,gic-version=max",
+		.emulated_cpu = "cortex-a57",
+		.kvm_machine = "virt,gic-version=max",
+		.kvm_cpu = "host",
+		/* Only ACPI describes a DIMM, and only UEFI brings ACPI. */
+		.dimm_firmware = "/usr/share/qemu-efi-aarch64/QEMU_EFI.fd "
+				 "/usr/share/edk2/aarch64/QEMU_EFI.fd "
+				 "/usr/share/qemu/qemu-uefi-aarch64.bin",
 		.console = "ttyAMA0",
 		.results_port = "/dev/ttyS0",
 		.results_device = "pci-serial,chardev=results",
@@ -37,15 +53,40 @@ const struct qemu_arch *qemu_arch(void)
 
 const char *qemu_program(void)
 {
-	return getenv("QEMU") ?: qemu_arch()->qemu;
+	const char *name = qemu_arch()->qemu;
+
+	return getenv("QEMU") ?: !find_program(name) && find_program(RHEL_QEMU) ? RHEL_QEMU : name;
 }
 
-/* /dev/kvm may exist in a virtual machine whose CPU cannot run another. */
-bool kvm_works(void)
+const char *dimm_firmware(void)
+{
+	for_each_in(path, split(qemu_arch()->dimm_firmware, " "))
+		if (exists(*path))
+			return *path;
+	return NULL;
+}
+
+/* /dev/kvm may be there and be of no use, so make a machine with it. */
+const char *kvm_problem(void)
 {
 	const char *flags = text_after(read_file("/proc/cpuinfo"), "\nflags");
 
 	if (flags && !contains_any(format("%s ", text_before(flags, "\n")), " vmx ", " svm "))
-		return false;
-	return access("/dev/kvm", R_OK | W_OK) == 0;
+		return "no hardware virtualisation";
+
+	const int kvm = open("/dev/kvm", O_RDWR | O_CLOEXEC);
+
+	if (kvm < 0)
+		return format("cannot open /dev/kvm: %m%s",
+			      errno == EACCES ? "; join the group that owns it" : "");
+
+	/* On arm64 the machine's type is its address bits.  Elsewhere this is 0. */
+	const int type = ioctl(kvm, KVM_CHECK_EXTENSION, KVM_CAP_ARM_VM_IPA_SIZE);
+	const int machine = TEMP_FAILURE_RETRY(ioctl(kvm, KVM_CREATE_VM, (long)MAX(type, 0)));
+	const char *problem = machine < 0 ? format("/dev/kvm cannot make a machine: %m") : NULL;
+
+	if (machine >= 0)
+		close(machine);
+	close(kvm);
+	return problem;
 }

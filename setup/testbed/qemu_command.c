@@ -5,10 +5,38 @@
 #define DIMM_MIB 512
 
 /* CPUs fill the first nodes; with more than two nodes, or too few CPUs, the last has none. */
+unsigned int nodes_with_cpus(const struct guest *guest)
+{
+	return MIN(guest->cpus, guest->nodes > 2 ? guest->nodes - 1 : guest->nodes);
+}
+
+static void add_machine(struct strings *argv, const struct guest *guest)
+{
+	const struct qemu_arch *arch = qemu_arch();
+	const char *machine = guest->kvm ? arch->kvm_machine : arch->emulated_machine;
+	const char *cpu = guest->kvm ? arch->kvm_cpu : arch->emulated_cpu;
+
+	if (guest->cpus > MAX_PLAIN_CPUS && arch->large_machine) {
+		machine = arch->large_machine;
+		cpu = format("%s%s", cpu, arch->large_cpu_flags);
+		strings_add_all(argv, "-device", arch->large_device);
+	}
+	strings_add_all(argv, "-machine", machine, "-accel", guest->kvm ? "kvm" : "tcg", "-cpu",
+			cpu);
+	/* Or the host's own faults, on new pages and on those that KSM merged, would be timed. */
+	if (guest->kvm)
+		strings_add_all(argv, "-mem-prealloc", "-machine", "mem-merge=off");
+	if (guest->dimm && dimm_firmware())
+		strings_add_all(argv, "-bios", dimm_firmware());
+	/* A socket each, so that no cache is shared between nodes. */
+	strings_add_all(argv, "-smp",
+			format("%u,%s=%u", guest->cpus, guest->nodes > 1 ? "sockets" : "cores",
+			       guest->cpus));
+}
+
 static void add_nodes(struct strings *argv, const struct guest *guest, size_t node_mib)
 {
-	const unsigned int with_cpus = MIN(guest->cpus,
-					   guest->nodes > 2 ? guest->nodes - 1 : guest->nodes);
+	const unsigned int with_cpus = nodes_with_cpus(guest);
 
 	for (unsigned int node = 0; node < guest->nodes; node++) {
 		const char *cpus = format_if(node < with_cpus, ",cpus=%u-%u",
@@ -47,12 +75,7 @@ struct strings qemu_command(const struct guest *guest, const struct kernel *kern
 					  "-display", "none", "-no-reboot");
 	struct buf append = { 0 };
 
-	strings_add_all(&argv, "-machine", arch->machine, "-accel", guest->kvm ? "kvm" : "tcg",
-			"-cpu", guest->kvm ? "host" : arch->emulated_cpu);
-	/* A socket each, so that no cache is shared between nodes. */
-	strings_add_all(&argv, "-smp",
-			format("%u,%s=%u", guest->cpus, guest->nodes > 1 ? "sockets" : "cores",
-			       guest->cpus));
+	add_machine(&argv, guest);
 	add_memory(&argv, guest);
 	/* The guest does not see this drive.  Its overlay, an unlinked file, holds the snapshot. */
 	if (guest->exact)
@@ -68,7 +91,7 @@ struct strings qemu_command(const struct guest *guest, const struct kernel *kern
 	buf_printf(&append, "console=%s loglevel=5 panic=-1", arch->console);
 	/* These self-tests would take an emulator as long as the rest of the boot. */
 	buf_item(&append, " ", guest->kvm ? "" : "cryptomgr.notests");
-	buf_item(&append, " ", guest->kvm ? "" : arch->boot_options);
+	buf_item(&append, " ", arch->boot_options);
 	if (!guest->kvm && guest->cpus > 1 && arch->late_cpus &&
 	    !contains_any(kernel->append, "maxcpus=", "nosmp"))
 		buf_item(&append, " ", LATE_CPUS);

@@ -66,6 +66,98 @@ static void vmstat_gives_events_and_not_levels(void **state)
 	assert_near(find_metric(&metrics, "idle"), 25, 1e-9);
 }
 
+/* A tenth of a second, in which some of the CPUs were busy. */
+static bool seems_busy(unsigned int cpus, double busy)
+{
+	struct buf each = { 0 };
+
+	for (unsigned int cpu = 0; cpu < cpus; cpu++)
+		buf_printf(&each, "cpu%u 0 0 0 0 0 0 0 0\n", cpu);
+	return is_busy(&(struct snapshot){ .stat = "cpu  0 0 0 0 0 0 0 0\n" },
+		       &(struct snapshot){ .stat = format("cpu  %.0f 0 0 %.0f 0 0 0 0\n%sintr 0\n",
+							  10 * busy, 10 * (cpus - busy),
+							  each.text) });
+}
+
+static void one_busy_cpu_is_noticed_among_any_number(void **state)
+{
+	assert_true(seems_busy(196, 19));
+	assert_true(seems_busy(196, 1));
+	assert_false(seems_busy(196, 0.3));
+	assert_true(seems_busy(2, 0.3));
+	assert_false(seems_busy(2, 0.1));
+}
+
+#define ARM64_CPU(part) \
+	"processor\t: 0\nFeatures\t: fp asimd\nCPU implementer\t: 0x41\nCPU part\t: " part "\n\n"
+
+static void arm64_has_a_cpu_model_and_virtual_machines(void **state)
+{
+	const char *arm64 = ARM64_CPU("0xd05") ARM64_CPU("0xd05") ARM64_CPU("0xd0b");
+	const char *x86 = "model name\t: Xeon\nflags\t\t: fpu vmx\n";
+
+	assert_string_equal(cpu_model(arm64), "implementer 0x41 part 0xd05+0xd0b");
+	assert_string_equal(cpu_model(x86), "Xeon");
+	assert_true(is_virtual(arm64, "Amazon EC2 c7g.large"));
+	assert_false(is_virtual(arm64, "Amazon EC2 c7g.metal"));
+	assert_false(is_virtual(arm64, "GIGABYTE R272-P30"));
+	assert_false(is_virtual(x86, "Google Compute Engine"));
+	assert_true(is_virtual("model name\t: Xeon\nflags\t\t: fpu hypervisor\n", ""));
+}
+
+static size_t memory_per_node(unsigned int cpus, unsigned int nodes, size_t spread_bytes)
+{
+	return default_memory(&(struct guest){ .cpus = cpus, .nodes = nodes },
+			      &(struct requirements){ .spread_bytes = spread_bytes }, 1024 * GIB) /
+	       nodes;
+}
+
+static void a_guests_memory_follows_its_cpus(void **state)
+{
+	assert_int_equal(memory_per_node(2, 1, 0), 640 * MIB);
+	assert_between(memory_per_node(196, 1, GIB) - memory_per_node(2, 1, GIB), 194 * 4 * MIB,
+		       2 * GIB);
+	/* Unpinned tasks' memory is on the nodes that have CPUs: two of three, then one of two. */
+	assert_between(memory_per_node(4, 3, 12 * GIB), 6 * GIB, 8 * GIB);
+	assert_between(memory_per_node(1, 2, 12 * GIB), 12 * GIB, 15 * GIB);
+}
+
+/* What is held of a zboot image that the tool packed, or why it is refused. */
+static const char *held_of_zboot(const char *compression, const char *tool, uint32_t extra_bytes)
+{
+	static struct kernel kernel;
+	struct buf image = { 0 }, packed;
+	jmp_buf trap;
+
+	assert_int_equal(run_child(split(tool, " "), &(struct buf){ "the kernel", 10, 0 }, &packed),
+			 0);
+	buf_add(&image, "MZ\0\0zimg", 8);
+	buf_add(&image, (uint32_t[]){ 56, packed.len + extra_bytes, 0, 0 }, 16);
+	buf_add(&image, strncpy(xalloc(33), compression, 32), 32);
+	buf_add(&image, packed.text, packed.len);
+	buf_printf(&image, "the rest of the EFI program");
+	kernel.image = path_of_fd(memory_file(image.text, image.len));
+	die_trap = &trap;
+	if (!setjmp(trap))
+		hold_image(&kernel);
+	else
+		kernel.held = NULL;
+	die_trap = NULL;
+	return kernel.held ? read_file(kernel.held) : die_message;
+}
+
+static void zboot_images_are_unpacked_or_refused(void **state)
+{
+	assert_string_equal(held_of_zboot("gzip", "gzip", 0), "the kernel");
+	assert_string_equal(held_of_zboot("zstd", "zstd", 0), "the kernel");
+	assert_string_equal(held_of_zboot("zstd22", "zstd", 0), "the kernel");
+	assert_string_equal(held_of_zboot("xzkern", "xz", 0), "the kernel");
+	assert_string_equal(held_of_zboot("lzma", "xz --format=lzma", 0), "the kernel");
+	assert_non_null(strstr(held_of_zboot("zstd", "zstd", 1000), "cut short"));
+	assert_non_null(strstr(held_of_zboot("zstd", "cat", 0), "damaged"));
+	assert_non_null(strstr(held_of_zboot("reboot", "cat", 0), "'reboot', is unknown"));
+}
+
 static const char *auto_tasks(const struct topology *topology)
 {
 	const struct cpu_counts machine = usable_cpus(topology);
@@ -285,6 +377,10 @@ int main(void)
 		cmocka_unit_test(interrupts_are_summed_across_1024_cpus_and_a_wrap),
 		cmocka_unit_test(arm64_has_its_own_rows_and_no_tlb_row),
 		cmocka_unit_test(vmstat_gives_events_and_not_levels),
+		cmocka_unit_test(one_busy_cpu_is_noticed_among_any_number),
+		cmocka_unit_test(arm64_has_a_cpu_model_and_virtual_machines),
+		cmocka_unit_test(a_guests_memory_follows_its_cpus),
+		cmocka_unit_test(zboot_images_are_unpacked_or_refused),
 		cmocka_unit_test(task_counts_follow_the_topology),
 		cmocka_unit_test(cores_come_before_their_second_threads),
 		cmocka_unit_test(sparse_nodes_without_memory_or_cpus),
