@@ -105,7 +105,7 @@ estimate() {
 	mkdir bin
 	ln -s "$(command -v bash)" bin/bash
 	# shellcheck disable=SC2016
-	printf '#!/bin/sh\necho "$*" >%s/called\n' "$PWD" | tee bin/dnf >bin/sudo
+	printf '#!/bin/sh\necho "$*" >>%s/called\n' "$PWD" | tee bin/dnf >bin/sudo
 	chmod +x bin/dnf bin/sudo
 	exits 1 env PATH="$PWD/bin" INSTALL_DEPS=no "$top/setup/install-deps.sh" build
 	says 'hwloc-devel'
