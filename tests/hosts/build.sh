@@ -28,6 +28,8 @@ add_kernel() {
 		xz -dcf "$module" >"root/modules/$(basename "${module%.xz}")"
 	done < <(find package -regex '.*/\(virtio\(_ring\|_pci.*\|_net\|_blk\)?\|.*failover\|dimlib\)\.ko.*')
 	(cd root && find . | cpio -o -H newc -R 0:0 --quiet) >"boot/initrd.img-$release"
+	mkdir -p "kvm/$release"
+	find package -regex '.*/\(irqbypass\|kvm\|kvm-amd\)\.ko.*' -exec cp -t "kvm/$release" {} +
 	echo "$release" >>releases
 	rm -r package linux-image-*.deb
 }
