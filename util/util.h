@@ -186,8 +186,7 @@ double last_place(const char *number, char decimal_mark); /* 0.01 for "2.50" */
 const char *scan_decimal(const char *text, struct reading *reading);
 const char *scan_duration(const char *text, struct reading *seconds); /* 1m2.5s, 1:02.5, 2 ms, 2 */
 
-/* figure.c: the number at the pattern's last match, in that unit.  Returns what is wrong, or NULL.
- */
+/* figure.c: the number at the pattern's last match, in that unit.  Returns a problem, or NULL. */
 const char *read_figure(const char *text, const char *pattern, const char *unit, double *figure);
 
 /* map.c: strings to their order of arrival, and to other strings */

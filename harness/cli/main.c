@@ -8,7 +8,7 @@ static const struct command commands[] = {
 	{ "doctor", NO_OPTIONS, "", "what this machine can run, and what would distort results",
 	  cmd_doctor },
 	{ "run", RUN, "[WORKLOAD...] [OPTION...]", "measure the running kernel", cmd_run },
-	{ "compare", COMPARE, "BASE OTHER... [OPTION...]", "what got slower, and why",
+	{ "compare", COMPARE, "{BASE OTHER... | FILE} [OPTION...]", "what got slower, and why",
 	  cmd_compare },
 	{ "report", REPORT, "BASE [OTHER...] --out DIR [OPTION...]",
 	  "a mail, plots, a page and a tarball", cmd_report },

@@ -82,7 +82,7 @@ static const struct option table[] = {
 	{ "accel", "kvm|tcg", BOOTING | CHECK, CHOICE, IN(bed.accel),
 	  "hardware virtualisation or emulation (KVM where it works)", 0, 0 },
 	{ "boot-timeout", "SECONDS", BOOTING | CHECK, REAL, IN(bed.boot_timeout),
-	  "give up on a boot after this (60; 900 with --host)", 1, 86400 },
+	  "give up on a boot after this (60, or 2 a CPU; 900 with --host)", 1, 86400 },
 	{ "host", "[USER@]HOST", BOOTING, TEXT, IN(bed.host), "reboot this machine, over ssh, instead of using QEMU", 0, 0 },
 	{ "ssh", "COMMAND", BOOTING, TEXT, IN(bed.ssh), "such as 'ssh -p 2222 -i key' ($FAULTLINE_SSH, or ssh)", 0, 0 },
 	{ "initrd", "LABEL=FILE", BOOTING, TEXTS, IN(initrds),
@@ -98,7 +98,7 @@ static const struct option table[] = {
 	  "to assume with one boot on a side (3 at one task, rising to 15 at ten)", 1e-4, 1000 },
 	{ "introduced", "COMMIT", REPORT, TEXT, IN(reporting.introduced), "add a #regzbot line", 0, 0 },
 	{ "anonymize", NULL, REPORT, FLAG, IN(reporting.anonymize),
-	  "leave out host names, user names and disk identifiers", 0, 0 },
+	  "replace host and user names, addresses, paths and disk identifiers", 0, 0 },
 	{ "markdown", NULL, LIST_WORKLOADS, FLAG, IN(markdown), "as the table in the manual", 0, 0 },
 };
 /* clang-format on */

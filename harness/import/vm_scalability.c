@@ -9,8 +9,7 @@
 struct lines {
 	LIST(struct result *) workers;
 	size_t freed;
-	size_t per_run; /* the same number of workers came, and then freed, each time; or SIZE_MAX
-			 */
+	size_t per_run; /* so many workers came and then freed, each time; or SIZE_MAX */
 	size_t run_start;
 };
 

@@ -59,8 +59,7 @@ static void follow_ring(struct sampler *sampler, struct sample *sample, size_t b
 	sample->stretch = ring->stretch;
 }
 
-/* After the header: pid and tid, time, CPU, depth, the stack, and the raw data behind its length.
- */
+/* After the header: pid and tid, time, CPU, depth, the stack, the raw data's length and itself. */
 static void decode(struct sampler *sampler, const uint64_t *record)
 {
 	struct sample sample = { .time = record[2], .depth = record[4], .stack = record + 5 };

@@ -99,8 +99,7 @@ static void fill_sides(struct cell *cell)
 		cell->mismatch = OTHER_TASKS;
 }
 
-/* Of our own metrics, only headlines and percentiles.  Of others, all whose unit has a direction.
- */
+/* Of our own metrics, headlines and percentiles.  Of others, all whose unit has a direction. */
 static bool is_tested(const struct series *series, bool ours, bool beside_headline)
 {
 	if (!direction_of(series->unit))

@@ -4,9 +4,8 @@
 
 #define TINY 1e-300
 #define CACHE_SETS 8192
-#define CACHE_WAYS                                                                    \
-	4 /* with one, two keys that every cell needs could evict each other for ever \
-	   */
+/* With one way, two keys that every cell needs could evict each other for ever. */
+#define CACHE_WAYS 4
 
 /* The regularised incomplete beta function, by its continued fraction (DLMF 8.17.22). */
 static double incomplete_beta(double x, double a, double b)

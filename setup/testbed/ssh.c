@@ -2,9 +2,8 @@
 /* The testbed of a real host, over ssh.  It needs sh and tar: faultline is sent each time. */
 #include "setup/testbed/ssh.h"
 
-#define DEAD_CONNECTION_SECONDS                                          \
-	140 /* more than ssh takes to notice one, with the options below \
-	     */
+/* More than ssh takes to notice one, with the options below. */
+#define DEAD_CONNECTION_SECONDS 140
 
 static struct strings ssh_command(const struct host *host, const char *script)
 {

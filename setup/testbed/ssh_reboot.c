@@ -51,8 +51,7 @@ void inspect_host(struct host *host, const struct kernels *kernels)
 			       NULL, &answer))
 			reject("'%s' is neither a file here nor a release on %s; installed there: %s",
 			       kernel->image, host->name, answer);
-		/* Most kernels cannot mount their root without one, and the host would stay down.
-		 */
+		/* Most kernels cannot mount their root without one: the host would stay down. */
 		if (!host->boot_command && !kernel->initrd &&
 		    run_script(host,
 			       format("%s" REQUIRE_INITRD, find_installed(release_of(kernel))),
