@@ -110,7 +110,7 @@ static inline void op_took(struct worker *w, uint64_t ns)
 void account(const struct worker *w, const char *metric, double amount, const char *unit);
 void gauge(const char *metric, double value, const char *unit);
 void own_figure(double value, const char *unit); /* replaces the rate */
-double pick_figure(const char *output, const char *pattern, const char *unit); /* not in exports */
+double pick_figure(const char *output, const char *pattern, const char *unit);
 
 /* Memory as the point asks for it: its page size and alignment. */
 void *map_anonymous(size_t len, int flags);

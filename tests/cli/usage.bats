@@ -96,6 +96,14 @@ estimate() {
 	faultline run brk --tasks 1 --time 0.01 --repeat 1
 	mv results/*/* "results/$(uname -r)/earlier"
 	sed -i 's/^kernel_id,[^,]*/kernel_id,other/' results/*/earlier/boot.csv
+	# KASLR alone could change kernel_id, so the build id decides where there is one.
+	if grep -qE '^build_id,[0-9a-f]' results/*/earlier/boot.csv; then
+		exits 0 faultline run brk --label "$(uname -r)" --tasks 1 --time 0.01 --repeat 1
+		rm -r results/*/[0-9a-f]*-*
+		sed -i 's/^build_id,[^,]*/build_id,other/' results/*/earlier/boot.csv
+		exits 2 faultline run brk --label "$(uname -r)"
+	fi
+	sed -i '/^build_id,/d' results/*/earlier/boot.csv
 	exits 2 faultline run brk --label "$(uname -r)"
 	exits 0 faultline run brk --tasks 1 --time 0.01 --repeat 1
 	says "Other: $(uname -r)-"

@@ -254,6 +254,23 @@ thp_or_skip() {
 	[ "$(grep -c ': pass$' <<<"$output")" = 3 ]
 }
 
+@test "an exported command picks a whole number, or refuses" {
+	exported() {
+		echo "$1" >printed
+		faultline export exec --set 'command=cat printed' --set "pick=$2" --set unit=s --time 0.001 >exec.c
+		cc -Werror=implicit-function-declaration -o exported exec.c
+		./exported
+	}
+	exits 0 exported 'took 3 s, then took 12.5 s' 'took ([0-9.]+)'
+	says '12.5 s'
+	exits 0 exported '7,12,9' '^7.([0-9]+).'
+	says '12 s'
+	exits 1 exported 'took 1m2.5s' 'took (.*)'
+	exits 1 exported 'took 1m2.5s' '([0-9.]+)s'
+	exits 1 exported 'took 1,234' 'took ([0-9]+)'
+	says 'not a plain number'
+}
+
 @test "every export builds with plain cc, and runs" {
 	needs_root
 	for workload in $(faultline list | awk -F: '/^[a-z0-9_]+: / { print $1 }'); do
