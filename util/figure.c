@@ -5,6 +5,8 @@
 #include "util/util.h"
 
 #define DIGITS "0123456789"
+#define PREFIXES "kKMGT"
+#define MAX_TIME_LENGTH 48
 
 #define NO_NUMBER "--pick finds no number above 0 in the command's output"
 
@@ -22,99 +24,204 @@ static bool is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
-/* A comma or a colon that the pattern matched outside its group separates two fields. */
-static bool joins_digits(const struct number *number, size_t at)
+static size_t digits_before(const char *text, size_t at)
 {
-	const char *text = number->text;
-	const bool in_match = at >= number->at.match && at < number->at.match_end;
-	const bool in_group = at >= number->at.group && at < number->at.group_end;
+	size_t count = 0;
 
-	if (!at || !text[at] || !is_digit(text[at - 1]) || !is_digit(text[at + 1]))
-		return false;
-	return strchr(".hmeE", text[at]) || (strchr(",:'_", text[at]) && (in_group || !in_match));
+	while (count < at && is_digit(text[at - count - 1]))
+		count++;
+	return count;
 }
 
-/* "1m 2.5s", and "1e+06". */
-static bool pair_joins_digits(const char *text, size_t at)
+/* The digits of "p99" or "node0". */
+static bool ends_word(const char *text, size_t at)
 {
-	return at && is_digit(text[at - 1]) && text[at] && text[at + 1] && is_digit(text[at + 2]) &&
-	       ((strchr("hm", text[at]) && text[at + 1] == ' ') ||
-		(strchr("eE", text[at]) && strchr("+-", text[at + 1])));
+	at -= digits_before(text, at);
+	return at && isalpha((unsigned char)text[at - 1]);
+}
+
+/* A mark that the pattern matches outside its group separates fields. */
+static bool is_separator(const struct number *number, size_t at)
+{
+	const struct found_at found = number->at;
+	const char *text = number->text;
+
+	return (at < found.group || at >= found.group_end) &&
+	       (memchr(text + found.match, text[at], found.group - found.match) ||
+		memchr(text + found.group_end, text[at], found.match_end - found.group_end)) &&
+	       (text[at] == ',' || (at >= found.match && at < found.match_end));
+}
+
+/* The length of what stands at `at`, if it makes one number of the digits on either side. */
+static size_t joint_at(const struct number *number, size_t at)
+{
+	static const char *const joints[] = { ".", "e+", "e-", "E+",	   "E-",	  "e",
+					      "E", "h",	 "m",  "\xc2\xa0", "\xe2\x80\xaf" };
+	const char *text = number->text;
+	const size_t before = digits_before(text, at);
+
+	if (!before || !text[at])
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(joints); i++)
+		if (starts_with(text + at, joints[i]) && is_digit(text[at + strlen(joints[i])]))
+			return strlen(joints[i]);
+	if (!strchr(",:'_", text[at]) || !is_digit(text[at + 1]) || is_separator(number, at) ||
+	    ends_word(text, at))
+		return 0;
+	if (text[at] == ':')
+		return strspn(text + at + 1, DIGITS) == 2;
+	/* "12.5,13" is a list, but "1.234,5" may be a number. */
+	return before == 3 || before == at || text[at - before - 1] != '.';
 }
 
 static size_t start_of(const struct number *number, size_t at)
 {
-	for (;;) {
-		if (at && (is_digit(number->text[at - 1]) || joins_digits(number, at - 1)))
-			at--;
-		else if (at > 1 && pair_joins_digits(number->text, at - 2))
-			at -= 2;
-		else
-			return at - (at && number->text[at - 1] == '.' &&
-				     !(at > 1 && (isalpha((unsigned char)number->text[at - 2]) ||
-						  number->text[at - 2] == '.')));
+	const char *text = number->text;
+
+	at -= digits_before(text, at);
+	for (size_t len = 1; len <= 3 && len < at; len++) {
+		if (joint_at(number, at - len) == len) {
+			at -= len + digits_before(text, at - len);
+			len = 0;
+		}
 	}
+	return at - (at && text[at - 1] == '.' &&
+		     !(at > 1 && (isalpha((unsigned char)text[at - 2]) || text[at - 2] == '.')));
 }
 
 static size_t end_of(const struct number *number, size_t at)
 {
-	for (;;) {
-		if (is_digit(number->text[at]) || joins_digits(number, at))
-			at++;
-		else if (pair_joins_digits(number->text, at))
-			at += 2;
-		else
-			return at;
-	}
+	for (size_t len; (len = strspn(number->text + at, DIGITS) ?: joint_at(number, at));)
+		at += len;
+	return at;
 }
 
-/* "1.5k" is not 1.5, and 2 GB/s are not 2 MB/s. */
+/* Steps over a unit of time, and returns its seconds.  In "avg 12 min 3" there is none. */
+static double take_unit(const char **text)
+{
+	const char *word = *text + (**text == ' ');
+	const char *name = text_before(word, " \t\r\n,;:=()[]{}\"'/." DIGITS),
+		   *rest = word + strlen(name);
+	const double seconds = same(name, "m")				    ? 60 :
+			       strstr(" d day days ", format(" %s ", name)) ? 86400 :
+									      seconds_per(name);
+	const char *next = rest + strspn(rest, " :=");
+	const char *after = next + strspn(next, DIGITS ".");
+
+	if (!seconds ||
+	    (same(name, "min") && word > *text && after > next &&
+	     (strcspn(rest, ":=") < (size_t)(next - rest) || after[*after == ' '] != 's')))
+		return 0;
+	*text = rest;
+	return seconds;
+}
+
+/* "1min 2.5s", "2s 500ms": parts in ever smaller units.  Returns their end; NULL unless several. */
+static const char *scan_parts(const char *text, double *seconds)
+{
+	const char *end = NULL;
+	struct reading part;
+
+	*seconds = 0;
+	for (double last = INFINITY; (text = scan_decimal(text, &part)); text += *text == ' ') {
+		const double unit = take_unit(&text);
+
+		if (!unit || unit >= last || (last < 60 && part.value * unit >= last))
+			break;
+		*seconds += part.value * unit;
+		end = isinf(last) ? NULL : text;
+		last = unit;
+	}
+	return end;
+}
+
+/* The time of several parts that the digit lies in, or 0. */
+static double time_around(const char *text, size_t digit)
+{
+	for (size_t at = digit - MIN(digit, MAX_TIME_LENGTH); at <= digit; at++) {
+		const bool starts = !at ||
+				    !(isalnum((unsigned char)text[at - 1]) || text[at - 1] == '.');
+		double seconds;
+		const char *end = starts ? scan_parts(text + at, &seconds) : NULL;
+
+		if (end && end > text + digit)
+			return seconds;
+	}
+	return 0;
+}
+
+/* "1.5k" is not 1.5, and 2 GiB/s are not 2 MB/s. */
 static bool has_other_scale(const char *suffix, const char *unit)
 {
 	const char *word = suffix + (*suffix == ' ');
+	const bool prefixed = *word && strchr(PREFIXES, *word),
+		   wanted = *unit && strchr(PREFIXES, *unit);
 
-	if (!*word || !strchr("kKMGT", *word) ||
-	    tolower((unsigned char)*word) == tolower((unsigned char)*unit))
+	if (!prefixed)
+		return wanted && unit[1] && starts_with(word, unit + 1);
+	if (tolower((unsigned char)*word) == tolower((unsigned char)*unit))
 		return false;
 	return (word == suffix && !isalpha((unsigned char)word[1])) ||
-	       starts_with(word + 1, unit + !!strchr("kKMGT", *unit));
+	       starts_with(word + 1, unit + wanted) || starts_with(word + 1, "op") ||
+	       (strchr(unit, 'B') && (word[1] == 'B' || starts_with(word + 1, "iB")));
+}
+
+/* The first number in the group that is not the end of a word, if there is such. */
+static size_t first_digit(const char *text, struct found_at at)
+{
+	const size_t first = at.group + strcspn(text + at.group, DIGITS);
+
+	for (size_t digit = first; digit < at.group_end; digit += strcspn(text + digit, DIGITS)) {
+		if (!ends_word(text, digit))
+			return digit;
+		digit += strspn(text + digit, DIGITS ".");
+	}
+	return first;
+}
+
+/* NAN if it is not all of a number of that unit. */
+static double value_of(const struct number *number, size_t start, size_t end, const char *unit)
+{
+	const char *text = number->text, *rest = text + end;
+	const char *digits = format("%s%s", text[start] == '.' ? "0" : "",
+				    copy_text(text + start, end - start));
+	struct reading clock;
+	double value;
+
+	if (seconds_per(unit) && strchr(digits, ':')) {
+		const bool has_days = start > 1 && text[start - 1] == '-';
+
+		return !has_days && same(scan_duration(digits, &clock) ?: "?", "") ?
+			       clock.value / seconds_per(unit) :
+			       NAN;
+	}
+	if (!parse_real(digits, &value) || starts_with(text + start, "0x") ||
+	    (*rest == '-' && strspn(rest + 1, DIGITS) == 2 && rest[3] == ':') ||
+	    (end + 4 <= number->at.group_end && *rest == ' ' && end - start <= 3 &&
+	     strspn(rest + 1, DIGITS) == 3))
+		return NAN;
+	if (seconds_per(unit))
+		return value * ((take_unit(&rest) ?: seconds_per(unit)) / seconds_per(unit));
+	return has_other_scale(rest, unit) ? NAN : value;
 }
 
 static const char *read_found(const char *text, struct found_at at, const char *unit,
 			      double *figure)
 {
 	const struct number number = { text, at };
-	const size_t digit = at.group + strcspn(text + at.group, DIGITS);
+	const size_t digit = first_digit(text, at);
 	const size_t start = start_of(&number, digit), end = end_of(&number, digit);
 	const bool negative = start && text[start - 1] == '-' &&
 			      !(start > 1 && isalnum((unsigned char)text[start - 2]));
-	/* A word after a space is its unit only if the pattern took it in. */
-	const size_t space = text[end] == ' ' && end + 1 < at.match_end;
-	const char *word = text_before(text + end + space, " \t\r\n,;:()[]/." DIGITS);
-	const char *digits = copy_text(text + start, end - start);
-	const bool timed = seconds_per(unit) && (seconds_per(word) || same(word, "m"));
-	struct reading seconds;
 
 	if (!text[digit] || negative)
 		return NO_NUMBER;
-	if (strchr(digits, ','))
+	if (memchr(text + start, ',', end - start))
 		return format(
 			"the picked number '%.40s' has a comma, which reads two ways; run the command with LC_ALL=C, or match the comma outside the group",
-			digits);
-	if (seconds_per(unit) && (timed || strpbrk(digits, ":hm"))) {
-		const char *rest = scan_duration(format("%s%s%s", *digits == '.' ? "0" : "", digits,
-							timed ? word : ""),
-						 &seconds);
-
-		*figure = rest && !*rest ? seconds.value / seconds_per(unit) : NAN;
-		if (timed && parse_real(digits, &seconds.value))
-			*figure = seconds.value * ((seconds_per(word) ?: 60) / seconds_per(unit));
-	} else if (!parse_real(digits, figure) || has_other_scale(text + end, unit) ||
-		   starts_with(text + start, "0x") ||
-		   (end + 4 <= at.group_end && text[end] == ' ' && end - start <= 3 &&
-		    strspn(text + end + 1, DIGITS) == 3)) {
-		*figure = NAN;
-	}
+			copy_text(text + start, end - start));
+	*figure = seconds_per(unit) ? time_around(text, digit) / seconds_per(unit) : 0;
+	*figure = *figure ?: value_of(&number, start, end, unit);
 	if (isnan(*figure))
 		return format("cannot read all of the picked '%.40s' as a number of %s",
 			      text_before(text + start, "\r\n"), unit);

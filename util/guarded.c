@@ -47,7 +47,10 @@ static int walk(int from, const char *path, const char *whole, int *links)
 		char target[PATH_MAX] = "";
 		struct stat info;
 
-		at = openat(folder, *name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+		/* Without O_DIRECTORY, an automount is not triggered. */
+		at = openat(folder, *name, O_PATH | O_NOFOLLOW | O_CLOEXEC | O_DIRECTORY);
+		if (at < 0 && errno == ENOTDIR)
+			at = openat(folder, *name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 		if (at < 0 || fstat(at, &info))
 			return -1;
 		if (!S_ISLNK(info.st_mode))
@@ -70,6 +73,11 @@ static int walk(int from, const char *path, const char *whole, int *links)
 static int open_path(const char *path)
 {
 	return walk(AT_FDCWD, path, path, &(int){ 0 });
+}
+
+void refuse_foreign_links(const char *path)
+{
+	close_quietly(&(int){ open_path(path) });
 }
 
 /* Under sudo, what we create belongs to the user who typed it. */

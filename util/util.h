@@ -231,6 +231,7 @@ int begin_file(const char *path);		       /* whole or not at all; -1 if it fails
 void end_file(const char *path, int fd, bool written); /* dies if it fails */
 void write_file(const char *path, const void *data, size_t len); /* both */
 void write_text(const char *path, const char *text);
+void refuse_foreign_links(const char *path);
 bool read_guarded(const char *path,
 		  struct buf *buf); /* a regular file that others will get to see */
 bool rename_guarded(const char *from, const char *to); /* within one folder */

@@ -83,8 +83,10 @@ struct datasets load_sides(const struct options *options, size_t min)
 		reject("%s holds results of %s; run `make stress` under %s", options->latest,
 		       plural(sides.n, "kernel"), sides.n ? "another" : "each");
 	if (sides.n < min)
-		reject("give BASE%s: each a label's folder, a boot's folder or a file; or one CSV file with a kernel column",
-		       min > 1 ? " and at least one OTHER" : "");
+		reject("give BASE%s: each a label's folder, a boot's folder or a file; or one CSV file with a kernel column%s",
+		       min > 1 ? " and at least one OTHER" : "",
+		       format_if(sides.n && sides.at[0]->notes.keys.n, ". Of %s: %s",
+				 sides.at[0]->path, sides.at[0]->notes.keys.at[0]));
 	make_labels_distinct(&sides);
 	return sides;
 }

@@ -4,36 +4,37 @@
 
 #define MAX_LINES 512 /* of a passage; its middle is dropped */
 
-static bool follows_counter_word(const char *line, const char *number)
+static bool is_size_unit(const char *word)
 {
-	static const char *const words[] = { "run",   "iteration", "iter", "round",
-					     "trial", "repeat",	   "pass", "attempt",
-					     "try",   "loop",	   "boot", "pid" };
+	return *word && strchr("kKMGT", *word) &&
+	       (!word[1] || same(word + 1, "B") || same(word + 1, "iB"));
+}
 
-	while (number > line && strchr(" #:=_-", number[-1]))
-		number--;
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		const size_t len = strlen(words[i]), before = number - line;
+/* "run 4", but not "run 4 threads" or "run 4G". */
+static bool counts_repeats(const char *line, const char *number, size_t len)
+{
+	const char *next = text_before(number + len + (number[len] == ' '), " ,.:;)");
 
-		if (before >= len && !strncasecmp(number - len, words[i], len) &&
-		    (before == len || !isalpha((unsigned char)line[before - len - 1])))
-			return true;
-	}
-	return false;
+	return ends_in_counter_word(line, number - line) && !is_size_unit(next) &&
+	       !contains_any(next, "thread", "task", "process", "worker", "job", "cpu", "CPU",
+			     "core", "node", "page");
 }
 
 /* People choose round numbers, as in "4G" or "16 threads".  Clocks and measurements do not. */
-static bool looks_measured(const char *number, size_t len, bool may_be_release)
+static bool looks_measured(const char *number, size_t len, bool assigned, bool may_be_release)
 {
 	const char *dot = memchr(number, '.', len), *unit = number + len;
+	const char *word = text_before(unit + (*unit == ' '), " ,;)");
 	const double whole = strtod(number, NULL);
 	struct reading time;
 
 	if (memchr(number, ':', len) || memchr(number, '/', len) ||
 	    strspn(number, "0123456789-") >= strlen("2000-01-01"))
 		return true;
-	if (scan_duration(number, &time) > unit)
+	if (scan_duration(number, &time) > unit || direction_of(word))
 		return true;
+	if (dot && dot + 2 == unit && (assigned || is_size_unit(word))) /* "ratio=0.5", "1.5 GB" */
+		return false;
 	if (dot)
 		return !may_be_release && dot == memrchr(number, '.', len) &&
 		       !(*unit && strchr("KMGT-", *unit));
@@ -57,24 +58,57 @@ static char *mask_numbers(const char *line)
 			len++;
 
 		const bool in_word = at > line && isalpha((unsigned char)at[-1]);
-		const bool mask = len && (address || follows_counter_word(line, at) ||
-					  (!in_word && looks_measured(at, len, may_be_release)));
+		const bool mask = len &&
+				  (address || counts_repeats(line, at, len) ||
+				   (!in_word && looks_measured(at, len, at > line && at[-1] == '=',
+							       may_be_release)));
 
+		/* Padding varies with the width of the number. */
+		while (mask && masked.len > 1 && masked.text[masked.len - 1] == ' ' &&
+		       strchr(" [", masked.text[masked.len - 2]))
+			masked.len--;
 		buf_add(&masked, mask ? "N" : at, mask ? 1 : MAX(len, 1));
 		at += MAX(len, 1);
 	}
 	return masked.text;
 }
 
-static bool uses_loop_variable(const char *command, const char *line)
+static void add_line(struct strings *lines, const char *line)
 {
-	for (const char *loop = command; (loop = text_after(loop, "for "));) {
-		const char *name = text_before(loop + strspn(loop, "( "), " =");
-
-		if (strstr(line, format("$%s", name)) || strstr(line, format("${%s", name)))
-			return true;
+	if (lines->n == MAX_LINES) {
+		xfree((char *)lines->at[MAX_LINES / 2]);
+		memmove(lines->at + MAX_LINES / 2, lines->at + MAX_LINES / 2 + 1,
+			(MAX_LINES / 2 - 1) * sizeof(*lines->at));
+		lines->n--;
 	}
-	return false;
+	strings_add(lines, mask_numbers(line));
+}
+
+/* "# Date: today" and "# run 2" are not root's commands. */
+static bool is_comment(const char *line, const char *text)
+{
+	const char *word = text_before(text, " \t");
+
+	return *line == '#' && !strchr(word, '=') &&
+	       (isupper((unsigned char)*word) || ends_with(word, ":") ||
+		(ends_in_counter_word(word, strlen(word)) && !strchr(word, '/')));
+}
+
+static void begin_command(struct context *context, struct passage *passage, const char *line,
+			  const char *command)
+{
+	const char *prompt = trim(copy_text(line, command - line));
+
+	/* The same command is something else on another host, or in another folder. */
+	if (strpbrk(prompt, "@~/"))
+		add_line(&passage->lines, prompt);
+	context->command = join(
+		split(command + (starts_with(command, "time ") ? strlen("time ") : 0), " \t"), " ");
+	context->command_passage = context->passages.n;
+	context->timed = timed_commands(command);
+	context->times = 0;
+	context->death = NULL;
+	passage->loops = false;
 }
 
 void add_context(struct context *context, const char *line)
@@ -83,32 +117,24 @@ void add_context(struct context *context, const char *line)
 
 	if (is_decoration(command ?: line))
 		return;
+	if (!command && reports_death(line)) {
+		context->death = xstrdup(line);
+		return;
+	}
 	if (!context->open)
 		*push(&context->passages) = xalloc(sizeof(struct passage));
 	context->open = true;
 
 	struct passage *passage = context->passages.at[context->passages.n - 1];
-	struct strings *lines = &passage->lines;
 	char start[256];
 
 	snprintf(start, sizeof(start), "%s", command ?: line);
 	passage->remark = *line == '#' && !contains_any(line, "/", "cat ", ".csv");
-	if (command) {
-		context->command =
-			join(split(command + (starts_with(command, "time ") ? strlen("time ") : 0),
-				   " \t"),
-			     " ");
-		context->command_passage = context->passages.n;
-		passage->loops = false;
-	}
-	if (context->command_passage == context->passages.n && strchr(start, '$'))
+	if (command && !is_comment(line, command))
+		begin_command(context, passage, line, command);
+	if (context->command_passage == context->passages.n && !context->timed.n &&
+	    strchr(start, '$'))
 		passage->loops |= uses_loop_variable(shortened(context->command, sizeof(start)),
 						     start);
-	if (lines->n == MAX_LINES) {
-		xfree((char *)lines->at[MAX_LINES / 2]);
-		memmove(lines->at + MAX_LINES / 2, lines->at + MAX_LINES / 2 + 1,
-			(MAX_LINES / 2 - 1) * sizeof(*lines->at));
-		lines->n--;
-	}
-	strings_add(lines, mask_numbers(start));
+	add_line(&passage->lines, start);
 }

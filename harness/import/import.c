@@ -4,7 +4,7 @@
 
 struct import_formats import_formats;
 
-/* Returns where the next line starts.  A mail may have made spaces unbreakable. */
+/* Returns where the next line starts. */
 static const char *take_line(struct import *in, const char *at, const char *end, struct buf *line)
 {
 	const char *start = at;
@@ -15,8 +15,6 @@ static const char *take_line(struct import *in, const char *at, const char *end,
 			reject_at(in->path, in->line, "a line is over the limit of 256 KiB");
 	line->len = 0;
 	buf_add(line, start, at - start);
-	for (char *space = line->text; (space = strstr(space, "\xc2\xa0"));)
-		memset(space, ' ', 2);
 	return at + (at < end) + (at + 1 < end && *at == '\r' && at[1] == '\n');
 }
 

@@ -45,6 +45,11 @@ struct quote_depths clean_paste(struct input *input);
 const char *command_after_prompt(const char *line); /* NULL if it has no prompt */
 bool is_decoration(const char *line);		    /* a rule, a fence or an ellipsis */
 
+/* shell.c: what a command line runs, and what the shell says of it */
+bool uses_loop_variable(const char *command, const char *line);
+struct strings timed_commands(const char *command); /* in order; none if it does not tell */
+bool reports_death(const char *line);
+
 /* context.c: the text between results, which may be all that tells them apart */
 struct passage {
 	struct strings lines; /* with N for the numbers that differ between repeats */
@@ -57,6 +62,9 @@ struct context {
 	bool open;	     /* the last passage goes on */
 	const char *command; /* after the last prompt; or NULL */
 	size_t command_passage;
+	struct strings timed; /* what that command times, in turn */
+	size_t times;	      /* seen since */
+	const char *death;    /* the shell's word that the next time is of a program that died */
 };
 
 void add_context(struct context *context, const char *line);
@@ -108,9 +116,9 @@ struct result {
 	struct dataset *data;
 	const char *tool;
 	struct point_key key;
-	const char *command;	     /* NULL if it is not known */
-	struct metrics metrics;	     /* the headline first */
-	double min_tasks, max_tasks; /* that its figures allow; 0 if they do not tell */
+	const char *command;	/* NULL if it is not known */
+	struct metrics metrics; /* the headline first */
+	struct task_bounds task_bounds;
 	enum trial_status status;
 	const char *failure;
 	long line;

@@ -4,6 +4,7 @@
 
 #define MAX_PASTE_BYTES (16 * MIB) /* a larger file is read in place, as it is */
 #define MAX_PROMPT 100
+#define NO_BREAK_SPACE "\xc2\xa0" /* which an HTML mail makes of a space */
 
 static bool holds(const struct input *input, const char *text)
 {
@@ -47,15 +48,19 @@ static const char *skip_escape(const char *at)
 	return end + (*end && *end != '\n');
 }
 
-static void drop_escapes(struct buf *text)
+static void make_plain(struct buf *text)
 {
 	char *to = text->text;
 
 	for (const char *at = text->text, *end = at + text->len; at < end;) {
-		if (*at == '\033')
+		const bool space = starts_with(at, NO_BREAK_SPACE);
+
+		if (*at == '\033') {
 			at = skip_escape(at);
-		else
-			*to++ = *at++;
+			continue;
+		}
+		*to++ = space ? ' ' : *at;
+		at += space ? strlen(NO_BREAK_SPACE) : 1;
 	}
 	text->len = to - text->text;
 	*to = '\0';
@@ -86,13 +91,14 @@ struct quote_depths clean_paste(struct input *input)
 	const bool encoded = holds(input, "Encoding: quoted-printable") || holds(input, " =3D ") ||
 			     holds(input, "real=09") || holds(input, "\n=09");
 
-	if (!encoded && !holds(input, ">") && !holds(input, "\033"))
+	if (!encoded && !holds(input, ">") && !holds(input, "\033") &&
+	    !holds(input, NO_BREAK_SPACE))
 		return depths;
 	buf_add(&text, input->text, input->end - input->text);
 	if (encoded)
 		decode_quoted_printable(&text);
 
-	drop_escapes(&text);
+	make_plain(&text);
 	depths = drop_quote_marks(&text);
 	input->text = text.text;
 	input->end = text.text + text.len;

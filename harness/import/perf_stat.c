@@ -2,11 +2,24 @@
 /* perf stat: its elapsed time, which with -r is the mean of the runs. */
 #include "harness/import/import.h"
 
+/* Half a step on each side then adds up to the 95% margin of the difference. */
+#define STEP_PER_ERROR 2.8
+
 struct report {
 	const char *command;
 	bool in_counters;
 	struct result *result;
 };
+
+/* The standard error of the mean: "+- 0.012 seconds", or "( +- 0.10% )" in older versions. */
+static double error_in(const char *text, double mean)
+{
+	struct reading error;
+
+	if (number_between(text, "+-", "seconds", &error))
+		return error.value;
+	return number_between(text, "+-", "%", &error) ? mean * error.value / 100 : 0;
+}
 
 static bool take_line(struct import *in, void *state, const char *line)
 {
@@ -22,6 +35,7 @@ static bool take_line(struct import *in, void *state, const char *line)
 	} else if (rest && strstr(rest, "seconds time elapsed")) {
 		if (!isspace((unsigned char)*rest))
 			bad_line(in, line, "perf stat's elapsed time");
+		seconds.step = fmax(seconds.step, STEP_PER_ERROR * error_in(rest, seconds.value));
 		report->result = add_time(in, seconds);
 		/* Such a report names no program, and only the prompt does. */
 		if (report->command && *report->command && !same(report->command, "system wide"))

@@ -2,9 +2,6 @@
 /* Other tools' runs, held until the whole file is read and it is known which are repeats. */
 #include "harness/import/import.h"
 
-/* Sizes and task counts go by doubling, and repeats are closer than that. */
-#define MAX_REPEAT_RATIO 1.75
-#define NEAR_RATIO 1.25
 #define PUT_COMMANDS "put its command above each, as in '$ ./test -t 4'"
 
 DEFINE_LIST(repeats, const struct result *);
@@ -30,16 +27,27 @@ struct result *add_result(struct import *in, const char *tool)
 struct result *add_time(struct import *in, struct reading elapsed)
 {
 	struct result *result = add_result(in, "time");
+	struct context *context = &in->context;
 
-	if (!elapsed.value)
+	if (context->timed.n)
+		name_command(result, context->timed.at[context->times++ % context->timed.n]);
+	if (context->death)
+		fail_result(
+			result,
+			format("the run ended with '%.80s'; remove that line if it was meant to",
+			       context->death));
+	else if (!elapsed.value)
 		reject_at(in->path, in->line,
 			  "a time of 0 is no measurement; remove it, or time something longer");
+	context->death = NULL;
 	add_reading(result, "time", elapsed, "s");
 	return result;
 }
 
 void name_command(struct result *result, const char *command)
 {
+	if (result->named && strchr(command, '$')) /* zsh prints a loop's variable, not its value */
+		return;
 	result->command = join(split(command, " \t"), " ");
 	result->own_command = result->named = true;
 }
@@ -65,55 +73,44 @@ long option_in(const char *command, const char *option)
 	return number > 0 && number <= MAX_TASKS && strchr(" ;", *end) ? number : 0;
 }
 
-static double headline(const struct result *result)
-{
-	return result->metrics.at[0].value;
-}
-
-static int by_headline(const void *a, const void *b)
-{
-	return CMP(headline(*(const struct result *const *)a),
-		   headline(*(const struct result *const *)b));
-}
-
 /* Nothing in the text tells these apart, so their values have to show that they are repeats. */
-static void check_repeats(struct import *in, struct repeats *repeats)
+static void check_repeats(struct import *in, const struct repeats *repeats)
 {
+	struct values headlines = { 0 }; /* by line, in place of a boot */
 	bool each_has_command = true;
-	size_t near = 0;
 
 	for (size_t i = 1; i < repeats->n; i++) {
 		const struct result *a = repeats->at[i - 1], *b = repeats->at[i];
 
 		each_has_command &= a->own_command && b->own_command &&
 				    (b->named || a->passage != b->passage);
-		if (a->max_tasks && b->max_tasks &&
-		    (a->min_tasks > b->max_tasks + 0.5 || b->min_tasks > a->max_tasks + 0.5))
+		if (tasks_differ(a->task_bounds, b->task_bounds))
 			reject_at(
 				in->path, b->line,
 				"this run has another number of tasks than that of line %ld; " PUT_COMMANDS,
 				a->line);
 	}
-	if (repeats->n < 2 || each_has_command)
-		return;
-	sort_list(repeats, by_headline);
-
-	const struct result *low = repeats->at[0], *high = repeats->at[repeats->n - 1];
-	const double ratio = headline(high) / headline(low);
-
-	if (ratio <= MAX_REPEAT_RATIO)
+	if (each_has_command)
 		return;
 	for_each(result, repeats)
-		near += fabs(log(headline(*result) / headline(repeats->at[repeats->n / 2]))) <
-			log(NEAR_RATIO);
-	if (2 * near <= repeats->n)
+		*push(&headlines) = (struct value){ (*result)->metrics.at[0].value,
+						    (*result)->line };
+
+	const struct spread spread = spread_of(headlines);
+	const double ratio = spread.high.value / spread.low.value;
+	const size_t first = MIN(spread.low.boot, spread.high.boot),
+		     last = MAX(spread.low.boot, spread.high.boot);
+
+	if (spread.agreement == UNLIKE)
 		reject_at(
-			in->path, MAX(low->line, high->line),
-			"this result and that of line %ld differ %.1f-fold, and nothing says whether they are repeats or different runs; " PUT_COMMANDS,
-			MIN(low->line, high->line), ratio);
-	import_note(in,
-		    "the results of lines %ld and %ld differ %.1f-fold, but are taken as repeats",
-		    low->line, high->line, ratio);
+			in->path, (long)last,
+			"this result and that of line %zu differ %.1f-fold, and nothing says whether they are repeats or different runs; " PUT_COMMANDS,
+			first, ratio);
+	if (spread.agreement == MOST_ALIKE)
+		import_note(
+			in,
+			"the results of lines %zu and %zu differ %.1f-fold, but are taken as repeats",
+			first, last, ratio);
 }
 
 void store_results(struct import *in)
@@ -140,13 +137,18 @@ void store_results(struct import *in)
 			failed = result;
 			continue;
 		}
-		record->passed++;
+		if (!record->passed++)
+			record->task_bounds = result->task_bounds;
 		for_each(metric, &result->metrics)
 			add_value(data, index, add_boot(data, in->boot), *metric);
 
 		struct repeats *repeats = item_for(
 			&points, map_intern(&keys, format("%s %zu", data->kernel ?: "", index)));
 
+		if (!repeats->n && tasks_differ(record->task_bounds, result->task_bounds))
+			reject_at(
+				in->path, result->line,
+				"this run has another number of tasks than that in the folder's earlier files; " PUT_COMMANDS);
 		*push(repeats) = result;
 	}
 	for_each(repeats, &points)

@@ -6,6 +6,7 @@ enum { STRESSOR, BOGO_OPS, REAL, USER, SYSTEM, RATE, RATE_PER_CPU_TIME, NR_COLUM
 
 struct log {
 	struct strings hogs; /* "2", "mmap", "2", "brk" */
+	size_t first;	     /* result of this run */
 	bool in_table;	     /* whose rows may have lost their prefix */
 };
 
@@ -29,17 +30,37 @@ static bool take_row(struct import *in, const struct log *log, const char *text)
 	return true;
 }
 
+/* "failed: 4: mmap (4)" names them.  Older versions only say that the run was unsuccessful. */
+static void fail_stressors(struct import *in, struct log *log, const char *text)
+{
+	for (size_t i = log->first; i < in->results.n; i++) {
+		const char *name = strrchr(in->results.at[i]->key.workload, ' ') ?: "";
+
+		if (!starts_with(text, "failed: ") || strstr(text, format("%s (", name)))
+			fail_result(in->results.at[i], text);
+	}
+	log->first = in->results.n;
+}
+
 static bool take_line(struct import *in, void *state, const char *line)
 {
-	const char *text = text_after(text_after(line, "stress-ng: "), "] ");
-	const bool header = starts_with(line, "stressor") && strstr(line, "bogo ops");
+	const char *own =
+		text_after(text_after(line, "stress-ng: ") ?: text_after(line, "stress-ng["), "] ");
+	const char *text = own ?: line, *hogs = text_after(text, "dispatching hogs:");
+	const bool header = starts_with(text, "stressor") && strstr(text, "bogo ops");
+	const bool failed = (starts_with(text, "failed: ") && strchr(text, '(')) ||
+			    starts_with(text, "unsuccessful run completed");
 	struct log *log = state;
 
-	if (text_after(text, "dispatching hogs:"))
-		log->hogs = split(text_after(text, "dispatching hogs:"), " ,");
-	log->in_table = header || ((text || log->in_table) && (take_row(in, log, text ?: line) ||
-							       starts_with(line, "(secs)")));
-	return text || log->in_table;
+	if (hogs)
+		log->hogs = split(hogs, " ,");
+	if (hogs || header)
+		log->first = in->results.n;
+	if (failed && (own || log->hogs.n))
+		fail_stressors(in, log, text);
+	log->in_table = header || ((own || log->in_table) &&
+				   (take_row(in, log, text) || starts_with(line, "(secs)")));
+	return own || hogs || log->in_table;
 }
 
 static const struct import_format stress_ng = { .tool = "stress-ng --metrics",

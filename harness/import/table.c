@@ -34,16 +34,53 @@ static struct columns find_columns(const struct csv *csv)
 #undef COLUMN
 }
 
+static void refuse_unlike_rows(const struct dataset *data, const struct csv *csv,
+			       const char *columns)
+{
+	for_each(record, &data->records) {
+		for_each(index, &record->series) {
+			const struct series *series = &data->series.at[*index];
+			struct values rows = { 0 }; /* of the last boot */
+
+			for_each(each, &series->values)
+				if (each->boot == series->values.at[series->values.n - 1].boot)
+					*push(&rows) = *each;
+
+			const struct spread spread = spread_of(rows);
+
+			xfree(rows.at);
+			if (direction_of(series->unit) && spread.agreement == UNLIKE)
+				reject_at(
+					csv->input->path, 1,
+					"rows of '%.60s' differ %.1f-fold, and these columns are not read: %.200s. Rename a swept one to params, or remove them if the rows are repeats",
+					record->key.workload, spread.high.value / spread.low.value,
+					columns);
+		}
+	}
+}
+
 /* Such a column may hold remarks, or the very thing that was swept. */
-static void note_unknown_columns(struct dataset *data, const struct csv *csv)
+static void check_unknown_columns(struct dataset *data, const struct csv *csv)
 {
 	const struct strings known = split("kernel,boot," POINT_COLUMNS ",rep,metric,value,unit",
 					   ",");
 	struct buf unknown = { 0 };
+	bool may_be_swept = false;
 
-	for (size_t i = 0; csv->format_column < 0 && i < csv->header.n; i++)
-		if (strings_find(known, csv->header.at[i]) < 0 && (int)i != tasks_column(csv))
-			buf_item(&unknown, ", ", printable(csv->header.at[i]));
+	for (size_t i = 0; csv->format_column < 0 && i < csv->header.n; i++) {
+		const char *name = csv->header.at[i];
+
+		if (strings_find(known, name) >= 0 || (int)i == tasks_column(csv))
+			continue;
+		buf_item(&unknown, ", ", printable(name));
+		may_be_swept |= *name && !ends_in_counter_word(name, strlen(name)) &&
+				!contains_any(name, "date", "stamp", "note", "remark", "comment");
+	}
+	if (may_be_swept) {
+		refuse_unlike_rows(data, csv, unknown.text);
+		for_each(further, &data->further_kernels)
+			refuse_unlike_rows(*further, csv, unknown.text);
+	}
 	if (unknown.len)
 		add_note(
 			data,
@@ -124,7 +161,7 @@ static const char *implied_metric(const struct csv *csv, const char *unit)
 	if (!direction)
 		csv_fail(
 			csv,
-			"unit '%s' does not say whether more is better; use one that ends in /s, or a time such as ns, us, ms or s",
+			"unit '%s' does not say whether more is better; use a rate such as op/s, or a time such as ns, us, ms or s",
 			unit);
 	if (direction > 0)
 		return "rate";
@@ -234,7 +271,7 @@ static void read_table(struct import *in, struct csv *csv)
 	if (empty)
 		add_note(in->data, "%zu rows of %s have no value, and are left out", empty,
 			 base_name(csv->input->path));
-	note_unknown_columns(in->data, csv);
+	check_unknown_columns(in->data, csv);
 	if (!in->data->ours && column.metric >= 0)
 		note_unjudged(in->data);
 	if (csv->cut_short)

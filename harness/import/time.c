@@ -2,7 +2,7 @@
 /* The `time` of bash, ksh and BusyBox: "real 0m2.475s", or "real 2.47" with -p. */
 #include "harness/import/import.h"
 
-static bool take_line(struct import *in, void *state, const char *line)
+static bool take_figure(struct import *in, void *state, const char *line)
 {
 	static const struct fact kinds[] = { { "real", "time" },
 					     { "user", "user_time" },
@@ -32,6 +32,22 @@ static bool take_line(struct import *in, void *state, const char *line)
 		return true;
 	}
 	return false;
+}
+
+/* A label or a log's timestamp may stand before it. */
+static bool take_line(struct import *in, void *state, const char *line)
+{
+	const char *real = strstr(line, " real"), *word = real				?:
+								  strstr(line, " user") ?:
+								  strstr(line, " sys");
+	const char *minutes = word ? strrchr(word, 'm') : NULL;
+
+	if (!minutes || word == line || !strchr(":]Z", word[-1]) ||
+	    !isdigit((unsigned char)minutes[-1]) || !ends_with(line, "s"))
+		return take_figure(in, state, line);
+	if (real)
+		add_context(&in->context, copy_text(line, real - line));
+	return take_figure(in, state, word + 1);
 }
 
 static const struct import_format shell_time = { .tool = "time (bash, zsh, fish or GNU)",

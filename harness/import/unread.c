@@ -2,7 +2,8 @@
 /* Saying why a file is in none of the formats, and what would make it readable. */
 #include "harness/import/import.h"
 
-/* The last column of numbers is taken for the value, and the first of words for the workload. */
+/* A mean, or else the last column of numbers, is taken for the value, and the first of words for
+ * the workload. */
 static const char *renamings(struct csv *csv)
 {
 	const char *value = NULL, *workload = NULL;
@@ -12,7 +13,10 @@ static const char *renamings(struct csv *csv)
 		const char *name = csv->header.at[i], *field = csv_field(csv, (int)i);
 
 		if (isdigit((unsigned char)*field) && !same(name, "kernel"))
-			value = name;
+			value = value && contains_any(value, "mean", "median", "average",
+						      "result") ?
+					value :
+					name;
 		else if (!workload && *field &&
 			 !contains_any(name, "kernel", "unit", "boot", "metric"))
 			workload = name;

@@ -13,12 +13,25 @@ struct lines {
 	size_t run_start;
 };
 
+/* Workers that end one after another print what as many runs of one worker would. */
+static bool are_lone_workers(const struct lines *lines)
+{
+	const struct result *first = lines->workers.at[0];
+
+	for_each(worker, &lines->workers)
+		if ((*worker)->key.size != first->key.size)
+			return true;
+	return text_after(first->command, "for ");
+}
+
 static void end_command(struct import *in, void *state)
 {
 	struct lines *lines = state;
 	const size_t count = lines->workers.n;
 	const size_t asked = count ? option_in(lines->workers.at[0]->command, "-n") : 0;
-	const size_t seen = lines->per_run && count % lines->per_run == 0 ? lines->per_run : count;
+	const bool in_runs = lines->per_run == 1 ? are_lone_workers(lines) :
+						   lines->per_run && count % lines->per_run == 0;
+	const size_t seen = in_runs ? lines->per_run : count;
 	const size_t per_run = asked && count % asked == 0 ? asked : seen;
 
 	for (size_t i = 0; i < count; i++) {

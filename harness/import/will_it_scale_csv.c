@@ -2,11 +2,28 @@
 /* The CSV that will-it-scale's runtest.py writes. */
 #include "harness/import/import.h"
 
+/* The table does not name its test.  In a folder, the file's name may: "page_fault1.csv". */
+static const char *test_in(const char *file_name)
+{
+	for_each_in(
+		family,
+		split("brk context_switch dup eventfd fallocate futex getppid lock lseek malloc mmap open page_fault pipe poll posix_semaphore pread pthread_mutex pwrite read readseek sched_yield signal tlb_flush unix unlink write writeseek",
+		      " ")) {
+		const char *at = strstr(file_name, *family), *number = text_after(at, *family);
+
+		if (at && (at == file_name || !isalpha((unsigned char)at[-1])) &&
+		    (isdigit((unsigned char)*number) || *number == '.'))
+			return copy_text(at, number + strspn(number, "0123456789") - at);
+	}
+	return NULL;
+}
+
 /* The row for 0 tasks is an origin for plots.  -1 is a run that failed, and 0 one not made. */
 static void read_table(struct import *in, struct csv *csv)
 {
 	static const char *const modes[][3] = { { "processes", "processes_idle", "process" },
 						{ "threads", "threads_idle", "thread" } };
+	const char *test = test_in(in->boot);
 
 	while (csv_next(csv)) {
 		struct dataset *data = side_of_row(in, csv, csv_column(csv, "kernel"));
@@ -25,6 +42,7 @@ static void read_table(struct import *in, struct csv *csv)
 			struct result *result = add_result(in, "will-it-scale");
 
 			result->data = data;
+			result->key.workload = test ?: result->key.workload;
 			result->key.mode = modes[i][2];
 			result->key.tasks = tasks;
 			add_reading(result, "rate", rate, "op/s");

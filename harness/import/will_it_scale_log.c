@@ -59,8 +59,8 @@ static void read_second(struct import *in, struct log *log, const char *line)
 	if (log->worker_died)
 		return;
 	add_reading(log->run, "rate", total, "op/s");
-	log->run->min_tasks = total.value / max.value;
-	log->run->max_tasks = total.value / min.value;
+	log->run->task_bounds = (struct task_bounds){ total.value / max.value,
+						      total.value / min.value };
 }
 
 /* It stands for the run unless the seconds that it is the mean of are there. */

@@ -175,15 +175,34 @@ const char *kernel_difference(const struct facts *a,
 			      const struct facts *b); /* a fact's key, or NULL */
 bool may_be_another_build(const struct facts *a, const struct facts *b);
 
-/* dataset.c: all that one kernel measured */
+/* repeats.c */
 struct value {
 	double value;
 	size_t boot;
 };
 
+DEFINE_LIST(values, struct value);
+
+enum agreement { ALIKE, MOST_ALIKE, UNLIKE };
+
+struct spread {
+	struct value low, high;
+	enum agreement agreement;
+};
+
+/* The numbers of tasks that a run's figures allow; 0 if they do not tell. */
+struct task_bounds {
+	double min, max;
+};
+
+bool ends_in_counter_word(const char *text, size_t len); /* "run", "boot-" */
+struct spread spread_of(struct values values);		 /* sorts them; there is at least one */
+bool tasks_differ(struct task_bounds a, struct task_bounds b);
+
+/* dataset.c: all that one kernel measured */
 struct series {
 	const char *metric, *unit;
-	LIST(struct value) values;
+	struct values values;
 	double step; /* the finest of its values' */
 };
 
@@ -199,6 +218,7 @@ struct record {
 	struct strings unexplained;		/* why a pass that looks for causes did not run */
 	unsigned int passed, failed, timed_out; /* timed trials */
 	const char *tool;			/* whose pasted output it is; or NULL */
+	struct task_bounds task_bounds;
 };
 
 struct boot {

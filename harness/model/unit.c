@@ -43,8 +43,8 @@ int direction_of(const char *text)
 {
 	const struct unit unit = parse_unit(text);
 
-	if (seconds_per(unit.per))
-		return +1;
+	if (seconds_per(unit.per)) /* ms/s may be time worked, or time lost */
+		return !seconds_per(unit.what);
 	return -(seconds_per(unit.what) || starts_with(text, "instructions") ||
 		 starts_with(text, "cycles"));
 }

@@ -133,6 +133,10 @@ struct aliases *make_aliases(const struct datasets *sides)
 		for_each(boot, &(*side)->boots)
 			for_each(item, &boot->facts)
 				add_fact_names(aliases, item);
+		for_each(name, &(*side)->workload_names.keys)
+			map_intern(&aliases->test_names, *name);
+		for_each(series, &(*side)->series)
+			map_intern(&aliases->test_names, series->metric);
 		for_each(record, &(*side)->records)
 			if (record->tool || command_of(&record->key))
 				add_paths_in(aliases,

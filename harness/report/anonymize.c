@@ -5,6 +5,8 @@
  */
 #include "harness/report/report.h"
 
+#define SYSTEMD_HYPHEN "\\x2d" /* in the name of a unit */
+
 static const char *anonymize_path(struct aliases *aliases, const char *path)
 {
 	const char *tail = within_kernel_tree(path);
@@ -20,7 +22,8 @@ static const char *anonymize_word(struct aliases *aliases, const char *word)
 	const char *slash = strchr(word, '/'), *at = strchr(word, '@'), *colon = strchr(word, ':');
 	const size_t len = strlen(word);
 
-	if (is_address(word) && !(slash && slash < strpbrk(word, ".:-")))
+	if (is_address(replace_all(word, SYSTEMD_HYPHEN, "-")) &&
+	    !(slash && slash < strpbrk(word, ".:-")))
 		return alias_for(aliases, "address", word);
 	if (len > 1 && strchr(".:", word[len - 1]))
 		return format("%s%c", anonymize_word(aliases, copy_text(word, len - 1)),
@@ -36,7 +39,9 @@ static const char *anonymize_word(struct aliases *aliases, const char *word)
 	if (at && at > word && isalnum((unsigned char)at[1]))
 		return format("%s@%s", alias_for(aliases, "user", text_before(word, "@")),
 			      alias_for(aliases, "host", at + 1));
-	return is_domain(text_before(word, "/")) ? alias_for(aliases, "host", word) : word;
+	return is_domain(text_before(word, "/"), map_find(&aliases->test_names, word) < 0) ?
+		       alias_for(aliases, "host", word) :
+		       word;
 }
 
 /* Whole words only, and never a whole CSV field: a user may well be called "base". */
@@ -62,18 +67,34 @@ static const char *replace_name(const char *text, const struct fact *name)
 	return out.text;
 }
 
+/* Only a few options hold commas and semicolons, which otherwise end a field or a parameter. */
+static size_t value_length(const char *option, const char *value)
+{
+	const size_t len = strcspn(value, contains_any(option, "netconsole", "nfsroot") ?
+						  " \t\r\n\"'" :
+						  " \t\r\n\"',;");
+
+	return len - (len && starts_with(value + len - 1, "\\;"));
+}
+
 /* Returns the length of what it replaces: a word, or an option with its value. */
 static size_t add_word(struct buf *out, struct aliases *aliases, const char *text)
 {
-	const size_t len = strcspn(text, BETWEEN_WORDS);
+	size_t len = strcspn(text, BETWEEN_WORDS);
+
+	while (starts_with(text + len, SYSTEMD_HYPHEN))
+		len += 1 + strcspn(text + len + 1, BETWEEN_WORDS);
+
 	const char *word = copy_text(text, len);
 
 	if (text[len] == '=' && has_private_value(word)) {
 		const size_t quotes = strspn(text + len + 1, "\""),
-			     value = strcspn(text + len + 1 + quotes, " \t\r\n\"'");
+			     value = value_length(word, text + len + 1 + quotes);
+		const char *alias = alias_for(aliases, "hidden",
+					      copy_text(text + len + 1 + quotes, value));
 
 		buf_add(out, text, len + 1 + quotes);
-		buf_add(out, "hidden", value ? strlen("hidden") : 0);
+		buf_add(out, alias, value ? strlen(alias) : 0);
 		return len + 1 + quotes + value;
 	}
 	/* What stands before = is an option, such as rcutree.use_softirq. */

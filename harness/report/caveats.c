@@ -128,7 +128,7 @@ struct strings cell_caveats(const struct cell *cell)
 	    2 * test->rounding > fmax(fabs(test->change), cell->thresholds.smallest))
 		strings_addf(
 			&caveats,
-			"the values are rounded, which alone may be worth %.0f%%; more digits would help",
+			"the values are rounded or state an error, which alone may be worth %.0f%%",
 			100 * test->rounding);
 	return caveats;
 }
@@ -155,6 +155,11 @@ struct strings all_caveats(const struct comparison *comparison)
 	for_each(pair, &comparison->pairs) {
 		for_each_in(caveat, in_pool(comparison->scratch, pair_caveats(pair, true)))
 			map_intern(&caveats, *caveat);
+		for_each(cell, &pair->cells)
+			for_each_in(caveat, in_pool(comparison->scratch, cell_caveats(cell)))
+				map_intern(&caveats,
+					   in_pool(comparison->scratch,
+						   format("%s: %s", cell_name(cell), *caveat)));
 		pool_clear(comparison->scratch);
 		if (*provisional_caveat(pair))
 			map_intern(&caveats, provisional_caveat(pair));

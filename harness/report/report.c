@@ -10,6 +10,11 @@ void write_report(const struct datasets *given, const struct report_options *opt
 	};
 
 	report.aliases = options->anonymize ? make_aliases(given) : NULL;
+	for_each(side, given) {
+		refuse_foreign_links((*side)->path);
+		for_each(boot, &(*side)->folders)
+			refuse_foreign_links(*boot);
+	}
 	remove_earlier_report(folder, given);
 	copy_raw_data(&report, given);
 

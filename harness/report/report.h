@@ -164,8 +164,9 @@ struct datasets load_copies(const struct report *report, const struct datasets *
 
 struct aliases {
 	struct pool *pool;
-	struct map hidden;  /* everything that has an alias, which numbers it */
-	struct facts names; /* what is hidden though its form does not show it to be private */
+	struct map test_names; /* of workloads and metrics, which may have dots */
+	struct map hidden;     /* everything that has an alias, which numbers it */
+	struct facts names;    /* what is hidden though its form does not show it to be private */
 };
 
 struct aliases *make_aliases(const struct datasets *sides);
@@ -176,7 +177,7 @@ const char *anonymize_text(struct aliases *aliases, const char *text);
 
 /* private.c */
 bool is_address(const char *word); /* IP, MAC or UUID */
-bool is_domain(const char *word);
+bool is_domain(const char *word, bool any_suffix);
 bool has_private_value(const char *option);
 bool is_public_path(const char *path);
 const char *within_kernel_tree(const char *path);

@@ -130,6 +130,14 @@ const char *change_as_predicate(const struct cell *cell, bool sure)
 	return format("%s %s", verbs[is_counted(cell)][sure], change_in_words(cell));
 }
 
+static const char *workers_of(const struct record *record)
+{
+	const struct task_bounds bounds = record->task_bounds;
+
+	return record->key.tasks ? format("%u", record->key.tasks) :
+				   format("about %.0f", sqrt(bounds.min * bounds.max));
+}
+
 const char *mismatch_text(const struct cell *cell)
 {
 	const struct record *record = cell->records[cell->mismatch_side];
@@ -146,9 +154,15 @@ const char *mismatch_text(const struct cell *cell)
 	if (cell->mismatch == NOT_POSITIVE)
 		return format("%s has a value that is not above 0", label);
 	if (cell->mismatch == OTHER_TASKS)
-		return format("different numbers of workers: %u on %s, %u on %s",
-			      cell->records[0]->key.tasks, label_of(cell, 0),
-			      cell->records[1]->key.tasks, label_of(cell, 1));
+		return format("different numbers of workers: %s on %s, %s on %s",
+			      workers_of(cell->records[0]), label_of(cell, 0),
+			      workers_of(cell->records[1]), label_of(cell, 1));
+	if (cell->mismatch == OTHER_COMMAND)
+		return format("different work: %s on %s, %s on %s",
+			      join(split_items(cell->records[0]->key.params), " "),
+			      label_of(cell, 0),
+			      join(split_items(cell->records[1]->key.params), " "),
+			      label_of(cell, 1));
 	if (cell->mismatch == WRONG_PAGES)
 		return format("%s %s", label, record->wrong_pages);
 	return format_if(cell->mismatch, "different work: workload versions %s",

@@ -81,6 +81,12 @@ static enum mismatch summarize_side(struct cell *cell, int side)
 	return cell->sides[side].boots ? COMPARABLE : NOT_POSITIVE;
 }
 
+static bool have_other_tasks(const struct record *a, const struct record *b)
+{
+	return a->key.tasks && b->key.tasks ? a->key.tasks != b->key.tasks :
+					      tasks_differ(a->task_bounds, b->task_bounds);
+}
+
 static void fill_sides(struct cell *cell)
 {
 	const enum mismatch base = summarize_side(cell, 0), other = summarize_side(cell, 1);
@@ -94,9 +100,11 @@ static void fill_sides(struct cell *cell)
 		cell->mismatch = WRONG_PAGES;
 	else if (versions_of(cell).n > 1)
 		cell->mismatch = OTHER_VERSION;
-	else if (cell->records[0]->key.tasks && cell->records[1]->key.tasks &&
-		 cell->records[0]->key.tasks != cell->records[1]->key.tasks)
+	else if (have_other_tasks(cell->records[0], cell->records[1]))
 		cell->mismatch = OTHER_TASKS;
+	else if (cell->records[0]->tool &&
+		 differ_in_amount(cell->records[0]->key.params, cell->records[1]->key.params))
+		cell->mismatch = OTHER_COMMAND;
 }
 
 /* Of our own metrics, headlines and percentiles.  Of others, all whose unit has a direction. */
@@ -196,14 +204,14 @@ static double spread_of_all(const struct cell *cell)
 
 /* The median boot spread of the table.  In a noisy table, a cell with little spread is chance. */
 static double median_spread(const struct comparison *comparison, bool percentile,
-			    double (*spread_of)(const struct cell *))
+			    double (*measure)(const struct cell *))
 {
 	LIST(double) spreads = { 0 };
 
 	for_each(cell, &comparison->cells) {
 		const double spread = cell->mismatch || cell->percentile != percentile ?
 					      NAN :
-					      in_pool(comparison->scratch, spread_of(cell));
+					      in_pool(comparison->scratch, measure(cell));
 
 		pool_clear(comparison->scratch);
 		if (spread >= 0)

@@ -35,6 +35,26 @@ static struct candidates candidates_in(const struct dataset *data, enum likeness
 	return found;
 }
 
+static bool is_amount(const char *word)
+{
+	const char *number = *word == '-' ? word + strcspn(word, "0123456789/") : word;
+
+	return isdigit((unsigned char)*number) &&
+	       strlen(number + strspn(number, "0123456789")) <= strlen("GiB") &&
+	       !strchr(number, '.');
+}
+
+/* "make -j8" and "make -j32", or "./t 1G" and "./t 4G".  A path or a release may well differ. */
+bool differ_in_amount(const char *a, const char *b)
+{
+	const struct strings x = split(a, " ;"), y = split(b, " ;");
+
+	for (size_t i = 1; starts_with(a, "command=") && x.n == y.n && i < x.n; i++)
+		if (!same(x.at[i], y.at[i]) && is_amount(x.at[i]) && is_amount(y.at[i]))
+			return true;
+	return false;
+}
+
 /* A test that does not name itself goes by its tool. */
 static bool contradict(const struct record *a, const struct record *b)
 {

@@ -25,12 +25,10 @@ struct strays {
 	size_t n;
 };
 
-DEFINE_LIST(boot_values, struct value);
-
 struct summary summarize(const struct series *series, double scale); /* zero if a value is <= 0 */
 struct summary summarize_without(const struct series *series, double scale,
 				 const struct strays *strays);
-struct boot_values boot_medians(const struct series *series);
+struct values boot_medians(const struct series *series);
 
 /* verdict.c */
 enum verdict { SLOWER, FASTER, SAME, UNRESOLVED, INCOMPARABLE };
@@ -85,6 +83,7 @@ enum mismatch {
 	WRONG_PAGES,
 	OTHER_VERSION,
 	OTHER_TASKS,
+	OTHER_COMMAND,
 	MOSTLY_LOST
 };
 
@@ -127,6 +126,7 @@ struct cells ranked_cells(const struct comparison *comparison, const struct pair
 
 /* matching.c */
 void match_records(struct pair *pair);
+bool differ_in_amount(const char *a, const char *b); /* two pasted commands, as params */
 const struct record *partner_of(const struct pair *pair, int side,
 				const struct record *record); /* or NULL */
 

@@ -11,7 +11,7 @@
 struct side {
 	const struct series *series;
 	double scale, centre;
-	struct boot_values medians; /* in rising order; those still in */
+	struct values medians; /* in rising order; those still in */
 	struct strays strays;
 };
 
@@ -23,7 +23,7 @@ static int by_value(const void *a, const void *b)
 static struct side load_side(const struct cell *cell, int which)
 {
 	struct side side = { .series = series_on(cell, which, cell->metric) };
-	const struct boot_values *medians = &side.medians;
+	const struct values *medians = &side.medians;
 
 	side.scale = unit_scale(side.series->unit, cell->unit);
 	side.medians = boot_medians(side.series);
@@ -36,7 +36,7 @@ static struct side load_side(const struct cell *cell, int which)
 /* Of its outermost boot; or -1 if the rest would no longer be most of them. */
 static double furthest(const struct side *side)
 {
-	const struct boot_values *medians = &side->medians;
+	const struct values *medians = &side->medians;
 
 	if (medians->n <= side->strays.n + 2)
 		return -1;
@@ -47,7 +47,7 @@ static double furthest(const struct side *side)
 static bool drop_furthest(struct side sides[2], struct summary summaries[2])
 {
 	struct side *side = &sides[furthest(&sides[1]) > furthest(&sides[0])];
-	struct boot_values *medians = &side->medians;
+	struct values *medians = &side->medians;
 
 	if (furthest(side) < 0)
 		return false;

@@ -28,9 +28,9 @@ static double boot_median(const struct series *series, size_t first, size_t *cou
 	return (log(values[(*count - 1) / 2].value) + log(values[*count / 2].value)) / 2;
 }
 
-struct boot_values boot_medians(const struct series *series)
+struct values boot_medians(const struct series *series)
 {
-	struct boot_values medians = { 0 };
+	struct values medians = { 0 };
 
 	sort_list(&series->values, by_boot_and_value);
 	for (size_t first = 0, count; first < series->values.n; first += count)

@@ -132,3 +132,44 @@ void note_equal_files(struct dataset *data, struct strings paths)
 		}
 	}
 }
+
+/* "boot-2.csv", or just "2.csv". */
+static bool is_numbered(const char *file_name)
+{
+	for (const char *digit = file_name; (digit = strpbrk(digit, "0123456789")); digit++)
+		if (digit == file_name || ends_in_counter_word(file_name, digit - file_name))
+			return true;
+	return false;
+}
+
+/* Most tools do not name their test, so a file per test looks like a file per boot. */
+void refuse_unlike_files(const struct dataset *data)
+{
+	size_t points = 0, unlike = 0;
+	struct spread example = { 0 };
+
+	for_each(record, &data->records) {
+		struct values firsts = { 0 };
+
+		if (!record->tool || !record->series.n ||
+		    !same(record->key.workload, record->tool) || *record->key.params)
+			continue;
+		for_each(each, &data->series.at[record->series.at[0]].values)
+			if (!firsts.n || firsts.at[firsts.n - 1].boot != each->boot)
+				*push(&firsts) = *each;
+
+		const struct spread spread = spread_of(firsts);
+
+		points++;
+		if (spread.agreement == UNLIKE &&
+		    !(is_numbered(data->boots.at[spread.low.boot].name) &&
+		      is_numbered(data->boots.at[spread.high.boot].name)) &&
+		    !unlike++)
+			example = spread;
+	}
+	if (2 * unlike > points)
+		reject("%s: %s and %s differ %.1f-fold, yet a folder's files are taken as boots of one test; compare each with its namesake, or name them boot1, boot2 and so on",
+		       data->path, data->boots.at[example.low.boot].name,
+		       data->boots.at[example.high.boot].name,
+		       example.high.value / example.low.value);
+}

@@ -124,6 +124,7 @@ static void load_folder(struct dataset *data, const char *path, importer *import
 	for_each(file, &files)
 		import(data, *file, base_name(*file), false);
 	note_equal_files(data, files);
+	refuse_unlike_files(data);
 	if (!data->boots.n)
 		reject("no results in %s; give a label's folder, a boot's folder or a CSV file",
 		       path);

@@ -85,6 +85,7 @@ DEFINE_LIST(stored_boots, struct stored_boot);
 struct stored_boots distinct_boots(struct dataset *data,
 				   struct strings folders); /* notes the rest */
 void note_equal_files(struct dataset *data, struct strings paths);
+void refuse_unlike_files(const struct dataset *data);
 
 /* load.c.  Files that are not ours go to `import`. */
 typedef void importer(struct dataset *data, const char *path, const char *boot, bool one_boot);

@@ -62,11 +62,17 @@ const char *image_version(const char *path)
 	return offset && head[X86_SETUP_START + offset] ? head + X86_SETUP_START + offset : NULL;
 }
 
-/* Its owner may well rebuild it while we are still booting it, so every boot is of a copy. */
+/* Its owner may well rebuild it or its initrd while we are still booting it, so we boot copies. */
 void hold_image(struct kernel *kernel)
 {
 	struct buf bytes = { 0 };
 
+	if (kernel->initrd && !same(kernel->initrd, NO_INITRD)) {
+		if (!read_bytes(kernel->initrd, &bytes))
+			reject("cannot read %s: %m", kernel->initrd);
+		kernel->initrd = path_of_fd(memory_file(bytes.text, bytes.len));
+		bytes.len = 0;
+	}
 	if (!read_bytes(kernel->image, &bytes))
 		return;
 	if (is_zboot(bytes.text, bytes.len))

@@ -30,7 +30,7 @@ pair() {
 @test "each sample gives its answer, also quoted, coloured, indented, in a fence or from Windows" {
 	while read -r name expected; do
 		reads "$expected" "$pasted/$name"/{base,other}.txt
-		for edit in 's/^/> > /' 's/.*/\x1b[1;32m&\x1b[0m/' 's/^/    /' '1i Hi,\n\nhere it is:\n```' '$a ```\n\nThanks,\n-- \nA' 's/$/\r/'; do
+		for edit in 's/^/> > /' 's/.*/\x1b[1;32m&\x1b[0m/' 's/^/    /' '/=3D/!s/ /\xc2\xa0/g' '1i Hi,\n\nhere it is:\n```' '$a ```\n\nThanks,\n-- \nA' 's/$/\r/'; do
 			sed "$edit" "$pasted/$name/other.txt" >other
 			reads "$expected" "$pasted/$name/base.txt" other
 		done
@@ -122,6 +122,20 @@ pair() {
 	reads '0 0 0 100!' a b
 	pair '$ for s in 1G 2G 3G; do time ./t $s; done' 'real 1.00' 'real 1.10' 'real {1.20|2.40}'
 	reads '0 0 100!' a b
+	pair '$ for s in {1G 2G|2G 4G}; do time ./t $s; done' 'real {1.00|4.00}' 'real {2.00|8.00}'
+	reads 'none 100! none' a b
+	pair '$ for s in $(seq 2); do time ./t $s; done' 'real 1.00' 'real {1.10|2.20}'
+	reads '0 100!' a b
+	pair '$ for t in on off; do echo $t >knob; time ./t; done' 'real 1.00' 'real {1.10|2.20}'
+	reads '0 100!' a b
+	pair '$ for i in 1 2; do time ./a && time ./b; done' 'real 1.00' 'real {1.10|2.20}' 'real 1.00' 'real {1.10|2.20}'
+	reads '0 100!' a b
+	for headings in 'size 1.5 GB|size 2.5 GB' 'ratio=0.5|ratio=0.9' 'run 4 threads|run 8 threads' 'me@box:/xfs$ ./t|me@box:/tmp$ ./t'; do
+		pair "${headings%|*}" 'real 1.00' "${headings#*|}" 'real {1.10|2.20}'
+		reads '0 100!' a b
+	done
+	pair '4K: real 0m1.00s' 'THP: real 0m{1.10|2.20}s'
+	reads '0 100!' a b
 	pair './t 1G  0.20s user 0.70s system 99% cpu 1.000 total' './t 2G  0.20s user 0.70s system 99% cpu {1.100|2.200} total'
 	reads '0 100!' a b
 	pair '$ ./runtest.py one' tasks,processes,threads 1,100,100 '$ ./runtest.py two' tasks,processes,threads '1,{100|50},100'
@@ -139,9 +153,18 @@ pair() {
 	reads '100!' a b
 	pair '{$ time ./t|}' 'real {1.00|2.00}'
 	reads '100!' a b
-	pair '$ time ./t {1G|4G}' 'real {1.00|2.00}'
+	pair '$ time ./t {old|new}' 'real {1.00|2.00}'
 	exits 1 faultline compare a b
-	says 'not only the kernel: command=./t 1G -> command=./t 4G'
+	says 'not only the kernel: command=./t old -> command=./t new'
+	faultline compare a b --format json 2>/dev/null | jq -r '.caveats[]' | grep -q 'not only the kernel'
+	pair '# Date: {1|2} May' '# run 1' 'real {1.00|2.00}' '# run 2' 'real {1.00|2.00}'
+	reads '100!' a b
+	pair '$ ./t' '107 MB/s, 999 ops/s' 'real {1.00|2.00}' '$ ./t' '98 MB/s, 500 ops/s' 'real {1.00|2.00}'
+	reads '100!' a b
+	pair '$ for i in 1 2; do echo run $i; time ./t; done' 'run 1' 'real {1.00|2.00}' 'run 2' 'real {1.00|2.00}'
+	reads '100!' a b
+	pair '[    9.10] real 0m{1|2}.00s' '[    9.11] user 0m0.10s' '[   10.20] real 0m{1|2}.00s' '[   10.21] user 0m0.10s'
+	reads '100!' a b
 	pair '{testcase:t|}' '{measurement|}' '{min:5000 max:5000 total:10000|}' 'average:{10000|5000}'
 	reads '-50!' a b
 	pair '$ usemem -n 2 1G' '1 bytes / 1 usecs = 1000 KB/s' '1 bytes / 1 usecs = {1000|200} KB/s' '1 bytes / 1 usecs = 1000 KB/s' '1 bytes / 1 usecs = {1000|200} KB/s'
@@ -173,4 +196,70 @@ pair() {
 	reads '-50!' a b
 	sed -i 's/^.*\] //' a
 	reads '-50!' a b
+}
+
+@test "a run that died is no speed-up" {
+	for death in Killed '^C' 'Segmentation fault (core dumped)' './t: Killed' 'bash: line 1:  7 Bus error   ./t' 'zsh: killed     ./t' '-bash: ./t: No such file or directory'; do
+		pair '$ time ./t' "{|$death}" 'real {5.00|1.00}'
+		exits 2 faultline compare a b
+		says "the run ended with '${death%% *}"
+	done
+	pair '$ time ./t' 'real 5.00' '$ time ./t' '{|Killed}' 'real {5.00|1.00}' '$ time ./t' 'real 5.00'
+	reads 0 a b
+	exits 0 faultline compare a b
+	says '1 of 3 trials failed'
+	pair '$ ./other' Killed '$ time ./t' '[1]+  Killed   ./hog' 'Out of memory: Killed process 7 (hog)' 'real {1.00|2.00}'
+	reads '100!' a b
+	pair 'dispatching hogs: 4 mmap, 4 brk' 'stressor bogo ops real time' 'mmap 1 1 1 1 {100|900} 1' 'brk 1 1 1 1 {100.0|50.0} 1' \
+		'{failed: 0|failed: 4: mmap (4)}' '{|un}successful run completed in 1s'
+	reads 'none -50!' a b
+}
+
+@test "other task counts or amounts are not compared, however little of the run was pasted" {
+	pair measurement '{min:1000 max:1000 total:1000|min:990 max:1010 total:4000}'
+	exits 3 faultline compare a b
+	says 'about 1 on a, about 4 on b'
+	mkdir both
+	cp a b both
+	exits 2 faultline compare both a
+	says 'another number of tasks'
+	pair 'dispatching hogs: {4|2} mmap' 'stressor bogo ops real time' 'mmap 1 1 1 1 {1000|500} 1'
+	exits 3 faultline compare a b
+	pair '$ ./case' '1 bytes / 1 usecs = {400|640} KB/s' '9 usecs to free memory' '{1 bytes / 1 usecs = 400 KB/s|}' '{9 usecs to free memory|}'
+	exits 3 faultline compare a b
+	pair '$ time make -j{32|8}' 'real {1.00|4.00}'
+	exits 3 faultline compare a b
+	says 'different work: command=make -j32 on a, command=make -j8 on b'
+}
+
+@test "perf stat's own error counts" {
+	pair '{2.00 +- 0.01|3.50 +- 0.01} seconds time elapsed'
+	reads '75!' a b
+	pair '{2.00 +- 1.10|3.50 +- 1.90} seconds time elapsed'
+	reads 75 a b
+	pair '{2.00|3.50} seconds time elapsed   ( +- 55.00% )'
+	reads 75 a b
+}
+
+@test "a file per test, or a column that is not read, does not become repeats" {
+	mkdir old new
+	for test in page_fault1 page_fault2; do
+		pair tasks,processes,threads "1,{1000|$([ $test = page_fault1 ] && echo 1000 || echo 500)},0"
+		mv a old/$test.csv
+		mv b new/$test.csv
+	done
+	reads '0 -50!' old new
+	rm old/*
+	echo 'real 1.00' >old/fork.txt
+	echo 'real 9.00' >old/unmap.txt
+	exits 2 faultline compare old old
+	says 'fork.txt and unmap.txt differ 9.0-fold'
+	mv old/fork.txt old/boot1.txt
+	mv old/unmap.txt old/boot2.txt
+	reads 0 old old
+	pair workload,jobs,value,unit fio,1,1000,IOPS 'fio,64,{40000|10000},IOPS'
+	exits 2 faultline compare a b
+	says 'these columns are not read: jobs'
+	sed -i s/jobs/params/ a b
+	reads '0 -75!' a b
 }

@@ -131,16 +131,18 @@ fits_a_mail() {
 	sed -i "s|^command,.*|command,faultline ab --ssh 'ssh -J gateway5 -i keyfile3' --kernel good=trees/projectx/bzImage --dir '/srv/Big Client' --exec /opt/vendor8/run hugetlb_fork,1|" ./*/*/boot.csv
 	for file in ./*/*/boot.csv; do printf '%s,1\n' user,alice folder,/home/alice/db7 program./opt/vendor8/run,ab >>"$file"; done
 	printf '[ 1.0] %s\n' 'alice on db7' 'nfs: server files.acme.de not responding' 'eth0: 52:54:00:ab:cd:ef, 192.0.2.77:2049, 2001:db8::77/64.' \
-		'WARNING: at /build/customer4/linux/mm/hugetlb.c:123 f.part.0+0x1/0x2' 'fetching https://intranet6/x' >bad/boot-1/kernel.log
-	private='db7|corp\.example|alice|builder9|0badf00d|sdz9|gateway5|keyfile3|projectx|Client|vendor8|acme|ab:cd:ef|192\.0\.2|db8|customer4|intranet6'
+		'WARNING: at /build/customer4/linux/mm/hugetlb.c:123 f.part.0+0x1/0x2' 'fetching https://intranet6/x' \
+		'10.77.2.3-10.77.2.9 10.77.8.7#53 ip-10-77-8-7 nas_01.initech.com host=node7, 5.15.153.1-microsoft' 'dev-disk-0ddba11f\x2d1111\x2d2222\x2d3333\x2d444455556666.device' >bad/boot-1/kernel.log
+	private='db7|corp\.example|alice|builder9|0badf00d|sdz9|gateway5|keyfile3|projectx|Client|vendor8|acme|ab:cd:ef|192\.0\.2|db8|customer4|intranet6|10[.-]77|initech|node7|0ddba11f'
 	faultline report good bad --out open
-	[ "$(grep -rIhoE "$private" open/data | sort -u | wc -l)" = "$(tr '|' '\n' <<<"$private" | wc -l)" ]
+	[ "$(grep -rIhoE "$private" open/data | tr - . | sort -u | wc -l)" = "$(tr '|' '\n' <<<"$private" | wc -l)" ]
 	faultline report good bad --out r --anonymize
 	tar -xf r/report.tar.gz -C r
 	rm r/{,report/}index.html # whose pictures hold any short text, in base64
 	fails grep -rIE "\b($private)\b" r
 	grep -q REGRESSION r/report.txt
 	grep -q 'at mm/hugetlb.c:123 f.part.0+0x1/0x2' r/data/bad/boot-1/kernel.log
+	grep -q 5.15.153.1-microsoft r/data/bad/boot-1/kernel.log
 	cmp "$bad/boot-1/samples.csv" r/data/bad/boot-1/samples.csv
 	[ "$(grep -h ^boot_id r/data/*/*/boot.csv | sort -u | wc -l)" = 12 ]
 }
@@ -153,6 +155,23 @@ fits_a_mail() {
 	faultline report <(cat a.txt) <(cat b.txt) --out piped --anonymize
 	grep -q REGRESSION piped/report.txt
 	fails grep -aE 'carol|node12|apollo' {r,piped}/*.{txt,csv,gp,svg} r/data/*
+}
+
+@test "--anonymize keeps points apart, and tests' names" {
+	printf '%s\n' kernel,workload,params,value,unit {a,b},io.seq.read,url=alpha,1.00,s a,io.seq.read,url=omega,1.00,s b,io.seq.read,url=omega,5.00,s >both.csv
+	faultline report both.csv --out r --anonymize
+	[ "$(field verdict r/data/* | xargs)" = 'unresolved slower' ]
+	grep -q 'REGRESSION.*io.seq.read' r/report.txt
+	fails grep -E 'alpha|omega' r/report.txt r/data/*
+}
+
+@test "root's report refuses another user's link before it removes the earlier report" {
+	needs_root
+	ln -s "$bad" link
+	chown -h nobody link
+	faultline report "$good" "$bad" --out r
+	exits 2 env -u SUDO_UID "$FAULTLINE" report "$good" link --out r
+	[ -s r/report.txt ]
 }
 
 @test "without gnuplot, everything but the pictures is written" {

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* As much of the shell as it takes to name the results under one command line. */
+#include "harness/import/import.h"
+
+#define MAX_COMMAND 1024
+
+bool uses_loop_variable(const char *command, const char *line)
+{
+	for (const char *loop = command; (loop = text_after(loop, "for "));) {
+		const char *name = text_before(loop + strspn(loop, "( "), " =");
+
+		if (strstr(line, format("$%s", name)) || strstr(line, format("${%s", name)))
+			return true;
+	}
+	return false;
+}
+
+/* "time ./t" gives "./t", and "/usr/bin/time -p ./t" itself.  NULL if it times nothing. */
+static const char *timed_by(const char *command)
+{
+	const char *program = text_before(command, " ");
+
+	if (same(program, "time"))
+		return text_after(command, " ");
+	return ends_with(program, "/time") || same(program, "\\time") ? command : NULL;
+}
+
+static const char *at_turn(const char *command, const char *variable, const char *value)
+{
+	const char *filled = replace_all(command, format("${%s}", variable), value,
+					 format("$%s", variable), value);
+
+	return same(filled, command) ? format("%s=%s %s", variable, value, command) : filled;
+}
+
+struct strings timed_commands(const char *command)
+{
+	const struct strings unknown = { 0 };
+	struct strings timed = { 0 }, turns = { 0 }, loop = { 0 };
+	bool varies = false, ended = false;
+
+	if (strlen(command) > MAX_COMMAND || strstr(command, "perf stat"))
+		return unknown;
+	for_each_in(part, split(replace_all(command, "&&", ";"), ";")) {
+		const struct strings words = split(*part, " \t");
+		const char *whole = join(words, " "),
+			   *text = whole + (starts_with(whole, "do ") ? strlen("do ") : 0);
+
+		if (starts_with(text, "for ") && (loop.n || timed.n))
+			return unknown;
+		if (starts_with(text, "for "))
+			loop = words;
+		else if (timed_by(text) && ended)
+			return unknown;
+		else if (timed_by(text))
+			strings_add(&timed, timed_by(text));
+		ended |= starts_with(text, "done");
+		/* A variable that is only printed counts the repeats. */
+		varies |= uses_loop_variable(command, text) &&
+			  !(starts_with(text, "echo ") && !strpbrk(text, ">|"));
+	}
+	if (!varies)
+		return loop.n || timed.n > 1 ? timed : unknown;
+	if (loop.n < 4 || !same(loop.at[2], "in") || strpbrk(join(loop, " "), "$`{*?(\"'"))
+		return unknown;
+	for (size_t i = 3; i < loop.n; i++)
+		for_each(each, &timed)
+			strings_add(&turns, at_turn(*each, loop.at[1], loop.at[i]));
+	return turns;
+}
+
+/* Only as a shell or perf puts it: programs and the kernel's log use these words too. */
+bool reports_death(const char *line)
+{
+	static const char *const signals[] = {
+		"Killed",  "Segmentation fault",  "Bus error",
+		"Aborted", "Illegal instruction", "Floating point exception"
+	};
+	const bool from_shell = ends_with(text_before(line, " "), "sh:");
+
+	if (starts_with(line, "^C") || same(line, "Terminated") || strstr(line, "(core dumped)") ||
+	    (from_shell && contains_any(line, "not found", "No such file", "Permission denied",
+					"terminated by signal")))
+		return true;
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
+		const char *word = strcasestr(line, signals[i]);
+
+		if (word && (from_shell || same(line, signals[i]) ||
+			     (word > line + 1 && word[-2] == ':' && same(word, signals[i]))))
+			return true;
+	}
+	return false;
+}
