@@ -50,8 +50,10 @@ static void run_processes(void)
 /* SIGTERM comes when the harness dies, however it does. */
 static void kill_all(int signal)
 {
+	/* NOLINTBEGIN(bugprone-signal-handler): both only make system calls */
 	while (kill_children(&(struct children){ 0 }))
 		usleep(1000);
+	/* NOLINTEND(bugprone-signal-handler) */
 	kill(0, SIGKILL);
 }
 

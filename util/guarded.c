@@ -23,7 +23,9 @@ static void close_quietly(const int *fd)
 /* Under sudo, the user or group that typed the command.  Otherwise -1. */
 static unsigned int sudo_id(const char *variable)
 {
-	return !geteuid() && getenv(variable) ? strtoul(getenv(variable), NULL, 10) : -1U;
+	const char *id = getenv(variable);
+
+	return !geteuid() && id ? strtoul(id, NULL, 10) : -1U;
 }
 
 static bool is_trusted(uid_t owner)

@@ -99,7 +99,7 @@ struct strings name_results(const struct import *in)
 		*push(&group_of) = index;
 		count_lines(item_for(&groups, index), lines_above(in, result), result->passage);
 	}
-	for (size_t i = 0; i < in->results.n; i++) {
+	for (size_t i = 0; i < group_of.n; i++) {
 		const struct result *result = in->results.at[i];
 		struct group *group = &groups.at[group_of.at[i]];
 		const size_t turn = turn_of_loop(in, group, result);

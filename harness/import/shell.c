@@ -57,7 +57,7 @@ struct strings timed_commands(const char *command)
 		ended |= starts_with(text, "done");
 		/* A variable that is only printed counts the repeats. */
 		varies |= uses_loop_variable(command, text) &&
-			  !(starts_with(text, "echo ") && !strpbrk(text, ">|"));
+			  !(starts_with(text, "echo ") && !contains_any(text, ">", "|"));
 	}
 	if (!varies)
 		return loop.n || timed.n > 1 ? timed : unknown;

@@ -56,7 +56,7 @@ static bool same_word(const char *a, const char *b)
 	const size_t len_b = strlen(b) - (strlen(b) > 2 && ends_with(b, "s"));
 	const size_t prefix = strspn(a, "kKmMgGtTi");
 
-	if (strcasecmp(a, b) && (len_a != len_b || strncasecmp(a, b, len_a)))
+	if (strcasecmp(a, b) != 0 && (len_a != len_b || strncasecmp(a, b, len_a) != 0))
 		return false;
 	return !(tolower((unsigned char)a[prefix]) == 'b' && a[prefix] != b[prefix] &&
 		 (!a[prefix + 1] || !strcasecmp(a + prefix + 1, "ps")));

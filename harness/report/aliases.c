@@ -65,7 +65,7 @@ static struct strings words_of(const char *command_line)
 			quoted ^= *at == '\'' && !escaped;
 			buf_add(&word, at, *at != '\'' || escaped);
 		}
-		if (starts_with(buf_text(&word), "--") && strchr(word.text, '='))
+		if (starts_with(buf_text(&word), "--") && strchr(buf_text(&word), '='))
 			strings_add_all(&words, text_before(word.text, "="),
 					text_after(word.text, "="));
 		else

@@ -89,7 +89,9 @@ void match_records(struct pair *pair)
 		for (size_t i = 0; i < bases.only.n; i++) {
 			const long index = map_find(&others.keys, bases.keys.keys.at[i]);
 			const struct record *base = bases.only.at[i],
-					    *other = index < 0 ? NULL : others.only.at[index];
+					    *other = index < 0 || !others.only.n ?
+							     NULL :
+							     others.only.at[index];
 
 			if (base && other && !contradict(base, other))
 				join_records(pair, base, other);

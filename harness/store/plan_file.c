@@ -87,7 +87,7 @@ static struct plan replay(const char *path, const struct plan *here, const struc
 	for_each(entry, &plan.entries) {
 		const long index = map_find(&asked, all_but_tasks(entry));
 
-		if (index < 0 || entry->point.tasks > max_tasks.at[index])
+		if (index < 0 || entry->point.tasks > *item_for(&max_tasks, (size_t)index))
 			reject("%s has been changed: this command does not ask for %.200s; use --new-plan",
 			       path, describe_entry(entry));
 	}
