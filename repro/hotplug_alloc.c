@@ -23,7 +23,7 @@ PARAM_TEXT(block, "",
 
 static unsigned long mask[MAX_NODES / LONG_BITS];
 static int state_file, excluded;
-static const char *first_state; /* if it began online, and in which zone; else NULL */
+static bool began_online;
 
 static void allocation_failed(int signal)
 {
@@ -49,10 +49,7 @@ static void setup(void)
 		return;
 	state_file = SYS(openat(folder, "state", O_RDWR));
 	SYS(pread(state_file, text, 2, 0));
-	if (text[1] != 'n')
-		return;
-	SYS(read(SYS(openat(folder, "valid_zones", O_RDONLY)), text, 1));
-	first_state = *text == 'M' ? "online_movable" : "online_kernel";
+	began_online = text[1] == 'n';
 }
 
 /* Only that node's zonelist has its first allowed entry moved by the new zone: allocate there. */
@@ -111,8 +108,9 @@ static void cycle(struct worker *w)
 	const bool plugging = !is_control() && !w->warming;
 
 	if (!w->id && plugging) {
-		set_state(first_state ? "offline" : "online_movable");
-		set_state(first_state ?: "offline");
+		/* In another zone it might never go offline again.  The journal restores that. */
+		set_state(began_online ? "offline" : "online_movable");
+		set_state(began_online ? "online_movable" : "offline");
 		op_done(w);
 		return;
 	}

@@ -212,11 +212,14 @@ ends_with() {
 }
 
 @test "a memory block comes back in the zone that it began in" {
+	# The DIMM's other blocks come first, and take the kernel's allocations, which cannot move.
+	# shellcheck disable=SC2016
+	others='for other in /sys/devices/system/memory/memory*/state; do [ $other -ef state ] || grep -q online $other || echo online_kernel >$other; done'
 	for zone in movable kernel; do
 		# The command runs before the reproducer, when it sets the zone, and again after it.
 		exits 0 faultline ab --kernel "k=$image" exec hotplug_alloc --tasks 2 --pages default --time 0.02 --repeat 2 --out $zone \
 			--append "k=memory_hotplug.online_policy=$([ $zone = kernel ] && echo auto-movable || echo contig-zones)" \
-			--exec "cd /faultline/dimm; grep -q online state || echo online_$zone >state; [ \$(grep -c Movable valid_zones) = $([ $zone = movable ] && echo 1 || echo 0) ]"
+			--exec "cd /faultline/dimm; $others; grep -q online state || echo online_$zone >state; [ \$(grep -c Movable valid_zones) = $([ $zone = movable ] && echo 1 || echo 0) ]"
 		grep -q ',hotplug_alloc,.*,ok,' $zone/k/boot-1/trials.csv
 	done
 }
