@@ -28,6 +28,7 @@ fits_a_mail() {
 		[ -z "$(gnuplot "$plot.gp" 2>&1)" ]
 		[ "$(head -c 4 "$plot.png" | tail -c 3)" = PNG ]
 		grep -q hugetlb_fork "$plot.svg"
+		grep -c "href=.#gpPt.*translate" "$plot.svg" | within 2 100
 	done
 	cc reproducer.c
 	exits 1 faultline compare data/good data/bad
