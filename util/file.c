@@ -129,6 +129,11 @@ const char *base_name(const char *path)
 	return parts.n ? parts.at[parts.n - 1] : path;
 }
 
+bool has_extension(const char *path, const char *extension)
+{
+	return !strcasecmp(strrchr(path, '.') ?: "", extension);
+}
+
 const char *folder_of(const char *path)
 {
 	return dirname(xstrdup(path));

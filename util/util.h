@@ -222,6 +222,7 @@ bool exists(const char *path);
 const char *unused_path(const char *before, const char *after); /* with 1, 2... between them */
 struct strings list_folder(const char *path); /* in version order, without hidden entries */
 const char *base_name(const char *path);
+bool has_extension(const char *path, const char *extension); /* ".csv", in any case */
 const char *folder_of(const char *path);
 const char *temp_folder(void);
 

@@ -87,6 +87,7 @@ struct strings pair_caveats(const struct pair *pair, bool with_points)
 			strings_add(&caveats, incident_text(data, incident));
 		push_all(&caveats, side_notes(data, with_points));
 	}
+	push_all(&caveats, spelling_caveats(pair));
 	if (*engine_caveat(pair))
 		strings_add(&caveats, engine_caveat(pair));
 	return caveats;

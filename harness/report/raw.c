@@ -90,7 +90,7 @@ static void copy_folder(struct report *report, const char *from, const char *to,
 static const char *copy_side(struct report *report, const struct dataset *data, struct map *taken)
 {
 	const bool lone_file = !is_folder(data->path);
-	const char *suffix = !lone_file ? "" : ends_with(data->path, ".csv") ? ".csv" : ".txt";
+	const char *suffix = !lone_file ? "" : has_extension(data->path, ".csv") ? ".csv" : ".txt";
 	const char *to = format("data/%s%s",
 				data->further_kernels.n ? "kernels" :
 							  name_of_copy(report, data->label),

@@ -32,9 +32,10 @@ void add_wrapped(struct buf *out, const char *first_prefix, const char *text); /
 #define add_wrappedf(out, prefix, ...) add_wrapped(out, prefix, format(__VA_ARGS__))
 #define MAIL_WIDTH 78
 
-/* differences.c, causes.c and checklist.c */
+/* differences.c, spellings.c, causes.c and checklist.c */
 void add_mixtures(struct strings *list, const struct dataset *data);
 struct strings list_differences(const struct pair *pair);
+struct strings spelling_caveats(const struct pair *pair);
 const char *operation_name(const struct cell *cell);
 struct strings cause_lines(const struct cell *cell, const struct cause_list *causes);
 void add_causes(struct buf *out, const struct cell *cell, bool in_full);

@@ -29,6 +29,8 @@ void add_caveats(struct buf *out, const struct pair *pair)
 		add_wrapped(out, "  - ", *difference);
 	add_side_caveats(out, pair->base);
 	add_side_caveats(out, pair->other);
+	for_each_in(caveat, spelling_caveats(pair))
+		add_wrapped(out, "Note: ", *caveat);
 }
 
 static bool only_counters_moved(const struct cell *cell)

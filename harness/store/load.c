@@ -154,7 +154,7 @@ struct dataset *load_dataset(const char *path, importer *import)
 		load_folder(data, path, import);
 	} else {
 		import(data, path, "", false);
-		if (ends_with(name, ".csv") || ends_with(name, ".txt"))
+		if (has_extension(name, ".csv") || has_extension(name, ".txt"))
 			name = copy_text(name, strlen(name) - 4);
 	}
 	decode_facts(data);

@@ -263,3 +263,33 @@ pair() {
 	sed -i s/jobs/params/ a b
 	reads '0 -75!' a b
 }
+
+@test "a name that is spelt in two ways is pointed out, and unlike names are not" {
+	for spelling in 'CAFÉ x' 'café x.' 'café_x' 'cafe\xcc\x81 x' 'ｃａｆé x'; do
+		pair workload,tasks,value,unit 'café x,2,100,op/s' "{café x|$spelling},2,101,op/s"
+		reads '0 none' a b
+		for format in text csv json; do
+			exits 0 faultline compare a b --format $format
+			says 'count as two points'
+		done
+	done
+	pair workload,metric,value,unit w,read,100,op/s 'w,{read|Read},101,op/s'
+	exits 0 faultline compare a b
+	says "'read' and 'Read' count as two metrics"
+	pair boot,workload,value,unit boot1,w,100,op/s '{boot1|Boot1},w,101,op/s'
+	exits 0 faultline compare a b
+	says "'boot1' and 'Boot1' count as two boots"
+	printf '%s\n' kernel,workload,value,unit old,w,100,op/s new,w,100,op/s Old,w,100,op/s >both
+	exits 0 faultline compare both
+	says "'old' and 'Old' count as two kernels"
+
+	pair boot,workload,value,unit 1-12,w,100,op/s 11-2,w,100,op/s '1-12,{读取|写入},1,op/s' '1-12,{1.5G|15G},1,op/s'
+	exits 0 faultline compare a b
+	[ "$(faultline compare a b | grep -c 'count as')" = 0 ]
+}
+
+@test "an extension in capitals is no part of the label" {
+	pair workload,value,unit w,100,op/s
+	mv b NEW.CSV
+	[ "$(field other a NEW.CSV)" = NEW ]
+}
