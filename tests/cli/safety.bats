@@ -256,10 +256,11 @@ is_stopped() {
 }
 
 @test "a trial that was suspended is run again, and not recorded" {
-	set -m # without job control, the kernel discards SIGTSTP
 	for signal in TSTP STOP worker; do
 		rm -rf results
+		set -m # the kernel discards SIGTSTP to an orphaned process group, as ours may be
 		start_long_run 2
+		set +m # or bash leaves every loop when it sees the job stop
 		victim=$harness
 		[ $signal != worker ] || victim=$(pgrep -nx faultline-trial)
 		kill -s "${signal/worker/STOP}" "$victim"
