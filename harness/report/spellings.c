@@ -52,14 +52,15 @@ static void add_respellings(struct map *caveats, const char *kind, struct string
 		const char *name = printable(names.at[i]);
 		const size_t index = map_intern(&plain,
 						in_pool(scratch, plain_spelling(to_ascii, name)));
+		const char **first = item_for(&firsts, index);
 
-		if (index == firsts.n)
-			strings_add(&firsts, name);
-		else if (!same(name, firsts.at[index]))
+		if (!*first)
+			*first = name;
+		else if (!same(name, *first))
 			map_intern(
 				caveats,
 				format("the names '%s' and '%s' count as two %s, though they differ only in case, punctuation or how accents are written; if they are one, spell them alike",
-				       shortened(firsts.at[index], 60), shortened(name, 60), kind));
+				       shortened(*first, 60), shortened(name, 60), kind));
 		pool_clear(scratch);
 	}
 	iconv_close(to_ascii);
