@@ -35,11 +35,7 @@ const struct workload *find_workload(const char *name)
 
 struct strings param_choices(const struct param *param)
 {
-	char *names = xstrdup(param->choices ?: "");
-
-	for (char *c = names; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
-	return split(names, ", ");
+	return split(lower_case(param->choices ?: ""), ", ");
 }
 
 const char *param_value(const struct param *param, const char *settings)

@@ -51,6 +51,15 @@ char *xstrdup(const char *text)
 	return copy_text(text, strlen(text));
 }
 
+char *lower_case(const char *text)
+{
+	char *copy = xstrdup(text);
+
+	for (char *c = copy; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	return copy;
+}
+
 char *text_before(const char *text, const char *stops)
 {
 	return copy_text(text, strcspn(text, stops));
@@ -196,9 +205,9 @@ const char *shell_quote(const char *text)
 	return *text && !*c ? text : format("'%s'", replace_all(text, "'", "'\\''"));
 }
 
-/* The length of the printable UTF-8 character at c, or 0. */
-static size_t character_length(const unsigned char *c)
+size_t character_length(const char *text)
 {
+	const unsigned char *c = (const unsigned char *)text;
 	const size_t len = *c < 0x80 ? 1 : *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : 4;
 
 	if (*c < ' ' || (*c >= 0x7f && *c < 0xc2) || *c > 0xf4 || (*c == 0xc2 && c[1] < 0xa0))
@@ -214,7 +223,7 @@ char *printable(const char *text)
 	char *copy = xstrdup(text);
 
 	for (char *c = copy; *c;) {
-		const size_t len = character_length((unsigned char *)c);
+		const size_t len = character_length(c);
 
 		if (!len)
 			*c = isspace((unsigned char)*c) ? ' ' : '?';

@@ -130,6 +130,7 @@ const char *buf_text(const struct buf *buf);
 #define format_if(condition, ...) ((condition) ? format(__VA_ARGS__) : "")
 char *copy_text(const char *text, size_t len);
 char *xstrdup(const char *text);
+char *lower_case(const char *text);
 char *text_before(const char *text, const char *stops);	    /* all of it, if it has none of them */
 const char *text_after(const char *text, const char *mark); /* its first; or NULL */
 char *trim(char *text);
@@ -152,7 +153,8 @@ bool contains_one_of(const char *text, const char *const *needles); /* up to a N
 char *replace_pairs(const char *text, const char *const *pairs); /* from, to, ... NULL; in turn */
 #define replace_all(text, ...) replace_pairs(text, (const char *const[]){ __VA_ARGS__, NULL })
 const char *shell_quote(const char *text);
-char *printable(const char *text); /* valid UTF-8 on one line, without control characters */
+size_t character_length(const char *text); /* of the printable UTF-8 character there, or 0 */
+char *printable(const char *text);	   /* valid UTF-8 on one line, without control characters */
 const char *shortened(const char *text, size_t width);
 char *file_name_for(const char *text);
 #define HASH_START 0xcbf29ce484222325

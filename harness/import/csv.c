@@ -103,11 +103,7 @@ static enum row split_row(struct csv *csv, const char **damage)
 
 static const char *column_name(const char *field)
 {
-	char *name = trim(xstrdup(field + strspn(field, "# ")));
-
-	for (char *c = name; *c; c++)
-		*c = *c == ' ' || *c == '-' ? '_' : (char)tolower((unsigned char)*c);
-	return name;
+	return replace_all(trim(lower_case(field + strspn(field, "# "))), " ", "_", "-", "_");
 }
 
 static void take_names(struct csv *csv)

@@ -15,11 +15,9 @@ static const char *transliterated(iconv_t to_ascii, const char *name)
 {
 	struct buf text = { 0 };
 
-	for (size_t len; *name; name += len) {
+	for (size_t len; (len = character_length(name)); name += len) {
 		char ascii[32] = "", *to = ascii, *from = (char *)name;
 
-		for (len = 1; (name[len] & 0xc0) == 0x80;)
-			len++;
 		if (iconv(to_ascii, &from, &(size_t){ len }, &to, &(size_t){ sizeof(ascii) - 1 }) ==
 			    (size_t)-1 ||
 		    same(ascii, "?"))
@@ -32,10 +30,9 @@ static const char *transliterated(iconv_t to_ascii, const char *name)
 
 static const char *plain_spelling(iconv_t to_ascii, const char *name)
 {
-	char *text = join(split(format("%s ", transliterated(to_ascii, name)), "_-"), " ");
+	const char *lower = lower_case(transliterated(to_ascii, name));
+	const char *text = join(split(format("%s ", lower), "_-"), " ");
 
-	for (char *c = text; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
 	return join(split(replace_all(text, ". ", " ", ".,", ","), " "), " ");
 }
 
