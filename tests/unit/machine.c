@@ -122,6 +122,29 @@ static void a_guests_memory_follows_its_cpus(void **state)
 	assert_between(memory_per_node(1, 2, 12 * GIB), 12 * GIB, 15 * GIB);
 }
 
+static const char *command_for(unsigned int cpus, bool kvm)
+{
+	const struct guest guest = { .cpus = cpus, .nodes = 1, .memory = GIB, .kvm = kvm };
+	const struct kernel kernel = { .image = "k", .held = "k", .append = "" };
+	const struct job job = { .name = "job", .plan_text = "", .console_log = "log" };
+
+	return join(qemu_command(&guest, &kernel, &job), " ");
+}
+
+static void over_255_cpus_get_x2apic_and_interrupt_remapping(void **state)
+{
+	if (!same(machine_arch(), "x86_64"))
+		_skip(__FILE__, __LINE__);
+	for (int kvm = 0; kvm < 2; kvm++) {
+		const char *command = command_for(256, kvm);
+
+		assert_non_null(strstr(command, " -machine q35,kernel-irqchip=split "));
+		assert_non_null(strstr(command, " -device intel-iommu,intremap=on,eim=on "));
+		assert_non_null(strstr(command, ",+x2apic "));
+		assert_false(contains_any(command_for(255, kvm), "irqchip", "iommu", "x2apic"));
+	}
+}
+
 /* What is held of a zboot image that the tool packed, or why it is refused. */
 static const char *held_of_zboot(const char *compression, const char *tool, uint32_t extra_bytes)
 {
@@ -380,6 +403,7 @@ int main(void)
 		cmocka_unit_test(one_busy_cpu_is_noticed_among_any_number),
 		cmocka_unit_test(arm64_has_a_cpu_model_and_virtual_machines),
 		cmocka_unit_test(a_guests_memory_follows_its_cpus),
+		cmocka_unit_test(over_255_cpus_get_x2apic_and_interrupt_remapping),
 		cmocka_unit_test(zboot_images_are_unpacked_or_refused),
 		cmocka_unit_test(task_counts_follow_the_topology),
 		cmocka_unit_test(cores_come_before_their_second_threads),
