@@ -87,6 +87,7 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 				      spare_of(memory_available()) / guest->memory),
 				  1);
 	add_fact(&bed->facts, "engine", engine);
+	add_fact(&bed->facts, "host_cpus", format("%u", usable_cpus(&bed->topology).cpus));
 }
 
 static bool intercept(struct link *link, enum channel channel, const char *text)

@@ -31,6 +31,17 @@ teardown() {
 	grep -A30 'Call Trace' r/report.txt | grep -q huge_pmd_unshare
 }
 
+@test "results say when a guest had more CPUs than its host" {
+	local options=(--kernel "k=$image" brk --tasks 1 --time 0.01 --boots 1 --repeat 1)
+	local note="the guest's 2 CPUs shared 1 of the host's"
+	exits 0 taskset -c 0 "$FAULTLINE" ab "${options[@]}" --cpus 2 --out crowded
+	says "$note"
+	exits 0 faultline compare crowded/k crowded/k --format json
+	says "$note"
+	exits 0 taskset -c 0 "$FAULTLINE" ab "${options[@]}" --cpus 1 --out enough
+	fails says "of the host's"
+}
+
 @test "a crash in a pass that looks for causes is not repeated either" {
 	# shellcheck disable=SC2016 # the guest expands it: the second trial crashes
 	exits 1 faultline ab --kernel "k=$image" --out out --explain --boots 2 \
