@@ -7,8 +7,23 @@ source "$BATS_TEST_DIRNAME/../helpers.bash"
 server=$("$top/tests/hosts/build.sh")
 release=$(tail -1 "$server/releases")
 
+# One CPU, so that no code is patched under another.  Emulated SVM can lose a timer interrupt, which
+# stops a one-shot timer for good; so the tick is periodic.  This fails if the heartbeat stops all
+# the same.  A hang of faultline leaves it beating.
+boot_outer_guest() {
+	: >console.log
+	"${emulator[@]}" -cpu 'qemu64,-cx16,+svm,+npt' -m 4G -no-reboot -serial file:console.log -serial file:work.tar.gz \
+		-kernel root/vmlinuz -initrd initrd -append 'console=ttyS0 quiet panic=-1 cryptomgr.notests tsc=reliable no_timer_check nohz=off highres=off' </dev/null &
+	local qemu=$! frozen=0
+	while sleep 1 && kill -0 $qemu 2>/dev/null; do
+		((EPOCHSECONDS - $(stat -c %Y console.log) < 90)) || { frozen=1 && kill -KILL $qemu; }
+	done
+	cat console.log
+	((!frozen)) || echo '# the outer guest froze' >&3
+	wait $qemu
+}
+
 # Usage: with_kvm <SCRIPT  Runs it in an empty folder, which it brings back.  The kernel is also /vmlinuz.
-# One CPU, so that no code is patched under another.
 with_kvm() {
 	mkdir -p root/{bin,usr/bin,usr/share/qemu,proc,sys,dev,tmp,run,work}
 	cp "$(command -v busybox)" root/bin/
@@ -28,15 +43,15 @@ with_kvm() {
 		mount -t devtmpfs dev /dev
 		unxz /*.ko.xz
 		for module in irqbypass kvm kvm-amd; do insmod /$module.ko; done
-		cd /work && sh /script
+		while sleep 5; do echo -n .; done &
+		cd /work && timeout 1200 sh /script
 		stty -F /dev/ttyS1 raw
 		tar -cz . >/dev/ttyS1
 		reboot -f
 	END
 	chmod +x root/init
 	(cd root && find . | cpio -o -H newc -R 0:0 --quiet) >initrd
-	timeout --foreground 1200 "${emulator[@]}" -cpu 'qemu64,-cx16,+svm,+npt' -m 4G -no-reboot -serial stdio -serial file:work.tar.gz \
-		-kernel root/vmlinuz -initrd initrd -append 'console=ttyS0 quiet panic=-1 cryptomgr.notests tsc=reliable no_timer_check' </dev/null
+	boot_outer_guest || boot_outer_guest || boot_outer_guest
 	tar -xf work.tar.gz
 }
 
