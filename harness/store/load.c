@@ -82,6 +82,19 @@ static void load_trial(struct dataset *data, struct reader *reader, size_t boot)
 		record->note = reason;
 }
 
+/* A guest's kernel cannot tell a CPU that waits for the host from one that is stuck. */
+static void note_shared_cpus(struct dataset *data, const struct facts *facts)
+{
+	const long cpus = strtol(fact(facts, "cpus"), NULL, 10);
+	const long host_cpus = strtol(fact(facts, "host_cpus"), NULL, 10);
+
+	if (host_cpus && cpus > host_cpus)
+		add_note(
+			data,
+			"the guest's %ld CPUs shared %ld of the host's, which alone can cause a stall, a lockup or poor scaling",
+			cpus, host_cpus);
+}
+
 static void load_boot(struct dataset *data, const struct stored_boot *stored, importer *import)
 {
 	const char *folder = stored->folder, *name = printable(base_name(folder));
@@ -99,6 +112,7 @@ static void load_boot(struct dataset *data, const struct stored_boot *stored, im
 			name);
 	if (same(fact(&data->boots.at[boot].facts, "quiet"), "never"))
 		add_note(data, "boot %s never became idle before it was measured", name);
+	note_shared_cpus(data, &data->boots.at[boot].facts);
 	load_samples(data, folder, boot, import);
 
 	struct reader trials = open_stored(folder, TRIALS_FILE);
@@ -130,21 +144,6 @@ static void load_folder(struct dataset *data, const char *path, importer *import
 		       path);
 }
 
-/* A guest's kernel cannot tell a CPU that waits for the host from one that is stuck. */
-static void note_shared_cpus(struct dataset *data)
-{
-	for_each(boot, &data->boots) {
-		const long cpus = strtol(fact(&boot->facts, "cpus"), NULL, 10);
-		const long host_cpus = strtol(fact(&boot->facts, "host_cpus"), NULL, 10);
-
-		if (host_cpus && cpus > host_cpus)
-			add_note(
-				data,
-				"the guest's %ld CPUs shared %ld of the host's, which alone can cause a stall, a lockup or poor scaling",
-				cpus, host_cpus);
-	}
-}
-
 /* The facts that the statistics depend on, from their stored values. */
 static void decode_facts(struct dataset *data)
 {
@@ -173,7 +172,6 @@ struct dataset *load_dataset(const char *path, importer *import)
 			name = copy_text(name, strlen(name) - 4);
 	}
 	decode_facts(data);
-	note_shared_cpus(data);
 
 	/* A folder that was renamed goes by its new name. */
 	const char *label = dataset_fact(data, "label");
