@@ -38,6 +38,7 @@ WORKLOAD({
 	.commits = "6035152d8eeb",
 	.version = 1,
 	.defaults = "size=1M mode=thread",
+	.stress = "tasks=1 | tasks=cores profile | tasks=cores mode=process | extra tasks=auto",
 	.full = "tasks=1,max explain"
 		"| tasks=1 visit=yes"
 		"| tasks=1 bystanders=1 bystander=thread,process",

@@ -45,6 +45,9 @@ WORKLOAD({
 	.version = 1,
 	.flags = TAKES_THP | TAKES_HUGETLB,
 	.defaults = "size=4632K pages=base,default",
+	.stress = "tasks=1 pages=base size=64K,400K | tasks=1 pages=base profile"
+		  "| tasks=1 pages=thp size=16M | tasks=cores mode=thread pages=base size=400K"
+		  "| extra tasks=1,node,cores pages=base size=4K..32M",
 	.full = "tasks=1 size=4632K pages=base explain"
 		"| tasks=1 size=400K,4K pages=default"
 		"| tasks=1 size=16M pages=thp,thp-64K,2M"

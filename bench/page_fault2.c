@@ -12,6 +12,17 @@ static void prepare(struct worker *w)
 	file = open_sparse_file(point.size);
 }
 
+/* Copies are always base pages, so THP can only mean those of the file. */
+static void verify_file(struct worker *w)
+{
+	char *source = map_file(file, point.size, PROT_READ, MAP_SHARED);
+
+	for (size_t at = 0; at < point.size; at += base_page)
+		(void)((volatile char *)source)[at];
+	verify_pages(w, source, point.size);
+	SYS(munmap(source, point.size));
+}
+
 static void cycle(struct worker *w)
 {
 	char *memory = map_file(file, point.size, PROT_READ | PROT_WRITE, MAP_PRIVATE);
@@ -19,6 +30,8 @@ static void cycle(struct worker *w)
 	write_each_page(w, memory, point.size);
 	verify_pages(w, memory, point.size);
 	SYS(munmap(memory, point.size));
+	if (w->verifying && point.pages == PAGES_THP)
+		verify_file(w);
 }
 
 static void declare_needs(struct needs *needs)
@@ -35,7 +48,17 @@ WORKLOAD({
 	.version = 1,
 	.flags = TAKES_THP | TAKES_HUGETLB,
 	.defaults = "size=128M mode=process,thread",
-	.stress = "tasks=auto",
+	.stress =
+		"tasks=auto"
+		"| tasks=max mode=process profile"
+		"| tasks=1 mode=process pages=base size=64K,512K,4632K,32M"
+		"| tasks=cores mode=process pages=base size=512K"
+		"| tasks=1,node,cores mode=process pages=base size=4632K numa=local,remote,interleave"
+		"| tasks=1 mode=process pages=thp files=shmem size=2M,8M,32M,64M"
+		"| extra tasks=1,node,cores mode=process pages=base size=64K,512K,4632K,32M"
+		"  numa=local,remote,interleave"
+		"| extra tasks=auto pages=base size=4632K"
+		"| extra tasks=cores mode=process pages=thp files=shmem size=2M,8M,32M,64M",
 	.full = "tasks=1,max mode=process size=32M explain | tasks=max mode=thread size=32M",
 	.needs = declare_needs,
 	.prepare = prepare,

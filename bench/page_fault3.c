@@ -41,7 +41,17 @@ WORKLOAD({
 	.version = 1,
 	.flags = TAKES_THP | TAKES_HUGETLB,
 	.defaults = "size=128M mode=process,thread",
-	.stress = "tasks=auto",
+	.stress =
+		"tasks=auto"
+		"| tasks=max mode=process profile"
+		"| tasks=1 mode=process pages=base size=64K,512K,4632K,32M"
+		"| tasks=cores mode=process pages=base size=512K"
+		"| tasks=1,node,cores mode=process pages=base size=4632K numa=local,remote,interleave"
+		"| tasks=1 mode=process pages=thp files=shmem size=2M,8M,32M,64M"
+		"| extra tasks=1,node,cores mode=process pages=base size=64K,512K,4632K,32M"
+		"  numa=local,remote,interleave"
+		"| extra tasks=auto pages=base size=4632K"
+		"| extra tasks=cores mode=process pages=thp files=shmem size=2M,8M,32M,64M",
 	.full = "tasks=1,max mode=process size=32M explain | tasks=max mode=thread size=32M",
 	.needs = declare_needs,
 	.prepare = prepare,

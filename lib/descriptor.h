@@ -9,7 +9,7 @@
 
 enum mode { MODE_PROCESS, MODE_THREAD };
 enum numa { NUMA_LOCAL, NUMA_REMOTE, NUMA_INTERLEAVE };
-enum pin { PIN_CORES, PIN_COMPACT, PIN_NONE };
+enum pin { PIN_CORES, PIN_COMPACT, PIN_NONE, PIN_SPREAD };
 enum pages { PAGES_DEFAULT, PAGES_BASE, PAGES_THP, PAGES_HUGETLB };
 
 /* One point of a sweep. */

@@ -15,7 +15,7 @@ enum alignment { ALIGN_ANY, ALIGN_TABLE, ALIGN_OFF };
 
 struct common_params {
 	enum alignment alignment;
-	bool visit_cpus, bystander_processes;
+	bool visit_cpus, bystander_processes, shmem_files;
 	unsigned int bystanders, cgroup_depth;
 };
 

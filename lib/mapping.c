@@ -70,6 +70,10 @@ void *map_shared_state(size_t len)
 static int open_unlinked(void)
 {
 	char path[PATH_MAX + 32];
+
+	if (common_params().shmem_files)
+		return SYS(memfd_create("faultline", 0));
+
 	int fd = open(shm->folder, O_TMPFILE | O_RDWR, 0600);
 
 	if (fd >= 0)

@@ -47,7 +47,7 @@ struct shm {
 	char workload[64], params[8192], folder[PATH_MAX];
 	struct point point;
 	unsigned int workers, places, nodes, min_cycles;
-	uint64_t window_ns;
+	uint64_t window_ns, warm_up_ns; /* the least, and the most */
 	bool latency, exact;
 	bool cpu_each; /* no worker shares its CPU with another */
 

@@ -4,8 +4,8 @@
  *
  * All workers are timed over one span, in which all of them are at work.  It
  * begins when each has finished a cycle, because a cycle that started at the gate
- * has had less queueing than later ones, and ends when each has done enough.  A
- * cycle that straddles either end counts in proportion.
+ * has had less queueing than later ones, and ends when the first has done enough.
+ * A cycle that straddles either end counts in proportion.
  */
 #include "lib/internal.h"
 
@@ -36,12 +36,17 @@ void record_latency(struct worker *w, uint64_t ns)
 	histogram_add(shm_histogram(shm, w->id), ns);
 }
 
-/* Warm once a batch of cycles is no faster than the one before, or after a window's length. */
+static bool is_overdue(const struct warm_up *state)
+{
+	return now_ns() - state->start >= shm->warm_up_ns;
+}
+
+/* Warm once a batch of cycles is no faster than the one before. */
 static bool is_warm(struct warm_up *state, const struct worker *w)
 {
 	const uint64_t now = now_ns();
 
-	if (now - state->start >= shm->window_ns)
+	if (is_overdue(state))
 		return true;
 	if (now - state->batch_start < WARM_BATCH_NS)
 		return false;
@@ -87,7 +92,7 @@ static void warm_up(const struct workload *workload, struct worker *w)
 			gate_barrier(&shm->step, shm->workers);
 			workload->reset(w);
 		}
-	} while (shm->warm < shm->workers);
+	} while (shm->warm < shm->workers && (workload->reset || !warm || !is_overdue(&state)));
 	w->warming = false;
 }
 
@@ -99,18 +104,18 @@ static double ops_at(uint64_t ns, const struct progress *before, const struct pr
 	       (double)(after->ops - before->ops) * (ns - before->ns) / (after->ns - before->ns);
 }
 
-/* The timed span must be at least half the window, even if a worker was starved at first. */
+/* The timed span must be a third of the trial, even if a worker was starved at first. */
 static bool may_close(const struct slot *slot, uint64_t now)
 {
 	return slot->cycles >= shm->min_cycles && shm->window_over && shm->from_ns &&
-	       now + shm->start.opened_ns >= 2 * shm->from_ns;
+	       2 * now + shm->start.opened_ns >= 3 * shm->from_ns;
 }
 
 static void measure_free_running(const struct workload *workload, struct slot *slot)
 {
 	struct worker *w = &slot->worker;
 	struct progress now = { shm->start.opened_ns, 0 }, last;
-	bool inside = false, closed = false;
+	bool inside = false;
 
 	for (;;) {
 		last = now;
@@ -126,11 +131,8 @@ static void measure_free_running(const struct workload *workload, struct slot *s
 			inside = true;
 			slot->timed_ops = -ops_at(shm->from_ns, &last, &now);
 		}
-		if (inside && !closed && may_close(slot, now.ns)) {
-			closed = true;
-			if (++shm->closed == shm->workers)
-				shm->until_ns = now.ns;
-		}
+		if (inside && may_close(slot, now.ns))
+			atomic_compare_exchange_strong(&shm->until_ns, &(uint64_t){ 0 }, now.ns);
 		if (shm->until_ns)
 			break;
 	}

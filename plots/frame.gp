@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Okabe and Ito's colours, with a marker each, so that none depends on colour alone.
-colours = "#0072B2 #D55E00 #009E73 #CC79A7 #E69F00 #56B4E9 #000000"
-colour(k) = word(colours, (k - 1) % 7 + 1)
-marker(k) = int(word("7 5 9 13 11 15 3", (k - 1) % 7 + 1))
+# Okabe and Ito's colours, then hues a golden angle apart.  Each has a marker, so none depends on colour alone.
+array okabe_ito[7] = [0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x000000]
+fraction(x) = x - floor(x)
+colour(k) = k <= 7 ? okabe_ito[int(k)] : hsv2rgb(fraction(0.382 * k + 0.7), 0.9, 0.45 + 0.2 * (int(k) % 3))
+marker(k) = int(word("7 5 9 13 11 15 3 6 4 8 12 2 1", (int(k) - 1) % 13 + 1))
 
 do for [extension in "png svg"] {
 reset

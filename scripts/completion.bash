@@ -12,13 +12,13 @@ _faultline() {
 		case $previous in
 		--mode) words='process thread' ;;
 		--numa) words='local remote interleave' ;;
-		--pin) words='cores compact none' ;;
+		--pin) words='cores compact spread none' ;;
 		--pages) words='default base thp 2M 1G' ;;
 		--suite | --format | --accel)
 			words=$("$program" help ab | awk -v option="$previous" '$1 == option { gsub(/\|/, " ", $2); print $2 }')
 			;;
 		--out | --dir | --report | --latest | --kernel | --initrd | =) ;;
-		*) [[ ${COMP_WORDS[1]} =~ ^(compare|report)$ ]] || words=$("$program" list | awk -F: '/^[a-z0-9_]+: / { print $1 }') ;;
+		*) [[ ${COMP_WORDS[1]} =~ ^(compare|explain|report)$ ]] || words=$("$program" list | awk -F: '/^[a-z0-9_]+: / { print $1 }') ;;
 		esac
 	fi
 	mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")

@@ -81,7 +81,7 @@ await() {
 
 machine_state() {
 	cat /sys/kernel/mm/hugepages/*/nr_{,overcommit_}hugepages /proc/sys/vm/max_map_count
-	find /sys/kernel/mm/transparent_hugepage -name enabled -exec cat {} +
+	find /sys/kernel/mm/transparent_hugepage -name '*enabled' -exec cat {} +
 	find /sys/fs/cgroup -name faultline
 	find /run -maxdepth 1 -name 'faultline*'
 }

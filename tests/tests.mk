@@ -61,7 +61,7 @@ benchmark: $(PROGRAM) $(HELPERS) | deps-test+qemu+lab+benchmark
 	@$(TESTING) tests/benchmark/lab.sh fork exact overhead
 
 benchmark-lab: $(PROGRAM) | deps-test+qemu+lab
-	@$(TESTING) tests/benchmark/lab.sh remap same suite
+	@$(TESTING) tests/benchmark/lab.sh remap same suite corners
 
 benchmark-stock: $(PROGRAM) | deps-test+qemu+stock
 	@$(TESTING) tests/benchmark/stock.sh

@@ -94,3 +94,12 @@ void *grow_array(void *items, size_t count, size_t item_size)
 	memset((char *)items + count * item_size, 0, item_size);
 	return items;
 }
+
+void *shared_memory(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (memory == MAP_FAILED)
+		die("out of memory");
+	return memory;
+}

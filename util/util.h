@@ -67,6 +67,7 @@ void pool_leave(struct pool *const *outer);
 
 void *xalloc(size_t size) __attribute__((returns_nonnull));		 /* zeroed */
 void *xrealloc(void *old, size_t size) __attribute__((returns_nonnull)); /* keeps its owner */
+void *shared_memory(size_t size); /* zeroed, never freed, and shared with children */
 void xfree(void *memory);
 void *grow_array(void *items, size_t count, size_t item_size) __attribute__((returns_nonnull));
 

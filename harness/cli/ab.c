@@ -4,7 +4,8 @@
 
 int cmd_ab(const struct options *options)
 {
-	struct campaign campaign = { .out = options->out };
+	struct campaign campaign = { .out = options->out,
+				     .gathers_evidence = !options->no_explain };
 
 	if (!plan_campaign(&campaign, options))
 		return EXIT_CLEAN;
@@ -12,7 +13,7 @@ int cmd_ab(const struct options *options)
 	if (!campaign.results.n)
 		return EXIT_UNMEASURED;
 
-	const enum exit_status status = print_comparison(&campaign.results, options);
+	const enum exit_status status = print_comparison(&campaign.results, options, BRIEF);
 
 	if (options->report && !interrupted)
 		report_on(&campaign.results, options, options->report);

@@ -61,12 +61,12 @@ bool plan_campaign(struct campaign *campaign, const struct options *options)
 
 	const bool real_machine = campaign->bed.ops->reboot;
 
+	campaign->plan = make_plan(&request, &campaign->bed.counts);
 	/* A guest's CPUs are ours to choose, so only a host's plan needs replaying. */
-	campaign->plan = real_machine && campaign->out ?
-				 replay_or_make_plan(&request, &campaign->bed.counts, campaign->out,
+	if (real_machine && campaign->out)
+		campaign->plan = replay_or_keep_plan(&request, campaign->plan, campaign->out,
 						     options->new_plan,
-						     options->yes && !options->dry_run) :
-				 make_plan(&request, &campaign->bed.counts);
+						     options->yes && !options->dry_run);
 	fit_testbed(&campaign->bed, &campaign->plan);
 	if (real_machine)
 		announce_reboots(campaign);

@@ -17,7 +17,8 @@ enum command_bit {
 	COMPARE = 1 << 5,
 	REPORT = 1 << 6,
 	LIST_WORKLOADS = 1 << 7,
-	NO_OPTIONS = 1 << 8,
+	EXPLAIN = 1 << 8,
+	NO_OPTIONS = 1 << 9,
 };
 
 struct options {
@@ -76,10 +77,11 @@ bool plan_campaign(struct campaign *campaign, const struct options *options); /*
 /* compare.c and report.c */
 struct datasets load_sides(const struct options *options, size_t min);
 struct datasets load_latest(const char *results);
-enum exit_status print_comparison(const struct datasets *sides, const struct options *options);
+enum exit_status print_comparison(const struct datasets *sides, const struct options *options,
+				  enum length length);
 void report_on(const struct datasets *sides, const struct options *options, const char *folder);
 
-command_fn cmd_ab, cmd_bisect, cmd_check, cmd_compare, cmd_doctor, cmd_export, cmd_list, cmd_report,
-	cmd_restore, cmd_run;
+command_fn cmd_ab, cmd_bisect, cmd_check, cmd_compare, cmd_doctor, cmd_explain, cmd_export,
+	cmd_list, cmd_report, cmd_restore, cmd_run;
 
 #endif

@@ -91,14 +91,15 @@ struct datasets load_sides(const struct options *options, size_t min)
 	return sides;
 }
 
-enum exit_status print_comparison(const struct datasets *sides, const struct options *options)
+enum exit_status print_comparison(const struct datasets *sides, const struct options *options,
+				  enum length length)
 {
 	const struct comparison comparison = compare_datasets(sides, &options->compare);
 	const char *as = options->format ?: "text";
 
 	if (same(as, "text")) {
 		say_unpaired(&comparison);
-		fputs(comparison_as_text(&comparison), stdout);
+		fputs(comparison_as_text(&comparison, length), stdout);
 	} else {
 		fputs((same(as, "csv") ? comparison_as_csv : comparison_as_json)(&comparison),
 		      stdout);
@@ -112,5 +113,5 @@ int cmd_compare(const struct options *options)
 {
 	const struct datasets sides = load_sides(options, 2);
 
-	return (int)print_comparison(&sides, options);
+	return (int)print_comparison(&sides, options, IN_FULL);
 }

@@ -4,36 +4,26 @@
 
 void print_plan(const struct plan *plan, const struct topology *topology)
 {
-	double *seconds = xalloc(plan->entries.n * sizeof(*seconds)), total = 0;
-	size_t *trials = xalloc(plan->entries.n * sizeof(*trials));
-	size_t nr_points = 0, nr_trials = 0, peak = 0, peak_pool = 0;
+	const struct estimate estimate = estimate_plan(plan, topology);
+	size_t peak = 0, peak_pool = 0;
 
-	for_each_in(step, plan_steps(plan)) {
-		seconds[step->entry - plan->entries.at] += step_seconds(plan, step);
-		trials[step->entry - plan->entries.at]++;
-	}
 	printf("%6s %8s %9s  %s\n", "trials", "seconds", "memory", "point");
-	for (size_t i = 0; i < plan->entries.n; i++) {
-		const struct entry *entry = &plan->entries.at[i];
+	for_each(entry, &plan->entries) {
+		const struct entry_estimate *of = &estimate.of[entry - plan->entries.at];
 		const struct demand *d = &entry->demand;
-		const char *skip =
-			entry->skip ?:
-				(topology ? check_demand(d, topology, plan_folder(plan)) : NULL);
 
-		if (skip) {
-			printf("%25s  %s: %s\n", "skipped", describe_entry(entry), printable(skip));
+		if (of->skip) {
+			printf("%25s  %s: %s\n", "skipped", describe_entry(entry),
+			       printable(of->skip));
 			continue;
 		}
-		printf("%6zu %8.1f %9s  %s%s\n", trials[i], seconds[i],
+		printf("%6zu %8.1f %9s  %s%s\n", of->trials, of->seconds,
 		       format_bytes(d->memory_bytes), describe_entry(entry),
-		       entry->explain ? " (and causes)" : "");
-		nr_points++;
-		nr_trials += trials[i];
-		total += seconds[i];
+		       entry->passes & PROBED ? " (and causes)" : "");
 		peak = MAX(peak, d->memory_bytes);
 		peak_pool = MAX(peak_pool, d->pool_bytes);
 	}
 	printf("\n%zu points, %zu trials\nEstimated duration: %.0f s (%.1f min)\nPeak memory: %s; peak hugetlb pool: %s\n",
-	       nr_points, nr_trials, ceil(total), total / 60, format_bytes(peak),
-	       format_bytes(peak_pool));
+	       estimate.points, estimate.trials, ceil(estimate.seconds), estimate.seconds / 60,
+	       format_bytes(peak), format_bytes(peak_pool));
 }

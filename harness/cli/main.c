@@ -10,6 +10,8 @@ static const struct command commands[] = {
 	{ "run", RUN, "[WORKLOAD...] [OPTION...]", "measure the running kernel", cmd_run },
 	{ "compare", COMPARE, "{BASE OTHER... | FILE} [OPTION...]", "what got slower, and why",
 	  cmd_compare },
+	{ "explain", EXPLAIN, "BASE OTHER [WORKLOAD...] [OPTION...]",
+	  "their profiles, counters and lock waits, side by side", cmd_explain },
 	{ "report", REPORT, "BASE [OTHER...] --out DIR [OPTION...]",
 	  "a mail, plots, a page and a tarball", cmd_report },
 	{ "ab", AB, "--kernel LABEL=IMAGE... [WORKLOAD...] --out DIR [OPTION...]",

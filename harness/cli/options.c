@@ -19,26 +19,26 @@ struct option {
 #define BOOTING (AB | BISECT)
 #define MEASURING (RUN | BOOTING)
 #define SWEEPING (MEASURING | EXPORT | CHECK)
-#define JUDGING (COMPARE | REPORT | MEASURING)
+#define JUDGING (COMPARE | EXPLAIN | REPORT | MEASURING)
 
 /* clang-format off */
 static const struct option table[] = {
 	{ "suite", "stress|full", MEASURING | EXPORT, CHOICE, IN(suite),
 	  "a suite's points; stress, if no workload is named", 0, 0 },
 	{ "tasks", "N,...", SWEEPING, AXIS, 0,
-	  "task counts: numbers, shares of the CPUs (50%), max, or auto (1, powers of two, a node, all cores, all threads)", 0, 0 },
+	  "task counts: numbers, shares of the CPUs (50%), node, cores, max, a range (1..max), or auto (1, powers of two, node, cores, max)", 0, 0 },
 	{ "mode", "MODE,...", SWEEPING, AXIS, 0, "process, thread", 0, 0 },
 	{ "size", "SIZE,...", SWEEPING, AXIS, 0,
-	  "such as 4632K, 128M, 1.2T; `list` says of what", 0, 0 },
+	  "such as 4632K or 1.2T, or a range with its doublings (4K..32M); `list` says of what", 0, 0 },
 	{ "numa", "PLACE,...", SWEEPING, AXIS, 0, "local, remote, interleave", 0, 0 },
 	{ "pin", "HOW,...", SWEEPING, AXIS, 0,
-	  "cores (every core before any second thread), compact, none", 0, 0 },
+	  "cores (every core before any second thread), compact, spread (over the nodes in turn), none", 0, 0 },
 	{ "pages", "KIND,...", SWEEPING, AXIS, 0,
 	  "default, base, thp, an mTHP size (thp-64K), a hugetlb size (2M, 1G)", 0, 0 },
 	{ "set", "PARAM=V,...", SWEEPING, TEXTS, IN(settings),
 	  "sweep a parameter; may be repeated", 0, 0 },
 	{ "time", "SECONDS", SWEEPING, REAL, IN(seconds),
-	  "least length of a trial's window (0.25; 0.04 under --exact)", 0.001, 86400 },
+	  "least length of a trial's window (0.15; 0.25 where faultline boots the kernels; 0.04 under --exact)", 0.001, 86400 },
 	{ "repeat", "N", SWEEPING, COUNT, IN(repeat),
 	  "trials per point and boot (3; 1 where faultline boots the kernels)", 1, 10000 },
 	{ "timeout", "SECONDS", MEASURING | CHECK, REAL, IN(timeout),
@@ -48,7 +48,7 @@ static const struct option table[] = {
 	{ "explain", NULL, MEASURING, FLAG, IN(explain),
 	  "also take latencies, a profile and lock waits at every point", 0, 0 },
 	{ "no-explain", NULL, MEASURING, FLAG, IN(no_explain),
-	  "take none, even at a suite's chosen points", 0, 0 },
+	  "take none, even at a suite's chosen points or where ab finds something", 0, 0 },
 	{ "exec", "COMMAND", MEASURING, TEXT, IN(exec),
 	  "measure a shell command; {tasks}, {size} and {mode} are filled in", 0, 0 },
 	{ "pick", "REGEX", MEASURING, TEXT, IN(pick),
@@ -70,8 +70,8 @@ static const struct option table[] = {
 	  "add to that kernel's command line", 0, 0 },
 	{ "boots", "N", BOOTING, COUNT, IN(boots),
 	  "of each kernel (until the verdicts are settled or the budget ends)", 1, 10000 },
-	{ "budget", "SECONDS", BOOTING, REAL, IN(budget),
-	  "for those boots (80, or 3600 with --host, but at least three rounds; up to six under --exact)", 1, 1e7 },
+	{ "budget", "SECONDS", MEASURING, REAL, IN(budget),
+	  "for run: fit the points and repeats to this time. Otherwise, for those boots (80, or 3600 with --host, but at least three rounds; up to six under --exact)", 1, 1e7 },
 	{ "exact", NULL, BOOTING, FLAG, IN(bed.exact),
 	  "count instructions per operation on one CPU, instead of timing", 0, 0 },
 	{ "cpus", "N", BOOTING | CHECK, COUNT, IN(bed.cpus), "of the guest (fits the plan)", 1, 1024 },
@@ -90,8 +90,8 @@ static const struct option table[] = {
 	{ "boot-command", "COMMAND", BOOTING, TEXT, IN(bed.boot_command),
 	  "reboot with this instead of kexec; it runs there as root, with $RELEASE, $LABEL and $APPEND", 0, 0 },
 	{ "yes", NULL, BOOTING, FLAG, IN(yes), "do not ask before rebooting the host", 0, 0 },
-	{ "format", "text|csv|json", COMPARE | AB, CHOICE, IN(format), "of the comparison (text)", 0, 0 },
-	{ "latest", "DIR", COMPARE | REPORT, TEXT, IN(latest), "take the two kernels measured last in DIR", 0, 0 },
+	{ "format", "text|csv|json", COMPARE | EXPLAIN | AB, CHOICE, IN(format), "of the comparison (text)", 0, 0 },
+	{ "latest", "DIR", COMPARE | EXPLAIN | REPORT, TEXT, IN(latest), "take the two kernels measured last in DIR", 0, 0 },
 	{ "smallest", "PERCENT", JUDGING, REAL, IN(compare.smallest_percent),
 	  "the smallest effect of interest (5; 0.1 for instruction counts)", 1e-4, 99 },
 	{ "boot-noise", "PERCENT", JUDGING, REAL, IN(compare.noise_percent),

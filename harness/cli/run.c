@@ -16,12 +16,25 @@ static void compare_with_previous(const struct options *options, const char *res
 
 	const struct datasets sides = load_latest(results);
 
-	print_comparison(&sides, options);
+	print_comparison(&sides, options, BRIEF);
 	if (options->report)
 		report_on(&sides, options, options->report);
 	if (sides.n < 2)
 		say("Now boot the other kernel and run the same command: it ends with the comparison.");
 	die_trap = NULL;
+}
+
+static struct plan plan_run(const struct options *options, const struct request *request,
+			    const struct testbed *bed, const char *results)
+{
+	struct plan plan = make_plan(request, &bed->counts);
+
+	if (bed->topology.real)
+		plan.speed = measure_fault_speed();
+	if (request->budget)
+		fit_to_budget(&plan, request, &bed->topology);
+	return replay_or_keep_plan(request, plan, results, options->new_plan || !bed->topology.real,
+				   !options->dry_run);
 }
 
 int cmd_run(const struct options *options)
@@ -30,12 +43,11 @@ int cmd_run(const struct options *options)
 	const char *results = options->out ?: "results";
 	struct testbed bed = testbed_for(options, &request);
 
+	request.budget = options->budget;
 	if (!bed.topology.real && !options->dry_run)
 		reject("hwloc describes another machine; use --dry-run, or unset HWLOC_SYNTHETIC and HWLOC_XMLFILE");
 	if (options->dry_run) {
-		const struct plan plan =
-			replay_or_make_plan(&request, &bed.counts, results,
-					    options->new_plan || !bed.topology.real, false);
+		const struct plan plan = plan_run(options, &request, &bed, results);
 
 		print_plan(&plan, &bed.topology);
 		return EXIT_CLEAN;
@@ -46,8 +58,12 @@ int cmd_run(const struct options *options)
 		require_writable_folder(options->report);
 	catch_interrupts();
 
-	const struct plan plan = replay_or_make_plan(&request, &bed.counts, results,
-						     options->new_plan, true);
+	const struct plan plan = plan_run(options, &request, &bed, results);
+	const struct estimate estimate = estimate_plan(&plan, &bed.topology);
+
+	say("%s, %s: about %s.", plural(estimate.points, "point"), plural(estimate.trials, "trial"),
+	    format_seconds(estimate.seconds));
+
 	const struct boot_result result = run_here(&bed, &plan, results, options->label,
 						   options->command_line);
 

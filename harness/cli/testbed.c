@@ -65,7 +65,7 @@ struct testbed testbed_for(const struct options *options, struct request *reques
 	for_each(dimension, &request->sweep)
 		for_each(value, &dimension->values)
 			if (axis_named(dimension->name) == AXIS_TASKS &&
-			    parse_count(*value, &tasks))
+			    parse_count(text_after(*value, "..") ?: *value, &tasks))
 				wanted.max_tasks = MAX(wanted.max_tasks, tasks);
 
 	const struct testbed bed = open_testbed(&wanted);

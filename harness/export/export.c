@@ -105,7 +105,8 @@ static const char *traits(const struct entry *entry)
 	const struct common_params common = entry->demand.common;
 	const struct point point = entry->point;
 
-	return format("always %s %s %s %s %s %s %s %s %s",
+	return format("always %s %s %s %s %s %s %s %s %s %s",
+		      common.shmem_files ? "on_shmem" : "in_folder",
 		      point.mode == MODE_THREAD ? "as_threads" : "as_processes",
 		      entry->workload->reset ? "in_rounds" : "without_rounds",
 		      point.pin == PIN_NONE ? "unpinned" : "pinned",
@@ -157,6 +158,8 @@ static const char *how_to_run(const struct entry *entry)
 	if (entry->point.pages == PAGES_THP && entry->point.huge_size)
 		buf_printf(&text, "/* Needs %s to be the largest THP size enabled. */\n",
 			   format_size(entry->point.huge_size));
+	if (entry->point.pages == PAGES_THP && entry->demand.common.shmem_files)
+		buf_printf(&text, "/* As root: echo advise >" THP_FOLDER "/shmem_enabled */\n");
 	if (needs->mappings > 60000)
 		buf_printf(&text, "/* As root: sysctl vm.max_map_count=%zu */\n",
 			   needs->mappings + 1000);

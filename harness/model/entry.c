@@ -43,7 +43,7 @@ static void add_demand(struct entry *entry)
 	needs->processes += entry->workers + d->common.bystanders;
 	needs->cpus = MAX(needs->cpus, d->common.bystanders ? 2 : 1);
 	needs->nodes = MAX(needs->nodes, at->numa == NUMA_LOCAL ? 1 : 2);
-	needs->disk = hugetlb ? 0 : needs->disk;
+	needs->disk = hugetlb || d->common.shmem_files ? 0 : needs->disk;
 	d->touched_bytes = capped(needs->shared + (double)needs->each * at->tasks);
 	d->pool_bytes = hugetlb ? d->touched_bytes : 0;
 
@@ -63,6 +63,7 @@ const char *init_entry(struct entry *entry, const struct workload *workload, con
 		.workload = workload,
 		.point = *at,
 		.params = stored_settings(workload, settings),
+		.passes = TIMED,
 		.workers = workload->flags & OWN_TASKS ? 1 : at->tasks,
 	};
 	entry->skip = unsupported(entry);

@@ -5,6 +5,8 @@
 const char *const status_names[] = { "ok", "skipped", "failed",
 				     "timed out", [TRIAL_KERNEL_BUG] = "failed" };
 
+const char *const control_metrics[NR_CONTROLS] = { "control_arithmetic", "control_memory" };
+
 void add_metric(struct metrics *metrics, const char *name, double value, const char *unit)
 {
 	/* A missing value is not zero: it has no row. */
@@ -39,6 +41,6 @@ bool is_evidence(const char *metric)
 	snprintf(word, sizeof(word), " %s ", metric);
 	return (*metric && strlen(metric) < sizeof(word) - 2 && strstr(names, word)) ||
 	       starts_with(metric, "vmstat.") || starts_with(metric, "profile.") ||
-	       same(metric, "lock_events_lost") ||
+	       starts_with(metric, "control_") || same(metric, "lock_events_lost") ||
 	       (starts_with(metric, "lock_") && strchr(metric, '.'));
 }

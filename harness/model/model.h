@@ -12,8 +12,8 @@
 #define POINT_COLUMNS "workload,mode,tasks,size,numa,pin,pages,params"
 #define HANG "hang" /* starts the kernel error of a trial that hung */
 #define MAX_TASKS 1000000
-#define DEFAULT_SECONDS 0.25 /* of a window */
-#define MIN_CYCLES 3	     /* of every worker, in a window */
+#define DEFAULT_SECONDS 0.15 /* of a window */
+#define MIN_CYCLES 2	     /* in a window */
 #define DEFAULT_SWEEP "mode=process size=0 numa=local pin=cores pages=default tasks=auto"
 
 /* axes.c */
@@ -21,7 +21,9 @@ enum axis { AXIS_MODE, AXIS_SIZE, AXIS_NUMA, AXIS_PIN, AXIS_PAGES, AXIS_TASKS, N
 
 extern const char *const axis_names[NR_AXES];
 enum axis axis_named(const char *name); /* or NR_AXES */
-struct strings expand_tasks(const struct strings *values, const struct cpu_counts *counts);
+bool is_range(const char *value);	/* "4K..32M" */
+struct strings expand_axis(enum axis axis, const struct strings *values,
+			   const struct cpu_counts *counts);
 void check_axis(enum axis axis, const struct strings *values);
 bool set_axis(struct point *at, enum axis axis, const char *value);
 const char *axis_value(const struct point *at, enum axis axis);
@@ -48,13 +50,22 @@ struct strings settings_of(const struct point_key *key); /* "thread", "size=4K";
 const char *command_of(const struct point_key *key);	 /* as given with --exec; or NULL */
 
 /* entry.c: a point of a plan */
+enum pass { PASS_TIME, PASS_LATENCY, PASS_PROBE };
+
+enum passes {
+	TIMED = 1 << PASS_TIME,
+	LATENCIES = 1 << PASS_LATENCY,
+	PROBED = 1 << PASS_PROBE, /* the profile and lock waits */
+};
+
 struct entry {
 	const struct workload *workload;
 	struct point point;
 	const char *params;
 	unsigned int workers;
 	struct demand demand;
-	bool explain;	  /* also run the passes that look for causes */
+	unsigned int passes;
+	bool extra;	  /* only for a budget with time to spare */
 	const char *skip; /* why it is not run anywhere; or NULL */
 };
 
@@ -80,8 +91,8 @@ DEFINE_LIST(dimensions, struct dimension);
 struct request {
 	struct workloads workloads;
 	enum suite suite;
-	struct dimensions sweep; /* axes and parameters */
-	double seconds, timeout; /* 0: the default */
+	struct dimensions sweep;	 /* axes and parameters */
+	double seconds, timeout, budget; /* 0: the default */
 	unsigned int repeat;
 	enum explain explain;
 	bool exact, many_boots;
@@ -89,19 +100,29 @@ struct request {
 	const char *user_block, *testbed_block; /* memory blocks that may be taken offline */
 };
 
+/* Bytes that one task faults in a second, on base pages and on those that the kernel chooses. */
+struct fault_speed {
+	double base, chosen;
+};
+
 struct plan {
 	LIST(struct entry) entries;
 	double seconds, timeout;
 	unsigned int repeat;
 	bool exact, check;
-	bool unsampled;	    /* no probe's own pass: an earlier boot ran them */
-	const char *folder; /* for workloads' files; "" is $TMPDIR where it runs */
+	struct fault_speed speed; /* for estimates; 0 if the machine was not asked */
+	bool ranged[NR_AXES];	  /* the user gave a range, to find where an effect begins */
+	const char *folder;	  /* for workloads' files; "" is $TMPDIR where it runs */
 };
 
 struct strings *dimension_values(struct dimensions *sweep, const char *name); /* added if new */
 void add_dimension(struct dimensions *sweep, const char *name, struct strings values);
 void check_request(struct request *request); /* and fill in the suite's workloads */
 struct plan make_plan(const struct request *request, const struct cpu_counts *counts);
+
+/* priority.c: of the extra entries, or of the others; without those that are skipped */
+DEFINE_LIST(indices, size_t);
+struct indices entries_by_priority(const struct plan *plan, bool extra);
 
 /* metric.c */
 struct metric {
@@ -114,6 +135,9 @@ DEFINE_LIST(metrics, struct metric);
 
 void add_metric(struct metrics *metrics, const char *name, double value, const char *unit);
 double find_metric(const struct metrics *metrics, const char *name); /* or NAN */
+enum control { CONTROL_ARITHMETIC, CONTROL_MEMORY, NR_CONTROLS };
+
+extern const char *const control_metrics[NR_CONTROLS];
 bool is_headline(const char *metric);
 bool is_evidence(const char *metric);
 
@@ -122,7 +146,6 @@ double unit_scale(const char *from, const char *to); /* NAN if it cannot be conv
 int direction_of(const char *unit); /* +1: higher is better; -1: lower is; 0: neither */
 
 /* One run of an entry, in a fresh process. */
-enum pass { PASS_TIME, PASS_LATENCY, PASS_PROBE };
 enum latency { LATENCY_NONE, LATENCY_ONLY, LATENCY_TOO };
 
 extern const char *const status_names[]; /* of enum trial_status, as stored */
@@ -237,6 +260,7 @@ enum engine { ENGINE_HARDWARE, ENGINE_EMULATION, ENGINE_COUNTING };
 
 struct dataset {
 	const char *label, *path;
+	const char *title; /* for readers to whom the label means nothing; set by a report */
 	LIST(struct boot) boots;
 	struct strings folders; /* of stored results; a boot may have several */
 	LIST(struct record) records;

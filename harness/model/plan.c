@@ -4,10 +4,15 @@
  * a later one replacing whole axes: built-in defaults, the workload's defaults,
  * its part of the suite, the user's options.  Where the defaults have alternatives,
  * the first is that layer, and outside a suite each is run.
+ *
+ * An alternative may hold the words "explain", for all the passes that look for
+ * causes; "profile", for the probes' alone; and "extra", for a long budget only.
  */
 #include "harness/model/model.h"
 
 #define MAX_POINTS 100000
+#define LONE_TRIAL_SECONDS 0.25
+#define EXACT_SECONDS 0.04
 
 struct planner {
 	const struct request *request;
@@ -16,6 +21,8 @@ struct planner {
 	struct plan plan;
 	struct map seen;
 	bool may_use_block;
+	unsigned int passes; /* of the alternative in hand */
+	bool extra;
 };
 
 struct strings *dimension_values(struct dimensions *sweep, const char *name)
@@ -35,8 +42,8 @@ void add_dimension(struct dimensions *sweep, const char *name, struct strings va
 	push_all(all, values);
 }
 
-/* Returns whether it holds the word "explain". */
-static bool add_layer(struct dimensions *sweep, const char *text)
+/* Returns its words. */
+static struct strings add_layer(struct dimensions *sweep, const char *text)
 {
 	const struct strings words = split(text, " ");
 
@@ -44,7 +51,7 @@ static bool add_layer(struct dimensions *sweep, const char *text)
 		if (strchr(*word, '='))
 			*dimension_values(sweep, text_before(*word, "=")) =
 				split(text_after(*word, "="), ",");
-	return strings_find(words, "explain") >= 0;
+	return words;
 }
 
 static const char *suite_sweep(const struct workload *workload, enum suite suite)
@@ -122,8 +129,7 @@ static void assign_block(struct entry *entry, const char *block)
 					  escape_item(block)));
 }
 
-static void add_entry(struct planner *p, const struct dimensions *sweep, const size_t *chosen,
-		      bool explain)
+static void add_entry(struct planner *p, const struct dimensions *sweep, const size_t *chosen)
 {
 	const char *block = p->request->testbed_block ?: p->request->user_block;
 	struct buf params = { 0 };
@@ -159,23 +165,28 @@ static void add_entry(struct planner *p, const struct dimensions *sweep, const s
 
 	if (index == MAX_POINTS)
 		reject("the sweep has over %d points; give fewer values", MAX_POINTS);
+	entry.extra = p->extra;
 	if (index >= p->plan.entries.n)
 		*push(&p->plan.entries) = entry;
-	p->plan.entries.at[index].explain |= explain && !(p->workload->flags & CORRECTNESS);
+	p->plan.entries.at[index].extra &= p->extra;
+	if (!(p->workload->flags & CORRECTNESS))
+		p->plan.entries.at[index].passes |= p->passes;
 }
 
 /* Counts through every combination, with the task count changing fastest. */
-static void add_combinations(struct planner *p, struct dimensions *sweep, bool explain)
+static void add_combinations(struct planner *p, struct dimensions *sweep)
 {
-	const struct dimension tasks = { "tasks",
-					 expand_tasks(&sweep->at[AXIS_TASKS].values, p->machine) };
+	for (enum axis axis = 0; axis < NR_AXES; axis++)
+		sweep->at[axis].values = expand_axis(axis, &sweep->at[axis].values, p->machine);
+
+	const struct dimension tasks = sweep->at[AXIS_TASKS];
 	size_t *chosen = xalloc(sweep->n * sizeof(*chosen));
 	size_t digit = 0;
 
 	sweep->at[AXIS_TASKS] = sweep->at[0];
 	sweep->at[0] = tasks;
 	while (digit < sweep->n) {
-		add_entry(p, sweep, chosen, explain);
+		add_entry(p, sweep, chosen);
 		for (digit = 0; digit < sweep->n && ++chosen[digit] == sweep->at[digit].values.n;
 		     digit++)
 			chosen[digit] = 0;
@@ -185,6 +196,15 @@ static void add_combinations(struct planner *p, struct dimensions *sweep, bool e
 static struct strings alternatives_of(const char *sweep)
 {
 	return split(sweep && *sweep ? sweep : " ", "|");
+}
+
+static unsigned int passes_for(struct strings words, enum explain explain)
+{
+	if (explain == EXPLAIN_NONE)
+		return TIMED;
+	if (explain == EXPLAIN_ALL || strings_find(words, "explain") >= 0)
+		return TIMED | LATENCIES | PROBED;
+	return strings_find(words, "profile") >= 0 ? TIMED | PROBED : TIMED;
 }
 
 static void add_alternative(struct planner *p, const char *alternative)
@@ -197,8 +217,12 @@ static void add_alternative(struct planner *p, const char *alternative)
 	add_layer(&sweep, DEFAULT_SWEEP);
 	add_layer(&sweep, alternatives_of(p->workload->defaults).at[0]);
 
-	const bool explain = add_layer(&sweep, alternative);
+	const struct strings words = add_layer(&sweep, alternative);
 
+	p->passes = passes_for(words, request->explain);
+	p->extra = strings_find(words, "extra") >= 0;
+	if (p->extra && !request->budget)
+		return;
 	for_each(dimension, &request->sweep) {
 		const enum axis axis = axis_named(dimension->name);
 
@@ -206,25 +230,28 @@ static void add_alternative(struct planner *p, const char *alternative)
 				      axis != AXIS_SIZE || p->workload->size)
 			*dimension_values(&sweep, dimension->name) = dimension->values;
 	}
-	add_combinations(p, &sweep,
-			 request->explain == EXPLAIN_ALL ||
-				 (request->explain == EXPLAIN_SUITE && explain));
+	add_combinations(p, &sweep);
 }
 
 struct plan make_plan(const struct request *request, const struct cpu_counts *machine)
 {
 	struct planner p = { .request = request, .machine = machine };
 	/* With several boots, another boot is worth more than another trial in the same one. */
-	const unsigned int repeat = request->many_boots || request->suite == SUITE_CHECK ? 1 : 3;
+	const bool lone_trial = request->many_boots || request->suite == SUITE_CHECK;
+	const double seconds = lone_trial ? LONE_TRIAL_SECONDS : DEFAULT_SECONDS;
 
 	p.plan = (struct plan){
-		.seconds = request->seconds ?: (request->exact ? 0.04 : DEFAULT_SECONDS),
+		.seconds = request->seconds ?: (request->exact ? EXACT_SECONDS : seconds),
 		.timeout = request->timeout,
-		.repeat = request->repeat ?: repeat,
+		.repeat = request->repeat ?: (lone_trial ? 1 : 3),
 		.exact = request->exact,
 		.check = request->suite == SUITE_CHECK,
 		.folder = request->folder ?: "",
 	};
+	for_each(dimension, &request->sweep)
+		for_each(value, &dimension->values)
+			if (axis_named(dimension->name) < NR_AXES && is_range(*value))
+				p.plan.ranged[axis_named(dimension->name)] = true;
 	for_each(workload, &request->workloads) {
 		const char *text = suite_sweep(*workload, request->suite);
 

@@ -2,7 +2,10 @@
 /* Causes as lines such as "function-call IPIs per child: 2 -> 91". */
 #include "harness/report/report.h"
 
-static const char *plain_name(const char *metric)
+#define MAX_LEADING 3
+#define MIN_FURTHER_SCORE M_LN2 /* a counter after the first must have doubled or halved */
+
+const char *plain_name(const char *metric)
 {
 	if (starts_with(metric, "vmstat."))
 		return metric + strlen("vmstat.");
@@ -17,6 +20,12 @@ const char *operation_name(const struct cell *cell)
 	const char *name = workload_fact(cell->pair->base, cell->key, "operation");
 
 	return *name ? name : (rate ? printable(text_before(rate->unit, "/")) : "operation");
+}
+
+/* Under --exact the clock counts instructions. */
+const char *time_unit(const struct cell *cell)
+{
+	return cell->pair->exact ? "instructions" : "ns";
 }
 
 static const char *moved(const char *what, double from, double to, const char *unit)
@@ -73,7 +82,9 @@ static const char *cause_text(const struct cell *cell, const struct cause *cause
 		return moved(format("%s, sleeps per %s", place, operation_name(cell)), from, to,
 			     "");
 	case CAUSE_FUNCTION:
-		return format("%s: %.1f%% -> %.1f%%", printable(place), from, to);
+		return moved(format("%s in %s per %s", cell->pair->exact ? "instructions" : "time",
+				    place, operation_name(cell)),
+			     from, to, time_unit(cell));
 	default:
 		return moved(per_op, from, to, cause->kind == CAUSE_TIME ? "ns" : "");
 	}
@@ -104,7 +115,7 @@ static struct strings latency_lines(const struct cell *cell)
 	return lines;
 }
 
-static struct strings missing_lines(const struct cell *cell)
+struct strings missing_lines(const struct cell *cell)
 {
 	struct strings lines = { 0 };
 
@@ -114,16 +125,20 @@ static struct strings missing_lines(const struct cell *cell)
 	return lines;
 }
 
-static struct strings lock_lines(const struct cell *cell, const struct cause_list *locks,
-				 bool in_full)
+/* What the evidence includes that the rate does not, and what it lacks. */
+struct strings evidence_caveats(const struct cell *cell)
 {
-	struct strings lines = cause_lines(cell, locks);
+	struct strings lines = { 0 };
 
-	for (int side = 0; (locks->n || in_full) && side < 2; side++)
+	if (series_on(cell, 0, "untimed_reset"))
+		strings_add(&lines, "this evidence includes the untimed work between cycles");
+	for (int side = 0; side < 2; side++)
 		if (range_of(cell, side, "lock_events_lost").max > 0 ||
 		    range_of(cell, side, "switch_samples_lost").max > 0)
 			strings_addf(&lines, "%s lost some events, so its waits are undercounted",
 				     label_of(cell, side));
+	for_each_in(why, missing_lines(cell))
+		strings_addf(&lines, "not available: %s", *why);
 	return lines;
 }
 
@@ -135,23 +150,77 @@ static void add_lines(struct buf *out, const char *heading, struct strings lines
 		add_wrapped(out, heading ? "    - " : "    ", *line);
 }
 
-void add_causes(struct buf *out, const struct cell *cell, bool in_full)
+void add_causes(struct buf *out, const struct cell *cell)
 {
 	const struct causes causes = find_causes(cell);
-	const bool any = causes.times.n + causes.locks.n + causes.functions.n + causes.counters.n;
 
 	add_lines(out, NULL, cause_lines(cell, &causes.counters));
 	/* Times and shares drift with the same noise that leaves a cell unresolved. */
 	if (is_finding(cell))
 		add_lines(out, NULL, cause_lines(cell, &causes.times));
-	if (is_finding(cell) && any && series_on(cell, 0, "untimed_reset"))
-		add_wrapped(out, "    ",
-			    "(this evidence includes the untimed work between cycles)");
-	add_lines(out, "Lock waits:", lock_lines(cell, &causes.locks, in_full));
+	add_lines(out, "Lock waits:", cause_lines(cell, &causes.locks));
 	if (is_finding(cell))
-		add_lines(out, "Share of the profile:", cause_lines(cell, &causes.functions));
-	if (in_full) {
-		add_lines(out, "Latency of one operation:", latency_lines(cell));
-		add_lines(out, "Not available:", missing_lines(cell));
-	}
+		add_lines(out, "From the profile:", cause_lines(cell, &causes.functions));
+	add_lines(out, "Latency of one operation:", latency_lines(cell));
+	add_lines(out, NULL, evidence_caveats(cell));
+}
+
+/* A run cannot go back for a profile, so another finding of the workload may have to give it. */
+static const struct cell *profiled_like(const struct cell *cell)
+{
+	const struct cell *best = NULL;
+
+	if (is_profiled(cell) || !is_finding(cell))
+		return cell;
+	for_each(peer, &cell->pair->cells)
+		if (peer->test.verdict == cell->test.verdict && is_headline(peer->metric) &&
+		    same(peer->key->workload, cell->key->workload) && is_profiled(peer) &&
+		    (!best || fabs(peer->test.change) > fabs(best->test.change)))
+			best = peer;
+	return best ?: cell;
+}
+
+static struct strings lines_from(const struct cell *from, const struct cell *cell,
+				 const struct cause_list *causes)
+{
+	const struct strings lines = cause_lines(from, causes);
+	const char *point = cell_name(from) + strlen(workload_name(from->key));
+
+	for (size_t i = 0; from != cell && i < lines.n; i++)
+		lines.at[i] = format("%s (at %s)", lines.at[i], point + strspn(point, ", "));
+	return lines;
+}
+
+/* The best of each kind, then the second best, as far as there is room. */
+struct strings leading_causes(const struct cell *cell)
+{
+	const struct cell *profiled = cell ? profiled_like(cell) : NULL;
+	struct causes own = find_causes(cell), sampled = find_causes(profiled);
+	struct strings lines = { 0 };
+
+	if (!cell)
+		return lines;
+	while (own.counters.n > 1 && own.counters.at[own.counters.n - 1].kind != CAUSE_FAIRNESS &&
+	       own.counters.at[own.counters.n - 1].score < MIN_FURTHER_SCORE)
+		own.counters.n--;
+	/* Unfairness is listed last, but no other line would hint at it. */
+	if (own.counters.n && own.counters.at[own.counters.n - 1].kind == CAUSE_FAIRNESS)
+		own.counters.at[own.counters.n > 1] = own.counters.at[own.counters.n - 1];
+	/* Times drift with the same noise that leaves a cell unresolved. */
+	if (!is_finding(cell))
+		sampled.functions.n = own.times.n = 0;
+
+	const struct strings kinds[] = { cause_lines(cell, &own.counters),
+					 lines_from(profiled, cell, &sampled.locks),
+					 lines_from(profiled, cell, &sampled.functions) };
+
+	for (size_t rank = 0; rank < MAX_LEADING; rank++)
+		for (size_t kind = 0; kind < ARRAY_SIZE(kinds); kind++)
+			if (rank < kinds[kind].n && lines.n < MAX_LEADING)
+				strings_add(&lines, kinds[kind].at[rank]);
+	if (!lines.n && own.times.n)
+		strings_add(&lines, cause_text(cell, own.times.at));
+	if (lines.n && series_on(cell, 0, "untimed_reset"))
+		strings_add(&lines, "(with the untimed work between cycles)");
+	return lines;
 }

@@ -63,9 +63,42 @@ const char *provisional_caveat(const struct pair *pair)
 	}
 	return format_if(
 		max,
-		"Verdicts are provisional: with one boot on a side, the noise between boots is assumed (%s%s here; see --boot-noise).",
+		"Verdicts are provisional: with one boot on a side, the noise between boots is assumed (%s%s).",
 		share_text(min),
 		format_if(!same(share_text(min), share_text(max)), " to %s", share_text(max)));
+}
+
+static const char *control_change(const struct pair *pair, enum control control)
+{
+	static const char *const names[NR_CONTROLS] = { "arithmetic", "streaming memory" };
+	const double drift = pair->drift[control];
+
+	return format_if(drift, "%s by %.0f%%%s", names[control], fabs(percent(drift)),
+			 drift * machine_drift(pair) > 0 ? "" : " the other way");
+}
+
+/* That of the control which moved most. */
+double machine_drift(const struct pair *pair)
+{
+	const double *drift = pair->drift;
+
+	return drift[fabs(drift[CONTROL_MEMORY]) > fabs(drift[CONTROL_ARITHMETIC])];
+}
+
+const char *drift_caveat(const struct pair *pair)
+{
+	size_t moved = 0;
+
+	for_each(cell, &pair->cells)
+		moved += !cell->percentile && moved_with_machine(cell);
+	return format_if(
+		machine_drift(pair),
+		"The machine itself ran %s under %s: %s, with no kernel involved. No verdict rests on that much%s.",
+		machine_drift(pair) < 0 ? "slower" : "faster", pair_title(pair),
+		join(string_list(control_change(pair, CONTROL_ARITHMETIC),
+				 control_change(pair, CONTROL_MEMORY)),
+		     " and "),
+		format_if(moved, ", and %s only moved with it", plural(moved, "point")));
 }
 
 const char *unpaired_text(const struct dataset *data)
@@ -73,21 +106,37 @@ const char *unpaired_text(const struct dataset *data)
 	return format("Left out %s: it is the only kernel of host %s.", data->path, host_of(data));
 }
 
+/* Of either side, and of the two together. */
+struct strings pair_notes(const struct pair *pair, bool with_points)
+{
+	struct strings notes = side_notes(pair->base, with_points);
+
+	push_all(&notes, side_notes(pair->other, with_points));
+	push_all(&notes, spelling_caveats(pair));
+	return notes;
+}
+
+struct strings incident_lines(const struct dataset *data)
+{
+	struct strings lines = { 0 };
+
+	for_each(incident, &data->incidents)
+		strings_add(&lines, incident_text(data, incident));
+	return lines;
+}
+
 struct strings pair_caveats(const struct pair *pair, bool with_points)
 {
 	struct strings caveats = { 0 };
 
+	if (machine_drift(pair))
+		strings_add(&caveats, drift_caveat(pair));
 	for_each_in(difference, list_differences(pair))
 		strings_addf(&caveats, "%s against %s: %s", pair->other->label, pair->base->label,
 			     *difference);
-	for (int side = 0; side < 2; side++) {
-		const struct dataset *data = side ? pair->other : pair->base;
-
-		for_each(incident, &data->incidents)
-			strings_add(&caveats, incident_text(data, incident));
-		push_all(&caveats, side_notes(data, with_points));
-	}
-	push_all(&caveats, spelling_caveats(pair));
+	push_all(&caveats, incident_lines(pair->base));
+	push_all(&caveats, incident_lines(pair->other));
+	push_all(&caveats, pair_notes(pair, with_points));
 	if (*engine_caveat(pair))
 		strings_add(&caveats, engine_caveat(pair));
 	return caveats;
@@ -142,6 +191,8 @@ struct strings point_caveats(const struct cell *cell)
 	for (int side = 0; side < 2; side++)
 		if (cell->records[side])
 			add_record_notes(&caveats, side_of(cell, side), cell->records[side]);
+	if (moved_with_machine(cell))
+		strings_add(&caveats, "it only moved with the machine");
 	if (is_finding(cell) && cell->test.uncorrected)
 		strings_add(
 			&caveats,

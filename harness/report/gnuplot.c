@@ -5,14 +5,47 @@
 #define MAX_JOBS 4
 #define MAX_BATCH 32 /* plots, each of which takes three descriptors */
 
-/* Nothing is special between single quotes, if a quote is doubled and the line does not end. */
-const char *gnuplot_string(const char *text)
-{
-	const char *line = printable(text);
+#define BY_FORMAT "(extension eq 'png' ? "
 
+/* Nothing is special between single quotes, if a quote is doubled and the line does not end. */
+static const char *quoted(const char *line)
+{
 	/* gnuplot misreads a doubled quote that comes first, and draws \n as a new line. */
 	return format("'%s%s'", *line == '\'' ? " " : "",
 		      replace_all(line, "'", "''", "\\", "\xe2\x88\x96"));
+}
+
+/* Latin, Greek, Cyrillic and dashes, which the fonts that come with gnuplot have. */
+static bool is_in_any_font(unsigned int code)
+{
+	return code < 0x180 || (code >= 0x3a3 && code <= 0x3ce) ||
+	       (code >= 0x400 && code <= 0x45f) || (code >= 0x2013 && code <= 0x2026);
+}
+
+/* A character that no font has is drawn across the whole PNG, so the rest go by their numbers. */
+static const char *drawable(const char *line)
+{
+	struct buf text = { 0 };
+
+	for (size_t len; (len = character_length(line)); line += len) {
+		unsigned int code = (unsigned char)*line & (len > 1 ? 0x7fU >> len : 0x7fU);
+
+		for (size_t i = 1; i < len; i++)
+			code = code << 6 | (line[i] & 0x3f);
+		if (is_in_any_font(code))
+			buf_add(&text, line, len);
+		else
+			buf_printf(&text, "U+%04X", code);
+	}
+	return buf_text(&text);
+}
+
+const char *gnuplot_string(const char *text)
+{
+	const char *line = printable(text), *plain = drawable(line);
+
+	return same(plain, line) ? quoted(line) :
+				   format(BY_FORMAT "%s : %s)", quoted(plain), quoted(line));
 }
 
 const char *drawing(const char *name)
@@ -28,22 +61,37 @@ void add_array(struct buf *variables, const char *name, const struct strings *te
 			   gnuplot_string(texts->n ? texts->at[i] : ""));
 }
 
-const char *kernel_name(const struct dataset *data)
+const char *plot_path(struct report *report, const char *title, const char *kind, bool drawn)
 {
-	const char *release = dataset_fact(data, "release");
-	const char *suffix = format_if(!starts_with(data->label, release), " (%s)", release);
+	const char *stem = format("%s%s-%s", drawn ? "" : UNDRAWN_FOLDER "/",
+				  file_name_for(replace_all(title, ", ", "-", " ", "-", "=", "-")),
+				  kind);
+	const char *path = stem;
 
-	return shortened(format("%s%s", data->label, suffix), 48);
+	for (unsigned int n = 2; map_find(&report->plot_paths, path) >= 0; n++)
+		path = format("%s-%u", stem, n);
+	in_pool(report->pool, map_intern(&report->plot_paths, path));
+	require_writable_folder(folder_of(format("%s/%s", report->folder, path)));
+	return path;
 }
 
-void write_script(struct report *report, const char *name, const char *title, const char *variables,
+void write_script(struct report *report, const char *path, const char *title, const char *variables,
 		  const char *body)
 {
-	const char *script = format("# Run `gnuplot %s.gp` in this folder.\nname = %s\n%s\n%s",
-				    name, gnuplot_string(name), variables,
-				    replace_all(drawing("frame"), "#DRAWING\n", body));
+	const char *name = base_name(path);
+	struct buf fixed = { 0 }, varying = { 0 };
 
-	add_file(report, format("%s.gp", name), script);
+	for_each_in(line, split(variables, "\n"))
+		buf_printf(strstr(*line, BY_FORMAT) ? &varying : &fixed, "%s\n", *line);
+
+	const char *script = format("# Run `gnuplot %s.gp` in this folder.\nname = %s\n%s\n%s",
+				    name, gnuplot_string(name), buf_text(&fixed),
+				    replace_all(drawing("frame"), "#DRAWING\n",
+						format("%s%s", buf_text(&varying), body)));
+
+	add_file(report, format("%s.gp", path), script);
+	if (!same(name, path))
+		return;
 	with_pool(report->pool)
 		*push(&report->plots) = (struct plot){ xstrdup(name), xstrdup(title),
 						       xstrdup(script) };

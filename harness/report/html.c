@@ -28,15 +28,16 @@ static void add_row(struct buf *out, const struct cell *cell)
 		remark = format("about %u more boots of each", test->boots_needed);
 	buf_printf(
 		out,
-		"<tr class=\"%s\"><td>%s<td>%s<td>%s<td>%s<td>%s<td><b>%s</b> <small>%s</small>\n",
-		verdict_names[test->verdict], escaped(cell_name(cell)), escaped(side_text(cell, 0)),
-		escaped(side_text(cell, 1)), cell->mismatch ? "" : percent_text(cell, test->change),
+		"<tr class=\"%s\"><td>%s <small>%s</small><td>%s<td>%s<td>%s<td>%s<td><b>%s</b> <small>%s</small>\n",
+		verdict_names[test->verdict], escaped(cell_name(cell)), escaped(pages_text(cell)),
+		escaped(side_text(cell, 0)), escaped(side_text(cell, 1)),
+		cell->mismatch ? "" : percent_text(cell, test->change),
 		cell->mismatch ? "" : interval_text(cell), verdict_names[test->verdict],
 		escaped(remark));
 	for_each_in(caveat, cell_caveats(cell))
 		add_wrapped(&causes, "    ", *caveat);
 	if (has_evidence(cell))
-		add_causes(&causes, cell, true);
+		add_causes(&causes, cell);
 	if (causes.len)
 		buf_printf(out, "<tr><td colspan=\"6\"><pre>%s</pre>\n", escaped(causes.text));
 }
@@ -53,8 +54,8 @@ static void add_pair(struct buf *out, const struct report *report, const struct 
 	buf_printf(out,
 		   "<table>\n<tr><th>Point<th>%s<th>%s<th>Change<th>95%% interval<th>Verdict\n",
 		   escaped(pair->base->label), escaped(pair->other->label));
-	for_each(cell, &pair->cells)
-		add_row(out, cell);
+	for_each_in(cell, in_reading_order(cells_of(&pair->cells)))
+		add_row(out, *cell);
 	buf_printf(out, "</table>\n<p><small>%s</small>\n",
 		   escaped(method_text(&report->comparison, pair)));
 }
@@ -66,11 +67,12 @@ const char *compose_page(const struct report *report, const char *mail)
 
 	buf_printf(&out, "%s<title>%s</title>\n<h1>%s</h1>\n<p>%s %s\n<p>",
 		   embedded("harness/report/head.html.in"), subject, subject,
-		   escaped(lead_sentence(report)), escaped(onset_sentence(report)));
+		   escaped(lead_sentence(report)), escaped(onset_sentence(report->worst)));
 	add_picture(&out, report, report->plots.at);
 	for_each(pair, &report->comparison.pairs)
 		with_temporaries(add_pair(&out, report, pair));
-	buf_printf(&out, "<h2>Plots</h2>\n<div class=\"plots\">\n");
+	buf_printf(&out, "%s<div class=\"plots\">\n",
+		   report->plots.n > 1 ? "<h2>Plots</h2>\n" : "");
 	for (size_t i = 1; i < report->plots.n; i++)
 		with_temporaries(add_picture(&out, report, &report->plots.at[i]));
 	buf_printf(&out, "</div>\n<h2>The mail</h2>\n<pre>%s</pre>\n", escaped(mail));

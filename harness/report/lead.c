@@ -34,15 +34,18 @@ static const struct cell *first_of(const struct report *report, bool (*wanted)(c
 	return cells.n ? cells.at[0] : NULL;
 }
 
-static bool may_be_slower(const struct cell *cell)
-{
-	return is_suspect(cell) && !cell->percentile &&
-	       cell->test.change * cell->thresholds.better < 0;
-}
-
+/* With nothing slower, the first suspect, if it may be a loss. */
 const struct cell *leading_cell(const struct report *report)
 {
-	return report->worst ?: first_of(report, may_be_slower);
+	const struct cells suspects = leading_suspects(&report->comparison, NULL);
+
+	if (report->worst)
+		return report->worst;
+	for_each(cell, &suspects)
+		if (is_suspect(*cell) && !(*cell)->percentile &&
+		    (*cell)->test.change * (*cell)->thresholds.better < 0)
+			return *cell;
+	return NULL;
 }
 
 const char *subject_line(const struct report *report)
@@ -55,22 +58,24 @@ const char *subject_line(const struct report *report)
 	if (erring &&
 	    (sides->n == 1 || (has_unknown_error(erring) && !has_unknown_error(sides->at[0]))))
 		return format("[%s] mm: %s misbehaves under %s",
-			      sides->n > 1 ? "REGRESSION" : "BUG", erring->label,
+			      sides->n > 1 ? "REGRESSION" : "BUG", erring->title,
 			      workload_name(
 				      &erring->records.at[leading_incident(erring)->record].key));
 	if (worst)
-		return format("[REGRESSION] mm: %s%s %s on %s%s", workload_name(worst->key),
+		return format("[REGRESSION] mm: %s%s %s on %s than %s%s", workload_name(worst->key),
 			      worst->percentile ? " latency" : "",
 			      is_counted(worst) ? change_as_predicate(worst, true) :
 						  change_in_words(worst),
-			      label_of(worst, 1), worst->test.provisional ? " (provisional)" : "");
+			      title_of_side(worst, 1), title_of_side(worst, 0),
+			      worst->test.provisional ? " (provisional)" : "");
 	if (lost)
 		return format("[REGRESSION] mm: %s %s on %s", workload_name(lost->key),
-			      status_names[lost->records[1]->failure_status], label_of(lost, 1));
+			      status_names[lost->records[1]->failure_status],
+			      title_of_side(lost, 1));
 	if (sides->n == 1)
-		return format("mm: measurements of %s", sides->at[0]->label);
-	return format("mm: cost of %s against %s", report->comparison.pairs.at[0].other->label,
-		      sides->at[0]->label);
+		return format("mm: measurements of %s", sides->at[0]->title);
+	return format("mm: cost of %s against %s", report->comparison.pairs.at[0].other->title,
+		      sides->at[0]->title);
 }
 
 static const char *task_phrase(const struct cell *cell)
@@ -80,58 +85,59 @@ static const char *task_phrase(const struct cell *cell)
 	return format(" with %u %s", cell->key->tasks, task_noun(cell->pair->base, cell->key));
 }
 
+/* Its values and its interval are in the table. */
 static const char *finding_sentence(const struct cell *cell)
 {
-	const char *unit = is_counted(cell) ? format(" per %s", operation_name(cell)) : "";
-
-	return format(
-		"%s%s%s %s on %s than on %s: %s%s instead of %s (95%% interval of the change: %s%s).",
-		format_if(!is_headline(cell->metric), "The %s of ", cell->metric),
-		point_name(cell->pair->base, cell->key, ""), task_phrase(cell),
-		change_as_predicate(cell, true), label_of(cell, 1), label_of(cell, 0),
-		side_text(cell, 1), unit, side_text(cell, 0), interval_text(cell),
-		cell->test.provisional ? "; provisional" : "");
+	return format("%s%s%s %s%s on %s than on %s.",
+		      format_if(!is_headline(cell->metric), "The %s of ", cell->metric),
+		      point_name(cell->pair->base, cell->key, ""), task_phrase(cell),
+		      change_as_predicate(cell, true),
+		      format_if(is_counted(cell), " per %s", operation_name(cell)),
+		      pair_title(cell->pair), title_of_side(cell, 0));
 }
 
 /* With nothing slower, what matters is how large a cost the data still allow. */
+static const char *open_loss(const struct comparison *comparison)
+{
+	const struct cell *widest = NULL;
+
+	for_each(cell, &comparison->cells)
+		if (!cell->mismatch && !cell->percentile &&
+		    worst_loss(cell) > (widest ? worst_loss(widest) : 0))
+			widest = cell;
+	return format_if(widest, " The largest loss that the intervals leave open is %s (%s).",
+			 amount_text(widest, -widest->thresholds.better * worst_loss(widest),
+				     worst_loss(widest) >= M_LN2),
+			 cell_name(widest));
+}
+
 static const char *cost_sentence(const struct report *report)
 {
 	const struct comparison *comparison = &report->comparison;
 	const unsigned int *counts = comparison->verdicts;
-	const struct cells suspects = ranked_cells(comparison, NULL, may_be_slower);
-	const char *base = comparison->sides.at[0]->label;
-	const struct cell *widest = NULL;
-	double max = 0;
+	const struct cell *suspect = leading_cell(report);
+	const char *base = comparison->sides.at[0]->title;
 
-	for_each(cell, &comparison->cells) {
-		const double loss = cell->test.margin - cell->thresholds.better * cell->test.change;
-
-		if (!cell->mismatch && !cell->percentile && loss > max) {
-			max = loss;
-			widest = cell;
-		}
-	}
 	if (comparison->sides.n == 1)
 		return format(
 			"These are measurements of %s alone, with no kernel to compare them with.",
 			base);
 	if (comparison->cells.n == counts[INCOMPARABLE])
 		return "No speed could be compared between the kernels.";
-	if (suspects.n)
-		return format(
-			"No slowdown is established against %s, but %zu %s open: %s %s (95%% interval of the change: %s). About %s of each kernel should settle that.",
-			base, suspects.n, suspects.n > 1 ? "are" : "is", cell_name(suspects.at[0]),
-			change_as_predicate(suspects.at[0], false), interval_text(suspects.at[0]),
-			plural(suspects.at[0]->test.boots_needed, "more boot"));
-	return format(
-		"No slowdown %s against %s. Verdicts: %s.%s%s",
-		counts[UNRESOLVED] + counts[INCOMPARABLE] ? "is established, or ruled out," :
-							    "was found",
-		base, verdict_counts(comparison, NULL),
-		format_if(report->findings.n, " %s", finding_sentence(report->findings.at[0])),
-		format_if(widest, " The largest loss that the intervals leave open is %s (%s).",
-			  percent_text(widest, -widest->thresholds.better * max) + 1,
-			  cell_name(widest)));
+	if (suspect)
+		return format("No slowdown is established against %s (%s). But %s %s%s; %s.", base,
+			      verdict_counts(comparison, NULL), cell_name(suspect),
+			      change_as_predicate(suspect, false),
+			      format_if(comparison->pairs.n > 1, " on %s",
+					pair_title(suspect->pair)),
+			      how_to_settle(suspect));
+	return format("No slowdown %s against %s (%s).%s%s",
+		      counts[UNRESOLVED] + counts[INCOMPARABLE] ? "is established, or ruled out," :
+								  "was found",
+		      base, verdict_counts(comparison, NULL),
+		      format_if(report->findings.n, " %s",
+				finding_sentence(report->findings.at[0])),
+		      open_loss(comparison));
 }
 
 const char *lead_sentence(const struct report *report)
@@ -142,71 +148,11 @@ const char *lead_sentence(const struct report *report)
 
 	if (lost && !erring)
 		return format("%s finishes on %s, but %s on %s: %s. %s", cell_name(lost),
-			      label_of(lost, 0), failure_text(lost->records[1]), label_of(lost, 1),
-			      lost->records[1]->failure, report->worst ? speed : "");
+			      title_of_side(lost, 0), failure_text(lost->records[1]),
+			      title_of_side(lost, 1), lost->records[1]->failure,
+			      report->worst ? speed : "");
 	return erring ? format("%s. %s", incident_text(erring, leading_incident(erring)), speed) :
 			speed;
-}
-
-/* Not slower, and its interval excludes a loss of --smallest.  It may be unresolved. */
-static bool is_unaffected(const struct cell *cell)
-{
-	const struct test *test = &cell->test;
-
-	return test->verdict != SLOWER &&
-	       expm1(test->margin - cell->thresholds.better * test->change) <
-		       cell->thresholds.smallest;
-}
-
-static const char *place_on(const char *axis, const struct cell *cell)
-{
-	return format("%s=%s", axis, key_field(cell->key, axis));
-}
-
-static const char *result_at(const char *axis, const struct cell *cell)
-{
-	return format("at %s the change is %s, %s", place_on(axis, cell),
-		      percent_text(cell, cell->test.change), verdict_names[cell->test.verdict]);
-}
-
-static const char *onset_along(const struct report *report, const char *axis)
-{
-	const struct cell *cell = report->worst;
-	const struct sweep sweep = sweep_through(cell->pair->base, cell->records[0], axis);
-	const struct cell *before = NULL, *unaffected = NULL;
-
-	for_each(record, &sweep.records) {
-		const struct cell *at = headline_cell(cell->pair, *record);
-
-		if (sweep.records.n < 2 || !at || at->mismatch)
-			continue;
-		if (at->test.verdict != SLOWER) {
-			before = at;
-			unaffected = is_unaffected(at) ? at : unaffected;
-			continue;
-		}
-
-		const char *first = format("%s (%s)", place_on(axis, at), change_in_words(at));
-
-		if (!before)
-			return format("It is already there at the smallest point measured, %s.",
-				      first);
-		if (before == unaffected)
-			return format("It starts at %s; %s.", first, result_at(axis, before));
-		if (unaffected)
-			return format("It is absent at %s and present at %s; %s.",
-				      place_on(axis, unaffected), first, result_at(axis, before));
-		return format("It is present at %s, and may be lower down too: %s.", first,
-			      result_at(axis, before));
-	}
-	return "";
-}
-
-const char *onset_sentence(const struct report *report)
-{
-	if (!report->worst || report->worst->percentile)
-		return "";
-	return join(string_list(onset_along(report, "tasks"), onset_along(report, "size")), " ");
 }
 
 const char *machine_line(const struct dataset *data)

@@ -2,9 +2,23 @@
 /* report.txt: plain text that stands without the plots, and that no mail client rewraps. */
 #include "harness/report/report.h"
 
-#define MAX_EXPLAINED 5
-#define MAX_LISTED 30
-#define MAX_CELLS_IN_FULL 40
+#define LINES_WITH_FINDING 60 /* beside a kernel's trace */
+#define LINES_WITHOUT 40
+
+enum costs { NO_COSTS, CHANGES_ONLY, MATRICES, EVERY_CELL };
+
+/* The mail is written at the first of these that fits. */
+static const struct detail {
+	size_t rows, notes, kernels, suspects;
+	enum costs costs; /* the table, if nothing was found */
+	bool versions, method;
+} details[] = {
+	{ 16, 8, 8, 3, EVERY_CELL, true, true }, { 12, 6, 8, 3, MATRICES, true, true },
+	{ 10, 5, 6, 3, MATRICES, true, false },	 { 10, 4, 6, 3, CHANGES_ONLY, true, false },
+	{ 8, 4, 5, 3, NO_COSTS, true, false },	 { 6, 3, 5, 3, NO_COSTS, true, false },
+	{ 6, 3, 2, 3, NO_COSTS, false, false },	 { 4, 2, 2, 1, NO_COSTS, false, false },
+	{ 3, 1, 2, 1, NO_COSTS, false, false },
+};
 
 static void add_paragraph(struct buf *out, const char *text)
 {
@@ -13,172 +27,156 @@ static void add_paragraph(struct buf *out, const char *text)
 	add_wrapped(out, "", text);
 }
 
-static void add_heading(struct buf *out, const char *title)
+/* A workload's commit may hold for one setting only: "bd225530a4c7 (with --pages 2M)". */
+static const char *known_commit(const struct cell *cell)
 {
-	buf_printf(out, "\n%s\n%.*s\n", title, (int)strlen(title),
-		   "------------------------------");
+	const struct workload *workload = find_workload(cell->key->workload);
+	const char *commits = workload && cell->records[0]->versions.n ? workload->commits : NULL;
+	const char *condition = text_after(commits, " (with ");
+
+	if (!commits || (condition && !strstr(replace_all(point_options(cell->key), "=", " "),
+					      replace_all(condition, "=", " ", ")", ""))))
+		return "";
+	return format(
+		"It is known to show the regression from %s%s; no bisection says that this is the same.",
+		trim(text_before(commits, "(")),
+		format_if(workload->fixed, ", fixed in %s", workload->fixed));
 }
 
-static void add_test(struct buf *out, const struct cell *cell)
+static const char *test_text(const struct cell *cell)
 {
 	const char *summary = workload_fact(cell->pair->base, cell->key, "workload");
 	const struct strings settings = settings_of(cell->key);
-	struct buf text = { 0 };
 
-	if (*summary && !command_of(cell->key))
-		buf_printf(&text, "The test is synthetic: %s.", summary);
-	if (settings.n)
-		buf_itemf(&text, " ", "Its settings: %s.", join(settings, " "));
-	add_paragraph(out, buf_text(&text));
+	/* Our own settings stand in the command that repeats it. */
+	if (!*summary)
+		return format_if(settings.n, "Its settings: %s.", join(settings, " "));
+	return join(string_list(format_if(!command_of(cell->key), "The test is synthetic: %s.",
+					  summary),
+				cell->test.verdict == SLOWER ? known_commit(cell) : ""),
+		    " ");
 }
 
-static void add_opening(struct buf *out, const struct report *report)
+static const struct pair *leading_pair(const struct report *report)
+{
+	return report->findings.n ? report->findings.at[0]->pair : report->comparison.pairs.at;
+}
+
+static const char *opening(const struct report *report)
+{
+	const struct cell *lead = leading_cell(report) ?:
+					  (report->findings.n ? report->findings.at[0] : NULL);
+	const struct strings causes = leading_causes(
+		lead && (is_finding(lead) || has_telling_counter(lead)) ? lead : NULL);
+	const char *introduced = report->options->introduced;
+	struct buf out = { 0 };
+
+	add_wrapped(&out, "Subject: ", subject_line(report));
+	add_paragraph(&out, leading_pair(report) ? drift_caveat(leading_pair(report)) : "");
+	add_paragraph(&out,
+		      join(string_list(lead_sentence(report), onset_sentence(report->worst)), " "));
+	add_paragraph(&out, causes.n ? "What moved with it:" : "");
+	for_each(cause, &causes)
+		add_wrapped(&out, "  ", *cause);
+	if (introduced && starts_with(subject_line(report), "[REGRESSION]"))
+		add_paragraph(&out, format("#regzbot introduced: %s", printable(introduced)));
+	else if (introduced)
+		say("No #regzbot line: no regression was found.");
+	return out.text;
+}
+
+static void add_further_suspects(struct buf *out, const struct report *report, size_t max)
 {
 	const struct cell *lead = leading_cell(report);
-	const struct causes causes = find_causes(lead);
+	size_t count = !!lead;
 
-	add_wrapped(out, "Subject: ", subject_line(report));
-	add_paragraph(out, lead_sentence(report));
-	add_paragraph(out, onset_sentence(report));
-	if (causes.counters.n)
-		add_paragraph(out, format("What moved most with it is %s.",
-					  cause_lines(lead, &causes.counters).at[0]));
-	if (lead)
-		add_test(out, lead);
-	if (report->options->introduced && starts_with(subject_line(report), "[REGRESSION]"))
-		add_paragraph(out, format("#regzbot introduced: %s",
-					  printable(report->options->introduced)));
-	else if (report->options->introduced)
-		say("No #regzbot line: no regression was found.");
-}
-
-/* The same point under the further kernels, such as a revert and a fix. */
-static void add_other_kernels(struct buf *out, const struct report *report,
-			      const struct cell *finding)
-{
-	for_each(cell, &report->comparison.cells)
-		if (cell != finding && cell->records[0] == finding->records[0] &&
-		    same(cell->metric, finding->metric) && !cell->mismatch)
-			add_wrappedf(out, "    ", "on %s: %s (%s, %s)", label_of(cell, 1),
-				     side_text(cell, 1), percent_text(cell, cell->test.change),
-				     verdict_names[cell->test.verdict]);
-}
-
-static void add_findings(struct buf *out, const struct report *report)
-{
-	size_t explained = 0;
-
-	if (report->findings.n)
-		add_heading(out, "Findings and evidence");
-	for (size_t i = 0; i < MIN(report->findings.n, MAX_LISTED); i++) {
-		const struct cell *cell = report->findings.at[i];
-		const char *where = format_if(report->comparison.pairs.n > 1, " on %s%s%s",
-					      label_of(cell, 1), *cell->pair->host ? " at " : "",
-					      cell->pair->host);
-
-		add_wrappedf(out, "* ", "%s: %s%s, %s -> %s", cell_name(cell),
-			     change_in_words(cell), where, value_text(cell, 0), side_text(cell, 1));
-		for_each_in(caveat, cell_caveats(cell))
-			add_wrapped(out, "    ", *caveat);
-		add_other_kernels(out, report, cell);
-		/* Causes for the first few findings, and for any that was profiled. */
-		if ((!cell->percentile || !i) &&
-		    (explained++ < MAX_EXPLAINED ||
-		     find_series(cell->pair->base, cell->records[0], "profile_samples")))
-			add_causes(out, cell, true);
+	for_each_in(cell, leading_suspects(&report->comparison, NULL)) {
+		if (*cell == lead || count++ >= max)
+			continue;
+		if (count == 1 + !!lead)
+			add_paragraph(out, lead ? "Also open:" : "Open:");
+		add_suspect(out, *cell,
+			    format_if(report->comparison.pairs.n > 1, " on %s",
+				      pair_title((*cell)->pair)));
 	}
-	if (report->findings.n > MAX_LISTED)
-		buf_printf(out, "and %zu more, in comparison.csv\n",
-			   report->findings.n - MAX_LISTED);
 }
 
-static void add_pair(struct buf *out, const struct comparison *comparison, const struct pair *pair,
-		     bool in_full)
+/* With nothing found, the mail reads as the cost section of a cover letter. */
+static void add_costs(struct buf *out, const struct comparison *comparison, enum costs costs)
 {
-	buf_printf(out, "%s", pair == comparison->pairs.at ? "" : "\n");
-	add_wrappedf(out, "", "%s against %s%s%s.", pair->other->label, pair->base->label,
-		     *pair->host ? " on " : "", pair->host);
-	add_caveats(out, pair);
-	add_suspects(out, comparison, pair);
-	add_matrices(out, pair);
-	if (in_full)
-		add_table(out, pair);
+	if (comparison->pairs.n != 1)
+		return;
+	if (costs == EVERY_CELL && comparison->cells.n < LINES_WITHOUT &&
+	    !has_matrix(comparison->pairs.at))
+		add_table(out, comparison->pairs.at);
+	else if (costs)
+		add_matrices(out, comparison->pairs.at, costs > CHANGES_ONLY);
 }
 
-static void add_results(struct buf *out, const struct report *report)
+static void add_results(struct buf *out, const struct report *report, const struct detail *detail)
 {
 	const struct comparison *comparison = &report->comparison;
-	const bool in_full = comparison->cells.n <= MAX_CELLS_IN_FULL * comparison->pairs.n;
 
-	add_heading(out, "Results");
-	if (!comparison->pairs.n)
+	if (!comparison->pairs.n) {
+		buf_printf(out, "\n");
 		add_values(out, comparison->sides.at[0]);
-	for_each(pair, &comparison->pairs)
-		with_temporaries(add_pair(out, comparison, pair, in_full));
-	if (!in_full)
-		add_paragraph(
-			out,
-			format("All %zu comparisons, with their intervals, are in comparison.csv and index.html.",
-			       comparison->cells.n));
-}
-
-static void add_setup(struct buf *out, const struct report *report)
-{
-	const struct dataset *base = report->comparison.sides.at[0];
-	const struct record *record = report->worst ? report->worst->records[1] : NULL;
-
-	add_heading(out, "Kernels");
-	for_each(side, &report->comparison.sides) {
-		add_wrappedf(out, "", "%s: %s", (*side)->label, boots_measured(*side));
-		add_wrapped(out, "  ", dataset_fact(*side, "version"));
-		add_wrapped(out, "  command line: ", dataset_fact(*side, "cmdline"));
-		add_wrapped(out, "  taint:        ", dataset_fact(*side, "taint"));
 	}
-	add_heading(out, "Machine");
-	add_wrapped(out, "  ", machine_line(base));
-	add_wrapped(out, "  host:         ", same(host_of(base), "(none)") ? "" : host_of(base));
-	add_wrapped(out, "  distribution: ", dataset_fact(base, "distribution"));
-	add_wrapped(out, "  governor:     ", dataset_fact(base, "governor"));
-	if (*dataset_fact(base, "thp"))
-		add_wrappedf(out, "  THP:          ", "enabled=%s defrag=%s shmem=%s %s",
-			     dataset_fact(base, "thp"), dataset_fact(base, "thp_defrag"),
-			     dataset_fact(base, "thp_shmem"), dataset_fact(base, "thp_sizes"));
-	add_wrapped(out, "  pages got:    ", record ? join(record->pages_obtained, ", ") : "");
-	add_wrapped(out, "  files on:     ", dataset_fact(base, "filesystem"));
+	if (!report->worst)
+		add_further_suspects(out, report, detail->suspects);
+	if (!report->findings.n) {
+		add_costs(out, comparison, detail->costs);
+		return;
+	}
+	add_brief_table(out, brief_cells(comparison, report->findings, detail->rows),
+			report->findings.n);
+	add_paragraph(out, test_text(report->findings.at[0]));
 }
 
-static void add_method(struct buf *out, const struct report *report)
+static const char *method(const struct report *report, bool in_full)
 {
-	const struct dataset *base = report->comparison.sides.at[0];
-	const struct cell *worst = report->worst;
-	const struct pair *pair = worst ? worst->pair : report->comparison.pairs.at;
-	const char *ours = format("Measured with faultline %s; each trial is a fresh process.",
-				  dataset_fact(base, "faultline"));
+	const char *version = dataset_fact(report->comparison.sides.at[0], "faultline");
+	const struct pair *pair = leading_pair(report);
+	const char *tool = *version ? format("Measured with faultline %s.", version) :
+				      "Imported measurements.";
 
-	add_heading(out, "Method");
-	add_wrappedf(
-		out, "",
-		"%s A value is the geometric mean, over boots, of each boot's median trial%s. %s",
-		*dataset_fact(base, "command") ? ours : "Imported measurements.",
-		format_if(worst, " (%u and %u trials for the first finding)",
-			  worst->sides[0].trials, worst->sides[1].trials),
-		pair ? method_text(&report->comparison, pair) : "");
+	if (!pair)
+		return tool;
+	if (in_full)
+		return format("%s %s", tool, method_text(&report->comparison, pair));
+	return join(string_list(tool, provisional_caveat(pair), engine_caveat(pair)), " ");
+}
+
+static const char *body(const struct report *report, const struct detail *detail,
+			struct strings notes)
+{
+	struct buf out = { 0 };
+
+	add_results(&out, report, detail);
+	buf_printf(&out, "\n");
+	add_kernels(&out, report, detail->kernels, detail->versions);
+	add_machine(&out, report->comparison.sides.at[0]);
+	add_notes(&out, notes, detail->notes);
+	add_paragraph(&out, method(report, detail->method));
+	buf_printf(&out, "\n");
+	add_commands(&out, report, detail->versions);
+	return out.text;
 }
 
 const char *compose_mail(const struct report *report)
 {
+	const struct dataset *erring = side_with_error(report);
+	const size_t limit = report->findings.n || erring ? LINES_WITH_FINDING : LINES_WITHOUT;
+	const struct strings notes = mail_notes(report);
+	const char *head = opening(report);
+	const struct detail *detail = details;
 	struct buf out = { 0 };
 
-	add_opening(&out, report);
-	if (side_with_error(report)) {
-		add_heading(&out, "Kernel log");
-		add_trace(&out, side_with_error(report), leading_incident(side_with_error(report)));
-	}
-	add_findings(&out, report);
-	add_results(&out, report);
-	add_setup(&out, report);
-	add_method(&out, report);
-	add_heading(&out, "To repeat it");
-	add_commands(&out, report);
-	return out.text;
+	/* One kernel's values are the whole point, however many. */
+	while (report->comparison.pairs.n && detail + 1 < details + ARRAY_SIZE(details) &&
+	       count_lines(head) + count_lines(body(report, detail, notes)) > limit)
+		detail++;
+	buf_printf(&out, "%s%s", head, erring ? "\n" : "");
+	if (erring)
+		add_trace(&out, erring, leading_incident(erring));
+	return buf_printf(&out, "%s", body(report, detail, notes));
 }

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Matrices with a row per workload and a column per task count: the base, then the change. */
+/* A matrix with a row per workload and a column per task count: the base, then the change. */
 #include "harness/report/report.h"
 
-#define COLUMNS 4
-#define NAME_WIDTH 22
-#define COLUMN_WIDTH 14
+#define COLUMNS 6
+#define NAME_WIDTH 30
+#define COLUMN_WIDTH 8
 
 static const char *change_text(const struct cell *cell)
 {
@@ -12,8 +12,8 @@ static const char *change_text(const struct cell *cell)
 
 	if (cell->mismatch)
 		return "-";
-	return format("%s %-6s", percent_text(cell, test->change),
-		      test->verdict == UNRESOLVED ? "?" : verdict_names[test->verdict]);
+	return format("%s%c", percent_text(cell, test->change),
+		      test->verdict == UNRESOLVED ? '?' : ' ');
 }
 
 static void add_line(struct buf *out, const char *name, const struct strings *columns)
@@ -42,7 +42,7 @@ static void add_block(struct buf *out, const struct pair *pair, const struct swe
 
 		for (size_t i = first; i < end; i++)
 			strings_addf(&header, "%u%s", rows->at->records.at[i]->key.tasks,
-				     changes ? "       " : "");
+				     changes ? " " : "");
 		add_line(out, "tasks:", &header);
 		for_each(row, rows) {
 			struct strings columns = { 0 };
@@ -65,9 +65,11 @@ static const char *unit_of(const struct sweep *sweep)
 	return printable(headline_of(sweep->data, sweep->records.at[0])->unit);
 }
 
-void add_matrices(struct buf *out, const struct pair *pair)
+/* The most sweeps that have the same task counts and unit. */
+static struct sweeps largest_matrix(const struct pair *pair)
 {
-	LIST(struct sweeps) matrices = { 0 }; /* each over the same task counts, in one unit */
+	struct sweeps largest = { 0 };
+	LIST(struct sweeps) matrices = { 0 };
 	struct map shapes = { 0 };
 
 	for_each_in(sweep, find_sweeps(pair->base, "tasks")) {
@@ -83,17 +85,35 @@ void add_matrices(struct buf *out, const struct pair *pair)
 
 		*push(rows) = *sweep;
 	}
-	for_each(matrix, &matrices) {
-		const char *unit = unit_of(matrix->at);
+	for_each(matrix, &matrices)
+		if (!largest.n ||
+		    matrix->n * matrix->at->records.n > largest.n * largest.at->records.n)
+			largest = *matrix;
+	return largest;
+}
 
-		buf_printf(out, "\n");
-		add_wrappedf(out, "", "%s, %s:", pair->base->label,
+bool has_matrix(const struct pair *pair)
+{
+	return largest_matrix(pair).n > 1;
+}
+
+void add_matrices(struct buf *out, const struct pair *pair, bool with_base)
+{
+	const struct sweeps matrix = largest_matrix(pair);
+
+	if (!matrix.n)
+		return;
+
+	const char *unit = unit_of(matrix.at);
+
+	buf_printf(out, "\n");
+	if (with_base) {
+		add_wrappedf(out, "", "%s, %s:", pair->base->title,
 			     seconds_per(unit) ? "time" : format("in %s", unit));
-		add_block(out, pair, matrix, false);
-		add_wrappedf(out, "",
-			     "Change on %s (%c is %s, ? is unresolved):", pair->other->label,
-			     direction_of(unit) > 0 ? '+' : '-',
-			     starts_with(unit, "instructions") ? "fewer instructions" : "faster");
-		add_block(out, pair, matrix, true);
+		add_block(out, pair, &matrix, false);
 	}
+	add_wrappedf(out, "", "Change on %s (%c is %s, ? is unresolved):", pair->other->title,
+		     direction_of(unit) > 0 ? '+' : '-',
+		     starts_with(unit, "instructions") ? "fewer instructions" : "faster");
+	add_block(out, pair, &matrix, true);
 }

@@ -2,76 +2,153 @@
 /* The data and variables for plots/change.gp. */
 #include "harness/report/report.h"
 
-#define MAX_CHANGE_ROWS 150
+#define MAX_ROWS 40
+#define MAX_OVERVIEW_ROWS 16
+
+/* The axis is in the measure of the words: percent, or once something has doubled, factors. */
+struct chart {
+	struct buf csv;
+	struct strings names, rests, words;
+	const struct cell *first;
+	bool factors;
+	double reach;
+};
+
+static struct chart start_chart(struct cells cells)
+{
+	struct chart chart = { .first = cells.at[0] };
+
+	buf_printf(
+		&chart.csv,
+		"row,speed_ratio,low,high,verdict_number,verdict,cell,drawn_at,drawn_from,drawn_to\n");
+	for_each(cell, &cells)
+		chart.factors |= is_factor(*cell);
+	return chart;
+}
+
+/* To the right is faster, whatever the unit. */
+static double position(const struct chart *chart, const struct cell *cell, double gain)
+{
+	const int better = cell->thresholds.better;
+
+	return chart->factors ? gain : better * percent(better * gain);
+}
 
 /* A long name goes on a second line, broken at a space. */
-static void add_name(struct strings *names, struct strings *rests, const char *name, size_t width)
+static void add_row(struct chart *chart, const char *name, size_t width, const char *words)
 {
 	const char *space = strlen(name) > width ? memrchr(name, ' ', width) : NULL;
 
-	strings_add(names, space ? copy_text(name, space - name) : shortened(name, width));
-	strings_add(rests, space ? shortened(space + 1, width) : "");
+	strings_add(&chart->names, space ? copy_text(name, space - name) : shortened(name, width));
+	strings_add(&chart->rests, space ? shortened(space + 1, width) : "");
+	strings_add(&chart->words, words);
 }
 
-/* Speed, not value: to the right is faster whatever the unit. */
+static void add_mark(struct chart *chart, size_t row, const struct cell *cell, const char *name,
+		     double margin)
+{
+	const double gain = cell->test.change * cell->thresholds.better;
+	const double shown = fmin(margin, fmax(fabs(gain), 4 * cell->thresholds.smallest));
+
+	margin = fmin(margin, 20);
+	chart->reach = fmax(chart->reach,
+			    fabs(position(chart, cell, gain + copysign(shown, gain))));
+	buf_printf(&chart->csv, "%zu,%.8g,%.8g,%.8g,%d,%s,", row, exp(gain), exp(gain - margin),
+		   exp(gain + margin), cell->test.verdict, verdict_names[cell->test.verdict]);
+	csv_text(&chart->csv, name);
+	buf_printf(&chart->csv, "%.6g,%.6g,%.6g\n", position(chart, cell, gain),
+		   position(chart, cell, gain - margin), position(chart, cell, gain + margin));
+}
+
+static const char *finish_chart(struct report *report, const struct chart *chart, const char *file,
+				const char *marks)
+{
+	const struct cell *first = chart->first;
+	const double drift = report->comparison.pairs.n > 1 ? 0 : machine_drift(first->pair);
+	struct buf variables = { 0 };
+
+	add_file(report, file, chart->csv.text);
+	add_array(&variables, "row", &chart->names);
+	add_array(&variables, "rest", &chart->rests);
+	add_array(&variables, "verdict", &chart->words);
+	buf_printf(&variables, "change_data = %s\nfactors = %d\nreach = %.8e\ndrift = %.8e\n",
+		   gnuplot_string(file), chart->factors,
+		   1.1 * fmax(fmax(chart->reach, fabs(position(chart, first, drift))), 0.2),
+		   position(chart, first, drift));
+	add_string(&variables, "change_label",
+		   format("against %s, %s", shortened(title_of_side(first, 0), 24), marks));
+	add_string(&variables, "directions",
+		   is_counted(first) ? "<- more instructions        fewer ->" :
+				       "<- slower        faster ->");
+	return variables.text;
+}
+
+static const char *with_kernel(const struct report *report, const struct cell *cell,
+			       const char *name)
+{
+	return format("%s%s",
+		      format_if(report->comparison.pairs.n > 1, "%s: ", pair_title(cell->pair)),
+		      name);
+}
+
 const char *change_variables(struct report *report, const struct cells *cells, const char *file,
 			     size_t name_width)
 {
-	struct buf csv = { 0 }, variables = { 0 };
-	struct strings names = { 0 }, rests = { 0 }, words = { 0 };
-	double reach = 0;
+	struct chart chart = start_chart(*cells);
 
-	buf_printf(&csv, "row,speed_ratio,low,high,verdict_number,verdict,cell\n");
-	for (size_t i = 0; i < cells->n; i++) {
-		const struct cell *cell = cells->at[i];
-		const struct test *test = &cell->test;
-		const double gain = test->change * cell->thresholds.better;
-		const char *name = format("%s%s",
-					  format_if(report->comparison.pairs.n > 1, "%s%s%s: ",
-						    cell->pair->host, *cell->pair->host ? " " : "",
-						    label_of(cell, 1)),
-					  cell_name(cell));
+	for_each(each, cells) {
+		const struct cell *cell = *each;
+		const char *name = with_kernel(report, cell, cell_name(cell));
 
-		add_name(&names, &rests, name, name_width);
-		strings_add(&words, is_finding(cell) ? replace_all(change_in_words(cell),
-								   " instructions", "") :
-						       verdict_names[test->verdict]);
-		reach = fmax(reach,
-			     fabs(gain) + fmin(test->margin,
-					       fmax(fabs(gain), 4 * cell->thresholds.smallest)));
-		buf_printf(&csv, "%zu,%.8g,%.8g,%.8g,%d,%s,", names.n, exp(gain),
-			   exp(gain - fmin(test->margin, 20)), exp(gain + fmin(test->margin, 20)),
-			   test->verdict, verdict_names[test->verdict]);
-		csv_text(&csv, name);
-		csv_end(&csv);
+		add_row(&chart, name, name_width,
+			is_finding(cell) ?
+				format("%s %s", amount_text(cell, cell->test.change, chart.factors),
+				       direction_word(cell)) :
+				verdict_names[cell->test.verdict]);
+		add_mark(&chart, chart.names.n, cell, name, cell->test.margin);
 	}
-	add_file(report, file, csv.text);
-	add_array(&variables, "row", &names);
-	add_array(&variables, "rest", &rests);
-	add_array(&variables, "verdict", &words);
-	buf_printf(&variables, "change_data = %s\nreach = %.8e\n", gnuplot_string(file),
-		   1.1 * fmax(reach, 0.002));
-
-	const bool counted = is_counted(cells->at[0]);
-
-	buf_printf(&variables, "change_label = %s\ndirections = '%s'\n",
-		   gnuplot_string(format("%s against %s, with 95%% intervals",
-					 counted ? "work per instruction" : "speed",
-					 shortened(cells->at[0]->pair->base->label, 24))),
-		   counted ? "<- more instructions        fewer ->" : "<- slower        faster ->");
-	return variables.text;
+	return finish_chart(report, &chart, file, "with 95% intervals");
 }
 
 static bool is_plotted(const struct cell *cell)
 {
-	return !cell->mismatch && (!cell->percentile || is_finding(cell));
+	return !cell->mismatch && (!cell->percentile || is_news(cell));
+}
+
+/* A row for each workload, and a dot for each of its points. */
+const char *overview_variables(struct report *report, const char *file)
+{
+	const struct cells cells =
+		in_reading_order(ranked_cells(&report->comparison, NULL, is_plotted));
+	struct chart chart = start_chart(cells);
+	LIST(size_t) counts = { 0 };
+	struct map rows = { 0 };
+
+	for_each(cell, &cells) {
+		const bool is_full = rows.keys.n >= MAX_OVERVIEW_ROWS - 1 &&
+				     map_find(&rows, workload_name((*cell)->key)) < 0;
+		const size_t row = map_intern(&rows,
+					      is_full ? "the rest" : workload_name((*cell)->key));
+
+		++*item_for(&counts, row);
+		add_mark(&chart, row + 1, *cell, with_kernel(report, *cell, cell_name(*cell)), 0);
+	}
+	for (size_t row = 0; row < counts.n; row++)
+		add_row(&chart, rows.keys.at[row], 28, plural(counts.at[row], "point"));
+	return finish_chart(report, &chart, file,
+			    "a dot for each point: black the same, grey unresolved");
 }
 
 /* What is slower or faster first, then the changes that are largest beside their noise. */
 struct cells leading_cells(const struct report *report, size_t max)
 {
-	struct cells cells = ranked_cells(&report->comparison, NULL, is_plotted);
+	struct cells cells = { 0 };
 
+	for_each_in(cell, by_workload_in_turn(report->findings))
+		*push(&cells) = *cell;
+	for_each_in(cell, by_workload_in_turn(ranked_cells(&report->comparison, NULL, is_plotted)))
+		if (!is_finding(*cell))
+			*push(&cells) = *cell;
 	cells.n = MIN(cells.n, max);
 	return cells;
 }
@@ -79,23 +156,23 @@ struct cells leading_cells(const struct report *report, size_t max)
 void plot_change(struct report *report)
 {
 	const struct comparison *comparison = &report->comparison;
-	struct cells cells = { 0 };
+	struct cells cells = leading_cells(report, SIZE_MAX);
+	const size_t all = cells.n;
 
-	for_each(cell, &comparison->cells)
-		if (is_plotted(cell))
-			*push(&cells) = cell;
-	if (cells.n > MAX_CHANGE_ROWS)
-		cells = leading_cells(report, MAX_CHANGE_ROWS);
-	if (!cells.n)
+	if (!report->findings.n)
 		return;
+	if (all > MAX_ROWS)
+		cells.n = MIN(report->findings.n, MAX_ROWS);
+	cells = in_reading_order(cells);
 
 	const char *other = kernel_name(comparison->pairs.at[0].other);
-	const char *title = format("%s against %s",
-				   comparison->pairs.n > 1 ? "Other kernels" : other,
-				   kernel_name(comparison->sides.at[0]));
+	const char *title = format(
+		"%s against %s%s", comparison->pairs.n > 1 ? "Other kernels" : other,
+		kernel_name(comparison->sides.at[0]),
+		format_if(cells.n < all, ": the leading %zu of %zu comparisons", cells.n, all));
 
 	write_script(report, "change", title,
-		     format("width = 1300\nheight = %zu\nchange_title = %s\n%s", 170 + 26 * cells.n,
+		     format("width = 1300\nheight = %zu\nchange_title = %s\n%s", 190 + 28 * cells.n,
 			    plot_title(title, comparison->sides.at[0]),
 			    change_variables(report, &cells, "change.csv", 72)),
 		     format("set lmargin at screen 0.48\nset rmargin at screen 0.88\n%s",

@@ -3,20 +3,15 @@
 #include "harness/report/report.h"
 
 #define SUMMARY_ROWS 10
+#define SUMMARY_KERNELS 6
+#define LEAD_LINES 4
 
 static struct strings summary_notes(const struct report *report, const struct cell *top)
 {
-	const struct causes causes = find_causes(top);
-	const struct cause_list *evidence[] = { &causes.counters, &causes.locks,
-						&causes.functions };
 	struct strings notes = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(evidence); i++)
-		for (size_t line = 0; line < MIN(evidence[i]->n, i ? 1 : 2); line++)
-			strings_add(&notes,
-				    shortened(format("%s: %s", i == 2 ? "Profile" : "Evidence",
-						     cause_lines(top, evidence[i]).at[line]),
-					      150));
+	for_each_in(cause, leading_causes(top && is_finding(top) ? top : NULL))
+		strings_add(&notes, shortened(*cause, 160));
 	strings_addf(&notes, "%s%s.", machine_line(report->comparison.sides.at[0]),
 		     top && top->pair->exact ?
 			     "; path length only, blind to contention, caches and IPI latency" :
@@ -25,46 +20,82 @@ static struct strings summary_notes(const struct report *report, const struct ce
 	return notes;
 }
 
-void plot_summary(struct report *report)
+/* The picture is twice as wide as the mail, so its lines are joined in pairs. */
+static struct strings lead_lines(const struct report *report, const struct cell *top)
 {
-	const struct cells cells = leading_cells(report, SUMMARY_ROWS);
-	const struct cell *top = cells.n ? cells.at[0] : NULL;
-	const struct dataset *base = top ? top->pair->base : report->comparison.sides.at[0];
-	const struct sweeps all = find_sweeps(base, "tasks");
-	struct sweep sweep = top   ? sweep_through(base, top->records[0], "tasks") :
-			     all.n ? all.at[0] :
-				     (struct sweep){ 0 };
-	const struct strings notes = summary_notes(report, top);
-	struct buf variables = { 0 }, lead = { 0 };
-
-	if (top && sweep.records.n < 2 &&
-	    sweep_through(base, top->records[0], "size").records.n > 1)
-		sweep = sweep_through(base, top->records[0], "size");
-	add_wrapped(&lead, "", lead_sentence(report));
-
-	/* The picture is twice as wide as the mail, so join the lines in pairs. */
-	const struct strings halves = split(buf_text(&lead), "\n");
 	struct strings lines = { 0 };
+	struct buf lead = { 0 };
 
-	for (size_t i = 0; i < MIN(halves.n, 6); i += 2)
+	add_wrapped(&lead, "",
+		    join(string_list(top ? drift_caveat(top->pair) : "", lead_sentence(report),
+				     onset_sentence(report->worst)),
+			 " "));
+
+	const struct strings halves = split(buf_text(&lead), "\n");
+
+	for (size_t i = 0; i < halves.n && lines.n < LEAD_LINES; i += 2)
 		strings_addf(&lines, "%s %s", halves.at[i],
 			     i + 1 < halves.n ? halves.at[i + 1] : "");
-	buf_printf(&variables, "width = 1400\nheight = 760\n");
+	return lines;
+}
+
+/* The sweep that shows where the finding begins; or else the longest through it. */
+static struct sweep telling_sweep(const struct cell *top)
+{
+	struct sweep best = { 0 };
+	size_t best_score = 0;
+
+	for_each_in(axis, string_list("tasks", "size", "numa")) {
+		const struct sweep sweep = sweep_through(top->pair->base, top->records[0], *axis);
+		const bool has_onset = find_onset(cells_along(top->pair, &sweep)).below;
+		const size_t score = sweep.records.n + (has_onset ? MAX_TASKS : 0);
+
+		if (score > best_score) {
+			best = sweep;
+			best_score = score;
+		}
+	}
+	return best;
+}
+
+void plot_summary(struct report *report)
+{
+	const size_t all = leading_cells(report, SIZE_MAX).n;
+	const struct cells cells = leading_cells(report, SUMMARY_ROWS);
+	const struct cell *top = cells.n ? cells.at[0] : NULL;
+	const bool overview = !report->findings.n && all > SUMMARY_ROWS;
+	const struct strings notes = summary_notes(report, top), lead = lead_lines(report, top);
+	struct sweep sweep = top && !overview ? telling_sweep(top) : (struct sweep){ 0 };
+	struct buf variables = { 0 };
+
+	for_each_in(each, top ? (struct sweeps){ 0 } :
+				find_sweeps(report->comparison.sides.at[0], "tasks"))
+		if (each->records.n > sweep.records.n)
+			sweep = *each;
+	buf_printf(&variables, "width = 1400\nheight = 800\nhas_sweep = %d\nhas_change = %d\n",
+		   sweep.records.n > 0, cells.n > 0);
 	add_string(&variables, "headline", shortened(subject_line(report), 100));
-	buf_printf(&variables, "has_sweep = %d\nhas_change = %d\n", sweep.records.n > 0,
-		   cells.n > 0);
-	add_array(&variables, "lead", &lines);
+	add_array(&variables, "lead", &lead);
 	add_array(&variables, "note", &notes);
 	if (sweep.records.n)
 		buf_printf(&variables, "sweep_title = %s\n%s",
-			   gnuplot_string(shortened(sweep_title(&sweep), 50)),
+			   gnuplot_string(shortened(sweep_title(&sweep), 60)),
 			   sweep_variables(report, &sweep,
-					   cells.n ? "summary-sweep.csv" : "summary.csv"));
-	if (top)
-		buf_printf(&variables, "change_title = '%s%zu comparison%s'\n%s",
-			   cells.n < SUMMARY_ROWS ? "" : "the leading ", cells.n,
-			   cells.n > 1 ? "s" : "",
-			   change_variables(report, &cells, "summary.csv", 40));
+					   cells.n ? "summary-sweep.csv" : "summary.csv",
+					   SUMMARY_KERNELS));
+	if (overview) {
+		buf_printf(&variables, "change_title = ''\n%s",
+			   overview_variables(report, "summary.csv"));
+	} else if (top) {
+		const struct cells rows = in_reading_order(
+			report->findings.n && all > SUMMARY_ROWS ?
+				brief_cells(&report->comparison, report->findings, SUMMARY_ROWS) :
+				cells);
+
+		buf_printf(&variables, "change_title = '%s%s'\n%s",
+			   format_if(rows.n < all, "%zu of ", rows.n), plural(all, "comparison"),
+			   change_variables(report, &rows, "summary.csv", 40));
+	}
 	write_script(report, "summary", subject_line(report), variables.text,
 		     replace_all(drawing("summary"), "#SWEEP\n", drawing("sweep"), "#CHANGE\n",
 				 drawing("change")));

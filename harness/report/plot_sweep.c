@@ -2,25 +2,30 @@
 /* The data and variables for plots/sweep.gp. */
 #include "harness/report/report.h"
 
-#define MAX_SWEEP_PLOTS 200
+#define LEGEND_ROW_PIXELS 22
 
 DEFINE_LIST(pairs, const struct pair *);
 
-/* NULL for the base itself, and then each kernel that is compared with it. */
-static struct pairs kernels_with(const struct report *report, const struct dataset *base)
+/* NULL for the base itself, and then the kernels compared with it; the worst is among them. */
+static struct pairs kernels_with(const struct report *report, const struct dataset *base,
+				 size_t max)
 {
+	const struct pair *worst = report->worst ? report->worst->pair : NULL;
 	struct pairs kernels = { 0 };
 
 	*push(&kernels) = NULL;
-	for_each(pair, &report->comparison.pairs)
-		if (pair->base == base)
+	for_each(pair, &report->comparison.pairs) {
+		if (pair->base == base && kernels.n < max)
 			*push(&kernels) = pair;
+		else if (pair->base == base && pair == worst)
+			kernels.at[kernels.n - 1] = pair;
+	}
 	return kernels;
 }
 
-/* Adds the value, and the lowest and highest trial.  Returns the highest. */
-static double add_spread(struct buf *row, const struct series *series,
-			 const struct series *headline)
+/* Adds the value, and the lowest and highest trial, to the row and to the range of all. */
+static void add_spread(struct buf *row, const struct series *series, const struct series *headline,
+		       struct range *all)
 {
 	const double scale = series ? unit_scale(series->unit, headline->unit) : NAN;
 	double min = NAN, max = NAN;
@@ -29,11 +34,13 @@ static double add_spread(struct buf *row, const struct series *series,
 		min = fmin(min, series->values.at[i].value * scale);
 		max = fmax(max, series->values.at[i].value * scale);
 	}
-	if (min > 0 && isfinite(max))
-		buf_printf(row, "%.8g,%.8g,%.8g,", exp(summarize(series, scale).mean), min, max);
-	else
+	if (!(min > 0 && isfinite(max))) {
 		buf_printf(row, "NaN,NaN,NaN,");
-	return isfinite(max) ? max : 0;
+		return;
+	}
+	buf_printf(row, "%.8g,%.8g,%.8g,", exp(summarize(series, scale).mean), min, max);
+	all->min = fmin(all->min, min);
+	all->max = fmax(all->max, max);
 }
 
 static double position(const struct sweep *sweep, size_t index)
@@ -45,9 +52,10 @@ static double position(const struct sweep *sweep, size_t index)
 	return MAX(same(sweep->axis, "size") ? key->size : key->tasks, 1);
 }
 
-const char *sweep_variables(struct report *report, const struct sweep *sweep, const char *file)
+const char *sweep_variables(struct report *report, const struct sweep *sweep, const char *file,
+			    size_t max_kernels)
 {
-	const struct pairs kernels = kernels_with(report, sweep->data);
+	const struct pairs kernels = kernels_with(report, sweep->data, max_kernels);
 	const struct record *first = sweep->records.at[0];
 	const struct series *headline = headline_of(sweep->data, first);
 
@@ -58,7 +66,8 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 				(workload->flags & (OWN_TASKS | FOREIGN_PROGRAM)) == OWN_TASKS;
 	struct strings names = { 0 }, ticks = { 0 };
 	struct buf csv = { 0 }, variables = { 0 };
-	double max = 0;
+	struct range all = { NAN, NAN, NAN };
+	size_t widest = 1;
 
 	csv_text(&csv, sweep->axis);
 	for_each(pair, &kernels) {
@@ -81,18 +90,22 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 						    headline->metric) :
 					find_series(sweep->data, record, headline->metric);
 
-			max = fmax(max, add_spread(&csv, series, headline));
+			add_spread(&csv, series, headline, &all);
 		}
 		csv_end(&csv);
 		/* A tick's label is a printf format to gnuplot. */
 		strings_add(&ticks, replace_all(key_field(&record->key, sweep->axis), "%", "%%"));
+		widest = MAX(widest, strlen(ticks.at[i]));
 		buf_printf(&variables, "tick_at[%zu] = %.1f\n", i + 1, position(sweep, i));
 	}
 	add_file(report, file, csv.text);
 	add_array(&variables, "kernel", &names);
 	add_array(&variables, "tick", &ticks);
-	buf_printf(&variables, "sweep_data = %s\ncategories = %d\nhighest = %.8e\n",
-		   gnuplot_string(file), categories, max ?: 1);
+	buf_printf(&variables, "sweep_data = %s\ncategories = %d\ntick_width = %zu\n",
+		   gnuplot_string(base_name(file)), categories, widest);
+	buf_printf(&variables, "lowest = %.8e\nhighest = %.8e\n", isnan(all.min) ? 1 : all.min,
+		   isnan(all.max) ? 1 : all.max);
+	buf_printf(&variables, "by_size = %d\n", same(sweep->axis, "size"));
 	/* Children that a single parent forks are not expected to scale. */
 	buf_printf(&variables, "ideal = %.8e\n",
 		   by_tasks && !categories && direction_of(headline->unit) > 0 && !one_parent ?
@@ -117,36 +130,50 @@ const char *sweep_title(const struct sweep *sweep)
 	return shortened(name, 70);
 }
 
-static void plot_sweeps(struct report *report, const struct dataset *base, const char *axis,
-			struct strings *taken)
+/* Whether it goes through the leading finding of its workload. */
+static bool has_lead(const struct report *report, const struct sweep *sweep)
 {
-	for_each_in(sweep, find_sweeps(base, axis)) {
-		if (sweep->records.n < 2 || report->plots.n >= MAX_SWEEP_PLOTS)
+	for_each(cell, &report->findings) {
+		if (!same((*cell)->key->workload, sweep->records.at[0]->key.workload))
 			continue;
-
-		const char *title = sweep_title(sweep),
-			   *stem = file_name_for(replace_all(title, ", ", "-", " ", "-", "=", "-"));
-		const char *name = format("%s-by-%s", stem, axis);
-
-		for (unsigned int n = 2; !strings_add_new(taken, name); n++)
-			name = format("%s-by-%s-%u", stem, axis, n);
-		write_script(report, name, format("%s, by %s", title, axis),
-			     format("width = 900\nheight = 560\nsweep_title = %s\n%s",
-				    plot_title(title, base),
-				    sweep_variables(report, sweep, format("%s.csv", name))),
-			     drawing("sweep"));
+		for_each(record, &sweep->records)
+			if (*record == (*cell)->records[0])
+				return true;
+		break;
 	}
+	return false;
+}
+
+static void plot_sweep(struct report *report, const struct sweep *sweep, struct pairs kernels)
+{
+	const char *title = sweep_title(sweep);
+	/* A kernel alone has no findings, and its sweeps are all that there is to show. */
+	const char *path = plot_path(report, title, format("by-%s", sweep->axis),
+				     kernels.n == 1 || has_lead(report, sweep));
+
+	/* The legend has two columns, and a place for the ideal line. */
+	write_script(
+		report, path, format("%s, by %s", title, sweep->axis),
+		format("width = 900\nheight = %zu\nsweep_title = %s\n%s",
+		       540 + LEGEND_ROW_PIXELS * (kernels.n / 2 + 1),
+		       plot_title(title, sweep->data),
+		       sweep_variables(report, sweep, format("%s.csv", path), SIZE_MAX)),
+		format("left = 100\nright = 870\ntop = 70\nbottom = 470\nlegend_columns = 2\n%s",
+		       drawing("sweep")));
 }
 
 void plot_all_sweeps(struct report *report)
 {
-	struct strings taken = { 0 };
+	for_each(side, &report->comparison.sides) {
+		const struct pairs kernels = kernels_with(report, *side, SIZE_MAX);
 
-	for_each(side, &report->comparison.sides)
+		if (side != report->comparison.sides.at && kernels.n == 1)
+			continue;
 		for_each_in(axis, string_list("tasks", "size", "numa"))
-			if (side == report->comparison.sides.at ||
-			    kernels_with(report, *side).n > 1)
-				plot_sweeps(report, *side, *axis, &taken);
-	if (report->plots.n >= MAX_SWEEP_PLOTS)
-		say("Only the first %d sweeps are plotted.", MAX_SWEEP_PLOTS);
+			for_each_in(sweep, find_sweeps(*side, *axis))
+				if (sweep->records.n > 1 && report->plot_paths.keys.n < MAX_PLOTS)
+					with_temporaries(plot_sweep(report, sweep, kernels));
+	}
+	if (report->plot_paths.keys.n >= MAX_PLOTS)
+		say("Only the first %d sweeps are plotted.", MAX_PLOTS);
 }

@@ -2,13 +2,15 @@
 /* The commands that repeat a report's measurements, laid out to be pasted from a mail. */
 #include "harness/report/report.h"
 
+#define MAX_PATHS 5
+
 /* Breaks lines so that the command can still be pasted, inside quotes too. */
-static void add_command(struct buf *out, const char *command_line)
+void add_pasteable(struct buf *out, const char *prefix, const char *command_line)
 {
-	size_t column = 2;
+	size_t column = strlen(prefix);
 	bool quoted = false;
 
-	buf_printf(out, "  ");
+	buf_printf(out, "%s", prefix);
 	for (const char *c = command_line; *c; c++, column++) {
 		const bool inside_character = (*c & 0xc0) == 0x80 ||
 					      (c > command_line && c[-1] == '\\' && !quoted);
@@ -26,7 +28,14 @@ static void add_command(struct buf *out, const char *command_line)
 	buf_printf(out, "\n");
 }
 
-static const char *point_options(const struct point_key *key)
+static bool is_implied(const struct workload *workload, const struct param *param,
+		       const char *value)
+{
+	return param && same(value, param_value(param, "")) &&
+	       !strstr(workload->defaults ?: "", format("%s=", param->name));
+}
+
+const char *point_options(const struct point_key *key)
 {
 	static const char *const options[] = { [OPTION_SET] = "set", "exec", "pick", "unit" };
 	const struct workload *workload = find_workload(key->workload);
@@ -41,14 +50,15 @@ static const char *point_options(const struct point_key *key)
 		const struct param *known = workload && value ? find_param(workload, name) : NULL;
 		const enum param_option option = known ? known->option : OPTION_SET;
 
-		if (!value || *value)
+		/* One that no default sweep sets needs no mention at its default. */
+		if (!value || (*value && !is_implied(workload, known, value)))
 			buf_itemf(&text, " ", "--%s=%s", options[option],
 				  shell_quote(printable(option ? value : *param)));
 	}
 	return buf_text(&text);
 }
 
-/* Runs differ at least in --label, if it was given. */
+/* Runs differ at least in --label, if it was given.  Two show how the rest go. */
 static void add_whole_runs(struct buf *out, const struct datasets *sides)
 {
 	const char *first = dataset_fact(sides->at[0], "command");
@@ -60,44 +70,51 @@ static void add_whole_runs(struct buf *out, const struct datasets *sides)
 		buf_printf(out, "%s\n",
 			   starts_with(first, "faultline run") ? "Under each kernel:" :
 								 "The whole run:");
-		add_command(out, first);
+		add_pasteable(out, "  ", first);
 		return;
 	}
 	for_each(side, sides) {
-		if (!*dataset_fact(*side, "command"))
+		if (!*dataset_fact(*side, "command") || side > sides->at + 1)
 			continue;
 		add_wrappedf(out, "", "For %s:", (*side)->label);
-		add_command(out, dataset_fact(*side, "command"));
+		add_pasteable(out, "  ", dataset_fact(*side, "command"));
 	}
 }
 
-static void add_finding_alone(struct buf *out, const struct cell *cell)
+static void add_point_alone(struct buf *out, const struct cell *cell, const char *how)
 {
 	const char *ab = "ab --exact --kernel=good=GOOD --kernel=bad=BAD --out=again";
 	const struct dataset *base = cell->pair->base;
 	const char *dir = format_if(strstr(dataset_fact(base, "command"), " --dir"), " --dir=%s",
 				    shell_quote(dataset_fact(base, "folder")));
 
-	buf_printf(out, "The first finding alone%s:\n",
-		   cell->pair->exact ? "" : ", under each kernel");
-	add_command(out,
-		    format("faultline %s %s%s%s", cell->pair->exact ? ab : "run",
-			   point_options(cell->key), cell->percentile ? " --explain" : "", dir));
+	add_wrappedf(out, "", "%s:", how);
+	add_pasteable(out, "  ",
+		      format("faultline %s %s%s%s", cell->pair->exact ? ab : "run",
+			     point_options(cell->key), cell->percentile ? " --explain" : "", dir));
 }
 
-void add_commands(struct buf *out, const struct report *report)
+void add_commands(struct buf *out, const struct report *report, bool in_full)
 {
 	const bool ours = *dataset_fact(report->comparison.sides.at[0], "command");
+	const struct cell *lead = leading_cell(report);
+	const char *attached = format("faultline %s %s",
+				      report->comparison.pairs.n ? "compare" : "report --out=again",
+				      join(report->raw_paths, " "));
 
-	if (ours)
+	if (ours && (in_full || !lead))
 		add_whole_runs(out, &report->comparison.sides);
-	if (ours && report->worst)
-		add_finding_alone(out, report->worst);
-	buf_printf(out, "From the attached data:\n");
-	add_command(out, format("faultline %s %s",
-				report->comparison.pairs.n ? "compare" : "report --out=again",
-				join(report->raw_paths, " ")));
-	if (report->reproducer)
-		buf_printf(out,
-			   "reproducer.c shows the first finding with nothing but a C compiler.\n");
+	if (ours && lead)
+		add_point_alone(out, lead,
+				format("The %s alone%s%s",
+				       report->worst ? "first finding" : "first suspect",
+				       lead->pair->exact ? "" : ", under each kernel",
+				       report->reproducer ? " (or the attached reproducer.c)" :
+							    ""));
+	if (report->raw_paths.n > MAX_PATHS) {
+		buf_printf(out, "Every point is in the attached comparison.csv.\n");
+		return;
+	}
+	buf_printf(out, "Every point, from the attached data:\n");
+	add_pasteable(out, "  ", attached);
 }

@@ -20,9 +20,10 @@ void write_report(const struct datasets *given, const struct report_options *opt
 
 	const struct datasets sides = options->anonymize ? load_copies(&report, given) : *given;
 
+	give_titles(&sides);
 	report.comparison = compare_datasets(&sides, &options->compare);
 	say_unpaired(&report.comparison);
-	report.findings = ranked_cells(&report.comparison, NULL, is_finding);
+	report.findings = leading_findings(&report.comparison, NULL);
 	if (report.comparison.verdicts[SLOWER])
 		report.worst = report.findings.at[0];
 	report.reproducer = report.worst ? options->reproducer(report.worst) : NULL;
@@ -36,6 +37,7 @@ void write_report(const struct datasets *given, const struct report_options *opt
 		add_file(&report, "comparison.csv", comparison_as_csv(&report.comparison));
 	plot_summary(&report);
 	plot_change(&report);
+	plot_heat_maps(&report);
 	plot_all_sweeps(&report);
 	draw_plots(&report);
 	add_file(&report, "index.html", compose_page(&report, mail));

@@ -11,16 +11,26 @@ extern const char *const verdict_names[];
 const char *figure(double value); /* three digits: 0.46, 1.23M */
 const char *quantity(double value, const char *unit);
 #define label_of(cell, side) (side_of(cell, side)->label)
+#define title_of_side(cell, side) (side_of(cell, side)->title ?: label_of(cell, side))
+#define is_factor(cell) (fabs((cell)->test.change) >= M_LN2) /* from 2x on, it is put as one */
 #define which_is_better(unit) (direction_of(unit) > 0 ? "higher is better" : "lower is better")
 #define side_text(cell, side) quantity(side_value(cell, side), (cell)->unit)
 #define workload_fact(data, key, name) dataset_fact(data, format(name ".%s", (key)->workload))
 const char *boots_measured(const struct dataset *data); /* "3 boots", "2 to 4 boots" */
 const char *workload_name(const struct point_key *key);
+struct strings distinct_settings(const struct dataset *data, const struct point_key *key);
+const char *pair_title(const struct pair *pair); /* its other kernel, and in a fleet its host */
+const char *pages_obtained(const struct record *record); /* "2M THP pages"; or "" */
+const char *pages_text(const struct cell *cell);	 /* the same, of both sides */
 const char *point_name(const struct dataset *data, const struct point_key *key, const char *except);
 const char *task_noun(const struct dataset *data, const struct point_key *key); /* "children" */
 const char *name_with_tasks(const struct dataset *data, const struct point_key *key);
 const char *cell_name(const struct cell *cell);
-const char *change_in_words(const struct cell *cell);		     /* "56% slower" */
+const char *amount_text(const struct cell *cell, double change, bool as_factor); /* "56%" */
+const char *direction_word(const struct cell *cell);
+const char *short_change(const struct cell *cell);	/* as below, without "instructions" */
+const char *interval_in_words(const struct cell *cell); /* "41..73%" */
+const char *change_in_words(const struct cell *cell);	/* "56% slower" */
 const char *change_as_predicate(const struct cell *cell, bool sure); /* "is 56% slower" */
 const char *percent_text(const struct cell *cell, double log_ratio);
 const char *mismatch_text(const struct cell *cell); /* "" if it is comparable */
@@ -31,6 +41,21 @@ const char *incident_text(const struct dataset *data, const struct incident *inc
 void add_wrapped(struct buf *out, const char *first_prefix, const char *text); /* to MAIL_WIDTH */
 #define add_wrappedf(out, prefix, ...) add_wrapped(out, prefix, format(__VA_ARGS__))
 #define MAIL_WIDTH 78
+size_t count_lines(const char *text);
+
+/* titles.c and order.c */
+DEFINE_LIST(keys, const struct point_key *);
+
+void give_titles(const struct datasets *sides);
+const char *kernel_name(const struct dataset *data);
+struct indices reading_order(struct keys keys);
+struct cells in_reading_order(struct cells cells);
+struct cells cells_of(const struct cell_array *array);
+
+/* onset.c */
+struct cells cells_through(const struct cell *cell, const char *axis); /* none but for a headline */
+struct cells leading_findings(const struct comparison *comparison, const struct pair *pair);
+const char *onset_sentence(const struct cell *cell); /* "" unless it is slower */
 
 /* differences.c, spellings.c, causes.c and checklist.c */
 void add_mixtures(struct strings *list, const struct dataset *data);
@@ -38,13 +63,22 @@ struct strings list_differences(const struct pair *pair);
 struct strings spelling_caveats(const struct pair *pair);
 const char *operation_name(const struct cell *cell);
 struct strings cause_lines(const struct cell *cell, const struct cause_list *causes);
-void add_causes(struct buf *out, const struct cell *cell, bool in_full);
+const char *plain_name(const char *metric);
+const char *time_unit(const struct cell *cell);
+struct strings missing_lines(const struct cell *cell); /* the passes that did not run, and why */
+struct strings evidence_caveats(const struct cell *cell);
+struct strings leading_causes(const struct cell *cell);	   /* two or three; none for NULL */
+void add_causes(struct buf *out, const struct cell *cell); /* all */
 void print_checklist(const struct plan *plan, const struct checks *checks);
 
 /* caveats.c.  with_points: also the notes on single points. */
 const char *failure_text(const struct record *record);	 /* "5 of 6 trials timed out" */
 const char *engine_caveat(const struct pair *pair);	 /* or "" */
 const char *provisional_caveat(const struct pair *pair); /* or "" */
+double machine_drift(const struct pair *pair);		 /* 0 if the controls stood still */
+const char *drift_caveat(const struct pair *pair);	 /* or "" */
+struct strings incident_lines(const struct dataset *data);
+struct strings pair_notes(const struct pair *pair, bool with_points);
 const char *unpaired_text(const struct dataset *data);
 struct strings all_caveats(const struct comparison *comparison);
 struct strings side_notes(const struct dataset *data, bool with_points);
@@ -52,14 +86,52 @@ struct strings pair_caveats(const struct pair *pair, bool with_points);
 struct strings cell_caveats(const struct cell *cell);
 struct strings point_caveats(const struct cell *cell);
 
+/* fields.c */
+struct field {
+	const char *name;
+	const char *text; /* NULL for a number */
+	double number;
+};
+
+DEFINE_LIST(fields, struct field);
+
+#define TEXT_FIELD(column, value) ((struct field){ .name = (column), .text = (value) })
+#define NUMBER_FIELD(column, value) ((struct field){ .name = (column), .number = (value) })
+#define ADD_FIELDS(row, ...)                                   \
+	add_fields(row, (const struct field[]){ __VA_ARGS__ }, \
+		   sizeof((const struct field[]){ __VA_ARGS__ }) / sizeof(struct field))
+void add_fields(struct fields *row, const struct field *more, size_t count);
+struct fields point_fields(const struct point_key *key);
+const char *csv_header(struct fields row);
+const char *csv_row(struct fields row);
+const char *json_text(const char *text);
+const char *json_row(struct fields row);
+
+/* explain.c.  Without workloads, those of all. */
+struct cells cells_to_explain(const struct comparison *comparison, struct strings workloads);
+const char *explanation_as_text(const struct comparison *comparison, struct cells cells, bool all);
+const char *explanation_for_scripts(struct cells cells, bool json);
+
+/* brief.c and result.c */
+struct cells brief_cells(const struct comparison *comparison, struct cells findings, size_t max);
+void add_brief_table(struct buf *out, struct cells cells, size_t findings);
+struct cells leading_suspects(const struct comparison *comparison, const struct pair *pair);
+const char *how_to_settle(const struct cell *cell);
+void add_suspect(struct buf *out, const struct cell *cell, const char *where);
+const char *result_text(const struct comparison *comparison, const struct pair *pair,
+			size_t max_lines);
+
 /* table.c, text.c and formats.c */
+enum length { BRIEF, IN_FULL }; /* BRIEF: of a large table, only the findings */
+
+void add_sides(struct buf *out, const struct pair *pair);
+void add_unmeasured(struct buf *out, const struct pair *pair);
 const char *value_text(const struct cell *cell, int side);
 void add_values(struct buf *out, const struct dataset *data);
 void say_unpaired(const struct comparison *comparison);
 void add_caveats(struct buf *out, const struct pair *pair);
-void add_suspects(struct buf *out, const struct comparison *comparison, const struct pair *pair);
 void add_table(struct buf *out, const struct pair *pair);
-const char *comparison_as_text(const struct comparison *comparison);
+const char *comparison_as_text(const struct comparison *comparison, enum length length);
 const char *comparison_as_csv(const struct comparison *comparison);
 const char *comparison_as_json(const struct comparison *comparison);
 
@@ -86,8 +158,9 @@ struct report {
 	const struct cell *worst; /* NULL if nothing is slower */
 	const char *reproducer;	  /* its source, or NULL */
 	struct strings raw_paths; /* of each input's copy, within the folder */
-	LIST(struct plot) plots;
-	struct strings files; /* that were written, within the folder */
+	LIST(struct plot) plots;  /* that are drawn */
+	struct map plot_paths;	  /* of those and the rest */
+	struct strings files;	  /* that were written, within the folder */
 };
 
 /* report.c and tarball.c */
@@ -102,47 +175,43 @@ void add_bytes(struct report *report, const char *name, const char *bytes, size_
 void add_file(struct report *report, const char *name, const char *text);
 void write_manifest(const struct report *report);
 
-/* sweeps.c: points that differ on one axis only */
-struct sweep {
-	const char *axis;
-	const struct dataset *data;	     /* whose records these are */
-	LIST(const struct record *) records; /* in the axis's order */
-};
-
-DEFINE_LIST(sweeps, struct sweep);
-
-const struct series *headline_of(const struct dataset *data, const struct record *record);
-struct sweeps find_sweeps(const struct dataset *data, const char *axis); /* lone points too */
-struct sweep sweep_through(const struct dataset *data, const struct record *record,
-			   const char *axis);
-const struct cell *headline_cell(const struct pair *pair, const struct record *base);
-
 /* lead.c */
 const char *subject_line(const struct report *report);
 const char *lead_sentence(const struct report *report);
 const struct cell *leading_cell(const struct report *report);	    /* of that sentence; or NULL */
 const struct dataset *side_with_error(const struct report *report); /* the last; or NULL */
 const struct incident *leading_incident(const struct dataset *data);
-const char *onset_sentence(const struct report *report);
 const char *machine_line(const struct dataset *data);
+
+/* setup.c */
+void add_kernels(struct buf *out, const struct report *report, size_t max, bool in_full);
+void add_machine(struct buf *out, const struct dataset *base);
+struct strings mail_notes(const struct report *report);
+void add_notes(struct buf *out, struct strings notes, size_t max);
 
 /* trace.c, matrix.c, repeat.c, mail.c and html.c */
 void add_trace(struct buf *out, const struct dataset *data, const struct incident *incident);
-void add_commands(struct buf *out, const struct report *report);
-void add_matrices(struct buf *out, const struct pair *pair);
+void add_pasteable(struct buf *out, const char *prefix, const char *command_line);
+const char *point_options(const struct point_key *key);
+void add_commands(struct buf *out, const struct report *report, bool in_full);
+bool has_matrix(const struct pair *pair);
+void add_matrices(struct buf *out, const struct pair *pair, bool with_base);
 const char *compose_mail(const struct report *report);
 const char *compose_page(const struct report *report, const char *mail);
 
-/* plot_sweep.c, plot_change.c and plot_summary.c.  The variables' data goes to `file`. */
+/* plot_*.c.  The variables' data goes to `file`. */
 #define plot_title(title, data)                            \
 	format("%s . \"\\n\" . %s", gnuplot_string(title), \
 	       gnuplot_string(shortened(machine_line(data), 88)))
 const char *sweep_title(const struct sweep *sweep);
-const char *sweep_variables(struct report *report, const struct sweep *sweep, const char *file);
+const char *sweep_variables(struct report *report, const struct sweep *sweep, const char *file,
+			    size_t max_kernels);
 void plot_all_sweeps(struct report *report);
 struct cells leading_cells(const struct report *report, size_t max);
 const char *change_variables(struct report *report, const struct cells *cells, const char *file,
 			     size_t name_width);
+const char *overview_variables(struct report *report, const char *file);
+void plot_heat_maps(struct report *report);
 void plot_change(struct report *report);
 void plot_summary(struct report *report);
 
@@ -151,8 +220,11 @@ const char *gnuplot_string(const char *text);
 const char *drawing(const char *name); /* of plots/ */
 #define add_string(to, name, text) buf_printf(to, name " = %s\n", gnuplot_string(text))
 void add_array(struct buf *variables, const char *name, const struct strings *texts);
-const char *kernel_name(const struct dataset *data);
-void write_script(struct report *report, const char *name, const char *title, const char *variables,
+/* A plot that shows no finding is not drawn: its script and data go into this folder. */
+#define UNDRAWN_FOLDER "more"
+#define MAX_PLOTS 200
+const char *plot_path(struct report *report, const char *title, const char *kind, bool drawn);
+void write_script(struct report *report, const char *path, const char *title, const char *variables,
 		  const char *body);
 void draw_plots(struct report *report);
 

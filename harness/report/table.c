@@ -35,13 +35,14 @@ static const char *heading_of(const struct cell *cell)
 	if (cell->percentile)
 		return format("%s (latency, lower is better)",
 			      name_with_tasks(cell->pair->base, cell->key));
-	return format("%s (%s%s, %s)", name,
+	return format("%s (%s%s, %s%s)", name,
 		      is_headline(cell->metric) ? "" : format("%s: ", cell->metric),
-		      seconds_per(cell->unit) ? "time" : cell->unit, which_is_better(cell->unit));
+		      seconds_per(cell->unit) ? "time" : cell->unit, which_is_better(cell->unit),
+		      format_if(*pages_text(cell), "; %s", pages_text(cell)));
 }
 
 /* Points that neither side ran, grouped by the reason. */
-static void add_unmeasured(struct buf *out, const struct pair *pair)
+void add_unmeasured(struct buf *out, const struct pair *pair)
 {
 	struct map reasons = { 0 };
 	LIST(struct map) workloads = { 0 };
@@ -55,32 +56,18 @@ static void add_unmeasured(struct buf *out, const struct pair *pair)
 			continue;
 
 		const char *reason = passed ? "Passed on both" :
-					      format("Not run (%s)", base->failure);
+					      format("Points not run (%s)", base->failure);
 
 		map_intern(item_for(&workloads, map_intern(&reasons, reason)),
-			   point_name(pair->base, &base->key, ""));
+			   workload_name(&base->key));
 	}
 	for (size_t i = 0; i < workloads.n; i++)
 		add_wrappedf(out, "", "%s: %s", reasons.keys.at[i],
 			     join(workloads.at[i].keys, ", "));
 }
 
-struct placed_cell {
-	const struct cell *cell;
-	size_t line, tasks; /* a line is the points that differ only in their tasks */
-};
-
-static int by_line_and_tasks(const void *a, const void *b)
-{
-	const struct placed_cell *x = a, *y = b;
-
-	return CMP(x->line, y->line) ?: (CMP(x->tasks, y->tasks) ?: CMP(x->cell, y->cell));
-}
-
 void add_table(struct buf *out, const struct pair *pair)
 {
-	LIST(struct placed_cell) placed = { 0 };
-	struct map lines = { 0 };
 	const struct record *last_record = NULL;
 	const bool short_labels = strlen(pair->base->label) <= 9 && strlen(pair->other->label) <= 9;
 	struct pool *row_pool = pool_new();
@@ -90,16 +77,8 @@ void add_table(struct buf *out, const struct pair *pair)
 	buf_printf(out, "\n" ROW, "", short_labels ? pair->base->label : "base",
 		   short_labels ? pair->other->label : "other", "change", "95% interval",
 		   "verdict");
-	for_each(cell, &pair->cells) {
-		const char *line = in_pool(row_pool, line_key(cell->key, "tasks"));
-
-		*push(&placed) = (struct placed_cell){ cell, map_intern(&lines, line),
-						       cell->key->tasks };
-		pool_clear(row_pool);
-	}
-	sort_list(&placed, by_line_and_tasks);
-	for_each(item, &placed) {
-		const struct cell *cell = item->cell;
+	for_each_in(each, in_reading_order(cells_of(&pair->cells))) {
+		const struct cell *cell = *each;
 		const struct record *record = cell->records[!cell->records[0]];
 		const char *heading = in_pool(row_pool, heading_of(cell));
 
@@ -114,5 +93,4 @@ void add_table(struct buf *out, const struct pair *pair)
 		add_wrapped(
 			out, "",
 			"\"unresolved +N\": about N more boots of each kernel should settle it.");
-	add_unmeasured(out, pair);
 }

@@ -2,15 +2,14 @@
 /* A comparison as text that fits a mail: what stands above and below its table. */
 #include "harness/report/report.h"
 
-#define MAX_SUSPECTS 8
-#define MAX_EXPLAINED 12
+#define SCREEN_LINES 20 /* of 24: the prompt and a word on the report follow */
+#define MAX_CELLS_IN_BRIEF 40
+#define BRIEF_ROWS 20
 
-static void add_side_caveats(struct buf *out, const struct dataset *data)
+static void add_items(struct buf *out, const char *prefix, struct strings items)
 {
-	for_each(incident, &data->incidents)
-		add_wrapped(out, "KERNEL: ", incident_text(data, incident));
-	for_each_in(note, side_notes(data, true))
-		add_wrapped(out, "Note: ", *note);
+	for_each(item, &items)
+		add_wrapped(out, prefix, *item);
 }
 
 void say_unpaired(const struct comparison *comparison)
@@ -23,47 +22,13 @@ void add_caveats(struct buf *out, const struct pair *pair)
 {
 	const struct strings differences = list_differences(pair);
 
+	add_wrapped(out, "", drift_caveat(pair));
 	if (differences.n)
 		buf_printf(out, "Differences between the sides:\n");
-	for_each(difference, &differences)
-		add_wrapped(out, "  - ", *difference);
-	add_side_caveats(out, pair->base);
-	add_side_caveats(out, pair->other);
-	for_each_in(caveat, spelling_caveats(pair))
-		add_wrapped(out, "Note: ", *caveat);
-}
-
-static bool only_counters_moved(const struct cell *cell)
-{
-	return !is_finding(cell) && !is_suspect(cell) && has_evidence(cell);
-}
-
-void add_suspects(struct buf *out, const struct comparison *comparison, const struct pair *pair)
-{
-	const struct cells suspects = ranked_cells(comparison, pair, is_suspect);
-	const struct cells counted = ranked_cells(comparison, pair, only_counters_moved);
-
-	if (suspects.n)
-		buf_printf(out, "\nSuspects: large changes that noise could still explain\n");
-	for (size_t i = 0; i < MIN(suspects.n, MAX_SUSPECTS); i++) {
-		const struct cell *cell = suspects.at[i];
-		const unsigned int more = cell->test.boots_needed;
-
-		add_wrappedf(out, "  ? ", "%s: maybe %s; %s%s of each kernel should settle it",
-			     cell_name(cell), change_in_words(cell),
-			     more == MANY_BOOTS ? "over " : "", plural(more, "more boot"));
-		if (has_evidence(cell))
-			add_causes(out, cell, false);
-	}
-	if (suspects.n > MAX_SUSPECTS)
-		buf_printf(out, "  and %zu more in the table\n", suspects.n - MAX_SUSPECTS);
-	if (counted.n)
-		buf_printf(out,
-			   "\nCounters that moved, though no change of speed is established\n");
-	for (size_t i = 0; i < MIN(counted.n, MAX_SUSPECTS); i++) {
-		add_wrapped(out, "  ? ", cell_name(counted.at[i]));
-		add_causes(out, counted.at[i], false);
-	}
+	add_items(out, "  - ", differences);
+	add_items(out, "KERNEL: ", incident_lines(pair->base));
+	add_items(out, "KERNEL: ", incident_lines(pair->other));
+	add_items(out, "Note: ", pair_notes(pair, true));
 }
 
 static const char *side_title(const struct dataset *data)
@@ -75,77 +40,90 @@ static const char *side_title(const struct dataset *data)
 		      boots_measured(data));
 }
 
-static void add_findings(struct buf *out, const struct comparison *comparison,
-			 const struct pair *pair)
+static void add_value_lines(struct buf *out, const struct dataset *data,
+			    const struct record *record)
 {
-	const struct cells findings = ranked_cells(comparison, pair, is_finding);
+	const char *name =
+		format("%s%s", name_with_tasks(data, &record->key),
+		       format_if(*pages_obtained(record), " (%s)", pages_obtained(record)));
 
-	for (size_t i = 0; i < MIN(findings.n, MAX_EXPLAINED); i++) {
-		const struct cell *cell = findings.at[i];
+	for_each(index, &record->series) {
+		const struct series *series = &data->series.at[*index];
+		const char *value = same(series->metric, "checks") && !record->failure ? "pass" :
+											 NULL;
 
-		buf_printf(out, "%s", i ? "" : "\nFindings\n");
-		add_wrappedf(out, "  ", "%s: %s", cell_name(cell), change_in_words(cell));
-		if (!cell->percentile)
-			add_causes(out, cell, false);
+		if (is_headline(series->metric))
+			value = quantity(exp(summarize(series, 1).mean), series->unit);
+		if (value && starts_with(series->unit, "instructions"))
+			value = format("%s instr./op", value);
+		if (value)
+			add_wrapped(out, format("%16s  ", shortened(value, 20)), name);
 	}
-	buf_printf(out, "\n");
-	add_wrapped(out, "", method_text(comparison, pair));
-	add_wrappedf(out, "Result: ", "%s%s.",
-		     pair->base->incidents.n + pair->other->incidents.n ? "a kernel misbehaved; " :
-									  "",
-		     verdict_counts(comparison, pair));
 }
 
 /* One kernel alone has only its values to show. */
 void add_values(struct buf *out, const struct dataset *data)
 {
 	struct strings mixtures = { 0 };
+	struct keys keys = { 0 };
 
 	add_mixtures(&mixtures, data);
-	for_each(mixture, &mixtures)
-		add_wrapped(out, "Note: ", *mixture);
-	add_side_caveats(out, data);
-	for_each(record, &data->records) {
-		for_each(index, &record->series) {
-			const struct series *series = &data->series.at[*index];
-			const char *value = same(series->metric, "checks") && !record->failure ?
-						    "pass" :
-						    NULL;
-
-			if (is_headline(series->metric))
-				value = quantity(exp(summarize(series, 1).mean), series->unit);
-			if (value && starts_with(series->unit, "instructions"))
-				value = format("%s instr./op", value);
-			if (value)
-				add_wrapped(out, format("%20.20s  ", value),
-					    name_with_tasks(data, &record->key));
-		}
-	}
+	add_items(out, "Note: ", mixtures);
+	add_items(out, "KERNEL: ", incident_lines(data));
+	add_items(out, "Note: ", side_notes(data, true));
+	for_each(record, &data->records)
+		*push(&keys) = &record->key;
+	for_each_in(index, reading_order(keys))
+		add_value_lines(out, data, &data->records.at[*index]);
 }
 
-static void add_pair(struct buf *out, const struct comparison *comparison, const struct pair *pair)
+void add_sides(struct buf *out, const struct pair *pair)
 {
 	add_wrapped(out, "Host:  ", pair->host);
 	add_wrapped(out, "Base:  ", side_title(pair->base));
 	add_wrapped(out, "Other: ", side_title(pair->other));
-	add_caveats(out, pair);
-	add_suspects(out, comparison, pair);
-	add_table(out, pair);
-	add_findings(out, comparison, pair);
 }
 
-const char *comparison_as_text(const struct comparison *comparison)
+static void add_pair(struct buf *out, const struct comparison *comparison, const struct pair *pair,
+		     enum length length)
+{
+	const struct cells findings = leading_findings(comparison, pair);
+	const bool brief = length == BRIEF && pair->cells.n > MAX_CELLS_IN_BRIEF;
+	const char *sides = format("%s %s", shell_quote(pair->base->path ?: ""),
+				   shell_quote(pair->other->path ?: ""));
+
+	add_sides(out, pair);
+	add_caveats(out, pair);
+	if (brief)
+		add_brief_table(out, brief_cells(NULL, findings, BRIEF_ROWS), findings.n);
+	else
+		add_table(out, pair);
+	buf_printf(out, "\n");
+	add_unmeasured(out, pair);
+	add_wrapped(out, "", method_text(comparison, pair));
+	if (brief)
+		add_pasteable(out,
+			      "Every point:  ", format("faultline compare %s", printable(sides)));
+	if (findings.n && pair->base->folders.n && pair->other->folders.n)
+		add_pasteable(out,
+			      "The evidence: ", format("faultline explain %s", printable(sides)));
+	buf_printf(out, "\n");
+}
+
+const char *comparison_as_text(const struct comparison *comparison, enum length length)
 {
 	struct buf out = { 0 };
 
+	buf_printf(&out, "%s", "");
 	if (comparison->sides.n == 1) {
 		add_wrapped(&out, "Kernel: ", side_title(comparison->sides.at[0]));
 		add_values(&out, comparison->sides.at[0]);
 	}
-
-	for_each(pair, &comparison->pairs) {
-		buf_printf(&out, "%s", out.len ? "\n\n" : "");
-		with_temporaries(add_pair(&out, comparison, pair));
-	}
-	return buf_text(&out);
+	for_each(pair, &comparison->pairs)
+		with_temporaries(add_pair(&out, comparison, pair, length));
+	for_each(pair, &comparison->pairs)
+		with_temporaries(buf_printf(&out, "%s",
+					    result_text(comparison, pair,
+							SCREEN_LINES / comparison->pairs.n)));
+	return out.text;
 }

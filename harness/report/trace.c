@@ -9,7 +9,7 @@ static struct strings trace_in(const char *log, const char *error)
 	struct strings trace = { 0 };
 
 	for_each_in(stamped, split(log, "\r\n")) {
-		const char *line = printable(without_time(*stamped));
+		const char *line = printable(replace_all(without_time(*stamped), "\\x09", " "));
 
 		if (!trace.n && !(strlen(line) > 3 && ends_with(error, line)))
 			continue;

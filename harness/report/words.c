@@ -65,18 +65,50 @@ const char *workload_name(const struct point_key *key)
 	return text ? format("`%s`", shortened(printable(text), MAX_COMMAND_SHOWN)) : key->workload;
 }
 
-/* The workload, and the settings that not all its points have; neither tasks nor `except`. */
+/* Those that not all the workload's points have. */
+struct strings distinct_settings(const struct dataset *data, const struct point_key *key)
+{
+	const struct strings common = common_settings(data, key);
+	struct strings distinct = { 0 };
+
+	for_each_in(setting, settings_of(key))
+		if (strings_find(common, *setting) < 0)
+			strings_add(&distinct, *setting);
+	return distinct;
+}
+
+/* The workload and its distinct settings; neither tasks nor the axes in `except`. */
 const char *point_name(const struct dataset *data, const struct point_key *key, const char *except)
 {
-	const struct strings common = common_settings(data, key), own = settings_of(key);
 	struct buf name = { 0 };
 
 	buf_item(&name, " ", workload_name(key));
-	for_each(setting, &own)
-		if (strings_find(common, *setting) < 0 &&
-		    !starts_with(*setting, format("%s=", except)))
+	for_each_in(setting, distinct_settings(data, key))
+		if (strings_find(split(except, " "), text_before(*setting, "=")) < 0)
 			buf_item(&name, " ", *setting);
 	return name.text;
+}
+
+const char *pair_title(const struct pair *pair)
+{
+	return format("%s%s", pair->other->title ?: pair->other->label,
+		      format_if(*pair->host, " at %s", pair->host));
+}
+
+const char *pages_obtained(const struct record *record)
+{
+	return format_if(record && record->pages_obtained.n, "%s pages",
+			 join(record->pages_obtained, " or "));
+}
+
+const char *pages_text(const struct cell *cell)
+{
+	const char *base = pages_obtained(cell->records[0]),
+		   *other = pages_obtained(cell->records[1]);
+
+	if (!*base || !*other || same(base, other))
+		return *base ? base : other;
+	return format("%s -> %s", join(cell->records[0]->pages_obtained, " or "), other);
 }
 
 const char *task_noun(const struct dataset *data, const struct point_key *key)
@@ -108,18 +140,40 @@ const char *percent_text(const struct cell *cell, double log_ratio)
 	return format("%+.*f%%", fabs(change) >= 10 ? 0 : cell->pair->exact ? 2 : 1, change);
 }
 
-/* In words, because a bare sign is easily misread.  From 2x on it is a factor. */
+/* The size of a change, without its direction. */
+const char *amount_text(const struct cell *cell, double change, bool as_factor)
+{
+	return as_factor ? format("%.1fx", exp(fabs(change))) : percent_text(cell, change) + 1;
+}
+
+const char *direction_word(const struct cell *cell)
+{
+	const char *const words[2][2] = { { "slower", "faster" }, { "more", "fewer" } };
+
+	return words[is_counted(cell)][cell->test.change * cell->thresholds.better > 0];
+}
+
+const char *short_change(const struct cell *cell)
+{
+	return format("%s %s", amount_text(cell, cell->test.change, is_factor(cell)),
+		      direction_word(cell));
+}
+
+/* In words, because a bare sign is easily misread. */
 const char *change_in_words(const struct cell *cell)
 {
-	const double change = cell->test.change;
-	const bool better = change * cell->thresholds.better > 0;
-	const char *const words[2][2] = { { "slower", "faster" },
-					  { "more instructions", "fewer instructions" } };
-	const char *direction = words[is_counted(cell)][better];
+	return format("%s%s", short_change(cell), is_counted(cell) ? " instructions" : "");
+}
 
-	if (fabs(change) >= log(2))
-		return format("%.1fx %s", exp(fabs(change)), direction);
-	return format("%s %s", percent_text(cell, change) + 1, direction);
+/* Of a finding, whose ends lie on one side of no change. */
+const char *interval_in_words(const struct cell *cell)
+{
+	const double change = cell->test.change, margin = copysign(cell->test.margin, change);
+
+	return format("%s..%s",
+		      replace_all(amount_text(cell, change - margin, is_factor(cell)), "%", "", "x",
+				  ""),
+		      amount_text(cell, change + margin, is_factor(cell)));
 }
 
 /* More instructions need not take more time, so a count is never said to be slower. */
@@ -254,4 +308,13 @@ void add_wrapped(struct buf *out, const char *first_prefix, const char *text)
 			   text);
 		text += len + strspn(text + len, " ");
 	}
+}
+
+size_t count_lines(const char *text)
+{
+	size_t lines = 0;
+
+	while ((text = text_after(text, "\n")))
+		lines++;
+	return lines;
 }

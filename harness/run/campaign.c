@@ -18,6 +18,8 @@ struct rounds {
 	LIST(struct side) sides;
 	unsigned int first_boot;
 	double began;
+	bool untimed; /* the round only gathers evidence */
+	struct told *told;
 	struct pool *results_pool; /* owns campaign->results, which each round replaces */
 };
 
@@ -74,20 +76,19 @@ static struct facts boot_facts(const struct rounds *r, const struct side *side)
 	return facts;
 }
 
-static struct plan plan_for(const struct rounds *r, const struct side *side, unsigned int number)
+static struct plan plan_for(const struct rounds *r, const struct side *side)
 {
 	const struct plan *whole = &r->campaign->plan;
 	struct plan plan = *whole;
 
-	/* No verdict depends on profiles or lock waits, so one boot of them is enough. */
-	plan.unsampled = number > r->first_boot;
 	memset(&plan.entries, 0, sizeof(plan.entries));
 	for_each(entry, &whole->entries) {
 		struct entry copy = *entry;
 
+		copy.passes = r->campaign->passes[entry - whole->entries.at];
 		if (!copy.skip && strings_find(side->crashed, copy.workload->name) >= 0)
 			copy.skip = "it crashed or hung this kernel in an earlier boot";
-		if (!r->campaign->settled[entry - whole->entries.at])
+		if (copy.passes)
 			*push(&plan.entries) = copy;
 	}
 	return plan;
@@ -95,7 +96,8 @@ static struct plan plan_for(const struct rounds *r, const struct side *side, uns
 
 static void start_boot(struct rounds *r, struct side *side, unsigned int number)
 {
-	const char *name = format("boot-%u", number), *folder = format("%s/%s", side->folder, name);
+	const char *name = format("%s-%u", r->untimed ? "evidence" : "boot", number);
+	const char *folder = format("%s/%s", side->folder, name);
 	const char *marker = format("%s/unfinished", folder);
 	const pid_t parent = getpid();
 	int ends[2];
@@ -118,7 +120,7 @@ static void start_boot(struct rounds *r, struct side *side, unsigned int number)
 	if (getppid() != parent)
 		_exit(EXIT_UNMEASURED);
 
-	const struct plan plan = plan_for(r, side, number);
+	const struct plan plan = plan_for(r, side);
 
 	*side->result = run_boot(&(struct boot_run){
 		.bed = &r->campaign->bed,
@@ -128,6 +130,7 @@ static void start_boot(struct rounds *r, struct side *side, unsigned int number)
 		.prefix = format("%s %s: ", side->kernel->label, name),
 		.facts = boot_facts(r, side),
 		.from.boot = name,
+		.told = r->told,
 		.turn = ends[1],
 	});
 	if (side->result->end <= BOOT_CRASHED)
@@ -216,15 +219,32 @@ static size_t load_results(struct rounds *r)
 
 static void add_side(struct rounds *r, const struct kernel *kernel)
 {
-	void *shared = mmap(NULL, sizeof(struct boot_result), PROT_READ | PROT_WRITE,
-			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-
-	if (shared == MAP_FAILED)
-		die("out of memory");
 	*push(&r->sides) = (struct side){ .kernel = kernel,
 					  .id = setup_id(r->campaign, kernel),
 					  .folder = label_folder(r->campaign, kernel),
-					  .result = shared };
+					  .result = shared_memory(sizeof(struct boot_result)) };
+}
+
+/* One more boot of each kernel, which times nothing and so changes no verdict. */
+static void gather_evidence(struct rounds *r, unsigned int round, double spent)
+{
+	struct campaign *campaign = r->campaign;
+	const bool incomplete = campaign->incomplete;
+
+	memset(campaign->passes, 0, campaign->plan.entries.n * sizeof(*campaign->passes));
+	if (!campaign->gathers_evidence || campaign->boots || !ask_for_evidence(campaign, false))
+		return;
+	if (campaign->budget &&
+	    spent + spent / campaign->boots_made * r->sides.n * boot_cost(campaign) >
+		    campaign->budget) {
+		say("--budget leaves no time to profile the findings; --explain does that in the first boot.");
+		return;
+	}
+	say("Taking a profile and lock waits of the findings.");
+	r->untimed = true;
+	run_round(r, round);
+	load_results(r);
+	campaign->incomplete = incomplete;
 }
 
 void run_campaign(struct campaign *campaign)
@@ -233,13 +253,16 @@ void run_campaign(struct campaign *campaign)
 	const double start = now_seconds();
 	struct rounds r = { .campaign = campaign,
 			    .results_pool = pool_new(),
+			    .told = new_told(),
 			    .began = clock_ns(CLOCK_REALTIME) / 1e9 };
 
 	if (flock(open(campaign->out, O_RDONLY | O_CLOEXEC), LOCK_EX | LOCK_NB) &&
 	    errno == EWOULDBLOCK)
 		die("another faultline is already writing to %s", campaign->out);
 	catch_interrupts();
-	campaign->settled = xalloc(campaign->plan.entries.n * sizeof(bool));
+	campaign->passes = xalloc(campaign->plan.entries.n * sizeof(*campaign->passes));
+	for_each(entry, &campaign->plan.entries)
+		campaign->passes[entry - campaign->plan.entries.at] = entry->passes;
 	for_each(kernel, &campaign->bed.options.kernels)
 		add_side(&r, kernel);
 	r.first_boot = find_first_boot(&r, marker);
@@ -254,8 +277,17 @@ void run_campaign(struct campaign *campaign)
 			campaign->incomplete = true;
 			return;
 		}
-		if (should_stop(campaign, round + 1, now_seconds() - start))
+
+		const double spent = now_seconds() - start;
+
+		if (should_stop(campaign, round + 1, spent)) {
+			gather_evidence(&r, round + 1, spent);
 			break;
+		}
+		/* --boots allows no further round, so its last takes whatever may turn out to
+		 * matter. */
+		if (campaign->gathers_evidence && campaign->boots == round + 2)
+			ask_for_evidence(campaign, true);
 	}
 	remove_guarded(marker);
 }

@@ -4,6 +4,7 @@
 
 /* Until this much has run, the estimate is trusted more than the pace so far. */
 #define PRIOR_SECONDS 3
+#define MAX_LOGGED 10 /* lines, where there is no terminal to overwrite them on */
 
 struct progress start_progress(const struct plan *plan, const struct steps *steps,
 			       const char *prefix)
@@ -36,10 +37,12 @@ void show_progress(struct progress *progress, size_t index)
 		       describe_entry(step->entry),
 		       format_if(step->pass != PASS_TIME, " (%s)", pass_name(step))));
 
-	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0)
+	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0) {
 		fprintf(stderr, "\r\033[K%.*s", (window.ws_col ?: 80) - 1, line);
-	else
+	} else if (index >= progress->next_logged) {
 		fprintf(stderr, "%s\n", line);
+		progress->next_logged = index + howmany(progress->steps->n, MAX_LOGGED);
+	}
 }
 
 void end_progress(void)

@@ -1,12 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Takes what a runner reports, on any testbed: stores it, and tells the user what matters. */
+#include <stdatomic.h>
+
 #include "harness/run/run.h"
+
+#define MAX_TOLD 1000
+
+/* The hashes of what was said, which a campaign's boots share. */
+struct told {
+	atomic_uint count;
+	uint64_t hashes[MAX_TOLD];
+};
+
+struct told *new_told(void)
+{
+	return shared_memory(sizeof(struct told));
+}
 
 struct recorder *start_recorder(const struct boot_run *run)
 {
 	struct recorder *r = xalloc(sizeof(*r));
 
 	*r = (struct recorder){ .pool = pool_new(), .run = run, .steps = plan_steps(run->plan) };
+	r->told = run->told ?: xalloc(sizeof(*r->told));
 	r->progress = start_progress(run->plan, &r->steps, run->prefix);
 	if (run->folder) {
 		store_append(run->folder, BOOT_FILE, fact_rows(&run->facts));
@@ -15,11 +31,15 @@ struct recorder *start_recorder(const struct boot_run *run)
 	return r;
 }
 
-static void say_once(struct recorder *r, const char *message)
+static void say_once(struct recorder *r, const char *topic, const char *message)
 {
-	if (map_find(&r->told, message) < 0)
-		say("%s%s", r->run->prefix, message);
-	in_pool(r->pool, map_intern(&r->told, message));
+	const uint64_t hash = hash_bytes(topic, strlen(topic));
+
+	for (unsigned int i = 0; i < MIN(r->told->count, MAX_TOLD); i++)
+		if (r->told->hashes[i] == hash)
+			return;
+	r->told->hashes[r->told->count++ % MAX_TOLD] = hash;
+	say("%s%s", r->run->prefix, message);
 }
 
 static void add_check(struct recorder *r, enum check_outcome outcome, const char *why)
@@ -60,17 +80,23 @@ static void take_check(struct recorder *r, const struct stored_trial *trial)
 static void say_outcome(struct recorder *r, const struct stored_trial *trial)
 {
 	const char *name = describe_entry(r->step->entry);
+	const char *outcome = format("%s: %s: %s.", name,
+				     trial->status == TRIAL_OK ? "note" :
+								 status_names[trial->status],
+				     trial->reason);
 
 	if (*trial->kernel_error)
 		say("%sKERNEL MISBEHAVED in %s: %s", r->run->prefix, name, trial->kernel_error);
 	else if (r->step->pass != PASS_TIME && trial->status == TRIAL_SKIPPED)
-		say_once(r, format("No %s pass: %s.", trial->pass, trial->reason));
-	else if (*trial->reason)
-		say_once(r, format("%s: %s: %s.", name,
-				   trial->status == TRIAL_OK ? "note" : status_names[trial->status],
-				   trial->reason));
+		say_once(r, format("%s %s", trial->pass, trial->reason),
+			 format("No %s pass: %s.", trial->pass, trial->reason));
+	else if (trial->status > TRIAL_SKIPPED)
+		say_once(r, format("%s%s", r->run->prefix, outcome), outcome);
+	else if (*trial->reason) /* one reason may skip dozens of points */
+		say_once(r, trial->reason, outcome);
 	else if (r->step->entry->workload->flags & CORRECTNESS)
-		say("%s%s: pass.", r->run->prefix, name);
+		say_once(r, format("%s %s", fact(&r->run->facts, "label"), name),
+			 format("%s: pass.", name));
 }
 
 static void end_step(struct recorder *r, const char *row)

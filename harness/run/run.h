@@ -38,10 +38,34 @@ DEFINE_LIST(steps, struct step);
 struct steps plan_steps(const struct plan *plan);
 const char *pass_name(const struct step *step);
 enum latency step_latency(const struct plan *plan, const struct step *step);
+double warm_up_share(const struct plan *plan); /* of a window, at most */
 double step_window(const struct plan *plan, const struct step *step);
-double step_seconds(const struct plan *plan, const struct step *step); /* an estimate */
 double step_timeout(const struct plan *plan, const struct step *step); /* of each stage */
 const char *plan_folder(const struct plan *plan);
+
+/* estimate.c.  With a topology, what that machine would skip takes no time. */
+struct estimate {
+	struct entry_estimate {
+		double seconds;
+		size_t trials;
+		const char *skip;
+	} * of; /* each of the plan's entries */
+	double seconds;
+	size_t points, trials;
+};
+
+struct fault_speed measure_fault_speed(void);
+double usual_work_seconds(const struct plan *plan, const struct step *step); /* on any machine */
+double step_seconds(const struct plan *plan, const struct step *step);
+struct estimate estimate_plan(const struct plan *plan, const struct topology *topology);
+
+/* budget.c */
+void fit_to_budget(struct plan *plan, const struct request *request,
+		   const struct topology *topology);
+
+/* controls.c */
+double control_seconds(const struct plan *plan, const struct step *step); /* 0 if it has none */
+void time_controls(struct trial *trial, const struct step *step, const struct topology *topology);
 
 /* runner.c: on the machine under test.  All that it learns goes to the output. */
 struct position {
@@ -66,6 +90,7 @@ struct progress {
 	const char *prefix;
 	double *remaining; /* estimated seconds, from each step on */
 	double started, remaining_at_start;
+	size_t next_logged;
 };
 
 struct progress start_progress(const struct plan *plan, const struct steps *steps,
@@ -81,7 +106,8 @@ struct boot_run {
 	const char *folder, *prefix; /* of messages; without a folder nothing is stored */
 	struct facts facts;
 	struct position from;
-	int turn; /* a socket, or 0: shut down once booted; its EOF starts the timing */
+	struct told *told; /* what other boots have said; or NULL */
+	int turn;	   /* a socket, or 0: shut down once booted; its EOF starts the timing */
 };
 
 enum boot_end { BOOT_FINISHED, BOOT_CRASHED, BOOT_NOT_STARTED, BOOT_LOST };
@@ -106,11 +132,12 @@ struct recorder {
 	struct progress progress;
 	const struct step *step, *last_begun; /* step is NULL between trials */
 	struct buf samples;
-	struct map told;
+	struct told *told;
 	bool diagnosed;
 	struct boot_result result;
 };
 
+struct told *new_told(void); /* shared with later children */
 struct recorder *start_recorder(const struct boot_run *run);
 void record_output(void *recorder, enum channel channel, const char *text);
 
@@ -131,7 +158,8 @@ struct campaign {
 	bool (*decided)(const struct campaign *campaign);
 
 	struct datasets results; /* of the kernels that have any */
-	bool *settled;		 /* for each of the plan's entries: later boots leave it out */
+	unsigned int *passes;	 /* of each of the plan's entries in the next round; 0: left out */
+	bool gathers_evidence;	 /* for what it finds */
 	double boots_made;	 /* a boot that left out entries counts as a fraction */
 	bool incomplete;	 /* a kernel did not boot, a trial failed, or we were interrupted */
 };
@@ -143,5 +171,11 @@ void run_campaign(struct campaign *campaign);
 /* stopping.c */
 double boot_cost(const struct campaign *campaign); /* of the next, as a share of a whole one */
 bool should_stop(struct campaign *campaign, unsigned int rounds, double spent_seconds);
+
+/* focus.c: which points later boots are spent on */
+enum focus { FOCUS_NONE, FOCUS_FAR, FOCUS_NEAR, FOCUS_OPEN };
+
+enum focus *onset_focus(const struct plan *plan, const struct comparison *comparison); /* by cell */
+bool ask_for_evidence(struct campaign *campaign, bool suspects_too); /* adds to the passes */
 
 #endif

@@ -125,6 +125,7 @@ static void run_step(struct runner *r, const struct step *step, struct trial *tr
 			drain_writeback(with.folder);
 		if (r->plan->exact)
 			dither(trial, step, r->from->boot);
+		time_controls(trial, step, with.topology);
 		notify_probes(&with.probes, TRIAL_BEGINS, trial);
 	}
 	if (trial->status == TRIAL_OK) {

@@ -20,6 +20,7 @@ struct open_cells {
 	unsigned int min_boots_needed; /* UINT_MAX if none is open */
 	bool tenfold_counter;	       /* in one that is open */
 	bool any_slower;
+	bool onset; /* is open */
 };
 
 double boot_cost(const struct campaign *campaign)
@@ -27,7 +28,7 @@ double boot_cost(const struct campaign *campaign)
 	double points = POINTS_PER_BOOT;
 
 	for (size_t i = 0; i < campaign->plan.entries.n; i++)
-		points += !campaign->settled[i];
+		points += !!campaign->passes[i];
 	return points / (POINTS_PER_BOOT + campaign->plan.entries.n);
 }
 
@@ -44,18 +45,23 @@ static bool wants_more_boots(const struct cell *cell, unsigned int rounds, bool 
 	       (test->margin > WIDE_MARGIN && rounds < WIDE_MARGIN_ROUNDS);
 }
 
-/* Also sets campaign->settled.  Only counts may be left out: a time depends on what ran before. */
+/*
+ * Also leaves points out of the next round.  A time depends on what ran before it, so
+ * that is only done to counts, and to what lies far from the onset in a range.
+ */
 static struct open_cells find_open_cells(struct campaign *campaign, unsigned int rounds,
 					 bool past_soft_limit)
 {
 	const struct comparison comparison = compare_datasets(&campaign->results,
 							      &campaign->compare);
+	const enum focus *focus = onset_focus(&campaign->plan, &comparison);
 	struct open_cells open = { .min_boots_needed = UINT_MAX };
 
 	for (size_t i = 0; i < campaign->plan.entries.n; i++) {
 		const struct point_key key = entry_key(&campaign->plan.entries.at[i]);
 		const char *id = point_id(&key);
 		bool judged = false, needs_boots = false;
+		enum focus nearest = FOCUS_NONE;
 
 		for_each(cell, &comparison.cells) {
 			if (!same((cell->records[0] ?: cell->records[1])->id, id))
@@ -64,14 +70,25 @@ static struct open_cells find_open_cells(struct campaign *campaign, unsigned int
 			/* A crash may have kept it from a boot. */
 			needs_boots |= MIN(cell->sides[0].boots, cell->sides[1].boots) < MIN_ROUNDS;
 			open.any_slower |= cell->test.verdict == SLOWER;
-			if (!wants_more_boots(cell, rounds, past_soft_limit))
+
+			const struct cell *headline = cell->percentile && cell->records[0] ?
+							      headline_cell(cell->pair,
+									    cell->records[0]) :
+							      NULL;
+			const enum focus own = focus[(headline ?: cell) - comparison.cells.at];
+
+			nearest = MAX(nearest, own);
+			if (own == FOCUS_FAR || own == FOCUS_NEAR ||
+			    !wants_more_boots(cell, rounds, past_soft_limit))
 				continue;
 			needs_boots = true;
+			open.onset |= own == FOCUS_OPEN;
 			open.min_boots_needed = MIN(open.min_boots_needed, cell->test.boots_needed);
 			open.tenfold_counter |= cell->thresholds.tenfold[0] ||
 						cell->thresholds.tenfold[1];
 		}
-		campaign->settled[i] = campaign->plan.exact && judged && !needs_boots;
+		if ((campaign->plan.exact ? judged : nearest == FOCUS_FAR) && !needs_boots)
+			campaign->passes[i] = 0;
 	}
 	return open;
 }
@@ -83,6 +100,9 @@ static bool is_answered(const struct open_cells *open, bool exact, unsigned int 
 
 	if (needed == UINT_MAX)
 		return true;
+	/* Each further boot narrows what may be left below the onset, and costs little. */
+	if (open->onset)
+		return false;
 	/* Once something is slower, timed boots stop at half the budget. */
 	if (open->any_slower && needed > (exact ? rounds_left : rounds_left - rounds - 1))
 		return true;
@@ -104,6 +124,9 @@ bool should_stop(struct campaign *campaign, unsigned int rounds, double spent)
 		     exact ? fmin(EXACT_BUDGET_ROUNDS * whole_round, EXACT_MAX_BUDGET) : 0);
 	double budget = campaign->budget ?: fmax(campaign->bed.ops->budget, for_rounds);
 
+	/* No verdict depends on profiles or lock waits, so one boot of them is enough. */
+	for_each(entry, &campaign->plan.entries)
+		campaign->passes[entry - campaign->plan.entries.at] = entry->passes & ~PROBED;
 	if (campaign->boots || kernels == 1)
 		return rounds >= campaign->boots;
 	if (rounds >= MIN_ROUNDS && campaign->decided && campaign->decided(campaign))

@@ -43,6 +43,7 @@ static int create_shm(struct supervisor *s)
 		.nodes = topology->nodes.n,
 		.min_cycles = few_cycles ? 1 : MIN_CYCLES,
 		.window_ns = (uint64_t)(trial->seconds * 1e9),
+		.warm_up_ns = (uint64_t)(trial->seconds * 1e9 * warm_up_share(trial->plan)),
 		.latency = trial->latency != LATENCY_NONE,
 		.exact = trial->plan->exact,
 		.cpu_each = entry->point.pin != PIN_NONE && entry->point.tasks <= topology->cpus.n,

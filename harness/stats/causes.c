@@ -8,6 +8,7 @@
 #define BACKGROUND_EVENTS_PER_SECOND 20000
 #define MIN_SHARE_OF_CHANGE 0.1
 #define MIN_EVENTS_PER_TRIAL 50 /* the start and end of a window cause a few */
+#define SAME_COUNT 0.01
 #define TENFOLD 10
 #define MIN_TENFOLD_INCREASE 5
 #define MIN_LOCK_SLEEPS 0.1 /* per operation */
@@ -16,7 +17,7 @@
 
 struct search {
 	struct causes causes;
-	double op_ns, change_ns, slowdown, samples, operations;
+	double op_ns, change_ns, slowdown, operations;
 };
 
 static double ns_per_operation(const struct cell *cell, int side)
@@ -32,10 +33,13 @@ static bool is_less_fair(const struct cell *cell, int side)
 	return best < UNFAIR_PERCENT && UNFAIR_RATIO * best < range_of(cell, !side, "fairness").min;
 }
 
-/* An event with a steady rate per second changes per operation by exactly the slowdown. */
+/* A rare event that comes with time changes per operation by up to the slowdown. */
 static bool is_background(const struct search *s, double from, double to)
 {
-	return fabs(log(to / from / s->slowdown)) < log(MIN_RATIO) &&
+	const double ratio = log(to / from), slowdown = log(s->slowdown);
+
+	return ratio > fmin(slowdown, 0) - log(MIN_RATIO) &&
+	       ratio < fmax(slowdown, 0) + log(MIN_RATIO) &&
 	       fmin(from, to) / s->op_ns * 1e9 < BACKGROUND_EVENTS_PER_SECOND;
 }
 
@@ -53,11 +57,7 @@ static void add_if_moved(struct search *s, const struct cell *cell, const struct
 	/* Only what every trial of one side has more of than every trial of the other. */
 	if (!(a.min > b.max || b.min > a.max))
 		return;
-	if (starts_with(metric, "profile.")) {
-		/* Three standard errors of the samples' counts. */
-		if (distance >= 1 && distance > 3 * sqrt(100 * (a.mean + b.mean) / s->samples))
-			ADD(functions, CAUSE_FUNCTION, distance * (b.mean > a.mean ? 2 : 1));
-	} else if (starts_with(metric, "lock_time.")) {
+	if (starts_with(metric, "lock_time.")) {
 		if (explains_time && ratio > log(MIN_LOCK_RATIO))
 			ADD(locks, CAUSE_LOCK_WAITS, distance);
 	} else if (starts_with(metric, "lock_sleeps.")) {
@@ -98,10 +98,37 @@ static void keep_largest(struct cause_list *causes, size_t max)
 	causes->n = MIN(causes->n, max);
 }
 
-static double profile_samples(const struct cell *cell, int side)
+/* Those whose time per operation went the way of the whole, and by a good part of it. */
+static void add_functions(struct search *s, const struct cell *cell)
 {
-	return range_of(cell, side, "profile_samples").mean *
-	       trials_with(cell, side, "profile_samples");
+	const double change = busy_per_operation(cell, 1) - busy_per_operation(cell, 0);
+
+	if (!is_profiled(cell))
+		return;
+	for_each_in(row, list_evidence(cell)) {
+		const double share = (row->values[1] - row->values[0]) / change;
+
+		if (row->kind == EVIDENCE_FUNCTION && row->moved && share > MIN_SHARE_OF_CHANGE)
+			*push(&s->causes.functions) = (struct cause){ CAUSE_FUNCTION, row->metric,
+								      row->values[0],
+								      row->values[1], share };
+	}
+}
+
+/* Several counters count one event, such as pgalloc_normal and numa_hit. */
+static void drop_repeats(struct cause_list *counters)
+{
+	size_t kept = 0;
+
+	for_each(cause, counters) {
+		const struct cause *last = kept ? &counters->at[kept - 1] : NULL;
+
+		if (!last || cause->kind != CAUSE_EVENTS ||
+		    fabs(cause->from - last->from) + fabs(cause->to - last->to) >
+			    SAME_COUNT * (cause->from + cause->to))
+			counters->at[kept++] = *cause;
+	}
+	counters->n = kept;
 }
 
 struct causes find_causes(const struct cell *cell)
@@ -119,7 +146,6 @@ struct causes find_causes(const struct cell *cell)
 		.slowdown = op_ns[1] / op_ns[0],
 		.operations = fmax(range_of(cell, 0, "operations").mean,
 				   range_of(cell, 1, "operations").mean),
-		.samples = fmin(profile_samples(cell, 0), profile_samples(cell, 1)),
 	};
 
 	if (pages_differ)
@@ -132,6 +158,9 @@ struct causes find_causes(const struct cell *cell)
 			if (!side || !series_on(cell, 0, data->series.at[*index].metric))
 				add_if_moved(&s, cell, &data->series.at[*index]);
 	}
+	add_functions(&s, cell);
+	sort_list(&s.causes.counters, by_score);
+	drop_repeats(&s.causes.counters);
 	keep_largest(&s.causes.counters, 3 + pages_differ);
 	keep_largest(&s.causes.times, 2);
 	keep_largest(&s.causes.locks, 3);
@@ -185,7 +214,7 @@ static bool lock_appeared(const struct cell *cell, int side)
 }
 
 /* Counters can show a regression that time is too noisy for, or that leaves the total as it was. */
-bool has_evidence(const struct cell *cell)
+bool has_telling_counter(const struct cell *cell)
 {
 	bool moved_anyway = false;
 
@@ -194,5 +223,11 @@ bool has_evidence(const struct cell *cell)
 	for (int side = 0; side < 2; side++)
 		moved_anyway |= cell->thresholds.tenfold[side] || is_less_fair(cell, side) ||
 				lock_appeared(cell, side);
-	return moved_anyway || is_finding(cell) || is_suspect(cell);
+	return moved_anyway;
+}
+
+bool has_evidence(const struct cell *cell)
+{
+	return is_headline(cell->metric) &&
+	       (is_finding(cell) || is_suspect(cell) || has_telling_counter(cell));
 }

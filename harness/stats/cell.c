@@ -2,6 +2,9 @@
 /* Properties of a cell, and the ranking of cells. */
 #include "harness/stats/stats.h"
 
+#define SCATTERS_TO_STAND_OUT 3
+#define ECHO_SHARE 0.5 /* of a percentile's change, that its headline has too */
+
 const struct dataset *side_of(const struct cell *cell, int side)
 {
 	return side ? cell->pair->other : cell->pair->base;
@@ -94,14 +97,59 @@ bool has_counters(const struct cell *cell)
 	return cell->percentile || is_headline(cell->metric);
 }
 
-/* Unresolved, but large, or significant before the correction for the whole table. */
+bool is_profiled(const struct cell *cell)
+{
+	return series_on(cell, 0, "profile_samples") && series_on(cell, 1, "profile_samples");
+}
+
+double worst_loss(const struct cell *cell)
+{
+	const double *drift = cell->thresholds.drift;
+	const int better = cell->thresholds.better;
+
+	/* A machine that ran faster may hide a loss. */
+	return cell->test.margin - better * (cell->test.change - drift[better > 0]);
+}
+
+/* Large beside the rest of the table, or significant before the correction for the whole of it. */
+static bool stands_out(const struct cell *cell, double change)
+{
+	const double size = fabs(change), smallest = cell->thresholds.smallest;
+
+	return cell->test.verdict == UNRESOLVED &&
+	       ((size > cell->test.margin && size > smallest) ||
+		(!cell->percentile && size > 2 * smallest &&
+		 size > SCATTERS_TO_STAND_OUT * cell->thresholds.scatter));
+}
+
 bool is_suspect(const struct cell *cell)
 {
-	const struct test *test = &cell->test;
-	const double size = fabs(test->change), smallest = cell->thresholds.smallest;
+	return stands_out(cell, cell->test.own_change);
+}
 
-	return test->verdict == UNRESOLVED && ((size > test->margin && size > smallest) ||
-					       (!cell->percentile && size > 2 * smallest));
+bool moved_with_machine(const struct cell *cell)
+{
+	return stands_out(cell, cell->test.change) && !is_suspect(cell);
+}
+
+bool is_echo(const struct cell *cell)
+{
+	const struct cell *headline = cell->percentile && !cell->mismatch ?
+					      headline_cell(cell->pair, cell->records[0]) :
+					      NULL;
+
+	if (!headline || headline->mismatch || (is_finding(cell) && !is_finding(headline)))
+		return false;
+
+	const double share = headline->test.change * headline->thresholds.better /
+			     (cell->test.change * cell->thresholds.better);
+
+	return share > ECHO_SHARE;
+}
+
+bool is_news(const struct cell *cell)
+{
+	return is_finding(cell) && !is_echo(cell);
 }
 
 /* A finding ranks by the near end of its interval, and an unresolved cell by its loss. */
@@ -111,7 +159,7 @@ static double importance(const struct cell *cell)
 
 	if (test->verdict != UNRESOLVED)
 		return fabs(test->change) - test->margin;
-	return -test->change * cell->thresholds.better;
+	return -test->own_change * cell->thresholds.better;
 }
 
 /* Within a verdict, rates come before percentiles. */
@@ -138,5 +186,37 @@ struct cells ranked_cells(const struct comparison *comparison, const struct pair
 		if (wanted(cell))
 			*push(&cells) = cell;
 	sort_list(&cells, by_importance);
+	return cells;
+}
+
+struct turn {
+	const struct cell *cell;
+	size_t round, rank;
+};
+
+static int by_turn(const void *a, const void *b)
+{
+	const struct turn *x = a, *y = b;
+
+	return CMP(x->cell->test.verdict, y->cell->test.verdict) ?:
+		       (CMP(x->round, y->round) ?: CMP(x->rank, y->rank));
+}
+
+/* So that one workload's many points do not crowd out another's. */
+struct cells by_workload_in_turn(struct cells ranked)
+{
+	LIST(struct turn) turns = { 0 };
+	LIST(size_t) rounds = { 0 };
+	struct map workloads = { 0 };
+	struct cells cells = { 0 };
+
+	for_each(cell, &ranked) {
+		size_t *round = item_for(&rounds, map_intern(&workloads, (*cell)->key->workload));
+
+		*push(&turns) = (struct turn){ *cell, (*round)++, cell - ranked.at };
+	}
+	sort_list(&turns, by_turn);
+	for_each(turn, &turns)
+		*push(&cells) = turn->cell;
 	return cells;
 }

@@ -19,6 +19,9 @@
 #define MEDIAN_SPREAD 0.83
 #define MEDIAN_SPREAD_WITHOUT_STRAY 0.55
 
+#define MIN_CELLS_FOR_SCATTER 20
+#define NORMAL_QUARTILE_RANGE 1.35
+
 #define SMALLEST_EFFECT 0.05
 #define SMALLEST_COUNTED_EFFECT 0.001
 
@@ -53,6 +56,12 @@ static struct thresholds thresholds_for(const struct cell *cell,
 		.better = direction_of(cell->unit),
 	};
 
+	for (enum control control = 0; control < NR_CONTROLS; control++) {
+		const double drift = cell->pair->drift[control] * thresholds.better;
+
+		thresholds.drift[0] = fmin(thresholds.drift[0], drift);
+		thresholds.drift[1] = fmax(thresholds.drift[1], drift);
+	}
 	/* A virtual machine shares its processors and caches with other guests. */
 	if (!counted && cell->pair->base->virtual_machine)
 		thresholds.assumed = cell->sides[0].trials > 2 ? fmax(timed, NOISE_WHEN_VIRTUAL) :
@@ -276,10 +285,26 @@ static void test_cells(struct comparison *comparison, const struct compare_optio
 					  noise[cell->percentile]));
 		pool_clear(comparison->scratch);
 		if (cell->mismatch)
-			cell->test =
-				(struct test){ INCOMPARABLE, NAN, NAN, NAN, NAN, .rounding = 0 };
+			cell->test = (struct test){ INCOMPARABLE, NAN, NAN,	     NAN,
+						    NAN,	  NAN, .rounding = 0 };
 		comparison->verdicts[cell->test.verdict]++;
 	}
+}
+
+/* A standard deviation that the few cells which really changed do not inflate. */
+static void measure_scatter(struct pair *pair)
+{
+	LIST(double) gains = { 0 };
+
+	for_each(cell, &pair->cells)
+		if (!cell->mismatch && !cell->percentile)
+			*push(&gains) = cell->test.change * cell->thresholds.better;
+	if (gains.n < MIN_CELLS_FOR_SCATTER)
+		return;
+	sort_list(&gains, by_value);
+	for_each(cell, &pair->cells)
+		cell->thresholds.scatter = (gains.at[3 * gains.n / 4] - gains.at[gains.n / 4]) /
+					   NORMAL_QUARTILE_RANGE;
 }
 
 struct comparison compare_datasets(const struct datasets *sides,
@@ -293,6 +318,7 @@ struct comparison compare_datasets(const struct datasets *sides,
 		const size_t before = comparison.cells.n;
 
 		match_records(pair);
+		with_temporaries(measure_drift(pair));
 		for_each(record, &pair->base->records)
 			add_cells(&comparison, pair, record, partner_of(pair, 0, record));
 		for_each(record, &pair->other->records)
@@ -305,5 +331,7 @@ struct comparison compare_datasets(const struct datasets *sides,
 		first += pair->cells.n;
 	}
 	test_cells(&comparison, options);
+	for_each(pair, &comparison.pairs)
+		with_temporaries(measure_scatter(pair));
 	return comparison;
 }

@@ -46,11 +46,14 @@ struct thresholds {
 	bool same_spread;  /* both kernels are known to have the same variance */
 	bool tenfold[2];   /* a counter is many times higher on that side */
 	int better;	   /* +1 if higher is */
+	double drift[2];   /* the least and the most of the change that may be the machine's */
+	double scatter;	   /* of the table's changes about their median; 0 in a small table */
 };
 
 struct test {
 	enum verdict verdict;
 	double change, margin; /* the 95% interval is change ± margin */
+	double own_change;     /* what is left of it, less the machine's drift */
 	double table_margin;   /* the same, allowing for every cell of the table */
 	double noise;	       /* between boots, as measured or assumed */
 	double rounding;       /* how much of the change the rounding of the values may be */
@@ -69,6 +72,7 @@ struct pair {
 	const struct dataset *base, *other;
 	const char *host; /* "" unless several hosts are compared */
 	bool exact;
+	double drift[NR_CONTROLS]; /* the change of each control's speed; 0 if it did not move */
 	const struct record *
 		*partners[2]; /* for each of a side's records, that of the other side */
 	struct cell_array
@@ -121,8 +125,67 @@ bool is_mostly_lost(const struct record *record); /* half its trials or more gav
 bool fails_only_on_other(const struct cell *cell);
 bool has_counters(const struct cell *cell); /* those of its point can explain it */
 bool is_suspect(const struct cell *cell);
+bool is_echo(const struct cell *cell);		  /* a percentile that only repeats its headline */
+bool is_news(const struct cell *cell);		  /* a finding, and no echo */
+bool moved_with_machine(const struct cell *cell); /* or it would be a suspect, or more */
+bool is_profiled(const struct cell *cell);
+double worst_loss(const struct cell *cell); /* that its interval allows, as a change */
 struct cells ranked_cells(const struct comparison *comparison, const struct pair *pair,
 			  bool (*wanted)(const struct cell *));
+
+struct cells by_workload_in_turn(struct cells ranked); /* the first of each, then the second... */
+
+/* drift.c */
+void measure_drift(struct pair *pair);
+
+/* sweeps.c: points that differ on one axis only */
+struct sweep {
+	const char *axis;
+	const struct dataset *data;	     /* whose records these are */
+	LIST(const struct record *) records; /* in the axis's order */
+};
+
+DEFINE_LIST(sweeps, struct sweep);
+
+const struct series *headline_of(const struct dataset *data, const struct record *record);
+struct sweeps find_sweeps(const struct dataset *data, const char *axis); /* lone points too */
+struct sweep sweep_through(const struct dataset *data, const struct record *record,
+			   const char *axis);
+const struct cell *headline_cell(const struct pair *pair, const struct record *base);
+struct cells cells_along(const struct pair *pair, const struct sweep *sweep); /* comparable ones */
+
+/* onset.c: where along a sweep a slowdown begins.  Each cell may be NULL. */
+struct onset {
+	const struct cell *first;	   /* that is slower */
+	const struct cell *below, *second; /* the next below it, and the next below that */
+	const struct cell *absent;	   /* the highest below it that is shown to be unaffected */
+};
+
+struct onset find_onset(struct cells along);
+
+/* evidence.c: all that was measured beside a cell, per operation */
+enum evidence_kind {
+	EVIDENCE_FUNCTION,
+	EVIDENCE_EVENTS,
+	EVIDENCE_LOCK_TIME,
+	EVIDENCE_LOCK_WAITS,
+	EVIDENCE_LOCK_SLEEPS,
+	EVIDENCE_TIME,
+	NR_EVIDENCE_KINDS
+};
+
+struct evidence {
+	enum evidence_kind kind;
+	const char *metric;
+	double values[2]; /* NAN where it was not measured */
+	double shares[2]; /* of the profile, in percent; NAN unless it is a function */
+	bool moved;	  /* by more than its trials, or its samples, vary */
+};
+
+DEFINE_LIST(evidence_list, struct evidence);
+
+double busy_per_operation(const struct cell *cell, int side); /* CPU time */
+struct evidence_list list_evidence(const struct cell *cell);  /* by kind, largest change first */
 
 /* matching.c */
 void match_records(struct pair *pair);
@@ -161,7 +224,8 @@ struct causes {
 
 struct causes find_causes(const struct cell *cell); /* none without evidence, or for NULL */
 bool has_tenfold_counter(const struct cell *cell, int side);
-bool has_evidence(const struct cell *cell); /* its causes are worth showing */
+bool has_telling_counter(const struct cell *cell); /* whatever its verdict */
+bool has_evidence(const struct cell *cell);	   /* its causes are worth showing */
 
 /* comparison.c */
 struct compare_options {

@@ -94,9 +94,9 @@ static void measure_noise(struct test *test, const struct summary *base,
 				  worst_case_margin(worst, thresholds, alpha) * factor);
 	test->margin = fmin(test->table_margin, t_margin(base, other, resolution, INTERVAL_TAILS,
 							 n == m && thresholds->same_spread));
-	if (skips_correction(test, thresholds) && fabs(test->change) <= test->table_margin) {
+	if (skips_correction(test, thresholds) && fabs(test->own_change) <= test->table_margin) {
 		test->margin = fmin(test->margin, normal_critical(INTERVAL_TAILS) * worst * factor);
-		test->uncorrected = fabs(test->change) > hypot(test->margin, test->rounding);
+		test->uncorrected = fabs(test->own_change) > hypot(test->margin, test->rounding);
 	}
 }
 
@@ -152,14 +152,17 @@ struct test test_change(const struct summary *base, const struct summary *other,
 	const unsigned int boots = MIN(base->boots, other->boots);
 	struct test test = { .change = other->mean - base->mean, .verdict = UNRESOLVED };
 
+	test.own_change = test.change -
+			  fmin(fmax(test.change, thresholds->drift[0]), thresholds->drift[1]);
 	test.rounding = rounding_bias(base, other) + rounding_bias(other, base);
 	(boots > 1 ? measure_noise : assume_noise)(&test, base, other, thresholds);
 	test.margin = hypot(test.margin, test.rounding);
 	test.table_margin = hypot(test.table_margin, test.rounding);
-	if (expm1(test.change + test.margin) < thresholds->smallest &&
-	    expm1(test.change - test.margin) > -thresholds->smallest)
+	/* A verdict has to hold whether the machine's drift acted on this cell or not. */
+	if (expm1(test.change - thresholds->drift[0] + test.margin) < thresholds->smallest &&
+	    expm1(test.change - thresholds->drift[1] - test.margin) > -thresholds->smallest)
 		test.verdict = SAME;
-	else if (fabs(test.change) > test.table_margin || test.uncorrected)
+	else if (fabs(test.own_change) > test.table_margin || test.uncorrected)
 		test.verdict = test.change * thresholds->better > 0 ? FASTER : SLOWER;
 	else
 		test.boots_needed = boots_to_settle(&test, thresholds, boots);

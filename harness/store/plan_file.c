@@ -2,7 +2,18 @@
 /* Plans as CSV: kept with the results, replayed for the next kernel, sent to a guest. */
 #include "harness/store/store.h"
 
-#define LATENCY_ALONE 2 /* in the explain column */
+/* What each number in the explain column stands for. */
+static const unsigned int stored_passes[] = { TIMED, TIMED | LATENCIES | PROBED, TIMED | LATENCIES,
+					      TIMED | PROBED, PROBED };
+
+static size_t explain_column(const struct entry *entry)
+{
+	size_t number = ARRAY_SIZE(stored_passes) - 1;
+
+	while (number && stored_passes[number] != entry->passes)
+		number--;
+	return number;
+}
 
 const char *plan_rows(const struct plan *plan)
 {
@@ -12,8 +23,7 @@ const char *plan_rows(const struct plan *plan)
 		const struct point_key key = entry_key(entry);
 
 		put_key(&rows, &key);
-		csv_number(&rows,
-			   entry->explain && plan->unsampled ? LATENCY_ALONE : entry->explain);
+		csv_number(&rows, explain_column(entry));
 		csv_text(&rows, entry->skip ?: "");
 		buf_printf(&rows, "%.9g,%u,%.9g,%d,%d,", plan->seconds, plan->repeat, plan->timeout,
 			   plan->exact, plan->check);
@@ -37,14 +47,13 @@ struct plan parse_plan(struct input input)
 		const struct point_key key = take_key(&reader);
 		struct entry *entry = push(&plan.entries);
 		const char *problem = entry_from_key(entry, &key);
-		const size_t explain = take_count(&reader, LATENCY_ALONE);
+		const size_t explain = take_count(&reader, ARRAY_SIZE(stored_passes) - 1);
 		const char *skip = take_text(&reader);
 
 		if (problem)
 			reader_fail(&reader, "%s; use --new-plan", problem);
-		entry->explain = explain;
+		entry->passes = stored_passes[explain];
 		entry->skip = *skip ? xstrdup(skip) : entry->skip;
-		plan.unsampled |= explain == LATENCY_ALONE;
 		plan.seconds = take_number(&reader, 1e-3, 1e6);
 		plan.repeat = (unsigned int)take_number(&reader, 1, 1e6);
 		plan.timeout = take_number(&reader, 0, 1e6);
@@ -67,10 +76,12 @@ static const char *all_but_tasks(const struct entry *entry)
 
 /*
  * Whoever can write to the results can write this file, and must not thereby get to run
- * a command.  All that it may differ in is what follows from a machine's CPUs.
+ * a command.  All that it may differ in is what follows from a machine's CPUs and speed.
  */
-static struct plan replay(const char *path, const struct plan *here, const struct plan *largest)
+static struct plan replay(const char *path, const struct plan *here, const struct plan *largest,
+			  bool budgeted)
 {
+	const struct plan saved = parse_plan(open_input(path));
 	struct plan plan = *here;
 	LIST(unsigned int) max_tasks = { 0 };
 	struct map asked = { 0 };
@@ -83,7 +94,8 @@ static struct plan replay(const char *path, const struct plan *here, const struc
 			*max = MAX(*max, entry->point.tasks);
 		}
 	}
-	plan.entries = parse_plan(open_input(path)).entries;
+	plan.entries = saved.entries;
+	plan.repeat = budgeted ? saved.repeat : here->repeat;
 	for_each(entry, &plan.entries) {
 		const long index = map_find(&asked, all_but_tasks(entry));
 
@@ -98,18 +110,20 @@ static struct plan replay(const char *path, const struct plan *here, const struc
  * The same request gets the same plan, though the next kernel may see other CPUs.
  * Two requests are the same if they give the same plan for one imaginary machine.
  */
-struct plan replay_or_make_plan(const struct request *request, const struct cpu_counts *machine,
+struct plan replay_or_keep_plan(const struct request *request, struct plan plan,
 				const char *results, bool fresh, bool save)
 {
-	const struct plan plan = make_plan(request, machine);
 	const struct plan reference = make_plan(request, &(struct cpu_counts){ 9973, 9967, 4999 });
-	const char *path = format("%s/.plans/%s.csv", results, hash_text(plan_rows(&reference)));
+	const char *asked =
+		format("%s%s", plan_rows(&reference),
+		       format_if(request->budget, "%g %u", request->budget, request->repeat));
+	const char *path = format("%s/.plans/%s.csv", results, hash_text(asked));
 
 	if (!fresh && exists(path)) {
-		const struct plan saved = replay(path, &plan, &reference);
+		const struct plan saved = replay(path, &plan, &reference, request->budget > 0);
 
 		if (!same(plan_rows(&saved), plan_rows(&plan)))
-			say("Replaying the plan of the earlier run, %s; --new-plan would fit it to the CPUs seen now.",
+			say("Replaying the plan of the earlier run, %s; --new-plan would fit it to the machine as it is now.",
 			    path);
 		return saved;
 	}

@@ -57,7 +57,7 @@ struct facts read_facts(const char *folder); /* none if it has no boot.csv */
 const char *plan_rows(const struct plan *plan);
 const char *plan_text(const struct plan *plan);
 struct plan parse_plan(struct input input);
-struct plan replay_or_make_plan(const struct request *request, const struct cpu_counts *counts,
+struct plan replay_or_keep_plan(const struct request *request, struct plan made,
 				const char *results, bool fresh, bool save);
 
 /* folder.c: one boot's folder */

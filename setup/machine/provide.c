@@ -155,6 +155,18 @@ static const char *provide_pool(const struct demand *d, const struct topology *t
 	return change_setting(CHANGE_VALUE, path, format("%zu", read_number(path) + surplus));
 }
 
+/* Shmem has switches of its own, and "advise" is its word for madvise. */
+static const char *provide_shmem_thp(const struct demand *d)
+{
+	const size_t size = d->point.huge_size ?: page_table_span();
+	const char *own = format(THP_FOLDER "/hugepages-%zukB/shmem_enabled", size / KIB);
+	const char *path = exists(own) ? own : THP_FOLDER "/shmem_enabled";
+
+	if (!exists(path))
+		return "this kernel has no THP on shmem; build it with CONFIG_SHMEM";
+	return change_setting(CHANGE_VALUE, path, "advise");
+}
+
 /* MADV_HUGEPAGE takes the largest size that is enabled, so larger ones must be off. */
 static const char *provide_thp(const struct demand *d)
 {
@@ -209,6 +221,8 @@ const char *provide(const struct demand *d, const struct topology *topology, con
 		skip = provide_pool(d, topology);
 	if (d->point.pages == PAGES_THP)
 		skip = provide_thp(d);
+	if (!skip && d->point.pages == PAGES_THP && d->common.shmem_files)
+		skip = provide_shmem_thp(d);
 	if (!skip && needs.mappings &&
 	    (long)needs.mappings + OWN_MAPPINGS > read_number(MAX_MAP_COUNT))
 		skip = change_setting(CHANGE_VALUE, MAX_MAP_COUNT,

@@ -117,8 +117,8 @@ static void alternate_nodes(struct cpu *order, size_t count)
 }
 
 /*
- * "cores" fills every core before any second thread; "compact" fills core by core.
- * Of unpinned tasks only the node matters, and the scheduler would use them all.
+ * "cores" fills every core before any second thread; "compact" fills core by core;
+ * "spread" takes the nodes in turn, as the scheduler would for unpinned tasks.
  */
 static struct cpu *cpus_in_order(const struct topology *topology, enum pin pin)
 {
@@ -129,7 +129,7 @@ static struct cpu *cpus_in_order(const struct topology *topology, enum pin pin)
 		for_each(cpu, &topology->cpus)
 			if (pin == PIN_COMPACT || cpu->sibling == sibling)
 				order[count++] = *cpu;
-	if (pin == PIN_NONE)
+	if (pin == PIN_SPREAD || pin == PIN_NONE)
 		alternate_nodes(order, count);
 	return order;
 }

@@ -2,7 +2,7 @@
 /* The testbed of a QEMU guest, sized to fit the plan. */
 #include "setup/testbed/qemu.h"
 
-#define KERNEL_BYTES (192 * MIB) /* the kernel, the initramfs and slack */
+#define KERNEL_BYTES (256 * MIB) /* the kernel, the initramfs, the controls' memory and slack */
 #define CPU_BYTES (6 * MIB)	 /* a perf buffer of 2 MiB, and the kernel's stacks and caches */
 #define MIN_NODE_BYTES (512 * MIB)
 #define MIN_GUEST_BYTES (640 * MIB) /* with under 512 MiB free for use, Linux turns THP off */

@@ -11,16 +11,61 @@ fixed_cost() {
 	local few many
 	few=$(seconds faultline run page_fault1 --mode process --tasks 1 --size 4K --pages default --time 0.001 --repeat 20)
 	many=$(seconds faultline run page_fault1 --mode process --tasks 1 --size 4K --pages default --time 0.001 --repeat 520)
-	# Each trial also spends its window, and as long again warming up.
+	# Each trial also spends its window, and about as long again on warm-up and the controls.
 	figure 'Fixed cost per trial' "$(calc "($many - $few) * 1000 / 500 - 2") ms" '20 ms or less'
 }
 
 point_time() {
 	local total
 	total=$(seconds faultline run page_fault1 page_fault2 page_fault3 --tasks 1,max --pages default --out points)
-	figure 'Wall time per sweep point, three repeats' "$(calc "$total / 12") s" '2 s or less'
-	HWLOC_SYNTHETIC='pack:2 [numa] core:49 pu:2' faultline run page_fault1 page_fault2 page_fault3 --dry-run >plan
-	figure 'Planned time for page_fault1-3 on 196 CPUs' "$(awk '/^Estimated/ { print $3 }' plan) s" '600 s or less'
+	figure 'Wall time per point of 128M, three repeats' "$(calc "$total / 12") s" '1 s or less'
+	HWLOC_SYNTHETIC='pack:2 [numa] core:49 pu:2' faultline run --dry-run >plan
+	figure 'Planned time for make stress on 196 CPUs' "$(awk '/^Estimated/ { print $3 }' plan) s" '600 s or less'
+}
+
+estimates() {
+	local options total
+	for options in '' '--budget 15' '--budget 45' '--budget 240' '--suite full' 'mprotect --size 4K..32M --tasks 1..max'; do
+		rm -rf results
+		# shellcheck disable=SC2086
+		total=$(seconds faultline run $options)
+		figure "run $options" "$total s, for $(head -5 log | grep -o '[0-9]* points, .*')" 'within 25%'
+	done
+}
+
+# Usage: pair_counts NAME BASES OTHERS  Over all pairs of those runs: as they are, and without their controls.
+pair_counts() {
+	local folder base other
+	for folder in runs bare; do
+		for base in $2; do
+			for other in $3; do
+				[ "$base" = "$other" ] || faultline compare "$folder/$base" "$folder/$other" --format json 2>/dev/null || true
+			done
+		done | jq -sr '
+			def mean(f): map(.cells | map(select(f)) | length) | add / length * 10 | round / 10;
+			"\(length) pairs, drift in \(map(select(.cells[0].machine_speed_pct != 0)) | length), " +
+			"any call in \(map(select(any(.cells[]; .verdict == "slower" or .verdict == "faster"))) | length); " +
+			"mean \(mean(.verdict == "slower")) slower, \(mean(.suspect == "yes")) suspects"' >counts
+		figure "$1$([ $folder = runs ] || echo ', without the controls')" "$(<counts)" ''
+	done
+}
+
+# The default plan again and again under one kernel, and then with a rival for each CPU.
+one_kernel() {
+	local run cpu rivals=() quiet
+	quiet=$(seq -f 'quiet%.0f' "${RUNS:-6}")
+	for run in $quiet; do seconds faultline run --out runs --label "$run" >/dev/null; done
+	for ((cpu = 0; cpu < $(nproc); cpu++)); do
+		timeout 900 taskset -c $cpu sh -c 'while :; do :; done' &
+		rivals+=($!)
+	done
+	seconds faultline run --out runs --label busy >/dev/null
+	kill "${rivals[@]}"
+	cp -r runs bare
+	sed -i /,control_/d bare/*/*/samples.csv
+	pair_counts 'One kernel' "$quiet" "$quiet"
+	pair_counts 'With rivals' "$quiet" busy
+	[ -z "${KEEP:-}" ] || cp -r runs "$KEEP"
 }
 
 # Usage: rows COUNT  In our own format: 200 points, 25 metrics each, and as many boots as it takes.
@@ -104,12 +149,12 @@ beside_will_it_scale() {
 		done
 	done
 	for pairs in page_fault*.pairs; do
-		figure "Our rate over theirs: ${pairs%.pairs}" "$(ratio <"$pairs")" '0.98 or more'
+		figure "Our rate over theirs: ${pairs%.pairs}" "$(ratio <"$pairs")" '0.99 or more'
 		figure '  spread between runs: ours, theirs' "$(spread 1 <"$pairs"), $(spread 2 <"$pairs")" ''
 	done
-	figure 'Our rate over theirs: all six' "$(ratio <all.pairs)" '0.98 or more'
+	figure 'Our rate over theirs: all six' "$(ratio <all.pairs)" '0.99 or more'
 	figure 'Their wall time per sweep point' "$(seconds "$WILL_IT_SCALE/page_fault1_processes" -t 1 -s 5) s" ''
 }
 
-[ $# != 0 ] || set -- fixed_cost point_time compare_speed compare_growth report_speed ${WILL_IT_SCALE:+beside_will_it_scale}
+[ $# != 0 ] || set -- fixed_cost point_time estimates one_kernel compare_speed compare_growth report_speed ${WILL_IT_SCALE:+beside_will_it_scale}
 for part; do "$part"; done

@@ -61,4 +61,17 @@ suite() {
 		"\(.change_pct * 100 | round / 100)% \(.workload) \(.mode) \(.size) \(.pages) \(.params) \(.metric)"'
 }
 
+# Does the default plan find a slowdown in one corner of its sweep, and only there?
+corners() {
+	local plant
+	for plant in ${PLANTS:-remote_load large_fault every_fault}; do
+		rm -rf out
+		figure "ab with the default plan, lab=$plant" "$(seconds lab_ab "$plant" --report report) s" ''
+		{ faultline compare out --format json 2>/dev/null || true; } | jq -r '.cells | map(select(.metric == "rate")) | group_by(.verdict)[] |
+			"  \(length) \(.[0].verdict)" + if .[0].verdict == "unresolved" then "" else ": " +
+			(map("\(.workload)/\(.size / 1024)K/\(.pages)/\(.numa)/\(.tasks)") | join(" ")) end'
+		[ -z "${KEEP:-}" ] || { mkdir -p "$KEEP/$plant" && cp -r out report log "$KEEP/$plant"; }
+	done
+}
+
 for part; do "$part"; done

@@ -88,8 +88,8 @@ stress() {
 		sed -n 's/^The emulator crashed.*/  & That time is included./p' log
 	done
 	read_disk
-	sed '/^Findings/,$d' report/report.txt
-	[ -z "${KEEP:-}" ] || cp -r results report "$KEEP"
+	cat report/report.txt
+	[ -z "${KEEP:-}" ] || cp -r results report console "$KEEP"
 }
 
 [ $# != 0 ] || set -- fork fork_explained remap hotplug no_hotplug same releases stress

@@ -32,12 +32,12 @@ quick=(--tasks 1 --size 4M --time 0.01 --repeat 1)
 	unset FAULTLINE
 	flags=(CFLAGS=-O1 WERROR=1)
 	# shellcheck disable=SC2016
-	exits 0 make "${flags[@]}" stress TASKS=1 SIZE=4M NUMA=local LABEL='old $(touch x) `touch x`'
+	exits 0 make "${flags[@]}" stress BUDGET=3 TASKS=1 SIZE=4M NUMA=local LABEL='old $(touch x) `touch x`'
 	says 'boot the other kernel'
 	exits 0 ./run.sh --label new --tasks 1 --size 4M --time 0.01 --no-explain
 	# shellcheck disable=SC2016
 	says 'Base: old $(touch x)'
-	[[ -s report/change.png && ! -e x ]]
+	[[ -s report/summary.png && ! -e x ]]
 	output=$(make -s "${flags[@]}" compare 2>&1 || true)
 	says 'Other: new'
 	make -s "${flags[@]}" report REPORT=again

@@ -6,17 +6,22 @@ source "$BATS_TEST_DIRNAME/../helpers.bash"
 good=$samples/format-1/good
 bad=$samples/format-1/bad
 
+# Usage: fits_a_mail FOLDER [LINES]
 fits_a_mail() {
-	fails grep -E '^.{79}| $' "$1/report.txt"
+	fails grep -E '^.{79}| $' "$1/report.txt" && wc -l <"$1/report.txt" | within 5 "${2:-60}"
 }
 
 @test "a regression becomes a mail, pictures that can be redrawn, a page and a tarball" {
 	faultline report "$good" "$bad" --out r
 	output=$(cat r/report.txt)
-	says 'Subject: [REGRESSION] mm: hugetlb_fork'
+	says 'Subject: [REGRESSION] mm: hugetlb_fork 44% slower on 6.1.195 lab=ipi than 6.1.195'
 	says 'already there at the smallest point measured, tasks=20'
 	says 'function-call IPIs per child'
-	says 'Its settings: process size=1200G pages=2M'
+	says 'known to show the regression from 1013af4f585f'
+	says 'hugetlb_fork (child/s, 2M hugetlb pages) 20 tasks 539 317 41% slower 24..54% 200 tasks'
+	says 'faultline run hugetlb_fork --tasks=1000 --size=1200G'
+	fails says preemptions
+	[ "$(grep -cw -e 649 -e 364 -e 97.9 r/report.txt)" = 2 ]
 	fails says regzbot
 	fits_a_mail r
 	fails grep -E '(src|href)="[^d]|<script' r/index.html
@@ -50,12 +55,12 @@ fits_a_mail() {
 		output=$(head -12 r/report.txt)
 	}
 	opening '99 100 101' '99 100 101'
-	says 'It starts at tasks=200'
+	says 'It is absent at tasks=20, present from tasks=200.'
 	opening '99 100 101' '30 56 100'
-	says 'absent at tasks=2 and present at tasks=200'
+	says 'absent at tasks=2, present from tasks=200, and unresolved between'
 	opening '30 56 100' '30 56 100'
-	says 'may be lower down too: at tasks=20 the change is -45%, unresolved'
-	fails says 'starts at'
+	says 'present from tasks=200; tasks=20 is unresolved, so it may begin lower'
+	fails says absent
 }
 
 @test "a longer path is more instructions in prose, and slower as a verdict" {
@@ -63,7 +68,7 @@ fits_a_mail() {
 	sed s/1000/1200/ a.csv >b.csv
 	faultline report a.csv b.csv --out r
 	output=$(cat r/report.txt)
-	says 'w takes 20% more instructions on b than on a'
+	says 'w takes 20% more instructions per operation on b than on a'
 	fails says ' 20% slower'
 	[ "$(field verdict a.csv b.csv)" = slower ]
 }
@@ -179,4 +184,90 @@ fits_a_mail() {
 	exits 0 env PATH=/nowhere "$FAULTLINE" report "$good" "$bad" --out r
 	says 'gnuplot is not installed'
 	[[ -s r/report.txt && -s r/summary.gp && -s r/report.tar ]]
+}
+
+# Usage: grid FILE FACTOR  Three boots of 126 points; FACTOR is awk, and may use tasks, size, numa and boot.
+grid() {
+	awk 'BEGIN {
+		print "boot,workload,tasks,size,numa,value,unit"
+		split("local remote interleave", places)
+		for (boot = 1; boot <= 3; boot++) for (place = 1; place <= 3; place++)
+			for (tasks = 64; tasks >= 1; tasks /= 2) for (size = 4096; size < 2^23; size *= 4) {
+				numa = places[place]
+				printf "%d,w,%d,%d,%s,%.2f,op/s\n", boot, tasks, size, numa, 1e9 * tasks / size * (1 + boot / 500) * ('"$2"')
+			}
+	}' >"$1"
+}
+
+@test "a large sweep gives a short mail, a heat map, and a result that fits a screen" {
+	grid a.csv 1
+	grid b.csv '(numa == "remote" && tasks > 8 && size > 65536 ? 0.4 : numa == "interleave" ? boot / 2 : 1)'
+	faultline report a.csv b.csv --out r
+	fits_a_mail r
+	output=$(cat r/report.txt)
+	says 'absent at size=64K, present from size=256K. It is absent at tasks=8, present from tasks=16.'
+	says 'It shows with numa=remote; local is the same; interleave is unresolved.'
+	[ "$(cut -d, -f1,5 r/w-heat-map.csv | sed 1d | sort | uniq -c | xargs)" = '42 0,2 9 1,0 33 1,2 42 2,3' ]
+	[ "$(grep -c '>2.5x<' r/w-heat-map.svg) $(grep -c '% ?<' r/w-heat-map.svg)" = '9 42' ]
+	find r -name '*.png' | wc -l | within 4 6
+	exits 1 faultline compare a.csv b.csv
+	sed -n '/^Findings/,$p' <<<"$output" | wc -l | within 5 20
+	[[ $(tail -1 <<<"$output") == 'Result: 9 slower'* ]]
+	[ "$(grep -m7 -oE '^  [0-9]+ task' <<<"$output" | tr -d a-z | xargs)" = '1 2 4 8 16 32 64' ]
+	[ "$(grep -m6 -oE '^w size=[^ ]*' <<<"$output" | cut -d= -f2 | xargs)" = '4K 16K 64K 256K 1M 4M' ]
+}
+
+@test "with no finding there are forty lines, three suspects and one picture, and the rest can be drawn" {
+	grid a.csv 1
+	grid b.csv '(tasks == 4 ? boot / 3 : 1)'
+	field suspect a.csv b.csv | grep -c yes | within 4 18
+	faultline report a.csv b.csv --out r
+	fits_a_mail r 40
+	[ "$(tr -s ' \n' ' ' <r/report.txt | grep -o 'should settle it' | wc -l)" = 3 ]
+	[ "$(find r -name '*.png')" = r/summary.png ]
+	cd r/more
+	[ -z "$(gnuplot ./*.gp 2>&1)" ]
+	[ -s w-heat-map.png ]
+}
+
+@test "a change is drawn where its words say, whichever way is better" {
+	printf '%s\n' workload,tasks,value,unit t,1,100.0,ms r,1,100.0,op/s >a.csv
+	printf '%s\n' workload,tasks,value,unit t,1,176.0,ms r,1,70.0,op/s >b.csv
+	faultline report a.csv b.csv --out r
+	[ "$(sed 1d r/change.csv | awk -F, '{ print $(NF - 2) }' | xargs)" = '-76 -30' ]
+	[ "$(grep -oE '[0-9]+% slower' r/change.svg | xargs)" = '76% slower 30% slower' ]
+}
+
+@test "a percentile that only repeats the rate is left out of the mail and the pictures; a tail is not" {
+	printf '%s\n' workload,tasks,metric,value,unit w,1,{rate\,1000\,op/s,latency_p50\,100\,us,latency_p99\,200\,us} >a.csv
+	sed 's/,1000,/,400,/; s/,100,/,250,/; s/,200,/,9000,/' a.csv >b.csv
+	[ "$(field verdict a.csv b.csv | xargs)" = 'slower slower slower' ]
+	faultline report a.csv b.csv --out r
+	[ "$(grep -ho 'latency_p[0-9]*' r/{report.txt,change.csv,summary.csv} | uniq -c | xargs)" = '3 latency_p99' ]
+}
+
+@test "twelve kernels each have a colour and a place in the legend, and no font is needed for their names" {
+	for kernel in k{1..11} 内核; do
+		printf '%s\n' workload,tasks,value,unit "w,1,$((1000 / ++n)),op/s" w,2,2000,op/s >"$kernel.csv"
+	done
+	faultline report k{1..11}.csv 内核.csv --out r
+	[ "$(grep -cE '>(k[0-9]+|内核)<' r/w-by-tasks.svg)" = 12 ]
+	[ "$(grep 'gpPt.*translate' r/w-by-tasks.svg | grep -o "color='[^']*'" | sort -u | wc -l)" = 12 ]
+	grep -qF "'png' ? 'U+5185U+6838' :" r/w-by-tasks.gp
+}
+
+@test "the subject has the releases, as short as tells them apart" {
+	cp -r "$good" "$bad" .
+	while read -r base other subject; do
+		sed -i "s/^release,[^,]*/release,$base/" good/*/boot.csv
+		sed -i "s/^release,[^,]*/release,$other/" bad/*/boot.csv
+		faultline report good bad --out r
+		output=$(sed '/^$/,$d' r/report.txt)
+		[[ $(xargs <<<"$output") == *" slower on $subject" ]]
+	done <<-END
+		6.12.74+deb12-cloud-amd64 6.12.73+deb12-cloud-amd64 6.12.73 than 6.12.74
+		6.1.0-37-amd64 6.1.0-38-amd64 6.1.0-38 than 6.1.0-37
+		6.18.0-rc1 6.19.0-rc1 6.19.0-rc1 than 6.18.0-rc1
+		6.18.0 6.18.0-dirty 6.18.0-dirty than 6.18.0
+	END
 }

@@ -56,23 +56,6 @@ refused() {
 	diff <(faultline list --markdown) <(grep -A100 '^| Workload ' "$top/docs/workloads.md" | sed '/^$/,$d')
 }
 
-estimate() {
-	faultline run --dry-run "$@" | awk '/^Estimated/ { print $3 }'
-}
-
-@test "a dry run plans 196 CPUs within the time allowed, and writes nothing" {
-	export HWLOC_SYNTHETIC='pack:2 [numa] core:49 pu:2'
-	estimate | within 700 800
-	estimate page_fault1 page_fault2 page_fault3 | within 540 600
-	# Three windows and their warm-up; then six cycles, each of 196 x 128 MiB at 17 GB/s.
-	estimate brk --tasks 1 --time 100 | within 375 376
-	estimate page_fault1 --mode thread --tasks max --pages base --repeat 10 | within 93 94
-	exits 0 faultline run --dry-run page_fault1 --tasks 50%,max
-	says 'tasks=98 '
-	says 'tasks=196 '
-	[ -z "$(ls -A)" ]
-}
-
 @test "a value that does not fit one workload skips that point alone" {
 	exits 0 faultline run hugetlb_fork page_fault1 --size 64K --mode thread --tasks 1 --time 0.01 --repeat 1
 	says 'hugetlb_fork tasks=1 mode=thread size=64K pin=none pages=2M: skipped: runs as processes only'

@@ -12,6 +12,8 @@ source "$BATS_TEST_DIRNAME/kernels.bash"
 	values out/old ipi_call | within 0 5
 	values out/new ipi_call | within 85 105
 	values out/new profile.smp_call_function_many_cond | within 2 100
+	faultline explain out --format json | jq -r '.rows | map(select(.kind == "function"))[0].name, map(select(.kind == "counter"))[0].name' >first
+	[[ $(xargs <first) =~ (smp_call_function|_ipi|call_function|apic).*\ ipi_call$ ]]
 }
 
 @test "check finds those IPIs on 6.18.12, and not on 5.10.223, 6.12.74 or 7.3.4" {
@@ -64,7 +66,7 @@ source "$BATS_TEST_DIRNAME/kernels.bash"
 	needs_kernels 6.16.12 6.17.8
 	exits 1 stock_ab 6.16.12 6.17.8 --exact mprotect --report r
 	[ "$(field verdict out | head -1) $(field pages out | head -1)" = 'slower base' ]
-	grep -q '^Subject: .REGRESSION. mm: mprotect takes .* more instructions on new' r/report.txt
+	grep -q '^Subject: .REGRESSION. mm: mprotect takes .* more instructions on 6.17' r/report.txt
 }
 
 @test "by 5% at 4K, 20% at 16K, 44% at 64K and 76% at 400K" {

@@ -18,8 +18,10 @@ source "$BATS_TEST_DIRNAME/machine.bash"
 	says 'Other: 6.12.73'
 	says 'make stress exited with status 0'
 	read_disk
-	output=$(sed '/^Findings/,$d' report/report.txt)
+	output=$(cat report/report.txt)
 	says '[REGRESSION] mm: hugetlb_fork'
+	says 'slower on 6.12.73 than 6.12.74'
+	wc -l <report/report.txt | within 20 60
 	says 'function-call IPIs per child'
 	values results/6.12.73* ipi_call | within 200 400
 	values results/6.12.74* ipi_call | within 0 50

@@ -184,7 +184,8 @@ static void zboot_images_are_unpacked_or_refused(void **state)
 static const char *auto_tasks(const struct topology *topology)
 {
 	const struct cpu_counts machine = usable_cpus(topology);
-	const struct strings values = string_list("auto"), counts = expand_tasks(&values, &machine);
+	const struct strings values = string_list("auto"),
+			     counts = expand_axis(AXIS_TASKS, &values, &machine);
 
 	return join(counts, " ");
 }

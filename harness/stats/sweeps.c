@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Lines through the results: the points that differ on one axis only. */
-#include "harness/report/report.h"
+#include "harness/stats/stats.h"
 
 const struct series *headline_of(const struct dataset *data, const struct record *record)
 {
@@ -59,6 +59,7 @@ struct sweep sweep_through(const struct dataset *data, const struct record *reco
 /* By bisection: a pair's cells are in the order of the base's records, and then those it lacks. */
 const struct cell *headline_cell(const struct pair *pair, const struct record *base)
 {
+	const struct series *headline = headline_of(pair->base, base);
 	const struct cell *cells = pair->cells.at;
 	size_t low = 0;
 
@@ -70,8 +71,21 @@ const struct cell *headline_cell(const struct pair *pair, const struct record *b
 		else
 			high = middle;
 	}
-	for (; low < pair->cells.n && cells[low].records[0] == base; low++)
-		if (same(cells[low].metric, headline_of(pair->base, base)->metric))
+	for (; headline && low < pair->cells.n && cells[low].records[0] == base; low++)
+		if (same(cells[low].metric, headline->metric))
 			return &cells[low];
 	return NULL;
+}
+
+struct cells cells_along(const struct pair *pair, const struct sweep *sweep)
+{
+	struct cells cells = { 0 };
+
+	for_each(record, &sweep->records) {
+		const struct cell *cell = headline_cell(pair, *record);
+
+		if (cell && !cell->mismatch)
+			*push(&cells) = cell;
+	}
+	return cells;
 }

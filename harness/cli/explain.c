@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* faultline explain */
+#include "harness/cli/cli.h"
+
+static void check_workloads(const struct datasets *sides, struct strings names)
+{
+	struct strings valid = { 0 };
+
+	for_each(name, &sides->at[0]->workload_names.keys)
+		if (map_find(&sides->at[1]->workload_names, *name) >= 0)
+			strings_add(&valid, *name);
+	for_each(name, &names)
+		if (strings_find(valid, *name) < 0)
+			reject("no workload '%s' on both sides; valid: %.1000s", *name,
+			       valid.n ? join(valid, ", ") : "none");
+}
+
+/* The sides are the first two operands, or one results folder that holds both. */
+int cmd_explain(const struct options *options)
+{
+	struct options of_sides = *options;
+	struct strings workloads = options->operands;
+	const bool both_in_one = workloads.n && !exists(workloads.at[workloads.n > 1]) &&
+				 find_workload(workloads.at[workloads.n > 1]);
+
+	of_sides.operands.n = options->latest ? 0 : MIN(workloads.n, both_in_one ? 1 : 2);
+	workloads.n -= of_sides.operands.n;
+	workloads.at = workloads.n ? workloads.at + of_sides.operands.n : NULL;
+
+	const struct datasets sides = load_sides(&of_sides, 2);
+
+	if (sides.n > 2)
+		reject("explain takes two kernels, and these are %zu; give two labels' folders",
+		       sides.n);
+	check_workloads(&sides, workloads);
+
+	const struct comparison comparison = compare_datasets(&sides, &options->compare);
+	const struct cells cells = cells_to_explain(&comparison, workloads);
+	const char *as = options->format ?: "text";
+
+	if (!cells.n)
+		die("no point that both sides ran has counters, a profile or lock waits");
+	if (same(as, "text")) {
+		fputs(explanation_as_text(&comparison, cells, workloads.n), stdout);
+	} else {
+		fputs(explanation_for_scripts(cells, same(as, "json")), stdout);
+		for_each_in(caveat, all_caveats(&comparison))
+			say_line(*caveat);
+	}
+	return EXIT_CLEAN;
+}

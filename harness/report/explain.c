@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* `faultline explain`: two kernels' profiles, counters and lock waits, side by side. */
+#include "harness/report/report.h"
+
+#define MAX_POINTS 4 /* as text, unless workloads are named */
+#define MAX_ROWS 12  /* of each kind, as text */
+
+static const struct {
+	const char *name, *heading;
+	bool is_time;
+} kinds[NR_EVIDENCE_KINDS] = {
+	[EVIDENCE_FUNCTION] = { "function", "CPU time in each function", true },
+	[EVIDENCE_EVENTS] = { "counter", "Events", false },
+	[EVIDENCE_LOCK_TIME] = { "lock_time", "Time waiting for locks", true },
+	[EVIDENCE_LOCK_WAITS] = { "lock_waits", "Waits for locks", false },
+	[EVIDENCE_LOCK_SLEEPS] = { "lock_sleeps", "Sleeps on locks", false },
+	[EVIDENCE_TIME] = { "time", "Time", true },
+};
+
+static bool is_explicable(const struct cell *cell)
+{
+	return is_headline(cell->metric) && cell->records[0] && cell->records[1];
+}
+
+/* What moved before what did not, and within each, what was profiled. */
+struct cells cells_to_explain(const struct comparison *comparison, struct strings workloads)
+{
+	const struct cells ranked = ranked_cells(comparison, NULL, is_explicable);
+	struct pool *scratch = pool_new();
+	struct cells classes[4] = { 0 };
+
+	for_each(cell, &ranked) {
+		const bool moved = is_finding(*cell) ||
+				   in_pool(scratch, has_telling_counter(*cell));
+
+		if ((!workloads.n || strings_find(workloads, (*cell)->key->workload) >= 0) &&
+		    in_pool(scratch, list_evidence(*cell).n))
+			*push(&classes[2 * !moved + !is_profiled(*cell)]) = *cell;
+		pool_clear(scratch);
+	}
+	for (size_t i = 1; i < ARRAY_SIZE(classes); i++)
+		push_all(&classes[0], classes[i]);
+	return classes[0];
+}
+
+static const char *name_of(const struct evidence *row)
+{
+	if (row->kind == EVIDENCE_EVENTS || row->kind == EVIDENCE_TIME)
+		return row->metric;
+	return text_after(row->metric, ".");
+}
+
+static const char *value_with_share(const struct evidence *row, int side, const char *unit)
+{
+	return format("%10s %6s", quantity(row->values[side], unit),
+		      format_if(row->shares[side] >= 0, "%.1f%%", row->shares[side]));
+}
+
+static void add_row(struct buf *out, const struct cell *cell, const struct evidence *row)
+{
+	const char *unit = kinds[row->kind].is_time ? time_unit(cell) : "";
+	const double change = row->values[1] - row->values[0];
+	const char *name = row->kind == EVIDENCE_EVENTS || row->kind == EVIDENCE_TIME ?
+				   plain_name(row->metric) :
+				   name_of(row);
+
+	buf_printf(out, "%s %s %11s%s %s\n", value_with_share(row, 0, unit),
+		   value_with_share(row, 1, unit),
+		   format_if(!isnan(change), "%c%s", change < 0 ? '-' : '+',
+			     quantity(fabs(change), unit)),
+		   row->moved || isnan(change) ? " " : "~", printable(name));
+}
+
+static void add_point(struct buf *out, const struct cell *cell)
+{
+	const struct evidence_list rows = list_evidence(cell);
+	size_t shown[NR_EVIDENCE_KINDS] = { 0 };
+
+	buf_printf(out, "\n");
+	add_wrappedf(out, "", "%s: %s, %s -> %s%s", cell_name(cell),
+		     is_finding(cell) ? change_in_words(cell) : verdict_names[cell->test.verdict],
+		     value_text(cell, 0), side_text(cell, 1),
+		     format_if(*pages_text(cell), " (%s)", pages_text(cell)));
+	add_wrapped(out, "", mismatch_text(cell));
+	buf_printf(out, "%10s %17s %18s\n", shortened(label_of(cell, 0), 10),
+		   shortened(label_of(cell, 1), 17), "change");
+	for_each(row, &rows) {
+		if (!shown[row->kind])
+			buf_printf(out, "%s, per %s%s\n", kinds[row->kind].heading,
+				   operation_name(cell),
+				   cell->pair->exact && kinds[row->kind].is_time ?
+					   ", in instructions" :
+					   "");
+		if (shown[row->kind]++ < MAX_ROWS)
+			add_row(out, cell, row);
+	}
+	for_each_in(line, evidence_caveats(cell))
+		add_wrapped(out, "Note: ", *line);
+	if (!is_profiled(cell) && !missing_lines(cell).n)
+		add_wrapped(out,
+			    "Note: ", "not profiled on both kernels; measure it with --explain.");
+}
+
+const char *explanation_as_text(const struct comparison *comparison, struct cells cells, bool all)
+{
+	struct buf out = { 0 };
+	size_t count = 1;
+
+	/* What moved is not followed by what did not. */
+	while (count < cells.n && (all || (count < MAX_POINTS &&
+					   is_finding(cells.at[count]) == is_finding(cells.at[0]))))
+		count++;
+	add_sides(&out, comparison->pairs.at);
+	add_caveats(&out, comparison->pairs.at);
+	for (size_t i = 0; i < count; i++)
+		with_temporaries(add_point(&out, cells.at[i]));
+	buf_printf(&out, "\n");
+	add_wrappedf(
+		&out, "",
+		"~ marks a change within the spread of the trials or samples. Each list shows its %d largest, and --format csv all.%s",
+		MAX_ROWS,
+		format_if(count < cells.n, " Name a workload to see its part of the %s left out.",
+			  plural(cells.n - count, "point")));
+	return out.text;
+}
+
+/* Columns are only ever added, at the end. */
+static struct fields row_of(const struct cell *cell, const struct evidence *row)
+{
+	const double *values = row->values;
+	struct fields fields = point_fields(cell->key);
+
+	ADD_FIELDS(&fields, TEXT_FIELD("kind", kinds[row->kind].name),
+		   TEXT_FIELD("name", printable(name_of(row))),
+		   TEXT_FIELD("unit",
+			      format("%s/op", kinds[row->kind].is_time ? time_unit(cell) : "1")),
+		   TEXT_FIELD("base", label_of(cell, 0)), TEXT_FIELD("other", label_of(cell, 1)),
+		   NUMBER_FIELD("base_value", values[0]), NUMBER_FIELD("other_value", values[1]),
+		   NUMBER_FIELD("change", values[1] - values[0]),
+		   NUMBER_FIELD("change_pct", 100 * (values[1] / values[0] - 1)),
+		   NUMBER_FIELD("base_share_pct", row->shares[0]),
+		   NUMBER_FIELD("other_share_pct", row->shares[1]),
+		   TEXT_FIELD("moved", row->moved ? "yes" : "no"),
+		   TEXT_FIELD("verdict", verdict_names[cell->test.verdict]));
+	return fields;
+}
+
+static void add_rows(struct buf *out, const struct cell *cell, bool first, bool json)
+{
+	for_each_in(row, list_evidence(cell)) {
+		const struct fields fields = row_of(cell, row);
+
+		if (json)
+			buf_printf(out, "%s%s", first ? "" : ",", json_row(fields));
+		else
+			buf_printf(out, "%s%s", first ? csv_header(fields) : "", csv_row(fields));
+		first = false;
+	}
+}
+
+const char *explanation_for_scripts(struct cells cells, bool json)
+{
+	struct buf out = { 0 };
+
+	buf_printf(&out, "%s", format_if(json, "{\n\"format\": %d,\n\"rows\": [", FORMAT_VERSION));
+	for_each(cell, &cells)
+		with_temporaries(add_rows(&out, *cell, cell == cells.at, json));
+	return buf_printf(&out, "%s", json ? "\n]\n}\n" : "");
+}

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Rows for scripts: the same named fields as CSV and as JSON. */
+#include "harness/report/report.h"
+
+void add_fields(struct fields *row, const struct field *more, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		*push(row) = more[i];
+}
+
+struct fields point_fields(const struct point_key *key)
+{
+	struct fields row = { 0 };
+
+	ADD_FIELDS(&row, TEXT_FIELD("workload", key->workload), TEXT_FIELD("mode", key->mode),
+		   NUMBER_FIELD("tasks", key->tasks ? (double)key->tasks : NAN),
+		   NUMBER_FIELD("size", key->size ? (double)key->size : NAN),
+		   TEXT_FIELD("numa", key->numa), TEXT_FIELD("pin", key->pin),
+		   TEXT_FIELD("pages", key->pages), TEXT_FIELD("params", key->params));
+	return row;
+}
+
+const char *csv_header(struct fields row)
+{
+	struct buf text = { 0 };
+
+	for_each(field, &row)
+		csv_text(&text, field->name);
+	csv_end(&text);
+	return text.text;
+}
+
+const char *csv_row(struct fields row)
+{
+	struct buf text = { 0 };
+
+	for_each(field, &row) {
+		if (field->text)
+			csv_text(&text, field->text);
+		else
+			csv_number(&text, field->number);
+	}
+	csv_end(&text);
+	return text.text;
+}
+
+const char *json_text(const char *text)
+{
+	return format("\"%s\"", replace_all(printable(text), "\\", "\\\\", "\"", "\\\""));
+}
+
+const char *json_row(struct fields row)
+{
+	struct buf members = { 0 };
+
+	for_each(field, &row) {
+		const double x = field->number;
+		const char *number = isfinite(x) ? format("%.*g", x == floor(x) ? 17 : 8, x) :
+						   "null";
+
+		buf_itemf(&members, ", ", "\"%s\": %s", field->name,
+			  field->text ? json_text(field->text) : number);
+	}
+	return format("\n{%s}", members.text);
+}

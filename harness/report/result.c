@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a comparison ends with in a terminal: findings, suspects and the count, on one screen. */
+#include "harness/report/report.h"
+
+#define MAX_SUSPECTS 3
+
+/* A counter can show what time is too noisy for, so such cells come first. */
+static bool is_open(const struct cell *cell)
+{
+	return !is_finding(cell) && !is_echo(cell) && (is_suspect(cell) || has_evidence(cell));
+}
+
+struct cells leading_suspects(const struct comparison *comparison, const struct pair *pair)
+{
+	const struct cells open = ranked_cells(comparison, pair, is_open);
+	struct cells suspects = { 0 };
+
+	for (int counted = 1; counted >= 0; counted--)
+		for_each(cell, &open)
+			if (has_telling_counter(*cell) == counted && suspects.n < MAX_SUSPECTS)
+				*push(&suspects) = *cell;
+	return suspects;
+}
+
+const char *how_to_settle(const struct cell *cell)
+{
+	const unsigned int more = cell->test.boots_needed;
+
+	return format("%s%s of each kernel should settle it", more == MANY_BOOTS ? "over " : "",
+		      plural(more, "more boot"));
+}
+
+static void add_evidence(struct buf *out, const struct cell *cell)
+{
+	for_each_in(line, leading_causes(cell))
+		add_wrapped(out, "    ", *line);
+}
+
+void add_suspect(struct buf *out, const struct cell *cell, const char *where)
+{
+	if (is_suspect(cell))
+		add_wrappedf(out, "  ? ", "%s: maybe %s%s; %s", cell_name(cell),
+			     change_in_words(cell), where, how_to_settle(cell));
+	else
+		add_wrappedf(out, "  ? ", "%s: no change of speed is established%s, but",
+			     cell_name(cell), where);
+	/* Of an open change, lesser counters are as likely to be noise as it is. */
+	if (has_telling_counter(cell))
+		add_evidence(out, cell);
+}
+
+/* Returns false, and adds nothing, if `out` would then have more lines than that. */
+static bool add_within(struct buf *out, const struct buf *more, size_t max_lines)
+{
+	const bool fits = count_lines(buf_text(out)) + count_lines(buf_text(more)) <= max_lines;
+
+	if (fits)
+		buf_printf(out, "%s", buf_text(more));
+	return fits;
+}
+
+static void add_findings(struct buf *out, struct cells findings, size_t max_lines)
+{
+	struct strings explained = { 0 };
+	size_t shown = 0;
+
+	if (findings.n)
+		buf_printf(out, "Findings\n");
+	for_each(each, &findings) {
+		const struct cell *cell = *each;
+		struct buf line = { 0 }, why = { 0 };
+
+		add_wrappedf(&line, "  ", "%s: %s", cell_name(cell), change_in_words(cell));
+		if (!add_within(out, &line, max_lines - 1))
+			break;
+		shown++;
+		if (!strings_add_new(&explained, cell->key->workload))
+			continue;
+		add_wrapped(&why, "    ", onset_sentence(cell));
+		add_evidence(&why, cell);
+		add_within(out, &why, max_lines - 1);
+	}
+	if (shown < findings.n)
+		buf_printf(out, "  and %zu more\n", findings.n - shown);
+}
+
+static void add_suspects(struct buf *out, struct cells suspects, size_t max_lines)
+{
+	const char *heading = "Suspects, which noise could still explain\n";
+
+	for_each(cell, &suspects) {
+		struct buf lines = { 0 };
+
+		buf_printf(&lines, "%s", heading);
+		add_suspect(&lines, *cell, "");
+		if (add_within(out, &lines, max_lines))
+			heading = "";
+	}
+}
+
+const char *result_text(const struct comparison *comparison, const struct pair *pair,
+			size_t max_lines)
+{
+	const double drift = machine_drift(pair);
+	struct buf out = { 0 }, last = { 0 };
+
+	add_wrappedf(
+		&last, "Result: ", "%s%s%s%s.",
+		format_if(comparison->pairs.n > 1, "on %s, ", pair_title(pair)),
+		format_if(drift, "the machine itself ran %s; ", drift < 0 ? "slower" : "faster"),
+		pair->base->incidents.n + pair->other->incidents.n ? "a kernel misbehaved; " : "",
+		verdict_counts(comparison, pair));
+	if (max_lines > count_lines(last.text) + 2) {
+		max_lines -= count_lines(last.text);
+		add_findings(&out, by_workload_in_turn(leading_findings(comparison, pair)),
+			     max_lines);
+		add_suspects(&out, leading_suspects(comparison, pair), max_lines);
+	}
+	return buf_printf(&out, "%s", last.text);
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the mail says of the kernels, the machine, and what else differed between the sides. */
+#include "harness/report/report.h"
+
+#define MAX_NOTE 230 /* three lines */
+
+/* `base` is NULL for the base itself. */
+static void add_kernel(struct buf *out, const struct dataset *data, const struct dataset *base,
+		       bool in_full)
+{
+	const char *taint = dataset_fact(data, "taint");
+	const char *version = dataset_fact(data, in_full ? "version" : "release");
+
+	if (in_full && base && *version && same(version, dataset_fact(base, "version")))
+		version = "the same build";
+	add_wrappedf(out, "  - ", "%s: %s", kernel_name(data),
+		     join(string_list(boots_measured(data), format_if(*taint, "taint %s", taint),
+				      same(version, data->title) ? "" : version),
+			  ", "));
+}
+
+void add_kernels(struct buf *out, const struct report *report, size_t max, bool in_full)
+{
+	const struct datasets *sides = &report->comparison.sides;
+	const struct dataset *other = report->worst ? report->worst->pair->other :
+						      sides->at[sides->n > 1];
+	size_t left = 0;
+
+	buf_printf(out, "Kernels:\n");
+	for_each(side, sides) {
+		const bool leading = side == sides->at || *side == other;
+
+		if (leading || (size_t)(side - sides->at) < max)
+			add_kernel(out, *side, side == sides->at ? NULL : sides->at[0],
+				   leading && in_full);
+		else
+			left++;
+	}
+	if (left)
+		buf_printf(out, "  and %zu more\n", left);
+	add_wrapped(out,
+		    "  - command line: ", in_full ? dataset_fact(sides->at[0], "cmdline") : "");
+}
+
+void add_machine(struct buf *out, const struct dataset *base)
+{
+	static const struct fact items[] = { { "distribution", "" },
+					     { "governor", "governor " },
+					     { "filesystem", "files on " },
+					     { "thp", "THP enabled=" },
+					     { "thp_defrag", "defrag=" },
+					     { "thp_shmem", "shmem=" },
+					     { "thp_sizes", "" } };
+	struct buf text = { 0 };
+
+	if (!*dataset_fact(base, "cpus"))
+		return;
+	buf_item(&text, ", ", machine_line(base));
+	for (const struct fact *item = items; item < items + ARRAY_SIZE(items); item++)
+		if (*dataset_fact(base, item->key))
+			buf_itemf(&text, starts_with(item->key, "thp_") ? " " : "; ", "%s%s",
+				  item->value, dataset_fact(base, item->key));
+	add_wrapped(out, "Machine: ", text.text);
+}
+
+/* Each once: first what differs, and then what went wrong. */
+struct strings mail_notes(const struct report *report)
+{
+	const struct comparison *comparison = &report->comparison;
+	struct map notes = { 0 };
+
+	for_each(pair, &comparison->pairs) {
+		for_each_in(difference, in_pool(report->scratch, list_differences(pair)))
+			map_intern(&notes, format("%s%s",
+						  format_if(comparison->pairs.n > 1, "on %s, ",
+							    pair_title(pair)),
+						  *difference));
+		pool_clear(report->scratch);
+	}
+	/* The one that leads the mail is there already. */
+	for_each(side, &comparison->sides)
+		for_each(incident, &(*side)->incidents)
+			if (*side != side_with_error(report) || incident != leading_incident(*side))
+				map_intern(&notes, incident_text(*side, incident));
+	for_each(pair, &comparison->pairs) {
+		for_each_in(note, in_pool(report->scratch, pair_notes(pair, true)))
+			map_intern(&notes, *note);
+		pool_clear(report->scratch);
+	}
+	return notes.keys;
+}
+
+void add_notes(struct buf *out, struct strings notes, size_t max)
+{
+	if (notes.n)
+		buf_printf(out, "Also different, or worth knowing%s:\n",
+			   format_if(notes.n > max, " (index.html has all %zu)", notes.n));
+	for (size_t i = 0; i < MIN(notes.n, max); i++)
+		add_wrapped(out, "  - ", shortened(notes.at[i], MAX_NOTE));
+}

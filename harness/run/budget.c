@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* `run --budget`: as many of a plan's points and repeats as fit the time. */
+#include "harness/run/run.h"
+
+#define MAX_REPEAT 10000
+#define EXTRA_SHARE 0.5 /* of the time to spare, for more points before more repeats */
+
+struct fit {
+	struct plan plan; /* with the entries that this machine would skip marked so */
+	bool *kept;
+	double *once, *each; /* an entry's seconds: for its probes, and for one repeat */
+	double sum_once, sum_each;
+};
+
+static double seconds_of(const struct fit *fit)
+{
+	return fit->sum_once + fit->plan.repeat * fit->sum_each;
+}
+
+static void keep(struct fit *fit, size_t index)
+{
+	fit->kept[index] = true;
+	fit->sum_once += fit->once[index];
+	fit->sum_each += fit->each[index];
+}
+
+/* Returns how many did not fit. */
+static size_t keep_within(struct fit *fit, struct indices order, double limit)
+{
+	size_t left = 0;
+
+	for_each(index, &order) {
+		if (fit->kept[*index])
+			continue;
+		if (seconds_of(fit) + fit->once[*index] + fit->plan.repeat * fit->each[*index] >
+		    limit)
+			left++;
+		else
+			keep(fit, *index);
+	}
+	return left;
+}
+
+static struct fit start_fit(const struct plan *plan, const struct topology *topology)
+{
+	const size_t count = plan->entries.n;
+	struct fit fit = { .plan = *plan,
+			   .kept = xalloc(count * sizeof(bool)),
+			   .once = xalloc(count * sizeof(double)),
+			   .each = xalloc(count * sizeof(double)) };
+
+	fit.plan.repeat = 1;
+
+	const struct estimate one = estimate_plan(&fit.plan, topology);
+
+	fit.plan.repeat = 2;
+
+	const struct estimate two = estimate_plan(&fit.plan, topology);
+
+	fit.plan.repeat = plan->repeat;
+	fit.plan.entries.at = memcpy(xalloc(count * sizeof(struct entry)), plan->entries.at,
+				     count * sizeof(struct entry));
+	fit.sum_once = one.seconds;
+	for (size_t i = 0; i < count; i++) {
+		fit.plan.entries.at[i].skip = one.of[i].skip;
+		fit.each[i] = two.of[i].seconds - one.of[i].seconds;
+		fit.once[i] = one.of[i].seconds - fit.each[i];
+		fit.sum_once -= one.of[i].seconds;
+		/* It costs nothing, and the user is told why. */
+		fit.kept[i] = one.of[i].skip && !plan->entries.at[i].extra;
+	}
+	return fit;
+}
+
+void fit_to_budget(struct plan *plan, const struct request *request,
+		   const struct topology *topology)
+{
+	/* Points are worth more than latencies. */
+	if (request->explain == EXPLAIN_SUITE &&
+	    estimate_plan(plan, topology).seconds > request->budget)
+		for_each(entry, &plan->entries)
+			entry->passes &= ~LATENCIES;
+
+	struct fit fit = start_fit(plan, topology);
+	const struct indices usual = entries_by_priority(&fit.plan, false),
+			     extra = entries_by_priority(&fit.plan, true);
+	const double budget = request->budget;
+	size_t left = keep_within(&fit, usual, budget);
+
+	/* A plan has a point, if need be with fewer repeats. */
+	if (left && left == usual.n) {
+		keep(&fit, usual.at[0]);
+		left--;
+	}
+	if (!left)
+		keep_within(&fit, extra,
+			    seconds_of(&fit) + EXTRA_SHARE * (budget - seconds_of(&fit)));
+	if (!request->repeat && fit.sum_each)
+		fit.plan.repeat = (unsigned int)fmin(
+			fmax(floor((budget - fit.sum_once) / fit.sum_each), 1), MAX_REPEAT);
+	if (!left)
+		keep_within(&fit, extra, budget);
+	if (left)
+		say("--budget leaves out %zu of the %zu points.", left, usual.n);
+	if (seconds_of(&fit) > budget)
+		say("One point alone takes %s, which is over --budget.",
+		    format_seconds(seconds_of(&fit)));
+
+	size_t kept = 0;
+
+	for_each(entry, &plan->entries)
+		if (fit.kept[entry - plan->entries.at])
+			plan->entries.at[kept++] = *entry;
+	plan->entries.n = kept;
+	plan->repeat = fit.plan.repeat;
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How long trials should take, from their windows and the time of a cycle. */
+#include "harness/run/run.h"
+
+/* On a large host, 196 threads took 1.5 s to fault 128 MiB each. */
+#define BYTES_PER_SECOND_ALONE 1.4e9
+#define BYTES_PER_SECOND_IN_ALL 17e9
+#define THP_GAIN 6
+#define HUGE_BYTES_PER_SECOND 10e9
+#define POOL_BYTES_PER_SECOND 1.5e9
+#define SECONDS_PER_PROCESS 0.00025
+#define SECONDS_PER_MAPPING 20e-6 /* made, read and unmapped in each cycle */
+#define SECONDS_PER_KEPT_MAPPING 1e-6
+#define SECONDS_PER_TRIAL 0.008
+#define SECONDS_PER_PROBE_PASS 0.05
+#define SHORTEST_WARM_UP 0.015
+#define SECONDS_PER_RUN 0.2
+
+#define SAMPLE_BYTES (8 * MIB)
+#define SAMPLES 5
+
+static const struct fault_speed usual_speed = { BYTES_PER_SECOND_ALONE, BYTES_PER_SECOND_ALONE };
+
+/* The best of a few, since the first may wait for a hypervisor's own faults. */
+static double bytes_per_second(int advice)
+{
+	double best = 0;
+
+	for (int sample = 0; sample < SAMPLES; sample++) {
+		const double start = now_seconds();
+		volatile char *memory = mmap(NULL, SAMPLE_BYTES, PROT_READ | PROT_WRITE,
+					     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+		if (memory == MAP_FAILED)
+			die("out of memory");
+		madvise((void *)memory, SAMPLE_BYTES, advice);
+		for (size_t at = 0; at < SAMPLE_BYTES; at += base_page)
+			memory[at] = 1;
+		munmap((void *)memory, SAMPLE_BYTES);
+		best = fmax(best, SAMPLE_BYTES / (now_seconds() - start));
+	}
+	return best;
+}
+
+struct fault_speed measure_fault_speed(void)
+{
+	return (struct fault_speed){ bytes_per_second(MADV_NOHUGEPAGE),
+				     bytes_per_second(MADV_NORMAL) };
+}
+
+static double cycle_seconds(const struct entry *entry, struct fault_speed speed)
+{
+	const struct point *at = &entry->point;
+	const struct needs *needs = &entry->demand.needs;
+	const double slowness = BYTES_PER_SECOND_ALONE / speed.base;
+	const double bytes = at->size ? MIN(needs->each, at->size) : needs->each;
+	double gain = at->pages == PAGES_BASE || needs->disk ? 1 : THP_GAIN;
+
+	if (entry->workload->flags & OWN_TASKS)
+		return slowness * at->tasks * SECONDS_PER_PROCESS;
+	if (at->pages == PAGES_DEFAULT && !needs->disk)
+		gain = speed.chosen / speed.base;
+	return slowness *
+	       (fmax(bytes / BYTES_PER_SECOND_ALONE, bytes * at->tasks / BYTES_PER_SECOND_IN_ALL) /
+			gain +
+		needs->mappings *
+			(entry->workload->reset ? SECONDS_PER_MAPPING : SECONDS_PER_KEPT_MAPPING));
+}
+
+static double work_seconds(const struct plan *plan, const struct step *step,
+			   struct fault_speed speed)
+{
+	const struct entry *entry = step->entry;
+	const double cycle = cycle_seconds(entry, speed), window = step_window(plan, step);
+	const bool one_cycle = plan->exact || entry->workload->flags & OWN_TASKS;
+	/* A window ends with a cycle: on average, half a one late. */
+	const double timed = fmax(window + cycle / 2, cycle * (one_cycle ? 1 : MIN_CYCLES));
+	const double warm_up = one_cycle || cycle < window * warm_up_share(plan) ?
+				       SHORTEST_WARM_UP + (one_cycle ? 0 : 2 * cycle) :
+				       cycle;
+
+	/* A file takes about half a cycle to fill. */
+	return entry->demand.pool_bytes / HUGE_BYTES_PER_SECOND + warm_up + timed +
+	       (entry->demand.needs.disk ? cycle / 2 : 0);
+}
+
+double usual_work_seconds(const struct plan *plan, const struct step *step)
+{
+	return work_seconds(plan, step, usual_speed);
+}
+
+double step_seconds(const struct plan *plan, const struct step *step)
+{
+	const struct fault_speed speed = plan->speed.base ? plan->speed : usual_speed;
+	const double slowness = BYTES_PER_SECOND_ALONE / speed.base;
+
+	if (step->entry->skip)
+		return 0;
+	return slowness * (SECONDS_PER_TRIAL + (step->probe ? SECONDS_PER_PROBE_PASS : 0)) +
+	       (step->pass == PASS_TIME ? step->entry->demand.pool_bytes / POOL_BYTES_PER_SECOND :
+					  0) +
+	       control_seconds(plan, step) + work_seconds(plan, step, speed);
+}
+
+struct estimate estimate_plan(const struct plan *plan, const struct topology *topology)
+{
+	struct estimate estimate = { xalloc(plan->entries.n * sizeof(*estimate.of)),
+				     .seconds = SECONDS_PER_RUN };
+
+	for_each(entry, &plan->entries) {
+		const char *skip = entry->skip;
+
+		if (!skip && topology)
+			skip = check_demand(&entry->demand, topology, plan_folder(plan));
+		estimate.of[entry - plan->entries.at].skip = skip;
+		estimate.points += !skip;
+	}
+	for_each_in(step, plan_steps(plan)) {
+		struct entry_estimate *of = &estimate.of[step->entry - plan->entries.at];
+
+		if (of->skip)
+			continue;
+		of->seconds += step_seconds(plan, step);
+		of->trials++;
+		estimate.seconds += step_seconds(plan, step);
+		estimate.trials++;
+	}
+	return estimate;
+}

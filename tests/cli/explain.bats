@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# `explain`, and the evidence that a mail picks from it.
+# shellcheck source=tests/helpers.bash
+source "$BATS_TEST_DIRNAME/../helpers.bash"
+
+# Usage: side FILE RATE SYSTEM_NS IPIS SHARE_OF_SEND SHARE_OF_COPY [ROW...]
+side() {
+	{
+		echo boot,workload,tasks,metric,value,unit
+		for boot in 1 2 3; do
+			printf "$boot,w,4,%s\n" "rate,$2.$boot,op/s" user_time,0,ns/op "system_time,$3,ns/op" "ipi_call,$4,1/op" "faults,10$boot,1/op"
+			printf "$boot,quiet,1,%s\n" "rate,500.$boot,op/s" faults,1,1/op
+		done
+		printf '1,w,4,%s\n' profile_samples,10000,count "profile.send_ipi,$5,%" "profile.copy_page,$6,%" "${@:7}"
+	} >"$1"
+}
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	side a.csv 1000 1000000 1 1 80 lock_events_lost,0,count
+	side b.csv 250 4000000 96 70 20 lock_events_lost,0,count 'lock_waits.rwsem in fault,2,1/op' profile.flush,5,%
+}
+
+# Usage: rows KIND [ARGUMENT...]
+rows() {
+	faultline explain a.csv b.csv "${@:2}" --format json 2>/dev/null |
+		jq -r --arg kind "$1" '.rows[] | select(.kind == $kind) | "\(.name):\(.base_value):\(.other_value):\(.moved)"' | xargs
+}
+
+@test "functions are compared by their time per operation, not their share, the largest change first" {
+	[ "$(rows function)" = 'send_ipi:10000:2800000:yes flush:0:200000:yes copy_page:800000:800000:no' ]
+	[ "$(rows counter w)" = 'ipi_call:1:96:yes faults:102:102:no' ]
+	[ "$(rows lock_waits)" = 'rwsem in fault:0:2:yes' ]
+	exits 0 faultline explain a.csv b.csv
+	says 'w, 4 tasks: 4.0x slower'
+	says 'per op 10.0 us 1.0% 2.80 ms 70.0% +2.79 ms send_ipi'
+	fails says quiet
+	exits 0 faultline explain a.csv b.csv quiet
+	says 'quiet, 1 task: same'
+	says 'not profiled on both kernels'
+	[ "$(faultline explain a.csv b.csv --format csv | cut -d, -f1,9,10 | sed -n 1,2p | xargs)" = 'workload,kind,name w,function,send_ipi' ]
+}
+
+@test "what one side did not measure is missing, not zero" {
+	sed -i /,profile/d a.csv
+	[ "$(rows function)" = 'send_ipi:null:2800000:no copy_page:null:800000:no flush:null:200000:no' ]
+}
+
+@test "the mail names the counter and the function, and not one that only lost its share" {
+	faultline report a.csv b.csv --out r
+	output=$(cat r/report.txt)
+	says 'What moved with it: function-call IPIs per op: 1.00 -> 96.0 time in send_ipi per op: 10.0 us -> 2.80 ms'
+	fails says copy_page
+	fails says faults
+}
+
+@test "stored results are explained, from two folders or the one that holds both" {
+	[ "$(faultline explain "$samples"/format-1/{good,bad} hugetlb_fork | grep -c 'function-call IPIs')" = 3 ]
+	[ "$(faultline explain "$samples/format-1" hugetlb_fork | grep -c 'function-call IPIs')" = 3 ]
+}
+
+@test "an unknown workload, a lone side and results without evidence are named" {
+	exits 2 faultline explain a.csv b.csv nope
+	says "no workload 'nope' on both sides; valid: w, quiet"
+	exits 2 faultline explain a.csv
+	grep -E 'workload|,rate,' a.csv >bare.csv
+	exits 3 faultline explain bare.csv bare.csv
+	says 'has counters, a profile or lock waits'
+}

@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# Telling the machine from the kernel, by the controls.
+# shellcheck source=tests/helpers.bash
+source "$BATS_TEST_DIRNAME/../helpers.bash"
+
+# Usage: run_at FILE WORKLOADS_SPEED MACHINE_SPEED [FIRST_POINT'S_SPEED]  One boot of 30 points.
+run_at() {
+	awk -v all="$2" -v machine="$3" -v first="${4:-1}" 'BEGIN {
+		print "boot,workload,tasks,metric,value,unit"
+		for (point = 0; point < 30; point++) {
+			for (trial = 0; trial < 3; trial++) {
+				noise = 1 + (point * 7 + trial * 3 + int(100 * all)) % 5 / 100
+				printf "1,w%d,1,rate,%.2f,op/s\n", point, 1000 * all * (point ? 1 : first) * noise
+				printf "1,w%d,1,control_arithmetic,%.2f,step/s\n", point, 1000 * machine * noise
+				printf "1,w%d,1,control_memory,%.2f,line/s\n", point, 1000 * noise
+			}
+		}
+	}' >"$1"
+}
+
+@test "every timed trial has both controls beside it, and they are not judged" {
+	for label in a b; do faultline run brk --tasks 1,max --time 0.01 --explain --label $label; done
+	for control in control_arithmetic control_memory; do
+		[ "$(values results $control | wc -l)" = "$(values results rate | wc -l)" ]
+		values results $control | within 1e5 1e11
+	done
+	field metric results | fails grep control
+}
+
+@test "a slower machine is said first, and what moved with it is neither a finding nor a suspect" {
+	run_at a.csv 1 1
+	for speed in 0.85 0.5; do
+		run_at b.csv $speed $speed
+		exits 0 faultline compare a.csv b.csv
+		[[ $(sed -n 3p <<<"$output") == 'The machine itself ran slower under b: arithmetic by '* ]]
+		says '30 points only moved with it'
+		fails says Suspects
+		[ "$(field suspect a.csv b.csv | sort -u) $(field verdict a.csv b.csv | sort -u)" = 'no unresolved' ]
+	done
+	field machine_speed_pct a.csv b.csv | within -52 -48
+	faultline report a.csv b.csv --out r
+	[[ $(sed -n 3p r/report.txt) == 'The machine itself ran slower'* ]]
+	fails grep -E 'REGRESSION|may ?be' r/report.txt
+}
+
+@test "a slowdown of every workload is called if the controls stand still, or move less" {
+	run_at a.csv 1 1
+	for machine in 1 0.85 1.2; do
+		run_at b.csv 0.5 $machine
+		[ "$(field verdict a.csv b.csv | sort -u)" = slower ]
+	done
+	run_at b.csv 0.87 1
+	exits 0 faultline compare a.csv b.csv --boot-noise 10
+	fails says 'machine itself'
+	[ "$(field suspect a.csv b.csv --boot-noise 10 | sort -u)" = yes ]
+}
+
+@test "one point that moved further than the machine stands out" {
+	run_at a.csv 1 1
+	run_at b.csv 0.8 0.8 0.5
+	[ "$(field verdict a.csv b.csv | uniq | xargs)" = 'slower unresolved' ]
+	run_at b.csv 0.8 0.8 0.8
+	[ "$(field suspect a.csv b.csv --boot-noise 10 | uniq | xargs)" = 'yes no' ]
+}
+
+@test "a faster machine does not pass a loss off as the same" {
+	run_at a.csv 1 1
+	run_at b.csv 1 1
+	[ "$(field verdict a.csv b.csv --smallest 15 | sort -u)" = same ]
+	run_at b.csv 1 1.3
+	[ "$(field verdict a.csv b.csv --smallest 15 | sort -u)" = unresolved ]
+}
