@@ -42,8 +42,7 @@ const struct cell *leading_cell(const struct report *report)
 	if (report->worst)
 		return report->worst;
 	for_each(cell, &suspects)
-		if (is_suspect(*cell) && !(*cell)->percentile &&
-		    (*cell)->test.change * (*cell)->thresholds.better < 0)
+		if (is_suspect(*cell) && !(*cell)->percentile && is_loss(*cell))
 			return *cell;
 	return NULL;
 }
@@ -106,9 +105,7 @@ static const char *open_loss(const struct comparison *comparison)
 		    worst_loss(cell) > (widest ? worst_loss(widest) : 0))
 			widest = cell;
 	return format_if(widest, " The largest loss that the intervals leave open is %s (%s).",
-			 amount_text(widest, -widest->thresholds.better * worst_loss(widest),
-				     worst_loss(widest) >= M_LN2),
-			 cell_name(widest));
+			 loss_text(widest), cell_name(widest));
 }
 
 static const char *cost_sentence(const struct report *report)

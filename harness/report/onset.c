@@ -81,6 +81,13 @@ static const char *onset_along(const struct cell *cell, const char *axis)
 		return format("It is absent at %s, present from %s%s.",
 			      place_on(axis, onset.absent), first,
 			      onset.absent == onset.below ? "" : ", and unresolved between");
+
+	const struct test *test = &onset.first->test;
+	const double bound = worst_loss(onset.below);
+
+	if (bound < fabs(test->change) - test->margin)
+		return format("It is present from %s; at %s it is unresolved, and at most %s.",
+			      first, place_on(axis, onset.below), loss_text(onset.below));
 	return format("It is present from %s; %s is unresolved, so it may begin lower.", first,
 		      place_on(axis, onset.below));
 }

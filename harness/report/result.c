@@ -10,6 +10,7 @@ static bool is_open(const struct cell *cell)
 	return !is_finding(cell) && !is_echo(cell) && (is_suspect(cell) || has_evidence(cell));
 }
 
+/* Beside a regression, a gain that may be noise is not worth a line. */
 struct cells leading_suspects(const struct comparison *comparison, const struct pair *pair)
 {
 	const struct cells open = ranked_cells(comparison, pair, is_open);
@@ -17,7 +18,8 @@ struct cells leading_suspects(const struct comparison *comparison, const struct 
 
 	for (int counted = 1; counted >= 0; counted--)
 		for_each(cell, &open)
-			if (has_telling_counter(*cell) == counted && suspects.n < MAX_SUSPECTS)
+			if (suspects.n < MAX_SUSPECTS && has_telling_counter(*cell) == counted &&
+			    (counted || is_loss(*cell) || !comparison->verdicts[SLOWER]))
 				*push(&suspects) = *cell;
 	return suspects;
 }

@@ -146,11 +146,18 @@ const char *amount_text(const struct cell *cell, double change, bool as_factor)
 	return as_factor ? format("%.1fx", exp(fabs(change))) : percent_text(cell, change) + 1;
 }
 
+const char *loss_text(const struct cell *cell)
+{
+	const double loss = worst_loss(cell);
+
+	return amount_text(cell, -cell->thresholds.better * loss, loss >= M_LN2);
+}
+
 const char *direction_word(const struct cell *cell)
 {
 	const char *const words[2][2] = { { "slower", "faster" }, { "more", "fewer" } };
 
-	return words[is_counted(cell)][cell->test.change * cell->thresholds.better > 0];
+	return words[is_counted(cell)][!is_loss(cell)];
 }
 
 const char *short_change(const struct cell *cell)

@@ -16,11 +16,18 @@
 
 static volatile char *stream;
 
-/* Independent chains fill the core, and so feel a busy sibling thread as real work does. */
+/*
+ * A single chain feels only the clock.  Six together fill the core, and feel a busy
+ * sibling thread far more than the kernel's code does.  Both, in turn, move about as it does.
+ */
 static void do_arithmetic(void)
 {
 	uint64_t a = 1, b = 2, c = 3, d = 4, e = 5, f = 6;
 
+	for (uint64_t step = 0; step < STEPS; step++) {
+		a = a * 6364136223846793005 + 1;
+		__asm__ volatile("" : "+r"(a));
+	}
 	for (uint64_t step = 0; step < STEPS; step++) {
 		a += b, b ^= c, c += d, d ^= e, e += f, f ^= step;
 		__asm__ volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f));

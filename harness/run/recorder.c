@@ -31,14 +31,21 @@ struct recorder *start_recorder(const struct boot_run *run)
 	return r;
 }
 
-static void say_once(struct recorder *r, const char *topic, const char *message)
+static bool was_told(const struct recorder *r, const char *topic)
 {
 	const uint64_t hash = hash_bytes(topic, strlen(topic));
 
 	for (unsigned int i = 0; i < MIN(r->told->count, MAX_TOLD); i++)
 		if (r->told->hashes[i] == hash)
-			return;
-	r->told->hashes[r->told->count++ % MAX_TOLD] = hash;
+			return true;
+	return false;
+}
+
+static void say_once(struct recorder *r, const char *topic, const char *message)
+{
+	if (was_told(r, topic))
+		return;
+	r->told->hashes[r->told->count++ % MAX_TOLD] = hash_bytes(topic, strlen(topic));
 	say("%s%s", r->run->prefix, message);
 }
 
@@ -87,7 +94,8 @@ static void say_outcome(struct recorder *r, const struct stored_trial *trial)
 
 	if (*trial->kernel_error)
 		say("%sKERNEL MISBEHAVED in %s: %s", r->run->prefix, name, trial->kernel_error);
-	else if (r->step->pass != PASS_TIME && trial->status == TRIAL_SKIPPED)
+	else if (r->step->pass != PASS_TIME && trial->status == TRIAL_SKIPPED &&
+		 !was_told(r, trial->reason))
 		say_once(r, format("%s %s", trial->pass, trial->reason),
 			 format("No %s pass: %s.", trial->pass, trial->reason));
 	else if (trial->status > TRIAL_SKIPPED)

@@ -2,7 +2,7 @@
 /* Properties of a cell, and the ranking of cells. */
 #include "harness/stats/stats.h"
 
-#define SCATTERS_TO_STAND_OUT 3
+#define STANDS_OUT 3   /* standard deviations */
 #define ECHO_SHARE 0.5 /* of a percentile's change, that its headline has too */
 
 const struct dataset *side_of(const struct cell *cell, int side)
@@ -80,6 +80,11 @@ bool is_finding(const struct cell *cell)
 	return cell->test.verdict == SLOWER || cell->test.verdict == FASTER;
 }
 
+bool is_loss(const struct cell *cell)
+{
+	return cell->test.change * cell->thresholds.better < 0;
+}
+
 bool is_mostly_lost(const struct record *record)
 {
 	return record && record->failed + record->timed_out >= MAX(record->passed, 1);
@@ -111,7 +116,7 @@ double worst_loss(const struct cell *cell)
 	return cell->test.margin - better * (cell->test.change - drift[better > 0]);
 }
 
-/* Large beside the rest of the table, or significant before the correction for the whole of it. */
+/* Significant but for the table's correction, or large beside the table and its own trials. */
 static bool stands_out(const struct cell *cell, double change)
 {
 	const double size = fabs(change), smallest = cell->thresholds.smallest;
@@ -119,7 +124,8 @@ static bool stands_out(const struct cell *cell, double change)
 	return cell->test.verdict == UNRESOLVED &&
 	       ((size > cell->test.margin && size > smallest) ||
 		(!cell->percentile && size > 2 * smallest &&
-		 size > SCATTERS_TO_STAND_OUT * cell->thresholds.scatter));
+		 size > STANDS_OUT * fmax(cell->thresholds.scatter,
+					  trial_error(&cell->sides[0], &cell->sides[1]))));
 }
 
 bool is_suspect(const struct cell *cell)

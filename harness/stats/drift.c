@@ -2,7 +2,7 @@
 /* Whether the machine itself ran at another speed under one kernel, by the controls. */
 #include "harness/stats/stats.h"
 
-#define MIN_DRIFT 0.03
+#define MIN_DRIFT 0.04
 #define DRIFT_TAILS 0.05
 #define MEDIAN_ERROR 1.25 /* the standard error of a median, over that of a mean */
 

@@ -62,6 +62,7 @@ struct test {
 };
 
 double boot_spread(const struct summary *base, const struct summary *other); /* NAN with one boot */
+double trial_error(const struct summary *base, const struct summary *other); /* of the change */
 struct test test_change(const struct summary *base, const struct summary *other,
 			const struct thresholds *thresholds);
 
@@ -121,6 +122,7 @@ double side_value(const struct cell *cell, int side); /* NAN if it has none */
 double percent(double log_ratio);
 bool is_counted(const struct cell *cell); /* in instructions */
 bool is_finding(const struct cell *cell);
+bool is_loss(const struct cell *cell);		  /* by its estimate, whatever the verdict */
 bool is_mostly_lost(const struct record *record); /* half its trials or more gave no value */
 bool fails_only_on_other(const struct cell *cell);
 bool has_counters(const struct cell *cell); /* those of its point can explain it */

@@ -100,15 +100,18 @@ static void measure_noise(struct test *test, const struct summary *base,
 	}
 }
 
+double trial_error(const struct summary *base, const struct summary *other)
+{
+	return trial_spread(base, other) * error_factor(base->trials, other->trials);
+}
+
 static double assumed_margin(double noise, const struct summary *base, const struct summary *other,
 			     double tails)
 {
 	const double df = within_df(base, other);
-	const double of_trials = trial_spread(base, other) *
-				 error_factor(base->trials, other->trials);
 
 	return fmax(normal_critical(tails) * noise * error_factor(base->boots, other->boots),
-		    df ? t_critical(tails, df) * of_trials : 0);
+		    df ? t_critical(tails, df) * trial_error(base, other) : 0);
 }
 
 static void assume_noise(struct test *test, const struct summary *base, const struct summary *other,

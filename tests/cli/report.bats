@@ -61,6 +61,8 @@ fits_a_mail() {
 	opening '30 56 100' '30 56 100'
 	says 'present from tasks=200; tasks=20 is unresolved, so it may begin lower'
 	fails says absent
+	opening '95 100 105' '95 100 105'
+	says 'present from tasks=200; at tasks=20 it is unresolved, and at most 1'
 }
 
 @test "a longer path is more instructions in prose, and slower as a verdict" {

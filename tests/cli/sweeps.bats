@@ -81,8 +81,8 @@ estimate() {
 	(($(wc -l <short) < $(wc -l <usual) && $(wc -l <usual) < $(wc -l <long)))
 	faultline run --dry-run --budget 3600 | awk '/ dontneed tasks=1 / { print $1 }' | within 4 100
 	faultline run --dry-run --budget 3600 --repeat 2 | awk '/ dontneed tasks=1 / { print $1 }' | within 2 2
-	points mprotect --tasks 1 --pages base --size 4K..1G --budget 3 | axis size >sizes
-	[[ $(<sizes) == '4K '*' '*' 1G' || $(<sizes) == '4K 1G' ]]
+	points mprotect --tasks 1 --pages base --size 4K..32M --budget 3 | axis size >sizes
+	[[ $(<sizes) == '4K '*' 32M' ]]
 	exits 0 faultline run --dry-run page_fault1 --tasks max --size 1G --budget 1
 	says 'One point alone takes'
 	says '1 points, 1 trials'
@@ -98,7 +98,7 @@ estimate() {
 }
 
 @test "one reason to skip is said once, and a log gets a few lines of progress" {
-	exits 0 faultline run page_fault1 --tasks 1 --mode process --size 4K..1M,50T --pages base,thp --time 0.001
+	exits 0 faultline run page_fault1 --tasks 1 --mode process --size 4K..1M --pages base,2M --time 0.001
 	[ "$(grep -c 'less than one huge page' <<<"$output")" = 1 ]
 	grep -c '^\[' <<<"$output" | within 1 10
 	says 'size=512K pages=base, 1 task (4K pages)'
