@@ -17,6 +17,9 @@ if (factors) {
 			set xtics add (sprintf("%gx", 2.0 ** (abs(i) * stride)) i * stride * log(2))
 		}
 	}
+	if (better != 0 && reach < log(3.3)) {
+		set xtics add ("30%%" better * log(0.7), "40%%" better * log(1.4))
+	}
 } else {
 	rough = reach / 3.5
 	decade = 10.0 ** floor(log10(rough))
@@ -29,7 +32,7 @@ if (factors) {
 }
 if (drift != 0) {
 	set object rectangle from 0, graph 0 to drift, graph 1 behind fillcolor rgb "#f3ead0" fillstyle solid noborder
-	set label "the machine's own drift" at drift / 2, graph 1 center offset 0, 0.6
+	set label "shaded: the machine's own drift" at graph 0.5, graph 0 center offset 0, -4.8
 }
 set arrow from 0, graph 0 to 0, graph 1 nohead lc rgb "#777777"
 do for [i = 1 : |row|] {

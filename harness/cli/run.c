@@ -28,13 +28,19 @@ static struct plan plan_run(const struct options *options, const struct request 
 			    const struct testbed *bed, const char *results)
 {
 	struct plan plan = make_plan(request, &bed->counts);
+	size_t usual = 0;
 
+	for_each(entry, &plan.entries)
+		usual += !entry->extra;
 	if (bed->topology.real)
-		plan.speed = measure_fault_speed();
+		plan.speed = measure_speed();
 	if (request->budget)
 		fit_to_budget(&plan, request, &bed->topology);
-	return replay_or_keep_plan(request, plan, results, options->new_plan || !bed->topology.real,
+	plan = replay_or_keep_plan(request, plan, results, options->new_plan || !bed->topology.real,
 				   !options->dry_run);
+	if (plan.entries.n < usual)
+		say("--budget leaves out %s.", plural(usual - plan.entries.n, "point"));
+	return plan;
 }
 
 int cmd_run(const struct options *options)

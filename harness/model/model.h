@@ -100,9 +100,10 @@ struct request {
 	const char *user_block, *testbed_block; /* memory blocks that may be taken offline */
 };
 
-/* Bytes that one task faults in a second, on base pages and on those that the kernel chooses. */
-struct fault_speed {
-	double base, chosen;
+/* What estimates are scaled by. */
+struct machine_speed {
+	double base, chosen, thp; /* bytes that one task faults in a second, by the pages' kind */
+	double forks;		  /* a second: a hypervisor or an emulator slows these far more */
 };
 
 struct plan {
@@ -110,9 +111,9 @@ struct plan {
 	double seconds, timeout;
 	unsigned int repeat;
 	bool exact, check;
-	struct fault_speed speed; /* for estimates; 0 if the machine was not asked */
-	bool ranged[NR_AXES];	  /* the user gave a range, to find where an effect begins */
-	const char *folder;	  /* for workloads' files; "" is $TMPDIR where it runs */
+	struct machine_speed speed; /* for estimates; 0 if the machine was not asked */
+	bool ranged[NR_AXES];	    /* the user gave a range, to find where an effect begins */
+	const char *folder;	    /* for workloads' files; "" is $TMPDIR where it runs */
 };
 
 struct strings *dimension_values(struct dimensions *sweep, const char *name); /* added if new */
@@ -272,6 +273,7 @@ struct dataset {
 	bool ours;				/* all its metrics are faultline's own */
 	enum engine engine;
 	bool virtual_machine;
+	bool alternated;		      /* its boots took turns with the other kernels' */
 	bool sequential;		      /* the boots stopped when the verdicts were clear */
 	LIST(struct strings) common_settings; /* of all the points of each workload */
 	struct map boot_names, workload_names, record_ids, series_keys;

@@ -37,7 +37,12 @@ static const char *lock_line(const struct cell *cell, const char *caller)
 {
 	const char *count = format("lock_waits.%s", caller), *time = format("lock_time.%s", caller),
 		   *longest = format("lock_longest.%s", caller);
+	const double waits = range_of(cell, 1, count).mean / range_of(cell, 0, count).mean;
 
+	/* As many waits as before, but longer: the tasks queue behind something else. */
+	if (fabs(log(waits)) < M_LN2)
+		return moved(format("wait for %s per %s", caller, operation_name(cell)),
+			     range_of(cell, 0, time).mean, range_of(cell, 1, time).mean, "ns");
 	return format("%s; %s; %s",
 		      moved(format("%s, waits per %s", caller, operation_name(cell)),
 			    range_of(cell, 0, count).mean, range_of(cell, 1, count).mean, ""),
@@ -211,8 +216,8 @@ struct strings leading_causes(const struct cell *cell)
 		sampled.functions.n = own.times.n = 0;
 
 	const struct strings kinds[] = { cause_lines(cell, &own.counters),
-					 lines_from(profiled, cell, &sampled.locks),
-					 lines_from(profiled, cell, &sampled.functions) };
+					 lines_from(profiled, cell, &sampled.functions),
+					 lines_from(profiled, cell, &sampled.locks) };
 
 	for (size_t rank = 0; rank < MAX_LEADING; rank++)
 		for (size_t kind = 0; kind < ARRAY_SIZE(kinds); kind++)

@@ -68,37 +68,47 @@ const char *provisional_caveat(const struct pair *pair)
 		format_if(!same(share_text(min), share_text(max)), " to %s", share_text(max)));
 }
 
-static const char *control_change(const struct pair *pair, enum control control)
-{
-	static const char *const names[NR_CONTROLS] = { "arithmetic", "streaming memory" };
-	const double drift = pair->drift[control];
-
-	return format_if(drift, "%s by %.0f%%%s", names[control], fabs(percent(drift)),
-			 drift * machine_drift(pair) > 0 ? "" : " the other way");
-}
-
-/* That of the control which moved most. */
-double machine_drift(const struct pair *pair)
+static double largest_drift(const struct pair *pair)
 {
 	const double *drift = pair->drift;
 
 	return drift[fabs(drift[CONTROL_MEMORY]) > fabs(drift[CONTROL_ARITHMETIC])];
 }
 
+static const char *control_change(const struct pair *pair, enum control control)
+{
+	static const char *const names[NR_CONTROLS] = { "arithmetic", "streaming memory" };
+	const double drift = pair->drift[control];
+
+	return format_if(drift, "%s by %.0f%%%s", names[control], fabs(percent(drift)),
+			 drift * largest_drift(pair) > 0 ? "" : " the other way");
+}
+
+double machine_drift(const struct pair *pair)
+{
+	return pair->drift_is_kernels ? 0 : largest_drift(pair);
+}
+
 const char *drift_caveat(const struct pair *pair)
 {
+	const char *direction = largest_drift(pair) < 0 ? "slower" : "faster";
+	const char *amounts = join(string_list(control_change(pair, CONTROL_ARITHMETIC),
+					       control_change(pair, CONTROL_MEMORY)),
+				   " and ");
 	size_t moved = 0;
 
+	if (!largest_drift(pair))
+		return "";
+	if (pair->drift_is_kernels)
+		return format(
+			"Even code that does not enter the kernel ran %s under %s, boot after boot: %s. Look at its CPU frequency, interrupts and mitigations.",
+			direction, pair_title(pair), amounts);
 	for_each(cell, &pair->cells)
 		moved += !cell->percentile && moved_with_machine(cell);
-	return format_if(
-		machine_drift(pair),
-		"The machine itself ran %s under %s: %s, with no kernel involved. No verdict rests on that much%s.",
-		machine_drift(pair) < 0 ? "slower" : "faster", pair_title(pair),
-		join(string_list(control_change(pair, CONTROL_ARITHMETIC),
-				 control_change(pair, CONTROL_MEMORY)),
-		     " and "),
-		format_if(moved, ", and %s only moved with it", plural(moved, "point")));
+	return format(
+		"The machine itself ran %s under %s: %s, in code that does not enter the kernel. Verdicts allow for that%s.",
+		direction, pair_title(pair), amounts,
+		format_if(moved, "; %s only moved with it", plural(moved, "point")));
 }
 
 const char *unpaired_text(const struct dataset *data)
@@ -129,7 +139,7 @@ struct strings pair_caveats(const struct pair *pair, bool with_points)
 {
 	struct strings caveats = { 0 };
 
-	if (machine_drift(pair))
+	if (largest_drift(pair))
 		strings_add(&caveats, drift_caveat(pair));
 	for_each_in(difference, list_differences(pair))
 		strings_addf(&caveats, "%s against %s: %s", pair->other->label, pair->base->label,

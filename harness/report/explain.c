@@ -3,7 +3,7 @@
 #include "harness/report/report.h"
 
 #define MAX_POINTS 4 /* as text, unless workloads are named */
-#define MAX_ROWS 12  /* of each kind, as text */
+#define MAX_ROWS 8   /* of each kind, as text */
 
 static const struct {
 	const char *name, *heading;
@@ -13,6 +13,7 @@ static const struct {
 	[EVIDENCE_EVENTS] = { "counter", "Events", false },
 	[EVIDENCE_LOCK_TIME] = { "lock_time", "Time waiting for locks", true },
 	[EVIDENCE_LOCK_WAITS] = { "lock_waits", "Waits for locks", false },
+	[EVIDENCE_LOCK_LONGEST] = { "lock_longest", "Longest wait for a lock", true },
 	[EVIDENCE_LOCK_SLEEPS] = { "lock_sleeps", "Sleeps on locks", false },
 	[EVIDENCE_TIME] = { "time", "Time", true },
 };
@@ -74,6 +75,8 @@ static void add_row(struct buf *out, const struct cell *cell, const struct evide
 static void add_point(struct buf *out, const struct cell *cell)
 {
 	const struct evidence_list rows = list_evidence(cell);
+	const bool named = strlen(title_of_side(cell, 0)) <= 10 &&
+			   strlen(title_of_side(cell, 1)) <= 17;
 	size_t shown[NR_EVIDENCE_KINDS] = { 0 };
 
 	buf_printf(out, "\n");
@@ -82,12 +85,13 @@ static void add_point(struct buf *out, const struct cell *cell)
 		     value_text(cell, 0), side_text(cell, 1),
 		     format_if(*pages_text(cell), " (%s)", pages_text(cell)));
 	add_wrapped(out, "", mismatch_text(cell));
-	buf_printf(out, "%10s %17s %18s\n", shortened(label_of(cell, 0), 10),
-		   shortened(label_of(cell, 1), 17), "change");
+	buf_printf(out, "%10s %17s %18s\n", named ? title_of_side(cell, 0) : "base",
+		   named ? title_of_side(cell, 1) : "other", "change");
 	for_each(row, &rows) {
 		if (!shown[row->kind])
-			buf_printf(out, "%s, per %s%s\n", kinds[row->kind].heading,
-				   operation_name(cell),
+			buf_printf(out, "%s%s%s\n", kinds[row->kind].heading,
+				   format_if(row->kind != EVIDENCE_LOCK_LONGEST, ", per %s",
+					     operation_name(cell)),
 				   cell->pair->exact && kinds[row->kind].is_time ?
 					   ", in instructions" :
 					   "");
@@ -110,6 +114,7 @@ const char *explanation_as_text(const struct comparison *comparison, struct cell
 	while (count < cells.n && (all || (count < MAX_POINTS &&
 					   is_finding(cells.at[count]) == is_finding(cells.at[0]))))
 		count++;
+	give_titles(&comparison->sides);
 	add_sides(&out, comparison->pairs.at);
 	add_caveats(&out, comparison->pairs.at);
 	for (size_t i = 0; i < count; i++)
@@ -133,7 +138,8 @@ static struct fields row_of(const struct cell *cell, const struct evidence *row)
 	ADD_FIELDS(&fields, TEXT_FIELD("kind", kinds[row->kind].name),
 		   TEXT_FIELD("name", printable(name_of(row))),
 		   TEXT_FIELD("unit",
-			      format("%s/op", kinds[row->kind].is_time ? time_unit(cell) : "1")),
+			      format("%s%s", kinds[row->kind].is_time ? time_unit(cell) : "1",
+				     row->kind == EVIDENCE_LOCK_LONGEST ? "" : "/op")),
 		   TEXT_FIELD("base", label_of(cell, 0)), TEXT_FIELD("other", label_of(cell, 1)),
 		   NUMBER_FIELD("base_value", values[0]), NUMBER_FIELD("other_value", values[1]),
 		   NUMBER_FIELD("change", values[1] - values[0]),

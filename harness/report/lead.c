@@ -47,6 +47,14 @@ const struct cell *leading_cell(const struct report *report)
 	return NULL;
 }
 
+const struct pair *leading_pair(const struct report *report)
+{
+	const struct cell *lead = report->findings.n ? report->findings.at[0] :
+						       leading_cell(report);
+
+	return lead ? lead->pair : report->comparison.pairs.at;
+}
+
 const char *subject_line(const struct report *report)
 {
 	const struct datasets *sides = &report->comparison.sides;
@@ -131,10 +139,9 @@ static const char *cost_sentence(const struct report *report)
 	return format("No slowdown %s against %s (%s).%s%s",
 		      counts[UNRESOLVED] + counts[INCOMPARABLE] ? "is established, or ruled out," :
 								  "was found",
-		      base, verdict_counts(comparison, NULL),
+		      base, verdict_counts(comparison, NULL), open_loss(comparison),
 		      format_if(report->findings.n, " %s",
-				finding_sentence(report->findings.at[0])),
-		      open_loss(comparison));
+				finding_sentence(report->findings.at[0])));
 }
 
 const char *lead_sentence(const struct report *report)

@@ -57,11 +57,6 @@ static const char *test_text(const struct cell *cell)
 		    " ");
 }
 
-static const struct pair *leading_pair(const struct report *report)
-{
-	return report->findings.n ? report->findings.at[0]->pair : report->comparison.pairs.at;
-}
-
 static const char *opening(const struct report *report)
 {
 	const struct cell *lead = leading_cell(report) ?:
@@ -113,7 +108,7 @@ static void add_costs(struct buf *out, const struct comparison *comparison, enum
 		add_matrices(out, comparison->pairs.at, costs > CHANGES_ONLY);
 }
 
-static void add_results(struct buf *out, const struct report *report, const struct detail *detail)
+static void add_outcome(struct buf *out, const struct report *report, const struct detail *detail)
 {
 	const struct comparison *comparison = &report->comparison;
 
@@ -151,7 +146,7 @@ static const char *body(const struct report *report, const struct detail *detail
 {
 	struct buf out = { 0 };
 
-	add_results(&out, report, detail);
+	add_outcome(&out, report, detail);
 	buf_printf(&out, "\n");
 	add_kernels(&out, report, detail->kernels, detail->versions);
 	add_machine(&out, report->comparison.sides.at[0]);

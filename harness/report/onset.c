@@ -3,7 +3,7 @@
 #include "harness/report/report.h"
 
 #define MAX_CANDIDATES 20
-#define AS_LARGE 0.8
+#define AS_LARGE 0.75
 
 struct cells cells_through(const struct cell *cell, const char *axis)
 {
@@ -31,7 +31,7 @@ static int how_telling(const struct cell *cell)
 	return score;
 }
 
-/* The largest first, unless its workload has one that tells more, and may be as large. */
+/* The largest first, unless one nearly as large tells more. */
 struct cells leading_findings(const struct comparison *comparison, const struct pair *pair)
 {
 	const struct cells findings = ranked_cells(comparison, pair, is_news);
@@ -43,8 +43,7 @@ struct cells leading_findings(const struct comparison *comparison, const struct 
 		const struct cell *cell = findings.at[i];
 
 		if (cell->pair != top->pair || cell->test.verdict != top->test.verdict ||
-		    cell->percentile || !same(cell->key->workload, top->key->workload) ||
-		    fabs(cell->test.change) < AS_LARGE * fabs(top->test.change))
+		    cell->percentile || fabs(cell->test.change) < AS_LARGE * fabs(top->test.change))
 			continue;
 
 		const int score = how_telling(cell);
@@ -65,14 +64,8 @@ static const char *place_on(const char *axis, const struct cell *cell)
 	return format("%s=%s", axis, key_field(cell->key, axis));
 }
 
-static const char *onset_along(const struct cell *cell, const char *axis)
+static const char *beginning(struct onset onset, const char *axis)
 {
-	const struct cells along = cells_through(cell, axis);
-	const struct onset onset = find_onset(along);
-
-	if (along.n < 2 || !onset.first || (same(axis, "tasks") && cell->key->tasks == 1))
-		return "";
-
 	const char *first = place_on(axis, onset.first);
 
 	if (!onset.below)
@@ -90,6 +83,20 @@ static const char *onset_along(const struct cell *cell, const char *axis)
 			      first, place_on(axis, onset.below), loss_text(onset.below));
 	return format("It is present from %s; %s is unresolved, so it may begin lower.", first,
 		      place_on(axis, onset.below));
+}
+
+static const char *onset_along(const struct cell *cell, const char *axis)
+{
+	const struct cells along = cells_through(cell, axis);
+	const struct onset onset = find_onset(along);
+
+	if (along.n < 2 || !onset.first)
+		return "";
+	return join(
+		string_list(same(axis, "tasks") && cell->key->tasks == 1 ? "" :
+									   beginning(onset, axis),
+			    format_if(onset.gone, "It is gone at %s.", place_on(axis, onset.gone))),
+		" ");
 }
 
 static const char *placements(const struct cell *cell)

@@ -11,18 +11,21 @@ struct chart {
 	struct strings names, rests, words;
 	const struct cell *first;
 	bool factors;
+	int better; /* of all its cells; 0 if they differ */
 	double reach;
 };
 
 static struct chart start_chart(struct cells cells)
 {
-	struct chart chart = { .first = cells.at[0] };
+	struct chart chart = { .first = cells.at[0], .better = cells.at[0]->thresholds.better };
 
 	buf_printf(
 		&chart.csv,
 		"row,speed_ratio,low,high,verdict_number,verdict,cell,drawn_at,drawn_from,drawn_to\n");
-	for_each(cell, &cells)
+	for_each(cell, &cells) {
 		chart.factors |= is_factor(*cell);
+		chart.better = (*cell)->thresholds.better == chart.better ? chart.better : 0;
+	}
 	return chart;
 }
 
@@ -75,6 +78,7 @@ static const char *finish_chart(struct report *report, const struct chart *chart
 		   gnuplot_string(file), chart->factors,
 		   1.1 * fmax(fmax(chart->reach, fabs(position(chart, first, drift))), 0.2),
 		   position(chart, first, drift));
+	buf_printf(&variables, "better = %d\n", chart->better);
 	add_string(&variables, "change_label",
 		   format("against %s, %s", shortened(title_of_side(first, 0), 24), marks));
 	add_string(&variables, "directions",
@@ -101,10 +105,7 @@ const char *change_variables(struct report *report, const struct cells *cells, c
 		const char *name = with_kernel(report, cell, cell_name(cell));
 
 		add_row(&chart, name, name_width,
-			is_finding(cell) ?
-				format("%s %s", amount_text(cell, cell->test.change, chart.factors),
-				       direction_word(cell)) :
-				verdict_names[cell->test.verdict]);
+			is_finding(cell) ? short_change(cell) : verdict_names[cell->test.verdict]);
 		add_mark(&chart, chart.names.n, cell, name, cell->test.margin);
 	}
 	return finish_chart(report, &chart, file, "with 95% intervals");

@@ -21,14 +21,14 @@ static struct strings summary_notes(const struct report *report, const struct ce
 }
 
 /* The picture is twice as wide as the mail, so its lines are joined in pairs. */
-static struct strings lead_lines(const struct report *report, const struct cell *top)
+static struct strings lead_lines(const struct report *report)
 {
 	struct strings lines = { 0 };
 	struct buf lead = { 0 };
 
 	add_wrapped(&lead, "",
-		    join(string_list(top ? drift_caveat(top->pair) : "", lead_sentence(report),
-				     onset_sentence(report->worst)),
+		    join(string_list(leading_pair(report) ? drift_caveat(leading_pair(report)) : "",
+				     lead_sentence(report), onset_sentence(report->worst)),
 			 " "));
 
 	const struct strings halves = split(buf_text(&lead), "\n");
@@ -64,7 +64,7 @@ void plot_summary(struct report *report)
 	const struct cells cells = leading_cells(report, SUMMARY_ROWS);
 	const struct cell *top = cells.n ? cells.at[0] : NULL;
 	const bool overview = !report->findings.n && all > SUMMARY_ROWS;
-	const struct strings notes = summary_notes(report, top), lead = lead_lines(report, top);
+	const struct strings notes = summary_notes(report, top), lead = lead_lines(report);
 	struct sweep sweep = top && !overview ? telling_sweep(top) : (struct sweep){ 0 };
 	struct buf variables = { 0 };
 

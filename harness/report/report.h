@@ -119,14 +119,13 @@ void add_brief_table(struct buf *out, struct cells cells, size_t findings);
 struct cells leading_suspects(const struct comparison *comparison, const struct pair *pair);
 const char *how_to_settle(const struct cell *cell);
 void add_suspect(struct buf *out, const struct cell *cell, const char *where);
-const char *result_text(const struct comparison *comparison, const struct pair *pair,
-			size_t max_lines);
+void add_results(struct buf *out, const struct comparison *comparison);
 
 /* table.c, text.c and formats.c */
 enum length { BRIEF, IN_FULL }; /* BRIEF: of a large table, only the findings */
 
 void add_sides(struct buf *out, const struct pair *pair);
-void add_unmeasured(struct buf *out, const struct pair *pair);
+struct strings unmeasured_lines(const struct pair *pair, bool with_incomparable);
 const char *value_text(const struct cell *cell, int side);
 void add_values(struct buf *out, const struct dataset *data);
 void say_unpaired(const struct comparison *comparison);
@@ -180,6 +179,7 @@ void write_manifest(const struct report *report);
 const char *subject_line(const struct report *report);
 const char *lead_sentence(const struct report *report);
 const struct cell *leading_cell(const struct report *report);	    /* of that sentence; or NULL */
+const struct pair *leading_pair(const struct report *report);	    /* NULL for one kernel */
 const struct dataset *side_with_error(const struct report *report); /* the last; or NULL */
 const struct incident *leading_incident(const struct dataset *data);
 const char *machine_line(const struct dataset *data);

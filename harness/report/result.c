@@ -3,6 +3,8 @@
 #include "harness/report/report.h"
 
 #define MAX_SUSPECTS 3
+#define SCREEN_LINES 20 /* of 24: the prompt and a word on the report follow */
+#define MIN_LINES 7	/* for a finding and its causes */
 
 /* A counter can show what time is too noisy for, so such cells come first. */
 static bool is_open(const struct cell *cell)
@@ -61,13 +63,25 @@ static bool add_within(struct buf *out, const struct buf *more, size_t max_lines
 	return fits;
 }
 
-static void add_findings(struct buf *out, struct cells findings, size_t max_lines)
+static bool is_lost(const struct cell *cell)
 {
+	return cell->mismatch && !cell->percentile && fails_only_on_other(cell);
+}
+
+static void add_findings(struct buf *out, const struct comparison *comparison,
+			 const struct pair *pair, size_t max_lines)
+{
+	const struct cells findings = by_workload_in_turn(leading_findings(comparison, pair));
+	const struct cells lost = ranked_cells(comparison, pair, is_lost);
 	struct strings explained = { 0 };
 	size_t shown = 0;
 
-	if (findings.n)
-		buf_printf(out, "Findings\n");
+	if (findings.n + lost.n)
+		add_wrappedf(out, "", "Findings%s",
+			     format_if(comparison->pairs.n > 1, " on %s", pair_title(pair)));
+	for (; shown < MIN(lost.n, max_lines / 4); shown++)
+		add_wrappedf(out, "  ", "%s: %s", cell_name(lost.at[shown]),
+			     failure_text(lost.at[shown]->records[1]));
 	for_each(each, &findings) {
 		const struct cell *cell = *each;
 		struct buf line = { 0 }, why = { 0 };
@@ -82,8 +96,8 @@ static void add_findings(struct buf *out, struct cells findings, size_t max_line
 		add_evidence(&why, cell);
 		add_within(out, &why, max_lines - 1);
 	}
-	if (shown < findings.n)
-		buf_printf(out, "  and %zu more\n", findings.n - shown);
+	if (shown < findings.n + lost.n)
+		buf_printf(out, "  and %zu more\n", findings.n + lost.n - shown);
 }
 
 static void add_suspects(struct buf *out, struct cells suspects, size_t max_lines)
@@ -100,8 +114,8 @@ static void add_suspects(struct buf *out, struct cells suspects, size_t max_line
 	}
 }
 
-const char *result_text(const struct comparison *comparison, const struct pair *pair,
-			size_t max_lines)
+static const char *result_text(const struct comparison *comparison, const struct pair *pair,
+			       size_t max_lines)
 {
 	const double drift = machine_drift(pair);
 	struct buf out = { 0 }, last = { 0 };
@@ -114,9 +128,42 @@ const char *result_text(const struct comparison *comparison, const struct pair *
 		verdict_counts(comparison, pair));
 	if (max_lines > count_lines(last.text) + 2) {
 		max_lines -= count_lines(last.text);
-		add_findings(&out, by_workload_in_turn(leading_findings(comparison, pair)),
-			     max_lines);
+		add_findings(&out, comparison, pair, max_lines);
 		add_suspects(&out, leading_suspects(comparison, pair), max_lines);
 	}
 	return buf_printf(&out, "%s", last.text);
+}
+
+static bool is_worse(const struct pair *pair)
+{
+	for_each(cell, &pair->cells)
+		if (cell->test.verdict == SLOWER || is_lost(cell))
+			return true;
+	return false;
+}
+
+/* Each kernel has a line.  The rest of the screen is for those that are worse, which come last. */
+void add_results(struct buf *out, const struct comparison *comparison)
+{
+	const size_t pairs = comparison->pairs.n;
+	size_t worse = 0, told = 0;
+
+	for_each(pair, &comparison->pairs)
+		worse += is_worse(pair);
+
+	const size_t lines =
+		MAX(1 + (SCREEN_LINES - MIN(pairs, SCREEN_LINES)) / (worse ?: MAX(pairs, 1)),
+		    worse ? MIN_LINES : 1);
+
+	for (int last = 0; last < 2; last++) {
+		for_each(pair, &comparison->pairs) {
+			if (is_worse(pair) != last)
+				continue;
+
+			const bool has_room = !worse || (last && ++told * lines <= SCREEN_LINES);
+
+			with_temporaries(buf_printf(
+				out, "%s", result_text(comparison, pair, has_room ? lines : 1)));
+		}
+	}
 }

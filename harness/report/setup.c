@@ -77,7 +77,10 @@ struct strings mail_notes(const struct report *report)
 						  *difference));
 		pool_clear(report->scratch);
 	}
-	/* The one that leads the mail is there already. */
+	/* Of drifts and incidents, the one that leads the mail is there already. */
+	for_each(pair, &comparison->pairs)
+		if (pair != leading_pair(report) && *drift_caveat(pair))
+			map_intern(&notes, drift_caveat(pair));
 	for_each(side, &comparison->sides)
 		for_each(incident, &(*side)->incidents)
 			if (*side != side_with_error(report) || incident != leading_incident(*side))
@@ -85,6 +88,8 @@ struct strings mail_notes(const struct report *report)
 	for_each(pair, &comparison->pairs) {
 		for_each_in(note, in_pool(report->scratch, pair_notes(pair, true)))
 			map_intern(&notes, *note);
+		for_each_in(line, in_pool(report->scratch, unmeasured_lines(pair, true)))
+			map_intern(&notes, *line);
 		pool_clear(report->scratch);
 	}
 	return notes.keys;

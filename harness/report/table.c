@@ -41,11 +41,12 @@ static const char *heading_of(const struct cell *cell)
 		      format_if(*pages_text(cell), "; %s", pages_text(cell)));
 }
 
-/* Points that neither side ran, grouped by the reason. */
-void add_unmeasured(struct buf *out, const struct pair *pair)
+/* Points that neither side ran, and perhaps those that only one did, grouped by the reason. */
+struct strings unmeasured_lines(const struct pair *pair, bool with_incomparable)
 {
-	struct map reasons = { 0 };
 	LIST(struct map) workloads = { 0 };
+	struct strings lines = { 0 };
+	struct map reasons = { 0 };
 
 	for_each(base, &pair->base->records) {
 		const struct record *other = partner_of(pair, 0, base);
@@ -61,9 +62,16 @@ void add_unmeasured(struct buf *out, const struct pair *pair)
 		map_intern(item_for(&workloads, map_intern(&reasons, reason)),
 			   workload_name(&base->key));
 	}
+	for_each(cell, &pair->cells)
+		if (with_incomparable && cell->mismatch)
+			map_intern(item_for(&workloads,
+					    map_intern(&reasons, format("Points not compared (%s)",
+									mismatch_text(cell)))),
+				   workload_name(cell->key));
 	for (size_t i = 0; i < workloads.n; i++)
-		add_wrappedf(out, "", "%s: %s", reasons.keys.at[i],
+		strings_addf(&lines, "%s: %s", reasons.keys.at[i],
 			     join(workloads.at[i].keys, ", "));
+	return lines;
 }
 
 void add_table(struct buf *out, const struct pair *pair)

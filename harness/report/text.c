@@ -2,7 +2,6 @@
 /* A comparison as text that fits a mail: what stands above and below its table. */
 #include "harness/report/report.h"
 
-#define SCREEN_LINES 20 /* of 24: the prompt and a word on the report follow */
 #define MAX_CELLS_IN_BRIEF 40
 #define BRIEF_ROWS 20
 
@@ -99,7 +98,7 @@ static void add_pair(struct buf *out, const struct comparison *comparison, const
 	else
 		add_table(out, pair);
 	buf_printf(out, "\n");
-	add_unmeasured(out, pair);
+	add_items(out, "", unmeasured_lines(pair, brief));
 	add_wrapped(out, "", method_text(comparison, pair));
 	if (brief)
 		add_pasteable(out,
@@ -121,9 +120,6 @@ const char *comparison_as_text(const struct comparison *comparison, enum length 
 	}
 	for_each(pair, &comparison->pairs)
 		with_temporaries(add_pair(&out, comparison, pair, length));
-	for_each(pair, &comparison->pairs)
-		with_temporaries(buf_printf(&out, "%s",
-					    result_text(comparison, pair,
-							SCREEN_LINES / comparison->pairs.n)));
+	add_results(&out, comparison);
 	return out.text;
 }

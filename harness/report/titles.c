@@ -4,13 +4,25 @@
 
 #define MAX_TITLE 40
 
+/* Unlike a distribution's flavour, these endings say which code it is. */
+static bool names_its_code(const char *release)
+{
+	const char *hash = text_after(release, "-g");
+
+	return contains_any(release, "-rc", "-next", "-dirty", "-rt") || ends_with(release, "+") ||
+	       (hash && strspn(hash, "0123456789abcdef") >= 7);
+}
+
 /* The length of an ending such as "+deb12-cloud-amd64" that all the releases have. */
 static size_t common_ending(const struct datasets *sides)
 {
 	const char *first = dataset_fact(sides->at[0], "release");
 
+	if (names_its_code(first))
+		return 0;
 	for (const char *ending = first; (ending = strpbrk(ending + !!*ending, "+-"));) {
-		bool common = !starts_with(ending, "-rc"), differ = false;
+		bool common = true;
+		bool differ = false;
 
 		for_each(side, sides) {
 			common &= ends_with(dataset_fact(*side, "release"), ending);

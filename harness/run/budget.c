@@ -72,12 +72,30 @@ static struct fit start_fit(const struct plan *plan, const struct topology *topo
 	return fit;
 }
 
+static double usual_seconds(const struct plan *plan, const struct topology *topology)
+{
+	const struct estimate estimate = estimate_plan(plan, topology);
+	double seconds = estimate.seconds;
+
+	for_each(entry, &plan->entries)
+		seconds -= entry->extra ? estimate.of[entry - plan->entries.at].seconds : 0;
+	return seconds;
+}
+
+/* A user's program may take any time, so no estimate can make room for more of it. */
+static unsigned int max_repeat(const struct plan *plan)
+{
+	for_each(entry, &plan->entries)
+		if (entry->workload->flags & FOREIGN_PROGRAM)
+			return plan->repeat;
+	return MAX_REPEAT;
+}
+
 void fit_to_budget(struct plan *plan, const struct request *request,
 		   const struct topology *topology)
 {
 	/* Points are worth more than latencies. */
-	if (request->explain == EXPLAIN_SUITE &&
-	    estimate_plan(plan, topology).seconds > request->budget)
+	if (request->explain == EXPLAIN_SUITE && usual_seconds(plan, topology) > request->budget)
 		for_each(entry, &plan->entries)
 			entry->passes &= ~LATENCIES;
 
@@ -97,14 +115,9 @@ void fit_to_budget(struct plan *plan, const struct request *request,
 			    seconds_of(&fit) + EXTRA_SHARE * (budget - seconds_of(&fit)));
 	if (!request->repeat && fit.sum_each)
 		fit.plan.repeat = (unsigned int)fmin(
-			fmax(floor((budget - fit.sum_once) / fit.sum_each), 1), MAX_REPEAT);
+			fmax(floor((budget - fit.sum_once) / fit.sum_each), 1), max_repeat(plan));
 	if (!left)
 		keep_within(&fit, extra, budget);
-	if (left)
-		say("--budget leaves out %zu of the %zu points.", left, usual.n);
-	if (seconds_of(&fit) > budget)
-		say("One point alone takes %s, which is over --budget.",
-		    format_seconds(seconds_of(&fit)));
 
 	size_t kept = 0;
 

@@ -235,7 +235,7 @@ static void gather_evidence(struct rounds *r, unsigned int round, double spent)
 	if (!campaign->gathers_evidence || campaign->boots || !ask_for_evidence(campaign, false))
 		return;
 	if (campaign->budget &&
-	    spent + spent / campaign->boots_made * r->sides.n * boot_cost(campaign) >
+	    spent + spent / MAX(campaign->boots_made, 1) * r->sides.n * boot_cost(campaign) >
 		    campaign->budget) {
 		say("--budget leaves no time to profile the findings; --explain does that in the first boot.");
 		return;
@@ -289,5 +289,8 @@ void run_campaign(struct campaign *campaign)
 		if (campaign->gathers_evidence && campaign->boots == round + 2)
 			ask_for_evidence(campaign, true);
 	}
-	remove_guarded(marker);
+	if (interrupted)
+		say("Stopped before the evidence was gathered; the same command resumes.");
+	else
+		remove_guarded(marker);
 }

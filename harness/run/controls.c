@@ -13,6 +13,8 @@
 #define STEPS 4096
 #define STREAM_BYTES (64 * MIB)
 #define LINE_BYTES 64
+/* In every build; and within a page, or an emulator's speed would depend on the address. */
+#define PLACED_ALIKE __attribute__((noinline, aligned(512)))
 
 static volatile char *stream;
 
@@ -20,7 +22,7 @@ static volatile char *stream;
  * A single chain feels only the clock.  Six together fill the core, and feel a busy
  * sibling thread far more than the kernel's code does.  Both, in turn, move about as it does.
  */
-static void do_arithmetic(void)
+PLACED_ALIKE static void do_arithmetic(void)
 {
 	uint64_t a = 1, b = 2, c = 3, d = 4, e = 5, f = 6;
 
@@ -34,7 +36,7 @@ static void do_arithmetic(void)
 	}
 }
 
-static void do_streaming(void)
+PLACED_ALIKE static void do_streaming(void)
 {
 	static size_t start;
 
@@ -95,6 +97,15 @@ double control_seconds(const struct plan *plan, const struct step *step)
 	return NR_CONTROLS * fmin(MAX_SECONDS, MAX_WINDOW_SHARE * plan->seconds);
 }
 
+static bool run_on(int cpu)
+{
+	struct bitmask *one = numa_bitmask_setbit(numa_allocate_cpumask(), cpu);
+	const bool moved = !numa_sched_setaffinity(0, one);
+
+	numa_bitmask_free(one);
+	return moved;
+}
+
 void time_controls(struct trial *trial, const struct step *step, const struct topology *topology)
 {
 	const double seconds = control_seconds(trial->plan, step) / NR_CONTROLS;
@@ -102,19 +113,20 @@ void time_controls(struct trial *trial, const struct step *step, const struct to
 	if (!seconds)
 		return;
 
-	struct bitmask *allowed = numa_allocate_cpumask(), *one = numa_allocate_cpumask();
+	struct bitmask *allowed = numa_allocate_cpumask();
 
-	numa_bitmask_setbit(one, cpu_for(trial, step, topology));
-	if (numa_sched_getaffinity(0, allowed) >= 0 && !numa_sched_setaffinity(0, one)) {
-		if (!stream)
-			map_stream();
+	if (numa_sched_getaffinity(0, allowed) < 0)
+		die("cannot read the allowed CPUs: %m");
+	/* Always on the first CPU's node, wherever in its plan a run resumes. */
+	if (!stream && run_on(topology->cpus.at[0].id))
+		map_stream();
+	if (run_on(cpu_for(trial, step, topology))) {
 		add_metric(&trial->metrics, control_metrics[CONTROL_ARITHMETIC],
 			   steps_per_second(do_arithmetic, seconds), "step/s");
 		add_metric(&trial->metrics, control_metrics[CONTROL_MEMORY],
 			   stream ? steps_per_second(do_streaming, seconds) : NAN, "line/s");
-		if (numa_sched_setaffinity(0, allowed))
-			die("cannot return to the allowed CPUs: %m");
 	}
+	if (numa_sched_setaffinity(0, allowed))
+		die("cannot return to the allowed CPUs: %m");
 	numa_bitmask_free(allowed);
-	numa_bitmask_free(one);
 }

@@ -6,9 +6,9 @@
 #define BYTES_PER_SECOND_ALONE 1.4e9
 #define BYTES_PER_SECOND_IN_ALL 17e9
 #define THP_GAIN 6
+#define FORKS_PER_SECOND 4000
 #define HUGE_BYTES_PER_SECOND 10e9
 #define POOL_BYTES_PER_SECOND 1.5e9
-#define SECONDS_PER_PROCESS 0.00025
 #define SECONDS_PER_MAPPING 20e-6 /* made, read and unmapped in each cycle */
 #define SECONDS_PER_KEPT_MAPPING 1e-6
 #define SECONDS_PER_TRIAL 0.008
@@ -19,7 +19,9 @@
 #define SAMPLE_BYTES (8 * MIB)
 #define SAMPLES 5
 
-static const struct fault_speed usual_speed = { BYTES_PER_SECOND_ALONE, BYTES_PER_SECOND_ALONE };
+static const struct machine_speed usual_speed = { BYTES_PER_SECOND_ALONE, BYTES_PER_SECOND_ALONE,
+						  THP_GAIN *BYTES_PER_SECOND_ALONE,
+						  FORKS_PER_SECOND };
 
 /* The best of a few, since the first may wait for a hypervisor's own faults. */
 static double bytes_per_second(int advice)
@@ -42,33 +44,52 @@ static double bytes_per_second(int advice)
 	return best;
 }
 
-struct fault_speed measure_fault_speed(void)
+static double forks_per_second(void)
 {
-	return (struct fault_speed){ bytes_per_second(MADV_NOHUGEPAGE),
-				     bytes_per_second(MADV_NORMAL) };
+	double best = 0;
+
+	for (int sample = 0; sample < SAMPLES; sample++) {
+		const double start = now_seconds();
+		const pid_t child = fork();
+
+		if (!child)
+			_exit(EXIT_CLEAN);
+		if (child < 0)
+			return FORKS_PER_SECOND;
+		wait_child(child);
+		best = fmax(best, 1 / (now_seconds() - start));
+	}
+	return best;
 }
 
-static double cycle_seconds(const struct entry *entry, struct fault_speed speed)
+struct machine_speed measure_speed(void)
+{
+	return (struct machine_speed){ bytes_per_second(MADV_NOHUGEPAGE),
+				       bytes_per_second(MADV_NORMAL),
+				       bytes_per_second(MADV_HUGEPAGE), forks_per_second() };
+}
+
+static double cycle_seconds(const struct entry *entry, struct machine_speed speed)
 {
 	const struct point *at = &entry->point;
 	const struct needs *needs = &entry->demand.needs;
-	const double slowness = BYTES_PER_SECOND_ALONE / speed.base;
 	const double bytes = at->size ? MIN(needs->each, at->size) : needs->each;
-	double gain = at->pages == PAGES_BASE || needs->disk ? 1 : THP_GAIN;
+	const double crowding = fmax(at->tasks * BYTES_PER_SECOND_ALONE / BYTES_PER_SECOND_IN_ALL,
+				     1);
+	const double per_mapping = entry->workload->reset ? SECONDS_PER_MAPPING :
+							    SECONDS_PER_KEPT_MAPPING;
+	double rate = at->pages == PAGES_DEFAULT ? speed.chosen : speed.thp;
 
 	if (entry->workload->flags & OWN_TASKS)
-		return slowness * at->tasks * SECONDS_PER_PROCESS;
-	if (at->pages == PAGES_DEFAULT && !needs->disk)
-		gain = speed.chosen / speed.base;
-	return slowness *
-	       (fmax(bytes / BYTES_PER_SECOND_ALONE, bytes * at->tasks / BYTES_PER_SECOND_IN_ALL) /
-			gain +
-		needs->mappings *
-			(entry->workload->reset ? SECONDS_PER_MAPPING : SECONDS_PER_KEPT_MAPPING));
+		return at->tasks / speed.forks;
+	if (at->pages == PAGES_BASE || needs->disk)
+		rate = speed.base;
+	return crowding * bytes / rate +
+	       needs->mappings * per_mapping * BYTES_PER_SECOND_ALONE / speed.base;
 }
 
 static double work_seconds(const struct plan *plan, const struct step *step,
-			   struct fault_speed speed)
+			   struct machine_speed speed)
 {
 	const struct entry *entry = step->entry;
 	const double cycle = cycle_seconds(entry, speed), window = step_window(plan, step);
@@ -91,8 +112,8 @@ double usual_work_seconds(const struct plan *plan, const struct step *step)
 
 double step_seconds(const struct plan *plan, const struct step *step)
 {
-	const struct fault_speed speed = plan->speed.base ? plan->speed : usual_speed;
-	const double slowness = BYTES_PER_SECOND_ALONE / speed.base;
+	const struct machine_speed speed = plan->speed.base ? plan->speed : usual_speed;
+	const double slowness = FORKS_PER_SECOND / speed.forks;
 
 	if (step->entry->skip)
 		return 0;

@@ -54,7 +54,7 @@ struct estimate {
 	size_t points, trials;
 };
 
-struct fault_speed measure_fault_speed(void);
+struct machine_speed measure_speed(void);
 double usual_work_seconds(const struct plan *plan, const struct step *step); /* on any machine */
 double step_seconds(const struct plan *plan, const struct step *step);
 struct estimate estimate_plan(const struct plan *plan, const struct topology *topology);

@@ -101,7 +101,9 @@ static void keep_largest(struct cause_list *causes, size_t max)
 /* Those whose time per operation went the way of the whole, and by a good part of it. */
 static void add_functions(struct search *s, const struct cell *cell)
 {
-	const double change = busy_per_operation(cell, 1) - busy_per_operation(cell, 0);
+	const double busier = busy_per_operation(cell, 1) - busy_per_operation(cell, 0);
+	/* Tasks that wait are slower without being busier. */
+	const double change = copysign(fmax(fabs(busier), s->change_ns), s->slowdown - 1);
 
 	if (!is_profiled(cell))
 		return;

@@ -144,7 +144,8 @@ bool is_echo(const struct cell *cell)
 					      headline_cell(cell->pair, cell->records[0]) :
 					      NULL;
 
-	if (!headline || headline->mismatch || (is_finding(cell) && !is_finding(headline)))
+	if (!headline || headline->percentile || headline->mismatch ||
+	    (is_finding(cell) && !is_finding(headline)))
 		return false;
 
 	const double share = headline->test.change * headline->thresholds.better /

@@ -57,7 +57,9 @@ static struct thresholds thresholds_for(const struct cell *cell,
 	};
 
 	for (enum control control = 0; control < NR_CONTROLS; control++) {
-		const double drift = cell->pair->drift[control] * thresholds.better;
+		const double drift = cell->pair->drift_is_kernels ?
+					     0 :
+					     cell->pair->drift[control] * thresholds.better;
 
 		thresholds.drift[0] = fmin(thresholds.drift[0], drift);
 		thresholds.drift[1] = fmax(thresholds.drift[1], drift);

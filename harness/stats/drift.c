@@ -4,6 +4,7 @@
 
 #define MIN_DRIFT 0.04
 #define DRIFT_TAILS 0.05
+#define BOOTS_TO_FOLLOW 3 /* one kernel's first two are made in a row */
 #define MEDIAN_ERROR 1.25 /* the standard error of a median, over that of a mean */
 
 /* Only of the points that both sides ran, since the point decides the CPU. */
@@ -43,5 +44,7 @@ void measure_drift(struct pair *pair)
 
 		if (fabs(change) > fmax(MIN_DRIFT, drift_margin(&base, &other)))
 			pair->drift[control] = change;
+		pair->drift_is_kernels |= pair->base->alternated && pair->other->alternated &&
+					  MIN(base.boots, other.boots) >= BOOTS_TO_FOLLOW;
 	}
 }

@@ -3,6 +3,7 @@
 #include "harness/stats/stats.h"
 
 #define SAMPLING_ERRORS 3
+#define SINGLE_TRIAL_RATIO 1.5
 
 double busy_per_operation(const struct cell *cell, int side)
 {
@@ -13,9 +14,8 @@ double busy_per_operation(const struct cell *cell, int side)
 static enum evidence_kind kind_of(const struct series *series)
 {
 	static const char *const prefixes[NR_EVIDENCE_KINDS] = {
-		[EVIDENCE_FUNCTION] = "profile.",
-		[EVIDENCE_LOCK_TIME] = "lock_time.",
-		[EVIDENCE_LOCK_WAITS] = "lock_waits.",
+		[EVIDENCE_FUNCTION] = "profile.",	 [EVIDENCE_LOCK_TIME] = "lock_time.",
+		[EVIDENCE_LOCK_WAITS] = "lock_waits.",	 [EVIDENCE_LOCK_LONGEST] = "lock_longest.",
 		[EVIDENCE_LOCK_SLEEPS] = "lock_sleeps.",
 	};
 
@@ -38,6 +38,14 @@ static double sampling_variance(const struct cell *cell, int side, const struct 
 	       fmax(row->shares[side] / 100 * samples, 1);
 }
 
+/* A single trial shows no spread, so it has to be far off. */
+static bool lie_apart(struct range low, struct range high)
+{
+	const bool single = low.min == low.max || high.min == high.max;
+
+	return high.min > low.max * (single ? SINGLE_TRIAL_RATIO : 1);
+}
+
 static struct evidence evidence_of(const struct cell *cell, const struct series *series)
 {
 	const struct range a = range_of(cell, 0, series->metric),
@@ -46,7 +54,7 @@ static struct evidence evidence_of(const struct cell *cell, const struct series 
 				series->metric,
 				{ a.mean, b.mean },
 				{ NAN, NAN },
-				a.min > b.max || b.min > a.max };
+				lie_apart(a, b) || lie_apart(b, a) };
 
 	if (row.kind != EVIDENCE_FUNCTION)
 		return row;

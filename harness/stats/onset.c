@@ -2,20 +2,26 @@
 /* Where along a sweep a slowdown begins. */
 #include "harness/stats/stats.h"
 
+/* It may be unresolved, if what its interval leaves open is a gain. */
+static bool is_unaffected(const struct cell *cell)
+{
+	return cell->test.verdict != SLOWER && expm1(worst_loss(cell)) < cell->thresholds.smallest;
+}
+
 struct onset find_onset(struct cells along)
 {
 	struct onset onset = { 0 };
 
 	for_each(cell, &along) {
-		if ((*cell)->test.verdict == SLOWER) {
+		if (onset.first) {
+			onset.gone = onset.gone ?: (is_unaffected(*cell) ? *cell : NULL);
+		} else if ((*cell)->test.verdict == SLOWER) {
 			onset.first = *cell;
-			return onset;
+		} else {
+			onset.second = onset.below;
+			onset.below = *cell;
+			onset.absent = is_unaffected(*cell) ? *cell : onset.absent;
 		}
-		onset.second = onset.below;
-		onset.below = *cell;
-		/* It may be unresolved, if what its interval leaves open is a gain. */
-		if (expm1(worst_loss(*cell)) < (*cell)->thresholds.smallest)
-			onset.absent = *cell;
 	}
-	return (struct onset){ 0 };
+	return onset.first ? onset : (struct onset){ 0 };
 }

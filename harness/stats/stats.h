@@ -74,6 +74,7 @@ struct pair {
 	const char *host; /* "" unless several hosts are compared */
 	bool exact;
 	double drift[NR_CONTROLS]; /* the change of each control's speed; 0 if it did not move */
+	bool drift_is_kernels; /* it followed the kernel from boot to boot, and excuses nothing */
 	const struct record *
 		*partners[2]; /* for each of a side's records, that of the other side */
 	struct cell_array
@@ -161,6 +162,7 @@ struct onset {
 	const struct cell *first;	   /* that is slower */
 	const struct cell *below, *second; /* the next below it, and the next below that */
 	const struct cell *absent;	   /* the highest below it that is shown to be unaffected */
+	const struct cell *gone;	   /* the lowest such above it */
 };
 
 struct onset find_onset(struct cells along);
@@ -171,6 +173,7 @@ enum evidence_kind {
 	EVIDENCE_EVENTS,
 	EVIDENCE_LOCK_TIME,
 	EVIDENCE_LOCK_WAITS,
+	EVIDENCE_LOCK_LONGEST, /* the only one that is not per operation */
 	EVIDENCE_LOCK_SLEEPS,
 	EVIDENCE_TIME,
 	NR_EVIDENCE_KINDS

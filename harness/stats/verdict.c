@@ -140,10 +140,12 @@ static unsigned int boots_to_settle(const struct test *test, const struct thresh
 			t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
 			worst_case_margin(test->noise, thresholds, alpha) * error_factor(n, n));
 
-		if (fabs(test->change) > (skips_correction(test, thresholds) ?
-						  own_margin :
-						  hypot(table_margin, test->rounding)) ||
-		    fabs(test->change) + own_margin < thresholds->smallest)
+		if (fabs(test->own_change) > (skips_correction(test, thresholds) ?
+						      own_margin :
+						      hypot(table_margin, test->rounding)) ||
+		    fmax(test->change - thresholds->drift[0], thresholds->drift[1] - test->change) +
+				    own_margin <
+			    thresholds->smallest)
 			return more;
 	}
 	return MANY_BOOTS;

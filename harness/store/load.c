@@ -155,6 +155,7 @@ static void decode_facts(struct dataset *data)
 	if (same(engine, "QEMU instruction counting"))
 		data->engine = ENGINE_COUNTING;
 	data->virtual_machine = *hypervisor && !same(hypervisor, "none seen");
+	data->alternated = *dataset_fact(data, "position");
 	data->sequential = *dataset_fact(data, "sequential");
 }
 

@@ -178,6 +178,7 @@ csv() {
 	sed -i '/,process,1000,/d' stuck/*/samples.csv
 	sed -i '/,process,1000,/s/,ok,,/,timed out,too slow,/' stuck/*/trials.csv
 	exits 1 faultline compare "$good" stuck
+	says 'Findings hugetlb_fork, 1000 tasks: timed out'
 	faultline report "$good" stuck --out r
 	grep -q 'REGRESSION.*hugetlb_fork timed out' r/report.txt
 }

@@ -42,6 +42,12 @@ rows() {
 	[ "$(faultline explain a.csv b.csv --format csv | cut -d, -f1,9,10 | sed -n 1,2p | xargs)" = 'workload,kind,name w,function,send_ipi' ]
 }
 
+@test "one trial a side shows only a large change" {
+	printf '%s\n' 1,w,4,{sleeps\,1.0,preemptions\,1},1/op >>a.csv
+	printf '%s\n' 1,w,4,{sleeps\,1.2,preemptions\,3},1/op >>b.csv
+	[[ $(rows counter w) == *'preemptions:1:3:yes sleeps:1:1.2:no'* ]]
+}
+
 @test "what one side did not measure is missing, not zero" {
 	sed -i /,profile/d a.csv
 	[ "$(rows function)" = 'send_ipi:null:2800000:no copy_page:null:800000:no flush:null:200000:no' ]

@@ -71,3 +71,16 @@ run_at() {
 	run_at b.csv 1 1.3
 	[ "$(field verdict a.csv b.csv --smallest 15 | sort -u)" = unresolved ]
 }
+
+@test "controls that follow the kernel through alternated boots excuse nothing" {
+	cp -r "$samples"/format-1/{good,bad} .
+	for file in {good,bad}/*/samples.csv; do
+		awk -F, -v OFS=, '{ print } $11 == "rate" { $11 = "control_arithmetic"; print }' "$file" >rows
+		mv rows "$file"
+	done
+	exits 1 faultline compare good bad
+	says 'Even code that does not enter the kernel ran slower under bad, boot after boot'
+	sed -i /^position,/d {good,bad}/*/boot.csv
+	exits 0 faultline compare good bad
+	says 'The machine itself ran slower'
+}

@@ -219,6 +219,13 @@ grid() {
 	[ "$(grep -m6 -oE '^w size=[^ ]*' <<<"$output" | cut -d= -f2 | xargs)" = '4K 16K 64K 256K 1M 4M' ]
 }
 
+@test "a slowdown that ends again is not said to go on" {
+	grid a.csv 1
+	grid b.csv '(size == 65536 ? 0.4 : 1)'
+	exits 1 faultline compare a.csv b.csv
+	says 'absent at size=16K, present from size=64K. It is gone at size=256K.'
+}
+
 @test "with no finding there are forty lines, three suspects and one picture, and the rest can be drawn" {
 	grid a.csv 1
 	grid b.csv '(tasks == 4 ? boot / 3 : 1)'
@@ -246,6 +253,9 @@ grid() {
 	[ "$(field verdict a.csv b.csv | xargs)" = 'slower slower slower' ]
 	faultline report a.csv b.csv --out r
 	[ "$(grep -ho 'latency_p[0-9]*' r/{report.txt,change.csv,summary.csv} | uniq -c | xargs)" = '3 latency_p99' ]
+	sed -i /,rate,/d a.csv b.csv
+	faultline report a.csv b.csv --out r
+	grep -q 'REGRESSION.*latency' r/report.txt
 }
 
 @test "twelve kernels each have a colour and a place in the legend, and no font is needed for their names" {
@@ -255,6 +265,8 @@ grid() {
 	faultline report k{1..11}.csv 内核.csv --out r
 	[ "$(grep -cE '>(k[0-9]+|内核)<' r/w-by-tasks.svg)" = 12 ]
 	[ "$(grep 'gpPt.*translate' r/w-by-tasks.svg | grep -o "color='[^']*'" | sort -u | wc -l)" = 12 ]
+	exits 1 faultline compare k{1..11}.csv 内核.csv
+	says 'Findings on k2 w, 1 task: 2.0x slower'
 	grep -qF "'png' ? 'U+5185U+6838' :" r/w-by-tasks.gp
 }
 
@@ -270,6 +282,7 @@ grid() {
 		6.12.74+deb12-cloud-amd64 6.12.73+deb12-cloud-amd64 6.12.73 than 6.12.74
 		6.1.0-37-amd64 6.1.0-38-amd64 6.1.0-38 than 6.1.0-37
 		6.18.0-rc1 6.19.0-rc1 6.19.0-rc1 than 6.18.0-rc1
+		6.17.0-dirty 6.18.0-dirty 6.18.0-dirty than 6.17.0-dirty
 		6.18.0 6.18.0-dirty 6.18.0-dirty than 6.18.0
 	END
 }

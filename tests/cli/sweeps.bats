@@ -84,8 +84,10 @@ estimate() {
 	points mprotect --tasks 1 --pages base --size 4K..32M --budget 3 | axis size >sizes
 	[[ $(<sizes) == '4K '*' 32M' ]]
 	exits 0 faultline run --dry-run page_fault1 --tasks max --size 1G --budget 1
-	says 'One point alone takes'
 	says '1 points, 1 trials'
+	[ "$(faultline run --dry-run --budget 600 --exec 'sleep 10' | grep points)" = '1 points, 3 trials' ]
+	# Three timed trials, three of latencies, and two probes.
+	faultline run --dry-run --budget 450 --repeat 3 | awk '/ page_fault1 tasks=196 size=128M / { print $1 }' | within 8 8
 }
 
 @test "the next kernel replays a budget's plan, however fast it is" {
