@@ -28,20 +28,22 @@ struct cells cells_to_explain(const struct comparison *comparison, struct string
 {
 	const struct cells ranked = ranked_cells(comparison, NULL, is_explicable);
 	struct pool *scratch = pool_new();
-	struct cells classes[4] = { 0 };
+	struct cells cells = { 0 };
 
-	for_each(cell, &ranked) {
-		const bool moved = is_finding(*cell) ||
-				   in_pool(scratch, has_telling_counter(*cell));
+	for (int turn = 0; turn < 4; turn++) {
+		for_each(cell, &ranked) {
+			const bool moved = is_finding(*cell) ||
+					   in_pool(scratch, has_telling_counter(*cell));
 
-		if ((!workloads.n || strings_find(workloads, (*cell)->key->workload) >= 0) &&
-		    in_pool(scratch, list_evidence(*cell).n))
-			*push(&classes[2 * !moved + !is_profiled(*cell)]) = *cell;
-		pool_clear(scratch);
+			if (turn == 2 * !moved + !is_profiled(*cell) &&
+			    (!workloads.n ||
+			     strings_find(workloads, (*cell)->key->workload) >= 0) &&
+			    in_pool(scratch, list_evidence(*cell).n))
+				*push(&cells) = *cell;
+			pool_clear(scratch);
+		}
 	}
-	for (size_t i = 1; i < ARRAY_SIZE(classes); i++)
-		push_all(&classes[0], classes[i]);
-	return classes[0];
+	return cells;
 }
 
 static const char *name_of(const struct evidence *row)

@@ -35,8 +35,12 @@ static int how_telling(const struct cell *cell)
 struct cells leading_findings(const struct comparison *comparison, const struct pair *pair)
 {
 	const struct cells findings = ranked_cells(comparison, pair, is_news);
-	const struct cell *top = findings.n ? findings.at[0] : NULL;
-	int best = top ? how_telling(top) : 0;
+
+	if (findings.n < 2)
+		return findings;
+
+	const struct cell *top = findings.at[0];
+	int best = how_telling(top);
 	size_t lead = 0;
 
 	for (size_t i = 1; i < MIN(findings.n, MAX_CANDIDATES); i++) {

@@ -85,11 +85,12 @@ static void plot_grid(struct report *report, const struct pair *pair, const stru
 		add_cell(&csv, grid, *cell);
 	add_file(report, format("%s.csv", path), csv.text);
 
-	const size_t across = grid->panels.n * grid->sizes.n > MAX_COLUMNS ? 1 : grid->panels.n;
+	const bool stacked = grid->panels.n * grid->sizes.n > MAX_COLUMNS;
+	const size_t across = stacked ? 1 : grid->panels.n, down = stacked ? grid->panels.n : 1;
 
 	buf_printf(&variables, "width = %zu\nheight = %zu\nacross = %zu\n",
 		   MAX(across * (grid->sizes.n + 1) * 84 + 40, 960),
-		   grid->panels.n / across * (grid->tasks.n + 2) * 44 + 130, across);
+		   down * (grid->tasks.n + 2) * 44 + 130, across);
 	buf_printf(&variables, "map_title = %s\nmap_data = '%s.csv'\n",
 		   plot_title(title, pair->base), base_name(path));
 	add_string(&variables, "y_label", task_noun(pair->base, first->key));

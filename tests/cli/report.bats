@@ -215,7 +215,7 @@ grid() {
 	exits 1 faultline compare a.csv b.csv
 	sed -n '/^Findings/,$p' <<<"$output" | wc -l | within 5 20
 	[[ $(tail -1 <<<"$output") == 'Result: 9 slower'* ]]
-	[ "$(grep -m7 -oE '^  [0-9]+ task' <<<"$output" | tr -d a-z | xargs)" = '1 2 4 8 16 32 64' ]
+	[ "$(grep -m7 -oE '^  [0-9]+ task' <<<"$output" | tr -d '[:lower:]' | xargs)" = '1 2 4 8 16 32 64' ]
 	[ "$(grep -m6 -oE '^w size=[^ ]*' <<<"$output" | cut -d= -f2 | xargs)" = '4K 16K 64K 256K 1M 4M' ]
 }
 
@@ -260,7 +260,7 @@ grid() {
 
 @test "twelve kernels each have a colour and a place in the legend, and no font is needed for their names" {
 	for kernel in k{1..11} 内核; do
-		printf '%s\n' workload,tasks,value,unit "w,1,$((1000 / ++n)),op/s" w,2,2000,op/s >"$kernel.csv"
+		printf '%s\n' workload,tasks,value,unit "w,1,$((1000 / ++slowdown)),op/s" w,2,2000,op/s >"$kernel.csv"
 	done
 	faultline report k{1..11}.csv 内核.csv --out r
 	[ "$(grep -cE '>(k[0-9]+|内核)<' r/w-by-tasks.svg)" = 12 ]

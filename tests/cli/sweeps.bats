@@ -4,7 +4,9 @@
 # shellcheck source=tests/helpers.bash
 source "$BATS_TEST_DIRNAME/../helpers.bash"
 
-large='pack:2 [numa] core:49 pu:2'
+on_196_cpus() {
+	export HWLOC_SYNTHETIC='pack:2 [numa] core:49 pu:2'
+}
 
 # Usage: points OPTION...  One line for each point that would run.
 points() {
@@ -22,7 +24,7 @@ estimate() {
 
 @test "a dry run plans 196 CPUs within ten minutes and two within two, and writes nothing" {
 	HWLOC_SYNTHETIC='pack:2 [numa] core:1 pu:1' estimate | within 60 120
-	export HWLOC_SYNTHETIC=$large
+	on_196_cpus
 	estimate | within 300 600
 	estimate brk --tasks 1 --time 100 | within 300 302
 	# A cycle to warm up and two more, each of 196 x 128 MiB at 17 GB/s.
@@ -32,7 +34,8 @@ estimate() {
 }
 
 @test "the default plan sweeps tasks, sizes and placements for page_fault1 to 3, and crosses them" {
-	HWLOC_SYNTHETIC=$large points >plan
+	on_196_cpus
+	points >plan
 	for workload in page_fault{1,2,3}; do
 		grep "^$workload " plan >own
 		[ "$(axis tasks <own)" = '1 2 4 8 16 32 49 98 196' ]
@@ -52,7 +55,7 @@ estimate() {
 }
 
 @test "a range is both its ends and the doublings between" {
-	export HWLOC_SYNTHETIC=$large
+	on_196_cpus
 	[ "$(points brk --tasks 1..max | axis tasks)" = '1 2 4 8 16 32 64 128 196' ]
 	[ "$(points brk --tasks 3..20,50%..max | axis tasks)" = '3 6 12 20 98 196' ]
 	[ "$(points mprotect --tasks 1 --size 400K..1.5M,4K..4K | axis size)" = '400K 800K 1536K 4K' ]
@@ -68,7 +71,7 @@ estimate() {
 }
 
 @test "a short budget keeps every workload with fewer points, and a long one adds points and repeats" {
-	export HWLOC_SYNTHETIC=$large
+	on_196_cpus
 	for budget in 60 150 400 1000 7200; do
 		estimate --budget $budget | within $((budget * 8 / 10)) $budget
 	done
