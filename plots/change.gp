@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Changes in rows, in the measure of their words: percent, or factors on a logarithmic axis.
 set title change_title
-set xlabel change_label . "\n" . directions
+set xlabel change_label . "\n" . directions . (drift != 0 ? "\nshaded: the machine's own drift" : "")
 unset ylabel
 unset key
 unset ytics
@@ -32,7 +32,6 @@ if (factors) {
 }
 if (drift != 0) {
 	set object rectangle from 0, graph 0 to drift, graph 1 behind fillcolor rgb "#f3ead0" fillstyle solid noborder
-	set label "shaded: the machine's own drift" at graph 0.5, graph 0 center offset 0, -4.8
 }
 set arrow from 0, graph 0 to 0, graph 1 nohead lc rgb "#777777"
 do for [i = 1 : |row|] {

@@ -11,7 +11,8 @@ static void check_workloads(const struct datasets *sides, struct strings names)
 			strings_add(&valid, *name);
 	for_each(name, &names)
 		if (strings_find(valid, *name) < 0)
-			reject("no workload '%s' on both sides; valid: %.1000s", *name,
+			reject("no workload '%s' on both sides%s; valid: %.1000s", *name,
+			       exists(*name) ? ", and explain takes only two" : "",
 			       valid.n ? join(valid, ", ") : "none");
 }
 

@@ -35,6 +35,7 @@ struct cells brief_cells(const struct comparison *comparison, struct cells findi
 
 		choose(&chosen, onset.first, max);
 		choose(&chosen, onset.below, max);
+		choose(&chosen, onset.absent, max);
 	}
 	for_each_in(cell, by_workload_in_turn(findings))
 		choose(&chosen, *cell, max);

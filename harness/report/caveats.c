@@ -56,7 +56,7 @@ const char *provisional_caveat(const struct pair *pair)
 	double min = INFINITY, max = 0;
 
 	for_each(cell, &pair->cells) {
-		if (cell->test.provisional) {
+		if (cell->test.provisional && (!cell->percentile || is_finding(cell))) {
 			min = fmin(min, cell->test.noise);
 			max = fmax(max, cell->test.noise);
 		}

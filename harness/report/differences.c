@@ -164,11 +164,6 @@ struct strings list_differences(const struct pair *pair)
 	add_rebuilt_programs(&list, base, other);
 	add_mixtures(&list, base);
 	add_mixtures(&list, other);
-	add_list_difference(&list, "command line", dataset_fact(base, "cmdline"),
-			    dataset_fact(other, "cmdline"), " ");
-	add_config_difference(&list, pair);
-	add_list_difference(&list, "mitigations", format(" %s ", dataset_fact(base, "mitigations")),
-			    format(" %s ", dataset_fact(other, "mitigations")), "|");
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
 		add_difference(&list, pair, settings[i].key, settings[i].value);
 	for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
@@ -177,5 +172,22 @@ struct strings list_differences(const struct pair *pair)
 		if (fabs(a - b) > states[i].distance && fmax(a, b) > states[i].ratio * fmin(a, b))
 			add_difference(&list, pair, states[i].key, states[i].name);
 	}
+	add_list_difference(&list, "command line", dataset_fact(base, "cmdline"),
+			    dataset_fact(other, "cmdline"), " ");
+	add_config_difference(&list, pair);
+	add_list_difference(&list, "mitigations", format(" %s ", dataset_fact(base, "mitigations")),
+			    format(" %s ", dataset_fact(other, "mitigations")), "|");
 	return list;
+}
+
+bool ran_on_other_machines(const struct pair *pair)
+{
+	for_each_in(key, string_list("cpu_model", "cpus", "nodes", "hypervisor")) {
+		const char *a = dataset_fact(pair->base, *key),
+			   *b = dataset_fact(pair->other, *key);
+
+		if (*a && *b && !same(a, b))
+			return true;
+	}
+	return false;
 }

@@ -2,7 +2,7 @@
 /* `faultline explain`: two kernels' profiles, counters and lock waits, side by side. */
 #include "harness/report/report.h"
 
-#define MAX_POINTS 4 /* as text, unless workloads are named */
+#define MAX_POINTS 3 /* as text, unless workloads are named */
 #define MAX_ROWS 8   /* of each kind, as text */
 
 static const struct {
@@ -26,10 +26,16 @@ static bool is_explicable(const struct cell *cell)
 /* What moved before what did not, and within each, what was profiled. */
 struct cells cells_to_explain(const struct comparison *comparison, struct strings workloads)
 {
-	const struct cells ranked = ranked_cells(comparison, NULL, is_explicable);
+	struct cells ranked = { 0 };
 	struct pool *scratch = pool_new();
 	struct cells cells = { 0 };
 
+	for_each_in(cell, by_workload_in_turn(leading_findings(comparison, NULL)))
+		if (is_explicable(*cell))
+			*push(&ranked) = *cell;
+	for_each_in(cell, ranked_cells(comparison, NULL, is_explicable))
+		if (!is_finding(*cell))
+			*push(&ranked) = *cell;
 	for (int turn = 0; turn < 4; turn++) {
 		for_each(cell, &ranked) {
 			const bool moved = is_finding(*cell) ||
@@ -77,8 +83,7 @@ static void add_row(struct buf *out, const struct cell *cell, const struct evide
 static void add_point(struct buf *out, const struct cell *cell)
 {
 	const struct evidence_list rows = list_evidence(cell);
-	const bool named = strlen(title_of_side(cell, 0)) <= 10 &&
-			   strlen(title_of_side(cell, 1)) <= 17;
+	const bool named = strlen(label_of(cell, 0)) <= 10 && strlen(label_of(cell, 1)) <= 17;
 	size_t shown[NR_EVIDENCE_KINDS] = { 0 };
 
 	buf_printf(out, "\n");
@@ -87,8 +92,8 @@ static void add_point(struct buf *out, const struct cell *cell)
 		     value_text(cell, 0), side_text(cell, 1),
 		     format_if(*pages_text(cell), " (%s)", pages_text(cell)));
 	add_wrapped(out, "", mismatch_text(cell));
-	buf_printf(out, "%10s %17s %18s\n", named ? title_of_side(cell, 0) : "base",
-		   named ? title_of_side(cell, 1) : "other", "change");
+	buf_printf(out, "%10s %17s %18s\n", named ? label_of(cell, 0) : "base",
+		   named ? label_of(cell, 1) : "other", "change");
 	for_each(row, &rows) {
 		if (!shown[row->kind])
 			buf_printf(out, "%s%s%s\n", kinds[row->kind].heading,
@@ -113,10 +118,8 @@ const char *explanation_as_text(const struct comparison *comparison, struct cell
 	size_t count = 1;
 
 	/* What moved is not followed by what did not. */
-	while (count < cells.n && (all || (count < MAX_POINTS &&
-					   is_finding(cells.at[count]) == is_finding(cells.at[0]))))
+	while (count < cells.n && (all || (count < MAX_POINTS && is_finding(cells.at[count]))))
 		count++;
-	give_titles(&comparison->sides);
 	add_sides(&out, comparison->pairs.at);
 	add_caveats(&out, comparison->pairs.at);
 	for (size_t i = 0; i < count; i++)

@@ -23,7 +23,7 @@ static bool is_in_any_font(unsigned int code)
 }
 
 /* A character that no font has is drawn across the whole PNG, so the rest go by their numbers. */
-static const char *drawable(const char *line)
+const char *drawable(const char *line)
 {
 	struct buf text = { 0 };
 

@@ -34,13 +34,13 @@ static const struct cell *first_of(const struct report *report, bool (*wanted)(c
 	return cells.n ? cells.at[0] : NULL;
 }
 
-/* With nothing slower, the first suspect, if it may be a loss. */
+/* With nothing found, the first suspect, if it may be a loss. */
 const struct cell *leading_cell(const struct report *report)
 {
 	const struct cells suspects = leading_suspects(&report->comparison, NULL);
 
-	if (report->worst)
-		return report->worst;
+	if (report->findings.n)
+		return report->findings.at[0];
 	for_each(cell, &suspects)
 		if (is_suspect(*cell) && !(*cell)->percentile && is_loss(*cell))
 			return *cell;
@@ -49,10 +49,19 @@ const struct cell *leading_cell(const struct report *report)
 
 const struct pair *leading_pair(const struct report *report)
 {
-	const struct cell *lead = report->findings.n ? report->findings.at[0] :
-						       leading_cell(report);
+	const struct cell *lead = leading_cell(report);
 
 	return lead ? lead->pair : report->comparison.pairs.at;
+}
+
+static const char *finding_in_short(const struct cell *cell)
+{
+	return format("%s%s %s on %s than %s%s%s", workload_name(cell->key),
+		      cell->percentile ? " latency" : "",
+		      is_counted(cell) ? change_as_predicate(cell, true) : change_in_words(cell),
+		      title_of_side(cell, 1), title_of_side(cell, 0),
+		      cell->test.provisional ? " (provisional)" : "",
+		      ran_on_other_machines(cell->pair) ? " (on different machines)" : "");
 }
 
 const char *subject_line(const struct report *report)
@@ -69,19 +78,17 @@ const char *subject_line(const struct report *report)
 			      workload_name(
 				      &erring->records.at[leading_incident(erring)->record].key));
 	if (worst)
-		return format("[REGRESSION] mm: %s%s %s on %s than %s%s", workload_name(worst->key),
-			      worst->percentile ? " latency" : "",
-			      is_counted(worst) ? change_as_predicate(worst, true) :
-						  change_in_words(worst),
-			      title_of_side(worst, 1), title_of_side(worst, 0),
-			      worst->test.provisional ? " (provisional)" : "");
+		return format("[REGRESSION] mm: %s", finding_in_short(worst));
 	if (lost)
 		return format("[REGRESSION] mm: %s %s on %s", workload_name(lost->key),
 			      status_names[lost->records[1]->failure_status],
 			      title_of_side(lost, 1));
 	if (sides->n == 1)
 		return format("mm: measurements of %s", sides->at[0]->title);
-	return format("mm: cost of %s against %s", report->comparison.pairs.at[0].other->title,
+	if (report->findings.n)
+		return format("mm: %s", finding_in_short(report->findings.at[0]));
+	return format("mm: cost of %s against %s",
+		      sides->n > 2 ? plural(sides->n - 1, "kernel") : sides->at[1]->title,
 		      sides->at[0]->title);
 }
 
@@ -104,7 +111,7 @@ static const char *finding_sentence(const struct cell *cell)
 }
 
 /* With nothing slower, what matters is how large a cost the data still allow. */
-static const char *open_loss(const struct comparison *comparison)
+const char *open_loss(const struct comparison *comparison)
 {
 	const struct cell *widest = NULL;
 
@@ -112,15 +119,16 @@ static const char *open_loss(const struct comparison *comparison)
 		if (!cell->mismatch && !cell->percentile &&
 		    worst_loss(cell) > (widest ? worst_loss(widest) : 0))
 			widest = cell;
-	return format_if(widest, " The largest loss that the intervals leave open is %s (%s).",
-			 loss_text(widest), cell_name(widest));
+	return format_if(widest, "The largest loss that the intervals leave open is %s (%s%s).",
+			 loss_text(widest), cell_name(widest),
+			 format_if(comparison->pairs.n > 1, ", on %s", pair_title(widest->pair)));
 }
 
 static const char *cost_sentence(const struct report *report)
 {
 	const struct comparison *comparison = &report->comparison;
 	const unsigned int *counts = comparison->verdicts;
-	const struct cell *suspect = leading_cell(report);
+	const struct cell *suspect = report->findings.n ? NULL : leading_cell(report);
 	const char *base = comparison->sides.at[0]->title;
 
 	if (comparison->sides.n == 1)
@@ -136,12 +144,12 @@ static const char *cost_sentence(const struct report *report)
 			      format_if(comparison->pairs.n > 1, " on %s",
 					pair_title(suspect->pair)),
 			      how_to_settle(suspect));
-	return format("No slowdown %s against %s (%s).%s%s",
+	return format("No slowdown %s against %s (%s). %s",
 		      counts[UNRESOLVED] + counts[INCOMPARABLE] ? "is established, or ruled out," :
 								  "was found",
-		      base, verdict_counts(comparison, NULL), open_loss(comparison),
-		      format_if(report->findings.n, " %s",
-				finding_sentence(report->findings.at[0])));
+		      base, verdict_counts(comparison, NULL),
+		      report->findings.n ? finding_sentence(report->findings.at[0]) :
+					   open_loss(comparison));
 }
 
 const char *lead_sentence(const struct report *report)

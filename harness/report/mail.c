@@ -13,11 +13,18 @@ static const struct detail {
 	enum costs costs; /* the table, if nothing was found */
 	bool versions, method;
 } details[] = {
-	{ 16, 8, 8, 3, EVERY_CELL, true, true }, { 12, 6, 8, 3, MATRICES, true, true },
-	{ 10, 5, 6, 3, MATRICES, true, false },	 { 10, 4, 6, 3, CHANGES_ONLY, true, false },
-	{ 8, 4, 5, 3, NO_COSTS, true, false },	 { 6, 3, 5, 3, NO_COSTS, true, false },
-	{ 6, 3, 2, 3, NO_COSTS, false, false },	 { 4, 2, 2, 1, NO_COSTS, false, false },
-	{ 3, 1, 2, 1, NO_COSTS, false, false },
+	/* clang-format off */
+	{ 16, 8, 8, 3, EVERY_CELL,   true,  true },
+	{ 12, 6, 8, 3, MATRICES,     true,  true },
+	{ 10, 5, 6, 3, MATRICES,     true,  false },
+	{ 10, 4, 6, 3, CHANGES_ONLY, true,  false },
+	{  8, 4, 5, 3, NO_COSTS,     true,  false },
+	{  6, 3, 5, 3, NO_COSTS,     true,  false },
+	{  6, 4, 5, 3, NO_COSTS,     false, false },
+	{  6, 2, 4, 3, NO_COSTS,     false, false },
+	{  4, 2, 2, 1, NO_COSTS,     false, false },
+	{  3, 1, 2, 1, NO_COSTS,     false, false },
+	/* clang-format on */
 };
 
 static void add_paragraph(struct buf *out, const char *text)
@@ -50,17 +57,17 @@ static const char *test_text(const struct cell *cell)
 
 	/* Our own settings stand in the command that repeats it. */
 	if (!*summary)
-		return format_if(settings.n, "Its settings: %s.", join(settings, " "));
-	return join(string_list(format_if(!command_of(cell->key), "The test is synthetic: %s.",
-					  summary),
-				cell->test.verdict == SLOWER ? known_commit(cell) : ""),
+		return format_if(settings.n, "The settings of %s: %s.", workload_name(cell->key),
+				 join(settings, " "));
+	return join(string_list(format_if(!command_of(cell->key), "The test, %s, is synthetic: %s.",
+					  cell->key->workload, summary),
+				known_commit(cell)),
 		    " ");
 }
 
 static const char *opening(const struct report *report)
 {
-	const struct cell *lead = leading_cell(report) ?:
-					  (report->findings.n ? report->findings.at[0] : NULL);
+	const struct cell *lead = leading_cell(report);
 	const struct strings causes = leading_causes(
 		lead && (is_finding(lead) || has_telling_counter(lead)) ? lead : NULL);
 	const char *introduced = report->options->introduced;
@@ -82,7 +89,7 @@ static const char *opening(const struct report *report)
 
 static void add_further_suspects(struct buf *out, const struct report *report, size_t max)
 {
-	const struct cell *lead = leading_cell(report);
+	const struct cell *lead = report->findings.n ? NULL : leading_cell(report);
 	size_t count = !!lead;
 
 	for_each_in(cell, leading_suspects(&report->comparison, NULL)) {
@@ -124,6 +131,7 @@ static void add_outcome(struct buf *out, const struct report *report, const stru
 	}
 	add_brief_table(out, brief_cells(comparison, report->findings, detail->rows),
 			report->findings.n);
+	add_paragraph(out, report->worst ? "" : open_loss(comparison));
 	add_paragraph(out, test_text(report->findings.at[0]));
 }
 

@@ -40,9 +40,11 @@ static double position(const struct chart *chart, const struct cell *cell, doubl
 /* A long name goes on a second line, broken at a space. */
 static void add_row(struct chart *chart, const char *name, size_t width, const char *words)
 {
-	const char *space = strlen(name) > width ? memrchr(name, ' ', width) : NULL;
+	const size_t first = width -
+			     MIN(strlen(drawable(printable(name))) - strlen(name), width / 2);
+	const char *space = strlen(name) > first ? memrchr(name, ' ', first) : NULL;
 
-	strings_add(&chart->names, space ? copy_text(name, space - name) : shortened(name, width));
+	strings_add(&chart->names, space ? copy_text(name, space - name) : shortened(name, first));
 	strings_add(&chart->rests, space ? shortened(space + 1, width) : "");
 	strings_add(&chart->words, words);
 }

@@ -93,7 +93,7 @@ void plot_summary(struct report *report)
 				cells);
 
 		buf_printf(&variables, "change_title = '%s%s'\n%s",
-			   format_if(rows.n < all, "%zu of ", rows.n), plural(all, "result"),
+			   format_if(rows.n < all, "%zu of ", rows.n), plural(all, "point"),
 			   change_variables(report, &rows, "summary.csv", 40));
 	}
 	write_script(report, "summary", subject_line(report), variables.text,

@@ -2,22 +2,24 @@
 /* The data and variables for plots/sweep.gp. */
 #include "harness/report/report.h"
 
+#define NARROW_NAME 30 /* in a legend that shares its picture */
 #define LEGEND_ROW_PIXELS 22
 
 DEFINE_LIST(pairs, const struct pair *);
 
-/* NULL for the base itself, and then the kernels compared with it; the worst is among them. */
+/* NULL for the base itself, and then the kernels compared with it; the leading one is among them.
+ */
 static struct pairs kernels_with(const struct report *report, const struct dataset *base,
 				 size_t max)
 {
-	const struct pair *worst = report->worst ? report->worst->pair : NULL;
+	const struct pair *leading = leading_pair(report);
 	struct pairs kernels = { 0 };
 
 	*push(&kernels) = NULL;
 	for_each(pair, &report->comparison.pairs) {
 		if (pair->base == base && kernels.n < max)
 			*push(&kernels) = pair;
-		else if (pair->base == base && pair == worst)
+		else if (pair->base == base && pair == leading)
 			kernels.at[kernels.n - 1] = pair;
 	}
 	return kernels;
@@ -66,6 +68,7 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 				(workload->flags & (OWN_TASKS | FOREIGN_PROGRAM)) == OWN_TASKS;
 	struct strings names = { 0 }, ticks = { 0 };
 	struct buf csv = { 0 }, variables = { 0 };
+	const size_t name_width = max_kernels < SIZE_MAX ? NARROW_NAME : SIZE_MAX;
 	struct range all = { NAN, NAN, NAN };
 	size_t widest = 1;
 
@@ -73,7 +76,7 @@ const char *sweep_variables(struct report *report, const struct sweep *sweep, co
 	for_each(pair, &kernels) {
 		const struct dataset *kernel = *pair ? (*pair)->other : sweep->data;
 
-		strings_addf(&names, "%s%s", kernel_name(kernel),
+		strings_addf(&names, "%s%s", shortened(kernel_name(kernel), name_width),
 			     kernel->incidents.n ? ", which misbehaved" : "");
 		for_each_in(suffix, string_list("", " lowest", " highest"))
 			csv_text(&csv, format("%s%s", kernel->label, *suffix));
@@ -144,12 +147,11 @@ static bool has_lead(const struct report *report, const struct sweep *sweep)
 	return false;
 }
 
-static void plot_sweep(struct report *report, const struct sweep *sweep, struct pairs kernels)
+static void plot_sweep(struct report *report, const struct sweep *sweep, struct pairs kernels,
+		       bool drawn)
 {
 	const char *title = sweep_title(sweep);
-	/* A kernel alone has no findings, and its sweeps are all that there is to show. */
-	const char *path = plot_path(report, title, format("by-%s", sweep->axis),
-				     kernels.n == 1 || has_lead(report, sweep));
+	const char *path = plot_path(report, title, format("by-%s", sweep->axis), drawn);
 
 	/* The legend has two columns, and a place for the ideal line. */
 	write_script(
@@ -162,6 +164,25 @@ static void plot_sweep(struct report *report, const struct sweep *sweep, struct 
 		       drawing("sweep")));
 }
 
+static bool is_longest(const struct sweep *sweep, struct sweeps all)
+{
+	for_each(peer, &all)
+		if (same(peer->records.at[0]->key.workload, sweep->records.at[0]->key.workload) &&
+		    (CMP(peer->records.n, sweep->records.n) ?: CMP(sweep, peer)) > 0)
+			return false;
+	return true;
+}
+
+/* A kernel alone has no findings, so each workload's longest sweep is drawn. */
+static void plot_sweeps(struct report *report, struct sweeps sweeps, struct pairs kernels)
+{
+	for_each(sweep, &sweeps)
+		if (sweep->records.n > 1 && report->plot_paths.keys.n < MAX_PLOTS)
+			with_temporaries(plot_sweep(report, sweep, kernels,
+						    kernels.n == 1 ? is_longest(sweep, sweeps) :
+								     has_lead(report, sweep)));
+}
+
 void plot_all_sweeps(struct report *report)
 {
 	for_each(side, &report->comparison.sides) {
@@ -170,9 +191,7 @@ void plot_all_sweeps(struct report *report)
 		if (side != report->comparison.sides.at && kernels.n == 1)
 			continue;
 		for_each_in(axis, string_list("tasks", "size", "numa"))
-			for_each_in(sweep, find_sweeps(*side, *axis))
-				if (sweep->records.n > 1 && report->plot_paths.keys.n < MAX_PLOTS)
-					with_temporaries(plot_sweep(report, sweep, kernels));
+			plot_sweeps(report, find_sweeps(*side, *axis), kernels);
 	}
 	if (report->plot_paths.keys.n >= MAX_PLOTS)
 		say("Only the first %d sweeps are plotted.", MAX_PLOTS);

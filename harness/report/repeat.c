@@ -107,7 +107,7 @@ void add_commands(struct buf *out, const struct report *report, bool in_full)
 	if (ours && lead)
 		add_point_alone(out, lead,
 				format("The %s alone%s%s",
-				       report->worst ? "first finding" : "first suspect",
+				       report->findings.n ? "first finding" : "first suspect",
 				       lead->pair->exact ? "" : ", under each kernel",
 				       report->reproducer ? " (or the attached reproducer.c)" :
 							    ""));

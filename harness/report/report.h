@@ -54,13 +54,12 @@ struct cells in_reading_order(struct cells cells);
 struct cells cells_of(const struct cell_array *array);
 
 /* onset.c */
-struct cells cells_through(const struct cell *cell, const char *axis); /* none but for a headline */
-struct cells leading_findings(const struct comparison *comparison, const struct pair *pair);
 const char *onset_sentence(const struct cell *cell); /* "" unless it is slower */
 
 /* differences.c, spellings.c, causes.c and checklist.c */
 void add_mixtures(struct strings *list, const struct dataset *data);
 struct strings list_differences(const struct pair *pair);
+bool ran_on_other_machines(const struct pair *pair);
 struct strings spelling_caveats(const struct pair *pair);
 const char *operation_name(const struct cell *cell);
 struct strings cause_lines(const struct cell *cell, const struct cause_list *causes);
@@ -177,6 +176,7 @@ void write_manifest(const struct report *report);
 
 /* lead.c */
 const char *subject_line(const struct report *report);
+const char *open_loss(const struct comparison *comparison); /* or "" */
 const char *lead_sentence(const struct report *report);
 const struct cell *leading_cell(const struct report *report);	    /* of that sentence; or NULL */
 const struct pair *leading_pair(const struct report *report);	    /* NULL for one kernel */
@@ -218,7 +218,8 @@ void plot_summary(struct report *report);
 
 /* gnuplot.c */
 const char *gnuplot_string(const char *text);
-const char *drawing(const char *name); /* of plots/ */
+const char *drawable(const char *line); /* as a PNG has it */
+const char *drawing(const char *name);	/* of plots/ */
 #define add_string(to, name, text) buf_printf(to, name " = %s\n", gnuplot_string(text))
 void add_array(struct buf *variables, const char *name, const struct strings *texts);
 /* A plot that shows no finding is not drawn: its script and data go into this folder. */

@@ -22,8 +22,7 @@ static void add_kernel(struct buf *out, const struct dataset *data, const struct
 void add_kernels(struct buf *out, const struct report *report, size_t max, bool in_full)
 {
 	const struct datasets *sides = &report->comparison.sides;
-	const struct dataset *other = report->worst ? report->worst->pair->other :
-						      sides->at[sides->n > 1];
+	const struct dataset *other = leading_pair(report) ? leading_pair(report)->other : NULL;
 	size_t left = 0;
 
 	buf_printf(out, "Kernels:\n");
@@ -63,24 +62,39 @@ void add_machine(struct buf *out, const struct dataset *base)
 	add_wrapped(out, "Machine: ", text.text);
 }
 
+/* Several to a note, so that the short ones are not what a full mail leaves out. */
+static struct strings packed_differences(const struct comparison *comparison,
+					 const struct pair *pair)
+{
+	const char *where = format_if(comparison->pairs.n > 1, "on %s, ", pair_title(pair));
+	struct strings lines = { 0 };
+
+	for_each_in(difference, list_differences(pair)) {
+		const char **last = lines.n ? &lines.at[lines.n - 1] : NULL;
+
+		if (last && strlen(*last) + strlen(*difference) + 2 <= MAX_NOTE)
+			*last = format("%s; %s", *last, *difference);
+		else
+			strings_addf(&lines, "%s%s", where, *difference);
+	}
+	return lines;
+}
+
 /* Each once: first what differs, and then what went wrong. */
 struct strings mail_notes(const struct report *report)
 {
 	const struct comparison *comparison = &report->comparison;
 	struct map notes = { 0 };
 
-	for_each(pair, &comparison->pairs) {
-		for_each_in(difference, in_pool(report->scratch, list_differences(pair)))
-			map_intern(&notes, format("%s%s",
-						  format_if(comparison->pairs.n > 1, "on %s, ",
-							    pair_title(pair)),
-						  *difference));
-		pool_clear(report->scratch);
-	}
 	/* Of drifts and incidents, the one that leads the mail is there already. */
 	for_each(pair, &comparison->pairs)
 		if (pair != leading_pair(report) && *drift_caveat(pair))
 			map_intern(&notes, drift_caveat(pair));
+	for_each(pair, &comparison->pairs) {
+		for_each_in(line, in_pool(report->scratch, packed_differences(comparison, pair)))
+			map_intern(&notes, *line);
+		pool_clear(report->scratch);
+	}
 	for_each(side, &comparison->sides)
 		for_each(incident, &(*side)->incidents)
 			if (*side != side_with_error(report) || incident != leading_incident(*side))

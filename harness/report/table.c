@@ -57,7 +57,7 @@ struct strings unmeasured_lines(const struct pair *pair, bool with_incomparable)
 			continue;
 
 		const char *reason = passed ? "Passed on both" :
-					      format("Points not run (%s)", base->failure);
+					      format("Some points not run (%s)", base->failure);
 
 		map_intern(item_for(&workloads, map_intern(&reasons, reason)),
 			   workload_name(&base->key));
@@ -65,8 +65,9 @@ struct strings unmeasured_lines(const struct pair *pair, bool with_incomparable)
 	for_each(cell, &pair->cells)
 		if (with_incomparable && cell->mismatch)
 			map_intern(item_for(&workloads,
-					    map_intern(&reasons, format("Points not compared (%s)",
-									mismatch_text(cell)))),
+					    map_intern(&reasons,
+						       format("Some points not compared (%s)",
+							      mismatch_text(cell)))),
 				   workload_name(cell->key));
 	for (size_t i = 0; i < workloads.n; i++)
 		strings_addf(&lines, "%s: %s", reasons.keys.at[i],

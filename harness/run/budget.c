@@ -119,11 +119,16 @@ void fit_to_budget(struct plan *plan, const struct request *request,
 	if (!left)
 		keep_within(&fit, extra, budget);
 
+	struct strings reasons = { 0 };
 	size_t kept = 0;
 
-	for_each(entry, &plan->entries)
-		if (fit.kept[entry - plan->entries.at])
-			plan->entries.at[kept++] = *entry;
+	for (size_t i = 0; i < plan->entries.n; i++) {
+		const char *skip = fit.plan.entries.at[i].skip;
+
+		/* Of a plan that is cut short, one point is enough to give a reason to skip. */
+		if (fit.kept[i] && (!left || !skip || strings_add_new(&reasons, skip)))
+			plan->entries.at[kept++] = plan->entries.at[i];
+	}
 	plan->entries.n = kept;
 	plan->repeat = fit.plan.repeat;
 }

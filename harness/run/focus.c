@@ -7,6 +7,7 @@
 static void focus_along(enum focus *focus, const struct comparison *comparison, struct cells along)
 {
 	const struct onset onset = find_onset(along);
+	bool passed = false;
 
 	for (size_t i = 0; onset.first && along.n > 1 && i < along.n; i++) {
 		const struct cell *cell = along.at[i];
@@ -14,6 +15,10 @@ static void focus_along(enum focus *focus, const struct comparison *comparison, 
 		const bool below = cell == onset.below ||
 				   (cell == onset.second && onset.absent != onset.below);
 
+		passed |= cell == onset.first;
+		/* Above the onset, a suspect is a finding in the making. */
+		if (passed && is_suspect(cell))
+			continue;
 		if (below && cell != onset.absent)
 			*own = FOCUS_OPEN;
 		else
@@ -42,9 +47,9 @@ static bool was_probed(const struct cell *cell)
 	       cell->records[1]->unexplained.n;
 }
 
-static bool may_be_news(const struct cell *cell)
+static bool may_become_news(const struct cell *cell)
 {
-	return is_news(cell) || (!cell->percentile && has_evidence(cell));
+	return !is_finding(cell) && has_evidence(cell);
 }
 
 static long entry_of(const struct plan *plan, const struct cell *cell)
@@ -63,11 +68,14 @@ bool ask_for_evidence(struct campaign *campaign, bool suspects_too)
 {
 	const struct comparison comparison = compare_datasets(&campaign->results,
 							      &campaign->compare);
+	struct cells cells = leading_findings(&comparison, NULL);
 	LIST(unsigned int) probed = { 0 };
 	struct map workloads = { 0 };
 	bool asked = false;
 
-	for_each_in(cell, ranked_cells(&comparison, NULL, suspects_too ? may_be_news : is_news)) {
+	if (suspects_too)
+		push_all(&cells, ranked_cells(&comparison, NULL, may_become_news));
+	for_each(cell, &cells) {
 		unsigned int *count = item_for(
 			&probed, map_intern(&workloads, format("%s %s", (*cell)->key->workload,
 							       (*cell)->pair->other->label)));

@@ -116,26 +116,36 @@ double worst_loss(const struct cell *cell)
 	return cell->test.margin - better * (cell->test.change - drift[better > 0]);
 }
 
-/* Significant but for the table's correction, or large beside the table and its own trials. */
-static bool stands_out(const struct cell *cell, double change)
+/* Large beside the rest of the table, and beside what its own trials and boots vary. */
+static bool stands_out(const struct cell *cell, double size)
+{
+	const struct summary *sides = cell->sides;
+	const double of_boots = boot_spread(&sides[0], &sides[1]) *
+				sqrt(1.0 / sides[0].boots + 1.0 / sides[1].boots);
+
+	return size > STANDS_OUT *
+			       fmax(cell->thresholds.scatter, trial_error(&sides[0], &sides[1])) &&
+	       size > STANDS_OUT / 2.0 * fmax(of_boots, 0);
+}
+
+static bool would_be_suspect(const struct cell *cell, double change)
 {
 	const double size = fabs(change), smallest = cell->thresholds.smallest;
 
-	return cell->test.verdict == UNRESOLVED &&
-	       ((size > cell->test.margin && size > smallest) ||
-		(!cell->percentile && size > 2 * smallest &&
-		 size > STANDS_OUT * fmax(cell->thresholds.scatter,
-					  trial_error(&cell->sides[0], &cell->sides[1]))));
+	if (cell->test.verdict != UNRESOLVED || size <= smallest)
+		return false;
+	return size > cell->test.margin ||
+	       (!cell->percentile && size > 2 * smallest && stands_out(cell, size));
 }
 
 bool is_suspect(const struct cell *cell)
 {
-	return stands_out(cell, cell->test.own_change);
+	return would_be_suspect(cell, cell->test.own_change);
 }
 
 bool moved_with_machine(const struct cell *cell)
 {
-	return stands_out(cell, cell->test.change) && !is_suspect(cell);
+	return would_be_suspect(cell, cell->test.change) && !is_suspect(cell);
 }
 
 bool is_echo(const struct cell *cell)

@@ -3,7 +3,8 @@
 #include "harness/stats/stats.h"
 
 #define SAMPLING_ERRORS 3
-#define SINGLE_TRIAL_RATIO 1.5
+#define MIN_RATIO 1.01
+#define SINGLE_TRIAL_RATIO 2
 
 double busy_per_operation(const struct cell *cell, int side)
 {
@@ -43,7 +44,7 @@ static bool lie_apart(struct range low, struct range high)
 {
 	const bool single = low.min == low.max || high.min == high.max;
 
-	return high.min > low.max * (single ? SINGLE_TRIAL_RATIO : 1);
+	return high.min > low.max * (single ? SINGLE_TRIAL_RATIO : MIN_RATIO);
 }
 
 static struct evidence evidence_of(const struct cell *cell, const struct series *series)

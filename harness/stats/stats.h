@@ -155,7 +155,11 @@ struct sweeps find_sweeps(const struct dataset *data, const char *axis); /* lone
 struct sweep sweep_through(const struct dataset *data, const struct record *record,
 			   const char *axis);
 const struct cell *headline_cell(const struct pair *pair, const struct record *base);
+struct cells cells_through(const struct cell *cell, const char *axis); /* none but for a headline */
 struct cells cells_along(const struct pair *pair, const struct sweep *sweep); /* comparable ones */
+
+/* lead.c: of one pair, or of all if it is NULL; without echoes */
+struct cells leading_findings(const struct comparison *comparison, const struct pair *pair);
 
 /* onset.c: where along a sweep a slowdown begins.  Each cell may be NULL. */
 struct onset {

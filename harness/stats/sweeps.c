@@ -46,14 +46,26 @@ struct sweeps find_sweeps(const struct dataset *data, const char *axis)
 	return sweeps;
 }
 
+/* As line_key() would say, but that is too slow to ask of every record again and again. */
+static bool is_in_line(const struct point_key *a, const struct point_key *b, const char *axis)
+{
+	return (a->tasks == b->tasks || same(axis, "tasks")) &&
+	       (a->size == b->size || same(axis, "size")) &&
+	       (same(a->numa, b->numa) || same(axis, "numa")) && same(a->workload, b->workload) &&
+	       same(a->mode, b->mode) && same(a->pages, b->pages) && same(a->pin, b->pin) &&
+	       (same(a->params, b->params) || same(line_key(a, axis), line_key(b, axis)));
+}
+
 struct sweep sweep_through(const struct dataset *data, const struct record *record,
 			   const char *axis)
 {
-	for_each_in(sweep, find_sweeps(data, axis))
-		for_each(member, &sweep->records)
-			if (*member == record)
-				return *sweep;
-	return (struct sweep){ .axis = axis, .data = data };
+	struct sweep sweep = { .axis = axis, .data = data };
+
+	for_each(peer, &data->records)
+		if (is_in_line(&peer->key, &record->key, axis) && headline_of(data, peer))
+			*push(&sweep.records) = peer;
+	sort_list(&sweep.records, along_axis);
+	return sweep;
 }
 
 /* By bisection: a pair's cells are in the order of the base's records, and then those it lacks. */
@@ -88,4 +100,14 @@ struct cells cells_along(const struct pair *pair, const struct sweep *sweep)
 			*push(&cells) = cell;
 	}
 	return cells;
+}
+
+struct cells cells_through(const struct cell *cell, const char *axis)
+{
+	if (headline_cell(cell->pair, cell->records[0]) != cell)
+		return (struct cells){ 0 };
+
+	const struct sweep sweep = sweep_through(cell->pair->base, cell->records[0], axis);
+
+	return cells_along(cell->pair, &sweep);
 }

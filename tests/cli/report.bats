@@ -15,7 +15,7 @@ fits_a_mail() {
 	faultline report "$good" "$bad" --out r
 	output=$(cat r/report.txt)
 	says 'Subject: [REGRESSION] mm: hugetlb_fork 44% slower on 6.1.195 lab=ipi than 6.1.195'
-	says 'already there at the smallest point measured, tasks=20'
+	says 'already there at the fewest tasks measured, tasks=20'
 	says 'function-call IPIs per child'
 	says 'known to show the regression from 1013af4f585f'
 	says 'hugetlb_fork (child/s, 2M hugetlb pages) 20 tasks 539 317 41% slower 24..54% 200 tasks'
@@ -268,6 +268,17 @@ grid() {
 	exits 1 faultline compare k{1..11}.csv 内核.csv
 	says 'Findings on k2 w, 1 task: 2.0x slower'
 	grep -qF "'png' ? 'U+5185U+6838' :" r/w-by-tasks.gp
+}
+
+@test "two machines are named as such, and a gain leads its mail" {
+	cp -r "$bad" .
+	sed -i 's/^cpus,2/cpus,64/' bad/*/boot.csv
+	faultline report "$good" bad --out r
+	output=$(cat r/report.txt)
+	says 'than 6.1.195 (on different machines)'
+	says 'CPUs: 2 -> 64; command line: +lab=ipi'
+	faultline report "$bad" "$good" --out r
+	grep -q '^Subject: mm: hugetlb_fork [0-9]*% faster' r/report.txt
 }
 
 @test "the subject has the releases, as short as tells them apart" {

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Which finding leads. */
+#include "harness/stats/stats.h"
+
+#define MAX_CANDIDATES 20
+#define AS_LARGE 0.75
+#define MAX_SWEEP_SCORE 5
+
+/* Its neighbours show where it begins, and its profile why. */
+static int how_telling(const struct cell *cell)
+{
+	int score = is_profiled(cell);
+
+	for_each_in(axis, string_list("size", "tasks", "numa")) {
+		const struct cells along = cells_through(cell, *axis);
+		bool has_edge = false;
+
+		for_each(peer, &along)
+			has_edge |= (*peer)->test.verdict != cell->test.verdict;
+		score += (along.n > 1) + (has_edge ? (int)MIN(along.n, MAX_SWEEP_SCORE) : 0);
+	}
+	return score;
+}
+
+/* The largest first, unless one nearly as large tells more. */
+struct cells leading_findings(const struct comparison *comparison, const struct pair *pair)
+{
+	const struct cells findings = ranked_cells(comparison, pair, is_news);
+
+	if (findings.n < 2)
+		return findings;
+
+	const struct cell *top = findings.at[0];
+	int best = how_telling(top);
+	size_t lead = 0;
+
+	for (size_t i = 1; i < MIN(findings.n, MAX_CANDIDATES); i++) {
+		const struct cell *cell = findings.at[i];
+
+		if (cell->pair != top->pair || cell->test.verdict != top->test.verdict ||
+		    cell->percentile || fabs(cell->test.change) < AS_LARGE * fabs(top->test.change))
+			continue;
+
+		const int score = in_pool(comparison->scratch, how_telling(cell));
+
+		pool_clear(comparison->scratch);
+		lead = score > best ? i : lead;
+		best = MAX(best, score);
+	}
+	for (; lead; lead--) {
+		top = findings.at[lead];
+		findings.at[lead] = findings.at[lead - 1];
+		findings.at[lead - 1] = top;
+	}
+	return findings;
+}
