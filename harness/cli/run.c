@@ -38,7 +38,7 @@ static struct plan plan_run(const struct options *options, const struct request 
 		fit_to_budget(&plan, request, &bed->topology);
 	plan = replay_or_keep_plan(request, plan, results, options->new_plan || !bed->topology.real,
 				   !options->dry_run);
-	if (plan.entries.n < usual)
+	if (request->budget && plan.entries.n < usual)
 		say("--budget leaves out %s.", plural(usual - plan.entries.n, "point"));
 	return plan;
 }

@@ -25,7 +25,7 @@ point_time() {
 
 estimates() {
 	local options total
-	for options in '' '--budget 15' '--budget 45' '--budget 180' '--suite full' 'mprotect --size 4K..32M --tasks 1..max'; do
+	for options in '' '--budget 15' '--budget 45' '--budget 150' '--suite full' 'mprotect --size 4K..32M --tasks 1..max'; do
 		rm -rf results
 		# shellcheck disable=SC2086
 		total=$(seconds faultline run $options)
