@@ -22,12 +22,12 @@ static void add_kernel(struct buf *out, const struct dataset *data, const struct
 void add_kernels(struct buf *out, const struct report *report, size_t max, bool in_full)
 {
 	const struct datasets *sides = &report->comparison.sides;
-	const struct dataset *other = leading_pair(report) ? leading_pair(report)->other : NULL;
+	const struct pair *pair = leading_pair(report);
 	size_t left = 0;
 
 	buf_printf(out, "Kernels:\n");
 	for_each(side, sides) {
-		const bool leading = side == sides->at || *side == other;
+		const bool leading = side == sides->at || (pair && *side == pair->other);
 
 		if (leading || (size_t)(side - sides->at) < max)
 			add_kernel(out, *side, side == sides->at ? NULL : sides->at[0],
