@@ -19,6 +19,7 @@
 #define MEDIAN_SPREAD 0.83
 #define MEDIAN_SPREAD_WITHOUT_STRAY 0.55
 
+#define HEAVY_DRIFT 0.25
 #define MIN_CELLS_FOR_SCATTER 20
 #define NORMAL_QUARTILE_RANGE 1.35
 
@@ -31,6 +32,15 @@ static double percentile_noise(const char *metric)
 	if (same(metric, "latency_p50"))
 		return 0.1;
 	return same(metric, "latency_p99") ? 0.2 : same(metric, "latency_p999") ? 0.3 : 0;
+}
+
+static double drift_of(const struct cell *cell, enum control control)
+{
+	const double drift = cell->pair->drift_is_kernels ? 0 : cell->pair->drift[control];
+
+	/* That much means rivals for the CPUs, whose time slices are then the tail, however long.
+	 */
+	return cell->percentile && fabs(drift) > HEAVY_DRIFT ? copysign(INFINITY, drift) : drift;
 }
 
 static struct thresholds thresholds_for(const struct cell *cell,
@@ -57,9 +67,7 @@ static struct thresholds thresholds_for(const struct cell *cell,
 	};
 
 	for (enum control control = 0; control < NR_CONTROLS; control++) {
-		const double drift = cell->pair->drift_is_kernels ?
-					     0 :
-					     cell->pair->drift[control] * thresholds.better;
+		const double drift = drift_of(cell, control) * thresholds.better;
 
 		thresholds.drift[0] = fmin(thresholds.drift[0], drift);
 		thresholds.drift[1] = fmax(thresholds.drift[1], drift);

@@ -84,3 +84,13 @@ run_at() {
 	exits 0 faultline compare good bad
 	says 'The machine itself ran slower'
 }
+
+@test "a tail is not judged on a machine that has rivals" {
+	run_at a.csv 1 1
+	echo 1,w0,1,latency_p999,100,us >>a.csv
+	for case in '0.9 slower' '0.5 unresolved'; do
+		run_at b.csv "${case% *}" "${case% *}"
+		echo 1,w0,1,latency_p999,4000,us >>b.csv
+		[ "$(field verdict a.csv b.csv | sed -n 2p)" = "${case#* }" ]
+	done
+}
