@@ -69,6 +69,11 @@ field() {
 	{ faultline compare "${@:2}" --format json || true; } | jq -r ".cells[].$1"
 }
 
+# The other side's value less the base's, for each cell in out/.
+difference() {
+	paste <(field other_value out) <(field base_value out) | awk '{ print $1 - $2 }'
+}
+
 # Usage: await COMMAND...  For up to a minute.
 await() {
 	for _ in $(seq 3000); do

@@ -19,7 +19,7 @@ remap() {
 
 exact() {
 	repeat 'ab --exact on ten instructions' '20 s' 3 slower lab_ab nops page_fault1 --exact --pages base
-	figure '  instructions added per page' "$(paste <(field other_value out) <(field base_value out) | awk '{ printf "%.1f ", $1 - $2 }')" ''
+	figure '  instructions added per page' "$(difference | awk '{ printf "%.1f ", $1 }')" ''
 }
 
 same() {

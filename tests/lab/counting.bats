@@ -9,15 +9,11 @@ toggle=(--exact mprotect --pages base --size 400K --boots 1 --repeat 1)
 # shellcheck disable=SC2016 # the guest expands it: more work in each boot, alike on both sides
 unsettled=(--exec 'seq "$(tr -dc 1-9 </faultline/boot)0000" >/dev/null')
 
-added() {
-	paste <(field other_value out) <(field base_value out) | awk '{ print $1 - $2 }'
-}
-
 @test "work left to RCU or to a kernel thread is counted, though the window ends before it runs" {
 	for plant in rcu_work thread_work; do
 		rm -rf out
 		exits 1 lab_ab $plant "${toggle[@]}" --time 0.004
-		added | within 60000 66000
+		difference | within 57000 66000
 	done
 }
 

@@ -53,7 +53,8 @@ check_lab() {
 @test "--exact finds ten instructions, to within one between boots" {
 	exits 1 lab_ab nops page_fault1 --exact --mode process --pages base
 	says 'blind to contention'
-	field other_value out | paste - <(field base_value out) | awk '{ print $1 - $2 }' | within 10 14
+	# The longer command line alone moves a count by up to half an instruction, either way.
+	difference | within 9 11
 	values out/good instructions | awk 'NR == 1 { first = $1 } { print $1 - first }' | within -1 1
 }
 
