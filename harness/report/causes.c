@@ -200,7 +200,8 @@ static struct strings lines_from(const struct cell *from, const struct cell *cel
 struct strings leading_causes(const struct cell *cell)
 {
 	const struct cell *profiled = cell ? profiled_like(cell) : NULL;
-	struct causes own = find_causes(cell), sampled = find_causes(profiled);
+	struct causes own = find_causes(cell);
+	struct causes sampled = profiled == cell ? own : find_causes(profiled);
 	struct strings lines = { 0 };
 
 	if (!cell)

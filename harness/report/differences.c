@@ -51,27 +51,29 @@ static void add_difference(struct strings *list, const struct pair *pair, const 
 		strings_addf(list, "%s: %s -> %s", name, *a ? a : "(none)", *b ? b : "(none)");
 }
 
-static void add_missing(struct strings *changes, const struct strings *from,
-			const struct strings *in, const char *sign)
+struct strings items_added(const char *base, const char *other, const char *separators)
 {
+	struct strings added = { 0 };
 	struct map present = { 0 };
 
-	for_each(item, in)
+	for_each_in(item, split(base, separators))
 		map_intern(&present, *item);
-	for_each(item, from)
+	for_each_in(item, split(other, separators))
 		if (map_find(&present, *item) < 0 && !starts_with(*item, "BOOT_IMAGE=") &&
 		    **item != '#' && !strstr(*item, "_VERSION_TEXT"))
-			strings_addf(changes, "%s%s", sign, printable(trim(xstrdup(*item))));
+			strings_add(&added, printable(trim(xstrdup(*item))));
+	return added;
 }
 
 static void add_list_difference(struct strings *list, const char *name, const char *base,
 				const char *other, const char *separators)
 {
-	const struct strings old = split(base, separators), new = split(other, separators);
 	struct strings changes = { 0 };
 
-	add_missing(&changes, &old, &new, "-");
-	add_missing(&changes, &new, &old, "+");
+	for_each_in(item, items_added(other, base, separators))
+		strings_addf(&changes, "-%s", *item);
+	for_each_in(item, items_added(base, other, separators))
+		strings_addf(&changes, "+%s", *item);
 
 	const size_t count = changes.n;
 

@@ -37,11 +37,9 @@ static const struct cell *first_of(const struct report *report, bool (*wanted)(c
 /* With nothing found, the first suspect, if it may be a loss. */
 const struct cell *leading_cell(const struct report *report)
 {
-	const struct cells suspects = leading_suspects(&report->comparison, NULL);
-
 	if (report->findings.n)
 		return report->findings.at[0];
-	for_each(cell, &suspects)
+	for_each_in(cell, leading_suspects(&report->comparison, NULL))
 		if (is_suspect(*cell) && !(*cell)->percentile && is_loss(*cell))
 			return *cell;
 	return NULL;

@@ -57,6 +57,7 @@ struct cells cells_of(const struct cell_array *array);
 const char *onset_sentence(const struct cell *cell); /* "" unless it is slower */
 
 /* differences.c, spellings.c, causes.c and checklist.c */
+struct strings items_added(const char *base, const char *other, const char *separators);
 void add_mixtures(struct strings *list, const struct dataset *data);
 struct strings list_differences(const struct pair *pair);
 bool ran_on_other_machines(const struct pair *pair);

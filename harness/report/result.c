@@ -9,7 +9,8 @@
 /* A counter can show what time is too noisy for, so such cells come first. */
 static bool is_open(const struct cell *cell)
 {
-	return !is_finding(cell) && !is_echo(cell) && (is_suspect(cell) || has_evidence(cell));
+	return !is_finding(cell) && !is_echo(cell) &&
+	       (is_suspect(cell) || has_telling_counter(cell));
 }
 
 /* Beside a regression, a gain that may be noise is not worth a line. */

@@ -84,11 +84,12 @@ static struct strings packed_differences(const struct comparison *comparison,
 struct strings mail_notes(const struct report *report)
 {
 	const struct comparison *comparison = &report->comparison;
+	const struct pair *leading = leading_pair(report);
 	struct map notes = { 0 };
 
 	/* Of drifts and incidents, the one that leads the mail is there already. */
 	for_each(pair, &comparison->pairs)
-		if (pair != leading_pair(report) && *drift_caveat(pair))
+		if (pair != leading && *drift_caveat(pair))
 			map_intern(&notes, drift_caveat(pair));
 	for_each(pair, &comparison->pairs) {
 		for_each_in(line, in_pool(report->scratch, packed_differences(comparison, pair)))

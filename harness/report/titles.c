@@ -34,23 +34,14 @@ static size_t common_ending(const struct datasets *sides)
 	return 0;
 }
 
-static const char *added_options(const struct dataset *data, const struct dataset *base)
-{
-	const struct strings before = split(dataset_fact(base, "cmdline"), " ");
-	struct buf added = { 0 };
-
-	for_each_in(word, split(dataset_fact(data, "cmdline"), " "))
-		if (strings_find(before, *word) < 0 && !starts_with(*word, "BOOT_IMAGE="))
-			buf_item(&added, " ", *word);
-	return buf_text(&added);
-}
-
 static const char *title_of(const struct dataset *data, const struct dataset *base, size_t ending,
 			    int detail)
 {
 	const char *whole = dataset_fact(data, "release");
 	const char *release = copy_text(whole, strlen(whole) - ending);
-	const char *options = format("%s %s", release, added_options(data, base));
+	const struct strings added = items_added(dataset_fact(base, "cmdline"),
+						 dataset_fact(data, "cmdline"), " ");
+	const char *options = format("%s %s", release, join(added, " "));
 
 	if (!*release || (detail > 1 && starts_with(data->label, release)))
 		return data->label;

@@ -52,16 +52,16 @@ static bool may_become_news(const struct cell *cell)
 	return !is_finding(cell) && has_evidence(cell);
 }
 
-static long entry_of(const struct plan *plan, const struct cell *cell)
+struct cells cells_of_entry(const struct comparison *comparison, const struct entry *entry)
 {
-	for_each(entry, &plan->entries) {
-		const struct point_key key = entry_key(entry);
+	const struct point_key key = entry_key(entry);
+	const char *id = point_id(&key);
+	struct cells cells = { 0 };
 
-		if (same(entry->workload->name, cell->key->workload) &&
-		    same(point_id(&key), cell->records[0]->id))
-			return entry - plan->entries.at;
-	}
-	return -1;
+	for_each(cell, &comparison->cells)
+		if (same((cell->records[0] ?: cell->records[1])->id, id))
+			*push(&cells) = cell;
+	return cells;
 }
 
 bool ask_for_evidence(struct campaign *campaign, bool suspects_too)
@@ -69,6 +69,7 @@ bool ask_for_evidence(struct campaign *campaign, bool suspects_too)
 	const struct comparison comparison = compare_datasets(&campaign->results,
 							      &campaign->compare);
 	struct cells cells = leading_findings(&comparison, NULL);
+	bool *wanted = xalloc(comparison.cells.n * sizeof(*wanted));
 	LIST(unsigned int) probed = { 0 };
 	struct map workloads = { 0 };
 	bool asked = false;
@@ -80,14 +81,16 @@ bool ask_for_evidence(struct campaign *campaign, bool suspects_too)
 			&probed, map_intern(&workloads, format("%s %s", (*cell)->key->workload,
 							       (*cell)->pair->other->label)));
 
-		if (++*count > MAX_PROBED_PER_WORKLOAD || was_probed(*cell))
-			continue;
-
-		const long index = entry_of(&campaign->plan, *cell);
-
-		if (index >= 0)
-			campaign->passes[index] |= PROBED;
-		asked |= index >= 0;
+		wanted[*cell - comparison.cells.at] = ++*count <= MAX_PROBED_PER_WORKLOAD &&
+						      !was_probed(*cell);
+	}
+	for_each(entry, &campaign->plan.entries) {
+		for_each_in(cell, cells_of_entry(&comparison, entry)) {
+			if (!wanted[*cell - comparison.cells.at])
+				continue;
+			campaign->passes[entry - campaign->plan.entries.at] |= PROBED;
+			asked = true;
+		}
 	}
 	return asked;
 }

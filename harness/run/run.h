@@ -176,6 +176,7 @@ bool should_stop(struct campaign *campaign, unsigned int rounds, double spent_se
 enum focus { FOCUS_NONE, FOCUS_FAR, FOCUS_NEAR, FOCUS_OPEN };
 
 enum focus *onset_focus(const struct plan *plan, const struct comparison *comparison); /* by cell */
+struct cells cells_of_entry(const struct comparison *comparison, const struct entry *entry);
 bool ask_for_evidence(struct campaign *campaign, bool suspects_too); /* adds to the passes */
 
 #endif

@@ -58,15 +58,14 @@ static struct open_cells find_open_cells(struct campaign *campaign, unsigned int
 	struct open_cells open = { .min_boots_needed = UINT_MAX };
 
 	for (size_t i = 0; i < campaign->plan.entries.n; i++) {
-		const struct point_key key = entry_key(&campaign->plan.entries.at[i]);
-		const char *id = point_id(&key);
-		bool judged = false, needs_boots = false;
+		const struct cells cells = cells_of_entry(&comparison,
+							  &campaign->plan.entries.at[i]);
+		bool needs_boots = false;
 		enum focus nearest = FOCUS_NONE;
 
-		for_each(cell, &comparison.cells) {
-			if (!same((cell->records[0] ?: cell->records[1])->id, id))
-				continue;
-			judged = true;
+		for_each(each, &cells) {
+			const struct cell *cell = *each;
+
 			/* A crash may have kept it from a boot. */
 			needs_boots |= MIN(cell->sides[0].boots, cell->sides[1].boots) < MIN_ROUNDS;
 			open.any_slower |= cell->test.verdict == SLOWER;
@@ -87,7 +86,7 @@ static struct open_cells find_open_cells(struct campaign *campaign, unsigned int
 			open.tenfold_counter |= cell->thresholds.tenfold[0] ||
 						cell->thresholds.tenfold[1];
 		}
-		if ((campaign->plan.exact ? judged : nearest == FOCUS_FAR) && !needs_boots)
+		if ((campaign->plan.exact ? cells.n > 0 : nearest == FOCUS_FAR) && !needs_boots)
 			campaign->passes[i] = 0;
 	}
 	return open;

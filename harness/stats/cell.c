@@ -120,12 +120,10 @@ double worst_loss(const struct cell *cell)
 static bool stands_out(const struct cell *cell, double size)
 {
 	const struct summary *sides = cell->sides;
-	const double of_boots = boot_spread(&sides[0], &sides[1]) *
-				sqrt(1.0 / sides[0].boots + 1.0 / sides[1].boots);
 
 	return size > STANDS_OUT *
 			       fmax(cell->thresholds.scatter, trial_error(&sides[0], &sides[1])) &&
-	       size > STANDS_OUT / 2.0 * fmax(of_boots, 0);
+	       size > STANDS_OUT / 2.0 * fmax(boot_error(&sides[0], &sides[1]), 0);
 }
 
 static bool would_be_suspect(const struct cell *cell, double change)

@@ -27,12 +27,10 @@ static double drift_margin(const struct summary *a, const struct summary *b)
 	const double boots = a->boots + b->boots, df = a->trials + b->trials - boots;
 
 	if (MIN(a->boots, b->boots) > 1)
-		return t_critical(DRIFT_TAILS, boots - 2) * boot_spread(a, b) *
-		       sqrt(1.0 / a->boots + 1.0 / b->boots);
+		return t_critical(DRIFT_TAILS, boots - 2) * boot_error(a, b);
 	if (!a->boots || !b->boots || !df)
 		return INFINITY;
-	return t_critical(DRIFT_TAILS, df) * MEDIAN_ERROR * sqrt((a->within + b->within) / df) *
-	       sqrt(1.0 / a->trials + 1.0 / b->trials);
+	return t_critical(DRIFT_TAILS, df) * MEDIAN_ERROR * trial_error(a, b);
 }
 
 void measure_drift(struct pair *pair)

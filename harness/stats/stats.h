@@ -62,7 +62,8 @@ struct test {
 };
 
 double boot_spread(const struct summary *base, const struct summary *other); /* NAN with one boot */
-double trial_error(const struct summary *base, const struct summary *other); /* of the change */
+double boot_error(const struct summary *base, const struct summary *other);  /* of the change */
+double trial_error(const struct summary *base, const struct summary *other);
 struct test test_change(const struct summary *base, const struct summary *other,
 			const struct thresholds *thresholds);
 

@@ -46,23 +46,22 @@ struct sweeps find_sweeps(const struct dataset *data, const char *axis)
 	return sweeps;
 }
 
-/* As line_key() would say, but that is too slow to ask of every record again and again. */
-static bool is_in_line(const struct point_key *a, const struct point_key *b, const char *axis)
+/* line_key() decides, but is too slow to ask of every record again and again. */
+static bool may_be_in_line(const struct point_key *a, const struct point_key *b, const char *axis)
 {
-	return (a->tasks == b->tasks || same(axis, "tasks")) &&
-	       (a->size == b->size || same(axis, "size")) &&
-	       (same(a->numa, b->numa) || same(axis, "numa")) && same(a->workload, b->workload) &&
-	       same(a->mode, b->mode) && same(a->pages, b->pages) && same(a->pin, b->pin) &&
-	       (same(a->params, b->params) || same(line_key(a, axis), line_key(b, axis)));
+	return same(a->workload, b->workload) && (a->tasks == b->tasks || same(axis, "tasks")) &&
+	       (a->size == b->size || same(axis, "size"));
 }
 
 struct sweep sweep_through(const struct dataset *data, const struct record *record,
 			   const char *axis)
 {
+	const char *line = line_key(&record->key, axis);
 	struct sweep sweep = { .axis = axis, .data = data };
 
 	for_each(peer, &data->records)
-		if (is_in_line(&peer->key, &record->key, axis) && headline_of(data, peer))
+		if (may_be_in_line(&peer->key, &record->key, axis) &&
+		    same(line_key(&peer->key, axis), line) && headline_of(data, peer))
 			*push(&sweep.records) = peer;
 	sort_list(&sweep.records, along_axis);
 	return sweep;

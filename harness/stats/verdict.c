@@ -100,6 +100,11 @@ static void measure_noise(struct test *test, const struct summary *base,
 	}
 }
 
+double boot_error(const struct summary *base, const struct summary *other)
+{
+	return boot_spread(base, other) * error_factor(base->boots, other->boots);
+}
+
 double trial_error(const struct summary *base, const struct summary *other)
 {
 	return trial_spread(base, other) * error_factor(base->trials, other->trials);
