@@ -105,11 +105,12 @@ static const char *traits(const struct entry *entry)
 	const struct common_params common = entry->demand.common;
 	const struct point point = entry->point;
 
-	return format("always %s %s %s %s %s %s %s %s %s %s",
+	return format("always %s %s %s %s %s %s %s %s %s %s %s",
 		      common.shmem_files ? "on_shmem" : "in_folder",
 		      point.mode == MODE_THREAD ? "as_threads" : "as_processes",
 		      entry->workload->reset ? "in_rounds" : "without_rounds",
 		      point.pin == PIN_NONE ? "unpinned" : "pinned",
+		      point.numa == NUMA_REMOTE ? "with_remote_memory" : "",
 		      point.pages == PAGES_THP ? "with_thp" : "",
 		      point.pages == PAGES_BASE ? "without_thp" : "",
 		      point.pages == PAGES_HUGETLB ? "with_hugetlb" : "without_hugetlb",
@@ -166,6 +167,8 @@ static const char *how_to_run(const struct entry *entry)
 	if (entry->demand.common.cgroup_depth)
 		buf_printf(&text, "/* Run it in a memory cgroup nested %u deep. */\n",
 			   entry->demand.common.cgroup_depth);
+	if (entry->point.pin == PIN_COMPACT || entry->point.pin == PIN_SPREAD)
+		buf_printf(&text, "/* Unlike there, task N runs on CPU N: see pin_task(). */\n");
 	buf_printf(&text, "/* cc -O2 -pthread repro.c && %s./a.out */", numactl[entry->point.numa]);
 	return text.text;
 }

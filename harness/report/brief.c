@@ -80,7 +80,7 @@ static struct strings shared_settings(struct cells group)
 static void add_row(struct buf *out, const char *label, const char *base, const char *other,
 		    const char *change, const char *interval)
 {
-	if (strlen(label) > LABEL_WIDTH) {
+	if (!fits_column(label, LABEL_WIDTH)) {
 		add_wrapped(out, "  ", label);
 		label = "";
 	}
@@ -133,7 +133,8 @@ void add_brief_table(struct buf *out, struct cells cells, size_t findings)
 	}
 
 	const char *base = title_of_side(cells.at[0], 0), *other = title_of_side(cells.at[0], 1);
-	const bool named = one_pair && MAX(strlen(base), strlen(other)) <= VALUE_WIDTH;
+	const bool named = one_pair && fits_column(base, VALUE_WIDTH) &&
+			   fits_column(other, VALUE_WIDTH);
 
 	buf_printf(out, "\n");
 	add_row(out, "", named ? base : "base", named ? other : "other", "change", "95% interval");

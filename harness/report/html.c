@@ -47,6 +47,8 @@ static void add_pair(struct buf *out, const struct report *report, const struct 
 	struct buf caveats = { 0 };
 
 	add_caveats(&caveats, pair);
+	for_each_in(line, unmeasured_lines(pair, true))
+		add_wrapped(&caveats, "", *line);
 	buf_printf(out, "<h2>%s against %s %s</h2>\n", escaped(pair->other->label),
 		   escaped(pair->base->label), escaped(pair->host));
 	if (caveats.len)

@@ -42,6 +42,7 @@ const char *incident_text(const struct dataset *data, const struct incident *inc
 void add_wrapped(struct buf *out, const char *first_prefix, const char *text); /* to MAIL_WIDTH */
 #define add_wrappedf(out, prefix, ...) add_wrapped(out, prefix, format(__VA_ARGS__))
 #define MAIL_WIDTH 78
+bool fits_column(const char *text, size_t width);
 size_t count_lines(const char *text);
 
 /* titles.c and order.c */

@@ -78,7 +78,8 @@ struct strings unmeasured_lines(const struct pair *pair, bool with_incomparable)
 void add_table(struct buf *out, const struct pair *pair)
 {
 	const struct record *last_record = NULL;
-	const bool short_labels = strlen(pair->base->label) <= 9 && strlen(pair->other->label) <= 9;
+	const bool short_labels = fits_column(pair->base->label, 9) &&
+				  fits_column(pair->other->label, 9);
 	struct pool *row_pool = pool_new();
 	const char *last_heading = "";
 	bool unresolved = false;

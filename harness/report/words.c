@@ -317,6 +317,15 @@ void add_wrapped(struct buf *out, const char *first_prefix, const char *text)
 	}
 }
 
+/* printf() pads by bytes, so only ASCII is known to line up. */
+bool fits_column(const char *text, size_t width)
+{
+	for (const char *at = text; *at; at++)
+		if (!isascii(*at))
+			return false;
+	return strlen(text) <= width;
+}
+
 size_t count_lines(const char *text)
 {
 	size_t lines = 0;

@@ -65,6 +65,18 @@ teardown() {
 	[ -z "$(on one 'ls -A /tmp /run | grep faultline')" ]
 }
 
+@test "a finding on a host is profiled in one more boot of each kernel" {
+	start_server one
+	await on one true
+	# shellcheck disable=SC2016 # the host expands it
+	exits 1 faultline ab --host one --yes --kernel "a=$old" --kernel "b=$old" --append b=slow --out out --time 0.05 --repeat 1 \
+		--exec 'seq 100000 >/dev/null; grep -qw slow /proc/cmdline && echo 100.0 || echo 1000.0' --pick '[0-9.]+' --unit op/s
+	[ "$(cd out/b && echo *)" = 'boot-1 boot-2 evidence-3' ]
+	values out/a/evidence-3 profile_samples | within 1 1e9
+	values out/b/evidence-3 profile_samples | within 1 1e9
+	[ "$(field other_boots out)" = 2 ]
+}
+
 @test "a boot command is checked for the kernel it gives, and a host that does not come back is reported" {
 	start_server one
 	await on one true

@@ -5,7 +5,43 @@
 source "$BATS_TEST_DIRNAME/../helpers.bash"
 find_lab_kernel
 
-@test "given a range, later boots stay near the onset, and the findings are profiled unasked" {
+# Usage: interrupt_at PATH OPTION...  As lab_ab with large mprotect() calls slowed, until the path exists.
+interrupt_at() {
+	local harness status=0
+	"$FAULTLINE" ab --kernel "good=$image" --kernel "bad=$image" --append bad=lab=large_mprotect --out out "${@:2}" >log 2>&1 3>&- &
+	harness=$!
+	while [ ! -e "$1" ] && kill -0 $harness; do sleep 0.05; done
+	kill $harness
+	wait $harness || status=$?
+	output=$(cat log)
+	[ $status != 0 ]
+}
+
+# Usage: sizes_in FOLDER METRIC  In KiB.
+sizes_in() {
+	point_values "$@" | awk -F, '{ print $5 / 1024 }' | sort -nu | xargs
+}
+
+@test "later boots run only the two sizes below the onset, while those are open" {
+	# No count is sure enough for this, so nothing is ever the same.
+	interrupt_at out/bad/boot-4 mprotect --exact --pages base --size 32K..1M --smallest 0.0001
+	[ "$(sizes_in out/bad/boot-2 instructions)" = '32 64 128 256 512 1024' ]
+	[ "$(sizes_in out/bad/boot-3 instructions)" = '128 256' ]
+	[ "$(sizes_in out/good/boot-3 instructions)" = '128 256' ]
+}
+
+@test "an evidence boot that was interrupted is made by the same command, and no other boot" {
+	options=(mprotect --exact --pages base --size 512K)
+	interrupt_at out/bad/evidence-3 "${options[@]}"
+	says 'Stopped before the evidence was gathered'
+	counted=$(values out instructions | sort)
+	exits 1 lab_ab large_mprotect "${options[@]}"
+	says 'Resuming'
+	says 'instructions in do_mprotect_pkey per toggle'
+	[ "$(values out instructions | sort)" = "$counted" ]
+}
+
+@test "given a range, the onset is found, and the findings are profiled unasked" {
 	exits 1 lab_ab large_mprotect mprotect --exact --pages base --size 4K..2M --report r
 	says 'absent at size=256K, present from size=512K'
 	says 'instructions in do_mprotect_pkey per toggle'
@@ -34,4 +70,10 @@ find_lab_kernel
 			--exec "grep Cpus_allowed: /proc/self/status" --pick '[0-9]+$' --unit op/s
 	done
 	[ "$(values cores rate) $(values spread rate)" = '3 5' ]
+}
+
+@test "the export of a remote point has remote memory for the tasks of every node" {
+	faultline export page_fault1 --tasks 2 --mode process --size 16M --pages base --numa remote --time 0.3 | cc -x c -o remote -
+	faultline ab --kernel "k=$image" --nodes 2 --cpus 2 --out out --exec ./remote --time 0.01 --repeat 1
+	paste <(values out vmstat.numa_other) <(values out faults) | awk '{ print $1 / $2 }' | within 0.9 1.1
 }
