@@ -270,6 +270,26 @@ grid() {
 	grep -qF "'png' ? 'U+5185U+6838' :" r/w-by-tasks.gp
 }
 
+@test "a name that may be wider or narrower than its bytes stands in no column" {
+	for kernel in a:1000 b:500 内核:400; do
+		printf '%s\n' workload,tasks,value,unit "w,1,${kernel#*:},op/s" >"${kernel%:*}.csv"
+	done
+	faultline report a.csv b.csv 内核.csv --out r
+	grep -qx '  1 task, 内核' r/report.txt
+	exits 1 faultline compare a.csv 内核.csv
+	says 'base other change'
+	exits 1 faultline compare a.csv b.csv
+	says 'a b change'
+}
+
+@test "the page names the points that neither side ran, as the mail says it does" {
+	for side in a b; do
+		faultline run brk page_fault1 --tasks 1 --size 1000T --time 0.01 --repeat 1 --label $side || true
+	done
+	faultline report results/a results/b --out r
+	sed '/<h2>The mail/q' r/index.html | grep -q 'Some points not run'
+}
+
 @test "two machines are named as such, and a gain leads its mail" {
 	cp -r "$bad" .
 	sed -i 's/^cpus,2/cpus,64/' bad/*/boot.csv
