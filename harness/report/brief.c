@@ -37,6 +37,10 @@ struct cells brief_cells(const struct comparison *comparison, struct cells findi
 		choose(&chosen, onset.below, max);
 		choose(&chosen, onset.absent, max);
 	}
+	/* A whole sweep is easier to read than the largest changes of several. */
+	for_each_in(axis, string_list("tasks", "size"))
+		for_each_in(cell, cells_through(lead, *axis))
+			choose(&chosen, is_finding(*cell) ? *cell : NULL, max);
 	for_each_in(cell, by_workload_in_turn(findings))
 		choose(&chosen, *cell, max);
 	return chosen;

@@ -7,6 +7,12 @@ static const char *place_on(const char *axis, const struct cell *cell)
 	return format("%s=%s", axis, key_field(cell->key, axis));
 }
 
+/* Whether an unresolved cell's loss is surely less than the finding's. */
+static bool is_less_affected(const struct cell *open, const struct cell *finding)
+{
+	return worst_loss(open) < fabs(finding->test.change) - finding->test.margin;
+}
+
 static const char *beginning(struct onset onset, const char *axis)
 {
 	const char *first = place_on(axis, onset.first);
@@ -18,11 +24,7 @@ static const char *beginning(struct onset onset, const char *axis)
 		return format("It is absent at %s, present from %s%s.",
 			      place_on(axis, onset.absent), first,
 			      onset.absent == onset.below ? "" : ", and unresolved between");
-
-	const struct test *test = &onset.first->test;
-	const double bound = worst_loss(onset.below);
-
-	if (bound < fabs(test->change) - test->margin)
+	if (is_less_affected(onset.below, onset.first))
 		return format("It is present from %s; at %s it is unresolved, and at most %s.",
 			      first, place_on(axis, onset.below), loss_text(onset.below));
 	return format("It is present from %s; %s is unresolved, so it may begin lower.", first,
@@ -46,15 +48,22 @@ static const char *onset_along(const struct cell *cell, const char *axis)
 static const char *placements(const struct cell *cell)
 {
 	struct strings by_verdict[INCOMPARABLE] = { 0 };
+	const struct cell *open = NULL; /* the unresolved one that allows the largest loss */
 	struct buf rest = { 0 };
 
-	for_each_in(each, cells_through(cell, "numa"))
+	for_each_in(each, cells_through(cell, "numa")) {
 		strings_add(&by_verdict[(*each)->test.verdict], (*each)->key->numa);
+		if ((*each)->test.verdict == UNRESOLVED &&
+		    (!open || worst_loss(*each) > worst_loss(open)))
+			open = *each;
+	}
 	for (enum verdict verdict = FASTER; verdict < INCOMPARABLE; verdict++)
 		if (by_verdict[verdict].n)
 			buf_itemf(&rest, "; ", "%s %s %s%s", join(by_verdict[verdict], " and "),
 				  by_verdict[verdict].n > 1 ? "are" : "is",
 				  verdict == SAME ? "the " : "", verdict_names[verdict]);
+	if (open && worst_loss(open) > 0 && is_less_affected(open, cell))
+		buf_printf(&rest, ", and at most %s", loss_text(open));
 	if (!rest.len)
 		return by_verdict[SLOWER].n > 1 ? "It shows in each NUMA placement measured." : "";
 	return format("It shows with numa=%s; %s.", join(by_verdict[SLOWER], " and "), rest.text);

@@ -219,6 +219,15 @@ grid() {
 	[ "$(grep -m6 -oE '^w size=[^ ]*' <<<"$output" | cut -d= -f2 | xargs)" = '4K 16K 64K 256K 1M 4M' ]
 }
 
+@test "the mail's table follows the leading sweeps, and an open placement is given its bound" {
+	grid a.csv 1
+	grid b.csv '(numa == "remote" ? 0.1 + 0.3 / tasks + size / 1e8 : numa == "interleave" ? 0.91 + boot * 0.03 : 1)'
+	faultline report a.csv b.csv --out r
+	output=$(cat r/report.txt)
+	says 'local is the same; interleave is unresolved, and at most 11%.'
+	[ "$(grep -c '^  4K, ' r/report.txt) $(grep -c ', 64 tasks  ' r/report.txt)" = '7 6' ]
+}
+
 @test "a slowdown that ends again is not said to go on" {
 	grid a.csv 1
 	grid b.csv '(size == 65536 ? 0.4 : 1)'
@@ -245,6 +254,10 @@ grid() {
 	faultline report a.csv b.csv --out r
 	[ "$(sed 1d r/change.csv | awk -F, '{ print $(NF - 2) }' | xargs)" = '-76 -30' ]
 	[ "$(grep -oE '[0-9]+% slower' r/change.svg | xargs)" = '76% slower 30% slower' ]
+	echo x,1,100.0,op/s >>a.csv
+	echo x,1,25.0,op/s >>b.csv
+	faultline report a.csv b.csv --out r
+	[ "$(grep -oE '[0-9.]+[%x] slower' r/change.svg | xargs)" = '4.0x slower 1.76x slower 1.43x slower' ]
 }
 
 @test "a percentile that only repeats the rate is left out of the mail and the pictures; a tail is not" {
@@ -284,7 +297,7 @@ grid() {
 
 @test "the page names the points that neither side ran, as the mail says it does" {
 	for side in a b; do
-		faultline run brk page_fault1 --tasks 1 --size 1000T --time 0.01 --repeat 1 --label $side || true
+		faultline run page_fault1 --tasks 1 --size 4M,1000T --time 0.01 --repeat 1 --label $side
 	done
 	faultline report results/a results/b --out r
 	sed '/<h2>The mail/q' r/index.html | grep -q 'Some points not run'
