@@ -17,8 +17,11 @@ if (factors) {
 			set xtics add (sprintf("%gx", 2.0 ** (abs(i) * stride)) i * stride * log(2))
 		}
 	}
-	if (better != 0 && reach < log(3.3)) {
+	if (reach < log(3.3) && better != 0) {
 		set xtics add ("30%%" better * log(0.7), "40%%" better * log(1.4))
+	}
+	if (reach < log(3.3) && better == 0) {
+		set xtics add ("40%%" log(1 / 1.4), "40%%" log(1.4))
 	}
 } else {
 	rough = reach / 3.5

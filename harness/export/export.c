@@ -99,6 +99,12 @@ static void replace_params(struct tokens *source, const struct entry *entry)
 	}
 }
 
+/* numactl names one node for all tasks, and pinned ones may run on any. */
+static bool binds_own_memory(const struct point *at)
+{
+	return at->numa == NUMA_REMOTE && at->pin != PIN_NONE;
+}
+
 /* The words that select sections, beside the workload's own. */
 static const char *traits(const struct entry *entry)
 {
@@ -110,7 +116,7 @@ static const char *traits(const struct entry *entry)
 		      point.mode == MODE_THREAD ? "as_threads" : "as_processes",
 		      entry->workload->reset ? "in_rounds" : "without_rounds",
 		      point.pin == PIN_NONE ? "unpinned" : "pinned",
-		      point.numa == NUMA_REMOTE ? "with_remote_memory" : "",
+		      binds_own_memory(&point) ? "with_remote_memory" : "",
 		      point.pages == PAGES_THP ? "with_thp" : "",
 		      point.pages == PAGES_BASE ? "without_thp" : "",
 		      point.pages == PAGES_HUGETLB ? "with_hugetlb" : "without_hugetlb",
@@ -142,6 +148,20 @@ static const char *needed_sections(const char *template, const char *uses)
 	return kept;
 }
 
+static const char *pool_command(const struct entry *entry)
+{
+	const size_t surplus = entry->demand.needs.surplus_huge, size = entry->point.huge_size;
+	const size_t pages = howmany(entry->demand.pool_bytes + surplus, size);
+
+	/* The kernel would deal one pool out over all nodes, and a bound task can use only one. */
+	if (entry->point.numa == NUMA_REMOTE && !surplus)
+		return format(
+			"echo %zu | tee /sys/devices/system/node/node*/hugepages/hugepages-%zukB/nr_hugepages",
+			pages, size / KIB);
+	return format("echo %zu >" POOL_FOLDER "/%s", pages, size / KIB,
+		      surplus ? "nr_overcommit_hugepages" : "nr_hugepages");
+}
+
 static const char *how_to_run(const struct entry *entry)
 {
 	const struct needs *needs = &entry->demand.needs;
@@ -151,11 +171,7 @@ static const char *how_to_run(const struct entry *entry)
 	buf_printf(&text, "/* %s */\n",
 		   replace_all(describe_entry(entry), "*/", "* /", "/*", "/ *"));
 	if (entry->demand.pool_bytes || needs->surplus_huge)
-		buf_printf(&text, "/* As root: echo %zu >" POOL_FOLDER "/%s */\n",
-			   howmany(entry->demand.pool_bytes + needs->surplus_huge,
-				   entry->point.huge_size),
-			   entry->point.huge_size / KIB,
-			   needs->surplus_huge ? "nr_overcommit_hugepages" : "nr_hugepages");
+		buf_printf(&text, "// As root: %s\n", pool_command(entry));
 	if (entry->point.pages == PAGES_THP && entry->point.huge_size)
 		buf_printf(&text, "/* Needs %s to be the largest THP size enabled. */\n",
 			   format_size(entry->point.huge_size));
@@ -169,7 +185,10 @@ static const char *how_to_run(const struct entry *entry)
 			   entry->demand.common.cgroup_depth);
 	if (entry->point.pin == PIN_COMPACT || entry->point.pin == PIN_SPREAD)
 		buf_printf(&text, "/* Unlike there, task N runs on CPU N: see pin_task(). */\n");
-	buf_printf(&text, "/* cc -O2 -pthread repro.c && %s./a.out */", numactl[entry->point.numa]);
+	if (entry->point.pin == PIN_NONE && entry->point.numa == NUMA_REMOTE)
+		buf_printf(&text, "/* Unlike there, all tasks run on one node. */\n");
+	buf_printf(&text, "/* cc -O2 -pthread repro.c && %s./a.out */",
+		   binds_own_memory(&entry->point) ? "" : numactl[entry->point.numa]);
 	return text.text;
 }
 

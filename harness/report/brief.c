@@ -14,6 +14,14 @@ static void choose(struct cells *chosen, const struct cell *cell, size_t max)
 		*push(chosen) = cell;
 }
 
+static bool has_workload(struct cells cells, const char *workload)
+{
+	for_each(cell, &cells)
+		if (same((*cell)->key->workload, workload))
+			return true;
+	return false;
+}
+
 /* `comparison` adds the first finding's point under the further kernels, such as a fix. */
 struct cells brief_cells(const struct comparison *comparison, struct cells findings, size_t max)
 {
@@ -37,6 +45,9 @@ struct cells brief_cells(const struct comparison *comparison, struct cells findi
 		choose(&chosen, onset.below, max);
 		choose(&chosen, onset.absent, max);
 	}
+	for_each(cell, &findings)
+		if (chosen.n < max && !has_workload(chosen, (*cell)->key->workload))
+			choose(&chosen, *cell, max);
 	/* A whole sweep is easier to read than the largest changes of several. */
 	for_each_in(axis, string_list("tasks", "size"))
 		for_each_in(cell, cells_through(lead, *axis))

@@ -25,8 +25,8 @@ static const char *beginning(struct onset onset, const char *axis)
 			      place_on(axis, onset.absent), first,
 			      onset.absent == onset.below ? "" : ", and unresolved between");
 	if (is_less_affected(onset.below, onset.first))
-		return format("It is present from %s; at %s it is unresolved, and at most %s.",
-			      first, place_on(axis, onset.below), loss_text(onset.below));
+		return format("It is present from %s; at %s it is unresolved, and %s.", first,
+			      place_on(axis, onset.below), bound_text(onset.below));
 	return format("It is present from %s; %s is unresolved, so it may begin lower.", first,
 		      place_on(axis, onset.below));
 }
@@ -63,7 +63,7 @@ static const char *placements(const struct cell *cell)
 				  by_verdict[verdict].n > 1 ? "are" : "is",
 				  verdict == SAME ? "the " : "", verdict_names[verdict]);
 	if (open && worst_loss(open) > 0 && is_less_affected(open, cell))
-		buf_printf(&rest, ", and at most %s", loss_text(open));
+		buf_printf(&rest, ", and %s", bound_text(open));
 	if (!rest.len)
 		return by_verdict[SLOWER].n > 1 ? "It shows in each NUMA placement measured." : "";
 	return format("It shows with numa=%s; %s.", join(by_verdict[SLOWER], " and "), rest.text);

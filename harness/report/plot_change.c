@@ -33,8 +33,14 @@ static struct chart start_chart(struct cells cells)
 static double position(const struct chart *chart, const struct cell *cell, double gain)
 {
 	const int better = cell->thresholds.better;
+	const double in_percent = better * percent(better * gain);
 
-	return chart->factors ? gain : better * percent(better * gain);
+	if (!chart->factors)
+		return in_percent;
+	/* 40% less rate is not the factor that 40% more time is, but they share a tick. */
+	if (!chart->better && fabs(gain) < M_LN2)
+		return copysign(log1p(fabs(in_percent) / 100), gain);
+	return gain;
 }
 
 /* A long name goes on a second line, broken at a space. */
@@ -97,17 +103,6 @@ static const char *with_kernel(const struct report *report, const struct cell *c
 		      name);
 }
 
-/* 30% less rate and 30% more time lie apart on an axis of factors, so with both it has no percent.
- */
-static const char *words_for(const struct chart *chart, const struct cell *cell)
-{
-	if (!is_finding(cell))
-		return verdict_names[cell->test.verdict];
-	if (chart->factors && !chart->better && !is_factor(cell))
-		return format("%.3gx %s", exp(fabs(cell->test.change)), direction_word(cell));
-	return short_change(cell);
-}
-
 const char *change_variables(struct report *report, const struct cells *cells, const char *file,
 			     size_t name_width)
 {
@@ -117,7 +112,8 @@ const char *change_variables(struct report *report, const struct cells *cells, c
 		const struct cell *cell = *each;
 		const char *name = with_kernel(report, cell, cell_name(cell));
 
-		add_row(&chart, name, name_width, words_for(&chart, cell));
+		add_row(&chart, name, name_width,
+			is_finding(cell) ? short_change(cell) : verdict_names[cell->test.verdict]);
 		add_mark(&chart, chart.names.n, cell, name, cell->test.margin);
 	}
 	return finish_chart(report, &chart, file, "with 95% intervals");

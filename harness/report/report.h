@@ -27,7 +27,8 @@ const char *task_noun(const struct dataset *data, const struct point_key *key); 
 const char *name_with_tasks(const struct dataset *data, const struct point_key *key);
 const char *cell_name(const struct cell *cell);
 const char *amount_text(const struct cell *cell, double change, bool as_factor); /* "56%" */
-const char *loss_text(const struct cell *cell); /* the largest that its interval allows */
+const char *loss_text(const struct cell *cell);	 /* the largest that its interval allows */
+const char *bound_text(const struct cell *cell); /* "at most 8% slower" */
 const char *direction_word(const struct cell *cell);
 const char *short_change(const struct cell *cell);	/* as below, without "instructions" */
 const char *interval_in_words(const struct cell *cell); /* "41..73%" */

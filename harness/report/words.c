@@ -136,7 +136,7 @@ const char *percent_text(const struct cell *cell, double log_ratio)
 	const double change = percent(log_ratio);
 
 	if (change >= 1e3)
-		return change < 1e6 ? format("%+.0fx", change / 100) : "+huge";
+		return change < 1e6 ? format("%.0fx", exp(log_ratio)) : "+huge";
 	return format("%+.*f%%", fabs(change) >= 10 ? 0 : cell->pair->exact ? 2 : 1, change);
 }
 
@@ -153,11 +153,16 @@ const char *loss_text(const struct cell *cell)
 	return amount_text(cell, -cell->thresholds.better * loss, loss >= M_LN2);
 }
 
+static const char *const directions[2][2] = { { "slower", "faster" }, { "more", "fewer" } };
+
+const char *bound_text(const struct cell *cell)
+{
+	return format("at most %s %s", loss_text(cell), directions[is_counted(cell)][0]);
+}
+
 const char *direction_word(const struct cell *cell)
 {
-	const char *const words[2][2] = { { "slower", "faster" }, { "more", "fewer" } };
-
-	return words[is_counted(cell)][!is_loss(cell)];
+	return directions[is_counted(cell)][!is_loss(cell)];
 }
 
 const char *short_change(const struct cell *cell)

@@ -224,8 +224,27 @@ grid() {
 	grid b.csv '(numa == "remote" ? 0.1 + 0.3 / tasks + size / 1e8 : numa == "interleave" ? 0.91 + boot * 0.03 : 1)'
 	faultline report a.csv b.csv --out r
 	output=$(cat r/report.txt)
-	says 'local is the same; interleave is unresolved, and at most 11%.'
+	says 'local is the same; interleave is unresolved, and at most 11% slower.'
 	[ "$(grep -c '^  4K, ' r/report.txt) $(grep -c ', 64 tasks  ' r/report.txt)" = '7 6' ]
+}
+
+@test "a long sweep keeps no other workload out of the mail's table" {
+	grid a.csv 1
+	grid b.csv 0.3
+	for workload in p{1..9}; do
+		printf "%d,$workload,1,4096,local,%d,op/s\n" 1 1000 2 1001 3 1002 >>a.csv
+		printf "%d,$workload,1,4096,local,%d,op/s\n" 1 600 2 601 3 602 >>b.csv
+	done
+	faultline report a.csv b.csv --out r
+	[ "$(grep -c '^p[1-9] ' r/report.txt)" = 9 ]
+}
+
+@test "a factor is the same in the table and in the findings" {
+	printf '%s\n' workload,value,unit w,1.00,s >a.csv
+	printf '%s\n' workload,value,unit w,20.00,s >b.csv
+	exits 1 faultline compare a.csv b.csv
+	says '20.0 s 20x '
+	says 'w: 20.0x slower'
 }
 
 @test "a slowdown that ends again is not said to go on" {
@@ -257,7 +276,8 @@ grid() {
 	echo x,1,100.0,op/s >>a.csv
 	echo x,1,25.0,op/s >>b.csv
 	faultline report a.csv b.csv --out r
-	[ "$(grep -oE '[0-9.]+[%x] slower' r/change.svg | xargs)" = '4.0x slower 1.76x slower 1.43x slower' ]
+	[ "$(grep -oE '[0-9.]+[%x] slower' r/change.svg | xargs)" = '4.0x slower 76% slower 30% slower' ]
+	[ "$(sed 1d r/change.csv | awk -F, '{ printf "%.2f ", exp(-$(NF - 2)) }')" = '4.00 1.76 1.30 ' ]
 }
 
 @test "a percentile that only repeats the rate is left out of the mail and the pictures; a tail is not" {

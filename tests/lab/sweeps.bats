@@ -23,8 +23,8 @@ sizes_in() {
 }
 
 @test "later boots run only the two sizes below the onset, while those are open" {
-	# No count is sure enough for this, so nothing is ever the same.
-	interrupt_at out/bad/boot-4 mprotect --exact --pages base --size 32K..1M --smallest 0.0001
+	# No count is sure enough to be the same within that.  Equally long command lines keep it from differing.
+	interrupt_at out/bad/boot-4 mprotect --exact --pages base --size 32K..1M --smallest 0.0001 --append good=lab=nothing_at_all
 	[ "$(sizes_in out/bad/boot-2 instructions)" = '32 64 128 256 512 1024' ]
 	[ "$(sizes_in out/bad/boot-3 instructions)" = '128 256' ]
 	[ "$(sizes_in out/good/boot-3 instructions)" = '128 256' ]
@@ -70,6 +70,13 @@ sizes_in() {
 			--exec "grep Cpus_allowed: /proc/self/status" --pick '[0-9]+$' --unit op/s
 	done
 	[ "$(values cores rate) $(values spread rate)" = '3 5' ]
+}
+
+@test "the export of a remote hugetlb point runs with the pool that its head asks for" {
+	faultline export page_fault1 --tasks 2 --mode process --size 16M --pages 2M --numa remote --time 0.05 >remote.c
+	cc -o remote remote.c
+	exits 0 faultline ab --kernel "k=$image" --nodes 2 --cpus 2 --memory 1G --out out --time 0.01 --repeat 1 \
+		--exec "$(sed -n 's|^// As root: ||p' remote.c) && ./remote"
 }
 
 @test "the export of a remote point has remote memory for the tasks of every node" {
