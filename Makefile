@@ -9,7 +9,8 @@ RESULTS ?= results
 REPORT ?= report
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes -Wstrict-prototypes -Wshadow
-ALL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -I. -pthread $(WARNINGS) $(if $(WERROR),-Werror) \
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -I. $(WARNINGS) $(if $(WERROR),-Werror)
+ALL_CFLAGS = $(LANGUAGE) -pthread \
 	$(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all) $(PERF_CFLAGS) $(CPPFLAGS) $(CFLAGS)
 # Lazy binding would put the loader's work into the first measured calls.
 ALL_LIBS = -Wl,-z,now $(LDFLAGS) $(PERF_LIBS) -lhwloc -lnuma -lm $(LDLIBS)
@@ -31,6 +32,8 @@ UNUSED_PERF := harness/probe/perf_$(if $(PERF_LIBS),syscall,libperf).c
 WORKLOADS := $(wildcard bench/*.c repro/*.c) $(EXTRA_WORKLOADS)
 SOURCES := $(filter-out $(UNUSED_PERF),$(wildcard util/*.c lib/*.c setup/*/*.c harness/*/*.c)) $(WORKLOADS)
 EMBEDDED := $(WORKLOADS) $(wildcard plots/*.gp harness/*/*.in)
+PLUGIN := $(BUILD)/plugin.so
+PLUGIN_CC ?= $(CC)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 LIBRARY := $(filter-out %/cli/main.o,$(OBJECTS))
 REVISION := $(if $(wildcard .git),$(shell git log -1 --format=+g%h 2>/dev/null))
@@ -49,14 +52,19 @@ $(BUILD)/%.o: %.c $(BUILD)/flags $(LIBPERF)
 	@mkdir -p $(@D)
 	@$(CC) $(ALL_CFLAGS) -DWORKLOAD_NAME='"$(notdir $*)"' -MMD -MP -c -o $@ $<
 
-$(BUILD)/embedded.o: $(BUILD)/embedded.c
+# It runs in QEMU, which has no sanitizer's or profiler's runtime, and for every instruction.
+$(PLUGIN): $(wildcard plugin/*.[ch]) util/compiler.h util/marks.h $(BUILD)/flags
+	@echo '  CC      $@'
+	@$(PLUGIN_CC) $(LANGUAGE) -O2 -shared -fPIC -fvisibility=hidden -o $@ $(filter %.c,$^)
+
+$(BUILD)/embedded.o: $(BUILD)/embedded.c $(PLUGIN)
 	@$(CC) $(ALL_CFLAGS) -c -o $@ $<
 
 # Both are rewritten only when they change, so that make rebuilds just what it must.
 update = cat >$@.new; if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(BUILD)/embedded.c: FORCE | $(BUILD)/flags
-	@scripts/embed.sh '$(VERSION)$(REVISION)' $(EMBEDDED) | { $(update); }
+	@scripts/embed.sh '$(VERSION)$(REVISION)' $(PLUGIN) $(EMBEDDED) | { $(update); }
 
 $(BUILD)/flags: FORCE | deps
 	@mkdir -p $(@D)

@@ -52,6 +52,8 @@ WORKLOAD({
 		"| tasks=1 mode=process size=32M pages=base numa=remote,interleave"
 		"| tasks=1,max mode=process size=32M pages=base cgroup=4"
 		"| tasks=max mode=thread size=4632K pages=base pin=none align=off",
+	/* Side by side, such small mappings of two threads would merge into one VMA. */
+	.sharing = "size=4M align=table",
 	.needs = declare_needs,
 	.cycle = cycle,
 })

@@ -60,6 +60,7 @@ WORKLOAD({
 		"| extra tasks=auto pages=base size=4632K"
 		"| extra tasks=cores mode=process pages=thp files=shmem size=2M,8M,32M,64M",
 	.full = "tasks=1,max mode=process size=32M explain | tasks=max mode=thread size=32M",
+	.sharing = "size=4M",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

@@ -73,6 +73,7 @@ WORKLOAD({
 		  "| tasks=max backing=zero descriptor=own"
 		  "| tasks=max backing=zero explain",
 	.full = "tasks=1,max size=64M",
+	.sharing = "size=16M",
 	.needs = declare_needs,
 	.setup = setup,
 	.prepare = prepare,

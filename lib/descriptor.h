@@ -67,7 +67,7 @@ struct workload {
 	unsigned int version; /* raise it when the work changes: results then no longer compare */
 	unsigned int flags;
 	/* Sweeps: "axis=v1,v2 param=v", with "|" between alternatives. */
-	const char *defaults, *stress, *full, *check;
+	const char *defaults, *stress, *full, *check, *sharing;
 	void (*needs)(struct needs *needs);
 	void (*setup)(void);
 	void (*prepare)(struct worker *w);
@@ -75,7 +75,8 @@ struct workload {
 	void (*reset)(struct worker *w); /* untimed, after each cycle; workers then go in step */
 	void (*finish)(void);		 /* after the last worker has ended */
 	enum diagnosis (*diagnose)(char *why, size_t len); /* for `faultline check` */
-	const char *fixed; /* the releases that fixed what diagnose() finds */
+	const char *fixed;  /* the releases that fixed what diagnose() finds */
+	const char *stalls; /* kernel functions where holding a CPU widens its race, by spaces */
 };
 
 /* The option, other than --set, that gives a parameter its value. */

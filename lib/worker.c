@@ -149,6 +149,7 @@ static void measure_in_step(const struct workload *workload, struct slot *slot)
 	do {
 		const uint64_t began = begin_cycle(workload, w);
 
+		mark(MARK_RESUME);
 		workload->cycle(w);
 		if (++slot->cycles >= shm->min_cycles && shm->window_over && !closed) {
 			closed = true;
@@ -160,8 +161,10 @@ static void measure_in_step(const struct workload *workload, struct slot *slot)
 		over = shm->closed == shm->workers;
 		if (over)
 			shm->until_ns = shm->step.opened_ns;
-		if (!over || !shm->exact)
-			workload->reset(w);
+		if (over && shm->exact)
+			break;
+		mark(MARK_PAUSE);
+		workload->reset(w);
 	} while (!over);
 }
 

@@ -146,6 +146,8 @@ WORKLOAD({
 	.defaults = "tasks=3 size=4M pin=none pages=default,thp,2M | tasks=2 size=256K pages=base",
 	.full = "", /* current kernels fail on base pages, and this suite looks for changes */
 	.check = "tasks=2 size=256K pages=base | pages=thp,2M",
+	/* Half way through a rebuild, and between choosing a zone and taking a page from it. */
+	.stalls = "build_zonerefs_node get_page_from_freelist",
 	.needs = declare_needs,
 	.setup = setup,
 	.prepare = prepare,

@@ -156,6 +156,7 @@ WORKLOAD({
 	.stress = "tasks=20,200,1000 | tasks=200 explain | tasks=200 size=2G,64G",
 	.full = "tasks=1,200,1000 | tasks=200 explain",
 	.check = "tasks=100 alive=1",
+	.sharing = "tasks=20",
 	.needs = declare_needs,
 	.setup = setup,
 	.cycle = cycle,

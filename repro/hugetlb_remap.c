@@ -87,6 +87,7 @@ WORKLOAD({
 	.check = "size=256M explain",
 	.stress = "explain | " CROWDED,
 	.full = "tasks=1 size=128M | explain",
+	.sharing = "size=128M pin=cores",
 	.needs = declare_needs,
 	.setup = setup,
 	.cycle = cycle,

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# Installing and packaging.  The program needs no other file: plots and sources are built in.
+# Installing and packaging.  The program needs no other file: plots, sources and the QEMU plugin are built in.
 
 NAME := faultline-$(VERSION)
 BUNDLE := $(NAME)-$(shell uname -m)
 DISTRIBUTED := .ci .clang-format .clang-tidy LICENSE Makefile README.md run.sh \
-	bench docs harness lib plots repro scripts setup tests util
+	bench docs harness lib plots plugin repro scripts setup tests util
 TAR := tar --owner=0 --group=0 --numeric-owner --sort=name
 to = '$(DESTDIR)$(PREFIX)'
 

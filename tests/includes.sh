@@ -7,12 +7,14 @@ cd "${1:-$(dirname "$0")/..}"
 # Each folder, and the folders or headers that it may include besides its own.
 declare -A allowed=(
 	[util]=''
+	[plugin]='util/compiler.h util/marks.h'
 	[lib]='util/'
 	[bench]='lib/workload.h'
 	[repro]='lib/workload.h'
 	[setup/kernel]='util/'
 	[setup/machine]='util/ lib/lib.h'
-	[setup/testbed]='setup/kernel/ setup/machine/'
+	[setup/plugin]='util/ plugin/watch.h'
+	[setup/testbed]='setup/kernel/ setup/machine/ setup/plugin/'
 	[harness/model]='util/ lib/lib.h'
 	[harness/probe]='harness/model/'
 	[harness/store]='harness/model/'
@@ -26,8 +28,8 @@ declare -A allowed=(
 
 # Prints "FILE HEADER" for each include of one of our headers, in quotes or in <>.
 includes() {
-	find util lib bench repro setup harness -name '*.[ch]' -exec awk -F '["<>]' '
-		/^[ \t]*#[ \t]*include[ \t]*("|<(util|lib|bench|repro|setup|harness)\/)/ { print FILENAME, $2 }' {} +
+	find util plugin lib bench repro setup harness -name '*.[ch]' -exec awk -F '["<>]' '
+		/^[ \t]*#[ \t]*include[ \t]*("|<(util|plugin|lib|bench|repro|setup|harness)\/)/ { print FILENAME, $2 }' {} +
 }
 
 may_include() {

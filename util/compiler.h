@@ -19,6 +19,11 @@
 /* Ends a kernel_bug() that every current kernel has, and that is therefore no regression. */
 #define NO_FIX_YET "; a known problem, which no release has fixed"
 
+/* Of the QEMU plugin's metrics. */
+#define STRING_SUFFIX ":rep" /* of a function: the iterations of its string instructions */
+#define THE_REST "[rest]"
+#define SHARING_UNIT "shared_writes/op"
+
 static inline uint64_t clock_ns(clockid_t clock)
 {
 	struct timespec now;

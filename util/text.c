@@ -169,6 +169,13 @@ bool starts_with(const char *text, const char *prefix)
 	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+bool starts_with_one_of(const char *text, const char *const *prefixes)
+{
+	while (*prefixes && !starts_with(text, *prefixes))
+		prefixes++;
+	return *prefixes;
+}
+
 bool ends_with(const char *text, const char *suffix)
 {
 	const size_t len = strlen(text), tail = strlen(suffix);

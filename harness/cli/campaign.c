@@ -70,8 +70,11 @@ bool plan_campaign(struct campaign *campaign, const struct options *options)
 	fit_testbed(&campaign->bed, &campaign->plan);
 	if (real_machine)
 		announce_reboots(campaign);
-	for_each(entry, &campaign->plan.entries)
+	for_each(entry, &campaign->plan.entries) {
 		runnable |= !entry->skip;
+		if (campaign->bed.counts_functions && !options->explain)
+			entry->passes &= ~PROBED;
+	}
 	if (options->dry_run || !runnable)
 		print_plan(&campaign->plan, NULL);
 	if (options->dry_run)

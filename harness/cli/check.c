@@ -27,6 +27,7 @@ int cmd_check(const struct options *options)
 				      .from.boot = "boot" };
 	const struct boot_result result = run_boot(&run);
 
-	print_checklist(&plan, &result.checks);
+	if (result.end != BOOT_MISUSED)
+		print_checklist(&plan, &result.checks);
 	return (int)boot_status(&result);
 }

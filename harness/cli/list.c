@@ -18,7 +18,8 @@ static void add_workload(struct buf *out, const struct workload *workload)
 	add_wrapped(out, "    defaults: ", workload->defaults ?: "");
 	add_wrapped(out, "    suites: ",
 		    join(string_list(workload->stress ? "stress" : "", workload->full ? "full" : "",
-				     workload->check ? "check" : ""),
+				     workload->check ? "check" : "",
+				     workload->sharing ? "sharing" : ""),
 			 ", "));
 	add_wrapped(out, "    shows: ", workload->commits ?: "");
 	add_params(out, params_from(workload->source));

@@ -96,13 +96,19 @@ struct request request_from(const struct options *options, enum suite suite)
 		.repeat = options->repeat,
 		.explain = options->explain ? EXPLAIN_ALL : EXPLAIN_SUITE,
 		.exact = options->bed.exact,
+		.sharing = options->bed.sharing,
 		.many_boots = options->kernels.n && options->boots != 1,
 		.folder = options->folder,
 	};
 
+	if (request.sharing && options->explain)
+		reject("--sharing names its causes itself; leave out --explain");
 	if (options->suite)
 		request.suite = same(options->suite, "full") ? SUITE_FULL : SUITE_STRESS;
-	if (options->no_explain)
+	else if (request.sharing)
+		request.suite = SUITE_SHARING;
+	/* The plugin's slowness would be all that a profile or a latency showed. */
+	if (options->no_explain || request.sharing)
 		request.explain = EXPLAIN_NONE;
 	for_each(name, &options->operands)
 		*push(&request.workloads) = workload_named(*name);

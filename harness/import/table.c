@@ -99,6 +99,8 @@ static void note_unjudged(struct dataset *data)
 		for_each(index, &record->series) {
 			const struct series *series = &data->series.at[*index];
 
+			if (is_part_of_count(series->metric))
+				continue;
 			if (direction_of(series->unit) ?
 				    explained && is_evidence(series->metric) :
 				    !is_evidence(series->metric) && !same(series->unit, "1/op"))
@@ -256,7 +258,7 @@ static void read_table(struct import *in, struct csv *csv)
 
 		if (!*metric)
 			metric = implied_metric(csv, unit);
-		if (reading.value <= 0 && is_headline(metric))
+		if (reading.value <= 0 && must_be_positive(metric))
 			csv_fail(
 				csv,
 				"value %g is no measurement; remove the row, or leave the value empty",

@@ -117,7 +117,13 @@ bool add_value(struct dataset *data, size_t record, size_t boot, struct metric m
 	const size_t index = map_intern(&data->series_keys,
 					series_key(&data->key, record, metric.name));
 
+	if (same(metric.name, "shared_writes") && metric.value >= 0) {
+		data->engine = ENGINE_SHARING;
+		metric.value = fmax(metric.value, SHARING_FLOOR);
+		metric.step = 0; /* "0" was not rounded */
+	}
 	if (index == data->series.n) {
+		data->records.at[record].has_functions |= starts_with(metric.name, "instructions.");
 		*push(&data->series) = (struct series){ .metric = shared_text(data, metric.name),
 							.unit = shared_text(data, metric.unit),
 							.step = metric.step };

@@ -30,6 +30,8 @@ const char *kernel_difference(const struct facts *a, const struct facts *b)
 	for_each_in(key, string_list("release", "version", "build_id"))
 		if (differ_in(a, b, *key))
 			return *key;
+	if (!same(fact(a, "stalls"), fact(b, "stalls")))
+		return "stalls";
 	return same_options(a, b) || agree_in(a, b, "setup_id") ? NULL : "cmdline";
 }
 

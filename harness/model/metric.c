@@ -24,7 +24,20 @@ double find_metric(const struct metrics *metrics, const char *name)
 
 bool is_headline(const char *metric)
 {
-	return same(metric, "rate") || same(metric, "instructions") || same(metric, "time");
+	return same(metric, "rate") || same(metric, "instructions") || same(metric, "time") ||
+	       same(metric, "shared_writes");
+}
+
+/* A ratio needs that.  Only a count of shared writes can be 0, and it is judged from a floor. */
+bool must_be_positive(const char *metric)
+{
+	return is_headline(metric) && !same(metric, "shared_writes");
+}
+
+bool is_part_of_count(const char *metric)
+{
+	return starts_with_any(metric, "instructions.", "shared_writes.", "shared_line.",
+			       "shared_pair.");
 }
 
 /* What faultline and the shells' `time` measure beside a headline, to explain it. */
@@ -40,7 +53,7 @@ bool is_evidence(const char *metric)
 
 	snprintf(word, sizeof(word), " %s ", metric);
 	return (*metric && strlen(metric) < sizeof(word) - 2 && strstr(names, word)) ||
-	       starts_with(metric, "vmstat.") || starts_with(metric, "profile.") ||
-	       starts_with(metric, "control_") || same(metric, "lock_events_lost") ||
+	       starts_with_any(metric, "vmstat.", "profile.", "control_", "calls.", "stalls.") ||
+	       is_part_of_count(metric) || same(metric, "lock_events_lost") ||
 	       (starts_with(metric, "lock_") && strchr(metric, '.'));
 }

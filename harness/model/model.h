@@ -14,6 +14,7 @@
 #define MAX_TASKS 1000000
 #define DEFAULT_SECONDS 0.15 /* of a window */
 #define MIN_CYCLES 2	     /* in a window */
+#define SHARING_FLOOR 0.1    /* fewer shared writes per operation are judged as this many */
 #define DEFAULT_SWEEP "mode=process size=0 numa=local pin=cores pages=default tasks=auto"
 
 /* axes.c */
@@ -78,7 +79,7 @@ const char *describe_entry(const struct entry *entry);
 struct strings entry_commands(const struct entry *entry);
 
 /* plan.c */
-enum suite { SUITE_NONE, SUITE_STRESS, SUITE_FULL, SUITE_CHECK };
+enum suite { SUITE_NONE, SUITE_STRESS, SUITE_FULL, SUITE_CHECK, SUITE_SHARING };
 enum explain { EXPLAIN_SUITE, EXPLAIN_ALL, EXPLAIN_NONE };
 
 struct dimension {
@@ -95,7 +96,7 @@ struct request {
 	double seconds, timeout, budget; /* 0: the default */
 	unsigned int repeat;
 	enum explain explain;
-	bool exact, many_boots;
+	bool exact, sharing, many_boots;
 	const char *folder;
 	const char *user_block, *testbed_block; /* memory blocks that may be taken offline */
 };
@@ -106,14 +107,22 @@ struct machine_speed {
 	double forks;		  /* a second: a hypervisor or an emulator slows these far more */
 };
 
+/* What a guest can ask of the QEMU that it runs in.  The last two are NULL without the plugin. */
+struct emulator {
+	uint64_t (*instructions)(void); /* so far; only under --exact */
+	void (*begin_watch)(const char *stalls);
+	void (*end_watch)(double operations, double instructions_each);
+};
+
 struct plan {
 	LIST(struct entry) entries;
 	double seconds, timeout;
 	unsigned int repeat;
-	bool exact, check;
-	struct machine_speed speed; /* for estimates; 0 if the machine was not asked */
-	bool ranged[NR_AXES];	    /* the user gave a range, to find where an effect begins */
-	const char *folder;	    /* for workloads' files; "" is $TMPDIR where it runs */
+	bool exact, sharing, check;
+	const struct emulator *emulator; /* NULL but in a guest */
+	struct machine_speed speed;	 /* for estimates; 0 if the machine was not asked */
+	bool ranged[NR_AXES];		 /* the user gave a range, to find where an effect begins */
+	const char *folder;		 /* for workloads' files; "" is $TMPDIR where it runs */
 };
 
 struct strings *dimension_values(struct dimensions *sweep, const char *name); /* added if new */
@@ -140,10 +149,13 @@ enum control { CONTROL_ARITHMETIC, CONTROL_MEMORY, NR_CONTROLS };
 
 extern const char *const control_metrics[NR_CONTROLS];
 bool is_headline(const char *metric);
+bool must_be_positive(const char *metric);
+bool is_part_of_count(const char *metric); /* by function, line or pair */
 bool is_evidence(const char *metric);
 
 /* unit.c */
 double unit_scale(const char *from, const char *to); /* NAN if it cannot be converted */
+const char *counted_noun(const char *unit);	     /* "instructions", "shared writes"; or NULL */
 int direction_of(const char *unit); /* +1: higher is better; -1: lower is; 0: neither */
 
 /* One run of an entry, in a fresh process. */
@@ -154,8 +166,7 @@ extern const char *const status_names[]; /* of enum trial_status, as stored */
 struct trial {
 	const struct plan *plan;
 	const struct entry *entry;
-	LIST(int) cpus;			      /* that it may use */
-	uint64_t (*guest_instructions)(void); /* so far; only under --exact */
+	LIST(int) cpus; /* that it may use */
 	double seconds, timeout;
 	enum latency latency;
 
@@ -241,6 +252,7 @@ struct record {
 	enum trial_status failure_status;
 	struct strings unexplained;		/* why a pass that looks for causes did not run */
 	unsigned int passed, failed, timed_out; /* timed trials */
+	bool has_functions;			/* its instructions were counted by function */
 	const char *tool;			/* whose pasted output it is; or NULL */
 	struct task_bounds task_bounds;
 };
@@ -257,7 +269,7 @@ struct incident {
 	bool hang, known; /* known: no release has a fix */
 };
 
-enum engine { ENGINE_HARDWARE, ENGINE_EMULATION, ENGINE_COUNTING };
+enum engine { ENGINE_HARDWARE, ENGINE_EMULATION, ENGINE_COUNTING, ENGINE_SHARING };
 
 struct dataset {
 	const char *label, *path;

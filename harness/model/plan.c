@@ -13,6 +13,7 @@
 #define MAX_POINTS 100000
 #define LONE_TRIAL_SECONDS 0.25
 #define EXACT_SECONDS 0.04
+#define SHARING_SECONDS 0.2
 
 struct planner {
 	const struct request *request;
@@ -56,7 +57,8 @@ static struct strings add_layer(struct dimensions *sweep, const char *text)
 
 static const char *suite_sweep(const struct workload *workload, enum suite suite)
 {
-	const char *const sweeps[] = { NULL, workload->stress, workload->full, workload->check };
+	const char *const sweeps[] = { NULL, workload->stress, workload->full, workload->check,
+				       workload->sharing };
 
 	return sweeps[suite];
 }
@@ -117,6 +119,16 @@ static const char *needs_more_cpus(const struct entry *entry)
 	return NULL;
 }
 
+static const char *cannot_share(const struct entry *entry)
+{
+	if (entry->workload->flags & CORRECTNESS)
+		return "looks for races, and has no operations to compare; leave out --sharing";
+	if (entry->point.tasks < 2 && !(entry->workload->flags & FOREIGN_PROGRAM) &&
+	    !entry->demand.common.bystanders)
+		return "one task has nobody to share with; use --tasks 2, or leave out --sharing";
+	return NULL;
+}
+
 /* A workload asks for a block by pointing needs.memory_block at one of its text parameters. */
 static void assign_block(struct entry *entry, const char *block)
 {
@@ -158,6 +170,8 @@ static void add_entry(struct planner *p, const struct dimensions *sweep, const s
 		assign_block(&entry, block);
 	if (!entry.skip && p->request->exact)
 		entry.skip = needs_more_cpus(&entry);
+	if (!entry.skip && p->request->sharing)
+		entry.skip = cannot_share(&entry);
 	entry.skip = entry.skip ?: entry.demand.needs.unfit;
 
 	const struct point_key key = entry_key(&entry);
@@ -207,6 +221,17 @@ static unsigned int passes_for(struct strings words, enum explain explain)
 	return strings_find(words, "profile") >= 0 ? TIMED | PROBED : TIMED;
 }
 
+/* A task on each CPU; and base pages, since under THP hardly any touch is a fault. */
+static void add_sharing_layer(struct dimensions *sweep, const struct workload *workload)
+{
+	struct strings *pages = dimension_values(sweep, "pages");
+
+	if (!(workload->flags & OWN_TASKS))
+		add_layer(sweep, "tasks=max");
+	for_each(kind, pages)
+		*kind = same(*kind, "default") && workload->flags & TAKES_THP ? "base" : *kind;
+}
+
 static void add_alternative(struct planner *p, const char *alternative)
 {
 	const struct request *request = p->request;
@@ -219,6 +244,8 @@ static void add_alternative(struct planner *p, const char *alternative)
 
 	const struct strings words = add_layer(&sweep, alternative);
 
+	if (request->sharing)
+		add_sharing_layer(&sweep, p->workload);
 	p->passes = passes_for(words, request->explain);
 	p->extra = strings_find(words, "extra") >= 0;
 	if (p->extra && !request->budget)
@@ -241,10 +268,14 @@ struct plan make_plan(const struct request *request, const struct cpu_counts *ma
 	const double seconds = lone_trial ? LONE_TRIAL_SECONDS : DEFAULT_SECONDS;
 
 	p.plan = (struct plan){
-		.seconds = request->seconds ?: (request->exact ? EXACT_SECONDS : seconds),
+		.seconds = request->seconds ?:
+					      (request->exact	? EXACT_SECONDS :
+					       request->sharing ? SHARING_SECONDS :
+								  seconds),
 		.timeout = request->timeout,
-		.repeat = request->repeat ?: (lone_trial ? 1 : 3),
+		.repeat = request->repeat ?: (lone_trial && !request->sharing ? 1 : 3),
 		.exact = request->exact,
+		.sharing = request->sharing,
 		.check = request->suite == SUITE_CHECK,
 		.folder = request->folder ?: "",
 	};

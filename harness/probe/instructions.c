@@ -24,9 +24,13 @@ static double idle_drain; /* instructions that an idle guest executes in DRAIN_U
 static double lap(const struct trial *trial)
 {
 	static uint64_t last;
+
+	mark(MARK_PAUSE);
+
 	const uint64_t before = last, asked_ns = now_ns();
 
-	last = trial->guest_instructions();
+	last = trial->plan->emulator->instructions();
+	mark(MARK_RESUME);
 	return (double)(last - before) - (double)(now_ns() - asked_ns);
 }
 
@@ -69,6 +73,8 @@ static double drain(const struct trial *trial)
 	double sum = sleep_and_lap(trial, DRAIN_US) - idle_drain;
 
 	for (int i = 1; i < MAX_DRAINS; i++) {
+		mark(MARK_KEEP);
+
 		const double more = sleep_and_lap(trial, DRAIN_US) - idle_drain;
 
 		if (more < idle_drain + STRAY_WORK)
@@ -87,6 +93,7 @@ static void start(void *state, struct trial *trial)
 {
 	sleep(BATCHING_SECONDS);
 	drain(trial);
+	mark(MARK_START);
 }
 
 /* Where the result comes from the guest's clock, the count only shows whether the CPU slept. */

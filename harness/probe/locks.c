@@ -40,10 +40,8 @@ static bool applies(const struct plan *plan, enum pass pass)
 
 static bool is_locking_code(const char *function)
 {
-	return same(function, "down") ||
-	       contains_any(function, "perf_trace_", "trace_contention", "__traceiter_", "rwsem_",
-			    "mutex_", "_raw_", "queued_", "osq_", "down_read", "down_write",
-			    "__down", "rt_spin", "rwbase_", "_text_start");
+	return is_lock_function(function) ||
+	       contains_any(function, "perf_trace_", "trace_contention", "__traceiter_");
 }
 
 static const char *lock_caller(const uint64_t *stack, size_t depth)
@@ -59,7 +57,7 @@ static const char *lock_caller(const uint64_t *stack, size_t depth)
 static bool is_going_to_sleep(const char *function)
 {
 	return starts_with(function, "schedule") || same(function, "__schedule") ||
-	       strstr(function, "perf_") || ends_with(function, "_text_start");
+	       strstr(function, "perf_");
 }
 
 /* "KIND in CALLER", or NULL if the stack is not asleep on a lock. */

@@ -3,6 +3,8 @@
 #include "harness/report/report.h"
 
 #define MAX_LEADING 3
+#define MAX_ENDS 3
+#define NEARLY_ALL_BUT 0.1
 #define MIN_FURTHER_SCORE M_LN2 /* a counter after the first must have doubled or halved */
 
 const char *plain_name(const char *metric)
@@ -25,7 +27,7 @@ const char *operation_name(const struct cell *cell)
 /* Under --exact the clock counts instructions. */
 const char *time_unit(const struct cell *cell)
 {
-	return cell->pair->exact ? "instructions" : "ns";
+	return cell->pair->exact || is_split(cell) ? "instructions" : "ns";
 }
 
 static const char *moved(const char *what, double from, double to, const char *unit)
@@ -56,6 +58,42 @@ static const char *worker_rates(const struct cell *cell, int side)
 {
 	return format("%s to %s", figure(range_of(cell, side, "slowest_worker_rate").mean),
 		      figure(range_of(cell, side, "fastest_worker_rate").mean));
+}
+
+const char *signed_quantity(double change, const char *unit)
+{
+	return format("%c%s", change < 0 ? '-' : '+', quantity(fabs(change), unit));
+}
+
+static const char *instructions_line(const struct cell *cell, const struct cause *cause)
+{
+	const char *name = printable(text_after(cause->metric, "."));
+	const char *whole = format("%s instructions per %s",
+				   signed_quantity(whole_change(cell), "instructions"),
+				   operation_name(cell));
+	const double elsewhere = fabs(cause->score - 1);
+
+	if (ends_with(name, STRING_SUFFIX))
+		name = format("string iterations of %s", replace_all(name, STRING_SUFFIX, ""));
+	else if (same(name, "[user]"))
+		name = "user space";
+	if (elsewhere < NEARLY_ALL_BUT)
+		return format("%s, %sall in %s", whole, elsewhere < ALL_BUT ? "" : "nearly ", name);
+	return format("%s in %s, of %s", signed_quantity(cause->to - cause->from, "instructions"),
+		      name, whole);
+}
+
+/* Its ends are those of the side that shares it more. */
+static const char *shared_line_text(const struct cell *cell, const struct cause *cause)
+{
+	const char *line = text_after(cause->metric, ".");
+	const int side = cause->to > cause->from;
+	struct strings parts = string_list(
+		moved(format("%s, shared writes per %s", line_title(line), operation_name(cell)),
+		      cause->from, cause->to, ""));
+
+	push_all(&parts, sharing_lines(side_of(cell, side), cell->records[side], line, MAX_ENDS));
+	return replace_all(join(parts, ". "), ". true", ". True", ". false", ". False");
 }
 
 static const char *cause_text(const struct cell *cell, const struct cause *cause)
@@ -90,6 +128,10 @@ static const char *cause_text(const struct cell *cell, const struct cause *cause
 		return moved(format("%s in %s per %s", cell->pair->exact ? "instructions" : "time",
 				    place, operation_name(cell)),
 			     from, to, time_unit(cell));
+	case CAUSE_INSTRUCTIONS:
+		return instructions_line(cell, cause);
+	case CAUSE_LINE:
+		return shared_line_text(cell, cause);
 	default:
 		return moved(per_op, from, to, cause->kind == CAUSE_TIME ? "ns" : "");
 	}
@@ -136,7 +178,11 @@ struct strings evidence_caveats(const struct cell *cell)
 	struct strings lines = { 0 };
 
 	if (series_on(cell, 0, "untimed_reset"))
-		strings_add(&lines, "this evidence includes the untimed work between cycles");
+		strings_addf(&lines, "%s the untimed work between cycles",
+			     is_split(cell) ? "the events include" : "this evidence includes");
+	if (cell->records[0]->has_functions != cell->records[1]->has_functions)
+		strings_addf(&lines, "%s was not counted by function; measure it again",
+			     label_of(cell, cell->records[0]->has_functions));
 	for (int side = 0; side < 2; side++)
 		if (range_of(cell, side, "lock_events_lost").max > 0 ||
 		    range_of(cell, side, "switch_samples_lost").max > 0)
@@ -164,8 +210,9 @@ void add_causes(struct buf *out, const struct cell *cell)
 	if (is_finding(cell))
 		add_lines(out, NULL, cause_lines(cell, &causes.times));
 	add_lines(out, "Lock waits:", cause_lines(cell, &causes.locks));
-	if (is_finding(cell))
-		add_lines(out, "From the profile:", cause_lines(cell, &causes.functions));
+	if (is_finding(cell) || is_split(cell))
+		add_lines(out, is_split(cell) ? NULL : "From the profile:",
+			  cause_lines(cell, &causes.functions));
 	add_lines(out, "Latency of one operation:", latency_lines(cell));
 	add_lines(out, NULL, evidence_caveats(cell));
 }
@@ -213,11 +260,13 @@ struct strings leading_causes(const struct cell *cell)
 	if (own.counters.n && own.counters.at[own.counters.n - 1].kind == CAUSE_FAIRNESS)
 		own.counters.at[own.counters.n > 1] = own.counters.at[own.counters.n - 1];
 	/* Times drift with the same noise that leaves a cell unresolved. */
-	if (!is_finding(cell))
+	if (!is_finding(cell) && !is_split(cell))
 		sampled.functions.n = own.times.n = 0;
 
-	const struct strings kinds[] = { cause_lines(cell, &own.counters),
-					 lines_from(profiled, cell, &sampled.functions),
+	/* A count's own parts say more than the counters beside it. */
+	const struct strings first[] = { cause_lines(cell, &own.counters),
+					 lines_from(profiled, cell, &sampled.functions) };
+	const struct strings kinds[] = { first[is_split(cell)], first[!is_split(cell)],
 					 lines_from(profiled, cell, &sampled.locks) };
 
 	for (size_t rank = 0; rank < MAX_LEADING; rank++)
@@ -226,7 +275,7 @@ struct strings leading_causes(const struct cell *cell)
 				strings_add(&lines, kinds[kind].at[rank]);
 	if (!lines.n && own.times.n)
 		strings_add(&lines, cause_text(cell, own.times.at));
-	if (lines.n && series_on(cell, 0, "untimed_reset"))
+	if (lines.n > is_split(cell) * first[1].n && series_on(cell, 0, "untimed_reset"))
 		strings_add(&lines, "(with the untimed work between cycles)");
 	return lines;
 }

@@ -7,9 +7,12 @@
 
 static const struct {
 	const char *name, *heading;
-	bool is_time;
+	bool is_cost; /* in the headline's terms: a time, instructions or shared writes */
 } kinds[NR_EVIDENCE_KINDS] = {
+	[EVIDENCE_LINE] = { "shared_line", "Shared writes to each line", true },
 	[EVIDENCE_FUNCTION] = { "function", "CPU time in each function", true },
+	[EVIDENCE_STRING] = { "string", "String iterations in each function", true },
+	[EVIDENCE_PAIR] = { "shared_pair", NULL, true }, /* as text, each is under its line */
 	[EVIDENCE_EVENTS] = { "counter", "Events", false },
 	[EVIDENCE_LOCK_TIME] = { "lock_time", "Time waiting for locks", true },
 	[EVIDENCE_LOCK_WAITS] = { "lock_waits", "Waits for locks", false },
@@ -52,11 +55,41 @@ struct cells cells_to_explain(const struct comparison *comparison, struct string
 	return cells;
 }
 
-static const char *name_of(const struct evidence *row)
+static const char *name_of(enum evidence_kind kind, const char *metric)
 {
-	if (row->kind == EVIDENCE_EVENTS || row->kind == EVIDENCE_TIME)
-		return row->metric;
-	return text_after(row->metric, ".");
+	if (kind == EVIDENCE_EVENTS || kind == EVIDENCE_TIME)
+		return metric;
+	return replace_all(text_after(metric, "."), STRING_SUFFIX, "");
+}
+
+static const char *partners_of(const struct evidence *row)
+{
+	struct strings names = { 0 };
+
+	for_each(metric, &row->partners)
+		strings_add(&names, name_of(row->kind, *metric));
+	return printable(join(names, ", "));
+}
+
+static const char *unit_of(const struct cell *cell, enum evidence_kind kind)
+{
+	if (!kinds[kind].is_cost)
+		return "1";
+	return counts_sharing(cell) ? "shared_writes" : time_unit(cell);
+}
+
+static const char *heading_of(const struct cell *cell, enum evidence_kind kind)
+{
+	const char *per = format_if(kind != EVIDENCE_LOCK_LONGEST, ", per %s",
+				    operation_name(cell));
+
+	if (kind == EVIDENCE_FUNCTION && is_split(cell))
+		return format("%s each function%s",
+			      counts_sharing(cell) ? "Shared writes by" : "Instructions in", per);
+	return format("%s%s%s", kinds[kind].heading, per,
+		      cell->pair->exact && kinds[kind].is_cost && kind != EVIDENCE_STRING ?
+			      ", in instructions" :
+			      "");
 }
 
 static const char *value_with_share(const struct evidence *row, int side, const char *unit)
@@ -67,17 +100,23 @@ static const char *value_with_share(const struct evidence *row, int side, const 
 
 static void add_row(struct buf *out, const struct cell *cell, const struct evidence *row)
 {
-	const char *unit = kinds[row->kind].is_time ? time_unit(cell) : "";
+	const bool has_unit = kinds[row->kind].is_cost && !counts_sharing(cell);
+	const char *unit = has_unit ? time_unit(cell) : "", *name = name_of(row->kind, row->metric);
 	const double change = row->values[1] - row->values[0];
-	const char *name = row->kind == EVIDENCE_EVENTS || row->kind == EVIDENCE_TIME ?
-				   plain_name(row->metric) :
-				   name_of(row);
+	const int higher = change > 0;
 
 	buf_printf(out, "%s %s %11s%s %s\n", value_with_share(row, 0, unit),
 		   value_with_share(row, 1, unit),
-		   format_if(!isnan(change), "%c%s", change < 0 ? '-' : '+',
-			     quantity(fabs(change), unit)),
-		   row->moved || isnan(change) ? " " : "~", printable(name));
+		   isnan(change) ? "" : signed_quantity(row->net, unit),
+		   row->moved || isnan(change) ? " " : "~",
+		   printable(name == row->metric ? plain_name(name) : name));
+	if (row->partners.n)
+		add_wrappedf(out, "    ", "without the %s that seem to have moved %s %s",
+			     quantity(fabs(change - row->net), unit), higher ? "from" : "to",
+			     partners_of(row));
+	if (row->kind == EVIDENCE_LINE &&
+	    row->values[higher] >= fmax(SHARING_FLOOR, side_value(cell, higher) / 10))
+		add_ends(out, "    - ", side_of(cell, higher), cell->records[higher], name);
 }
 
 static void add_point(struct buf *out, const struct cell *cell)
@@ -92,22 +131,23 @@ static void add_point(struct buf *out, const struct cell *cell)
 		     value_text(cell, 0), side_text(cell, 1),
 		     format_if(*pages_text(cell), " (%s)", pages_text(cell)));
 	add_wrapped(out, "", mismatch_text(cell));
+	if (is_split(cell) && !counts_sharing(cell))
+		for_each_in(line, leading_causes(cell))
+			add_wrapped(out, "  ", *line);
 	buf_printf(out, "%10s %17s %18s\n", named ? label_of(cell, 0) : "base",
 		   named ? label_of(cell, 1) : "other", "change");
 	for_each(row, &rows) {
+		if (!kinds[row->kind].heading)
+			continue;
 		if (!shown[row->kind])
-			buf_printf(out, "%s%s%s\n", kinds[row->kind].heading,
-				   format_if(row->kind != EVIDENCE_LOCK_LONGEST, ", per %s",
-					     operation_name(cell)),
-				   cell->pair->exact && kinds[row->kind].is_time ?
-					   ", in instructions" :
-					   "");
+			buf_printf(out, "%s\n", heading_of(cell, row->kind));
 		if (shown[row->kind]++ < MAX_ROWS)
 			add_row(out, cell, row);
 	}
 	for_each_in(line, evidence_caveats(cell))
 		add_wrapped(out, "Note: ", *line);
-	if (!is_profiled(cell) && !missing_lines(cell).n)
+	if (!is_profiled(cell) && !missing_lines(cell).n &&
+	    cell->records[0]->has_functions == cell->records[1]->has_functions)
 		add_wrapped(out,
 			    "Note: ", "not profiled on both kernels; measure it with --explain.");
 }
@@ -122,6 +162,7 @@ const char *explanation_as_text(const struct comparison *comparison, struct cell
 		count++;
 	add_sides(&out, comparison->pairs.at);
 	add_caveats(&out, comparison->pairs.at);
+	add_wrapped(&out, "", comparison->pairs.at->sharing ? sharing_caveat : "");
 	for (size_t i = 0; i < count; i++)
 		with_temporaries(add_point(&out, cells.at[i]));
 	buf_printf(&out, "\n");
@@ -141,10 +182,9 @@ static struct fields row_of(const struct cell *cell, const struct evidence *row)
 	struct fields fields = point_fields(cell->key);
 
 	ADD_FIELDS(&fields, TEXT_FIELD("kind", kinds[row->kind].name),
-		   TEXT_FIELD("name", printable(name_of(row))),
-		   TEXT_FIELD("unit",
-			      format("%s%s", kinds[row->kind].is_time ? time_unit(cell) : "1",
-				     row->kind == EVIDENCE_LOCK_LONGEST ? "" : "/op")),
+		   TEXT_FIELD("name", printable(name_of(row->kind, row->metric))),
+		   TEXT_FIELD("unit", format("%s%s", unit_of(cell, row->kind),
+					     row->kind == EVIDENCE_LOCK_LONGEST ? "" : "/op")),
 		   TEXT_FIELD("base", label_of(cell, 0)), TEXT_FIELD("other", label_of(cell, 1)),
 		   NUMBER_FIELD("base_value", values[0]), NUMBER_FIELD("other_value", values[1]),
 		   NUMBER_FIELD("change", values[1] - values[0]),
@@ -152,7 +192,9 @@ static struct fields row_of(const struct cell *cell, const struct evidence *row)
 		   NUMBER_FIELD("base_share_pct", row->shares[0]),
 		   NUMBER_FIELD("other_share_pct", row->shares[1]),
 		   TEXT_FIELD("moved", row->moved ? "yes" : "no"),
-		   TEXT_FIELD("verdict", verdict_names[cell->test.verdict]));
+		   TEXT_FIELD("verdict", verdict_names[cell->test.verdict]),
+		   NUMBER_FIELD("net_change", row->net),
+		   TEXT_FIELD("moved_with", partners_of(row)));
 	return fields;
 }
 

@@ -9,8 +9,12 @@ static struct fields row_of(const struct cell *cell, const char *caveats)
 {
 	const struct test *test = &cell->test;
 	const struct causes causes = find_causes(cell);
+	struct strings why = { 0 };
 	struct fields row = point_fields(cell->key);
 
+	if (causes.functions.n && is_split(cell))
+		why = cause_lines(cell, &causes.functions);
+	push_all(&why, cause_lines(cell, &causes.counters));
 	ADD_FIELDS(&row, TEXT_FIELD("metric", cell->metric), TEXT_FIELD("unit", cell->unit),
 		   TEXT_FIELD("base", label_of(cell, 0)), TEXT_FIELD("other", label_of(cell, 1)),
 		   NUMBER_FIELD("base_value", side_value(cell, 0)),
@@ -29,7 +33,7 @@ static struct fields row_of(const struct cell *cell, const char *caveats)
 				test->verdict == UNRESOLVED ? (double)test->boots_needed : NAN),
 		   TEXT_FIELD("host", cell->pair->host),
 		   TEXT_FIELD("note", cell->mismatch ? mismatch_text(cell) : ""),
-		   TEXT_FIELD("cause", join(cause_lines(cell, &causes.counters), "; ")),
+		   TEXT_FIELD("cause", join(why, "; ")),
 		   TEXT_FIELD("caveats",
 			      join(string_list(join(point_caveats(cell), "; "), caveats), "; ")),
 		   TEXT_FIELD("suspect", is_suspect(cell) ? "yes" : "no"),
@@ -64,6 +68,7 @@ const char *comparison_as_csv(const struct comparison *comparison)
 	const struct cell blank = { &pair,
 				    &(struct point_key){ 0 },
 				    .metric = "",
+				    .unit = "",
 				    .mismatch = NOT_MEASURED,
 				    .test.verdict = SAME,
 				    .percentile = true };

@@ -114,6 +114,6 @@ void add_matrices(struct buf *out, const struct pair *pair, bool with_base)
 	}
 	add_wrappedf(out, "", "Change on %s (%c is %s, ? is unresolved):", pair->other->title,
 		     direction_of(unit) > 0 ? '+' : '-',
-		     starts_with(unit, "instructions") ? "fewer instructions" : "faster");
+		     counted_noun(unit) ? format("fewer %s", counted_noun(unit)) : "faster");
 	add_block(out, pair, &matrix, true);
 }

@@ -90,8 +90,9 @@ static const char *finish_chart(struct report *report, const struct chart *chart
 	add_string(&variables, "change_label",
 		   format("against %s, %s", shortened(title_of_side(first, 0), 24), marks));
 	add_string(&variables, "directions",
-		   is_counted(first) ? "<- more instructions        fewer ->" :
-				       "<- slower        faster ->");
+		   is_counted(first) ?
+			   format("<- more %s        fewer ->", counted_noun(first->unit)) :
+			   "<- slower        faster ->");
 	return variables.text;
 }
 

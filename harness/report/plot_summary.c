@@ -15,6 +15,8 @@ static struct strings summary_notes(const struct report *report, const struct ce
 	strings_addf(&notes, "%s%s.", machine_line(report->comparison.sides.at[0]),
 		     top && top->pair->exact ?
 			     "; path length only, blind to contention, caches and IPI latency" :
+		     report->comparison.sides.at[0]->engine == ENGINE_SHARING ?
+			     "; it " SHARING_LIMIT :
 		     top && top->test.provisional ? "; provisional, with one boot on a side" :
 						    "");
 	return notes;

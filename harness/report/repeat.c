@@ -81,16 +81,22 @@ static void add_whole_runs(struct buf *out, const struct datasets *sides)
 	}
 }
 
+static bool needs_guest(const struct pair *pair)
+{
+	return pair->exact || pair->sharing;
+}
+
 static void add_point_alone(struct buf *out, const struct cell *cell, const char *how)
 {
-	const char *ab = "ab --exact --kernel=good=GOOD --kernel=bad=BAD --out=again";
+	const char *ab = format("ab --%s --kernel=good=GOOD --kernel=bad=BAD --out=again",
+				cell->pair->exact ? "exact" : "sharing");
 	const struct dataset *base = cell->pair->base;
 	const char *dir = format_if(strstr(dataset_fact(base, "command"), " --dir"), " --dir=%s",
 				    shell_quote(dataset_fact(base, "folder")));
 
 	add_wrappedf(out, "", "%s:", how);
 	add_pasteable(out, "  ",
-		      format("faultline %s %s%s%s", cell->pair->exact ? ab : "run",
+		      format("faultline %s %s%s%s", needs_guest(cell->pair) ? ab : "run",
 			     point_options(cell->key), cell->percentile ? " --explain" : "", dir));
 }
 
@@ -108,7 +114,7 @@ void add_commands(struct buf *out, const struct report *report, bool in_full)
 		add_point_alone(out, lead,
 				format("The %s alone%s%s",
 				       report->findings.n ? "first finding" : "first suspect",
-				       lead->pair->exact ? "" : ", under each kernel",
+				       needs_guest(lead->pair) ? "" : ", under each kernel",
 				       report->reproducer ? " (or the attached reproducer.c)" :
 							    ""));
 	if (report->raw_paths.n > MAX_PATHS) {

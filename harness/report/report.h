@@ -10,6 +10,7 @@
 extern const char *const verdict_names[];
 const char *figure(double value); /* three digits: 0.46, 1.23M */
 const char *quantity(double value, const char *unit);
+#define is_under_floor(shared_writes) ((shared_writes) < 1.0001 * SHARING_FLOOR)
 #define label_of(cell, side) (side_of(cell, side)->label)
 #define title_of_side(cell, side) (side_of(cell, side)->title ?: label_of(cell, side))
 #define is_factor(cell) (fabs((cell)->test.change) >= M_LN2) /* from 2x on, it is put as one */
@@ -67,6 +68,7 @@ struct strings spelling_caveats(const struct pair *pair);
 const char *operation_name(const struct cell *cell);
 struct strings cause_lines(const struct cell *cell, const struct cause_list *causes);
 const char *plain_name(const char *metric);
+const char *signed_quantity(double change, const char *unit);
 const char *time_unit(const struct cell *cell);
 struct strings missing_lines(const struct cell *cell); /* the passes that did not run, and why */
 struct strings evidence_caveats(const struct cell *cell);
@@ -74,7 +76,17 @@ struct strings leading_causes(const struct cell *cell);	   /* two or three; none
 void add_causes(struct buf *out, const struct cell *cell); /* all */
 void print_checklist(const struct plan *plan, const struct checks *checks);
 
+/* sharing.c.  A line is named as in its metric. */
+const char *line_title(const char *line); /* "the line of mmap_lock" */
+struct strings sharing_lines(const struct dataset *data, const struct record *record,
+			     const char *line, size_t max_ends);
+void add_ends(struct buf *out, const char *indent, const struct dataset *data,
+	      const struct record *record, const char *line);
+void add_shared_lines(struct buf *out, const struct dataset *data, const struct record *record);
+
 /* caveats.c.  with_points: also the notes on single points. */
+#define SHARING_LIMIT "shows that a line is shared, not what that costs"
+extern const char sharing_caveat[];
 const char *failure_text(const struct record *record);	 /* "5 of 6 trials timed out" */
 const char *engine_caveat(const struct pair *pair);	 /* or "" */
 const char *provisional_caveat(const struct pair *pair); /* or "" */
@@ -204,9 +216,11 @@ const char *compose_mail(const struct report *report);
 const char *compose_page(const struct report *report, const char *mail);
 
 /* plot_*.c.  The variables' data goes to `file`. */
-#define plot_title(title, data)                            \
-	format("%s . \"\\n\" . %s", gnuplot_string(title), \
-	       gnuplot_string(shortened(machine_line(data), 88)))
+#define plot_title(title, data)                                    \
+	format("%s . \"\\n\" . %s", gnuplot_string(title),         \
+	       gnuplot_string((data)->engine == ENGINE_SHARING ?   \
+				      "The count " SHARING_LIMIT : \
+				      shortened(machine_line(data), 88)))
 const char *sweep_title(const struct sweep *sweep);
 const char *sweep_variables(struct report *report, const struct sweep *sweep, const char *file,
 			    size_t max_kernels);

@@ -47,8 +47,8 @@ void add_suspect(struct buf *out, const struct cell *cell, const char *where)
 		add_wrappedf(out, "  ? ", "%s: maybe %s%s; %s", cell_name(cell),
 			     change_in_words(cell), where, how_to_settle(cell));
 	else
-		add_wrappedf(out, "  ? ", "%s: no change of speed is established%s, but",
-			     cell_name(cell), where);
+		add_wrappedf(out, "  ? ", "%s: no change of %s is established%s, but",
+			     cell_name(cell), is_counted(cell) ? "the total" : "speed", where);
 	/* Of an open change, lesser counters are as likely to be noise as it is. */
 	if (has_telling_counter(cell))
 		add_evidence(out, cell);
@@ -67,6 +67,15 @@ static bool add_within(struct buf *out, const struct buf *more, size_t max_lines
 static bool is_lost(const struct cell *cell)
 {
 	return cell->mismatch && !cell->percentile && fails_only_on_other(cell);
+}
+
+/* One finding of each is explained.  A workload's points may well share different lines. */
+static const char *topic_of(const struct cell *cell)
+{
+	const struct cause_list lines = counts_sharing(cell) ? find_causes(cell).functions :
+							       (struct cause_list){ 0 };
+
+	return lines.n ? lines.at->metric : cell->key->workload;
 }
 
 static void add_findings(struct buf *out, const struct comparison *comparison,
@@ -91,10 +100,14 @@ static void add_findings(struct buf *out, const struct comparison *comparison,
 		if (!add_within(out, &line, max_lines - 1))
 			break;
 		shown++;
-		if (!strings_add_new(&explained, cell->key->workload))
+		if (!strings_add_new(&explained, topic_of(cell)))
 			continue;
 		add_wrapped(&why, "    ", onset_sentence(cell));
-		add_evidence(&why, cell);
+		for_each_in(cause, leading_causes(cell)) {
+			add_wrapped(&why, "    ", *cause);
+			if (is_split(cell) && add_within(out, &why, max_lines - 1))
+				why = (struct buf){ 0 };
+		}
 		add_within(out, &why, max_lines - 1);
 	}
 	if (shown < findings.n + lost.n)

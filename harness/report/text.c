@@ -45,6 +45,7 @@ static void add_value_lines(struct buf *out, const struct dataset *data,
 	const char *name =
 		format("%s%s", name_with_tasks(data, &record->key),
 		       format_if(*pages_obtained(record), " (%s)", pages_obtained(record)));
+	const char *op = workload_fact(data, &record->key, "operation");
 
 	for_each(index, &record->series) {
 		const struct series *series = &data->series.at[*index];
@@ -55,9 +56,13 @@ static void add_value_lines(struct buf *out, const struct dataset *data,
 			value = quantity(exp(summarize(series, 1).mean), series->unit);
 		if (value && starts_with(series->unit, "instructions"))
 			value = format("%s instr./op", value);
-		if (value)
+		if (value && same(series->unit, SHARING_UNIT))
+			add_wrappedf(out, "", "%s: %s shared writes per %s", name, value,
+				     *op ? op : "operation");
+		else if (value)
 			add_wrapped(out, format("%16s  ", shortened(value, 20)), name);
 	}
+	add_shared_lines(out, data, record);
 }
 
 /* One kernel alone has only its values to show. */
@@ -74,6 +79,7 @@ void add_values(struct buf *out, const struct dataset *data)
 		*push(&keys) = &record->key;
 	for_each_in(index, reading_order(keys))
 		add_value_lines(out, data, &data->records.at[*index]);
+	add_wrapped(out, "", data->engine == ENGINE_SHARING ? sharing_caveat : "");
 }
 
 void add_sides(struct buf *out, const struct pair *pair)

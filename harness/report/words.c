@@ -35,6 +35,8 @@ const char *quantity(double value, const char *unit)
 		return format_bytes(value);
 	if (starts_with(unit, "instructions"))
 		return format("%.*f", value < 1e5, value);
+	if (same(unit, SHARING_UNIT))
+		return is_under_floor(value) ? format("<%g", SHARING_FLOOR) : figure(value);
 	if (!seconds_per(unit))
 		return *unit ? format("%s %s", figure(value), printable(unit)) : figure(value);
 	for (value *= seconds_per(unit) * 1e9; value >= 999.5 && step + 1 < ARRAY_SIZE(times);
@@ -174,7 +176,8 @@ const char *short_change(const struct cell *cell)
 /* In words, because a bare sign is easily misread. */
 const char *change_in_words(const struct cell *cell)
 {
-	return format("%s%s", short_change(cell), is_counted(cell) ? " instructions" : "");
+	return format("%s%s", short_change(cell),
+		      format_if(is_counted(cell), " %s", counted_noun(cell->unit)));
 }
 
 /* Of a finding, whose ends lie on one side of no change. */
@@ -191,9 +194,12 @@ const char *interval_in_words(const struct cell *cell)
 /* More instructions need not take more time, so a count is never said to be slower. */
 const char *change_as_predicate(const struct cell *cell, bool sure)
 {
-	const char *const verbs[2][2] = { { "may be", "is" }, { "may take", "takes" } };
+	const char *const verbs[3][2] = { { "may be", "is" },
+					  { "may take", "takes" },
+					  { "may make", "makes" } };
 
-	return format("%s %s", verbs[is_counted(cell)][sure], change_in_words(cell));
+	return format("%s %s", verbs[is_counted(cell) + counts_sharing(cell)][sure],
+		      change_in_words(cell));
 }
 
 static const char *workers_of(const struct record *record)
@@ -229,6 +235,8 @@ const char *mismatch_text(const struct cell *cell)
 			      label_of(cell, 0),
 			      join(split_items(cell->records[1]->key.params), " "),
 			      label_of(cell, 1));
+	if (cell->mismatch == OTHER_STALLS)
+		return "the sides were not run with the same --stall";
 	if (cell->mismatch == WRONG_PAGES)
 		return format("%s %s", label, record->wrong_pages);
 	return format_if(cell->mismatch, "different work: workload versions %s",

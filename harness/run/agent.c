@@ -38,13 +38,36 @@ int agent_main(const char *folder)
 	return interrupted ? EXIT_UNMEASURED : EXIT_CLEAN;
 }
 
+static uint64_t ask_instructions(void)
+{
+	return uplink_ask(CHANNEL_COUNT, "");
+}
+
+static void begin_watch(const char *stalls)
+{
+	uplink_ask(CHANNEL_WATCH, stalls);
+}
+
+static void end_watch(double operations, double instructions_each)
+{
+	uplink_ask(CHANNEL_TALLY, format("%.17g %.17g", operations, instructions_each));
+}
+
 void guest_main(void)
 {
+	static const struct emulator plain = { ask_instructions, NULL, NULL },
+				     watching = { ask_instructions, begin_watch, end_watch };
+
 	uplink_open(prepare_guest());
 
-	const struct plan plan = parse_plan(open_input(stored_path(GUEST_FOLDER, PLAN_FILE)));
+	struct plan plan = parse_plan(open_input(stored_path(GUEST_FOLDER, PLAN_FILE)));
 
-	/* This is slow, so do it while the other guests are still booting. */
+	/* Symbols are slow to read, so do it while the other guests are still booting. */
+	plan.emulator = exists(GUEST_WATCHED) && send_symbols(plan.exact) ? &watching : &plain;
+	if (plan.exact && exists(GUEST_WATCHED) && plan.emulator == &plain)
+		uplink_put(NULL, CHANNEL_FACTS,
+			   fact_rows(&(struct facts){ &(struct fact){ "no_functions", NO_KALLSYMS },
+						      1 }));
 	for_each_in(step, plan_steps(&plan))
 		if (step->probe)
 			load_symbols();

@@ -22,6 +22,9 @@ void fit_testbed(struct testbed *bed, const struct plan *plan)
 		needed.memory_block |= d->needs.memory_block && *d->needs.memory_block;
 		for_each_in(text, entry_commands(entry))
 			strings_add_new(&needed.commands, *text);
+		/* A comparison looks for changes, and would only meet the races of every kernel. */
+		for_each_in(place, split(plan->check ? entry->workload->stalls : NULL, " "))
+			strings_add_new(&needed.stalls, *place);
 	}
 	if (bed->ops->fit)
 		bed->ops->fit(bed, &needed);
@@ -163,8 +166,16 @@ static struct boot_result try_boot(const struct boot_run *run, struct job_result
 
 	*result = ops->run(run->bed, run->kernel, &job);
 	end_progress();
-	if (!result->emulator_fault && !result->paused)
+	if (result->refusal) {
+		say("faultline: %s%s", run->prefix, result->refusal);
+		recorder->result.end = result->refusal_status == EXIT_USAGE ? BOOT_MISUSED :
+									      BOOT_LOST;
+	} else if (!result->emulator_fault && !result->paused) {
 		explain_end(recorder, result, read_file(job.console_log) ?: "");
+	}
+	if (result->ended && result->unreached.n)
+		say("%sno CPU was held at %s: no trial reached it.", run->prefix,
+		    join(result->unreached, " or "));
 	close(console);
 	return recorder->result;
 }
@@ -201,6 +212,8 @@ struct boot_result run_boot(const struct boot_run *run)
 
 enum exit_status boot_status(const struct boot_result *result)
 {
+	if (result->end == BOOT_MISUSED)
+		return EXIT_USAGE;
 	if (result->misbehaved || result->affected)
 		return EXIT_FINDING;
 	if (interrupted || result->end >= BOOT_NOT_STARTED || result->failed ||

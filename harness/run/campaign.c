@@ -5,8 +5,8 @@
 /* One kernel of the campaign.  Each boot is driven by a child process. */
 struct side {
 	const struct kernel *kernel;
-	const char *id, *folder;
-	struct strings crashed;	    /* workloads that later boots skip */
+	const char *id, *folder, *last_boot; /* the last two are folders */
+	struct strings crashed;		     /* workloads that later boots skip */
 	struct boot_result *result; /* shared with the child; its checks are not valid here */
 	pid_t pid;
 	int turn; /* a socket to the child */
@@ -16,6 +16,7 @@ struct side {
 struct rounds {
 	struct campaign *campaign;
 	LIST(struct side) sides;
+	const char *marker; /* a file that exists until the campaign has ended */
 	unsigned int first_boot;
 	double began;
 	bool untimed; /* the round only gathers evidence */
@@ -34,9 +35,9 @@ const char *setup_id(const struct campaign *campaign, const struct kernel *kerne
 }
 
 /* The marker names the plan and the first boot, so that the same command goes on from there. */
-static unsigned int find_first_boot(const struct rounds *r, const char *marker)
+static unsigned int find_first_boot(const struct rounds *r)
 {
-	const char *rows = plan_rows(&r->campaign->plan), *text = read_line(marker);
+	const char *rows = plan_rows(&r->campaign->plan), *text = read_line(r->marker);
 	const char *hash = hash_text(format("%s %ld", rows, r->campaign->boots));
 	unsigned int first = 1;
 
@@ -48,7 +49,7 @@ static unsigned int find_first_boot(const struct rounds *r, const char *marker)
 		for_each_in(name, list_folder(side->folder))
 			if (starts_with(*name, "boot-"))
 				first = MAX(first, strtoul(*name + strlen("boot-"), NULL, 10) + 1);
-	write_text(marker, format("%s %u\n", hash, first));
+	write_text(r->marker, format("%s %u\n", hash, first));
 	return first;
 }
 
@@ -107,6 +108,7 @@ static void start_boot(struct rounds *r, struct side *side, unsigned int number)
 	rename_cut_boot(folder);
 	require_writable_folder(folder);
 	write_text(marker, "");
+	side->last_boot = folder;
 	*side->result = (struct boot_result){ .end = BOOT_LOST };
 	fflush(NULL);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) || (side->pid = fork()) < 0)
@@ -144,6 +146,26 @@ static void await_boot(const struct side *side)
 		;
 }
 
+/* Only a booted kernel can tell that an option is wrong.  The corrected command starts afresh. */
+static void stop_if_misused(const struct rounds *r)
+{
+	bool misused = false;
+
+	for_each(side, &r->sides)
+		misused |= side->result->end == BOOT_MISUSED;
+	if (!misused)
+		return;
+	for_each(side, &r->sides) {
+		if (side->pid && !kill(side->pid, SIGTERM))
+			wait_child(side->pid);
+		if (side->last_boot)
+			remove_flat_folder(side->last_boot);
+		remove_guarded(side->folder); /* if it is empty */
+	}
+	remove_guarded(r->marker);
+	exit(die_status ?: EXIT_USAGE);
+}
+
 static void finish_boot(struct rounds *r, struct side *side)
 {
 	if (!side->pid)
@@ -165,7 +187,9 @@ static void finish_boot(struct rounds *r, struct side *side)
 /* ABC, CBA, BCA, ACB and so on, so that drift affects all kernels alike. */
 static struct side *side_at(const struct rounds *r, unsigned int round, size_t turn)
 {
-	return &r->sides.at[(round / 2 + (round % 2 ? r->sides.n - 1 - turn : turn)) % r->sides.n];
+	const size_t n = MAX(r->sides.n, 1);
+
+	return &r->sides.at[(round / 2 + (round % 2 ? n - 1 - turn : turn)) % n];
 }
 
 /* Guests boot in parallel.  Timed ones are then paused until it is their turn. */
@@ -181,6 +205,7 @@ static void run_round(struct rounds *r, unsigned int round)
 				start_boot(r, side_at(r, round, turn), r->first_boot + round);
 		for (size_t turn = first; turn < end; turn++)
 			await_boot(side_at(r, round, turn));
+		stop_if_misused(r);
 		for (size_t turn = first; turn < end; turn++)
 			finish_boot(r, side_at(r, round, turn));
 	}
@@ -249,9 +274,9 @@ static void gather_evidence(struct rounds *r, unsigned int round, double spent)
 
 void run_campaign(struct campaign *campaign)
 {
-	const char *marker = format("%s/.unfinished", campaign->out);
 	const double start = now_seconds();
 	struct rounds r = { .campaign = campaign,
+			    .marker = format("%s/.unfinished", campaign->out),
 			    .results_pool = pool_new(),
 			    .told = new_told(),
 			    .began = clock_ns(CLOCK_REALTIME) / 1e9 };
@@ -265,7 +290,7 @@ void run_campaign(struct campaign *campaign)
 		campaign->passes[entry - campaign->plan.entries.at] = entry->passes;
 	for_each(kernel, &campaign->bed.options.kernels)
 		add_side(&r, kernel);
-	r.first_boot = find_first_boot(&r, marker);
+	r.first_boot = find_first_boot(&r);
 	for (unsigned int round = 0;; round++) {
 		run_round(&r, round);
 
@@ -292,5 +317,5 @@ void run_campaign(struct campaign *campaign)
 	if (interrupted)
 		say("Stopped before the evidence was gathered; the same command resumes.");
 	else
-		remove_guarded(marker);
+		remove_guarded(r.marker);
 }

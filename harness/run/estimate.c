@@ -93,7 +93,7 @@ static double work_seconds(const struct plan *plan, const struct step *step,
 {
 	const struct entry *entry = step->entry;
 	const double cycle = cycle_seconds(entry, speed), window = step_window(plan, step);
-	const bool one_cycle = plan->exact || entry->workload->flags & OWN_TASKS;
+	const bool one_cycle = plan->exact || plan->sharing || entry->workload->flags & OWN_TASKS;
 	/* A window ends with a cycle: on average, half a one late. */
 	const double timed = fmax(window + cycle / 2, cycle * (one_cycle ? 1 : MIN_CYCLES));
 	const double warm_up = one_cycle || cycle < window * warm_up_share(plan) ?

@@ -119,7 +119,11 @@ static void end_step(struct recorder *r, const char *row)
 	const struct stored_trial trial = take_trial(&reader);
 
 	if (r->run->folder)
-		store_trial(r->run->folder, r->samples.len ? r->samples.text : "", row);
+		store_trial(r->run->folder,
+			    format("%s%s", r->samples.len ? r->samples.text : "",
+				   trial.status == TRIAL_OK ? sample_rows(&trial, &r->watched) :
+							      ""),
+			    row);
 	r->result.ok += trial.status == TRIAL_OK;
 	r->result.skipped += trial.status == TRIAL_SKIPPED;
 	r->result.failed += trial.status > TRIAL_SKIPPED;
@@ -127,6 +131,16 @@ static void end_step(struct recorder *r, const char *row)
 	r->result.new_fault |= *trial.kernel_error && !ends_with(trial.kernel_error, NO_FIX_YET);
 	(r->run->plan->check ? take_check : say_outcome)(r, &trial);
 	r->step = NULL;
+}
+
+static void take_metrics(struct recorder *r, const char *text)
+{
+	const struct strings fields = split(text, "\t\n");
+
+	r->watched.n = 0;
+	for (size_t i = 0; i + 2 < fields.n; i += 3)
+		add_metric(&r->watched, fields.at[i], strtod(fields.at[i + 1], NULL),
+			   fields.at[i + 2]);
 }
 
 static void begin_step(struct recorder *r, const char *text)
@@ -137,7 +151,7 @@ static void begin_step(struct recorder *r, const char *text)
 		return;
 	r->step = r->last_begun = &r->steps.at[index];
 	r->diagnosed = false;
-	r->samples.len = 0;
+	r->samples.len = r->watched.n = 0;
 	show_progress(&r->progress, index);
 }
 
@@ -150,6 +164,8 @@ void record_output(void *recorder, enum channel channel, const char *text)
 		begin_step(r, text);
 	else if (channel == CHANNEL_SAMPLES)
 		in_pool(r->pool, buf_printf(&r->samples, "%s", text));
+	else if (channel == CHANNEL_METRICS)
+		in_pool(r->pool, take_metrics(r, text));
 	else if (channel == CHANNEL_TRIAL && r->step)
 		end_step(r, text);
 	else if (channel == CHANNEL_DIAGNOSIS && r->step)

@@ -110,7 +110,7 @@ struct boot_run {
 	int turn;	   /* a socket, or 0: shut down once booted; its EOF starts the timing */
 };
 
-enum boot_end { BOOT_FINISHED, BOOT_CRASHED, BOOT_NOT_STARTED, BOOT_LOST };
+enum boot_end { BOOT_FINISHED, BOOT_CRASHED, BOOT_NOT_STARTED, BOOT_LOST, BOOT_MISUSED };
 
 struct boot_result {
 	enum boot_end end;
@@ -132,6 +132,7 @@ struct recorder {
 	struct progress progress;
 	const struct step *step, *last_begun; /* step is NULL between trials */
 	struct buf samples;
+	struct metrics watched; /* by the plugin, in the running trial */
 	struct told *told;
 	bool diagnosed;
 	struct boot_result result;

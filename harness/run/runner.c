@@ -29,16 +29,9 @@ static void emit(const struct runner *r, enum channel channel, const char *text)
 	r->with.output->put(r->with.output->context, channel, text);
 }
 
-static uint64_t ask_instructions(void)
-{
-	return uplink_ask(CHANNEL_COUNT, "");
-}
-
 struct trial trial_on(const struct topology *topology, const struct plan *plan)
 {
-	struct trial trial = { .plan = plan,
-			       .guest_instructions = ask_instructions,
-			       .pages_as_asked = true };
+	struct trial trial = { .plan = plan, .pages_as_asked = true };
 
 	for_each(cpu, &topology->cpus)
 		*push(&trial.cpus) = cpu->id;

@@ -35,7 +35,8 @@ static int create_shm(struct supervisor *s)
 	const struct trial *trial = s->trial;
 	const struct entry *entry = trial->entry;
 	const struct topology *topology = s->with->topology;
-	const bool few_cycles = trial->plan->exact || entry->workload->flags & OWN_TASKS;
+	const bool few_cycles = trial->plan->exact || trial->plan->sharing ||
+				entry->workload->flags & OWN_TASKS;
 	const struct shm header = {
 		.point = entry->point,
 		.workers = entry->workers,

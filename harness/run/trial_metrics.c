@@ -172,9 +172,9 @@ void summarize_trial(struct trial *trial, struct shm *shm)
 
 		add_metric(metrics, "instructions", (trial->instructions - untimed) / sum.timed_ops,
 			   "instructions/op");
-	} else if (*shm->figure.name) {
+	} else if (*shm->figure.name && !trial->plan->sharing) {
 		add_extra(metrics, &shm->figure, shm->figure.value);
-	} else {
+	} else if (!trial->plan->sharing) { /* whose headline comes from the plugin */
 		add_rates(trial, shm, &sum, metrics);
 	}
 	add_metric(metrics, "operations", trial->ops, "count");

@@ -11,6 +11,8 @@
 #define SAME_COUNT 0.01
 #define TENFOLD 10
 #define MIN_TENFOLD_INCREASE 5
+#define MIN_LINE_RATIO 0.33 /* of a further line's change to the first's */
+#define MIN_LINE_SHARE 0.1
 #define MIN_LOCK_SLEEPS 0.1 /* per operation */
 #define UNFAIR_RATIO 3
 #define UNFAIR_PERCENT 50
@@ -22,6 +24,9 @@ struct search {
 
 static double ns_per_operation(const struct cell *cell, int side)
 {
+	if (counts_sharing(cell))
+		return 1e9 * range_of(cell, side, "window").mean /
+		       range_of(cell, side, "operations").mean;
 	return series_on(cell, side, "rate") ? 1e9 / range_of(cell, side, "rate").mean :
 					       range_of(cell, side, "instructions").mean;
 }
@@ -41,6 +46,11 @@ static bool is_background(const struct search *s, double from, double to)
 	return ratio > fmin(slowdown, 0) - log(MIN_RATIO) &&
 	       ratio < fmax(slowdown, 0) + log(MIN_RATIO) &&
 	       fmin(from, to) / s->op_ns * 1e9 < BACKGROUND_EVENTS_PER_SECOND;
+}
+
+static bool is_tenfold(double high, double low)
+{
+	return high > TENFOLD * low && high > low + MIN_TENFOLD_INCREASE;
 }
 
 static void add_if_moved(struct search *s, const struct cell *cell, const struct series *series)
@@ -66,12 +76,14 @@ static void add_if_moved(struct search *s, const struct cell *cell, const struct
 		    !(series_on(cell, 0, "lock_events_lost") &&
 		      series_on(cell, 1, "lock_events_lost")))
 			ADD(locks, CAUSE_LOCK_SLEEPS, distance);
-	} else if (same(series->unit, "ns/op") && !cell->pair->exact) {
+	} else if (same(series->unit, "ns/op") && !is_counted(cell)) {
 		if (explains_time)
 			ADD(times, CAUSE_TIME, distance);
 	} else if (same(series->unit, "1/op") && !starts_with(metric, "lock_") &&
 		   !same(metric, "vmstat.pgfault") && !same(metric, "vmstat.numa_local")) {
-		/* Those two only repeat "faults". */
+		/* Those two only repeat "faults".  Windows under --sharing hold few events. */
+		if (counts_sharing(cell) && !is_tenfold(fmax(a.mean, b.mean), fmin(a.mean, b.mean)))
+			return;
 		if (ratio > log(MIN_RATIO) && !is_background(s, a.mean, b.mean) &&
 		    !(distance * s->operations < MIN_EVENTS_PER_TRIAL))
 			ADD(counters, CAUSE_EVENTS, ratio);
@@ -114,6 +126,40 @@ static void add_functions(struct search *s, const struct cell *cell)
 			*push(&s->causes.functions) = (struct cause){ CAUSE_FUNCTION, row->metric,
 								      row->values[0],
 								      row->values[1], share };
+	}
+}
+
+/* The parts of a count that went the way of the whole: the largest, and any other of note. */
+static void add_parts(struct search *s, const struct cell *cell)
+{
+	const bool sharing = counts_sharing(cell);
+	struct cause_list *parts = &s->causes.functions;
+
+	for_each_in(row, list_evidence(cell)) {
+		const double share = row->net / whole_change(cell);
+
+		if (row->moved && share > 0 && !ends_with(row->metric, THE_REST) &&
+		    (sharing ? row->kind == EVIDENCE_LINE : row->kind < EVIDENCE_PAIR))
+			*push(parts) = (struct cause){ sharing ? CAUSE_LINE : CAUSE_INSTRUCTIONS,
+						       row->metric,
+						       sharing ? row->values[0] :
+								 row->values[1] - row->net,
+						       row->values[1], share };
+	}
+	sort_list(parts, by_score);
+	while (parts->n > 1 &&
+	       parts->at[parts->n - 1].score <
+		       (sharing ? MIN_LINE_RATIO * parts->at->score : MIN_SHARE_OF_CHANGE))
+		parts->n--;
+	/* One that accounts for the whole leads: larger ones are then cancelled by losses. */
+	for_each(part, parts) {
+		if (!sharing && fabs(part->score - 1) < ALL_BUT) {
+			const struct cause whole = *part;
+
+			memmove(parts->at + 1, parts->at, (part - parts->at) * sizeof(*part));
+			*parts->at = whole;
+			break;
+		}
 	}
 }
 
@@ -160,7 +206,10 @@ struct causes find_causes(const struct cell *cell)
 			if (!side || !series_on(cell, 0, data->series.at[*index].metric))
 				add_if_moved(&s, cell, &data->series.at[*index]);
 	}
-	add_functions(&s, cell);
+	if (!is_split(cell))
+		add_functions(&s, cell);
+	else if (!cell->percentile)
+		add_parts(&s, cell);
 	sort_list(&s.causes.counters, by_score);
 	drop_repeats(&s.causes.counters);
 	keep_largest(&s.causes.counters, 3 + pages_differ);
@@ -174,9 +223,18 @@ struct causes find_causes(const struct cell *cell)
 	return s.causes;
 }
 
-static bool is_tenfold(double high, double low)
+/* Not if its name may be all that changed. */
+static bool is_tenfold_line(const struct cell *cell, int side, const char *metric)
 {
-	return high > TENFOLD * low && high > low + MIN_TENFOLD_INCREASE;
+	if (!starts_with(metric, "shared_line.") || ends_with(metric, "]"))
+		return false;
+
+	const double high = range_of(cell, side, metric).min,
+		     low = range_of(cell, !side, metric).max;
+
+	return high > TENFOLD * low &&
+	       high > MIN_LINE_SHARE * (range_of(cell, side, "shared_writes").mean + 1) &&
+	       (low || (side ? 1 : -1) * whole_change(cell) > high / 2);
 }
 
 /* Whether every trial of that side has many times as many of some event as any of the other. */
@@ -189,6 +247,7 @@ bool has_tenfold_counter(const struct cell *cell, int side)
 		const struct series *series = &data->series.at[*index],
 				    *peer = series_on(cell, !side, series->metric);
 
+		tenfold |= is_tenfold_line(cell, side, series->metric);
 		/* Comparing the first trials rules out most series cheaply. */
 		if (!same(series->unit, "1/op") || starts_with(series->metric, "lock_") ||
 		    !is_tenfold(series->values.at[0].value, peer ? peer->values.at[0].value : 0))

@@ -15,7 +15,7 @@ const struct series *series_on(const struct cell *cell, int side, const char *me
 	return find_series(side_of(cell, side), cell->records[side], metric);
 }
 
-/* A missing vmstat, profile or lock row is a zero; any other missing value is unknown. */
+/* A missing vmstat, profile, lock or plugin row is a zero; any other missing value is unknown. */
 size_t trials_with(const struct cell *cell, int side, const char *metric)
 {
 	const struct dataset *data = side_of(cell, side);
@@ -27,6 +27,13 @@ size_t trials_with(const struct cell *cell, int side, const char *metric)
 		marker = "operations";
 	else if (starts_with(metric, "profile."))
 		marker = "profile_samples";
+	else if (starts_with(metric, "instructions.") && cell->records[side] &&
+		 cell->records[side]->has_functions)
+		marker = series_on(cell, side, "instructions." THE_REST) ?
+				 "instructions." THE_REST :
+				 "instructions";
+	else if (starts_with_any(metric, "shared_writes.", "shared_line.", "shared_pair."))
+		marker = "shared_writes";
 	else if (starts_with(metric, "lock_sleeps."))
 		marker = "switch_samples";
 	else if (starts_with(metric, "lock_"))
@@ -38,7 +45,8 @@ struct range range_of(const struct cell *cell, int side, const char *metric)
 {
 	const struct series *series = series_on(cell, side, metric);
 	const size_t trials = trials_with(cell, side, metric);
-	struct range range = { 0, series && series->values.n >= trials ? INFINITY : 0, 0 };
+	const bool in_all = series && series->values.n >= trials;
+	struct range range = { 0, in_all ? INFINITY : 0, in_all ? -INFINITY : 0 };
 
 	if (!trials)
 		return (struct range){ NAN, NAN, NAN };
@@ -72,7 +80,18 @@ double side_value(const struct cell *cell, int side)
 
 bool is_counted(const struct cell *cell)
 {
-	return starts_with(cell->unit, "instructions");
+	return counted_noun(cell->unit);
+}
+
+bool counts_sharing(const struct cell *cell)
+{
+	return same(cell->unit, SHARING_UNIT);
+}
+
+bool is_split(const struct cell *cell)
+{
+	return counts_sharing(cell) || (cell->records[0] && cell->records[0]->has_functions &&
+					cell->records[1] && cell->records[1]->has_functions);
 }
 
 bool is_finding(const struct cell *cell)
@@ -104,7 +123,8 @@ bool has_counters(const struct cell *cell)
 
 bool is_profiled(const struct cell *cell)
 {
-	return series_on(cell, 0, "profile_samples") && series_on(cell, 1, "profile_samples");
+	return is_split(cell) ||
+	       (series_on(cell, 0, "profile_samples") && series_on(cell, 1, "profile_samples"));
 }
 
 double worst_loss(const struct cell *cell)

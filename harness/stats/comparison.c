@@ -13,6 +13,8 @@
 #define NOISE_WHEN_VIRTUAL 0.10
 #define NOISE_OF_COUNTS 0.0005
 #define WORST_NOISE_OF_COUNTS 0.0075
+#define NOISE_OF_SHARING 0.08 /* it follows how the tasks happen to interleave */
+#define SHARING_RESOLUTION 0.02
 #define HISTOGRAM_RESOLUTION 0.008
 
 /* As shares of the true spread: from two boots a side, and from three less the furthest. */
@@ -25,6 +27,7 @@
 
 #define SMALLEST_EFFECT 0.05
 #define SMALLEST_COUNTED_EFFECT 0.001
+#define SMALLEST_SHARING_EFFECT 0.2
 
 /* 10%, 20% and 30%: the further out in the tail, the fewer operations decide the value. */
 static double percentile_noise(const char *metric)
@@ -66,6 +69,11 @@ static struct thresholds thresholds_for(const struct cell *cell,
 		.better = direction_of(cell->unit),
 	};
 
+	if (counts_sharing(cell)) {
+		thresholds.smallest = SMALLEST_SHARING_EFFECT;
+		thresholds.assumed = thresholds.worst = NOISE_OF_SHARING;
+		thresholds.resolution = SHARING_RESOLUTION;
+	}
 	for (enum control control = 0; control < NR_CONTROLS; control++) {
 		const double drift = drift_of(cell, control) * thresholds.better;
 
@@ -117,6 +125,8 @@ static void fill_sides(struct cell *cell)
 	cell->mismatch_side = !cell->records[0]->wrong_pages;
 	if (cell->records[cell->mismatch_side]->wrong_pages)
 		cell->mismatch = WRONG_PAGES;
+	else if (cell->pair->other_stalls)
+		cell->mismatch = OTHER_STALLS;
 	else if (versions_of(cell).n > 1)
 		cell->mismatch = OTHER_VERSION;
 	else if (have_other_tasks(cell->records[0], cell->records[1]))
@@ -207,6 +217,9 @@ static void add_pairs(struct comparison *comparison)
 			.other = *side,
 			.host = fleet ? host_of(*side) : "",
 			.exact = base->engine == ENGINE_COUNTING,
+			.sharing = base->engine == ENGINE_SHARING,
+			.other_stalls = !same(dataset_fact(base, "stalls"),
+					      dataset_fact(*side, "stalls")),
 		};
 	}
 }

@@ -73,7 +73,8 @@ DEFINE_LIST(cell_array, struct cell);
 struct pair {
 	const struct dataset *base, *other;
 	const char *host; /* "" unless several hosts are compared */
-	bool exact;
+	bool exact, sharing;
+	bool other_stalls;	   /* the sides were not run with the same --stall */
 	double drift[NR_CONTROLS]; /* the change of each control's speed; 0 if it did not move */
 	bool drift_is_kernels; /* it followed the kernel from boot to boot, and excuses nothing */
 	const struct record *
@@ -91,6 +92,7 @@ enum mismatch {
 	OTHER_VERSION,
 	OTHER_TASKS,
 	OTHER_COMMAND,
+	OTHER_STALLS,
 	MOSTLY_LOST
 };
 
@@ -122,7 +124,9 @@ struct range range_of(const struct cell *cell, int side, const char *metric);
 struct strings versions_of(const struct cell *cell);
 double side_value(const struct cell *cell, int side); /* NAN if it has none */
 double percent(double log_ratio);
-bool is_counted(const struct cell *cell); /* in instructions */
+bool is_counted(const struct cell *cell); /* in instructions or shared writes */
+bool counts_sharing(const struct cell *cell);
+bool is_split(const struct cell *cell); /* its count is known by function on both sides */
 bool is_finding(const struct cell *cell);
 bool is_loss(const struct cell *cell);		  /* by its estimate, whatever the verdict */
 bool is_mostly_lost(const struct record *record); /* half its trials or more gave no value */
@@ -174,7 +178,10 @@ struct onset find_onset(struct cells along);
 
 /* evidence.c: all that was measured beside a cell, per operation */
 enum evidence_kind {
+	EVIDENCE_LINE,
 	EVIDENCE_FUNCTION,
+	EVIDENCE_STRING, /* a function's string iterations */
+	EVIDENCE_PAIR,	 /* the two ends of a line */
 	EVIDENCE_EVENTS,
 	EVIDENCE_LOCK_TIME,
 	EVIDENCE_LOCK_WAITS,
@@ -188,14 +195,30 @@ struct evidence {
 	enum evidence_kind kind;
 	const char *metric;
 	double values[2]; /* NAN where it was not measured */
-	double shares[2]; /* of the profile, in percent; NAN unless it is a function */
+	double shares[2]; /* of the profile or the count, in percent; or NAN */
 	bool moved;	  /* by more than its trials, or its samples, vary */
+	double net; /* its change, less the work that only came from another name or went to one */
+	struct strings partners; /* the metrics of those names */
 };
 
 DEFINE_LIST(evidence_list, struct evidence);
 
+double whole_change(const struct cell *cell); /* of its mean, which the parts add up to */
 double busy_per_operation(const struct cell *cell, int side); /* CPU time */
 struct evidence_list list_evidence(const struct cell *cell);  /* by kind, largest change first */
+
+/* moves.c: sets `net` and `partners` among the rows of one kind */
+void offset_moves(const struct cell *cell, struct evidence_list rows, enum evidence_kind kind);
+
+/* sharing.c */
+struct line_ends {
+	double writes; /* per operation, of the busiest pair; 0 if there is none */
+	struct strings writers, users;
+};
+
+struct metrics shared_lines(const struct dataset *data, const struct record *record); /* falling */
+struct line_ends ends_of_line(const struct dataset *data, const struct record *record,
+			      const char *line, bool same_bytes);
 
 /* matching.c */
 void match_records(struct pair *pair);
@@ -220,7 +243,11 @@ enum cause_kind {
 	CAUSE_LOCK_WAITS,
 	CAUSE_LOCK_SLEEPS,
 	CAUSE_FUNCTION,
+	CAUSE_INSTRUCTIONS, /* `to` less `from` is its net change */
+	CAUSE_LINE,
 };
+
+#define ALL_BUT 0.03 /* of a change, for one part to count as all of it */
 
 struct cause {
 	enum cause_kind kind;

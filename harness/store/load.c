@@ -27,8 +27,8 @@ static void load_rows(struct dataset *data, struct reader *reader, size_t boot)
 
 		const char *metric = take_text(reader);
 		const double step = last_place(reader->field, '.');
-		const double value = take_number(reader, is_headline(metric) ? DBL_MIN : -DBL_MAX,
-						 DBL_MAX);
+		const double value =
+			take_number(reader, must_be_positive(metric) ? DBL_MIN : -DBL_MAX, DBL_MAX);
 		const char *unit = take_text(reader);
 
 		if (!add_value(data, record, boot, (struct metric){ metric, unit, value, step }))
@@ -154,6 +154,12 @@ static void decode_facts(struct dataset *data)
 		data->engine = ENGINE_EMULATION;
 	if (same(engine, "QEMU instruction counting"))
 		data->engine = ENGINE_COUNTING;
+	if (*dataset_fact(data, "no_functions"))
+		add_note(data, "instructions were not counted by function: %s",
+			 dataset_fact(data, "no_functions"));
+	if (*dataset_fact(data, "stalls"))
+		add_note(data, "CPUs were held at %s, so its times are not the kernel's own",
+			 dataset_fact(data, "stalls"));
 	data->virtual_machine = *hypervisor && !same(hypervisor, "none seen");
 	data->alternated = *dataset_fact(data, "position");
 	data->sequential = *dataset_fact(data, "sequential");

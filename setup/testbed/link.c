@@ -63,7 +63,7 @@ static bool has_been(const struct link *link, int state)
 
 static bool is_spoilt(const struct job_result *result)
 {
-	return result->emulator_fault || result->paused;
+	return result->emulator_fault || result->paused || result->refusal;
 }
 
 static void take_frame(void *context, enum channel channel, const char *text)

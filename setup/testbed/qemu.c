@@ -8,10 +8,11 @@
 #define MIN_GUEST_BYTES (640 * MIB) /* with under 512 MiB free for use, Linux turns THP off */
 #define DEFAULT_MAX_CPUS 4
 
-static void check_options(const struct testbed_options *options, bool wants_kvm)
+static void check_options(const struct testbed_options *options, const char *needs_emulation,
+			  bool wants_kvm)
 {
-	if (wants_kvm && options->exact)
-		reject("--accel kvm: --exact needs emulation; use tcg");
+	if (wants_kvm && needs_emulation)
+		reject("--accel kvm: %s needs emulation; use tcg", needs_emulation);
 	if (wants_kvm && kvm_problem())
 		reject("--accel kvm: %s; use tcg", kvm_problem());
 	if (!qemu_arch())
@@ -21,6 +22,9 @@ static void check_options(const struct testbed_options *options, bool wants_kvm)
 		    qemu_program());
 	if (options->exact && options->cpus > 1)
 		reject("--exact counts on one CPU; leave out --cpus");
+	if (options->sharing && (options->cpus == 1 || options->cpus > MAX_SHARING_CPUS))
+		reject("--sharing takes 2 to %d CPUs, and two show the same lines as more; leave out --cpus",
+		       MAX_SHARING_CPUS);
 }
 
 static void qemu_open(struct testbed *bed)
@@ -31,12 +35,18 @@ static void qemu_open(struct testbed *bed)
 				     MIN(usable_cpus(&bed->topology).cpus, MAX_PLAIN_CPUS));
 	struct guest *guest = bed->state = xalloc(sizeof(*guest));
 
-	check_options(options, wants_kvm);
+	guest->watching = watch_asked_for(options);
+	check_options(options, watch_option(&guest->watching), wants_kvm);
+
+	const bool may_use_kvm = !options->accel && !guest->watching.mode;
+
 	guest->exact = options->exact;
-	guest->kvm = wants_kvm || (!options->accel && !options->exact && !kvm_problem());
-	if (!guest->kvm && !options->accel && !options->exact && exists("/dev/kvm"))
+	guest->kvm = wants_kvm || (may_use_kvm && !kvm_problem());
+	if (!guest->kvm && may_use_kvm && exists("/dev/kvm"))
 		say("Not using KVM: %s.", kvm_problem());
-	guest->cpus = options->exact ? 1 : options->cpus ?: MAX(wanted_cpus, 2);
+	guest->cpus = options->exact ? 1 :
+		      options->cpus  ?:
+				       (options->sharing ? 2 : MAX(wanted_cpus, 2));
 	bed->counts = (struct cpu_counts){ guest->cpus, guest->cpus, guest->cpus };
 	bed->memory_block = options->nodes == 1 ? NULL : GUEST_DIMM;
 }
@@ -62,9 +72,10 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 {
 	struct guest *guest = bed->state;
 	/* These strings are stored in boot.csv, and harness/store/load.c decodes them. */
-	const char *engine = guest->exact ? "QEMU instruction counting" :
-			     guest->kvm	  ? "QEMU with KVM" :
-					    "QEMU emulation";
+	const char *engine = guest->exact	  ? "QEMU instruction counting" :
+			     bed->options.sharing ? "QEMU cache-line tracking" :
+			     guest->kvm		  ? "QEMU with KVM" :
+						    "QEMU emulation";
 
 	if (bed->options.memory > memory_available())
 		reject("--memory %s is more than the %s available",
@@ -72,6 +83,7 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 	guest->initramfs = pack_init();
 	for_each(text, &needed->commands)
 		pack_command(&guest->initramfs, *text);
+	fit_plugin(bed, needed->stalls);
 	guest->dimm = needed->memory_block;
 	guest->nodes = bed->options.nodes ?: MAX(needed->nodes, guest->dimm ? 3 : 1);
 	if (guest->dimm && qemu_arch()->dimm_firmware && !dimm_firmware()) {
@@ -82,7 +94,7 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 	bed->description = format("%s, %s, %s, %s%s", engine, plural(guest->cpus, "CPU"),
 				  format_bytes(guest->memory), plural(guest->nodes, "node"),
 				  guest->dimm ? " and a DIMM" : "");
-	bed->id = format("%s %u", engine, guest->cpus);
+	bed->id = format("%s %u%s", engine, guest->cpus, fact(&bed->facts, "stalls"));
 	bed->parallel_boots = MAX(MIN((size_t)sysconf(_SC_NPROCESSORS_ONLN),
 				      spare_of(memory_available()) / guest->memory),
 				  1);
@@ -96,7 +108,7 @@ static bool intercept(struct link *link, enum channel channel, const char *text)
 
 	if (channel == CHANNEL_LOG && !guest->kvm)
 		link->result.emulator_fault = emulator_fault(text);
-	return link->result.emulator_fault || answer_guest(guest, link->job, channel, text);
+	return link->result.emulator_fault || answer_guest(guest, link, channel, text);
 }
 
 static struct job_result qemu_run(struct testbed *bed, const struct kernel *kernel,
@@ -108,6 +120,10 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 	};
 	struct strings argv = qemu_command(guest, kernel, job);
 
+	if (guest->watching.mode) {
+		guest->watcher = open_watcher(&guest->watching, &argv);
+		guest->symbol_file = guest->symbol_files[kernel - bed->options.kernels.at];
+	}
 	open_with_monitor(guest, &link, &argv);
 
 	/* CPUs start one by one. */
@@ -115,6 +131,10 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 	struct job_result result = serve_link(&link, bed->options.boot_timeout ?: timeout, 0);
 
 	close_monitor(guest, &result);
+	if (guest->watcher) {
+		result.unreached = places_never_reached(guest->watcher);
+		close_watcher(guest->watcher);
+	}
 	if (!result.emulator_fault && !guest->kvm)
 		result.emulator_fault = emulator_fault(read_file(job->console_log) ?: "");
 	return result;
@@ -124,13 +144,20 @@ static const char *qemu_describe_support(void)
 {
 	if (!qemu_arch() || !find_program(qemu_program()))
 		return "no guests: install QEMU";
-	return kvm_problem() ? format("QEMU by emulation: %s", kvm_problem()) : "QEMU with KVM";
+
+	const char *problem = plugin_problem(qemu_program());
+
+	return format("%s. %s",
+		      kvm_problem() ? format("QEMU by emulation: %s", kvm_problem()) :
+				      "QEMU with KVM",
+		      problem ? format("No --sharing, --stall or counts by function: %s", problem) :
+				"It loads the plugin");
 }
 
 static const struct testbed_ops qemu = {
 	.name = "a QEMU guest; give --host",
 	.selected_by = "kernel",
-	.options = "exact cpus memory nodes accel boot-timeout",
+	.options = "exact sharing stall cpus memory nodes accel boot-timeout",
 	.has_our_programs = true,
 	.open = qemu_open,
 	.run = qemu_run,

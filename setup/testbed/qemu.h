@@ -28,7 +28,11 @@ struct guest {
 	size_t memory;
 	bool kvm, exact, dimm;
 	struct archive initramfs;
+	struct watch_request watching;
+	int *symbol_files; /* each kernel's kallsyms, once a boot has read them */
 	/* Of the running QEMU. */
+	struct watcher *watcher; /* NULL without the plugin */
+	int symbol_file;
 	int input;
 	FILE *monitor;
 	bool has_snapshot;
@@ -48,7 +52,19 @@ const char *emulator_fault(const char *log); /* the log's first oops, if QEMU ca
 /* qemu_monitor.c */
 void open_with_monitor(struct guest *guest, struct link *link, struct strings *argv);
 void close_monitor(struct guest *guest, struct job_result *result);
-bool answer_guest(struct guest *guest, const struct job *job, enum channel channel,
-		  const char *text);
+void save_guest_memory(const struct guest *guest, uint64_t address, uint64_t len, const char *path);
+bool answer_guest(struct guest *guest, struct link *link, enum channel channel, const char *text);
+
+/* qemu_plugin.c */
+struct watch_request watch_asked_for(const struct testbed_options *options);
+const char *watch_option(const struct watch_request *request); /* "--exact"; or NULL */
+bool is_essential(const struct watch_request *request); /* nothing is left without the plugin */
+void fit_plugin(struct testbed *bed, struct strings declared_places);
+uint64_t answer_about_plugin(struct guest *guest, struct link *link, enum channel channel,
+			     const char *text);
+
+/* qemu_symbols.c: the answers to send_symbols() */
+bool copy_kallsyms(const struct guest *guest, const char *offer);
+uint64_t place_symbols(struct guest *guest, struct job_result *result, const char *start);
 
 #endif

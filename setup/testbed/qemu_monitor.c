@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Answering a guest through QMP: to pause it, read its instruction count, and restore it. */
+/* Answering a guest through QMP: to pause it, read its count or memory, and restore it. */
 #include "setup/testbed/qemu.h"
 
 /* Returns the reply, or NULL if QEMU has exited.  Events and the greeting are skipped. */
-static const char *execute(const struct guest *guest, const char *name, const char *arguments)
+static const char *try_to(const struct guest *guest, const char *name, const char *arguments)
 {
 	const char *request = format("{\"execute\": \"%s\", \"arguments\": {%s}}\n", name,
 				     arguments);
@@ -11,14 +11,19 @@ static const char *execute(const struct guest *guest, const char *name, const ch
 
 	if (send(fileno(guest->monitor), request, strlen(request), MSG_NOSIGNAL) < 0)
 		return NULL;
-	while (fgets(line, sizeof(line), guest->monitor)) {
-		if (starts_with(line, "{\"error\""))
-			die("QEMU refused %s, and --exact needs 5.2 or later: %s", name,
-			    trim(line));
-		if (starts_with(line, "{\"return\""))
-			return line;
-	}
+	while (fgets(line, sizeof(line), guest->monitor))
+		if (starts_with_any(line, "{\"error\"", "{\"return\""))
+			return trim(line);
 	return NULL;
+}
+
+static const char *execute(const struct guest *guest, const char *name, const char *arguments)
+{
+	const char *reply = try_to(guest, name, arguments);
+
+	if (reply && starts_with(reply, "{\"error\""))
+		die("QEMU refused %s, and --exact needs 5.2 or later: %s", name, reply);
+	return reply;
 }
 
 void open_with_monitor(struct guest *guest, struct link *link, struct strings *argv)
@@ -71,21 +76,32 @@ static void save_or_restore(struct guest *guest)
 	guest->has_snapshot = true;
 }
 
-/* The answer is sent while the guest is paused, so it reads it at a known instruction. */
-bool answer_guest(struct guest *guest, const struct job *job, enum channel channel,
-		  const char *text)
+/* As the first CPU sees it, which may be not at all just now. */
+void save_guest_memory(const struct guest *guest, uint64_t address, uint64_t len, const char *path)
 {
+	try_to(guest, "memsave",
+	       format("\"val\": %llu, \"size\": %llu, \"filename\": \"%s\", \"cpu-index\": 0",
+		      (unsigned long long)address, (unsigned long long)len, path));
+}
+
+/* The answer is sent while the guest is paused, so it reads it at a known instruction. */
+bool answer_guest(struct guest *guest, struct link *link, enum channel channel, const char *text)
+{
+	const char requests[] = { CHANNEL_READY,    CHANNEL_COUNT, CHANNEL_REWIND, CHANNEL_SYMBOLS,
+				  CHANNEL_KALLSYMS, CHANNEL_WATCH, CHANNEL_TALLY };
 	uint64_t answer = strtoull(text, NULL, 10);
 
-	if (channel != CHANNEL_READY && channel != CHANNEL_COUNT && channel != CHANNEL_REWIND)
+	if (!memchr(requests, channel, sizeof(requests)))
 		return false;
 	execute(guest, "stop", "");
 	if (channel == CHANNEL_READY)
-		job->await_turn(job->output.context);
+		link->job->await_turn(link->job->output.context);
 	else if (channel == CHANNEL_COUNT)
 		answer = read_icount(guest);
-	else
+	else if (channel == CHANNEL_REWIND)
 		save_or_restore(guest);
+	else if (guest->watcher)
+		answer = answer_about_plugin(guest, link, channel, text);
 	send(guest->input, &answer, sizeof(answer), MSG_NOSIGNAL);
 	execute(guest, "cont", "");
 	return true;

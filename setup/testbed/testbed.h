@@ -9,8 +9,11 @@
 
 #include "setup/kernel/kernel.h"
 #include "setup/machine/machine.h"
+#include "setup/plugin/watcher.h"
 
 #define GUEST_FOLDER "/faultline"
+#define GUEST_WATCHED GUEST_FOLDER "/watched" /* exists if QEMU has the plugin */
+#define NO_KALLSYMS "the kernel lists none in /proc/kallsyms; build it with CONFIG_KALLSYMS"
 #define TRIAL_MARK "--- trial " /* printed on a guest's console before each trial */
 
 enum channel {
@@ -18,15 +21,20 @@ enum channel {
 	CHANNEL_CONFIG = 'C',
 	CHANNEL_BEGIN = 'B',   /* a step's number */
 	CHANNEL_SAMPLES = 'S', /* rows of samples.csv, kept with the trial that follows */
+	CHANNEL_METRICS = 'M', /* the same from the plugin, as watcher.h describes them */
 	CHANNEL_LOG = 'L',
 	CHANNEL_TRIAL = 'T',	 /* a row of trials.csv */
 	CHANNEL_DIAGNOSIS = 'D', /* enum diagnosis as a digit, and why */
 	CHANNEL_OVERDUE = 'O',	 /* a trial is slow, but at work */
 	CHANNEL_END = 'E',
 	/* A guest's requests, each answered with a number. */
-	CHANNEL_READY = 'W',  /* answered when no other guest is being timed */
-	CHANNEL_COUNT = 'N',  /* the instructions executed so far */
-	CHANNEL_REWIND = 'R', /* saves a snapshot, or restores it; answered with its own text */
+	CHANNEL_READY = 'W',	/* answered when no other guest is being timed */
+	CHANNEL_COUNT = 'N',	/* the instructions executed so far */
+	CHANNEL_REWIND = 'R',	/* saves a snapshot, or restores it; answered with its own text */
+	CHANNEL_SYMBOLS = 'X',	/* where the kernel's text starts */
+	CHANNEL_KALLSYMS = 'K', /* where a copy of /proc/kallsyms is, its length and its hash */
+	CHANNEL_WATCH = 'P',	/* a trial begins, with these places to stall at */
+	CHANNEL_TALLY = 'Y',	/* it has ended, with these operations and instructions for each */
 };
 
 struct output {
@@ -42,7 +50,8 @@ struct testbed_options {
 	long cpus, nodes, max_tasks;
 	size_t memory;
 	double boot_timeout;
-	bool exact;
+	bool exact, sharing;
+	struct strings stalls;
 };
 
 /* The maximum over a plan's points. */
@@ -50,7 +59,7 @@ struct requirements {
 	size_t node_bytes, spread_bytes; /* on one node; over all of them */
 	unsigned int nodes;
 	bool memory_block;
-	struct strings commands;
+	struct strings commands, stalls; /* stalls: the places that its workloads declare */
 };
 
 struct testbed {
@@ -66,6 +75,7 @@ struct testbed {
 	const char *description, *id; /* results with different ids are not pooled */
 	struct facts facts;	      /* for boot.csv */
 	size_t parallel_boots;
+	bool counts_functions; /* so a profile would add nothing */
 };
 
 /* One plan for one boot.  The callbacks get the output's context. */
@@ -85,6 +95,9 @@ struct job_result {
 	const char *lost;	    /* why it did not end, if that is not the kernel's doing */
 	bool paused;		    /* as by Ctrl-Z, so that its clock jumped */
 	const char *emulator_fault; /* how the emulator crashed the kernel, or NULL */
+	const char *refusal;	    /* why this kernel cannot do what was asked, or NULL */
+	enum exit_status refusal_status;
+	struct strings unreached; /* places of --stall */
 };
 
 struct testbed_ops {
@@ -146,6 +159,9 @@ uint64_t uplink_ask(enum channel channel, const char *text);
 bool is_guest_init(void);
 int prepare_guest(void); /* returns the port for results */
 void stop_periodic_work(void);
+
+/* qemu_symbols.c: in a guest.  Returns false if the kernel has none. */
+bool send_symbols(bool undo);
 
 /* ssh_kexec.c: on the host */
 int kexec_main(const char *image, const char *initrd, const char *cmdline);

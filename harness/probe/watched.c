@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The probe that has the QEMU plugin watch a window.  Its metrics are added outside the guest. */
+#include "harness/probe/probe.h"
+
+static bool applies(const struct plan *plan, enum pass pass)
+{
+	return plan->emulator && plan->emulator->begin_watch && (!plan->exact || pass == PASS_TIME);
+}
+
+static void begin(void *state, struct trial *trial)
+{
+	trial->plan->emulator->begin_watch(trial->entry->workload->stalls ?: "");
+}
+
+/* Under --exact, instructions.c marks the span that it counts. */
+static void start(void *state, struct trial *trial)
+{
+	if (!trial->plan->exact)
+		mark(MARK_START);
+}
+
+static void stop(void *state, struct trial *trial)
+{
+	mark(MARK_STOP);
+}
+
+/* A program's own figure is of a part of its work, which we cannot see the ends of. */
+static void end(void *state, struct trial *trial)
+{
+	if (trial->status == TRIAL_OK && !(trial->plan->exact && trial->has_own_figure))
+		trial->plan->emulator->end_watch(trial->ops,
+						 find_metric(&trial->metrics, "instructions"));
+}
+
+static const struct probe watched = {
+	.applies = applies,
+	.on = { [TRIAL_BEGINS] = begin,
+		[WINDOW_OPENS] = start,
+		[WINDOW_CLOSED] = stop,
+		[TRIAL_ENDED] = end },
+};
+REGISTER(probes, 70, watched);

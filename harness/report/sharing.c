@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Shared cache lines in words: what each holds, who writes it, and who else uses it. */
+#include "harness/report/report.h"
+
+#define MAX_LINES 4
+#define MAX_ENDS 8
+#define MIN_KIND_RATIO 0.25
+#define MIN_SHARE 0.1 /* of a point's shared writes */
+
+/* No symbol covers the heap, so most lines there go by their busiest writer. */
+const char *line_title(const char *line)
+{
+	if (*line != '[')
+		return format("the line of %s", printable(line));
+	return format("lines that %s writes", printable(text_before(line + 1, "]")));
+}
+
+static const char *first_few(struct strings names, size_t max)
+{
+	const size_t more = names.n - MIN(names.n, max);
+
+	names.n -= more;
+	return printable(format("%s%s", join(names, ", "), format_if(more, " and %zu more", more)));
+}
+
+static bool are_same(struct strings a, struct strings b)
+{
+	for_each(name, &a)
+		if (strings_find(b, *name) < 0)
+			return false;
+	return a.n == b.n;
+}
+
+struct strings sharing_lines(const struct dataset *data, const struct record *record,
+			     const char *line, size_t max_ends)
+{
+	struct strings lines = { 0 };
+	const struct line_ends kinds[2] = { ends_of_line(data, record, line, false),
+					    ends_of_line(data, record, line, true) };
+
+	for (int same_bytes = 1; same_bytes >= 0; same_bytes--) {
+		const struct line_ends *ends = &kinds[same_bytes];
+		const char *writers = first_few(ends->writers, max_ends);
+
+		if (ends->writes <= MIN_KIND_RATIO * kinds[!same_bytes].writes)
+			continue;
+		if (same_bytes && are_same(ends->writers, ends->users))
+			strings_addf(&lines, "true sharing: written and used by %s", writers);
+		else
+			strings_addf(&lines, "%s sharing: written by %s; %s bytes used by %s",
+				     same_bytes ? "true" : "false", writers,
+				     same_bytes ? "the same" : "other",
+				     first_few(ends->users, max_ends));
+	}
+	return lines;
+}
+
+void add_ends(struct buf *out, const char *indent, const struct dataset *data,
+	      const struct record *record, const char *line)
+{
+	for_each_in(text, sharing_lines(data, record, line, MAX_ENDS))
+		add_wrapped(out, indent, *text);
+}
+
+/* What will stop this point scaling. */
+void add_shared_lines(struct buf *out, const struct dataset *data, const struct record *record)
+{
+	const struct metrics lines = shared_lines(data, record);
+	double total = 0;
+
+	for_each(line, &lines)
+		total += line->value;
+	for (size_t i = 0; i < MIN(lines.n, MAX_LINES); i++) {
+		if (lines.at[i].value < fmax(MIN_SHARE * total, SHARING_FLOOR))
+			break;
+		add_wrapped(out, format("%10s  ", figure(lines.at[i].value)),
+			    line_title(lines.at[i].name));
+		add_ends(out, "            - ", data, record, lines.at[i].name);
+	}
+}

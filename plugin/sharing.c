@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * On whose behalf each of the kernel's loads and stores is made.
+ *
+ * That depends on the callers, and a plugin sees no registers.  It does see where a
+ * return address is stored and loaded, so the context is saved under that address and
+ * restored from it.  A switch of tasks or stacks then needs no handling of its own.
+ */
+#include "plugin/plugin.h"
+
+#define FRAME_BITS 18
+
+struct context {
+	struct site site;
+	bool took_lock; /* the rest of a lock function is waiting, or waking */
+	bool in_housekeeping, in_interrupt;
+};
+
+/* `now` is `inherited` and what the running function adds to it. */
+struct state {
+	struct context inherited, now;
+};
+
+static struct vcpu {
+	struct state state;
+	uint32_t running;    /* the function */
+	bool pushed, popped; /* in this block: a frame may take two accesses */
+} OWN_LINES vcpus[MAX_SHARING_CPUS];
+
+static struct frame {
+	uint64_t address;
+	struct state state;
+} frames[1 << FRAME_BITS];
+
+static struct frame *frame_at(uint64_t address)
+{
+	return &frames[address / 8 * GOLDEN_RATIO >> (64 - FRAME_BITS)];
+}
+
+/* A lock's caller is the function that ran last: after a tail call it is on no stack. */
+static struct context context_in(uint32_t function, const struct state *state)
+{
+	const enum role role = watch->roles[function];
+	const struct context *last = &state->now;
+	struct context context = state->inherited;
+
+	if (role == ROLE_LOCK || context.site.lock) {
+		context.site = (struct site){ last->site.function, last->site.lock ?: function };
+		context.took_lock = last->took_lock;
+	} else {
+		context.site.function = function;
+	}
+	context.in_housekeeping |= role == ROLE_HOUSEKEEPING;
+	return context;
+}
+
+static void enter_block(unsigned int index, void *data)
+{
+	const uint32_t function = (uintptr_t)data;
+	struct vcpu *vcpu = &vcpus[index];
+
+	keep_pace(index);
+	vcpu->running = function;
+	vcpu->pushed = vcpu->popped = false;
+	if (!function)
+		vcpu->state = (struct state){ 0 };
+	else if (watch->roles[function] != ROLE_INTERRUPT)
+		vcpu->state.now = context_in(function, &vcpu->state);
+}
+
+/* Nothing marks the end of an interrupt's entry code, so only what that calls is changed. */
+static void push_frame(unsigned int index, uint32_t access, uint64_t address, void *unused)
+{
+	struct vcpu *vcpu = &vcpus[index];
+
+	if (vcpu->pushed || !qemu_plugin_mem_is_store(access))
+		return;
+	vcpu->pushed = true;
+	*frame_at(address) = (struct frame){ address, vcpu->state };
+	if (watch->roles[vcpu->running] == ROLE_INTERRUPT)
+		vcpu->state.now = (struct context){ .site.function = vcpu->running,
+						    .in_interrupt = true };
+	vcpu->state.inherited = vcpu->state.now;
+}
+
+/* A new task, or one that slept before we began, returns through frames that we never saw. */
+static void pop_frame(unsigned int index, uint32_t access, uint64_t address, void *unused)
+{
+	const struct frame *frame = frame_at(address);
+	struct vcpu *vcpu = &vcpus[index];
+
+	if (!vcpu->popped)
+		vcpu->state = frame->address == address ? frame->state : (struct state){ 0 };
+	vcpu->popped = true;
+}
+
+/* A lock function counts as its first atomic instruction, however long it then waits. */
+static void access_memory(unsigned int vcpu, uint32_t info, uint64_t address, void *is_atomic)
+{
+	struct context *context = &vcpus[vcpu].state.now;
+
+	if (!window_open || address < KERNEL_HALF || context->in_housekeeping ||
+	    (context->site.lock && (context->took_lock || !is_atomic)))
+		return;
+
+	const struct access access = {
+		address,       1 << qemu_plugin_mem_size_shift(info), vcpu,
+		context->site, qemu_plugin_mem_is_store(info),	      !context->in_interrupt
+	};
+
+	context->took_lock = context->site.lock && access.is_store;
+	if (context->took_lock)
+		note_lock(&access);
+	if (counting)
+		note_access(&access);
+}
+
+static void run_after_access(const struct insn *insn, access_fn *callback)
+{
+	qemu_plugin_register_vcpu_mem_cb(insn->handle, callback, NO_REGISTERS, LOADS_AND_STORES,
+					 (void *)(uintptr_t)(insn->kind == INSN_ATOMIC));
+}
+
+/* String instructions clear and copy whole pages, which pass between CPUs but do not bounce. */
+static void instrument(const struct block *block)
+{
+	const uint32_t function = block->insns->function;
+	const enum role role = watch->roles[function];
+
+	qemu_plugin_register_vcpu_tb_exec_cb(block->handle, enter_block, NO_REGISTERS,
+					     (void *)(uintptr_t)function);
+	for (const struct insn *insn = block->insns; function && insn < block->insns + block->n;
+	     insn++) {
+		if (insn->kind == INSN_HALT)
+			run_before(insn, note_halt, 0);
+		else if (insn->kind == INSN_PUSHES_FRAME)
+			run_after_access(insn, push_frame);
+		else if (insn->kind == INSN_POPS_FRAME)
+			run_after_access(insn, pop_frame);
+		else if (insn->kind <= INSN_ATOMIC && role <= ROLE_LOCK)
+			run_after_access(insn, access_memory);
+	}
+}
+
+const struct mode sharing_mode = { .instrument = instrument, .start = forget_lines };

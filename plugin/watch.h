@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The memory that the QEMU plugin shares with faultline, which touches it while the guest stands.
+ */
+#ifndef FAULTLINE_WATCH_H
+#define FAULTLINE_WATCH_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* QEMU reads a plugin's version before it gives it any argument, so that comes this way. */
+#define VERSION_VARIABLE "FAULTLINE_PLUGIN_VERSION"
+#define NEWEST_PLUGIN_VERSION 7
+
+#define KERNEL_HALF (1ULL << 63)
+#define LINE_BYTES 64
+#define MAX_FUNCTIONS (1 << 19)
+#define MAX_SHARING_CPUS 8
+#define MAX_TRANSFERS (1 << 16)
+#define MAX_CALLS (1 << 15)
+#define MAX_STALLS 256
+
+enum watch_mode { WATCH_NOTHING, WATCH_INSTRUCTIONS, WATCH_SHARING, WATCH_STALLS };
+
+enum role {
+	ROLE_PLAIN,
+	ROLE_LOCK,	   /* acts for its caller */
+	ROLE_HOUSEKEEPING, /* it and all that it calls are left out */
+	ROLE_INTERRUPT,	   /* what it calls can use a line, but its stores are left out */
+};
+
+/* Indices of functions.  The first is user space, so 0 is also "no lock function". */
+struct site {
+	uint32_t function, lock;
+};
+
+enum transfer_kind {
+	TRANSFER_STORE, /* a shared write */
+	TRANSFER_TRUE,	/* the same again, once for each use that it found: of bytes that it writes
+			 */
+	TRANSFER_FALSE, /* or of others */
+	TRANSFER_LOCK,	/* any locking on a line that bounces, which may tell what lock it is */
+};
+
+struct transfer {
+	struct transfer_key {
+		uint64_t address;
+		struct site writer, user;
+		uint32_t kind;
+		uint32_t used_offset; /* in the line */
+	} key;
+	uint64_t count;
+};
+
+/* Or a jump to a function's start. */
+struct call {
+	uint32_t caller, callee;
+	uint64_t count;
+};
+
+struct stall {
+	uint64_t address;
+	bool enabled;
+	atomic_uint holds;
+};
+
+struct watch {
+	/* From faultline.  Setting the mode, which is done last and once, starts the watching. */
+	_Atomic enum watch_mode mode;
+	uint32_t nr_functions, nr_stalls;
+	uint64_t starts[MAX_FUNCTIONS]; /* rising */
+	uint8_t roles[MAX_FUNCTIONS];
+	struct stall stalls[MAX_STALLS];
+
+	/* From the plugin. */
+	atomic_uint windows;			 /* that it has seen start */
+	uint64_t instructions[MAX_FUNCTIONS][2]; /* ordinary ones, and string iterations */
+	struct call calls[MAX_CALLS];
+	uint64_t stores_lost; /* for want of room below */
+	struct transfer transfers[MAX_TRANSFERS];
+};
+
+#endif

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From the guest's symbols to the plugin's table of functions, each with its role. */
+#include "setup/plugin/watcher.h"
+
+#define NO_SYMBOL "[no symbol]"
+
+struct section {
+	uint64_t start, end;
+};
+
+struct sections {
+	struct section scheduler, interrupts, softirqs;
+};
+
+static struct section section_named(struct symbols symbols, const char *name)
+{
+	return (struct section){ address_of(symbols, format("__%s_text_start", name)),
+				 address_of(symbols, format("__%s_text_end", name)) };
+}
+
+static bool lies_in(const struct symbol *function, struct section section)
+{
+	return function->address >= section.start && function->address < section.end;
+}
+
+/*
+ * The scheduler, RCU and timers are entered through a linker section, or through an API
+ * that has a prefix.  Whatever runs beneath is theirs too, under any name.
+ */
+static enum role role_of(const struct symbol *function, const struct sections *sections)
+{
+	const char *bare = function->name + strspn(function->name, "_");
+
+	if (is_lock_function(function->name))
+		return ROLE_LOCK;
+	/* x86 has the entries of faults and of a system call there too. */
+	if (lies_in(function, sections->interrupts) &&
+	    !starts_with_any(bare, "asm_exc_", "asm_int80_"))
+		return ROLE_INTERRUPT;
+	if (lies_in(function, sections->scheduler) || lies_in(function, sections->softirqs) ||
+	    starts_with_any(bare, "sched", "task_sched_", "try_to_wake_up", "wake_up", "do_idle",
+			    "rcu_", "call_rcu", "kvfree_call_rcu", "synchronize_rcu", "hrtimer_",
+			    "tick_", "timer_", "mod_timer", "add_timer"))
+		return ROLE_HOUSEKEEPING;
+	return ROLE_PLAIN;
+}
+
+static void list_functions(struct watcher *watcher)
+{
+	struct symbols *functions = &watcher->functions;
+
+	*push(functions) = (struct symbol){ 0, "[user]", "", true };
+	*push(functions) = (struct symbol){ KERNEL_HALF, NO_SYMBOL, "", true };
+	for_each_in(function, symbols_of_kind(watcher->symbols, true)) {
+		if (same(function->name, "_etext") || same(function->name, "_einittext"))
+			function->name = NO_SYMBOL;
+		if (function->address > KERNEL_HALF)
+			*push(functions) = *function;
+	}
+	if (functions->n > MAX_FUNCTIONS)
+		die("the kernel has over %d functions, too many for the QEMU plugin",
+		    MAX_FUNCTIONS);
+}
+
+bool take_symbols(struct watcher *watcher, char *kallsyms, uint64_t text_start)
+{
+	const struct symbols all = watcher->symbols = parse_kallsyms(kallsyms);
+	const uint64_t first_start = address_of(all, "_stext");
+	struct watch *watch = watcher->watch;
+
+	if (!first_start)
+		return false;
+	/* Below the kernel's half are the offsets of per-CPU variables. */
+	for_each(symbol, &all)
+		symbol->address += symbol->address > KERNEL_HALF ? text_start - first_start : 0;
+	list_functions(watcher);
+	watcher->variables = symbols_of_kind(all, false);
+	watcher->image_end = address_of(all, "jiffies") ? address_of(all, "_end") : 0;
+
+	const struct sections sections = { section_named(all, "sched"),
+					   section_named(all, "irqentry"),
+					   section_named(all, "softirqentry") };
+
+	for_each(function, &watcher->functions) {
+		watch->starts[watch->nr_functions] = function->address;
+		watch->roles[watch->nr_functions++] = role_of(function, &sections);
+	}
+	return true;
+}
+
+const char *variable_at(const struct watcher *watcher, uint64_t address)
+{
+	const struct symbol *variable = symbol_below(watcher->variables, address);
+
+	return variable && variable->address > KERNEL_HALF && address < watcher->image_end ?
+		       variable->name :
+		       NULL;
+}

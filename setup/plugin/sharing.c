@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The plugin's transfers of cache lines as metrics: by function, by line, and by both ends. */
+#include "setup/plugin/watcher.h"
+
+#define MIN_SHARE 0.002 /* of the total, for a line or a pair */
+#define MIN_PER_OPERATION 0.001
+
+DEFINE_LIST(transfers, struct transfer);
+
+struct tallies {
+	const struct watcher *watcher;
+	struct sums functions, details;
+	double total;
+};
+
+/* No symbol covers the heap.  But each of these functions takes only one such lock, or count. */
+static const struct {
+	const char *name, *lock, *function; /* the last two are prefixes */
+} witnesses[] = {
+	{ "mmap_lock", "down_write_killable", "vm_mmap_pgoff" },
+	{ "mmap_lock", "down_write_killable", "__vm_munmap" },
+	{ "mmap_lock", "down_write_killable", "do_mprotect_pkey" },
+	{ "mmap_lock", "down_read", "do_madvise" },
+	{ "a VMA's lock", "", "lock_vma_under_rcu" },
+	{ "i_mmap_rwsem", "down_write", "unlink_file_vma" },
+	{ "anon_vma->rwsem", "down_write", "unlink_anon_vmas" },
+	{ "zone->lock", "_raw_spin_lock", "free_pcppages_bulk" },
+	{ "lruvec->lru_lock", "_raw_spin_lock", "folio_lruvec_lock" },
+	{ "lruvec->lru_lock", "_raw_spin_lock", "lock_page_lruvec" },
+	{ "struct file", NULL, "fput" },
+};
+
+static const char *name_of(const struct tallies *t, uint32_t function)
+{
+	return t->watcher->functions.at[function].name;
+}
+
+static const char *witnessed_by(const struct tallies *t, struct site site)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(witnesses); i++)
+		if (starts_with(name_of(t, site.function), witnesses[i].function) &&
+		    (witnesses[i].lock ? starts_with(name_of(t, site.lock), witnesses[i].lock) :
+					 !site.lock))
+			return witnesses[i].name;
+	return NULL;
+}
+
+static const char *largest(const struct sums *sums)
+{
+	size_t best = 0;
+
+	for (size_t i = 1; i < sums->values.n; i++)
+		best = sums->values.at[i] > sums->values.at[best] ? i : best;
+	return sums->values.n ? sums->names.keys.at[best] : NULL;
+}
+
+/* By the variable that is written most; or else by a witness; or else by the busiest writer. */
+static const char *line_name(const struct tallies *t, struct transfers line)
+{
+	struct sums variables = { 0 }, witnessed = { 0 }, writers = { 0 };
+
+	for_each(transfer, &line) {
+		const struct transfer_key *key = &transfer->key;
+		const char *variable = variable_at(t->watcher, key->address);
+
+		if (witnessed_by(t, key->writer))
+			add_to(&witnessed, witnessed_by(t, key->writer), transfer->count);
+		if (key->kind != TRANSFER_STORE)
+			continue;
+		if (variable)
+			add_to(&variables, variable, transfer->count);
+		add_to(&writers, format("[%s]", name_of(t, key->writer.function)), transfer->count);
+	}
+	return largest(&variables) ?: (largest(&witnessed) ?: largest(&writers));
+}
+
+/* "down_read in hugetlb_fault", and its variable if the line is named after another. */
+static const char *end_name(const struct tallies *t, struct site site, uint64_t address,
+			    const char *line)
+{
+	const char *variable = variable_at(t->watcher, address);
+
+	return format("%s%s%s", format_if(site.lock, "%s in ", name_of(t, site.lock)),
+		      name_of(t, site.function),
+		      format_if(variable && !same(variable, line), " (%s)", variable));
+}
+
+static void add_line(struct tallies *t, struct transfers line)
+{
+	const char *name = line_name(t, line);
+
+	for_each(transfer, &line) {
+		const struct transfer_key *key = &transfer->key;
+		const uint64_t used = key->address / LINE_BYTES * LINE_BYTES + key->used_offset;
+
+		if (key->kind == TRANSFER_STORE) {
+			t->total += transfer->count;
+			add_to(&t->functions,
+			       format("shared_writes.%s", name_of(t, key->writer.function)),
+			       transfer->count);
+			add_to(&t->details, format("shared_line.%s", name), transfer->count);
+		} else if (key->kind != TRANSFER_LOCK && name) {
+			add_to(&t->details,
+			       format("shared_pair.%s|%s|%s|%s", name,
+				      key->kind == TRANSFER_TRUE ? "true" : "false",
+				      end_name(t, key->writer, key->address, name),
+				      end_name(t, key->user, used, name)),
+			       transfer->count);
+		}
+	}
+}
+
+static int by_address(const void *a, const void *b)
+{
+	return CMP(((const struct transfer *)a)->key.address,
+		   ((const struct transfer *)b)->key.address);
+}
+
+static void add_sums(struct buf *lines, const struct sums *sums, double operations, double least)
+{
+	for (size_t i = 0; i < sums->values.n; i++)
+		if (sums->values.at[i] >= least)
+			add_metric_line(lines, sums->names.keys.at[i],
+					sums->values.at[i] / operations, SHARING_UNIT);
+}
+
+void add_sharing(struct buf *lines, const struct watcher *watcher, double operations)
+{
+	const struct watch *watch = watcher->watch;
+	struct tallies t = { watcher, .total = watch->stores_lost };
+	struct transfers all = { 0 };
+
+	for (size_t i = 0; i < MAX_TRANSFERS; i++)
+		if (watch->transfers[i].count)
+			*push(&all) = watch->transfers[i];
+	sort_list(&all, by_address);
+	for (size_t first = 0, end; first < all.n; first = end) {
+		for (end = first; end < all.n && all.at[end].key.address / LINE_BYTES ==
+							 all.at[first].key.address / LINE_BYTES;)
+			end++;
+		add_line(&t, (struct transfers){ all.at + first, end - first });
+	}
+	if (watch->stores_lost)
+		add_to(&t.functions, "shared_writes." THE_REST, watch->stores_lost);
+	add_metric_line(lines, "shared_writes", t.total / operations, SHARING_UNIT);
+	add_sums(lines, &t.functions, operations, 0);
+	add_sums(lines, &t.details, operations,
+		 fmax(MIN_SHARE * t.total, MIN_PER_OPERATION * operations));
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* faultline's end of the QEMU plugin: it turns names into addresses, and counts into metrics. */
+#ifndef FAULTLINE_WATCHER_H
+#define FAULTLINE_WATCHER_H
+
+#include "plugin/watch.h"
+#include "util/util.h"
+
+#define NO_STALLS "none" /* as --stall's place: not even those that a workload declares */
+
+/* What is asked of the plugin, the same in every boot. */
+struct watch_request {
+	enum watch_mode mode;
+	struct strings places; /* to stall at: SYMBOL or SYMBOL+OFFSET */
+	bool places_given;     /* by the user, so they must exist, and apply to every workload */
+};
+
+/* For one boot. */
+struct watcher {
+	const struct watch_request *request;
+	struct watch *watch;
+	int watch_file, plugin_file;
+	struct symbols symbols, functions, variables; /* `functions` has the plugin's indices */
+	uint64_t image_end; /* 0 without CONFIG_KALLSYMS_ALL, which lists the variables */
+	size_t place_of[MAX_STALLS];
+	unsigned int earlier_holds[MAX_STALLS]; /* when the trial began */
+	unsigned int windows;			/* that the plugin had seen when the trial began */
+};
+
+/* Sums by name, in the order of arrival. */
+struct sums {
+	struct map names;
+	LIST(double) values;
+};
+
+/* watcher.c.  Metrics are lines of name, value and unit, with tabs between. */
+const char *plugin_problem(const char *qemu); /* NULL if that QEMU loads it */
+struct watcher *open_watcher(const struct watch_request *request, struct strings *qemu_argv);
+void close_watcher(struct watcher *watcher);
+void watch_trial(struct watcher *watcher, const char *declared_places);
+const char *watched_metrics(struct watcher *watcher, double operations, double headline);
+void add_to(struct sums *sums, const char *name, double amount);
+void add_metric_line(struct buf *lines, const char *name, double value, const char *unit);
+
+/* functions.c.  `text_start` is this boot's _stext, which KASLR moves. */
+bool take_symbols(struct watcher *watcher, char *kallsyms, uint64_t text_start);
+const char *variable_at(const struct watcher *watcher, uint64_t address); /* or NULL */
+
+/* instructions.c and sharing.c */
+void add_instructions(struct buf *lines, const struct watcher *watcher, double operations,
+		      double total);
+void add_sharing(struct buf *lines, const struct watcher *watcher, double operations);
+
+/* stalls.c.  The first two return what is wrong, or NULL. */
+const char *place_problem(const char *place);
+const char *find_places(struct watcher *watcher);
+void enable_places(struct watcher *watcher, const char *declared);
+void add_holds(struct buf *lines, const struct watcher *watcher);
+struct strings places_never_reached(const struct watcher *watcher); /* of those given */
+
+#endif

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Whether a guest gets the plugin, and the guest's requests about it. */
+#include "setup/testbed/qemu.h"
+
+static struct strings places_given(const struct testbed_options *options)
+{
+	struct strings places = { 0 };
+
+	for_each(option, &options->stalls) {
+		if (!split(*option, ", ").n)
+			reject("bad --stall '%s'; %s", *option, place_problem(""));
+		for_each_in(place, split(*option, ", ")) {
+			if (place_problem(*place))
+				reject("bad --stall '%.200s'; %s", *place, place_problem(*place));
+			strings_add_new(&places, *place);
+		}
+	}
+	if (places.n > MAX_STALLS)
+		reject("--stall names over %d places", MAX_STALLS);
+	if (strings_find(places, NO_STALLS) >= 0 && places.n > 1)
+		reject("--stall " NO_STALLS " goes with no other place");
+	return places.n == 1 && same(places.at[0], NO_STALLS) ? (struct strings){ 0 } : places;
+}
+
+struct watch_request watch_asked_for(const struct testbed_options *options)
+{
+	const struct strings places = places_given(options);
+
+	if (options->exact + options->sharing + !!places.n > 1)
+		reject("give only one of --exact, --sharing and --stall");
+	if (options->exact || options->sharing)
+		return (struct watch_request){ .mode = options->exact ? WATCH_INSTRUCTIONS :
+									WATCH_SHARING };
+	return (struct watch_request){ places.n ? WATCH_STALLS : WATCH_NOTHING, places, places.n };
+}
+
+const char *watch_option(const struct watch_request *request)
+{
+	static const char *const names[] = { NULL, "--exact", "--sharing", "--stall" };
+
+	return names[request->mode];
+}
+
+bool is_essential(const struct watch_request *request)
+{
+	return request->mode == WATCH_SHARING || request->places_given;
+}
+
+void fit_plugin(struct testbed *bed, struct strings declared_places)
+{
+	struct guest *guest = bed->state;
+	struct watch_request *request = &guest->watching;
+
+	if (!request->mode && !bed->options.stalls.n && declared_places.n) {
+		if (guest->kvm)
+			say("Races are not widened: that needs emulation, with --accel tcg.");
+		else
+			*request = (struct watch_request){ WATCH_STALLS, declared_places, false };
+	}
+
+	const char *problem = request->mode ? plugin_problem(qemu_program()) : NULL;
+
+	if (problem && is_essential(request))
+		die("%s needs a plugin, but %s", watch_option(request), problem);
+	if (problem && guest->exact)
+		add_fact(&bed->facts, "no_functions", problem);
+	if (problem) {
+		say("%s: %s.", guest->exact ? "Counting only totals" : "Races are not widened",
+		    problem);
+		*request = (struct watch_request){ 0 };
+	}
+	if (!request->mode)
+		return;
+	add_fact(&bed->facts, "stalls", request->places_given ? join(request->places, " ") : NULL);
+	bed->counts_functions = guest->exact;
+	archive_add_text(&guest->initramfs, GUEST_WATCHED, "");
+	/* Shared by the boots of a kernel, which are separate processes. */
+	guest->symbol_files = xalloc(bed->options.kernels.n * sizeof(*guest->symbol_files));
+	for (size_t i = 0; i < bed->options.kernels.n; i++)
+		guest->symbol_files[i] = memory_file("", 0);
+}
+
+uint64_t answer_about_plugin(struct guest *guest, struct link *link, enum channel channel,
+			     const char *text)
+{
+	const struct output *output = &link->job->output;
+	char *rest;
+	const double operations = strtod(text, &rest);
+
+	if (channel == CHANNEL_SYMBOLS)
+		return place_symbols(guest, &link->result, text);
+	if (channel == CHANNEL_KALLSYMS)
+		return copy_kallsyms(guest, text);
+	if (channel == CHANNEL_WATCH)
+		with_temporaries(watch_trial(guest->watcher, text));
+	else
+		with_temporaries(output->put(output->context, CHANNEL_METRICS,
+					     watched_metrics(guest->watcher, operations,
+							     strtod(rest, NULL))));
+	return 0;
+}

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The kernel's symbols, from the text of /proc/kallsyms. */
+#include "util/util.h"
+
+/* Such as __sched_text_start, which has the address of the section's first function. */
+static bool is_boundary(const char *name)
+{
+	return starts_with(name, "__start_") || starts_with(name, "__stop_") ||
+	       (*name == '_' &&
+		(ends_with(name, "_start") || ends_with(name, "_end") ||
+		 ends_with(name, "_begin") || ends_with(name, "text") || ends_with(name, "data")));
+}
+
+/* Of the names for one address the best comes last: no boundary, and then the shortest. */
+static int by_address(const void *a, const void *b)
+{
+	const struct symbol *x = a, *y = b;
+
+	if (x->address != y->address)
+		return CMP(x->address, y->address);
+	return CMP(is_boundary(y->name), is_boundary(x->name)) ?:
+		       (CMP(strlen(y->name), strlen(x->name)) ?: strcmp(y->name, x->name));
+}
+
+uint64_t address_of(struct symbols symbols, const char *name)
+{
+	for_each(symbol, &symbols)
+		if (same(symbol->name, name))
+			return symbol->address;
+	return 0;
+}
+
+/* Debian's 6.17 and later list all of .data with the type of text. */
+static void mark_data(struct symbols symbols)
+{
+	const uint64_t text_end = address_of(symbols, "_etext"), end = address_of(symbols, "_end");
+	const uint64_t init_start = address_of(symbols, "_sinittext"),
+		       init_end = address_of(symbols, "_einittext");
+
+	for_each(symbol, &symbols)
+		if (text_end && symbol->address > text_end && symbol->address <= end)
+			symbol->is_code &= symbol->address >= init_start &&
+					   symbol->address <= init_end;
+}
+
+struct symbols parse_kallsyms(char *text)
+{
+	struct symbols symbols = { 0 };
+
+	for (char *line; (line = strsep(&text, "\n"));) {
+		const uint64_t address = strtoull(line, &line, 16);
+
+		if (!address || strlen(line) < 4 || starts_with(line + 3, "__pfx_"))
+			continue;
+		*strchrnul(line, '\t') = '\0'; /* before a module's name */
+
+		char *dot = strchr(line + 4, '.');
+
+		if (dot)
+			*dot = '\0';
+		*push(&symbols) = (struct symbol){ address, line + 3, dot ? dot + 1 : "",
+						   strchr("tTwW", line[1]) };
+	}
+	sort_list(&symbols, by_address);
+	mark_data(symbols);
+	return symbols;
+}
+
+struct symbols symbols_of_kind(struct symbols all, bool code)
+{
+	struct symbols chosen = { 0 };
+
+	for_each(symbol, &all) {
+		if (symbol->is_code != code)
+			continue;
+		if (!chosen.n || chosen.at[chosen.n - 1].address != symbol->address)
+			push(&chosen);
+		chosen.at[chosen.n - 1] = *symbol;
+	}
+	return chosen;
+}
+
+const struct symbol *symbol_below(struct symbols symbols, uint64_t address)
+{
+	size_t low = 0, high = symbols.n;
+
+	while (low < high) {
+		const size_t middle = (low + high) / 2;
+
+		if (symbols.at[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? &symbols.at[low - 1] : NULL;
+}
+
+/* By the names of the locking API, which have not changed since queued spinlocks. */
+bool is_lock_function(const char *name)
+{
+	const char *bare = name + strspn(name, "_");
+
+	return same(bare, "down") || same(bare, "up") ||
+	       starts_with_any(bare, "raw_spin_", "raw_read_", "raw_write_", "do_raw_", "down_",
+			       "downgrade_write", "up_read", "up_write", "mutex_", "rt_mutex_",
+			       "rt_spin_", "rwbase_", "osq_", "percpu_down_", "percpu_up_",
+			       "atomic_dec_and_lock", "lockref_") ||
+	       contains_any(name, "rwsem_", "queued_spin_", "queued_read_", "queued_write_");
+}
