@@ -113,3 +113,9 @@ change_between() {
 equals() {
 	awk -v expected="$1" '{ print $1 - expected }' | within -0.01 0.01
 }
+
+# Prints a script that stands for a QEMU built without plugins, as Fedora's is.
+without_plugins() {
+	# shellcheck disable=SC2016
+	printf '%s\n' '#!/bin/bash' '[[ $* != *-plugin* ]] || { echo "qemu: -plugin: invalid option" >&2; exit 1; }' 'exec qemu-system-x86_64 "$@"'
+}

@@ -58,10 +58,10 @@ $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/parsers.o $(LIBRARY)
 
 benchmark: $(PROGRAM) $(HELPERS) | deps-test+qemu+lab+benchmark
 	@$(TESTING) tests/benchmark/host.sh
-	@$(TESTING) tests/benchmark/lab.sh fork exact overhead
+	@$(TESTING) tests/benchmark/lab.sh fork exact overhead functions
 
 benchmark-lab: $(PROGRAM) | deps-test+qemu+lab
-	@$(TESTING) tests/benchmark/lab.sh remap same suite corners
+	@$(TESTING) tests/benchmark/lab.sh remap same sharing stall suite corners
 
 benchmark-stock: $(PROGRAM) | deps-test+qemu+stock
 	@$(TESTING) tests/benchmark/stock.sh

@@ -25,6 +25,10 @@ seconds() {
 	calc "$EPOCHREALTIME - $start"
 }
 
+median_and_longest() {
+	printf '%s\n' "$@" | sort -g | awk '{ t[NR] = $1 } END { print t[int((NR + 1) / 2)] " s, at most " t[NR] }'
+}
+
 # Usage: repeat NAME TARGET COUNT WANTED COMMAND...  Of an `ab` into out/.
 # WANTED is its findings, such as "slower" or "".  A kernel that misbehaves is never wanted.
 repeat() {
@@ -35,7 +39,7 @@ repeat() {
 		[ "$(field verdict out | grep -E 'slower|faster' | sort -u)$(grep -o misbehaved log)" != "$4" ] || right=$((right + 1))
 		again=$((again + $(find out -name 'emulator-crash-*' | wc -l)))
 	done
-	figure "$1" "$(printf '%s\n' "${times[@]}" | sort -g | awk '{ t[NR] = $1 } END { print t[int((NR + 1) / 2)] " s, at most " t[NR] }'); right $right/$3" "$2"
+	figure "$1" "$(median_and_longest "${times[@]}"); right $right/$3" "$2"
 	[ $again = 0 ] || figure '  boots that the emulator crashed' $again ''
 }
 

@@ -58,7 +58,7 @@ suite() {
 	figure 'ab --exact --nodes 2 --suite full' "$(seconds lab_ab "$plants" --exact --nodes 2 --suite full) s" '600 s or less'
 	echo "Planted: $plants"
 	{ faultline compare out --format json || true; } | jq -r '.cells | map(select(.verdict == "slower" or .verdict == "faster")) | sort_by(-.change_pct)[] |
-		"\(.change_pct * 100 | round / 100)% \(.workload) \(.mode) \(.size) \(.pages) \(.params) \(.metric)"'
+		"\(.change_pct * 100 | round / 100)% \(.workload) \(.mode) \(.size) \(.pages) \(.params) \(.metric): \(.cause)"'
 }
 
 # Does the default plan find a slowdown in one corner of its sweep, and only there?
@@ -71,6 +71,44 @@ corners() {
 			"  \(length) \(.[0].verdict)" + if .[0].verdict == "unresolved" then "" else ": " +
 			(map("\(.workload)/\(.size / 1024)K/\(.pages)/\(.numa)/\(.tasks)") | join(" ")) end'
 		[ -z "${KEEP:-}" ] || { mkdir -p "$KEEP/$plant" && cp -r out report log "$KEEP/$plant"; }
+	done
+}
+
+# What counting by function costs, beside a QEMU that refuses the plugin.
+functions() {
+	local round qemu options=(nops page_fault1 fork mprotect --exact --mode process --pages base --boots 2 --no-explain)
+	without_plugins >totals
+	chmod +x totals
+	for ((round = 0; round < ${RUNS:-3}; round++)); do
+		for qemu in qemu-system-x86_64 "$PWD/totals"; do
+			rm -rf out
+			QEMU=$qemu /usr/bin/time -qf '%e %M' -o cost "$FAULTLINE" ab --kernel "good=$image" --kernel "bad=$image" \
+				--append "bad=lab=${options[0]}" "${options[@]:1}" --out out >log 2>&1 || [ $? = 1 ]
+			printf '%s ' "$(cat cost)"
+		done
+		echo
+	done >costs
+	figure '--exact by function: time over totals alone' "$(awk '{ print $1, $3 }' costs | ratio)" '2 or less'
+	figure '  more memory, in its largest process' "$(awk '{ sum += $2 - $4 } END { printf "%.0f MB", sum / NR / 1024 }' costs)" '256 MB or less'
+}
+
+sharing() {
+	local plant
+	for plant in true_sharing false_sharing; do
+		repeat "ab --sharing, lab=$plant" '60 s' "${RUNS:-3}" slower lab_ab $plant --sharing page_fault1 --mode process
+	done
+	repeat 'ab --sharing, the harmless twin' 'never called' "${RUNS:-3}" '' lab_ab no_sharing --sharing page_fault1 --mode process
+}
+
+stall() {
+	local place run found
+	for place in none lab_narrow_window; do
+		found=0
+		for ((run = 0; run < runs; run++)); do
+			faultline check --kernel "k=$image" --append k=lab=narrow hugetlb_unshare --stall $place >said 2>log || true
+			found=$((found + $(grep -c '^hugetlb_unshare: fail.*where page' said || true)))
+		done
+		figure "The narrow race, with --stall $place" "found in $found/$runs" ''
 	done
 }
 

@@ -52,6 +52,36 @@ no_hotplug() {
 	checks 7.3.4 'hotplug_alloc: pass' hotplug_alloc --set block=none --nodes 3
 }
 
+sharing() {
+	needs_kernels 5.10.223 6.1 6.17.8
+	repeat 'ab --sharing hugetlb_remap, 6.1 to 5.10.223' '60 s, i_mmap_rwsem' "${RUNS:-5}" slower stock_ab 6.1 5.10.223 --sharing hugetlb_remap
+	field cause out
+	repeat 'ab --sharing page_fault1, 6.17.8 to 6.1' '60 s, mmap_lock' "${RUNS:-5}" slower stock_ab 6.17.8 6.1 --sharing page_fault1 --mode thread
+	field cause out
+}
+
+same_sharing() {
+	local run workloads=(hugetlb_remap page_fault1 small_allocs) versions=(5.10.223 6.1 6.17.8 7.3.4) called=0 times=()
+	needs_kernels "${versions[@]}"
+	for ((run = 0; run < ${RUNS:-20}; run++)); do
+		rm -rf out
+		times+=("$(seconds stock_ab "${versions[run % 4]}" "${versions[run % 4]}" --sharing "${workloads[run % 3]}")")
+		! grep '^Result: .*\(slower\|faster\|misbehaved\)' log || called=$((called + 1))
+	done
+	figure 'ab --sharing, each kernel against itself' "called in $called/$run; $(median_and_longest "${times[@]}")" 'never, 60 s'
+}
+
+# The hotplug race: plain, with the declared places, and where this build's search for a zone returns.
+stalls() {
+	local stall wrong_node=(7.3.4 'hotplug_alloc: fail.*node mask' hotplug_alloc --tasks 2)
+	for stall in --stall=none ''; do
+		checks "${wrong_node[@]}" --pages base --size 256K --time 0.005 $stall
+	done
+	for stall in --stall=none '' --stall=__next_zones_zonelist+0x2b; do
+		checks "${wrong_node[@]}" --pages 2M --size 4M --time 1 $stall
+	done
+}
+
 # Usage: full_suite BASE OTHER TARGET
 full_suite() {
 	needs_kernels "$1" "$2"
@@ -92,5 +122,5 @@ stress() {
 	[ -z "${KEEP:-}" ] || cp -r results report console "$KEEP"
 }
 
-[ $# != 0 ] || set -- fork fork_explained remap hotplug no_hotplug same releases stress
+[ $# != 0 ] || set -- fork fork_explained remap hotplug no_hotplug sharing same_sharing stalls same releases stress
 for part; do ("$part"); done

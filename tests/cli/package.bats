@@ -104,6 +104,15 @@ quick=(--tasks 1 --size 4M --time 0.01 --repeat 1)
 	[ "${COMPREPLY[*]}" = hugetlb_fork ]
 }
 
+@test "installed or bundled, it has the QEMU plugin with it" {
+	command -v qemu-system-x86_64 || skip 'needs QEMU'
+	tar -xf "$BATS_FILE_TMPDIR"/faultline-test/faultline-*.tar.gz --strip-components=1
+	for program in faultline ./faultline; do
+		exits 0 command $program doctor
+		says 'It loads the plugin'
+	done
+}
+
 @test "the bundle runs where there is no library at all" {
 	needs_root
 	mkdir -p 'bare/some where' bare/{proc,sys,tmp,dev}

@@ -50,14 +50,6 @@ check_lab() {
 	values out/bad ipi_call | within 10000 1e6
 }
 
-@test "--exact finds ten instructions, to within one between boots" {
-	exits 1 lab_ab nops page_fault1 --exact --mode process --pages base
-	says 'blind to contention'
-	# The longer command line alone moves a count by up to half an instruction, either way.
-	difference | within 9 11
-	values out/good instructions | awk 'NR == 1 { first = $1 } { print $1 - first }' | within -1 1
-}
-
 @test "--exact finds anonymous /dev/zero faster, its control not, and skips what needs more CPUs" {
 	exits 0 lab_ab zero small_allocs hugetlb_fork --exact --size 128M --boots 4
 	says 'needs more than one CPU'

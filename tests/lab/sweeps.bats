@@ -22,6 +22,13 @@ sizes_in() {
 	point_values "$@" | awk -F, '{ print $5 / 1024 }' | sort -nu | xargs
 }
 
+# Counts by function would need no boot for evidence.
+count_only_totals() {
+	without_plugins >qemu
+	chmod +x qemu
+	export QEMU=$PWD/qemu
+}
+
 @test "later boots run only the two sizes below the onset, while those are open" {
 	# No count is sure enough to be the same within that.  Equally long command lines keep it from differing.
 	interrupt_at out/bad/boot-4 mprotect --exact --pages base --size 32K..1M --smallest 0.0001 --append good=lab=nothing_at_all
@@ -31,6 +38,7 @@ sizes_in() {
 }
 
 @test "an evidence boot that was interrupted is made by the same command, and no other boot" {
+	count_only_totals
 	options=(mprotect --exact --pages base --size 512K)
 	interrupt_at out/bad/evidence-3 "${options[@]}"
 	says 'Stopped before the evidence was gathered'
@@ -42,6 +50,7 @@ sizes_in() {
 }
 
 @test "given a range, the onset is found, and the findings are profiled unasked" {
+	count_only_totals
 	exits 1 lab_ab large_mprotect mprotect --exact --pages base --size 4K..2M --report r
 	says 'absent at size=256K, present from size=512K'
 	says 'instructions in do_mprotect_pkey per toggle'
@@ -54,6 +63,7 @@ sizes_in() {
 }
 
 @test "--boots is still the number of boots, the last taking the evidence; a skip is said once" {
+	count_only_totals
 	exits 1 lab_ab large_mprotect mprotect --exact --pages base --size 4K,512K --tasks 1,2 --boots 2
 	[ "$(grep -c 'skipped: needs more than one CPU' <<<"$output")" = 1 ]
 	[ "$(cd out/bad && echo *)" = 'boot-1 boot-2' ]

@@ -8,7 +8,7 @@ setup_file() {
 	arm64=$("$top/tests/stock/arm64.sh")
 	export arm64
 	local libraries=$arm64/usr/lib/aarch64-linux-gnu
-	make -s -C "$top" -j"$(nproc)" BUILD="$BATS_FILE_TMPDIR" CC=aarch64-linux-gnu-gcc CFLAGS=-O0 WERROR=1 SANITIZE= PERF_LIBS= \
+	make -s -C "$top" -j"$(nproc)" BUILD="$BATS_FILE_TMPDIR" CC=aarch64-linux-gnu-gcc PLUGIN_CC=cc CFLAGS=-O0 WERROR=1 SANITIZE= PERF_LIBS= \
 		CPPFLAGS="-I$arm64/usr/include -I$arm64/usr/include/aarch64-linux-gnu" \
 		LDFLAGS="-L$libraries -Wl,--disable-new-dtags,-rpath,$libraries:$arm64/lib/aarch64-linux-gnu,--dynamic-linker=$arm64/lib/ld-linux-aarch64.so.1"
 }
@@ -51,4 +51,12 @@ make_zboot() {
 	says 'and a DIMM'
 	grep -qE ',hotplug_alloc,.*,(ok|failed),' out/k/*/trials.csv
 	grep -q '^hypervisor,QEMU,' out/k/*/boot.csv
+}
+
+@test "the plugin follows arm64's calls and locks" {
+	needs_root
+	mkdir none
+	exits 0 with_firmware none --kernel "k=$arm64/Image" --sharing small_allocs --set backing=zero
+	says 'down_write in'
+	values out shared_line.i_mmap_rwsem | within 0.3 5
 }

@@ -67,6 +67,7 @@ source "$BATS_TEST_DIRNAME/kernels.bash"
 	exits 1 stock_ab 6.16.12 6.17.8 --exact mprotect --report r
 	[ "$(field verdict out | head -1) $(field pages out | head -1)" = 'slower base' ]
 	grep -q '^Subject: .REGRESSION. mm: mprotect takes .* more instructions on 6.17' r/report.txt
+	grep -q 'per toggle, .*all in prot_commit_flush_ptes' r/report.txt
 }
 
 @test "by 5% at 4K, 20% at 16K, 44% at 64K and 76% at 400K" {

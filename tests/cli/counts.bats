@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# What the plugin's metrics are put down to.  tests/lab and tests/stock have the plugin itself.
+# shellcheck source=tests/helpers.bash
+source "$BATS_TEST_DIRNAME/../helpers.bash"
+
+# Usage: side FILE HEADLINE PART=VALUE...  Three boots.  The parts add up to the headline.
+side() {
+	local boot part name total
+	total=$(printf '%s\n' "${@:3}" | grep -v '^calls\.\|^shared_' | awk -F= '{ sum += $2 } END { print sum + 0 }')
+	{
+		echo boot,workload,tasks,metric,value,unit
+		for boot in 1 2 3; do
+			echo "$boot,w,2,$2,$(awk "BEGIN { printf \"%.6f\", $total * (1 + $boot / 1e5) }"),$2/op"
+			for part in "${@:3}"; do
+				name=${part%=*}
+				[[ $name == calls.* || $name == shared_* ]] || name=$2.$name
+				echo "$boot,w,2,$name,${part#*=},$2/op"
+			done
+		done
+	} >"$1"
+}
+
+cause() {
+	field cause a.csv b.csv
+}
+
+@test "work that was inlined, split off or renamed is no cause, in either order of the sides" {
+	while read -r base other; do
+		# shellcheck disable=SC2086
+		side a.csv instructions fault=1000 alloc=100 ${base//,/ }
+		# shellcheck disable=SC2086
+		side b.csv instructions fault=1000 alloc=110 ${other//,/ }
+		[ "$(cause)" = '+10.0 instructions per operation, all in alloc' ]
+		[ "$(field cause b.csv a.csv)" = '-10.0 instructions per operation, all in alloc' ]
+		[ "$(faultline explain a.csv b.csv --format json | jq -r '.rows | map(select(.moved == "yes").name)[]')" = alloc ]
+	done <<-END
+		walk=300,leaf=200 walk=500
+		walk=500 walk=300,leaf=200
+		walk.isra.0=300 walk.constprop.1=300
+		walk=300,leaf=200,twig=120 walk=620
+		walk=300,zap=50,leaf=200 walk=420,zap=130
+		walk=300,leaf=200 walk=450,leaf=50
+		free_unref_page=300 free_frozen_page_noprof=300
+	END
+}
+
+@test "a renamed function that also grew is the cause, by what it grew" {
+	side a.csv instructions fault=1000 __mod_state=200
+	side b.csv instructions fault=1000 mod_state.isra.0=300
+	[ "$(cause)" = '+100.0 instructions per operation, all in mod_state.isra.0' ]
+	exits 0 faultline explain a.csv b.csv
+	says '+100.0 mod_state.isra.0 without the 200.0 that seem to have moved from __mod_state'
+}
+
+@test "counted calls keep a loss from being set against a gain elsewhere" {
+	side a.csv instructions fault=1000 alloc=100 zap=100 check=50 'calls.zap|check=1' 'calls.fault|alloc=1'
+	side b.csv instructions fault=1000 alloc=150 zap=130 'calls.fault|alloc=1'
+	[[ $(cause) == '+50.0 in alloc, of +30.0 instructions per operation' ]]
+}
+
+@test "counted calls show a function inlined into some of its callers, or split off a smaller one" {
+	side a.csv instructions walk=200 zap=200 leaf=150 alloc=100 'calls.walk|leaf=1' 'calls.zap|leaf=1' 'calls.copy|leaf=1'
+	side b.csv instructions walk=250 zap=250 leaf=50 alloc=110 'calls.copy|leaf=1'
+	[ "$(cause)" = '+10.0 instructions per operation, all in alloc' ]
+	side a.csv instructions free=200 alloc=100 'calls.fault|alloc=1'
+	side b.csv instructions free=183 flags=36 alloc=130 'calls.fault|alloc=1' 'calls.free|flags=1'
+	[[ $(cause) == '+30.0 in alloc, of +49.0 '*'; +19.0 in flags, '* ]]
+}
+
+@test "a line that only gained its name is no news" {
+	side a.csv shared_writes alloc=4 'shared_line.[alloc]=4'
+	side b.csv shared_writes alloc=4 'shared_line.zone->lock=4'
+	exits 0 faultline compare a.csv b.csv
+	fails says 'zone->lock'
+	side b.csv shared_writes alloc=4 fault=2 'shared_line.zone->lock=4' shared_line.counter=2
+	[ "$(cause)" = 'the line of counter, shared writes per operation: 0 -> 2.00' ]
+}
+
+@test "string iterations are listed apart, and named as such" {
+	side a.csv instructions fault=1000 clear_page=5 clear_page:rep=512
+	side b.csv instructions fault=1000 clear_page=5 clear_page:rep=4096
+	[[ $(cause) == +3584.?' instructions per operation, all in string iterations of clear_page' ]]
+	[ "$(faultline explain a.csv b.csv --format csv | cut -d, -f9,10 | tail -1)" = string,clear_page ]
+}
+
+@test "a side with totals alone still compares, and is not taken to have no instructions in any function" {
+	side b.csv instructions fault=1000 alloc=110
+	side whole.csv instructions fault=1000
+	grep -v instructions.fault whole.csv >a.csv
+	[ "$(field verdict a.csv b.csv)/$(cause)" = slower/ ]
+}
+
+@test "no shared writes at all is a value, and a change below the floor is none" {
+	side a.csv shared_writes idle=0
+	side b.csv shared_writes fault=0.04
+	[ "$(field verdict a.csv b.csv)" = same ]
+	side b.csv shared_writes fault=2 shared_line.lock=2 'shared_pair.lock|true|down_read in fault|up_read in zap=2' \
+		'shared_pair.lock|false|down_read in fault|lookup (flags)=1'
+	exits 1 faultline compare a.csv b.csv
+	says '<0.1 2.00'
+	says '20.0x more shared writes'
+	says 'the line of lock, shared writes per operation: 0 -> 2.00. True sharing: written by down_read in fault; the same bytes used by up_read in zap. False sharing: written by down_read in fault; other bytes used by lookup (flags)'
+	[[ $(field caveats a.csv b.csv) == *'a has under 0.1'* ]]
+}
+
+@test "wherever shared writes appear, so does the limit of what they show" {
+	side a.csv shared_writes fault=1 shared_line.lock=1
+	side b.csv shared_writes fault=3 shared_line.lock=3
+	faultline report a.csv b.csv --out r
+	faultline report a.csv --out alone
+	for command in 'faultline compare a.csv b.csv' 'faultline compare a.csv b.csv --format csv' 'faultline explain a.csv b.csv' \
+		'cat r/report.txt' 'cat r/index.html' 'cat r/summary.gp' 'cat r/change.gp' 'cat alone/report.txt' 'cat alone/summary.gp'; do
+		output=$($command 2>&1) || true
+		says 'not what that costs'
+	done
+}

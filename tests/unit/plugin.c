@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The parts of the QEMU plugin that need no QEMU, and the symbols that it is given. */
+#include "tests/unit/check.h"
+
+#include "setup/plugin/watcher.h"
+
+/* They are no part of the program. */
+#include "plugin/decode.c" /* NOLINT(bugprone-suspicious-include) */
+#include "plugin/lines.c"  /* NOLINT(bugprone-suspicious-include) */
+
+#define BASE 0xffff888000000000
+
+struct watch *watch;
+
+static void open_window(void)
+{
+	watch = watch ?: shared_memory(sizeof(*watch));
+	watch->windows++;
+	forget_lines();
+}
+
+static uint64_t transfers_of(enum transfer_kind kind)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < MAX_TRANSFERS; i++)
+		sum += watch->transfers[i].key.kind == kind ? watch->transfers[i].count : 0;
+	return sum;
+}
+
+static void access_at(unsigned int vcpu, uint64_t offset, uint32_t function, bool is_store)
+{
+	note_access(&(struct access){ BASE + offset, 8, vcpu, { function, 0 }, is_store, true });
+}
+
+static void shared_writes_are_those_of_the_definition(void **state)
+{
+	for (uint64_t run = 1; run <= 20; run++) {
+		unsigned int users[4] = { 0 }, handovers[4] = { 0 }, expected = 0;
+		uint64_t seed = run;
+
+		open_window();
+		for (int i = 0; i < 2000; i++) {
+			const unsigned int vcpu = draw(&seed) % (2 + run % 7),
+					   line = draw(&seed) % 4;
+			const bool is_store = draw(&seed) % 8 <= run % 4;
+
+			access_at(vcpu, line * LINE_BYTES + draw(&seed) % 2 * 8,
+				  1 + draw(&seed) % 20, is_store);
+			if (is_store && users[line] & ~(1U << vcpu))
+				expected += ++handovers[line] > HANDOVERS_LEFT_OUT;
+			users[line] = (is_store ? 0 : users[line]) | 1U << vcpu;
+		}
+		assert_int_equal(transfers_of(TRANSFER_STORE), expected);
+	}
+}
+
+static void sharing_is_false_only_if_the_writer_never_writes_those_bytes(void **state)
+{
+	for (int writes_it_too = 0; writes_it_too < 2; writes_it_too++) {
+		open_window();
+		for (int i = 0; i < 100; i++) {
+			access_at(0, 0, 1, true);
+			if (writes_it_too)
+				access_at(0, 8, 1, true);
+			access_at(1, 8, 2, false);
+		}
+		assert_int_equal(transfers_of(writes_it_too ? TRANSFER_TRUE : TRANSFER_FALSE),
+				 99 - HANDOVERS_LEFT_OUT);
+		assert_int_equal(transfers_of(writes_it_too ? TRANSFER_FALSE : TRANSFER_TRUE), 0);
+	}
+}
+
+static void instructions_are_told_apart(void **state)
+{
+	static const struct {
+		const char *target;
+		uint8_t bytes[MAX_INSN_BYTES];
+		unsigned int kind;
+	} cases[] = {
+		{ "x86_64", "\xf3\x48\xab", INSN_STRING },	   /* rep stosq */
+		{ "x86_64", "\x48\xab", INSN_PLAIN },		   /* stosq */
+		{ "x86_64", "\xf3\xc3", INSN_POPS_FRAME },	   /* rep ret */
+		{ "x86_64", "\x41\xff\xd3", INSN_PUSHES_FRAME },   /* call *%r11 */
+		{ "x86_64", "\x41\xff\xe3", INSN_PLAIN },	   /* jmp *%r11 */
+		{ "x86_64", "\xf0\x48\x0f\xc1\x07", INSN_ATOMIC }, /* lock xadd */
+		{ "x86_64", "\x0f\x1f\x80", INSN_PLAIN },	   /* an assembler's padding */
+		{ "x86_64", "\x0f\x1f\x80\x11\xfa", INSN_MARK + MARK_PAUSE },
+		{ "aarch64", "\xfd\x7b\xbf\xa9", INSN_PUSHES_FRAME }, /* stp x29, x30, [sp, -16]! */
+		{ "aarch64", "\xfd\x7b\xc1\xa8", INSN_POPS_FRAME },   /* ldp x29, x30, [sp], 16 */
+		{ "aarch64", "\x20\x7c\x02\xc8", INSN_ATOMIC },	      /* stxr w2, x0, [x1] */
+		{ "aarch64", "\x3f\x42\x9f\xd2", INSN_MARK + MARK_PAUSE },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_int_equal(decoder_for(cases[i].target)(cases[i].bytes), cases[i].kind);
+}
+
+static const char kallsyms[] = "0000000000031980 A runqueues\n"
+			       "ffffffff81000000 T _stext\n"
+			       "ffffffff81000100 t walk.isra.0\n"
+			       "ffffffff810001f0 t __pfx_zap\n"
+			       "ffffffff81000200 t walk.cold\n"
+			       "ffffffff81000300 T __irqentry_text_start\n"
+			       "ffffffff81000300 T asm_exc_page_fault\n"
+			       "ffffffff81000340 T asm_sysvec_apic_timer_interrupt\n"
+			       "ffffffff81000380 T __irqentry_text_end\n"
+			       "ffffffff81000400 T __sched_text_start\n"
+			       "ffffffff81000400 T preempt_schedule\n"
+			       "ffffffff81000440 T down_read\n"
+			       "ffffffff81000480 T __sched_text_end\n"
+			       "ffffffff81000500 T _etext\n"
+			       "ffffffff82000000 T jiffies\n"
+			       "ffffffff82000040 T vm_node_stat\n"
+			       "ffffffff82001000 B _end\n";
+
+#define MOVED 0xffffffff91000000 /* _stext, in a later boot */
+
+static struct watcher *watcher_for(const char *place)
+{
+	static struct watch_request request;
+	struct watcher *watcher;
+
+	request = (struct watch_request){ WATCH_STALLS, string_list(place), true };
+	watcher = open_watcher(&request, &(struct strings){ 0 });
+	assert_true(take_symbols(watcher, xstrdup(kallsyms), MOVED));
+	return watcher;
+}
+
+static void symbols_move_with_kaslr_and_get_their_roles(void **state)
+{
+	const struct watcher *watcher = watcher_for("walk");
+	const struct symbols functions = watcher->functions;
+	const enum role roles[] = { ROLE_PLAIN, ROLE_INTERRUPT,	   ROLE_PLAIN,
+				    ROLE_PLAIN, ROLE_HOUSEKEEPING, ROLE_LOCK };
+
+	assert_string_equal(symbol_below(functions, MOVED + 0x1f8)->name, "walk");
+	assert_string_equal(symbol_below(functions, MOVED + 0x400)->name, "preempt_schedule");
+	assert_string_equal(symbol_below(functions, MOVED + 0x1000048)->name, "[no symbol]");
+	assert_string_equal(variable_at(watcher, MOVED + 0x1000048), "vm_node_stat");
+	assert_null(variable_at(watcher, MOVED + 0x1001000));
+	assert_null(variable_at(watcher, BASE));
+	for (size_t i = 0; i < ARRAY_SIZE(roles); i++)
+		assert_int_equal(
+			watcher->watch->roles[symbol_below(functions, MOVED + 0x300 + 0x40 * i) -
+					      functions.at],
+			roles[i]);
+}
+
+static void places_are_read_as_an_oops_prints_them(void **state)
+{
+	for_each_in(place,
+		    string_list("walk+16", "walk+0x10", "walk.isra.0+0x10/0xf0", "walk+016")) {
+		struct watcher *watcher = watcher_for(*place);
+
+		assert_null(find_places(watcher));
+		assert_int_equal(watcher->watch->nr_stalls, 1);
+		assert_int_equal(watcher->watch->stalls->address, MOVED + 0x110);
+	}
+	for_each_in(place,
+		    string_list("wal", "walk+0x100", "walk+1/0x20", "walk.part.1", "jiffies"))
+		assert_non_null(find_places(watcher_for(*place)));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(shared_writes_are_those_of_the_definition),
+		cmocka_unit_test(sharing_is_false_only_if_the_writer_never_writes_those_bytes),
+		cmocka_unit_test(instructions_are_told_apart),
+		cmocka_unit_test(symbols_move_with_kaslr_and_get_their_roles),
+		cmocka_unit_test(places_are_read_as_an_oops_prints_them),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
