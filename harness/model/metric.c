@@ -40,6 +40,11 @@ bool is_part_of_count(const char *metric)
 			       "shared_pair.");
 }
 
+bool is_named_line(const char *metric)
+{
+	return starts_with(metric, "shared_line.") && !ends_with(metric, "]");
+}
+
 /* What faultline and the shells' `time` measure beside a headline, to explain it. */
 bool is_evidence(const char *metric)
 {

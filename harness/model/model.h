@@ -151,6 +151,7 @@ extern const char *const control_metrics[NR_CONTROLS];
 bool is_headline(const char *metric);
 bool must_be_positive(const char *metric);
 bool is_part_of_count(const char *metric); /* by function, line or pair */
+bool is_named_line(const char *metric);	   /* by a variable or lock, not by its writer */
 bool is_evidence(const char *metric);
 
 /* unit.c */

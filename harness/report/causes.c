@@ -210,9 +210,9 @@ void add_causes(struct buf *out, const struct cell *cell)
 	if (is_finding(cell))
 		add_lines(out, NULL, cause_lines(cell, &causes.times));
 	add_lines(out, "Lock waits:", cause_lines(cell, &causes.locks));
-	if (is_finding(cell) || is_split(cell))
-		add_lines(out, is_split(cell) ? NULL : "From the profile:",
-			  cause_lines(cell, &causes.functions));
+	if (is_finding(cell))
+		add_lines(out, "From the profile:", cause_lines(cell, &causes.functions));
+	add_lines(out, NULL, cause_lines(cell, &causes.parts));
 	add_lines(out, "Latency of one operation:", latency_lines(cell));
 	add_lines(out, NULL, evidence_caveats(cell));
 }
@@ -260,13 +260,13 @@ struct strings leading_causes(const struct cell *cell)
 	if (own.counters.n && own.counters.at[own.counters.n - 1].kind == CAUSE_FAIRNESS)
 		own.counters.at[own.counters.n > 1] = own.counters.at[own.counters.n - 1];
 	/* Times drift with the same noise that leaves a cell unresolved. */
-	if (!is_finding(cell) && !is_split(cell))
+	if (!is_finding(cell))
 		sampled.functions.n = own.times.n = 0;
 
 	/* A count's own parts say more than the counters beside it. */
-	const struct strings first[] = { cause_lines(cell, &own.counters),
-					 lines_from(profiled, cell, &sampled.functions) };
-	const struct strings kinds[] = { first[is_split(cell)], first[!is_split(cell)],
+	const struct strings kinds[] = { cause_lines(cell, &own.parts),
+					 cause_lines(cell, &own.counters),
+					 lines_from(profiled, cell, &sampled.functions),
 					 lines_from(profiled, cell, &sampled.locks) };
 
 	for (size_t rank = 0; rank < MAX_LEADING; rank++)
@@ -275,7 +275,7 @@ struct strings leading_causes(const struct cell *cell)
 				strings_add(&lines, kinds[kind].at[rank]);
 	if (!lines.n && own.times.n)
 		strings_add(&lines, cause_text(cell, own.times.at));
-	if (lines.n > is_split(cell) * first[1].n && series_on(cell, 0, "untimed_reset"))
+	if (lines.n > own.parts.n && series_on(cell, 0, "untimed_reset"))
 		strings_add(&lines, "(with the untimed work between cycles)");
 	return lines;
 }

@@ -9,11 +9,9 @@ static struct fields row_of(const struct cell *cell, const char *caveats)
 {
 	const struct test *test = &cell->test;
 	const struct causes causes = find_causes(cell);
-	struct strings why = { 0 };
+	struct strings why = cause_lines(cell, &causes.parts);
 	struct fields row = point_fields(cell->key);
 
-	if (causes.functions.n && is_split(cell))
-		why = cause_lines(cell, &causes.functions);
 	push_all(&why, cause_lines(cell, &causes.counters));
 	ADD_FIELDS(&row, TEXT_FIELD("metric", cell->metric), TEXT_FIELD("unit", cell->unit),
 		   TEXT_FIELD("base", label_of(cell, 0)), TEXT_FIELD("other", label_of(cell, 1)),

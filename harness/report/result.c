@@ -72,7 +72,7 @@ static bool is_lost(const struct cell *cell)
 /* One finding of each is explained.  A workload's points may well share different lines. */
 static const char *topic_of(const struct cell *cell)
 {
-	const struct cause_list lines = counts_sharing(cell) ? find_causes(cell).functions :
+	const struct cause_list lines = counts_sharing(cell) ? find_causes(cell).parts :
 							       (struct cause_list){ 0 };
 
 	return lines.n ? lines.at->metric : cell->key->workload;

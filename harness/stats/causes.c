@@ -11,6 +11,7 @@
 #define SAME_COUNT 0.01
 #define TENFOLD 10
 #define MIN_TENFOLD_INCREASE 5
+#define MAX_FUNCTIONS 4
 #define MIN_LINE_RATIO 0.33 /* of a further line's change to the first's */
 #define MIN_LINE_SHARE 0.1
 #define MIN_LOCK_SLEEPS 0.1 /* per operation */
@@ -129,38 +130,54 @@ static void add_functions(struct search *s, const struct cell *cell)
 	}
 }
 
-/* The parts of a count that went the way of the whole: the largest, and any other of note. */
-static void add_parts(struct search *s, const struct cell *cell)
+static bool goes_with_whole(const struct cell *cell, const struct evidence *row)
 {
-	const bool sharing = counts_sharing(cell);
-	struct cause_list *parts = &s->causes.functions;
+	return row->moved && row->net / whole_change(cell) > 0 && !ends_with(row->metric, THE_REST);
+}
 
-	for_each_in(row, list_evidence(cell)) {
-		const double share = row->net / whole_change(cell);
+/* Of a sorted list.  The first stays whatever its score. */
+static void drop_below(struct cause_list *causes, double score)
+{
+	while (causes->n > 1 && causes->at[causes->n - 1].score < score)
+		causes->n--;
+}
 
-		if (row->moved && share > 0 && !ends_with(row->metric, THE_REST) &&
-		    (sharing ? row->kind == EVIDENCE_LINE : row->kind < EVIDENCE_PAIR))
-			*push(parts) = (struct cause){ sharing ? CAUSE_LINE : CAUSE_INSTRUCTIONS,
-						       row->metric,
-						       sharing ? row->values[0] :
-								 row->values[1] - row->net,
-						       row->values[1], share };
-	}
-	sort_list(parts, by_score);
-	while (parts->n > 1 &&
-	       parts->at[parts->n - 1].score <
-		       (sharing ? MIN_LINE_RATIO * parts->at->score : MIN_SHARE_OF_CHANGE))
-		parts->n--;
+static struct cause_list changed_lines(const struct cell *cell)
+{
+	struct cause_list lines = { 0 };
+
+	for_each_in(row, list_evidence(cell))
+		if (row->kind == EVIDENCE_LINE && goes_with_whole(cell, row))
+			*push(&lines) = (struct cause){ CAUSE_LINE, row->metric, row->values[0],
+							row->values[1],
+							row->net / whole_change(cell) };
+	sort_list(&lines, by_score);
+	drop_below(&lines, lines.n ? MIN_LINE_RATIO * lines.at->score : 0);
+	return lines;
+}
+
+static struct cause_list changed_functions(const struct cell *cell)
+{
+	struct cause_list parts = { 0 };
+
+	for_each_in(row, list_evidence(cell))
+		if (row->kind < EVIDENCE_PAIR && goes_with_whole(cell, row))
+			*push(&parts) = (struct cause){ CAUSE_INSTRUCTIONS, row->metric,
+							row->values[1] - row->net, row->values[1],
+							row->net / whole_change(cell) };
+	sort_list(&parts, by_score);
+	drop_below(&parts, MIN_SHARE_OF_CHANGE);
 	/* One that accounts for the whole leads: larger ones are then cancelled by losses. */
-	for_each(part, parts) {
-		if (!sharing && fabs(part->score - 1) < ALL_BUT) {
+	for_each(part, &parts) {
+		if (fabs(part->score - 1) < ALL_BUT) {
 			const struct cause whole = *part;
 
-			memmove(parts->at + 1, parts->at, (part - parts->at) * sizeof(*part));
-			*parts->at = whole;
+			memmove(parts.at + 1, parts.at, (part - parts.at) * sizeof(*part));
+			*parts.at = whole;
 			break;
 		}
 	}
+	return parts;
 }
 
 /* Several counters count one event, such as pgalloc_normal and numa_hit. */
@@ -209,13 +226,15 @@ struct causes find_causes(const struct cell *cell)
 	if (!is_split(cell))
 		add_functions(&s, cell);
 	else if (!cell->percentile)
-		add_parts(&s, cell);
+		s.causes.parts = counts_sharing(cell) ? changed_lines(cell) :
+							changed_functions(cell);
 	sort_list(&s.causes.counters, by_score);
 	drop_repeats(&s.causes.counters);
 	keep_largest(&s.causes.counters, 3 + pages_differ);
 	keep_largest(&s.causes.times, 2);
 	keep_largest(&s.causes.locks, 3);
-	keep_largest(&s.causes.functions, 4);
+	keep_largest(&s.causes.functions, MAX_FUNCTIONS);
+	s.causes.parts.n = MIN(s.causes.parts.n, MAX_FUNCTIONS);
 	for (int side = 0; side < 2; side++)
 		if (is_less_fair(cell, side))
 			*push(&s.causes.counters) = (struct cause){ CAUSE_FAIRNESS, "fairness", 0,
@@ -226,7 +245,7 @@ struct causes find_causes(const struct cell *cell)
 /* Not if its name may be all that changed. */
 static bool is_tenfold_line(const struct cell *cell, int side, const char *metric)
 {
-	if (!starts_with(metric, "shared_line.") || ends_with(metric, "]"))
+	if (!is_named_line(metric))
 		return false;
 
 	const double high = range_of(cell, side, metric).min,

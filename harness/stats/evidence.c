@@ -124,8 +124,8 @@ struct evidence_list list_evidence(const struct cell *cell)
 				*push(&rows) = evidence_of(cell, series);
 		}
 	}
-	for (enum evidence_kind kind = 0; is_split(cell) && kind < EVIDENCE_PAIR; kind++)
-		offset_moves(cell, rows, kind);
+	if (is_split(cell))
+		offset_moves(cell, rows);
 	for_each(row, &rows)
 		row->moved &= !row->partners.n || fabs(row->net) > noise_of_part(cell);
 	sort_list(&rows, by_kind_and_change);

@@ -125,15 +125,11 @@ static bool is_beneath(const struct mover *mover, const struct mover *caller)
 	return *caller->homes.at[0] && strings_find(mover->homes, caller->homes.at[0]) > 0;
 }
 
-static bool is_named_line(const struct evidence *row)
-{
-	return row->kind == EVIDENCE_LINE && !ends_with(row->metric, "]");
-}
-
 /* Inlined: into the smallest gain that holds it, or else into the largest.  Or split off. */
 static double part(const struct mover *loser, const struct mover *gainer)
 {
-	if (!are_related(loser, gainer) || is_named_line(loser->row) || is_named_line(gainer->row))
+	if (!are_related(loser, gainer) || is_named_line(loser->row->metric) ||
+	    is_named_line(gainer->row->metric))
 		return 0;
 	if (loser->lone || is_beneath(loser, gainer) || is_beneath(gainer, loser))
 		return closeness(loser, gainer) + (left(gainer) * ROUGHLY > left(loser));
@@ -186,7 +182,7 @@ static int by_size(const void *a, const void *b)
 static bool may_move(const struct evidence *row)
 {
 	return row->moved && !ends_with(row->metric, THE_REST) &&
-	       !(is_named_line(row) && row->values[0] && row->values[1]);
+	       !(is_named_line(row->metric) && row->values[0] && row->values[1]);
 }
 
 static struct mover mover_for(struct evidence *row, const struct changed_calls *calls)
@@ -200,20 +196,27 @@ static struct mover mover_for(struct evidence *row, const struct changed_calls *
 }
 
 /* Gains are what goes the way of the whole, so that the sides may be given in either order. */
-void offset_moves(const struct cell *cell, struct evidence_list rows, enum evidence_kind kind)
+static void offset_kind(struct evidence_list rows, enum evidence_kind kind,
+			const struct changed_calls *calls, bool grew)
 {
 	rule *const rules[] = { renamed, same_amount, part };
-	const struct changed_calls calls = changed_calls(cell);
-	const bool grew = whole_change(cell) > 0;
 	struct movers sides[2] = { 0 };
 
 	for_each(row, &rows)
 		if (row->kind == kind && may_move(row))
-			*push(&sides[(row->net > 0) == grew]) = mover_for(row, &calls);
+			*push(&sides[(row->net > 0) == grew]) = mover_for(row, calls);
 	for (int i = 0; i < 2; i++) {
 		sort_list(&sides[i], by_size);
 		sides[i].n = MIN(sides[i].n, MAX_ROWS);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
 		apply(rules[i], sides[0], sides[1]);
+}
+
+void offset_moves(const struct cell *cell, struct evidence_list rows)
+{
+	const struct changed_calls calls = changed_calls(cell);
+
+	for (enum evidence_kind kind = 0; kind < EVIDENCE_PAIR; kind++)
+		offset_kind(rows, kind, &calls, whole_change(cell) > 0);
 }

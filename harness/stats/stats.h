@@ -207,8 +207,8 @@ double whole_change(const struct cell *cell); /* of its mean, which the parts ad
 double busy_per_operation(const struct cell *cell, int side); /* CPU time */
 struct evidence_list list_evidence(const struct cell *cell);  /* by kind, largest change first */
 
-/* moves.c: sets `net` and `partners` among the rows of one kind */
-void offset_moves(const struct cell *cell, struct evidence_list rows, enum evidence_kind kind);
+/* moves.c: sets `net` and `partners` among the parts of a count, kind by kind */
+void offset_moves(const struct cell *cell, struct evidence_list rows);
 
 /* sharing.c */
 struct line_ends {
@@ -256,7 +256,9 @@ struct cause {
 };
 
 struct causes {
-	DEFINE_LIST(cause_list, struct cause) counters, times, locks, functions;
+	DEFINE_LIST(cause_list, struct cause) counters, times, locks;
+	struct cause_list functions; /* sampled by a profile */
+	struct cause_list parts;     /* of a count: functions, or shared lines */
 };
 
 struct causes find_causes(const struct cell *cell); /* none without evidence, or for NULL */

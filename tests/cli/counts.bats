@@ -68,6 +68,12 @@ cause() {
 	[[ $(cause) == '+30.0 in alloc, of +49.0 '*'; +19.0 in flags, '* ]]
 }
 
+@test "a function that accounts for the whole change leads larger ones that losses cancel" {
+	side a.csv instructions alloc=100 zap=100 free=100 'calls.zap|free=1'
+	side b.csv instructions alloc=110 zap=150 free=50 'calls.zap|free=1'
+	[[ $(cause) == '+10.0 instructions per operation, all in alloc; +50.0 in zap, '* ]]
+}
+
 @test "a line that only gained its name is no news" {
 	side a.csv shared_writes alloc=4 'shared_line.[alloc]=4'
 	side b.csv shared_writes alloc=4 'shared_line.zone->lock=4'
