@@ -328,7 +328,6 @@ struct symbols parse_kallsyms(char *text);		       /* which it keeps; in rising 
 struct symbols symbols_of_kind(struct symbols all, bool code); /* one name for each address */
 const struct symbol *symbol_below(struct symbols symbols, uint64_t address); /* or at it; or NULL */
 uint64_t address_of(struct symbols symbols, const char *name);		     /* or 0 */
-bool is_lock_function(const char *name);
 
 /* Adds a file's entry to a table of operations before main(), in rising order of `rank`. */
 #define REGISTER(table, rank, entry)                                                   \

@@ -38,10 +38,13 @@ static bool applies(const struct plan *plan, enum pass pass)
 	return !plan->exact; /* with one CPU there is no contention */
 }
 
+/* Stored results go by the first frame that is not, so a wider rule would rename their waits. */
 static bool is_locking_code(const char *function)
 {
-	return is_lock_function(function) ||
-	       contains_any(function, "perf_trace_", "trace_contention", "__traceiter_");
+	return same(function, "down") ||
+	       contains_any(function, "perf_trace_", "trace_contention", "__traceiter_", "rwsem_",
+			    "mutex_", "_raw_", "queued_", "osq_", "down_read", "down_write",
+			    "__down", "rt_spin", "rwbase_");
 }
 
 static const char *lock_caller(const uint64_t *stack, size_t depth)

@@ -23,6 +23,19 @@ static bool lies_in(const struct symbol *function, struct section section)
 	return function->address >= section.start && function->address < section.end;
 }
 
+/* By the names of the locking API, which have not changed since queued spinlocks. */
+static bool is_lock_function(const char *name)
+{
+	const char *bare = name + strspn(name, "_");
+
+	return same(bare, "down") || same(bare, "up") ||
+	       starts_with_any(bare, "raw_spin_", "raw_read_", "raw_write_", "do_raw_", "down_",
+			       "downgrade_write", "up_read", "up_write", "mutex_", "rt_mutex_",
+			       "rt_spin_", "rwbase_", "osq_", "percpu_down_", "percpu_up_",
+			       "atomic_dec_and_lock", "lockref_") ||
+	       contains_any(name, "rwsem_", "queued_spin_", "queued_read_", "queued_write_");
+}
+
 /*
  * The scheduler, RCU and timers are entered through a linker section, or through an API
  * that has a prefix.  Whatever runs beneath is theirs too, under any name.

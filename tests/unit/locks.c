@@ -72,11 +72,21 @@ static void a_loss_elsewhere_spoils_only_waits_that_sleep(void **state)
 	assert_near(total_wait(WRITE, steps, ARRAY_SIZE(steps)), 10, 0);
 }
 
+static void callers_keep_the_names_that_stored_results_have(void **state)
+{
+	for_each_in(name,
+		    string_list("up_write", "up_read", "lockref_get", "raw_spin_rq_lock_nested"))
+		assert_false(is_locking_code(*name));
+	for_each_in(name, string_list("_raw_spin_lock", "down_write_killable", "ww_mutex_lock"))
+		assert_true(is_locking_code(*name));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(waits_are_not_joined_across_a_loss),
 		cmocka_unit_test(a_loss_elsewhere_spoils_only_waits_that_sleep),
+		cmocka_unit_test(callers_keep_the_names_that_stored_results_have),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
