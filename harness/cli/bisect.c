@@ -38,6 +38,7 @@ int cmd_bisect(const struct options *options)
 						    printable(kernels.at[NEW].image), why));
 	campaign.out = options->out ? unused_path(format("%s/step-", options->out), "") : NULL;
 	plan_campaign(&campaign, options);
+	campaign.unvetted = &campaign.bed.options.kernels.at[NEW];
 	run_campaign(&campaign);
 	if (interrupted)
 		die("interrupted");

@@ -152,7 +152,8 @@ static void stop_if_misused(const struct rounds *r)
 	bool misused = false;
 
 	for_each(side, &r->sides)
-		misused |= side->result->end == BOOT_MISUSED;
+		misused |= side->result->end == BOOT_MISUSED &&
+			   side->kernel != r->campaign->unvetted;
 	if (!misused)
 		return;
 	for_each(side, &r->sides) {

@@ -157,6 +157,8 @@ struct campaign {
 	importer *import;
 	/* If set, it replaces `ab`'s test of whether the question is answered. */
 	bool (*decided)(const struct campaign *campaign);
+	const struct kernel
+		*unvetted; /* if an option does not fit it, that is not the user's mistake */
 
 	struct datasets results; /* of the kernels that have any */
 	unsigned int *passes;	 /* of each of the plan's entries in the next round; 0: left out */

@@ -26,6 +26,13 @@ causes() {
 	values out/old shared_line.vm_node_stat | within 0.01 1
 }
 
+@test "bisect skips a commit that lacks the place to stall at" {
+	needs_kernels 6.17.8 6.1
+	exits 125 faultline bisect --kernel "good=${stock[6.17.8]}" --kernel "bad=${stock[6.17.8]}" --kernel "new=${stock[6.1]}" \
+		brk --tasks 1 --time 0.05 --repeat 1 --stall prot_commit_flush_ptes --out steps
+	says 'no function prot_commit_flush_ptes'
+}
+
 lists_small_allocs_lines() {
 	exits 0 faultline ab --kernel "k=${stock[6.1]}" --out out --sharing small_allocs
 	says 'the line of i_mmap_rwsem - true sharing: written by down_write in mmap_region'
