@@ -174,7 +174,7 @@ static struct boot_result try_boot(const struct boot_run *run, struct job_result
 		explain_end(recorder, result, read_file(job.console_log) ?: "");
 	}
 	if (result->ended && result->unreached.n)
-		say("%sno CPU was held at %s: no trial reached it.", run->prefix,
+		say("%sno CPU was held at %s: no trial reached it within its window.", run->prefix,
 		    join(result->unreached, " or "));
 	close(console);
 	return recorder->result;

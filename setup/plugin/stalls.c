@@ -150,7 +150,7 @@ struct strings places_never_reached(const struct watcher *watcher)
 	const struct watch_request *request = watcher->request;
 	struct strings places = { 0 };
 
-	for (size_t place = 0; request->places_given && place < request->places.n; place++) {
+	for (size_t place = 0; place < request->places.n; place++) {
 		bool held = false;
 
 		for (size_t i = 0; i < watcher->watch->nr_stalls; i++)

@@ -56,6 +56,6 @@ const char *place_problem(const char *place);
 const char *find_places(struct watcher *watcher);
 void enable_places(struct watcher *watcher, const char *declared);
 void add_holds(struct buf *lines, const struct watcher *watcher);
-struct strings places_never_reached(const struct watcher *watcher); /* of those given */
+struct strings places_never_reached(const struct watcher *watcher);
 
 #endif

@@ -71,6 +71,9 @@ void fit_plugin(struct testbed *bed, struct strings declared_places)
 	}
 	if (!request->mode)
 		return;
+	if (request->places.n && !request->places_given)
+		say("To widen races, CPUs are held at %s; --stall " NO_STALLS " turns that off.",
+		    join(request->places, " and "));
 	add_fact(&bed->facts, "stalls", request->places_given ? join(request->places, " ") : NULL);
 	bed->counts_functions = guest->exact;
 	archive_add_text(&guest->initramfs, GUEST_WATCHED, "");

@@ -59,6 +59,7 @@ with_kvm() {
 	with_kvm <<-'END'
 		faultline ab --kernel a=/vmlinuz --kernel b=/vmlinuz page_fault1 --mode process --tasks 2 --size 4M --pages base \
 			--nodes 2 --numa remote --time 0.05 --repeat 1 --boots 1 --boot-timeout 500 --out out >ab.txt 2>&1
+		faultline check --kernel a=/vmlinuz hotplug_alloc --boot-timeout 1 >races.txt 2>&1 # only for what it says first
 		mkdir /etc && echo user:x:1000:1000::/:/bin/sh >/etc/passwd
 		su user -c '/usr/bin/faultline doctor' >user.txt 2>&1
 		mount --bind /dev/null /dev/kvm
@@ -73,7 +74,8 @@ with_kvm() {
 	[ "$(values out pages_placed | xargs)" = '100 100' ]
 	values out faults | within 0.99 1.1
 	fails grep unstable out/*/*/console.log
-	output=$(cat user.txt default.txt forced.txt)
+	output=$(cat races.txt user.txt default.txt forced.txt)
+	says 'Races are not widened: that needs emulation'
 	says 'QEMU by emulation: cannot open /dev/kvm: Permission denied; join the group'
 	says 'Not using KVM: /dev/kvm cannot make a machine'
 	says 'Machine: QEMU emulation'

@@ -140,6 +140,8 @@ crash_once() {
 @test "the race reproducers pass on the good kernel" {
 	exits 0 faultline check --kernel "k=$image" hugetlb_truncate hugetlb_unshare zero_private hotplug_alloc --set tail=resident --set block=none --time 0.05
 	[ "$(grep -c ': pass$' <<<"$output")" = 4 ]
+	says 'To widen races, CPUs are held at build_zonerefs_node and get_page_from_freelist'
+	says 'no CPU was held at build_zonerefs_node:'
 }
 
 @test "a pass that did not reach its path is no pass" {

@@ -112,3 +112,15 @@ alone() {
 	exits 3 faultline check --kernel "k=$image" zero_private --stall do_mmap
 	says 'built with --enable-plugins'
 }
+
+@test "without /proc/kallsyms, likewise" {
+	bare=(faultline ab --kernel "k=$image" --append k=initcall_blacklist=kallsyms_init brk --repeat 1)
+	exits 0 "${bare[@]}" --exact --tasks 1 --out out
+	says 'not counted by function: the kernel lists none in /proc/kallsyms'
+	values out instructions | within 100 1e6
+	fails grep -r ',instructions\.' out
+	exits 3 "${bare[@]}" --sharing --out lines
+	says 'build it with CONFIG_KALLSYMS'
+	exits 3 "${bare[@]}" --stall do_mmap --out held
+	says 'build it with CONFIG_KALLSYMS'
+}
