@@ -99,7 +99,7 @@ static void note_unjudged(struct dataset *data)
 		for_each(index, &record->series) {
 			const struct series *series = &data->series.at[*index];
 
-			if (is_part_of_count(series->metric))
+			if (details_a_count(data, record, series->metric))
 				continue;
 			if (direction_of(series->unit) ?
 				    explained && is_evidence(series->metric) :

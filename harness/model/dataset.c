@@ -179,6 +179,14 @@ bool has_headline(const struct dataset *data, const struct record *record)
 	return false;
 }
 
+/* Without the count beside it, a name such as instructions.kernel is somebody's own measurement. */
+bool details_a_count(const struct dataset *data, const struct record *record, const char *metric)
+{
+	return (is_part_of_count(metric) || starts_with(metric, "calls.")) &&
+	       (find_series(data, record, "instructions") ||
+		find_series(data, record, "shared_writes"));
+}
+
 const char *dataset_fact(const struct dataset *data, const char *key)
 {
 	for_each(boot, &data->boots)

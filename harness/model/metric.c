@@ -58,7 +58,7 @@ bool is_evidence(const char *metric)
 
 	snprintf(word, sizeof(word), " %s ", metric);
 	return (*metric && strlen(metric) < sizeof(word) - 2 && strstr(names, word)) ||
-	       starts_with_any(metric, "vmstat.", "profile.", "control_", "calls.", "stalls.") ||
-	       is_part_of_count(metric) || same(metric, "lock_events_lost") ||
+	       starts_with_any(metric, "vmstat.", "profile.", "control_") ||
+	       same(metric, "lock_events_lost") ||
 	       (starts_with(metric, "lock_") && strchr(metric, '.'));
 }

@@ -309,6 +309,7 @@ const struct record *matching_record(const struct dataset *data, const struct re
 const struct series *find_series(const struct dataset *data, const struct record *record,
 				 const char *metric);
 bool has_headline(const struct dataset *data, const struct record *record);
+bool details_a_count(const struct dataset *data, const struct record *record, const char *metric);
 struct strings common_settings(const struct dataset *data, const struct point_key *key);
 const char *dataset_fact(const struct dataset *data, const char *key); /* of its first boot */
 const char *host_of(const struct dataset *data);

@@ -4,6 +4,7 @@
 
 #define MAX_LEADING 3
 #define MAX_ENDS 3
+#define ALL_BUT 0.03 /* of a change, for one part to count as all of it */
 #define NEARLY_ALL_BUT 0.1
 #define MIN_FURTHER_SCORE M_LN2 /* a counter after the first must have doubled or halved */
 
@@ -65,7 +66,8 @@ const char *signed_quantity(double change, const char *unit)
 	return format("%c%s", change < 0 ? '-' : '+', quantity(fabs(change), unit));
 }
 
-static const char *instructions_line(const struct cell *cell, const struct cause *cause)
+/* Beside another part, one that equals the whole change does so by chance. */
+static const char *instructions_line(const struct cell *cell, const struct cause *cause, bool alone)
 {
 	const char *name = printable(text_after(cause->metric, "."));
 	const char *whole = format("%s instructions per %s",
@@ -77,7 +79,7 @@ static const char *instructions_line(const struct cell *cell, const struct cause
 		name = format("string iterations of %s", replace_all(name, STRING_SUFFIX, ""));
 	else if (same(name, "[user]"))
 		name = "user space";
-	if (elsewhere < NEARLY_ALL_BUT)
+	if (alone && elsewhere < NEARLY_ALL_BUT)
 		return format("%s, %sall in %s", whole, elsewhere < ALL_BUT ? "" : "nearly ", name);
 	return format("%s in %s, of %s", signed_quantity(cause->to - cause->from, "instructions"),
 		      name, whole);
@@ -96,7 +98,7 @@ static const char *shared_line_text(const struct cell *cell, const struct cause 
 	return replace_all(join(parts, ". "), ". true", ". True", ". false", ". False");
 }
 
-static const char *cause_text(const struct cell *cell, const struct cause *cause)
+static const char *cause_text(const struct cell *cell, const struct cause *cause, bool alone)
 {
 	const char *per_op = format("%s per %s", plain_name(cause->metric), operation_name(cell));
 	const char *place = text_after(cause->metric, ".");
@@ -129,7 +131,7 @@ static const char *cause_text(const struct cell *cell, const struct cause *cause
 				    place, operation_name(cell)),
 			     from, to, time_unit(cell));
 	case CAUSE_INSTRUCTIONS:
-		return instructions_line(cell, cause);
+		return instructions_line(cell, cause, alone);
 	case CAUSE_LINE:
 		return shared_line_text(cell, cause);
 	default:
@@ -142,7 +144,7 @@ struct strings cause_lines(const struct cell *cell, const struct cause_list *cau
 	struct strings lines = { 0 };
 
 	for_each(cause, causes)
-		strings_add(&lines, cause_text(cell, cause));
+		strings_add(&lines, cause_text(cell, cause, causes->n == 1));
 	return lines;
 }
 
@@ -274,7 +276,7 @@ struct strings leading_causes(const struct cell *cell)
 			if (rank < kinds[kind].n && lines.n < MAX_LEADING)
 				strings_add(&lines, kinds[kind].at[rank]);
 	if (!lines.n && own.times.n)
-		strings_add(&lines, cause_text(cell, own.times.at));
+		strings_add(&lines, cause_text(cell, own.times.at, true));
 	if (lines.n > own.parts.n && series_on(cell, 0, "untimed_reset"))
 		strings_add(&lines, "(with the untimed work between cycles)");
 	return lines;

@@ -83,21 +83,35 @@ static void add_whole_runs(struct buf *out, const struct datasets *sides)
 
 static bool needs_guest(const struct pair *pair)
 {
-	return pair->exact || pair->sharing;
+	return pair->exact || pair->sharing || *dataset_fact(pair->base, "stalls");
+}
+
+static const char *option_if_given(const struct dataset *data, const char *option, const char *key)
+{
+	return format_if(strstr(dataset_fact(data, "command"), format(" --%s", option)), " --%s=%s",
+			 option, shell_quote(dataset_fact(data, key)));
+}
+
+static const char *guest_command(const struct pair *pair)
+{
+	const char *places = replace_all(dataset_fact(pair->base, "stalls"), " ", ",");
+	const char *how = *places ? format("stall=%s", shell_quote(printable(places))) :
+				    (pair->exact ? "exact" : "sharing");
+
+	return format("ab --%s%s%s --kernel=good=GOOD --kernel=bad=BAD --out=again", how,
+		      option_if_given(pair->base, "cpus", "cpus"),
+		      option_if_given(pair->base, "nodes", "nodes"));
 }
 
 static void add_point_alone(struct buf *out, const struct cell *cell, const char *how)
 {
-	const char *ab = format("ab --%s --kernel=good=GOOD --kernel=bad=BAD --out=again",
-				cell->pair->exact ? "exact" : "sharing");
-	const struct dataset *base = cell->pair->base;
-	const char *dir = format_if(strstr(dataset_fact(base, "command"), " --dir"), " --dir=%s",
-				    shell_quote(dataset_fact(base, "folder")));
+	const char *command = needs_guest(cell->pair) ? guest_command(cell->pair) : "run";
 
 	add_wrappedf(out, "", "%s:", how);
 	add_pasteable(out, "  ",
-		      format("faultline %s %s%s%s", needs_guest(cell->pair) ? ab : "run",
-			     point_options(cell->key), cell->percentile ? " --explain" : "", dir));
+		      format("faultline %s %s%s%s", command, point_options(cell->key),
+			     cell->percentile ? " --explain" : "",
+			     option_if_given(cell->pair->base, "dir", "folder")));
 }
 
 void add_commands(struct buf *out, const struct report *report, bool in_full)

@@ -5,7 +5,7 @@
 #define MAX_LINES 4
 #define MAX_ENDS 8
 #define MIN_KIND_RATIO 0.25
-#define MIN_SHARE 0.1 /* of a point's shared writes */
+#define MIN_LINE_RATIO 0.1 /* to the most shared line */
 
 /* No symbol covers the heap, so most lines there go by their busiest writer. */
 const char *line_title(const char *line)
@@ -66,15 +66,20 @@ void add_ends(struct buf *out, const char *indent, const struct dataset *data,
 void add_shared_lines(struct buf *out, const struct dataset *data, const struct record *record)
 {
 	const struct metrics lines = shared_lines(data, record);
-	double total = 0;
+	size_t others = 0;
+	double rest = 0;
 
-	for_each(line, &lines)
-		total += line->value;
-	for (size_t i = 0; i < MIN(lines.n, MAX_LINES); i++) {
-		if (lines.at[i].value < fmax(MIN_SHARE * total, SHARING_FLOOR))
-			break;
+	for (size_t i = 0; i < lines.n; i++) {
+		if (i >= MAX_LINES ||
+		    lines.at[i].value < fmax(MIN_LINE_RATIO * lines.at->value, SHARING_FLOOR)) {
+			others++;
+			rest += lines.at[i].value;
+			continue;
+		}
 		add_wrapped(out, format("%10s  ", figure(lines.at[i].value)),
 			    line_title(lines.at[i].name));
 		add_ends(out, "            - ", data, record, lines.at[i].name);
 	}
+	if (rest >= SHARING_FLOOR)
+		buf_printf(out, "%10s  %zu more in samples.csv, together\n", figure(rest), others);
 }

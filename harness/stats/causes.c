@@ -167,16 +167,6 @@ static struct cause_list changed_functions(const struct cell *cell)
 							row->net / whole_change(cell) };
 	sort_list(&parts, by_score);
 	drop_below(&parts, MIN_SHARE_OF_CHANGE);
-	/* One that accounts for the whole leads: larger ones are then cancelled by losses. */
-	for_each(part, &parts) {
-		if (fabs(part->score - 1) < ALL_BUT) {
-			const struct cause whole = *part;
-
-			memmove(parts.at + 1, parts.at, (part - parts.at) * sizeof(*part));
-			*parts.at = whole;
-			break;
-		}
-	}
 	return parts;
 }
 
@@ -234,7 +224,7 @@ struct causes find_causes(const struct cell *cell)
 	keep_largest(&s.causes.times, 2);
 	keep_largest(&s.causes.locks, 3);
 	keep_largest(&s.causes.functions, MAX_FUNCTIONS);
-	s.causes.parts.n = MIN(s.causes.parts.n, MAX_FUNCTIONS);
+	keep_largest(&s.causes.parts, MAX_FUNCTIONS);
 	for (int side = 0; side < 2; side++)
 		if (is_less_fair(cell, side))
 			*push(&s.causes.counters) = (struct cause){ CAUSE_FAIRNESS, "fairness", 0,

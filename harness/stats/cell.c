@@ -88,10 +88,14 @@ bool counts_sharing(const struct cell *cell)
 	return same(cell->unit, SHARING_UNIT);
 }
 
+static bool has_functions(const struct cell *cell, int side)
+{
+	return series_on(cell, side, "instructions") && cell->records[side]->has_functions;
+}
+
 bool is_split(const struct cell *cell)
 {
-	return counts_sharing(cell) || (cell->records[0] && cell->records[0]->has_functions &&
-					cell->records[1] && cell->records[1]->has_functions);
+	return counts_sharing(cell) || (has_functions(cell, 0) && has_functions(cell, 1));
 }
 
 bool is_finding(const struct cell *cell)

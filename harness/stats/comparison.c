@@ -178,6 +178,8 @@ static void add_cells(struct comparison *comparison, const struct pair *pair,
 							      NULL;
 
 			if (is_tested(series, ours, beside_headline) &&
+			    !details_a_count(side_of(&point, side), point.records[side],
+					     series->metric) &&
 			    !(earlier && is_tested(earlier, ours, beside_headline)))
 				add_cell(comparison, point, series);
 		}

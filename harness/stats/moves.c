@@ -96,6 +96,14 @@ static struct strings words_of(const char *function)
 	return split(replace_all(function, "_noprof", ""), "_[]");
 }
 
+/* A line may gain or lose its name, but it does not turn into another that has one. */
+static bool may_be_one_line(const struct mover *a, const struct mover *b)
+{
+	const int names = is_named_line(a->row->metric) + is_named_line(b->row->metric);
+
+	return !names || (names == 1 && a->lone && b->lone);
+}
+
 static double renamed(const struct mover *loser, const struct mover *gainer)
 {
 	double common = 0;
@@ -105,14 +113,14 @@ static double renamed(const struct mover *loser, const struct mover *gainer)
 
 	const double share = common / MAX(MAX(loser->words.n, gainer->words.n), 1);
 	const bool likely = share > 0.5 && loser->lone && gainer->lone &&
-			    are_related(loser, gainer);
+			    are_related(loser, gainer) && may_be_one_line(loser, gainer);
 
 	return share == 1 || likely ? share + closeness(loser, gainer) / 10 : 0;
 }
 
 static double same_amount(const struct mover *loser, const struct mover *gainer)
 {
-	const double fit = closeness(loser, gainer);
+	const double fit = may_be_one_line(loser, gainer) ? closeness(loser, gainer) : 0;
 
 	if (loser->lone && gainer->lone && fit > 1 - IDENTICAL)
 		return fit;

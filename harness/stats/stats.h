@@ -247,8 +247,6 @@ enum cause_kind {
 	CAUSE_LINE,
 };
 
-#define ALL_BUT 0.03 /* of a change, for one part to count as all of it */
-
 struct cause {
 	enum cause_kind kind;
 	const char *metric;

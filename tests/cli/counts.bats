@@ -68,10 +68,36 @@ cause() {
 	[[ $(cause) == '+30.0 in alloc, of +49.0 '*'; +19.0 in flags, '* ]]
 }
 
-@test "a function that accounts for the whole change leads larger ones that losses cancel" {
+@test "a function is not given all of a change that it equals only by chance" {
 	side a.csv instructions alloc=100 zap=100 free=100 'calls.zap|free=1'
 	side b.csv instructions alloc=110 zap=150 free=50 'calls.zap|free=1'
-	[[ $(cause) == '+10.0 instructions per operation, all in alloc; +50.0 in zap, '* ]]
+	[[ $(cause) == '+50.0 in zap, of +10.0 '*'; +10.0 in alloc, of +10.0 '* ]]
+}
+
+@test "a newly shared lock is not taken for another line that lost as much" {
+	side a.csv shared_writes f=4 g=1 shared_line.i_mmap_rwsem=4 'shared_line.[g]=1'
+	side b.csv shared_writes f=4 g=2.5 shared_line.mmap_lock=4 'shared_line.[g]=2.5'
+	[[ $(cause) == 'the line of mmap_lock, '* ]]
+	side a.csv shared_writes f=5 g=1 'shared_line.[f]=5' 'shared_line.[g]=1'
+	side b.csv shared_writes f=2 h=3.1 g=2.5 'shared_line.[f]=2' shared_line.mmap_lock=3.1 'shared_line.[g]=2.5'
+	[[ $(cause) == 'the line of mmap_lock, '* ]]
+}
+
+@test "one kernel's most shared lines are listed even if none stands out, and the rest are summed" {
+	side a.csv shared_writes f=60 shared_line.lock_{a..l}=5
+	faultline report a.csv --out r
+	[ "$(grep -c '5.00  the line of lock_' r/report.txt)" = 4 ]
+	grep -q '40.0  8 more in samples.csv' r/report.txt
+}
+
+@test "metrics that are only named like the plugin's are judged" {
+	for name in instructions.kernel calls.read stalls.frontend; do
+		for value in 100 200; do
+			echo boot,workload,metric,value,unit >$value.csv
+			printf "%s,w,time,5,s\n%s,w,$name,$value,ns\n" 1 1 2 2 3 3 >>$value.csv
+		done
+		exits 1 faultline compare 100.csv 200.csv
+	done
 }
 
 @test "a line that only gained its name is no news" {
@@ -120,4 +146,12 @@ cause() {
 		output=$($command 2>&1) || true
 		says 'not what that costs'
 	done
+}
+
+@test "the mail's command for one finding keeps the stalls and the guest's shape" {
+	cp -r "$samples/format-1" stalled
+	sed -i 's/^command,faultline ab/stalls,do_mmap fput+0x1,1\n& --cpus 2/' stalled/*/*/boot.csv
+	faultline report stalled/good stalled/bad --out r
+	output=$(tr -d '\\' <r/report.txt)
+	says 'faultline ab --stall=do_mmap,fput+0x1 --cpus=2 --kernel=good=GOOD'
 }
