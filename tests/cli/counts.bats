@@ -152,6 +152,6 @@ cause() {
 	cp -r "$samples/format-1" stalled
 	sed -i 's/^command,faultline ab/stalls,do_mmap fput+0x1,1\n& --cpus 2/' stalled/*/*/boot.csv
 	faultline report stalled/good stalled/bad --out r
-	output=$(tr -d '\\' <r/report.txt)
+	output=$(sed 's/\\$//' r/report.txt)
 	says 'faultline ab --stall=do_mmap,fput+0x1 --cpus=2 --kernel=good=GOOD'
 }
