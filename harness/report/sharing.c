@@ -66,20 +66,22 @@ void add_ends(struct buf *out, const char *indent, const struct dataset *data,
 void add_shared_lines(struct buf *out, const struct dataset *data, const struct record *record)
 {
 	const struct metrics lines = shared_lines(data, record);
-	size_t others = 0;
 	double rest = 0;
+	size_t shown = 0;
 
-	for (size_t i = 0; i < lines.n; i++) {
-		if (i >= MAX_LINES ||
-		    lines.at[i].value < fmax(MIN_LINE_RATIO * lines.at->value, SHARING_FLOOR)) {
-			others++;
-			rest += lines.at[i].value;
-			continue;
+	for_each(line, &lines)
+		rest += line->value;
+	for_each(line, &lines) {
+		if (rest < SHARING_FLOOR)
+			return;
+		if (shown == MAX_LINES || line->value < MIN_LINE_RATIO * lines.at->value) {
+			buf_printf(out, "%10s  %zu more in samples.csv, together\n", figure(rest),
+				   lines.n - shown);
+			return;
 		}
-		add_wrapped(out, format("%10s  ", figure(lines.at[i].value)),
-			    line_title(lines.at[i].name));
-		add_ends(out, "            - ", data, record, lines.at[i].name);
+		add_wrapped(out, format("%10s  ", figure(line->value)), line_title(line->name));
+		add_ends(out, "            - ", data, record, line->name);
+		rest -= line->value;
+		shown++;
 	}
-	if (rest >= SHARING_FLOOR)
-		buf_printf(out, "%10s  %zu more in samples.csv, together\n", figure(rest), others);
 }

@@ -88,6 +88,9 @@ cause() {
 	faultline report a.csv --out r
 	[ "$(grep -c '5.00  the line of lock_' r/report.txt)" = 4 ]
 	grep -q '40.0  8 more in samples.csv' r/report.txt
+	side a.csv shared_writes f=0.6 shared_line.lock_{a..l}=0.05
+	faultline report a.csv --out small
+	[ "$(grep -c 'the line of lock_' small/report.txt)" = 4 ]
 }
 
 @test "metrics that are only named like the plugin's are judged" {
