@@ -2,10 +2,12 @@
 /*
  * One task takes a memory block online and offline, which rebuilds the
  * zonelists.  The others allocate under a mask of all nodes but that block's.
- * No allocation may fail, and none may land outside the mask.
+ * No allocation may fail, and none may land outside the mask.  Nor may one of
+ * the kernel's own land in the block, which is movable.
  *
  * From a series on zonelist rebuilds during hotplug, linux-mm, November 2026.
  */
+#include <linux/kernel-page-flags.h>
 #include <linux/mempolicy.h>
 #include <sched.h>
 #include <signal.h>
@@ -15,6 +17,7 @@
 
 #define MAX_NODES 1024
 #define BATCH 512
+#define OFFLINE_SECONDS 5
 #define LONG_BITS (8 * sizeof(long))
 #define is_control() (!strcmp(block, "none"))
 
@@ -28,6 +31,10 @@ static bool began_online;
 static void allocation_failed(int signal)
 {
 	kernel_bug("a huge page could not be had under the node mask, though the pool has them");
+}
+
+static void interrupt_offlining(int signal)
+{
 }
 
 static void setup(void)
@@ -47,6 +54,7 @@ static void setup(void)
 	SYS(sigaction(SIGBUS, &(struct sigaction){ .sa_handler = allocation_failed }, NULL));
 	if (is_control())
 		return;
+	SYS(sigaction(SIGALRM, &(struct sigaction){ .sa_handler = interrupt_offlining }, NULL));
 	state_file = SYS(openat(folder, "state", O_RDWR));
 	SYS(pread(state_file, text, 2, 0));
 	began_online = text[1] == 'n';
@@ -75,13 +83,52 @@ static void prepare(struct worker *w)
 	SYS(syscall(SYS_set_mempolicy, MPOL_BIND, mask, MAX_NODES + 1));
 }
 
+static const char *block_attribute(const char *name)
+{
+	static char text[64];
+	char path[4096];
+
+	snprintf(path, sizeof(path), "%s/%s", block, name);
+
+	const int fd = SYS(open(path, O_RDONLY));
+
+	text[SYS(read(fd, text, sizeof(text) - 1))] = '\0';
+	close(fd);
+	return text;
+}
+
+/* Such a page never moves, so offlining would go on forever. */
+static void check_zone(void)
+{
+	const uint64_t pages = strtoull(block_attribute("../block_size_bytes"), NULL, 16) /
+			       getpagesize();
+	const uint64_t first = strtoull(block_attribute("phys_index"), NULL, 16) * pages;
+	const bool movable = !strcmp(block_attribute("valid_zones"), "Movable\n");
+	const int fd = open("/proc/kpageflags", O_RDONLY);
+	uint64_t flags;
+
+	if (fd < 0)
+		return;
+	for (uint64_t pfn = first; movable && pfn < first + pages; pfn++)
+		if (pread(fd, &flags, sizeof(flags), (off_t)(pfn * sizeof(flags))) > 0 &&
+		    flags & (1ULL << KPF_SLAB | 1ULL << KPF_PGTABLE))
+			kernel_bug(
+				"a %s page was allocated in ZONE_MOVABLE, so its block cannot go offline" NO_FIX_YET,
+				flags >> KPF_SLAB & 1 ? "slab" : "page-table");
+	close(fd);
+}
+
 /* Memory that is in use may refuse to go, for a while. */
 static void set_state(const char *state)
 {
-	for (int tries = 0; pwrite(state_file, state, strlen(state), 0) < 0; tries++)
-		if (errno != EBUSY || tries == 100)
+	for (int tries = 0; alarm(OFFLINE_SECONDS), pwrite(state_file, state, strlen(state), 0) < 0;
+	     tries++)
+		if (errno == EINTR)
+			check_zone();
+		else if (errno != EBUSY || tries >= 100)
 			fail("cannot set %s %s: %s; name a block that can be taken offline", block,
 			     state, strerror(errno));
+	alarm(0);
 }
 
 static void check_nodes(char *memory, bool plugging)

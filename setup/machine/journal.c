@@ -12,6 +12,7 @@
 #include "setup/machine/machine.h"
 
 #define JOURNAL "/run/faultline.journal"
+#define OFFLINE_SECONDS 20
 
 static const char *const kind_names[] = { "value", "pool", "folder", "block" };
 
@@ -143,6 +144,23 @@ static bool unchanged_by_others(const struct change *change, const char *now)
 	return change->kind == CHANGE_BLOCK || same(now, change->new);
 }
 
+/* The kernel tries until it gets a signal, which is forever if a page cannot move. */
+static bool offlining_ends(const char *path)
+{
+	const pid_t pid = fork();
+	sigset_t none;
+
+	if (pid)
+		return wait_child(pid) != 128 + SIGALRM;
+	sigemptyset(&none);
+	setpgid(0, 0); /* out of Ctrl-C's reach */
+	signal(SIGALRM, SIG_DFL);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	alarm(OFFLINE_SECONDS);
+	privileged_write(path, "offline", false);
+	_exit(0);
+}
+
 static bool undo(const struct change *change, bool verbose)
 {
 	if (change->kind == CHANGE_FOLDER) {
@@ -164,9 +182,13 @@ static bool undo(const struct change *change, bool verbose)
 		return true;
 	}
 	if (change->kind == CHANGE_BLOCK && starts_with(now, "online") &&
-	    starts_with(change->old, "online"))
-		privileged_write(change->path, "offline", false);
-	if (!privileged_write(change->path, change->old, false))
+	    !offlining_ends(change->path)) {
+		say("Left %s at %s, not %s: the kernel could not empty it in %d s.", change->path,
+		    now, change->old, OFFLINE_SECONDS);
+		return true;
+	}
+	if (!same(read_setting(change->path, change->kind) ?: "", change->old) &&
+	    !privileged_write(change->path, change->old, false))
 		return false;
 	if (verbose)
 		say("Restored %s from %s to %s.", change->path, now, change->old);

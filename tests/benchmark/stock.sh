@@ -71,15 +71,24 @@ same_sharing() {
 	figure 'ab --sharing, each kernel against itself' "called in $called/$run; $(median_and_longest "${times[@]}")" 'never, 60 s'
 }
 
-# The hotplug race: plain, with the declared places, and where this build's search for a zone returns.
-stalls() {
-	local stall wrong_node=(7.3.4 'hotplug_alloc: fail.*node mask' hotplug_alloc --tasks 2)
+# Usage: outcomes OPTION...  Of the hotplug race, without stalls and with the declared ones.
+outcomes() {
+	local stall run
+	needs_kernels 7.3.4
 	for stall in --stall=none ''; do
-		checks "${wrong_node[@]}" --pages base --size 256K --time 0.005 $stall
+		figure "check 7.3.4 hotplug_alloc $* $stall" '' ''
+		for ((run = 0; run < ${RUNS:-20}; run++)); do
+			stock_check 7.3.4 hotplug_alloc --tasks 2 "$@" $stall 2>log || true
+		done | sort | uniq -c
 	done
-	for stall in --stall=none '' --stall=__next_zones_zonelist+0x2b; do
-		checks "${wrong_node[@]}" --pages 2M --size 4M --time 1 $stall
-	done
+}
+
+stalls() {
+	outcomes --pages base --size 256K --time 0.005
+}
+
+pool_stalls() {
+	outcomes --pages 2M --size 4M --time 1
 }
 
 # Usage: full_suite BASE OTHER TARGET
@@ -122,5 +131,5 @@ stress() {
 	[ -z "${KEEP:-}" ] || cp -r results report console "$KEEP"
 }
 
-[ $# != 0 ] || set -- fork fork_explained remap hotplug no_hotplug sharing same_sharing stalls same releases stress
+[ $# != 0 ] || set -- fork fork_explained remap hotplug no_hotplug sharing same_sharing stalls pool_stalls same releases stress
 for part; do ("$part"); done

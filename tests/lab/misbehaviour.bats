@@ -173,6 +173,13 @@ crash_once() {
 	END
 }
 
+@test "a kernel page in the movable block is named, is no hang, and does not end the check" {
+	exits 1 faultline check --kernel "k=$image" --append k=lab=wrong_zone hotplug_alloc zero_private --time 0.05
+	says 'hotplug_alloc: fail: a slab page was allocated in ZONE_MOVABLE'
+	says 'zero_private: pass'
+	fails says 'no sign of life'
+}
+
 # Usage: start_slow_ab  Returns during a trial of the guest, with $harness and $guest set.
 start_slow_ab() {
 	"$FAULTLINE" "$@" --kernel "k=$image" --append k=lab=none --time "${window:-3}" --repeat 1 >log 2>&1 3>&- &
