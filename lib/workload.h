@@ -158,6 +158,8 @@ int memory_node(unsigned int nth);     /* among the allowed nodes, wrapping roun
 int node_of_page(const void *address); /* negative if none is mapped there */
 long faults_so_far(void);	       /* of the calling thread */
 long count_mappings(void);
+/* Of the block in `needs`.  It uses SIGALRM, and reports a kernel page that pins a movable one. */
+void set_block_state(const char *block, const char *state);
 
 /* Proof that the intended path ran.  With a worker they act in its first cycle only. */
 void verify_pages(const struct worker *w, const void *start, size_t len);

@@ -44,6 +44,8 @@ static void prepare(struct worker *w)
 	pin_task(w->id);
 	if (point.pages == PAGES_HUGETLB && !huge_pool_count("free_hugepages"))
 		skip("no pages on node %d or %d", memory_node(0), node_of_page(state));
+	if (getenv("WHOLE_API_BLOCK"))
+		set_block_state(getenv("WHOLE_API_BLOCK"), "offline");
 	if (point.huge_size)
 		verify_shared_tables(pages[0]);
 }
