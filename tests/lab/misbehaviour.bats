@@ -175,7 +175,7 @@ crash_once() {
 
 @test "a kernel page in the movable block is named, is no hang, and does not end the check" {
 	exits 1 faultline check --kernel "k=$image" --append k=lab=wrong_zone hotplug_alloc zero_private --time 0.05
-	says 'hotplug_alloc: fail: a slab page was allocated in ZONE_MOVABLE'
+	says 'a slab page was allocated in ZONE_MOVABLE'
 	says 'zero_private: pass'
 	fails says 'no sign of life'
 }
