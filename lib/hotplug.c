@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Taking a memory block online and offline, inside a trial. */
-#include <limits.h>
 #include <linux/kernel-page-flags.h>
 #include <signal.h>
 
@@ -9,21 +8,12 @@
 #define OFFLINE_SECONDS 5
 #define MAX_REFUSALS 100 /* memory that is in use may refuse to go, for a while */
 
-static int open_attribute(const char *block, const char *name, int flags)
-{
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), "%s/%s", block, name);
-	return SYS(open(path, flags));
-}
-
 static const char *block_attribute(const char *block, const char *name)
 {
-	const int fd = open_attribute(block, name, O_RDONLY);
-	static char text[64];
+	const char *text = read_line(format("%s/%s", block, name));
 
-	text[SYS(read(fd, text, sizeof(text) - 1))] = '\0';
-	close(fd);
+	if (!text)
+		fail("cannot read %s/%s: %s", block, name, strerror(errno));
 	return text;
 }
 
@@ -33,7 +23,7 @@ static void check_zone(const char *block)
 	const uint64_t pages = strtoull(block_attribute(block, "../block_size_bytes"), NULL, 16) /
 			       getpagesize();
 	const uint64_t first = strtoull(block_attribute(block, "phys_index"), NULL, 16) * pages;
-	const bool movable = !strcmp(block_attribute(block, "valid_zones"), "Movable\n");
+	const bool movable = same(block_attribute(block, "valid_zones"), "Movable");
 	const int fd = open("/proc/kpageflags", O_RDONLY);
 	uint64_t flags;
 
@@ -54,7 +44,8 @@ static void interrupt_offlining(int signal)
 
 void set_block_state(const char *block, const char *state)
 {
-	const int fd = open_attribute(block, "state", O_WRONLY);
+	const int folder = SYS(open(block, O_RDONLY | O_DIRECTORY));
+	const int fd = SYS(openat(folder, "state", O_WRONLY));
 
 	SYS(sigaction(SIGALRM, &(struct sigaction){ .sa_handler = interrupt_offlining }, NULL));
 	for (int refusals = 0;;) {
@@ -69,4 +60,5 @@ void set_block_state(const char *block, const char *state)
 	}
 	alarm(0);
 	close(fd);
+	close(folder);
 }
