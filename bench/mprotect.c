@@ -7,12 +7,14 @@
 
 PARAM_CHOICE(range, "all of the mapping, or all but its ends, which splits and merges it", WHOLE,
 	     INNER);
+PARAM_CHOICE(map, "the anonymous memory is private, or shared", PRIVATE, SHARED);
+PARAM_FLAG(writes, no, "every page is written after each toggle");
 
 static __thread char *memory;
 
 static void prepare(struct worker *w)
 {
-	memory = map_anonymous(point.size, MAP_PRIVATE);
+	memory = map_anonymous(point.size, map == SHARED ? MAP_SHARED : MAP_PRIVATE);
 	write_pages(memory, point.size);
 	verify_pages(w, memory, point.size);
 }
@@ -26,6 +28,8 @@ static void cycle(struct worker *w)
 	if (w->verifying)
 		gauge("mappings_split_off", count_mappings() - before, "count");
 	SYS(mprotect(memory + end, point.size - 2 * end, PROT_READ | PROT_WRITE));
+	if (writes)
+		write_pages(memory, point.size);
 	op_done(w);
 }
 
@@ -52,6 +56,8 @@ WORKLOAD({
 		"| tasks=1 size=400K,4K pages=default"
 		"| tasks=1 size=16M pages=thp,thp-64K,2M"
 		"| tasks=1 size=400K pages=default range=inner"
+		"| tasks=1 size=4632K pages=default map=shared writes=yes"
+		"| tasks=1 size=16M pages=thp map=shared writes=yes files=shmem"
 		"| tasks=max mode=thread size=400K pages=default"
 		"| tasks=1 size=400K pages=default visit=yes"
 		"| tasks=1 size=400K pages=default bystanders=1",

@@ -83,8 +83,11 @@ WORKLOAD({
 	.tasks = "workers",
 	.size = "each worker's mapping",
 	.version = 2,
+	.flags = TAKES_THP,
 	.defaults = "size=4632K pages=base",
-	.full = "tasks=1 backing=lazyfree,sparse_file | tasks=1,max by=scan cgroup=1",
+	.full = "tasks=1 backing=lazyfree,sparse_file | tasks=1,max by=scan cgroup=1"
+		"| tasks=1 size=8M pages=thp"
+		"| tasks=1 size=8M pages=thp backing=sparse_file files=disk",
 	.needs = declare_needs,
 	.setup = setup,
 	.prepare = prepare,

@@ -11,7 +11,9 @@ PARAM_NUMBER(bystanders, 0, 0, 65536, "tasks that only spin, on the CPUs after t
 PARAM_CHOICE(bystander, "they are threads of the workers' processes, or other processes", THREAD,
 	     PROCESS);
 PARAM_NUMBER(cgroup, 0, 0, 32, "run in a memory cgroup nested this deep");
-PARAM_CHOICE(files, "they are made in --dir, or on shmem, where THP can be had", FOLDER, SHMEM);
+PARAM_CHOICE(files,
+	     "they are made in --dir; on shmem, where THP can be had; or on a real filesystem, of any kind or of that one: a guest's scratch disk, a host's --dir",
+	     FOLDER, SHMEM, DISK, EXT4, XFS);
 
 struct common_params common_params(void)
 {
@@ -21,7 +23,7 @@ struct common_params common_params(void)
 		.bystanders = bystanders,
 		.bystander_processes = bystander == PROCESS,
 		.cgroup_depth = cgroup,
-		.shmem_files = files == SHMEM,
+		.files = (enum files)files,
 	};
 }
 

@@ -43,6 +43,11 @@ struct needs {
 	const char *memory_block; /* a text parameter that names one; the harness may fill it in */
 	const char *unfit;	  /* why the point makes no sense, and what would */
 	double seconds;		  /* that a narrow race is given, unless --time is lowered */
+	/* Either of these two puts the trial in a memory cgroup. */
+	size_t swap, memory_limit;
+	/* These, like swap, are felt by the whole machine: on a host they take --allow. */
+	bool ksm, numa_balancing, compaction;
+	unsigned int read_ahead_kb;
 };
 
 enum diagnosis { NOT_AFFECTED, AFFECTED, CANNOT_TELL };

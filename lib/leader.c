@@ -88,6 +88,8 @@ void trial_main(void)
 	prctl(PR_SET_CHILD_SUBREAPER, workload->flags & FOREIGN_PROGRAM && shm->workers == 1);
 	if (point.pages == PAGES_BASE)
 		prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+	if (workload->flags & FOREIGN_PROGRAM && common_params().files >= FILES_DISK)
+		setenv("TMPDIR", shm->folder, 1);
 	save_allowed_cpus();
 	save_folio_counts();
 	bind_task(0);

@@ -12,10 +12,12 @@
 
 enum trial_status { TRIAL_OK, TRIAL_SKIPPED, TRIAL_FAILED, TRIAL_TIMED_OUT, TRIAL_KERNEL_BUG };
 enum alignment { ALIGN_ANY, ALIGN_TABLE, ALIGN_OFF };
+enum files { FILES_FOLDER, FILES_SHMEM, FILES_DISK, FILES_EXT4, FILES_XFS };
 
 struct common_params {
 	enum alignment alignment;
-	bool visit_cpus, bystander_processes, shmem_files;
+	enum files files;
+	bool visit_cpus, bystander_processes;
 	unsigned int bystanders, cgroup_depth;
 };
 

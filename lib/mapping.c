@@ -71,7 +71,7 @@ static int open_unlinked(void)
 {
 	char path[PATH_MAX + 32];
 
-	if (common_params().shmem_files)
+	if (common_params().files == FILES_SHMEM)
 		return SYS(memfd_create("faultline", 0));
 
 	int fd = open(shm->folder, O_TMPFILE | O_RDWR, 0600);
@@ -91,6 +91,22 @@ int open_sparse_file(size_t len)
 			       open_unlinked();
 
 	SYS(ftruncate(fd, (off_t)len));
+	return fd;
+}
+
+/* A write's size bounds its folios'.  Little is left dirty, as cgroup v1 would not wait for it. */
+int open_filled_file(size_t len)
+{
+	const size_t span = page_table_span(), chunk = point.pages == PAGES_BASE ? base_page : span;
+	char *ones = memset(map_shared_state(chunk), 1, chunk);
+	const int fd = open_sparse_file(0);
+
+	for (size_t at = 0; at < len;) {
+		at += SYS(write(fd, ones, MIN(chunk, len - at)));
+		if (at % span == 0 || at == len)
+			SYS(fdatasync(fd));
+	}
+	SYS(munmap(ones, chunk));
 	return fd;
 }
 

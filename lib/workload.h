@@ -119,6 +119,7 @@ int anonymous_flags(void);			     /* for a workload's own mmap() */
 void *map_shared_state(size_t len);		     /* plain, for the workload's own bookkeeping */
 void *reserve_aligned(size_t len, size_t alignment); /* PROT_NONE, to map over */
 int open_sparse_file(size_t len);	/* unlinked; on hugetlbfs if the point asks for that */
+int open_filled_file(size_t len);	/* of ones, synced; in large folios, unless base pages */
 long huge_pool_count(const char *name); /* free_hugepages, resv_hugepages, ... */
 
 static inline size_t page_step(void)

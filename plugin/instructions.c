@@ -58,6 +58,7 @@ static void instrument(const struct block *block)
 		run_before(insn + 1, count_one, count_of(insn));
 	/* Nothing follows the last one. */
 	run_before(last, ends_alike ? count_last_two : count_last, count_of(last));
+	instrument_device_stores(block);
 }
 
 static void start(void)

@@ -66,6 +66,9 @@ decoder *decoder_for(const char *target); /* or NULL */
 /* instructions.c, sharing.c and stalls.c */
 extern const struct mode instructions_mode, sharing_mode, stalls_mode;
 
+/* devices.c */
+void instrument_device_stores(const struct block *block);
+
 /* lines.c */
 struct access {
 	uint64_t address;

@@ -14,6 +14,7 @@
 
 struct qemu_tb;
 struct qemu_insn;
+struct qemu_hwaddr;
 
 struct qemu_info {
 	const char *target;
@@ -47,5 +48,7 @@ void qemu_plugin_register_vcpu_mem_cb(struct qemu_insn *insn, access_fn *after, 
 				      int accesses, void *data);
 bool qemu_plugin_mem_is_store(uint32_t access);
 unsigned int qemu_plugin_mem_size_shift(uint32_t access);
+struct qemu_hwaddr *qemu_plugin_get_hwaddr(uint32_t access, uint64_t address);
+bool qemu_plugin_hwaddr_is_io(const struct qemu_hwaddr *hwaddr);
 
 #endif

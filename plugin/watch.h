@@ -67,6 +67,7 @@ struct stall {
 struct watch {
 	/* From faultline.  Setting the mode, which is done last and once, starts the watching. */
 	_Atomic enum watch_mode mode;
+	bool awaits_devices; /* while a disk is plugged in */
 	uint32_t nr_functions, nr_stalls;
 	uint64_t starts[MAX_FUNCTIONS]; /* rising */
 	uint8_t roles[MAX_FUNCTIONS];

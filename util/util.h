@@ -284,6 +284,7 @@ struct child_io {
 };
 
 const char *find_program(const char *name);		    /* on PATH, or NULL */
+const char *find_admin_program(const char *name);	    /* there, or in sbin */
 pid_t start_child(struct strings argv, struct child_io io); /* dies with its parent */
 int wait_child(pid_t pid); /* its exit status, or 128 plus the signal */
 int memory_file(const void *data, size_t len);

@@ -27,7 +27,7 @@ struct options {
 	const char *command_line;
 
 	struct dimensions sweep;
-	struct strings settings;
+	struct strings settings, allowed;
 	const char *suite, *folder, *exec, *pick, *unit, *hotplug_block;
 	double seconds, timeout;
 	long repeat;

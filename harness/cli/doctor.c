@@ -59,13 +59,14 @@ static void show_skipped_points(const struct topology *topology)
 {
 	struct request request = { .suite = SUITE_FULL };
 	const struct cpu_counts machine = usable_cpus(topology);
+	const struct venue venue = { .topology = topology, .folder = temp_folder() };
 	struct strings shown = { 0 };
 
 	check_request(&request);
 	printf("\nWhat the full suite would skip\n");
 	for_each_in(entry, make_plan(&request, &machine).entries) {
 		const char *why = entry->skip ?:
-						check_demand(&entry->demand, topology, temp_folder());
+						check_demand(&entry->demand, &venue);
 
 		if (why && strings_add_new(&shown, format("%s %s", entry->workload->name, why)))
 			show("", format("%s: %s", describe_entry(entry), why));

@@ -86,6 +86,15 @@ static void add_hotplug_block(struct request *request, const char *name)
 	request->user_block = format("/sys/devices/system/memory/memory%ld", number);
 }
 
+static void add_allowed(struct request *request, const char *list)
+{
+	for_each_in(name, split(list, ", ").n ? split(list, ", ") : string_list(list)) {
+		if (strings_find(host_wide_names(), *name) < 0)
+			reject("bad --allow '%s'; valid: %s", *name, join(host_wide_names(), ", "));
+		strings_add(&request->allowed, *name);
+	}
+}
+
 struct request request_from(const struct options *options, enum suite suite)
 {
 	struct request request = {
@@ -118,6 +127,8 @@ struct request request_from(const struct options *options, enum suite suite)
 		reject("--pick goes with --exec, and --unit with --pick");
 	if (options->exec)
 		add_command(&request, options);
+	for_each(list, &options->allowed)
+		add_allowed(&request, *list);
 	if (options->hotplug_block)
 		add_hotplug_block(&request, options->hotplug_block);
 	if (options->folder && select_testbed(&options->bed)->has_our_folders &&

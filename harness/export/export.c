@@ -112,7 +112,7 @@ static const char *traits(const struct entry *entry)
 	const struct point point = entry->point;
 
 	return format("always %s %s %s %s %s %s %s %s %s %s %s",
-		      common.shmem_files ? "on_shmem" : "in_folder",
+		      common.files == FILES_SHMEM ? "on_shmem" : "in_folder",
 		      point.mode == MODE_THREAD ? "as_threads" : "as_processes",
 		      entry->workload->reset ? "in_rounds" : "without_rounds",
 		      point.pin == PIN_NONE ? "unpinned" : "pinned",
@@ -175,7 +175,7 @@ static const char *how_to_run(const struct entry *entry)
 	if (entry->point.pages == PAGES_THP && entry->point.huge_size)
 		buf_printf(&text, "/* Needs %s to be the largest THP size enabled. */\n",
 			   format_size(entry->point.huge_size));
-	if (entry->point.pages == PAGES_THP && entry->demand.common.shmem_files)
+	if (entry->point.pages == PAGES_THP && entry->demand.common.files == FILES_SHMEM)
 		buf_printf(&text, "/* As root: echo advise >" THP_FOLDER "/shmem_enabled */\n");
 	if (needs->mappings > 60000)
 		buf_printf(&text, "/* As root: sysctl vm.max_map_count=%zu */\n",

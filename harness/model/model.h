@@ -98,6 +98,7 @@ struct request {
 	enum explain explain;
 	bool exact, sharing, many_boots;
 	const char *folder;
+	struct strings allowed;			/* by --allow */
 	const char *user_block, *testbed_block; /* memory blocks that may be taken offline */
 };
 
@@ -123,6 +124,7 @@ struct plan {
 	struct machine_speed speed;	 /* for estimates; 0 if the machine was not asked */
 	bool ranged[NR_AXES];		 /* the user gave a range, to find where an effect begins */
 	const char *folder;		 /* for workloads' files; "" is $TMPDIR where it runs */
+	struct strings allowed;		 /* by --allow; a stored plan cannot grant it */
 };
 
 struct strings *dimension_values(struct dimensions *sweep, const char *name); /* added if new */

@@ -278,6 +278,7 @@ struct plan make_plan(const struct request *request, const struct cpu_counts *ma
 		.sharing = request->sharing,
 		.check = request->suite == SUITE_CHECK,
 		.folder = request->folder ?: "",
+		.allowed = request->allowed,
 	};
 	for_each(dimension, &request->sweep)
 		for_each(value, &dimension->values)

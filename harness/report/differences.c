@@ -36,6 +36,7 @@ static const struct {
 	double ratio, distance;
 } states[] = {
 	{ "memory", "memory", 1.1, 0 },
+	{ "read_ahead_kb", "readahead (KiB)", 1, 0 },
 	{ "uptime_s", "uptime (s)", 10, 3600 },
 	{ "fragmented_pct", "free memory in small blocks (%)", 1, 20 },
 	{ "idle_pct", "idle before the run (%)", 1, 15 },

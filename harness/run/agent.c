@@ -37,8 +37,9 @@ int agent_main(const char *folder)
 	catch_interrupts();
 	lock_machine();
 
-	const struct plan plan = parse_plan(open_input(stored_path(folder, PLAN_FILE)));
+	struct plan plan = parse_plan(open_input(stored_path(folder, PLAN_FILE)));
 
+	plan.allowed = split(read_line(format("%s/allowed", folder)), ",");
 	run_sent_plan(&plan, folder, uplink_put);
 	return interrupted ? EXIT_UNMEASURED : EXIT_CLEAN;
 }
@@ -67,6 +68,7 @@ void guest_main(void)
 
 	struct plan plan = parse_plan(open_input(stored_path(GUEST_FOLDER, PLAN_FILE)));
 
+	plan.allowed = host_wide_names();
 	/* Symbols are slow to read, so do it while the other guests are still booting. */
 	plan.emulator = exists(GUEST_WATCHED) && send_symbols(plan.exact) ? &watching : &plain;
 	if (plan.exact && exists(GUEST_WATCHED) && plan.emulator == &plain)

@@ -18,6 +18,8 @@ void fit_testbed(struct testbed *bed, const struct plan *plan)
 		if (entry->skip)
 			continue;
 		*bytes = MAX(*bytes, d->memory_bytes);
+		for (enum disk disk = 0; disk < NR_DISKS; disk++)
+			needed.disk_bytes[disk] = MAX(needed.disk_bytes[disk], disk_bytes(d, disk));
 		needed.nodes = MAX(needed.nodes, d->needs.nodes);
 		needed.memory_block |= d->needs.memory_block && *d->needs.memory_block;
 		for_each_in(text, entry_commands(entry))
@@ -163,6 +165,7 @@ static struct boot_result try_boot(const struct boot_run *run, struct job_result
 		.name = run->from.boot,
 		.plan_text = plan_text(run->plan),
 		.console_log = path_of_fd(console),
+		.allowed = run->plan->allowed,
 		.output = { record_output, recorder },
 		.execute = execute,
 		.silence_allowed = silence_allowed,

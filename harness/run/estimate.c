@@ -127,12 +127,13 @@ struct estimate estimate_plan(const struct plan *plan, const struct topology *to
 {
 	struct estimate estimate = { xalloc(plan->entries.n * sizeof(*estimate.of)),
 				     .seconds = SECONDS_PER_RUN };
+	const struct venue venue = plan_venue(plan, topology);
 
 	for_each(entry, &plan->entries) {
 		const char *skip = entry->skip;
 
 		if (!skip && topology)
-			skip = check_demand(&entry->demand, topology, plan_folder(plan));
+			skip = check_demand(&entry->demand, &venue);
 		estimate.of[entry - plan->entries.at].skip = skip;
 		estimate.points += !skip;
 	}

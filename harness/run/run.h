@@ -42,6 +42,7 @@ double warm_up_share(const struct plan *plan); /* of a window, at most */
 double step_window(const struct plan *plan, const struct step *step);
 double step_timeout(const struct plan *plan, const struct step *step); /* of each stage */
 const char *plan_folder(const struct plan *plan);
+struct venue plan_venue(const struct plan *plan, const struct topology *topology);
 
 /* estimate.c.  With a topology, what that machine would skip takes no time. */
 struct estimate {

@@ -11,7 +11,7 @@ struct runner {
 	const struct position *from;
 	struct supervision with;
 	const char *skip; /* why no point can be run; or NULL */
-	/* The entry whose settings are in force, and the owner of with.cgroup. */
+	/* The entry whose settings are in force, and the owner of with.folder and with.cgroup. */
 	const struct entry *provided;
 	struct pool *provided_pool;
 };
@@ -65,6 +65,19 @@ static void drain_writeback(const char *folder)
 	close(fd);
 }
 
+static const char *provide_for(struct runner *r, const struct demand *demand)
+{
+	struct venue venue = plan_venue(r->plan, r->with.topology);
+	const char *skip = NULL;
+
+	for (enum disk disk = 0; r->plan->emulator && !skip && disk < NR_DISKS; disk++)
+		if (disk_bytes(demand, disk))
+			skip = attach_disk(disk, r->plan->exact,
+					   disk == DISK_SWAP ? &venue.swap_device : &venue.folder);
+	r->with.folder = venue.folder;
+	return skip ?: check_demand(demand, &venue) ?: provide(demand, &venue, &r->with.cgroup);
+}
+
 /* Returns why the entry must be skipped, or NULL. */
 static const char *prepare_machine(struct runner *r, const struct entry *entry)
 {
@@ -73,11 +86,10 @@ static const char *prepare_machine(struct runner *r, const struct entry *entry)
 	if (!restore_settings(false))
 		die("stopping, since settings that are still in force would distort the next points");
 
-	const char *skip = check_demand(&entry->demand, r->with.topology, r->with.folder);
-
 	pool_clear(r->provided_pool);
-	with_pool(r->provided_pool)
-		skip = skip ?: provide(&entry->demand, r->with.topology, &r->with.cgroup);
+
+	const char *skip = in_pool(r->provided_pool, provide_for(r, &entry->demand));
+
 	r->provided = skip ? NULL : entry;
 	return skip;
 }

@@ -85,3 +85,8 @@ const char *plan_folder(const struct plan *plan)
 {
 	return *plan->folder ? plan->folder : temp_folder();
 }
+
+struct venue plan_venue(const struct plan *plan, const struct topology *topology)
+{
+	return (struct venue){ topology, plan_folder(plan), NULL, plan->allowed };
+}

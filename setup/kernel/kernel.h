@@ -7,6 +7,12 @@
 
 #define NO_INITRD "none" /* as --initrd's file: the kernel mounts its root by itself */
 
+/* A module that only some plans need. */
+struct spare {
+	const char *name;
+	struct archive modules; /* it, after those that it depends on */
+};
+
 struct kernel {
 	const char *label;
 	const char *
@@ -17,11 +23,14 @@ struct kernel {
 	const char *held;	/* the file to boot; NULL for a host's release */
 	const char *config;	/* NULL if it is unknown */
 	struct archive modules; /* by name, each after those that it depends on */
+	LIST(struct spare) spares;
 };
 
 DEFINE_LIST(kernels, struct kernel);
 
-/* open.c.  `drivers` are a guest's, as "OPTION=module ...", or NULL.  Returns a problem, or NULL.
+/*
+ * open.c.  `drivers` are a guest's, as "OPTION=module ...", or NULL; a ? after one makes it
+ * a spare, which may be missing.  Returns a problem, or NULL.
  */
 const char *open_kernel(struct kernel *kernel, const char *drivers);
 void hold_initrd(struct kernel *kernel);

@@ -82,6 +82,16 @@ static const char *add_module(struct search *search, const char *name)
 	return problem;
 }
 
+static void add_spare(struct kernel *kernel, struct search search, const char *name)
+{
+	struct spare spare = { .name = name };
+
+	search.seen = (struct strings){ 0 };
+	search.found = &spare.modules;
+	if (!add_module(&search, name))
+		*push(&kernel->spares) = spare;
+}
+
 const char *read_modules(struct kernel *kernel, struct strings names, const char *folder)
 {
 	struct search search = { .found = &kernel->modules };
@@ -90,6 +100,9 @@ const char *read_modules(struct kernel *kernel, struct strings names, const char
 	if (names.n && folder)
 		list_modules(&search, folder);
 	for_each(name, &names)
-		problem = problem ?: add_module(&search, *name);
+		if (ends_with(*name, "?"))
+			add_spare(kernel, search, text_before(*name, "?"));
+		else
+			problem = problem ?: add_module(&search, *name);
 	return problem;
 }

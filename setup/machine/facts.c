@@ -102,7 +102,7 @@ static const char *clock_source(void)
 	return name ? replace_all(name, "-early", "") : NULL;
 }
 
-static const char *filesystem_of(const char *folder)
+const char *filesystem_of(const char *folder)
 {
 	FILE *mounts = setmntent("/proc/self/mounts", "re");
 	const char *type = NULL;
@@ -229,6 +229,7 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 	add_fact(&facts, "mitigations", mitigations());
 	add_fact(&facts, "folder", folder);
 	add_fact(&facts, "filesystem", filesystem_of(folder));
+	add_fact(&facts, "read_ahead_kb", read_line(read_ahead_file(folder) ?: ""));
 	add_fact(&facts, "uptime_s", uptime ? text_before(uptime, ". ") : NULL);
 	add_fact(&facts, "fragmented_pct", fragmentation());
 	add_fact(&facts, "vmstat_counters", vmstat_names());

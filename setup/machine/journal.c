@@ -14,7 +14,7 @@
 #define JOURNAL "/run/faultline.journal"
 #define OFFLINE_SECONDS 20
 
-static const char *const kind_names[] = { "value", "pool", "folder", "block" };
+static const char *const kind_names[] = { "value", "pool", "folder", "block", "file", "swap" };
 
 struct change {
 	enum change_kind kind;
@@ -72,18 +72,22 @@ static bool record(const char *line)
 
 const char *change_setting(enum change_kind kind, const char *path, const char *value)
 {
-	const char *old = kind == CHANGE_FOLDER ? "-" : read_setting(path, kind);
+	const bool is_new = kind == CHANGE_FOLDER || kind >= CHANGE_FILE;
+	const char *old = is_new ? "-" : read_setting(path, kind);
 
 	if (!old)
 		return format("cannot read %s: %m", path);
-	if (!can_change_settings() && kind == CHANGE_FOLDER)
+	if (strpbrk(path, "\t\n"))
+		return format("the journal cannot hold the name %s; choose another --dir",
+			      printable(path));
+	if (!can_change_settings() && is_new)
 		return format("needs root or sudo to create %s", path);
 	if (!can_change_settings())
 		return format("needs root or sudo, or beforehand: echo %s >%s", value, path);
 	if (!record(format("%s\t%s\t%s\t%s\n", kind_names[kind], path, old, value)))
 		return format("cannot write the journal %s (%m), so %s stays as it is", JOURNAL,
 			      path);
-	if (kind == CHANGE_BLOCK)
+	if (kind >= CHANGE_BLOCK)
 		return NULL;
 	if (kind == CHANGE_FOLDER)
 		return privileged_mkdir(path) ? NULL : format("cannot create %s: %m", path);
@@ -161,8 +165,19 @@ static bool offlining_ends(const char *path)
 	_exit(0);
 }
 
+static bool is_swapped_to(const char *path)
+{
+	const char *listed = replace_all(path, "\\", "\\134", " ", "\\040");
+
+	return text_after(read_file("/proc/swaps"), format("\n%s ", listed));
+}
+
 static bool undo(const struct change *change, bool verbose)
 {
+	if (change->kind == CHANGE_SWAP)
+		return !is_swapped_to(change->path) || privileged_swap(change->path, false);
+	if (change->kind == CHANGE_FILE)
+		return !exists(change->path) || privileged_remove(change->path);
 	if (change->kind == CHANGE_FOLDER) {
 		/* A cgroup stays busy while its killed tasks are still exiting. */
 		for (int tries = 0;

@@ -29,13 +29,17 @@ void keep_privilege(void);
 bool privileged_write(const char *path, const char *text, bool append);
 bool privileged_mkdir(const char *path);
 bool privileged_remove(const char *path);
+bool privileged_swap(const char *path, bool on);
 
 /* journal.c: every change is on record before it is made */
 enum change_kind {
 	CHANGE_VALUE,
 	CHANGE_POOL, /* a count of huge pages, of which the kernel may grant only some */
 	CHANGE_FOLDER,
-	CHANGE_BLOCK, /* a memory block's state, which the trial itself flips */
+	/* These are only recorded.  The trial flips a memory block, and the caller does the rest. */
+	CHANGE_BLOCK,
+	CHANGE_FILE,
+	CHANGE_SWAP,
 };
 
 const char *boot_id(void);
@@ -49,11 +53,23 @@ bool restore_settings(bool verbose); /* false if something is still to undo */
 /* page_lists.c: only in a guest, since its setting is not journalled */
 void drain_page_lists(const struct topology *topology);
 
+/* Where a point is to run. */
+struct venue {
+	const struct topology *topology;
+	const char *folder, *swap_device; /* for its files; a guest's, or NULL */
+	struct strings allowed;		  /* of host_wide_names() */
+};
+
 /* provide.c: both return why the point must be skipped, or NULL */
-const char *check_demand(const struct demand *demand, const struct topology *topology,
-			 const char *folder);
-const char *provide(const struct demand *demand, const struct topology *topology,
-		    const char **cgroup);
+const char *check_demand(const struct demand *demand, const struct venue *venue);
+const char *provide(const struct demand *demand, const struct venue *venue, const char **cgroup);
+
+/* host_wide.c and swap.c: their parts of those two */
+struct strings host_wide_names(void);
+const char *read_ahead_file(const char *folder); /* of its disk; or NULL */
+const char *check_host_wide(const struct needs *needs, const struct venue *venue);
+const char *provide_host_wide(const struct needs *needs, const struct venue *venue);
+const char *provide_swap(size_t bytes, const struct venue *venue);
 
 /* limits.c */
 struct cgroup {
@@ -73,6 +89,7 @@ long pool_spare_pages(size_t page_size, int node);
 /* facts.c */
 const char *kernel_config(void); /* or NULL */
 const char *cpu_model(const char *cpuinfo);
+const char *filesystem_of(const char *folder); /* its type, or NULL */
 bool is_virtual(const char *cpuinfo, const char *machine);
 struct facts describe_machine(const struct topology *topology, const char *folder);
 

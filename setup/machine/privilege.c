@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writing to /sys, /proc/sys and /run: the only steps that faultline takes through sudo. */
+/* Writing to /sys, /proc/sys and /run, and swap: the only steps that faultline takes through sudo. */
+#include <sys/swap.h>
+
 #include "setup/machine/machine.h"
 
 static bool used_sudo;
@@ -73,6 +75,13 @@ bool privileged_write(const char *path, const char *text, bool append)
 bool privileged_mkdir(const char *path)
 {
 	return geteuid() ? with_sudo(string_list("mkdir", "--", path), "") : mkdir(path, 0755) == 0;
+}
+
+bool privileged_swap(const char *path, bool on)
+{
+	if (!geteuid())
+		return (on ? swapon(path, 0) : swapoff(path)) == 0;
+	return with_sudo(string_list(on ? "swapon" : "swapoff", "--", path), "");
 }
 
 bool privileged_remove(const char *path)

@@ -95,11 +95,33 @@ static const char *check_page_size(const struct demand *d)
 	return NULL;
 }
 
-const char *check_demand(const struct demand *d, const struct topology *topology,
-			 const char *folder)
+static const char *check_folder(const struct demand *d, const char *folder)
 {
-	const struct needs needs = d->needs;
+	const enum files files = d->common.files;
+	const char *wanted = files == FILES_EXT4 ? "ext4" : files == FILES_XFS ? "xfs" : NULL;
 	struct statvfs disk;
+
+	if (!d->needs.disk)
+		return NULL;
+	if (access(folder, W_OK) || statvfs(folder, &disk))
+		return format("cannot make files in %s: %m; choose another --dir", folder);
+	if (disk.f_blocks && d->needs.disk > disk.f_bavail * disk.f_frsize)
+		return format("needs %s free in %s; choose another --dir",
+			      format_bytes(d->needs.disk), folder);
+
+	const char *type = filesystem_of(folder) ?: "an unknown filesystem";
+
+	if (wanted ? !same(type, wanted) :
+		     files == FILES_DISK && contains_any(type, "tmpfs", "ramfs", "rootfs"))
+		return format("needs files on %s, and %s is on %s; choose another --dir",
+			      wanted ?: "a disk", folder, type);
+	return NULL;
+}
+
+const char *check_demand(const struct demand *d, const struct venue *venue)
+{
+	const struct topology *topology = venue->topology;
+	const struct needs needs = d->needs;
 
 	if (needs.nodes > topology->nodes.n)
 		return format("needs %u NUMA nodes with memory; try `faultline ab --nodes %u`",
@@ -116,14 +138,10 @@ const char *check_demand(const struct demand *d, const struct topology *topology
 		return format(
 			"needs %zu processes and the limit leaves %ld; raise ulimit -u or pids.max",
 			needs.processes, processes_available());
-	if (needs.disk && (access(folder, W_OK) || statvfs(folder, &disk)))
-		return format("cannot make files in %s: %m; choose another --dir", folder);
-	if (needs.disk && disk.f_blocks && needs.disk > disk.f_bavail * disk.f_frsize)
-		return format("needs %s free in %s; choose another --dir", format_bytes(needs.disk),
-			      folder);
 	if (d->common.cgroup_depth && !find_cgroup("memory").mount)
 		return "needs the memory cgroup controller; mount it";
-	return check_page_size(d) ?: check_memory(d, topology);
+	return check_folder(d, venue->folder) ?: check_host_wide(&needs, venue) ?:
+		check_page_size(d) ?: check_memory(d, topology);
 }
 
 static const char *grow_pool(const struct demand *d, const struct topology *topology, int node)
@@ -210,25 +228,39 @@ static const char *provide_cgroups(unsigned int depth, const char **leaf)
 	return NULL;
 }
 
+/* The cgroup is ours and new, so its limit goes with it. */
+static const char *limit_memory(const char *cgroup, size_t bytes)
+{
+	const char *path = format("%s/memory.%s", cgroup,
+				  find_cgroup("memory").v2 ? "max" : "limit_in_bytes");
+
+	return privileged_write(path, format("%zu", bytes), false) ?
+		       NULL :
+		       format("cannot write %s: %m", path);
+}
+
 /* Even if it fails, restore_settings() has to undo what it did. */
-const char *provide(const struct demand *d, const struct topology *topology, const char **cgroup)
+const char *provide(const struct demand *d, const struct venue *venue, const char **cgroup)
 {
 	const struct needs needs = d->needs;
 	const char *skip = NULL;
 
 	*cgroup = NULL;
 	if (d->point.pages == PAGES_HUGETLB)
-		skip = provide_pool(d, topology);
+		skip = provide_pool(d, venue->topology);
 	if (d->point.pages == PAGES_THP)
 		skip = provide_thp(d);
-	if (!skip && d->point.pages == PAGES_THP && d->common.shmem_files)
+	if (!skip && d->point.pages == PAGES_THP && d->common.files == FILES_SHMEM)
 		skip = provide_shmem_thp(d);
 	if (!skip && needs.mappings &&
 	    (long)needs.mappings + OWN_MAPPINGS > read_number(MAX_MAP_COUNT))
 		skip = change_setting(CHANGE_VALUE, MAX_MAP_COUNT,
 				      format("%zu", needs.mappings + OWN_MAPPINGS));
+	skip = skip ?: provide_host_wide(&needs, venue);
 	if (!skip && d->common.cgroup_depth)
 		skip = provide_cgroups(d->common.cgroup_depth, cgroup);
+	if (!skip && needs.memory_limit)
+		skip = limit_memory(*cgroup, needs.memory_limit);
 	if (!skip && needs.memory_block)
 		skip = change_setting(CHANGE_BLOCK, format("%s/state", needs.memory_block), "-");
 	return skip;

@@ -74,6 +74,12 @@ void watch_trial(struct watcher *watcher, const char *declared_places)
 	watcher->watch->mode = watcher->request->mode;
 }
 
+void await_devices(struct watcher *watcher, bool on)
+{
+	watcher->watch->awaits_devices = on;
+	watcher->watch->mode = watcher->request->mode;
+}
+
 const char *watched_metrics(struct watcher *watcher, double operations, double headline)
 {
 	struct buf lines = { 0 };

@@ -38,6 +38,7 @@ const char *plugin_problem(const char *qemu); /* NULL if that QEMU loads it */
 struct watcher *open_watcher(const struct watch_request *request, struct strings *qemu_argv);
 void close_watcher(struct watcher *watcher);
 void watch_trial(struct watcher *watcher, const char *declared_places);
+void await_devices(struct watcher *watcher, bool on);
 const char *watched_metrics(struct watcher *watcher, double operations, double headline);
 void add_to(struct sums *sums, const char *name, double amount);
 void add_metric_line(struct buf *lines, const char *name, double value, const char *unit);

@@ -100,6 +100,7 @@ struct archive with_job(const struct archive *files, const char *folder, const s
 	push_all(&all, *files);
 	archive_add_text(&all, format("%s/plan.csv", folder), job->plan_text);
 	archive_add_text(&all, format("%s/boot", folder), job->name);
+	archive_add_text(&all, format("%s/allowed", folder), join(job->allowed, ","));
 	return all;
 }
 

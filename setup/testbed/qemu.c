@@ -99,12 +99,19 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 		guest->dimm = false;
 	}
 	guest->memory = bed->options.memory ?: default_memory(guest, needed, memory_available());
-	bed->description = format("%s, %s, %s, %s%s", engine, plural(guest->cpus, "CPU"),
+
+	const struct strings disks = fit_disks(guest, needed);
+	size_t footprint = guest->memory;
+
+	for (enum disk disk = 0; disk < NR_DISKS; disk++)
+		footprint += needed->disk_bytes[disk];
+	bed->description = format("%s, %s, %s, %s%s%s", engine, plural(guest->cpus, "CPU"),
 				  format_bytes(guest->memory), plural(guest->nodes, "node"),
-				  guest->dimm ? " and a DIMM" : "");
+				  guest->dimm ? " and a DIMM" : "",
+				  format_if(disks.n, "; on NVMe, %s", join(disks, " and ")));
 	bed->id = format("%s %u%s", engine, guest->cpus, fact(&bed->facts, "stalls"));
 	bed->parallel_boots = MAX(MIN((size_t)sysconf(_SC_NPROCESSORS_ONLN),
-				      spare_of(memory_available()) / guest->memory),
+				      spare_of(memory_available()) / footprint),
 				  1);
 	add_fact(&bed->facts, "engine", engine);
 	add_fact(&bed->facts, "random_pool", guest->kvm ? NULL : "seeded");
@@ -143,9 +150,15 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 	};
 	struct strings argv = qemu_command(guest, kernel, job);
 
+	/* KASLR moves modules apart from the kernel, so another boot's symbols would not do. */
+	const bool own_symbols = guest_modules(guest, kernel).n;
+
+	add_disks(guest, &argv);
 	if (guest->watching.mode) {
 		guest->watcher = open_watcher(&guest->watching, &argv);
-		guest->symbol_file = guest->symbol_files[kernel - bed->options.kernels.at];
+		guest->symbol_file = own_symbols ?
+					     memory_file("", 0) :
+					     guest->symbol_files[kernel - bed->options.kernels.at];
 	}
 	open_with_monitor(guest, &link, &argv);
 
@@ -154,9 +167,12 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 	struct job_result result = serve_link(&link, bed->options.boot_timeout ?: timeout, 0);
 
 	close_monitor(guest, &result);
+	close_disks(guest);
 	if (guest->watcher) {
 		result.unreached = places_never_reached(guest->watcher);
 		close_watcher(guest->watcher);
+		if (own_symbols)
+			close(guest->symbol_file);
 	}
 	if (!result.emulator_fault && !guest->kvm)
 		result.emulator_fault = emulator_fault(read_file(job->console_log) ?: "");

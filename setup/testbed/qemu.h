@@ -7,6 +7,7 @@
 
 #define GUEST_DIMM GUEST_FOLDER "/dimm"	      /* a link to one of its memory blocks */
 #define GUEST_MODULES GUEST_FOLDER "/modules" /* numbered in the order to load them */
+#define GUEST_NO_DISK GUEST_FOLDER "/no-%s"   /* says why it has no such disk */
 #define GUEST_SCRATCH "/scratch"
 /* The kernel patches its own code on one CPU, and init then starts the others. */
 #define LATE_CPUS "maxcpus=1 noreplace-smp faultline.late_cpus"
@@ -23,18 +24,28 @@ struct qemu_arch {
 	const char *boot_options;
 	const char *drivers; /* that a kernel may have as modules, for open_kernel() */
 	bool late_cpus;	     /* emulated CPUs may run stale code that another is patching */
+	bool unplugs_at_reset; /* a PCI device that was asked to go, without the guest's help */
+};
+
+struct disk_kind {
+	const char *name;	   /* also of the filesystem and its module, and the drive's serial */
+	const char *option;	   /* of the kernel's config */
+	const char *mount_options; /* or NULL */
+	const char *package, *format_command;
 };
 
 struct guest {
 	unsigned int cpus, nodes;
 	size_t memory;
 	bool kvm, exact, dimm;
+	size_t disk_bytes[NR_DISKS]; /* 0: it has none */
 	struct archive initramfs;
 	struct watch_request watching;
 	int *symbol_files; /* each kernel's kallsyms, once a boot has read them */
 	/* Of the running QEMU. */
 	struct watcher *watcher; /* NULL without the plugin */
 	int symbol_file;
+	int disk_files[NR_DISKS]; /* 0: not plugged in */
 	int input;
 	FILE *monitor;
 	bool has_snapshot;
@@ -47,8 +58,19 @@ const char *kvm_problem(void);	 /* NULL if it works */
 unsigned int nodes_with_cpus(const struct guest *guest);
 size_t default_memory(const struct guest *guest, const struct requirements *needed,
 		      size_t available);
+struct archive guest_modules(const struct guest *guest, const struct kernel *kernel);
 struct strings qemu_command(const struct guest *guest, const struct kernel *kernel,
 			    const struct job *job);
+
+/* qemu_disks.c */
+extern const struct disk_kind disk_kinds[NR_DISKS];
+
+struct strings fit_disks(struct guest *guest, const struct requirements *needed);
+struct strings disk_drivers(const struct guest *guest);
+void add_disks(struct guest *guest, struct strings *argv);
+void plug_disk(struct guest *guest, enum disk disk);
+void unplug_disks(struct guest *guest);
+void close_disks(struct guest *guest);
 
 /* qemu_faults.c: each returns what QEMU caused, or NULL */
 const char *emulator_fault(const char *log); /* by the log's first oops */
@@ -59,6 +81,7 @@ void open_with_monitor(struct guest *guest, struct link *link, struct strings *a
 void close_monitor(struct guest *guest, struct job_result *result);
 void limit_monitor_wait(const struct guest *guest);
 const char *ask_monitor(const struct guest *guest, const char *line); /* NULL without an answer */
+void on_reboot(const struct guest *guest, const char *action); /* "reset" or "shutdown" */
 void save_guest_memory(const struct guest *guest, uint64_t address, uint64_t len, const char *path);
 bool answer_guest(struct guest *guest, struct link *link, enum channel channel, const char *text);
 

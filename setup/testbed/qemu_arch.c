@@ -5,7 +5,7 @@
 #include "setup/testbed/qemu.h"
 
 #define RHEL_QEMU "/usr/libexec/qemu-kvm"
-#define DRIVERS "UNIX=unix BINFMT_SCRIPT=binfmt_script"
+#define DRIVERS "UNIX=unix BINFMT_SCRIPT=binfmt_script BLK_DEV_NVME=nvme? EXT4_FS=ext4? XFS_FS=xfs?"
 
 static const struct qemu_arch arches[] = {
 	{
@@ -26,6 +26,7 @@ static const struct qemu_arch arches[] = {
 		.boot_options = "tsc=reliable no_timer_check",
 		.drivers = DRIVERS,
 		.late_cpus = true,
+		.unplugs_at_reset = true,
 	},
 	{
 		.name = "aarch64",

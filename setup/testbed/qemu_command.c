@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* QEMU's command line.  The guest has no disk or network: an initramfs in, a serial port out. */
+/* QEMU's command line.  The guest has no network or root disk: an initramfs in, a serial port out. */
 #include "setup/testbed/qemu.h"
 
 #define DIMM_MIB 512
@@ -66,14 +66,26 @@ static void add_memory(struct strings *argv, const struct guest *guest)
 				"pc-dimm,memdev=dimm,node=1");
 }
 
+struct archive guest_modules(const struct guest *guest, const struct kernel *kernel)
+{
+	struct archive modules = { 0 };
+
+	push_all(&modules, kernel->modules);
+	for_each(spare, &kernel->spares)
+		if (strings_find(disk_drivers(guest), spare->name) >= 0)
+			push_all(&modules, spare->modules);
+	return modules;
+}
+
 static struct buf initramfs_for(const struct guest *guest, const struct kernel *kernel,
 				const struct job *job)
 {
 	struct archive files = with_job(&guest->initramfs, GUEST_FOLDER, job);
+	const struct archive modules = guest_modules(guest, kernel);
 
-	for_each(module, &kernel->modules)
+	for_each(module, &modules)
 		archive_add(&files,
-			    format(GUEST_MODULES "/%td-%s", module - kernel->modules.at + 1,
+			    format(GUEST_MODULES "/%td-%s", module - modules.at + 1,
 				   module->path),
 			    module->mode, module->data);
 	return archive_as_cpio(files);

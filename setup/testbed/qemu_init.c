@@ -32,14 +32,14 @@ static void name_dimm(void)
 	}
 }
 
-/* One for a processor feature that this machine lacks declines with ENODEV. */
+/* One for a processor feature that this machine lacks declines; one that two need comes twice. */
 static void load_modules(void)
 {
 	for_each_in(name, list_folder(GUEST_MODULES)) {
 		const char *path = format(GUEST_MODULES "/%s", *name);
 		const int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-		if (syscall(SYS_finit_module, fd, "", 0) && errno != ENODEV)
+		if (syscall(SYS_finit_module, fd, "", 0) && errno != ENODEV && errno != EEXIST)
 			die("cannot load the module %s: %m", text_after(*name, "-"));
 		close(fd);
 		unlink(path);
@@ -91,6 +91,7 @@ int prepare_guest(void)
 
 	mount_new("proc", "/proc", NULL);
 	mount_new("sysfs", "/sys", NULL);
+	mount_new("debugfs", "/sys/kernel/debug", NULL);
 	mount_new("devtmpfs", "/dev", NULL);
 	mount_new("tmpfs", GUEST_SCRATCH, "size=100%");
 	mount_new("cgroup2", "/sys/fs/cgroup", NULL);

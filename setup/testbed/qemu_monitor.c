@@ -76,6 +76,8 @@ static uint64_t read_icount(const struct guest *guest)
 
 static void save_or_restore(struct guest *guest)
 {
+	unplug_disks(guest);
+
 	const char *verb = guest->has_snapshot ? "loadvm" : "savevm";
 	const char *reply = execute(guest, "human-monitor-command",
 				    format("\"command-line\": \"%s idle\"", verb));
@@ -91,6 +93,11 @@ const char *ask_monitor(const struct guest *guest, const char *line)
 	return try_to(guest, "human-monitor-command", format("\"command-line\": \"%s\"", line));
 }
 
+void on_reboot(const struct guest *guest, const char *action)
+{
+	execute(guest, "set-action", format("\"reboot\": \"%s\"", action));
+}
+
 /* As the first CPU sees it, which may be not at all just now. */
 void save_guest_memory(const struct guest *guest, uint64_t address, uint64_t len, const char *path)
 {
@@ -103,7 +110,7 @@ void save_guest_memory(const struct guest *guest, uint64_t address, uint64_t len
 bool answer_guest(struct guest *guest, struct link *link, enum channel channel, const char *text)
 {
 	const char requests[] = { CHANNEL_READY,    CHANNEL_COUNT, CHANNEL_REWIND, CHANNEL_SYMBOLS,
-				  CHANNEL_KALLSYMS, CHANNEL_WATCH, CHANNEL_TALLY };
+				  CHANNEL_KALLSYMS, CHANNEL_WATCH, CHANNEL_TALLY, CHANNEL_DISK };
 	uint64_t answer = strtoull(text, NULL, 10);
 
 	if (!memchr(requests, channel, sizeof(requests)))
@@ -115,6 +122,8 @@ bool answer_guest(struct guest *guest, struct link *link, enum channel channel, 
 		answer = read_icount(guest);
 	else if (channel == CHANNEL_REWIND)
 		save_or_restore(guest);
+	else if (channel == CHANNEL_DISK && guest->watcher && answer < NR_DISKS)
+		plug_disk(guest, answer);
 	else if (guest->watcher)
 		answer = answer_about_plugin(guest, link, channel, text);
 	send(guest->input, &answer, sizeof(answer), MSG_NOSIGNAL);

@@ -32,6 +32,7 @@ enum channel {
 	CHANNEL_READY = 'W',	/* answered when no other guest is being timed */
 	CHANNEL_COUNT = 'N',	/* the instructions executed so far */
 	CHANNEL_REWIND = 'R',	/* saves a snapshot, or restores it; answered with its own text */
+	CHANNEL_DISK = 'I',	/* plugs in this enum disk, until the next rewind */
 	CHANNEL_SYMBOLS = 'X',	/* where the kernel's text starts */
 	CHANNEL_KALLSYMS = 'K', /* where a copy of /proc/kallsyms is, its length and its hash */
 	CHANNEL_WATCH = 'P',	/* a trial begins, with these places to stall at */
@@ -55,9 +56,12 @@ struct testbed_options {
 	struct strings stalls;
 };
 
+enum disk { DISK_EXT4, DISK_XFS, DISK_SWAP, NR_DISKS };
+
 /* The maximum over a plan's points. */
 struct requirements {
 	size_t node_bytes, spread_bytes; /* on one node; over all of them */
+	size_t disk_bytes[NR_DISKS];
 	unsigned int nodes;
 	bool memory_block;
 	struct strings commands, stalls; /* stalls: the places that its workloads declare */
@@ -82,6 +86,7 @@ struct testbed {
 /* One plan for one boot.  A context is the output's. */
 struct job {
 	const char *name, *plan_text, *console_log;
+	struct strings allowed;
 	struct output output;
 	void (*execute)(void *context);		  /* runs the plan in this process */
 	double (*silence_allowed)(void *context); /* seconds, once the agent has started */
@@ -163,6 +168,10 @@ uint64_t uplink_ask(enum channel channel, const char *text);
 bool is_guest_init(void);
 int prepare_guest(void); /* returns the port for results */
 void stop_periodic_work(void);
+
+/* qemu_mount.c: in a guest.  `path` becomes a folder, or swap's device.  Returns why not, or NULL. */
+size_t disk_bytes(const struct demand *demand, enum disk disk); /* that it wants of that one */
+const char *attach_disk(enum disk disk, bool exact, const char **path);
 
 /* qemu_symbols.c: in a guest.  Returns false if the kernel has none. */
 bool send_symbols(bool undo);

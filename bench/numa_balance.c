@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Each task touches pages of another node that NUMA balancing has marked: a hinting
+ * fault each, and the migration that follows.  The wait for the scanner is not timed.
+ */
+#include <linux/mempolicy.h>
+#include <sys/syscall.h>
+
+#include "lib/workload.h"
+
+#define MAX_WAIT_SECONDS 20
+#define BITS_PER_WORD 64
+
+static __thread char *memory;
+static __thread int home;
+
+/* The scanner goes by rising address, and only while the task runs. */
+static void await_scan(void)
+{
+	const double deadline = now_seconds() + MAX_WAIT_SECONDS;
+
+	for (long faults = 0; !faults;) {
+		if (now_seconds() > deadline)
+			skip("NUMA balancing marked no page in %d s", MAX_WAIT_SECONDS);
+		for (int turn = 0; turn < 100000; turn++)
+			__asm__ volatile("");
+		faults = -faults_so_far();
+		write_pages(memory + point.size, base_page);
+		faults += faults_so_far();
+	}
+}
+
+/* The scanner leaves alone a range that has a policy. */
+static void send_away(void)
+{
+	const int away = memory_node(memory_node(0) == home);
+	const size_t len = point.size + base_page;
+	unsigned long nodes[16] = { 0 };
+
+	nodes[away / BITS_PER_WORD] = 1UL << away % BITS_PER_WORD;
+	SYS(syscall(SYS_mbind, memory, len, MPOL_BIND, nodes, 1024, MPOL_MF_MOVE));
+	write_pages(memory, len);
+	if (node_of_page(memory) != away)
+		fail("a page did not arrive on node %d", away);
+	SYS(syscall(SYS_mbind, memory, len, MPOL_DEFAULT, NULL, 0, 0));
+	await_scan();
+}
+
+/* With one more page at its end, for await_scan(). */
+static void prepare(struct worker *w)
+{
+	memory = map_anonymous(point.size + base_page, MAP_PRIVATE);
+	write_pages(memory, point.size + base_page);
+	verify_pages(w, memory, point.size);
+	home = node_of_page(memory);
+	send_away();
+}
+
+static void cycle(struct worker *w)
+{
+	const long before = faults_so_far();
+
+	write_pages(memory, point.size);
+	w->ops += faults_so_far() - before;
+}
+
+static void reset(struct worker *w)
+{
+	size_t at_home = 0, seen = 0;
+
+	for (size_t at = 0; at < point.size; at += 16 * base_page, seen++)
+		at_home += node_of_page(memory + at) == home;
+	if (!at_home)
+		fail("no hinting fault brought its page to node %d; is that full?", home);
+	gauge("pages_migrated", 100.0 * at_home / seen, "%");
+	send_away();
+}
+
+static void declare_needs(struct needs *needs)
+{
+	needs->each = 2 * point.size;
+	needs->nodes = 2;
+	needs->numa_balancing = true;
+	if (point.numa != NUMA_LOCAL || point.pin == PIN_NONE)
+		needs->unfit = "places its pages itself, away from a pinned task; leave out --numa and --pin";
+	if (point.size > 128 * MIB)
+		needs->unfit = "is more than one scan marks; use --size 128M or less";
+}
+
+WORKLOAD({
+	.summary = "NUMA hinting faults bring pages to the task's node",
+	.op = "fault",
+	.tasks = "workers",
+	.size = "each worker's mapping",
+	.version = 1,
+	.flags = TAKES_THP | PROCESSES_ONLY,
+	.defaults = "size=16M pages=base,thp",
+	.full = "tasks=1,max pages=base | tasks=1 pages=thp size=32M",
+	.needs = declare_needs,
+	.prepare = prepare,
+	.cycle = cycle,
+	.reset = reset,
+})

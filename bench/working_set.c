@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Each task goes round and round more memory than its cgroup may hold, so every charge
+ * has to reclaim: LRU scans, refaults, and swap or readahead, all at once.
+ */
+#include "lib/workload.h"
+
+#define OWN_BYTES (2 * MIB) /* that the trial itself is charged, and an eighth more for each task */
+
+PARAM_CHOICE(backing, "anonymous pages, which are written; or a file's, which are read", ANONYMOUS,
+	     MAPPED_FILE);
+PARAM_NUMBER(fits, 50, 10, 75, "the percentage of the working set that the cgroup's limit allows");
+
+static __thread char *memory;
+
+static void require_pressure(void)
+{
+	const size_t pages = point.size / base_page;
+	unsigned char *resident = map_shared_state(pages);
+	size_t count = 0;
+
+	SYS(mincore(memory, point.size, resident));
+	for (size_t page = 0; page < pages; page++)
+		count += resident[page] & 1;
+	/* With several tasks, one may have all the room for a while. */
+	if (count == pages && point.tasks == 1)
+		fail("all of the working set stayed in memory; the cgroup needs a lower limit");
+	SYS(munmap(resident, pages));
+}
+
+static void prepare(struct worker *w)
+{
+	if (backing == ANONYMOUS) {
+		memory = map_anonymous(point.size, MAP_PRIVATE);
+		write_pages(memory, point.size);
+		return;
+	}
+
+	const int file = open_filled_file(point.size);
+
+	posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
+	memory = map_file(file, point.size, PROT_READ, MAP_SHARED);
+}
+
+static void cycle(struct worker *w)
+{
+	for (size_t at = 0; at < point.size; at += base_page) {
+		if (((volatile char *)memory)[at] != 1)
+			kernel_bug("a reclaimed page came back with other contents");
+		if (backing == ANONYMOUS)
+			((volatile char *)memory)[at] = 1;
+		op_done(w);
+	}
+	verify_pages(w, memory, point.size);
+	if (w->verifying)
+		require_pressure();
+}
+
+static void declare_needs(struct needs *needs)
+{
+	needs->each = point.size;
+	needs->memory_limit = OWN_BYTES + point.tasks * (point.size / 100 * fits + OWN_BYTES / 8);
+	*(backing == ANONYMOUS ? &needs->swap : &needs->disk) = point.tasks * point.size;
+	if (needs->memory_limit > point.tasks * point.size / 10 * 9)
+		needs->unfit = "would fit in its cgroup; raise --size";
+	if (backing == ANONYMOUS && point.pages == PAGES_THP)
+		needs->unfit = "a huge page comes back from swap in pieces; use the workload swap";
+}
+
+WORKLOAD({
+	.summary = "a working set is larger than its cgroup's limit",
+	.op = "touch",
+	.tasks = "workers",
+	.size = "each worker's working set",
+	.version = 1,
+	.flags = TAKES_THP,
+	.defaults = "size=32M pages=base files=disk backing=anonymous,mapped_file",
+	.full = "tasks=1,max size=12M | tasks=1 backing=mapped_file pages=thp",
+	.needs = declare_needs,
+	.prepare = prepare,
+	.cycle = cycle,
+})

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a point needs that every task on the machine would feel, and so takes the user's word. */
+#include <sys/sysmacros.h>
+
+#include "setup/machine/machine.h"
+
+#define KSM "/sys/kernel/mm/ksm/"
+#define SCANNER "/sys/kernel/debug/sched/numa_balancing/"
+#define OLD_SCANNER "/proc/sys/kernel/numa_balancing_" /* before Linux 5.13 */
+
+enum facility { SWAP, MERGING, BALANCING, COMPACTION, READ_AHEAD, NR_FACILITIES };
+
+static const struct {
+	const char *name, *effect;
+	const char *proof, *option; /* a file that only a kernel with the option has */
+} facilities[] = {
+	[SWAP] = { "swap", "uses the machine's swap, or adds a swap file in --dir", "/proc/swaps",
+		   "SWAP" },
+	[MERGING] = { "ksm", "runs ksmd at full speed", KSM "run", "KSM" },
+	[BALANCING] = { "numa_balancing", "has NUMA balancing scan every task ten times a second",
+			"/proc/sys/kernel/numa_balancing", "NUMA_BALANCING" },
+	[COMPACTION] = { "compaction", "takes all of a node's free huge pages",
+			 "/proc/sys/vm/compact_memory", "COMPACTION" },
+	[READ_AHEAD] = { "read_ahead", "changes the readahead of the disk under --dir",
+			 "/sys/class/bdi", "BLOCK" },
+};
+
+/* Those that this kernel lacks, or that we cannot see, are passed over. */
+static const struct setting {
+	enum facility facility;
+	const char *path, *value;
+} settings[] = {
+	/* Each time that ksmd wakes, it scans everything once. */
+	{ MERGING, KSM "pages_to_scan", "1000000000" },
+	{ MERGING, KSM "sleep_millisecs", "10" },
+	{ MERGING, KSM "run", "1" },
+	/* No period is shorter: the kernel scans at most 2560 MB a second, 256 at a time. */
+	{ BALANCING, SCANNER "scan_delay_ms", "100" },
+	{ BALANCING, SCANNER "scan_period_min_ms", "100" },
+	{ BALANCING, SCANNER "scan_period_max_ms", "100" },
+	{ BALANCING, OLD_SCANNER "scan_delay_ms", "100" },
+	{ BALANCING, OLD_SCANNER "scan_period_min_ms", "100" },
+	{ BALANCING, OLD_SCANNER "scan_period_max_ms", "100" },
+	{ BALANCING, "/proc/sys/kernel/numa_balancing", "1" },
+	/* The faulting task is to compact, and not kcompactd before it. */
+	{ COMPACTION, "/proc/sys/vm/compaction_proactiveness", "0" },
+	{ COMPACTION, THP_FOLDER "/defrag", "madvise" },
+};
+
+static bool is_needed(const struct needs *needs, enum facility facility)
+{
+	const bool needed[] = { needs->swap, needs->ksm, needs->numa_balancing, needs->compaction,
+				needs->read_ahead_kb };
+
+	return needed[facility];
+}
+
+struct strings host_wide_names(void)
+{
+	struct strings names = { 0 };
+
+	for (enum facility facility = 0; facility < NR_FACILITIES; facility++)
+		strings_add(&names, facilities[facility].name);
+	return names;
+}
+
+/* A partition has its disk's. */
+const char *read_ahead_file(const char *folder)
+{
+	struct stat info;
+
+	if (stat(folder, &info))
+		return NULL;
+	for_each_in(pattern, string_list("/sys/class/bdi/@", "/sys/dev/block/@/../bdi")) {
+		const char *device = format("%u:%u", major(info.st_dev), minor(info.st_dev));
+		const char *path = format("%s/read_ahead_kb", replace_all(*pattern, "@", device));
+
+		if (exists(path))
+			return path;
+	}
+	return NULL;
+}
+
+const char *check_host_wide(const struct needs *needs, const struct venue *venue)
+{
+	for (enum facility facility = 0; facility < NR_FACILITIES; facility++) {
+		const char *name = facilities[facility].name;
+
+		if (!is_needed(needs, facility))
+			continue;
+		if (!exists(facilities[facility].proof))
+			return format("needs a kernel with CONFIG_%s", facilities[facility].option);
+		if (strings_find(venue->allowed, name) < 0)
+			return format(
+				"%s, which other tasks would feel; give --allow %s, or use the guest of `faultline ab`",
+				facilities[facility].effect, name);
+	}
+	if (needs->read_ahead_kb && !read_ahead_file(venue->folder))
+		return format("%s is on no one disk whose readahead could be set; choose another --dir",
+			      venue->folder);
+	return NULL;
+}
+
+static const char *ensure_setting(const char *path, const char *value)
+{
+	return same(read_setting(path, CHANGE_VALUE) ?: value, value) ?
+		       NULL :
+		       change_setting(CHANGE_VALUE, path, value);
+}
+
+const char *provide_host_wide(const struct needs *needs, const struct venue *venue)
+{
+	const char *skip = needs->swap ? provide_swap(needs->swap, venue) : NULL;
+
+	for (const struct setting *s = settings; s < settings + ARRAY_SIZE(settings); s++)
+		if (!skip && is_needed(needs, s->facility))
+			skip = ensure_setting(s->path, s->value);
+	if (!skip && needs->read_ahead_kb)
+		skip = ensure_setting(read_ahead_file(venue->folder),
+				      format("%u", needs->read_ahead_kb));
+	return skip;
+}
