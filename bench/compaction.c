@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each task asks for huge pages of a node that has none free, only blocks with one
+ * One task asks for huge pages of a node that has none free, only blocks with one
  * page in four in use.  Each fault has to compact.  Only one that got its page counts.
  */
 #include <linux/mempolicy.h>
@@ -8,22 +8,24 @@
 
 #include "lib/workload.h"
 
-#define STRIDE (4 * base_page)
+#define STRIDE 4
 #define HUGE_BYTES page_table_span()
 
-static size_t arena_bytes;
-static __thread char *arena, *asked;
-static __thread long stalls_before;
+static char *start, *asked; /* one mapping: the fragments, then the huge pages asked for */
+static size_t mapped, room;
+static int pagemap;
+static long stalls_before;
 
 static long number_in(const char *path, const char *key)
 {
-	static __thread char text[32 * KIB];
-	FILE *file = fopen(path, "re");
+	static char text[32 * KIB];
+	const int fd = SYS(open(path, O_RDONLY));
+	size_t len = 0;
 
-	if (!file)
-		skip("cannot read %s: %s", path, strerror(errno));
-	text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
-	fclose(file);
+	for (ssize_t more; (more = SYS(read(fd, text + len, sizeof(text) - 1 - len)));)
+		len += more;
+	text[len] = '\0';
+	close(fd);
 	return strstr(text, key) ? strtol(strstr(text, key) + strlen(key), NULL, 10) : 0;
 }
 
@@ -38,47 +40,73 @@ static bool gets_huge_page(char *block)
 	return resident & 1;
 }
 
-/* A huge page at a time, so that no hole is filled again.  MADV_FREE splits it. */
-static char *map_fragments(size_t len)
+/* MADV_FREE splits the huge page, and the kernel may then drop any part that is all zeros. */
+static void fragment(char *block)
 {
-	char *start = map_anonymous(len, MAP_PRIVATE);
-
-	for (char *block = start; block < start + len; block += HUGE_BYTES) {
-		for (size_t at = 0; at < HUGE_BYTES; at += STRIDE)
-			write_pages(block + at, base_page);
-		SYS(madvise(block, HUGE_BYTES, MADV_NOHUGEPAGE));
-		SYS(madvise(block + base_page, base_page, MADV_FREE));
-		for (size_t at = 0; at < HUGE_BYTES; at += STRIDE)
-			SYS(madvise(block + at + base_page, STRIDE - base_page, MADV_DONTNEED));
-	}
-	return start;
+	for (size_t at = 0; at < HUGE_BYTES; at += STRIDE * base_page)
+		write_pages(block + at, base_page);
+	SYS(madvise(block, HUGE_BYTES, MADV_NOHUGEPAGE));
+	SYS(madvise(block + base_page, base_page, MADV_FREE));
+	for (size_t at = 0; at < HUGE_BYTES; at += STRIDE * base_page)
+		SYS(madvise(block + at + base_page, (STRIDE - 1) * base_page, MADV_DONTNEED));
 }
 
-/* Takes every free huge page but the arenas'.  Their holes keep the node above its watermarks. */
-static void setup(void)
+/* Returns what can be taken of it, short of its watermarks and so of the OOM killer. */
+static long bind_to_node(int node)
 {
-	const size_t reserve = KIB * number_in("/proc/sys/vm/min_free_kbytes", "");
-	const size_t all = (size_t)sysconf(_SC_PHYS_PAGES) * base_page / HUGE_BYTES * HUGE_BYTES;
+	const long reserve_kib = number_in("/proc/sys/vm/min_free_kbytes", "") * 3 / 2 + 16384;
 	unsigned long nodes[16] = { 0 };
+	char path[64];
 
-	nodes[memory_node(0) / 64] = 1UL << memory_node(0) % 64;
-	syscall(SYS_set_mempolicy, MPOL_BIND, nodes, 1024); /* a kernel without NUMA needs none */
-	arena_bytes = roundup(2 * point.size + 2 * reserve / point.tasks, HUGE_BYTES);
-
-	char *arenas = map_fragments(point.tasks * arena_bytes);
-	char *ballast = map_anonymous(all, MAP_PRIVATE | MAP_NORESERVE);
-	const long before = stalls();
-
-	SYS(madvise(ballast, all, MADV_DONTFORK));
-	while (gets_huge_page(ballast) && stalls() == before)
-		ballast += HUGE_BYTES;
-	SYS(munmap(arenas, point.tasks * arena_bytes));
+	nodes[node / 64] = 1UL << node % 64;
+	snprintf(path, sizeof(path), "/sys/devices/system/node/node%d/meminfo", node);
+	if (syscall(SYS_set_mempolicy, MPOL_BIND, nodes, 1024)) /* a kernel without NUMA */
+		strcpy(path, "/proc/meminfo");
+	return (number_in(path, "MemFree:") - reserve_kib) * 1024;
 }
 
+static void take_free_huge_pages(long max_bytes)
+{
+	for (const long before = stalls(); asked - start < max_bytes; asked += HUGE_BYTES)
+		if (!gets_huge_page(asked) || stalls() != before)
+			max_bytes = 0;
+}
+
+static int highest_frame_first(const void *a, const void *b)
+{
+	uint64_t entries[2];
+
+	for (int i = 0; i < 2; i++)
+		SYS(pread(pagemap, &entries[i], 8,
+			  (off_t)(*(const uintptr_t *)(i ? b : a) / base_page * 8)));
+	return (entries[0] < entries[1]) - (entries[0] > entries[1]);
+}
+
+/*
+ * Compaction looks for what to move at one end of the free lists, and for where to at the
+ * other.  Unless they are in order, its scanners leap, meet, and give up after a few pages.
+ */
 static void prepare(struct worker *w)
 {
-	arena = map_fragments(arena_bytes);
-	asked = map_anonymous(point.size, MAP_PRIVATE);
+	mapped = 2 * (size_t)sysconf(_SC_PHYS_PAGES) * base_page;
+	start = asked = map_anonymous(mapped, MAP_PRIVATE | MAP_NORESERVE);
+	pagemap = pagemap ?: SYS(open("/proc/self/pagemap", O_RDONLY));
+	take_free_huge_pages(bind_to_node(memory_node(0)));
+
+	const size_t taken = (asked - start) / HUGE_BYTES;
+	const size_t count = MIN(taken, MAX(GIB, 8 * point.size) / HUGE_BYTES);
+	char **blocks = map_shared_state(count * sizeof(*blocks));
+
+	room = count * HUGE_BYTES / 2;
+	if (room < point.size)
+		skip("the node has too few free huge pages to make fragments of; free some memory");
+	for (size_t i = 0; i < count; i++)
+		blocks[i] = start + i * taken / count * HUGE_BYTES;
+	qsort(blocks, count, sizeof(*blocks), highest_frame_first);
+	for (size_t i = 0; i < count; i++)
+		fragment(blocks[i]);
+	SYS(munmap(blocks, count * sizeof(*blocks)));
+	take_free_huge_pages((long)mapped / 2); /* the holes are the reserve now */
 	stalls_before = stalls();
 }
 
@@ -87,39 +115,41 @@ static void cycle(struct worker *w)
 	for (size_t at = 0; at < point.size; at += HUGE_BYTES)
 		if (gets_huge_page(asked + at))
 			op_done(w);
-	if (!w->id)
-		verify_pages(w, asked, point.size);
+	verify_pages(w, asked, point.size);
 }
 
+/* What was got is kept, until half of the fragments are used up. */
 static void reset(struct worker *w)
 {
-	if (!w->id && stalls() == stalls_before)
+	if (w->warming && stalls() == stalls_before)
 		fail("no fault had to compact: something else freed huge pages");
-	SYS(munmap(asked, point.size));
-	SYS(munmap(arena, arena_bytes));
+	asked += point.size;
+	room -= point.size;
+	if (room >= point.size)
+		return;
+	SYS(munmap(start, mapped));
 	prepare(w);
 }
 
 static void declare_needs(struct needs *needs)
 {
-	needs->each = 3 * point.size;
-	needs->overhead = 128 * MIB;
+	needs->each = 8 * point.size;
 	needs->compaction = true;
-	if (point.pages != PAGES_THP || point.huge_size || point.numa != NUMA_LOCAL)
-		needs->unfit = "is about one node's largest THP; use --pages thp and --numa local";
+	if (point.pages != PAGES_THP || point.huge_size || point.size % HUGE_BYTES ||
+	    point.numa != NUMA_LOCAL || point.tasks > 1)
+		needs->unfit = "is for one task, and a --size of whole huge pages; use --tasks 1 --pages thp --numa local";
 }
 
 WORKLOAD({
 	.summary = "huge pages are asked of fragmented memory",
 	.op = "page",
-	.tasks = "workers",
-	.size = "the huge pages that each asks for",
+	.tasks = "only 1",
+	.size = "the huge pages asked for at a time",
 	.version = 1,
 	.flags = TAKES_THP,
 	.defaults = "tasks=1 size=16M pages=thp",
 	.full = "",
 	.needs = declare_needs,
-	.setup = setup,
 	.prepare = prepare,
 	.cycle = cycle,
 	.reset = reset,

@@ -6,16 +6,19 @@
 #include "lib/workload.h"
 
 #define PAGEMAP_EXCLUSIVE (1ULL << 56)
+#define PAGEMAP_PRESENT (1ULL << 63) /* which a page is not while it is being split */
 #define POLL_US 1000
 #define MAX_WAIT_SECONDS 20
 
-PARAM_NUMBER(copies, 8, 2, 256, "pages with the same contents");
+PARAM_NUMBER(copies, 4, 2, 256, "pages with the same contents");
 
 static __thread int pagemap;
+static __thread uint64_t seed;
 
 static void prepare(struct worker *w)
 {
 	pagemap = SYS(open("/proc/self/pagemap", O_RDONLY));
+	seed = w->id;
 }
 
 /* ksmd goes by rising address, and merges a page when its second scan finds it unchanged. */
@@ -23,7 +26,7 @@ static void await_merging(const char *last_page)
 {
 	const double deadline = now_seconds() + MAX_WAIT_SECONDS;
 
-	for (uint64_t entry = PAGEMAP_EXCLUSIVE; entry & PAGEMAP_EXCLUSIVE;) {
+	for (uint64_t entry = 0; entry & PAGEMAP_EXCLUSIVE || !(entry & PAGEMAP_PRESENT);) {
 		if (now_seconds() > deadline)
 			fail("ksmd merged nothing in %d s", MAX_WAIT_SECONDS);
 		usleep(POLL_US);
@@ -34,11 +37,12 @@ static void await_merging(const char *last_page)
 static void cycle(struct worker *w)
 {
 	const size_t pages = point.size / base_page;
+	/* New each time: ksmd would remember an address's checksum, and save a scan. */
+	const uint64_t first = next_random(&seed) << 24;
 	char *memory = map_anonymous(point.size, MAP_PRIVATE);
 
 	for (size_t page = 0; page < pages; page++)
-		*(volatile uint64_t *)(memory + page * base_page) = (uint64_t)(w->id + 1) << 32 |
-								    page % (pages / copies);
+		*(volatile uint64_t *)(memory + page * base_page) = first + page % (pages / copies);
 	verify_pages(w, memory, point.size);
 
 	const uint64_t start = now_ns();
@@ -72,7 +76,7 @@ WORKLOAD({
 	.version = 1,
 	.flags = TAKES_THP,
 	.defaults = "tasks=1 size=64M pages=base,thp",
-	.full = "size=4M",
+	.full = "size=8M",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

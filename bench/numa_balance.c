@@ -9,6 +9,7 @@
 #include "lib/workload.h"
 
 #define MAX_WAIT_SECONDS 20
+#define ONE_SCAN (32 * MIB) /* marks at least this much */
 #define BITS_PER_WORD 64
 
 static __thread char *memory;
@@ -44,6 +45,25 @@ static void send_away(void)
 		fail("a page did not arrive on node %d", away);
 	SYS(syscall(SYS_mbind, memory, len, MPOL_DEFAULT, NULL, 0, 0));
 	await_scan();
+	if (point.size > ONE_SCAN) /* that pass may have begun before */
+		await_scan();
+}
+
+/* Since Linux 6.7 the scanner would spend a whole period on each. */
+static void exempt_other_mappings(void)
+{
+	FILE *maps = fopen("/proc/self/maps", "re");
+	char line[4096], *dash;
+
+	while (maps && fgets(line, sizeof(line), maps)) {
+		const unsigned long start = strtoul(line, &dash, 16);
+
+		if (*dash == '-')
+			syscall(SYS_mbind, start, strtoul(dash + 1, NULL, 16) - start, MPOL_LOCAL,
+				NULL, 0, 0);
+	}
+	if (maps)
+		fclose(maps);
 }
 
 /* With one more page at its end, for await_scan(). */
@@ -53,15 +73,13 @@ static void prepare(struct worker *w)
 	write_pages(memory, point.size + base_page);
 	verify_pages(w, memory, point.size);
 	home = node_of_page(memory);
+	exempt_other_mappings();
 	send_away();
 }
 
 static void cycle(struct worker *w)
 {
-	const long before = faults_so_far();
-
-	write_pages(memory, point.size);
-	w->ops += faults_so_far() - before;
+	write_each_page(w, memory, point.size);
 }
 
 static void reset(struct worker *w)
@@ -70,8 +88,8 @@ static void reset(struct worker *w)
 
 	for (size_t at = 0; at < point.size; at += 16 * base_page, seen++)
 		at_home += node_of_page(memory + at) == home;
-	if (!at_home)
-		fail("no hinting fault brought its page to node %d; is that full?", home);
+	if (2 * at_home < seen)
+		fail("hinting faults brought few pages to node %d; is that full?", home);
 	gauge("pages_migrated", 100.0 * at_home / seen, "%");
 	send_away();
 }
@@ -83,19 +101,17 @@ static void declare_needs(struct needs *needs)
 	needs->numa_balancing = true;
 	if (point.numa != NUMA_LOCAL || point.pin == PIN_NONE)
 		needs->unfit = "places its pages itself, away from a pinned task; leave out --numa and --pin";
-	if (point.size > 128 * MIB)
-		needs->unfit = "is more than one scan marks; use --size 128M or less";
 }
 
 WORKLOAD({
 	.summary = "NUMA hinting faults bring pages to the task's node",
-	.op = "fault",
+	.op = "page",
 	.tasks = "workers",
 	.size = "each worker's mapping",
 	.version = 1,
 	.flags = TAKES_THP | PROCESSES_ONLY,
-	.defaults = "size=16M pages=base,thp",
-	.full = "tasks=1,max pages=base | tasks=1 pages=thp size=32M",
+	.defaults = "size=8M pages=base,thp",
+	.full = "tasks=1,max pages=base | tasks=1 pages=thp",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

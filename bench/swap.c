@@ -97,8 +97,8 @@ WORKLOAD({
 	.version = 1,
 	.flags = TAKES_THP,
 	.defaults = "size=8M pages=base,thp direction=out,in",
-	.full = "tasks=1 size=4M | tasks=1 size=4M pages=thp-64K direction=out"
-		"| tasks=max size=4M pages=base",
+	.full = "tasks=1,max size=4M pages=base | tasks=1 pages=thp"
+		"| tasks=1 pages=thp-64K direction=out",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

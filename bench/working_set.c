@@ -9,7 +9,7 @@
 
 PARAM_CHOICE(backing, "anonymous pages, which are written; or a file's, which are read", ANONYMOUS,
 	     MAPPED_FILE);
-PARAM_NUMBER(fits, 50, 10, 75, "the percentage of the working set that the cgroup's limit allows");
+PARAM_NUMBER(fits, 25, 5, 75, "the percentage of the working set that the cgroup's limit allows");
 
 static __thread char *memory;
 
@@ -75,7 +75,7 @@ WORKLOAD({
 	.version = 1,
 	.flags = TAKES_THP,
 	.defaults = "size=32M pages=base files=disk backing=anonymous,mapped_file",
-	.full = "tasks=1,max size=12M | tasks=1 backing=mapped_file pages=thp",
+	.full = "tasks=1,max size=16M | tasks=1 backing=mapped_file pages=thp",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

@@ -83,6 +83,13 @@ static void check_pages(struct trial *trial, const struct shm *shm, const struct
 	if (!trial->pages_as_asked)
 		trial->reason = format("asked for %s pages, got %s", format_size(asked),
 				       trial->pages);
+	/* Anonymous memory may lack huge pages for a while, but a filesystem has them or not. */
+	if (!trial->pages_as_asked && size == base_page && trial->entry->demand.needs.disk &&
+	    trial->entry->demand.common.files >= FILES_DISK) {
+		trial->status = TRIAL_SKIPPED;
+		trial->reason = "this filesystem gives no huge pages; XFS does from Linux 5.18, and ext4 from 6.16";
+		return;
+	}
 	add_metric(&trial->metrics, "pages_checked",
 		   sum->pages_seen ? (double)sum->pages_seen : NAN, "pages");
 	add_metric(&trial->metrics, "pages_placed", placed, "%");

@@ -17,7 +17,7 @@ static const struct {
 	[SWAP] = { "swap", "uses the machine's swap, or adds a swap file in --dir", "/proc/swaps",
 		   "SWAP" },
 	[MERGING] = { "ksm", "runs ksmd at full speed", KSM "run", "KSM" },
-	[BALANCING] = { "numa_balancing", "has NUMA balancing scan every task ten times a second",
+	[BALANCING] = { "numa_balancing", "has NUMA balancing scan every task forty times a second",
 			"/proc/sys/kernel/numa_balancing", "NUMA_BALANCING" },
 	[COMPACTION] = { "compaction", "takes all of a node's free huge pages",
 			 "/proc/sys/vm/compact_memory", "COMPACTION" },
@@ -34,17 +34,22 @@ static const struct setting {
 	{ MERGING, KSM "pages_to_scan", "1000000000" },
 	{ MERGING, KSM "sleep_millisecs", "10" },
 	{ MERGING, KSM "run", "1" },
-	/* No period is shorter: the kernel scans at most 2560 MB a second, 256 at a time. */
-	{ BALANCING, SCANNER "scan_delay_ms", "100" },
-	{ BALANCING, SCANNER "scan_period_min_ms", "100" },
-	{ BALANCING, SCANNER "scan_period_max_ms", "100" },
-	{ BALANCING, OLD_SCANNER "scan_delay_ms", "100" },
-	{ BALANCING, OLD_SCANNER "scan_period_min_ms", "100" },
-	{ BALANCING, OLD_SCANNER "scan_period_max_ms", "100" },
+	/* No period is shorter: the kernel scans at most 2560 MB a second. */
+	{ BALANCING, SCANNER "scan_size_mb", "64" },
+	{ BALANCING, SCANNER "scan_delay_ms", "25" },
+	{ BALANCING, SCANNER "scan_period_min_ms", "25" },
+	{ BALANCING, SCANNER "scan_period_max_ms", "25" },
+	{ BALANCING, OLD_SCANNER "scan_size_mb", "64" },
+	{ BALANCING, OLD_SCANNER "scan_delay_ms", "25" },
+	{ BALANCING, OLD_SCANNER "scan_period_min_ms", "25" },
+	{ BALANCING, OLD_SCANNER "scan_period_max_ms", "25" },
 	{ BALANCING, "/proc/sys/kernel/numa_balancing", "1" },
 	/* The faulting task is to compact, and not kcompactd before it. */
 	{ COMPACTION, "/proc/sys/vm/compaction_proactiveness", "0" },
+	{ COMPACTION, "/proc/sys/vm/watermark_boost_factor", "0" },
 	{ COMPACTION, THP_FOLDER "/defrag", "madvise" },
+	/* From Linux 6.7 a CPU's own lists would keep an eighth of the zone from being merged. */
+	{ COMPACTION, "/proc/sys/vm/percpu_pagelist_high_fraction", "1000000" },
 };
 
 static bool is_needed(const struct needs *needs, enum facility facility)
