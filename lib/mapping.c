@@ -111,17 +111,25 @@ int open_filled_file(size_t len)
 }
 
 /* Without util/, whose allocator is not for threads. */
+long number_in_file(const char *path, const char *key)
+{
+	const int fd = SYS(open(path, O_RDONLY));
+	char text[16 * KIB];
+	size_t len = 0;
+
+	for (ssize_t more; (more = SYS(read(fd, text + len, sizeof(text) - 1 - len)));)
+		len += more;
+	text[len] = '\0';
+	close(fd);
+	return strtol(text_after(text, key) ?: "0", NULL, 10);
+}
+
 long huge_pool_count(const char *name)
 {
-	char path[PATH_MAX], text[32] = "";
+	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), POOL_FOLDER "/%s", point.huge_size / KIB, name);
-
-	const int fd = SYS(open(path, O_RDONLY));
-
-	SYS(read(fd, text, sizeof(text) - 1));
-	close(fd);
-	return strtol(text, NULL, 10);
+	return number_in_file(path, "");
 }
 
 long faults_so_far(void)

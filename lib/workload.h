@@ -159,6 +159,7 @@ int memory_node(unsigned int nth);     /* among the allowed nodes, wrapping roun
 int node_of_page(const void *address); /* negative if none is mapped there */
 long faults_so_far(void);	       /* of the calling thread */
 long count_mappings(void);
+long number_in_file(const char *path, const char *key); /* after it, as in /proc/vmstat; or 0 */
 /* Of the block in `needs`.  It uses SIGALRM, and reports a kernel page that pins a movable one. */
 void set_block_state(const char *block, const char *state);
 

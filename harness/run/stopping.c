@@ -36,7 +36,7 @@ static bool wants_more_boots(const struct cell *cell, unsigned int rounds, bool 
 {
 	const struct test *test = &cell->test;
 
-	if (test->verdict != UNRESOLVED)
+	if (test->verdict != UNRESOLVED || (noise_floor(cell) && !is_suspect(cell)))
 		return false;
 	/* Percentiles are too noisy to wait for, unless the change is large. */
 	if (cell->percentile)

@@ -15,6 +15,14 @@ const struct series *series_on(const struct cell *cell, int side, const char *me
 	return find_series(side_of(cell, side), cell->records[side], metric);
 }
 
+/* A workload may know that it is chaotic: a few boots can then agree by chance. */
+double noise_floor(const struct cell *cell)
+{
+	const struct series *series = series_on(cell, 0, "noise_floor");
+
+	return series && series->values.n ? series->values.at[0].value / 100 : 0;
+}
+
 /* A missing vmstat, profile, lock or plugin row is a zero; any other missing value is unknown. */
 size_t trials_with(const struct cell *cell, int side, const char *metric)
 {

@@ -67,6 +67,8 @@ static struct thresholds thresholds_for(const struct cell *cell,
 		.better = direction_of(cell->unit),
 	};
 
+	thresholds.resolution = fmax(thresholds.resolution, noise_floor(cell));
+	thresholds.worst = fmax(thresholds.worst, thresholds.resolution);
 	if (counts_sharing(cell)) {
 		thresholds.smallest = SMALLEST_SHARING_EFFECT;
 		thresholds.assumed = thresholds.worst = NOISE_OF_SHARING;

@@ -134,6 +134,7 @@ struct range {
 
 const struct dataset *side_of(const struct cell *cell, int side);
 const struct series *series_on(const struct cell *cell, int side, const char *metric);
+double noise_floor(const struct cell *cell); /* as a share; 0 if it has none */
 size_t trials_with(const struct cell *cell, int side, const char *metric);
 struct range range_of(const struct cell *cell, int side, const char *metric);
 struct strings versions_of(const struct cell *cell);

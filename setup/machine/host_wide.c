@@ -19,7 +19,7 @@ static const struct {
 	[MERGING] = { "ksm", "runs ksmd at full speed", KSM "run", "KSM" },
 	[BALANCING] = { "numa_balancing", "has NUMA balancing scan every task forty times a second",
 			"/proc/sys/kernel/numa_balancing", "NUMA_BALANCING" },
-	[COMPACTION] = { "compaction", "takes all of a node's free huge pages",
+	[COMPACTION] = { "compaction", "moves the pages of a whole node, or takes all its free huge ones",
 			 "/proc/sys/vm/compact_memory", "COMPACTION" },
 	[READ_AHEAD] = { "read_ahead", "changes the readahead of the disk under --dir",
 			 "/sys/class/bdi", "BLOCK" },

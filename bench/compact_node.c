@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * One task leaves one page in four in use, and asks that the node be compacted.  Unlike
+ * a fault's compaction this goes from end to end, without hints, and so it repeats.
+ */
+#include "lib/workload.h"
+
+#define STRIDE (4 * base_page)
+
+static int control;
+static char *memory;
+
+static void prepare(struct worker *w)
+{
+	memory = map_anonymous(point.size, MAP_PRIVATE);
+	write_pages(memory, point.size);
+	verify_pages(w, memory, point.size);
+	for (size_t at = 0; at + STRIDE <= point.size; at += STRIDE)
+		SYS(madvise(memory + at + base_page, STRIDE - base_page, MADV_DONTNEED));
+	if (control)
+		return;
+
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/devices/system/node/node%d/compact",
+		 node_of_page(memory));
+	control = open(access(path, F_OK) ? "/proc/sys/vm/compact_memory" : path, O_WRONLY);
+	if (control < 0)
+		skip("cannot ask for compaction: %s; it needs root", strerror(errno));
+}
+
+/* How many have to move depends on where they lie, so only those count. */
+static void cycle(struct worker *w)
+{
+	const long before = number_in_file("/proc/vmstat", "pgmigrate_success ");
+
+	SYS(pwrite(control, "1", 1, 0));
+	w->ops += number_in_file("/proc/vmstat", "pgmigrate_success ") - before;
+}
+
+static void reset(struct worker *w)
+{
+	SYS(munmap(memory, point.size));
+	prepare(w);
+}
+
+static void declare_needs(struct needs *needs)
+{
+	needs->each = point.size;
+	needs->compaction = true;
+	if (point.tasks > 1)
+		needs->unfit = "is for one task; use --tasks 1";
+}
+
+WORKLOAD({
+	.summary = "a fragmented node is compacted on request",
+	.op = "page",
+	.tasks = "only 1",
+	.size = "the mapping, of which a quarter stays",
+	.version = 1,
+	.defaults = "tasks=1 size=128M pages=base",
+	.full = "",
+	.needs = declare_needs,
+	.prepare = prepare,
+	.cycle = cycle,
+	.reset = reset,
+})
