@@ -10,9 +10,10 @@
 #define PRIME 7919
 #define MAX_TRIES 1000
 
-PARAM_CHOICE(order,
-	     "every page in turn; a page in each 128K, shuffled; or in turn after that, through the same open file",
-	     SEQUENTIAL, SCATTERED, MIXED);
+PARAM_CHOICE(
+	order,
+	"every page in turn; a page in each 128K, shuffled; or in turn after that, through the same open file",
+	SEQUENTIAL, SCATTERED, MIXED);
 PARAM_NUMBER(read_ahead_kb, 0, 0, 1 << 20, "of the disk; 0 leaves it as it is");
 
 static __thread int file;

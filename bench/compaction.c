@@ -126,7 +126,8 @@ static void declare_needs(struct needs *needs)
 	needs->compaction = true;
 	if (point.pages != PAGES_THP || point.huge_size || point.size % HUGE_BYTES ||
 	    point.numa != NUMA_LOCAL || point.tasks > 1)
-		needs->unfit = "is for one task, and a --size of whole huge pages; use --tasks 1 --pages thp --numa local";
+		needs->unfit =
+			"is for one task, and a --size of whole huge pages; use --tasks 1 --pages thp --numa local";
 }
 
 WORKLOAD({

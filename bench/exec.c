@@ -7,8 +7,33 @@
 PARAM_OPTION(command, OPTION_EXEC, "a shell command; {tasks}, {size} and {mode} are filled in");
 PARAM_OPTION(pick, OPTION_PICK, "a regular expression that finds the figure in its output");
 PARAM_OPTION(unit, OPTION_UNIT, "of that figure");
+PARAM_OPTION(name, OPTION_NAME, "that tables show in place of the command");
+PARAM_OPTION(figures, OPTION_FIGURE, "further ones, each as NAME:UNIT:REGEX");
 
 static char *script;
+static struct figure {
+	char metric[32], *unit, *pattern;
+	double sum;
+} further[MAX_FIGURES + 1];
+
+/* A ; parts them, unless a \ stands before it. */
+static void parse_figures(void)
+{
+	const char *c = figures;
+
+	for (struct figure *figure = further; *c && figure < further + MAX_FIGURES; figure++) {
+		char *text = map_shared_state(strlen(c) + 1), *to = text;
+
+		for (; *c && *c != ';'; c++)
+			*to++ = *(c += *c == '\\' && c[1]);
+		c += !!*c;
+		snprintf(figure->metric, sizeof(figure->metric), "figure.%s", strsep(&text, ":"));
+		figure->unit = strsep(&text, ":");
+		figure->pattern = text;
+		if (!text)
+			fail("%s is not NAME:UNIT:REGEX; use --figure", figure->metric);
+	}
+}
 
 static void setup(void)
 {
@@ -27,6 +52,7 @@ static void setup(void)
 		c = strchrnul(c, '}');
 	}
 	fclose(out);
+	parse_figures();
 }
 
 static char *tail_of(int output, off_t limit)
@@ -40,9 +66,15 @@ static char *tail_of(int output, off_t limit)
 static void cycle(struct worker *w)
 {
 	static double sum;
-	const int output = SYS(memfd_create("output", MFD_CLOEXEC));
-	const uint64_t start = now_ns();
+	/* Output that nothing is picked from is paid for only once. */
+	const bool kept = *pick || *figures || !w->ops;
+	const int output = kept ? SYS(dup(kept_output())) : SYS(memfd_create("errors", 0));
 	int status;
+
+	SYS(fcntl(output, F_SETFD, FD_CLOEXEC));
+	SYS(ftruncate(output, SYS(lseek(output, 0, SEEK_SET))));
+
+	const uint64_t start = now_ns();
 
 	confine_to_tasks();
 
@@ -52,7 +84,7 @@ static void cycle(struct worker *w)
 		const int null = SYS(open("/dev/null", O_RDWR | O_CLOEXEC));
 
 		SYS(dup2(null, STDIN_FILENO));
-		SYS(dup2(*pick ? output : null, STDOUT_FILENO));
+		SYS(dup2(kept ? output : null, STDOUT_FILENO));
 		SYS(dup2(output, STDERR_FILENO));
 		SYS(execl("/bin/sh", "sh", "-c", script, NULL));
 	}
@@ -66,6 +98,11 @@ static void cycle(struct worker *w)
 	if (*pick) {
 		sum += pick_figure(tail_of(output, OUTPUT_TAIL), pick, unit);
 		own_figure(sum / w->ops, unit);
+	}
+	for (struct figure *figure = further; figure->pattern; figure++) {
+		figure->sum += pick_figure(tail_of(output, OUTPUT_TAIL), figure->pattern,
+					   figure->unit);
+		gauge(figure->metric, figure->sum / w->ops, figure->unit);
 	}
 	close(output);
 }

@@ -100,7 +100,8 @@ static void declare_needs(struct needs *needs)
 	needs->nodes = 2;
 	needs->numa_balancing = true;
 	if (point.numa != NUMA_LOCAL || point.pin == PIN_NONE)
-		needs->unfit = "places its pages itself, away from a pinned task; leave out --numa and --pin";
+		needs->unfit =
+			"places its pages itself, away from a pinned task; leave out --numa and --pin";
 }
 
 WORKLOAD({

@@ -11,9 +11,10 @@ PARAM_NUMBER(bystanders, 0, 0, 65536, "tasks that only spin, on the CPUs after t
 PARAM_CHOICE(bystander, "they are threads of the workers' processes, or other processes", THREAD,
 	     PROCESS);
 PARAM_NUMBER(cgroup, 0, 0, 32, "run in a memory cgroup nested this deep");
-PARAM_CHOICE(files,
-	     "they are made in --dir; on shmem, where THP can be had; or on a real filesystem, of any kind or of that one: a guest's scratch disk, a host's --dir",
-	     FOLDER, SHMEM, DISK, EXT4, XFS);
+PARAM_CHOICE(
+	files,
+	"they are made in --dir; on shmem, where THP can be had; or on a real filesystem, of any kind or of that one: a guest's scratch disk, a host's --dir",
+	FOLDER, SHMEM, DISK, EXT4, XFS);
 
 struct common_params common_params(void)
 {

@@ -84,8 +84,10 @@ struct workload {
 	const char *stalls; /* kernel functions where holding a CPU widens its race, by spaces */
 };
 
+#define MAX_FIGURES 10 /* of --figure */
+
 /* The option, other than --set, that gives a parameter its value. */
-enum param_option { OPTION_SET, OPTION_EXEC, OPTION_PICK, OPTION_UNIT };
+enum param_option { OPTION_SET, OPTION_EXEC, OPTION_PICK, OPTION_UNIT, OPTION_NAME, OPTION_FIGURE };
 
 struct param {
 	const char *source, *name, *help;

@@ -72,6 +72,7 @@ static void map_shm(void)
 	if (shm == MAP_FAILED)
 		die("cannot map the trial's memory: %m");
 	close(SHM_FD);
+	fcntl(OUTPUT_FD, F_SETFD, FD_CLOEXEC);
 }
 
 void trial_main(void)

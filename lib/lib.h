@@ -8,6 +8,7 @@
 
 #define THP_FOLDER "/sys/kernel/mm/transparent_hugepage"
 #define POOL_FOLDER "/sys/kernel/mm/hugepages/hugepages-%zukB"
+#define FIGURE_PREFIX "figure."		    /* of the metrics of --figure */
 #define COMMON_PARAMS "lib/common_params.c" /* the source of those that every workload takes */
 
 enum trial_status { TRIAL_OK, TRIAL_SKIPPED, TRIAL_FAILED, TRIAL_TIMED_OUT, TRIAL_KERNEL_BUG };
@@ -37,6 +38,19 @@ struct place {
 	int cpu, node; /* -1: anywhere */
 	int cpu_node;  /* an unpinned task stays on this node's CPUs, unless it is -1 */
 };
+
+/* facilities.c */
+enum facility {
+	FACILITY_SWAP,
+	FACILITY_KSM,
+	FACILITY_BALANCING,
+	FACILITY_COMPACTION,
+	FACILITY_READ_AHEAD,
+	NR_FACILITIES,
+};
+
+extern const char *const facility_names[NR_FACILITIES + 1]; /* ends with NULL */
+bool needs_facility(const struct needs *needs, enum facility facility);
 
 /* binding.c.  Settings are "name=value;name=value", with \ before a ; or \ in a value. */
 extern DEFINE_LIST(workloads, const struct workload *) all_workloads;

@@ -97,12 +97,17 @@ void own_figure(double value, const char *unit)
 	shm->figure.value = value;
 }
 
+int kept_output(void)
+{
+	return OUTPUT_FD;
+}
+
 double pick_figure(const char *output, const char *pattern, const char *unit)
 {
 	double figure;
 	const char *problem = read_figure(output, pattern, unit, &figure);
 
 	if (problem)
-		fail("%s", problem);
+		fail("%s (the pattern: %.100s)", problem, pattern);
 	return figure;
 }

@@ -8,6 +8,8 @@
 #include "lib/lib.h"
 
 #define SHM_FD 3
+#define OUTPUT_FD 4	 /* with FOREIGN_PROGRAM */
+#define PICKED_BYTES MIB /* at the end of that file, in which figures are looked for */
 #define MAX_EXTRAS 12
 /* Two lines of 128 bytes: prefetchers fetch lines in pairs. */
 #define CACHELINE_ALIGNED __attribute__((aligned(256)))

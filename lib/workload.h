@@ -111,6 +111,7 @@ void account(const struct worker *w, const char *metric, double amount, const ch
 void gauge(const char *metric, double value, const char *unit);
 void own_figure(double value, const char *unit); /* replaces the rate */
 double pick_figure(const char *output, const char *pattern, const char *unit);
+int kept_output(void); /* with FOREIGN_PROGRAM: a file whose end is stored with the trial */
 
 /* Memory as the point asks for it: its page size and alignment. */
 void *map_anonymous(size_t len, int flags);

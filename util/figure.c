@@ -8,7 +8,7 @@
 #define PREFIXES "kKMGT"
 #define MAX_TIME_LENGTH 48
 
-#define NO_NUMBER "--pick finds no number above 0 in the command's output"
+#define NO_NUMBER "no number above 0 is found in the command's output"
 
 struct found_at {
 	size_t match, match_end, group, group_end;
@@ -225,7 +225,8 @@ static const char *read_found(const char *text, struct found_at at, const char *
 	if (isnan(*figure))
 		return format("cannot read all of the picked '%.40s' as a number of %s",
 			      text_before(text + start, "\r\n"), unit);
-	return *figure > 0 ? NULL : NO_NUMBER;
+	/* A count can be zero, but a time or a rate that is has not been measured. */
+	return *figure > 0 || !(seconds_per(unit) || ends_with(unit, "/s")) ? NULL : NO_NUMBER;
 }
 
 const char *read_figure(const char *text, const char *pattern, const char *unit, double *figure)
@@ -236,7 +237,7 @@ const char *read_figure(const char *text, const char *pattern, const char *unit,
 	regex_t regex;
 
 	if (regcomp(&regex, pattern, REG_EXTENDED | REG_NEWLINE))
-		return "--pick is no regular expression";
+		return "that is no regular expression";
 	while (found->rm_so < len && !regexec(&regex, text, 2, found, REG_STARTEND)) {
 		const regmatch_t *group = &found[found[1].rm_so >= 0];
 

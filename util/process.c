@@ -20,8 +20,9 @@ const char *find_program(const char *name)
 
 const char *find_admin_program(const char *name)
 {
-	return find_program(name) ?: find_program(format("/usr/sbin/%s", name)) ?:
-					     find_program(format("/sbin/%s", name));
+	return find_program(name)				  ?:
+		       find_program(format("/usr/sbin/%s", name)) ?:
+		       find_program(format("/sbin/%s", name));
 }
 
 static void redirect(int from, int to)

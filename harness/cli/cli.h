@@ -27,8 +27,8 @@ struct options {
 	const char *command_line;
 
 	struct dimensions sweep;
-	struct strings settings, allowed;
-	const char *suite, *folder, *exec, *pick, *unit, *hotplug_block;
+	struct strings settings, allowed, figures;
+	const char *suite, *folder, *exec, *pick, *unit, *name, *hotplug_block;
 	double seconds, timeout;
 	long repeat;
 	bool explain, no_explain, new_plan, dry_run;

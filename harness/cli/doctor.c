@@ -65,8 +65,7 @@ static void show_skipped_points(const struct topology *topology)
 	check_request(&request);
 	printf("\nWhat the full suite would skip\n");
 	for_each_in(entry, make_plan(&request, &machine).entries) {
-		const char *why = entry->skip ?:
-						check_demand(&entry->demand, &venue);
+		const char *why = entry->skip ?: check_demand(&entry->demand, &venue);
 
 		if (why && strings_add_new(&shown, format("%s %s", entry->workload->name, why)))
 			show("", format("%s: %s", describe_entry(entry), why));

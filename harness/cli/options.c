@@ -55,6 +55,9 @@ static const struct option table[] = {
 	  "its figure is the number at the last match (or its first group) in its output", 0, 0 },
 	{ "unit", "UNIT", MEASURING, TEXT, IN(unit),
 	  "of that number: a time such as ms, or something per second such as MB/s", 0, 0 },
+	{ "figure", "NAME:UNIT:REGEX", MEASURING, TEXTS, IN(figures),
+	  "a further figure of its output, judged if the unit is a time or a rate; may be repeated", 0, 0 },
+	{ "name", "NAME", MEASURING, TEXT, IN(name), "for the command, in tables and reports", 0, 0 },
 	{ "hotplug-block", "memoryN", MEASURING | CHECK, TEXT, IN(hotplug_block),
 	  "let hotplug_alloc take this memory block of a real host offline", 0, 0 },
 	{ "allow", "WHAT,...", MEASURING, TEXTS, IN(allowed),
@@ -169,9 +172,26 @@ static const char *store_value(struct options *options, const struct option *opt
 	}
 }
 
+static void note_replacement(struct facts *values, const struct option *option, const char *value)
+{
+	for_each(earlier, values) {
+		if (!same(earlier->key, option->name))
+			continue;
+		if (!same(earlier->value, value))
+			say("--%s '%s' replaces the earlier '%s'%s.", option->name, value,
+			    earlier->value,
+			    same(option->name, "pick") ? "; for several figures, use --figure" :
+							 "");
+		earlier->value = value;
+		return;
+	}
+	add_fact(values, option->name, value);
+}
+
 struct options parse_options(const struct command *command, int argc, char **argv)
 {
 	struct options options = { 0 };
+	struct facts values = { 0 };
 	struct buf line = { 0 };
 	bool operands_only = false;
 
@@ -198,6 +218,8 @@ struct options parse_options(const struct command *command, int argc, char **arg
 
 		if (valid)
 			reject("bad --%s '%s'; valid: %s", option->name, value, valid);
+		if (value && option->type != TEXTS && option->type != AXIS)
+			note_replacement(&values, option, value);
 		strings_add(&options.bed.given, option->name);
 		if (!value)
 			*((bool *)&options + option->offset) = true;

@@ -4,6 +4,11 @@
 
 #include "harness/cli/cli.h"
 
+#define MAX_UNIT 30
+#define MAX_NAME 24
+#define NAME_RULE "up to 24 letters, digits and _.-"
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+
 const struct workload *workload_named(const char *name)
 {
 	const struct workload *found = find_workload(name);
@@ -40,18 +45,57 @@ static void set_option(struct request *request, enum param_option option, const 
 	}
 }
 
+static void check_pattern(const char *option, const char *pattern)
+{
+	regex_t compiled;
+
+	if (regcomp(&compiled, pattern, REG_EXTENDED))
+		reject("bad --%s '%s'; valid: an extended regular expression, such as 'total: ([0-9.]+)'",
+		       option, pattern);
+	regfree(&compiled);
+}
+
+static bool is_name(const char *text)
+{
+	return *text && strlen(text) <= MAX_NAME && isalnum((unsigned char)*text) &&
+	       !text[strspn(text, NAME_CHARACTERS)];
+}
+
+static void add_figures(struct request *request, struct strings figures)
+{
+	struct strings names = { 0 };
+	struct buf all = { 0 };
+
+	if (figures.n > MAX_FIGURES)
+		reject("--figure is given over %d times", MAX_FIGURES);
+	for_each(figure, &figures) {
+		const char *name = text_before(*figure, ":"), *rest = text_after(*figure, ":");
+		const char *pattern = text_after(rest, ":"), *unit = text_before(rest ?: "", ":");
+
+		if (!pattern || !*pattern || !*unit || strlen(unit) > MAX_UNIT || !is_name(name) ||
+		    !same(printable(unit), unit))
+			reject("bad --figure '%s'; valid: NAME:UNIT:REGEX, such as 'p99:ms:p99=([0-9.]+)', with a short unit and a name of " NAME_RULE,
+			       *figure);
+		if (direction_of(unit) && !ends_with(unit, "/s") && !seconds_per(unit))
+			reject("bad unit '%s' in --figure; valid: a rate that ends in /s, or ns, us, ms, s; or one that is neither, such as MB",
+			       unit);
+		check_pattern("figure", pattern);
+		if (!strings_add_new(&names, name))
+			reject("two figures are named '%s'; give each its own name", name);
+		buf_item(&all, ";", escape_item(*figure));
+	}
+	if (all.len)
+		set_option(request, OPTION_FIGURE, all.text);
+}
+
 static void add_pick(struct request *request, const struct options *options)
 {
 	const char *unit = options->unit;
-	regex_t compiled;
 
-	if (regcomp(&compiled, options->pick, REG_EXTENDED))
-		reject("bad --pick '%s'; valid: an extended regular expression, such as 'total: ([0-9.]+)'",
-		       options->pick);
-	regfree(&compiled);
+	check_pattern("pick", options->pick);
 	if (!unit)
 		reject("--pick needs --unit, which says whether more is better; valid: one that ends in /s, or ns, us, ms, s");
-	if ((!ends_with(unit, "/s") && !seconds_per(unit)) || strlen(unit) > 30)
+	if ((!ends_with(unit, "/s") && !seconds_per(unit)) || strlen(unit) > MAX_UNIT)
 		reject("bad --unit '%s'; valid: a short one that ends in /s, or ns, us, ms, s",
 		       unit);
 	set_option(request, OPTION_PICK, options->pick);
@@ -70,6 +114,13 @@ static void add_command(struct request *request, const struct options *options)
 	set_option(request, OPTION_EXEC, options->exec);
 	if (options->pick)
 		add_pick(request, options);
+	add_figures(request, options->figures);
+	if (options->name && !is_name(options->name))
+		reject("bad --name '%s'; valid: " NAME_RULE, options->name);
+	if (options->name && find_workload(options->name))
+		reject("bad --name '%s': a workload has that name; choose another", options->name);
+	if (options->name)
+		set_option(request, OPTION_NAME, options->name);
 	for_each(dimension, &request->sweep)
 		has_tasks |= same(dimension->name, "tasks");
 	if (!has_tasks && request->workloads.n == 1 && !strstr(options->exec, "{tasks}"))
@@ -89,8 +140,9 @@ static void add_hotplug_block(struct request *request, const char *name)
 static void add_allowed(struct request *request, const char *list)
 {
 	for_each_in(name, split(list, ", ").n ? split(list, ", ") : string_list(list)) {
-		if (strings_find(host_wide_names(), *name) < 0)
-			reject("bad --allow '%s'; valid: %s", *name, join(host_wide_names(), ", "));
+		if (strings_find(copy_strings(facility_names), *name) < 0)
+			reject("bad --allow '%s'; valid: %s", *name,
+			       join(copy_strings(facility_names), ", "));
 		strings_add(&request->allowed, *name);
 	}
 }
@@ -125,6 +177,8 @@ struct request request_from(const struct options *options, enum suite suite)
 		add_setting(&request, *setting);
 	if ((options->pick && !options->exec) || (options->unit && !options->pick))
 		reject("--pick goes with --exec, and --unit with --pick");
+	if ((options->name || options->figures.n) && !options->exec)
+		reject("--name and --figure go with --exec");
 	if (options->exec)
 		add_command(&request, options);
 	for_each(list, &options->allowed)

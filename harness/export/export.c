@@ -162,6 +162,24 @@ static const char *pool_command(const struct entry *entry)
 		      surplus ? "nr_overcommit_hugepages" : "nr_hugepages");
 }
 
+static void add_facilities(struct buf *text, const struct needs *needs)
+{
+	if (needs->swap)
+		buf_printf(text, "/* Needs %s of swap. */\n", format_bytes(needs->swap));
+	if (needs->ksm)
+		buf_printf(
+			text,
+			"/* As root, in /sys/kernel/mm/ksm: echo 1000000000 >pages_to_scan; echo 1 >run */\n");
+	if (needs->numa_balancing)
+		buf_printf(
+			text,
+			"/* As root: sysctl kernel.numa_balancing=1.  It waits a second or more for each scan. */\n");
+	if (needs->compaction)
+		buf_printf(text, "/* Run it as root, on a machine that does nothing else. */\n");
+	if (needs->read_ahead_kb)
+		buf_printf(text, "/* The disk's read_ahead_kb is %u. */\n", needs->read_ahead_kb);
+}
+
 static const char *how_to_run(const struct entry *entry)
 {
 	const struct needs *needs = &entry->demand.needs;
@@ -183,6 +201,13 @@ static const char *how_to_run(const struct entry *entry)
 	if (entry->demand.common.cgroup_depth)
 		buf_printf(&text, "/* Run it in a memory cgroup nested %u deep. */\n",
 			   entry->demand.common.cgroup_depth);
+	if (needs->memory_limit)
+		buf_printf(&text, "/* Its memory.max is %zu. */\n", needs->memory_limit);
+	if (needs->disk && entry->demand.common.files >= FILES_DISK)
+		buf_printf(&text, "/* $TMPDIR must be on %s. */\n",
+			   entry->demand.common.files == FILES_XFS ? "XFS" :
+								     "a disk, as with ext4");
+	add_facilities(&text, needs);
 	if (entry->point.pin == PIN_COMPACT || entry->point.pin == PIN_SPREAD)
 		buf_printf(&text, "/* Unlike there, task N runs on CPU N: see pin_task(). */\n");
 	if (entry->point.pin == PIN_NONE && entry->point.numa == NUMA_REMOTE)

@@ -63,14 +63,19 @@ struct strings settings_of(const struct point_key *key)
 	return settings;
 }
 
-const char *command_of(const struct point_key *key)
+const char *option_of(const struct point_key *key, enum param_option option)
 {
 	const struct workload *workload = find_workload(key->workload);
 
 	if (!workload)
 		return NULL;
 	for_each_in(param, params_from(workload->source))
-		if ((*param)->option == OPTION_EXEC && *param_value(*param, key->params))
+		if ((*param)->option == option && *param_value(*param, key->params))
 			return param_value(*param, key->params);
 	return NULL;
+}
+
+const char *command_of(const struct point_key *key)
+{
+	return option_of(key, OPTION_EXEC);
 }

@@ -28,6 +28,11 @@ bool is_headline(const char *metric)
 	       same(metric, "shared_writes");
 }
 
+bool is_figure(const char *metric)
+{
+	return starts_with(metric, FIGURE_PREFIX);
+}
+
 /* A ratio needs that.  Only a count of shared writes can be 0, and it is judged from a floor. */
 bool must_be_positive(const char *metric)
 {

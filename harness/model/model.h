@@ -48,7 +48,8 @@ const char *key_field(const struct point_key *key, const char *axis);
 const char *point_id(const struct point_key *key);		     /* equal for the same work */
 const char *line_key(const struct point_key *key, const char *axis); /* all but that axis */
 struct strings settings_of(const struct point_key *key); /* "thread", "size=4K"; not its tasks */
-const char *command_of(const struct point_key *key);	 /* as given with --exec; or NULL */
+const char *option_of(const struct point_key *key, enum param_option option); /* or NULL */
+const char *command_of(const struct point_key *key); /* as given with --exec; or NULL */
 
 /* entry.c: a point of a plan */
 enum pass { PASS_TIME, PASS_LATENCY, PASS_PROBE };
@@ -151,6 +152,7 @@ enum control { CONTROL_ARITHMETIC, CONTROL_MEMORY, NR_CONTROLS };
 
 extern const char *const control_metrics[NR_CONTROLS];
 bool is_headline(const char *metric);
+bool is_figure(const char *metric); /* of --figure */
 bool must_be_positive(const char *metric);
 bool is_part_of_count(const char *metric); /* by function, line or pair */
 bool is_named_line(const char *metric);	   /* by a variable or lock, not by its writer */
@@ -187,6 +189,7 @@ struct trial {
 	bool paused;			       /* as by Ctrl-Z, so that it measured nothing */
 	bool stuck;			       /* a task survived SIGKILL */
 	const char *kernel_log, *kernel_error; /* NULL if there was none */
+	const char *output;		       /* of a user's program; the same */
 };
 
 /* In rising order of severity. */

@@ -105,7 +105,8 @@ static const char *finding_sentence(const struct cell *cell)
 	const char *subject = printable(dataset_fact(cell->pair->other, "subject"));
 
 	return format("%s%s%s %s%s on %s than on %s.%s",
-		      format_if(!is_headline(cell->metric), "The %s of ", cell->metric),
+		      format_if(!is_headline(cell->metric), "The %s of ",
+				metric_name(cell->metric)),
 		      point_name(cell->pair->base, cell->key, ""), task_phrase(cell),
 		      change_as_predicate(cell, true),
 		      format_if(is_counted(cell), " per %s", operation_name(cell)),

@@ -78,12 +78,19 @@ static bool is_stored_name(const char *name)
 
 static void copy_folder(struct report *report, const char *from, const char *to, bool ours)
 {
-	for_each_in(name, list_folder(from))
-		copy_file(report, format("%s/%s", from, *name),
+	for_each_in(name, list_folder(from)) {
+		const char *path = format("%s/%s", from, *name);
+
+		/* No comparison reads these, and a program may print what is not for a list. */
+		if (ours && (same(path, stored_path(from, OUTPUT_FILE)) ||
+			     same(path, stored_path(from, FUNCTIONS_FILE))))
+			continue;
+		copy_file(report, path,
 			  format("%s/%s", to,
 				 ours && is_stored_name(*name) ? *name :
 								 name_of_copy(report, *name)),
 			  ours);
+	}
 }
 
 /* Returns where it went, or "" if it came through a pipe. */

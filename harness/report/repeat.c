@@ -37,7 +37,9 @@ static bool is_implied(const struct workload *workload, const struct param *para
 
 const char *point_options(const struct point_key *key)
 {
-	static const char *const options[] = { [OPTION_SET] = "set", "exec", "pick", "unit" };
+	static const char *const options[] = {
+		[OPTION_SET] = "set", "exec", "pick", "unit", "name", "figure"
+	};
 	const struct workload *workload = find_workload(key->workload);
 	struct buf text = { 0 };
 
@@ -51,9 +53,12 @@ const char *point_options(const struct point_key *key)
 		const enum param_option option = known ? known->option : OPTION_SET;
 
 		/* One that no default sweep sets needs no mention at its default. */
-		if (!value || (*value && !is_implied(workload, known, value)))
+		if (value && (!*value || is_implied(workload, known, value)))
+			continue;
+		for_each_in(each, option == OPTION_FIGURE ? split_items(value) :
+							    string_list(option ? value : *param))
 			buf_itemf(&text, " ", "--%s=%s", options[option],
-				  shell_quote(printable(option ? value : *param)));
+				  shell_quote(printable(*each)));
 	}
 	return buf_text(&text);
 }
@@ -103,13 +108,25 @@ static const char *guest_command(const struct pair *pair)
 		      option_if_given(pair->base, "nodes", "nodes"));
 }
 
+static const char *allow_option(const struct point_key *key)
+{
+	struct buf names = { 0 };
+	struct entry entry;
+
+	for (enum facility facility = 0; facility < NR_FACILITIES; facility++)
+		if (!entry_from_key(&entry, key) && needs_facility(&entry.demand.needs, facility))
+			buf_item(&names, ",", facility_names[facility]);
+	return format_if(names.len, " --allow=%s", names.text);
+}
+
 static void add_point_alone(struct buf *out, const struct cell *cell, const char *how)
 {
 	const char *command = needs_guest(cell->pair) ? guest_command(cell->pair) : "run";
 
 	add_wrappedf(out, "", "%s:", how);
 	add_pasteable(out, "  ",
-		      format("faultline %s %s%s%s", command, point_options(cell->key),
+		      format("faultline %s %s%s%s%s", command, point_options(cell->key),
+			     needs_guest(cell->pair) ? "" : allow_option(cell->key),
 			     cell->percentile ? " --explain" : "",
 			     option_if_given(cell->pair->base, "dir", "folder")));
 }

@@ -26,6 +26,7 @@ const char *pages_text(const struct cell *cell);	 /* the same, of both sides */
 const char *point_name(const struct dataset *data, const struct point_key *key, const char *except);
 const char *task_noun(const struct dataset *data, const struct point_key *key); /* "children" */
 const char *name_with_tasks(const struct dataset *data, const struct point_key *key);
+const char *metric_name(const char *metric);
 const char *cell_name(const struct cell *cell);
 const char *amount_text(const struct cell *cell, double change, bool as_factor); /* "56%" */
 const char *loss_text(const struct cell *cell);	 /* the largest that its interval allows */

@@ -62,9 +62,21 @@ const char *boots_measured(const struct dataset *data)
 /* A user's program is named by its command: on linux-mm, "exec" would mean the system call. */
 const char *workload_name(const struct point_key *key)
 {
-	const char *text = command_of(key);
+	const char *text = command_of(key), *name = option_of(key, OPTION_NAME);
 
+	if (name)
+		return printable(name);
 	return text ? format("`%s`", shortened(printable(text), MAX_COMMAND_SHOWN)) : key->workload;
+}
+
+static bool is_said_by_name(const struct point_key *key, const char *setting)
+{
+	const struct param *param = option_of(key, OPTION_NAME) ?
+					    find_param(find_workload(key->workload),
+						       text_before(setting, "=")) :
+					    NULL;
+
+	return param && param->option;
 }
 
 /* Those that not all the workload's points have. */
@@ -74,7 +86,7 @@ struct strings distinct_settings(const struct dataset *data, const struct point_
 	struct strings distinct = { 0 };
 
 	for_each_in(setting, settings_of(key))
-		if (strings_find(common, *setting) < 0)
+		if (strings_find(common, *setting) < 0 && !is_said_by_name(key, *setting))
 			strings_add(&distinct, *setting);
 	return distinct;
 }
@@ -127,10 +139,15 @@ const char *name_with_tasks(const struct dataset *data, const struct point_key *
 	return key->tasks ? format("%s, %s", name, plural(key->tasks, "task")) : name;
 }
 
+const char *metric_name(const char *metric)
+{
+	return metric + (is_figure(metric) ? strlen(FIGURE_PREFIX) : 0);
+}
+
 const char *cell_name(const struct cell *cell)
 {
 	const char *name = name_with_tasks(cell->pair->base, cell->key);
-	return is_headline(cell->metric) ? name : format("%s, %s", name, cell->metric);
+	return is_headline(cell->metric) ? name : format("%s, %s", name, metric_name(cell->metric));
 }
 
 const char *percent_text(const struct cell *cell, double log_ratio)

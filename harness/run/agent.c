@@ -68,7 +68,7 @@ void guest_main(void)
 
 	struct plan plan = parse_plan(open_input(stored_path(GUEST_FOLDER, PLAN_FILE)));
 
-	plan.allowed = host_wide_names();
+	plan.allowed = copy_strings(facility_names);
 	/* Symbols are slow to read, so do it while the other guests are still booting. */
 	plan.emulator = exists(GUEST_WATCHED) && send_symbols(plan.exact) ? &watching : &plain;
 	if (plan.exact && exists(GUEST_WATCHED) && plan.emulator == &plain)

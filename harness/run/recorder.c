@@ -182,6 +182,10 @@ void record_output(void *recorder, enum channel channel, const char *text)
 		store_append(folder, BOOT_FILE, text);
 	else if (channel == CHANNEL_CONFIG && folder && !known_config(r->run))
 		store_config(folder, text);
+	else if (channel == CHANNEL_OUTPUT && folder)
+		store_append(folder, OUTPUT_FILE, text);
+	else if (channel == CHANNEL_FUNCTIONS && folder && *text)
+		store_append(folder, FUNCTIONS_FILE, text);
 	else if (channel == CHANNEL_LOG && folder)
 		store_append(folder, KERNEL_LOG_FILE, text);
 	else if (channel == CHANNEL_LOG && first_kernel_error(text))

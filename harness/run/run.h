@@ -21,6 +21,10 @@ struct supervision {
 void run_trial(struct trial *trial, const struct supervision *with);
 void summarize_trial(struct trial *trial, struct shm *shm);
 
+/* program_output.c.  -1 is no file. */
+void trim_output(int fd);
+const char *close_output(int fd);
+
 /* suspension.c */
 void watch_for_suspension(pid_t leader); /* 0: no longer */
 bool was_suspended(void);

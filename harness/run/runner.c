@@ -160,6 +160,13 @@ static struct trial run_undisturbed(struct runner *r, const struct step *step)
 	}
 }
 
+static const char *under_heading(const struct entry *entry, const struct stored_trial *trial,
+				 const char *text)
+{
+	return format("--- %s, repeat %u, %s pass\n%s", describe_entry(entry), trial->rep,
+		      trial->pass, text);
+}
+
 static void report_step(const struct runner *r, const struct step *step, const struct trial *trial)
 {
 	const struct entry *entry = step->entry;
@@ -167,9 +174,9 @@ static void report_step(const struct runner *r, const struct step *step, const s
 	char why[512] = "";
 
 	if (trial->kernel_log)
-		emit(r, CHANNEL_LOG,
-		     format("--- %s, repeat %u, %s pass\n%s", describe_entry(entry), stored.rep,
-			    stored.pass, trial->kernel_log));
+		emit(r, CHANNEL_LOG, under_heading(entry, &stored, trial->kernel_log));
+	if (trial->output)
+		emit(r, CHANNEL_OUTPUT, under_heading(entry, &stored, trial->output));
 	if (is_hang(stored.kernel_error))
 		emit(r, CHANNEL_STUCK, "");
 	if (r->plan->check && entry->workload->diagnose && trial->status == TRIAL_OK) {

@@ -17,6 +17,7 @@ struct supervisor {
 	const struct supervision *with;
 	struct shm *shm;
 	size_t size;
+	int output; /* of a user's program; or -1 */
 	pid_t leader;
 	double work_seen;
 	struct children inherited; /* that we had before the trial, such as a shell's >(tee) */
@@ -70,7 +71,7 @@ static int create_shm(struct supervisor *s)
 	return fd;
 }
 
-static pid_t spawn_leader(int shm_fd)
+static pid_t spawn_leader(int shm_fd, int output)
 {
 	struct strings argv = self_command();
 	const pid_t harness = getpid();
@@ -90,8 +91,10 @@ static pid_t spawn_leader(int shm_fd)
 	personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
 	/* If memory does run out, the trial should be what the kernel kills. */
 	write_all(open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC), "1000", 4);
+	output = fcntl(output, F_DUPFD_CLOEXEC, OUTPUT_FD + 1); /* out of the way of both */
 	dup2(shm_fd, SHM_FD);
 	fcntl(SHM_FD, F_SETFD, 0);
+	dup2(output, OUTPUT_FD);
 	if (getppid() == harness)
 		execv(argv.at[0], (char *const *)argv.at);
 	_exit(127);
@@ -142,6 +145,7 @@ static void poll_and_sleep(struct supervisor *s, enum trial_event poll, atomic_u
 {
 	const bool polled = poll != NO_POLL && notify_probes(&s->with->probes, poll, s->trial);
 
+	trim_output(s->output);
 	futex_wait(word, seen, MIN(ns, polled ? POLL_NS : WAKE_NS));
 }
 
@@ -252,7 +256,8 @@ void run_trial(struct trial *trial, const struct supervision *with)
 	struct supervisor s = { .trial = trial, .with = with, .inherited = list_children() };
 	const int fd = create_shm(&s);
 
-	s.leader = spawn_leader(fd);
+	s.output = trial->entry->workload->flags & FOREIGN_PROGRAM ? memory_file("", 0) : -1;
+	s.leader = spawn_leader(fd, s.output);
 	if (s.leader < 0) {
 		stop(&s, TRIAL_FAILED, "cannot fork: %m");
 	} else {
@@ -267,6 +272,7 @@ void run_trial(struct trial *trial, const struct supervision *with)
 	if (trial->stuck)
 		stop(&s, TRIAL_KERNEL_BUG,
 		     HANG ": a task is stuck in the kernel and survives SIGKILL");
+	trial->output = close_output(s.output);
 	close(fd);
 	munmap(s.shm, s.size);
 }

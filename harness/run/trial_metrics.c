@@ -12,6 +12,22 @@ static void add_extra(struct metrics *metrics, const struct extra *extra, double
 		   format("%s%s", extra->unit, extra->per_op ? "/op" : ""));
 }
 
+static bool is_timed_figure(const struct extra *extra)
+{
+	return is_figure(extra->name) && (seconds_per(extra->unit) || ends_with(extra->unit, "/s"));
+}
+
+/* The program timed itself, by a clock that counts instructions. */
+static void add_as_instructions(struct metrics *metrics, const char *name,
+				const struct extra *figure)
+{
+	const double seconds = seconds_per(figure->unit);
+
+	add_metric(metrics, xstrdup(name),
+		   1e9 * (seconds ? figure->value * seconds : 1 / figure->value),
+		   "instructions/op");
+}
+
 static void add_latencies(const struct trial *trial, struct shm *shm, struct metrics *metrics)
 {
 	const char *unit = trial->plan->exact ? "instructions" : "ns";
@@ -87,7 +103,8 @@ static void check_pages(struct trial *trial, const struct shm *shm, const struct
 	if (!trial->pages_as_asked && size == base_page && trial->entry->demand.needs.disk &&
 	    trial->entry->demand.common.files >= FILES_DISK) {
 		trial->status = TRIAL_SKIPPED;
-		trial->reason = "this filesystem gives no huge pages; XFS does from Linux 5.18, and ext4 from 6.16";
+		trial->reason =
+			"this filesystem gives no huge pages; XFS does from Linux 5.18, and ext4 from 6.16";
 		return;
 	}
 	add_metric(&trial->metrics, "pages_checked",
@@ -138,6 +155,9 @@ static const char *why_not_counted(const struct trial *trial, const struct shm *
 		return "operations sleep, and their latencies would count idle time as instructions";
 	if (*shm->figure.name)
 		return "the program sleeps, and its own figure would count idle time as instructions; leave out --pick";
+	for (const struct extra *extra = shm->extras; extra < shm->extras + shm->nr_extras; extra++)
+		if (is_timed_figure(extra))
+			return "the program sleeps, and its own figures would count idle time as instructions; leave out --figure";
 	if (trial->entry->workload->reset && shm->slots[0].cycles > 1)
 		return "it sleeps, in its cycles or between them; lower --time, so that one cycle is counted";
 	return NULL;
@@ -169,11 +189,7 @@ void summarize_trial(struct trial *trial, struct shm *shm)
 	if (trial->entry->workload->flags & CORRECTNESS) {
 		add_metric(metrics, "checks", trial->ops, "count");
 	} else if (trial->plan->exact && *shm->figure.name) {
-		/* The program timed itself, by a clock that counts instructions. */
-		const double value = shm->figure.value, seconds = seconds_per(shm->figure.unit);
-
-		add_metric(metrics, "instructions", 1e9 * (seconds ? value * seconds : 1 / value),
-			   "instructions/op");
+		add_as_instructions(metrics, "instructions", &shm->figure);
 	} else if (trial->plan->exact) {
 		const double untimed = trial->window_ns - sum.timed_ns;
 
@@ -193,8 +209,11 @@ void summarize_trial(struct trial *trial, struct shm *shm)
 	for (unsigned int i = 0; i < shm->nr_extras; i++) {
 		const struct extra *extra = &shm->extras[i];
 
-		add_extra(metrics, extra,
-			  extra->per_op ? sum.amounts[i] / trial->ops : extra->value);
+		if (is_timed_figure(extra) && trial->plan->exact)
+			add_as_instructions(metrics, extra->name, extra);
+		else if (!is_timed_figure(extra) || !trial->plan->sharing)
+			add_extra(metrics, extra,
+				  extra->per_op ? sum.amounts[i] / trial->ops : extra->value);
 	}
 	check_pages(trial, shm, &sum);
 }

@@ -162,7 +162,7 @@ static bool would_be_suspect(const struct cell *cell, double change)
 {
 	const double size = fabs(change), smallest = cell->thresholds.smallest;
 
-	if (cell->test.verdict != UNRESOLVED || size <= smallest)
+	if (cell->test.verdict != UNRESOLVED || size <= fmax(smallest, 2 * noise_floor(cell)))
 		return false;
 	return size > cell->test.margin ||
 	       (!cell->percentile && size > 2 * smallest && stands_out(cell, size));

@@ -136,12 +136,13 @@ static void fill_sides(struct cell *cell)
 		cell->mismatch = OTHER_COMMAND;
 }
 
-/* Of our own metrics, headlines and percentiles.  Of others, all whose unit has a direction. */
+/* Of our own metrics, headlines, percentiles and figures.  Of others, all with a direction. */
 static bool is_tested(const struct series *series, bool ours, bool beside_headline)
 {
 	if (!direction_of(series->unit))
 		return false;
 	return is_headline(series->metric) || percentile_noise(series->metric) ||
+	       is_figure(series->metric) ||
 	       !(ours || (beside_headline && is_evidence(series->metric)));
 }
 

@@ -116,7 +116,7 @@ void store_emulator_crash(const char *folder, unsigned int number)
 
 void store_discard(const char *folder)
 {
-	for (enum stored_file file = 0; file <= KERNEL_LOG_FILE; file++)
+	for (enum stored_file file = 0; file < NR_STORED_FILES; file++)
 		remove_guarded(stored_path(folder, file));
 }
 

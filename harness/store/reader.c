@@ -20,6 +20,8 @@ static const struct {
 			",explain,skip,seconds,repeat,timeout,exact,check,dir," FORMAT_COLUMN
 			"\n" },
 	[KERNEL_LOG_FILE] = { "kernel.log", "" },
+	[OUTPUT_FILE] = { "output.log", "" },
+	[FUNCTIONS_FILE] = { "functions.txt", "" },
 };
 
 const char *stored_header(enum stored_file file)

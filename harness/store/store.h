@@ -6,7 +6,16 @@
 #include "harness/model/model.h"
 
 /* reader.c: accepts what we write, and guesses at nothing.  Fields are taken in their order. */
-enum stored_file { SAMPLES_FILE, TRIALS_FILE, BOOT_FILE, PLAN_FILE, KERNEL_LOG_FILE };
+enum stored_file {
+	SAMPLES_FILE,
+	TRIALS_FILE,
+	BOOT_FILE,
+	PLAN_FILE,
+	KERNEL_LOG_FILE,
+	OUTPUT_FILE,
+	FUNCTIONS_FILE,
+	NR_STORED_FILES
+};
 
 struct reader {
 	struct input input;

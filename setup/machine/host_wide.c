@@ -8,21 +8,19 @@
 #define SCANNER "/sys/kernel/debug/sched/numa_balancing/"
 #define OLD_SCANNER "/proc/sys/kernel/numa_balancing_" /* before Linux 5.13 */
 
-enum facility { SWAP, MERGING, BALANCING, COMPACTION, READ_AHEAD, NR_FACILITIES };
-
 static const struct {
-	const char *name, *effect;
+	const char *effect;
 	const char *proof, *option; /* a file that only a kernel with the option has */
 } facilities[] = {
-	[SWAP] = { "swap", "uses the machine's swap, or adds a swap file in --dir", "/proc/swaps",
-		   "SWAP" },
-	[MERGING] = { "ksm", "runs ksmd at full speed", KSM "run", "KSM" },
-	[BALANCING] = { "numa_balancing", "has NUMA balancing scan every task forty times a second",
-			"/proc/sys/kernel/numa_balancing", "NUMA_BALANCING" },
-	[COMPACTION] = { "compaction", "moves the pages of a whole node, or takes all its free huge ones",
-			 "/proc/sys/vm/compact_memory", "COMPACTION" },
-	[READ_AHEAD] = { "read_ahead", "changes the readahead of the disk under --dir",
-			 "/sys/class/bdi", "BLOCK" },
+	[FACILITY_SWAP] = { "uses the machine's swap, or adds a swap file in --dir", "/proc/swaps",
+			    "SWAP" },
+	[FACILITY_KSM] = { "runs ksmd at full speed", KSM "run", "KSM" },
+	[FACILITY_BALANCING] = { "has NUMA balancing scan every task forty times a second",
+				 "/proc/sys/kernel/numa_balancing", "NUMA_BALANCING" },
+	[FACILITY_COMPACTION] = { "moves the pages of a whole node, or takes all its free huge ones",
+				  "/proc/sys/vm/compact_memory", "COMPACTION" },
+	[FACILITY_READ_AHEAD] = { "changes the readahead of the disk under --dir", "/sys/class/bdi",
+				  "BLOCK" },
 };
 
 /* Those that this kernel lacks, or that we cannot see, are passed over. */
@@ -31,43 +29,26 @@ static const struct setting {
 	const char *path, *value;
 } settings[] = {
 	/* Each time that ksmd wakes, it scans everything once. */
-	{ MERGING, KSM "pages_to_scan", "1000000000" },
-	{ MERGING, KSM "sleep_millisecs", "10" },
-	{ MERGING, KSM "run", "1" },
+	{ FACILITY_KSM, KSM "pages_to_scan", "1000000000" },
+	{ FACILITY_KSM, KSM "sleep_millisecs", "10" },
+	{ FACILITY_KSM, KSM "run", "1" },
 	/* No period is shorter: the kernel scans at most 2560 MB a second. */
-	{ BALANCING, SCANNER "scan_size_mb", "64" },
-	{ BALANCING, SCANNER "scan_delay_ms", "25" },
-	{ BALANCING, SCANNER "scan_period_min_ms", "25" },
-	{ BALANCING, SCANNER "scan_period_max_ms", "25" },
-	{ BALANCING, OLD_SCANNER "scan_size_mb", "64" },
-	{ BALANCING, OLD_SCANNER "scan_delay_ms", "25" },
-	{ BALANCING, OLD_SCANNER "scan_period_min_ms", "25" },
-	{ BALANCING, OLD_SCANNER "scan_period_max_ms", "25" },
-	{ BALANCING, "/proc/sys/kernel/numa_balancing", "1" },
+	{ FACILITY_BALANCING, SCANNER "scan_size_mb", "64" },
+	{ FACILITY_BALANCING, SCANNER "scan_delay_ms", "25" },
+	{ FACILITY_BALANCING, SCANNER "scan_period_min_ms", "25" },
+	{ FACILITY_BALANCING, SCANNER "scan_period_max_ms", "25" },
+	{ FACILITY_BALANCING, OLD_SCANNER "scan_size_mb", "64" },
+	{ FACILITY_BALANCING, OLD_SCANNER "scan_delay_ms", "25" },
+	{ FACILITY_BALANCING, OLD_SCANNER "scan_period_min_ms", "25" },
+	{ FACILITY_BALANCING, OLD_SCANNER "scan_period_max_ms", "25" },
+	{ FACILITY_BALANCING, "/proc/sys/kernel/numa_balancing", "1" },
 	/* The faulting task is to compact, and not kcompactd before it. */
-	{ COMPACTION, "/proc/sys/vm/compaction_proactiveness", "0" },
-	{ COMPACTION, "/proc/sys/vm/watermark_boost_factor", "0" },
-	{ COMPACTION, THP_FOLDER "/defrag", "madvise" },
+	{ FACILITY_COMPACTION, "/proc/sys/vm/compaction_proactiveness", "0" },
+	{ FACILITY_COMPACTION, "/proc/sys/vm/watermark_boost_factor", "0" },
+	{ FACILITY_COMPACTION, THP_FOLDER "/defrag", "madvise" },
 	/* From Linux 6.7 a CPU's own lists would keep an eighth of the zone from being merged. */
-	{ COMPACTION, "/proc/sys/vm/percpu_pagelist_high_fraction", "1000000" },
+	{ FACILITY_COMPACTION, "/proc/sys/vm/percpu_pagelist_high_fraction", "1000000" },
 };
-
-static bool is_needed(const struct needs *needs, enum facility facility)
-{
-	const bool needed[] = { needs->swap, needs->ksm, needs->numa_balancing, needs->compaction,
-				needs->read_ahead_kb };
-
-	return needed[facility];
-}
-
-struct strings host_wide_names(void)
-{
-	struct strings names = { 0 };
-
-	for (enum facility facility = 0; facility < NR_FACILITIES; facility++)
-		strings_add(&names, facilities[facility].name);
-	return names;
-}
 
 /* A partition has its disk's. */
 const char *read_ahead_file(const char *folder)
@@ -89,9 +70,9 @@ const char *read_ahead_file(const char *folder)
 const char *check_host_wide(const struct needs *needs, const struct venue *venue)
 {
 	for (enum facility facility = 0; facility < NR_FACILITIES; facility++) {
-		const char *name = facilities[facility].name;
+		const char *name = facility_names[facility];
 
-		if (!is_needed(needs, facility))
+		if (!needs_facility(needs, facility))
 			continue;
 		if (!exists(facilities[facility].proof))
 			return format("needs a kernel with CONFIG_%s", facilities[facility].option);
@@ -101,8 +82,9 @@ const char *check_host_wide(const struct needs *needs, const struct venue *venue
 				facilities[facility].effect, name);
 	}
 	if (needs->read_ahead_kb && !read_ahead_file(venue->folder))
-		return format("%s is on no one disk whose readahead could be set; choose another --dir",
-			      venue->folder);
+		return format(
+			"%s is on no one disk whose readahead could be set; choose another --dir",
+			venue->folder);
 	return NULL;
 }
 
@@ -118,7 +100,7 @@ const char *provide_host_wide(const struct needs *needs, const struct venue *ven
 	const char *skip = needs->swap ? provide_swap(needs->swap, venue) : NULL;
 
 	for (const struct setting *s = settings; s < settings + ARRAY_SIZE(settings); s++)
-		if (!skip && is_needed(needs, s->facility))
+		if (!skip && needs_facility(needs, s->facility))
 			skip = ensure_setting(s->path, s->value);
 	if (!skip && needs->read_ahead_kb)
 		skip = ensure_setting(read_ahead_file(venue->folder),

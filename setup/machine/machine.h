@@ -36,7 +36,8 @@ enum change_kind {
 	CHANGE_VALUE,
 	CHANGE_POOL, /* a count of huge pages, of which the kernel may grant only some */
 	CHANGE_FOLDER,
-	/* These are only recorded.  The trial flips a memory block, and the caller does the rest. */
+	/* These are only recorded.  The trial flips a memory block, and the caller does the rest.
+	 */
 	CHANGE_BLOCK,
 	CHANGE_FILE,
 	CHANGE_SWAP,
@@ -57,7 +58,7 @@ void drain_page_lists(const struct topology *topology);
 struct venue {
 	const struct topology *topology;
 	const char *folder, *swap_device; /* for its files; a guest's, or NULL */
-	struct strings allowed;		  /* of host_wide_names() */
+	struct strings allowed;		  /* of facility_names */
 };
 
 /* provide.c: both return why the point must be skipped, or NULL */
@@ -65,7 +66,6 @@ const char *check_demand(const struct demand *demand, const struct venue *venue)
 const char *provide(const struct demand *demand, const struct venue *venue, const char **cgroup);
 
 /* host_wide.c and swap.c: their parts of those two */
-struct strings host_wide_names(void);
 const char *read_ahead_file(const char *folder); /* of its disk; or NULL */
 const char *check_host_wide(const struct needs *needs, const struct venue *venue);
 const char *provide_host_wide(const struct needs *needs, const struct venue *venue);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writing to /sys, /proc/sys and /run, and swap: the only steps that faultline takes through sudo. */
+/* Writing to /sys, /proc/sys and /run, and swap: the only steps that faultline takes through sudo.
+ */
 #include <sys/swap.h>
 
 #include "setup/machine/machine.h"

@@ -140,8 +140,10 @@ const char *check_demand(const struct demand *d, const struct venue *venue)
 			needs.processes, processes_available());
 	if (d->common.cgroup_depth && !find_cgroup("memory").mount)
 		return "needs the memory cgroup controller; mount it";
-	return check_folder(d, venue->folder) ?: check_host_wide(&needs, venue) ?:
-		check_page_size(d) ?: check_memory(d, topology);
+	return check_folder(d, venue->folder)	      ?:
+		       check_host_wide(&needs, venue) ?:
+		       check_page_size(d)	      ?:
+							check_memory(d, topology);
 }
 
 static const char *grow_pool(const struct demand *d, const struct topology *topology, int node)

@@ -17,9 +17,10 @@ static const char *make_swap_file(const char *path, size_t bytes)
 	ioctl(fd, FS_IOC_SETFLAGS, &(int){ FS_NOCOW_FL }); /* or btrfs would refuse it */
 	errno = posix_fallocate(fd, 0, (off_t)bytes);
 
-	const char *problem = errno ? format("no room for %s of swap in %s: %m; choose another --dir",
-					     format_bytes(bytes), folder_of(path)) :
-				      NULL;
+	const char *problem =
+		errno ? format("no room for %s of swap in %s: %m; choose another --dir",
+			       format_bytes(bytes), folder_of(path)) :
+			NULL;
 
 	if (!problem &&
 	    run_child(string_list(find_admin_program("mkswap") ?: "mkswap", path_of_fd(fd)), NULL,
@@ -46,13 +47,15 @@ const char *provide_swap(size_t bytes, const struct venue *venue)
 		return "vm.swappiness is 0, so a cgroup at its limit would not swap; raise it";
 	if (venue->swap_device)
 		return turn_on(venue->swap_device);
-	if (number_after(read_file("/proc/meminfo"), "SwapFree:") >= (long)(SWAP_BYTES(bytes) / KIB))
+	if (number_after(read_file("/proc/meminfo"), "SwapFree:") >=
+	    (long)(SWAP_BYTES(bytes) / KIB))
 		return NULL;
 	if (!realpath(venue->folder, folder))
 		return format("cannot use %s: %m; choose another --dir", venue->folder);
 
 	const char *path = unused_path(format("%s/faultline-swap", folder), "");
 
-	return change_setting(CHANGE_FILE, path, "-") ?:
-		       make_swap_file(path, SWAP_BYTES(bytes)) ?: turn_on(path);
+	return change_setting(CHANGE_FILE, path, "-")	       ?:
+		       make_swap_file(path, SWAP_BYTES(bytes)) ?:
+								 turn_on(path);
 }

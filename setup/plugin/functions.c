@@ -87,6 +87,7 @@ bool take_symbols(struct watcher *watcher, char *kallsyms, uint64_t text_start)
 	for_each(symbol, &all)
 		symbol->address += symbol->address > KERNEL_HALF ? text_start - first_start : 0;
 	list_functions(watcher);
+	watcher->has_run = xalloc(watcher->functions.n * sizeof(*watcher->has_run));
 	watcher->variables = symbols_of_kind(all, false);
 	watcher->image_end = address_of(all, "jiffies") ? address_of(all, "_end") : 0;
 

@@ -56,3 +56,16 @@ void add_instructions(struct buf *lines, const struct watcher *watcher, double o
 	add_metric_line(lines, "instructions." THE_REST, rest, "instructions/op");
 	add_calls(lines, watcher, operations, total);
 }
+
+const char *newly_run_functions(const struct watcher *watcher)
+{
+	struct buf lines = { 0 };
+
+	for (size_t i = 0; i < watcher->functions.n; i++) {
+		if (watcher->has_run[i] || !instructions_in(watcher->watch, i))
+			continue;
+		watcher->has_run[i] = true;
+		buf_printf(&lines, "%s\n", printable(watcher->functions.at[i].name));
+	}
+	return buf_text(&lines);
+}

@@ -21,6 +21,7 @@ struct watcher {
 	struct watch *watch;
 	int watch_file, plugin_file;
 	struct symbols symbols, functions, variables; /* `functions` has the plugin's indices */
+	bool *has_run;				      /* by function, in any window so far */
 	uint64_t image_end; /* 0 without CONFIG_KALLSYMS_ALL, which lists the variables */
 	size_t place_of[MAX_STALLS];
 	unsigned int earlier_holds[MAX_STALLS]; /* when the trial began */
@@ -50,6 +51,7 @@ const char *variable_at(const struct watcher *watcher, uint64_t address); /* or 
 /* instructions.c and sharing.c */
 void add_instructions(struct buf *lines, const struct watcher *watcher, double operations,
 		      double total);
+const char *newly_run_functions(const struct watcher *watcher); /* one a line */
 void add_sharing(struct buf *lines, const struct watcher *watcher, double operations);
 
 /* stalls.c.  The first two return what is wrong, or NULL. */

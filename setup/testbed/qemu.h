@@ -22,14 +22,14 @@ struct qemu_arch {
 	const char *console, *results_port;
 	const char *results_device; /* for -device, on the chardev "results" */
 	const char *boot_options;
-	const char *drivers; /* that a kernel may have as modules, for open_kernel() */
-	bool late_cpus;	     /* emulated CPUs may run stale code that another is patching */
+	const char *drivers;   /* that a kernel may have as modules, for open_kernel() */
+	bool late_cpus;	       /* emulated CPUs may run stale code that another is patching */
 	bool unplugs_at_reset; /* a PCI device that was asked to go, without the guest's help */
 };
 
 struct disk_kind {
-	const char *name;	   /* also of the filesystem and its module, and the drive's serial */
-	const char *option;	   /* of the kernel's config */
+	const char *name;   /* also of the filesystem and its module, and the drive's serial */
+	const char *option; /* of the kernel's config */
 	const char *mount_options; /* or NULL */
 	const char *package, *format_command;
 };
@@ -81,7 +81,7 @@ void open_with_monitor(struct guest *guest, struct link *link, struct strings *a
 void close_monitor(struct guest *guest, struct job_result *result);
 void limit_monitor_wait(const struct guest *guest);
 const char *ask_monitor(const struct guest *guest, const char *line); /* NULL without an answer */
-void on_reboot(const struct guest *guest, const char *action); /* "reset" or "shutdown" */
+void on_reboot(const struct guest *guest, const char *action);	      /* "reset" or "shutdown" */
 void save_guest_memory(const struct guest *guest, uint64_t address, uint64_t len, const char *path);
 bool answer_guest(struct guest *guest, struct link *link, enum channel channel, const char *text);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* QEMU's command line.  The guest has no network or root disk: an initramfs in, a serial port out. */
+/* QEMU's command line.  The guest has no network or root disk: an initramfs in, a serial port out.
+ */
 #include "setup/testbed/qemu.h"
 
 #define DIMM_MIB 512
@@ -85,8 +86,7 @@ static struct buf initramfs_for(const struct guest *guest, const struct kernel *
 
 	for_each(module, &modules)
 		archive_add(&files,
-			    format(GUEST_MODULES "/%td-%s", module - modules.at + 1,
-				   module->path),
+			    format(GUEST_MODULES "/%td-%s", module - modules.at + 1, module->path),
 			    module->mode, module->data);
 	return archive_as_cpio(files);
 }

@@ -6,14 +6,15 @@
  */
 #include "setup/testbed/qemu.h"
 
-#define MIN_DISK_BYTES GIB /* sparse; one size for most plans, so that they get one layout */
+#define MIN_DISK_BYTES GIB   /* sparse; one size for most plans, so that they get one layout */
 #define FIRST_EXACT_QEMU 7.2 /* before it, a timer starts a drive's work, and not a store */
 #define REMOVAL_SECONDS 60
 #define UUID "fa017111-0000-4000-8000-000000000000"
 
 const struct disk_kind disk_kinds[NR_DISKS] = {
 	[DISK_EXT4] = { "ext4", "EXT4_FS", "noinit_itable", "e2fsprogs",
-			"mkfs.ext4 -q -F -b 4096 -U " UUID " -E lazy_journal_init,hash_seed=" UUID },
+			"mkfs.ext4 -q -F -b 4096 -U " UUID
+			" -E lazy_journal_init,hash_seed=" UUID },
 	[DISK_XFS] = { "xfs", "XFS_FS", NULL, "xfsprogs", "mkfs.xfs -q -m uuid=" UUID },
 	[DISK_SWAP] = { "swap", "SWAP", NULL, "util-linux", "mkswap" },
 };

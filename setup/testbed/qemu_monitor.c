@@ -110,7 +110,7 @@ void save_guest_memory(const struct guest *guest, uint64_t address, uint64_t len
 bool answer_guest(struct guest *guest, struct link *link, enum channel channel, const char *text)
 {
 	const char requests[] = { CHANNEL_READY,    CHANNEL_COUNT, CHANNEL_REWIND, CHANNEL_SYMBOLS,
-				  CHANNEL_KALLSYMS, CHANNEL_WATCH, CHANNEL_TALLY, CHANNEL_DISK };
+				  CHANNEL_KALLSYMS, CHANNEL_WATCH, CHANNEL_TALLY,  CHANNEL_DISK };
 	uint64_t answer = strtoull(text, NULL, 10);
 
 	if (!memchr(requests, channel, sizeof(requests)))

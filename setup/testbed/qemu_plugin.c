@@ -83,13 +83,19 @@ void fit_plugin(struct testbed *bed, struct strings declared_places)
 		guest->symbol_files[i] = memory_file("", 0);
 }
 
-uint64_t answer_about_plugin(struct guest *guest, struct link *link, enum channel channel,
-			     const char *text)
+static void tally(struct watcher *watcher, const struct output *output, const char *text)
 {
-	const struct output *output = &link->job->output;
 	char *rest;
 	const double operations = strtod(text, &rest);
 
+	output->put(output->context, CHANNEL_METRICS,
+		    watched_metrics(watcher, operations, strtod(rest, NULL)));
+	output->put(output->context, CHANNEL_FUNCTIONS, newly_run_functions(watcher));
+}
+
+uint64_t answer_about_plugin(struct guest *guest, struct link *link, enum channel channel,
+			     const char *text)
+{
 	if (channel == CHANNEL_SYMBOLS)
 		return place_symbols(guest, &link->result, text);
 	if (channel == CHANNEL_KALLSYMS)
@@ -97,8 +103,6 @@ uint64_t answer_about_plugin(struct guest *guest, struct link *link, enum channe
 	if (channel == CHANNEL_WATCH)
 		with_temporaries(watch_trial(guest->watcher, text));
 	else
-		with_temporaries(output->put(output->context, CHANNEL_METRICS,
-					     watched_metrics(guest->watcher, operations,
-							     strtod(rest, NULL))));
+		with_temporaries(tally(guest->watcher, &link->job->output, text));
 	return 0;
 }

@@ -19,10 +19,12 @@
 enum channel {
 	CHANNEL_FACTS = 'F', /* rows of boot.csv */
 	CHANNEL_CONFIG = 'C',
-	CHANNEL_BEGIN = 'B',   /* a step's number */
-	CHANNEL_SAMPLES = 'S', /* rows of samples.csv, kept with the trial that follows */
-	CHANNEL_METRICS = 'M', /* the same from the plugin, as watcher.h describes them */
+	CHANNEL_BEGIN = 'B',	 /* a step's number */
+	CHANNEL_SAMPLES = 'S',	 /* rows of samples.csv, kept with the trial that follows */
+	CHANNEL_METRICS = 'M',	 /* the same from the plugin, as watcher.h describes them */
+	CHANNEL_FUNCTIONS = 'U', /* that the plugin has seen run for the first time, one a line */
 	CHANNEL_LOG = 'L',
+	CHANNEL_OUTPUT = 'G',	 /* of a user's program */
 	CHANNEL_TRIAL = 'T',	 /* a row of trials.csv */
 	CHANNEL_DIAGNOSIS = 'D', /* enum diagnosis as a digit, and why */
 	CHANNEL_OVERDUE = 'O',	 /* a trial is slow, but at work */
@@ -169,7 +171,8 @@ bool is_guest_init(void);
 int prepare_guest(void); /* returns the port for results */
 void stop_periodic_work(void);
 
-/* qemu_mount.c: in a guest.  `path` becomes a folder, or swap's device.  Returns why not, or NULL. */
+/* qemu_mount.c: in a guest.  `path` becomes a folder, or swap's device.  Returns why not, or NULL.
+ */
 size_t disk_bytes(const struct demand *demand, enum disk disk); /* that it wants of that one */
 const char *attach_disk(enum disk disk, bool exact, const char **path);
 

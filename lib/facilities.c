@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Those needs that the whole machine feels, by the names that --allow takes. */
+#include "lib/lib.h"
+
+const char *const facility_names[NR_FACILITIES + 1] = { "swap", "ksm", "numa_balancing",
+							"compaction", "read_ahead" };
+
+bool needs_facility(const struct needs *needs, enum facility facility)
+{
+	const bool needed[NR_FACILITIES] = { needs->swap, needs->ksm, needs->numa_balancing,
+					     needs->compaction, needs->read_ahead_kb };
+
+	return needed[facility];
+}
