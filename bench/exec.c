@@ -9,6 +9,8 @@ PARAM_OPTION(pick, OPTION_PICK, "a regular expression that finds the figure in i
 PARAM_OPTION(unit, OPTION_UNIT, "of that figure");
 PARAM_OPTION(name, OPTION_NAME, "that tables show in place of the command");
 PARAM_OPTION(figures, OPTION_FIGURE, "further ones, each as NAME:UNIT:REGEX");
+PARAM_NUMBER(swap_mib, 0, 0, 1 << 24, "of swap that it needs");
+PARAM_NUMBER(limit_mib, 0, 0, 1 << 24, "that its memory cgroup may hold; 0 is no limit");
 
 static char *script;
 static struct figure {
@@ -111,6 +113,8 @@ static void declare_needs(struct needs *needs)
 {
 	/* With hugetlb pages, the size is the pool that the program is given. */
 	needs->shared = point.pages == PAGES_HUGETLB ? point.size : 0;
+	needs->swap = swap_mib * MIB;
+	needs->memory_limit = limit_mib * MIB;
 	if (!*command)
 		needs->unfit = "has no command; give --exec COMMAND";
 	if (strstr(command, "{size}") && !point.size)

@@ -5,8 +5,9 @@
  */
 #include "lib/workload.h"
 
-#define OWN_BYTES (2 * MIB) /* that the trial itself is charged, and an eighth more for each task \
-			     */
+#define OWN_BYTES                                                                       \
+	(2 * MIB) /* that the trial itself is charged, and an eighth more for each task \
+		   */
 
 PARAM_CHOICE(backing, "anonymous pages, which are written; or a file's, which are read", ANONYMOUS,
 	     MAPPED_FILE);

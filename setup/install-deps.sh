@@ -41,6 +41,7 @@ lint  shellcheck  shellcheck  ShellCheck  ShellCheck
 fuzz  clang  clang  clang  clang
 fuzz  /usr/lib/clang/*/lib/*/libclang_rt.fuzzer*  libclang-rt-dev  compiler-rt  -
 qemu  qemu-system-x86_64,/usr/libexec/qemu-kvm  qemu-system-x86  qemu-kvm-core  qemu-x86
+qemu  mkfs.ext4  e2fsprogs  e2fsprogs  e2fsprogs
 lab  /usr/src/linux-source-6.1.tar.xz  linux-source-6.1  -  -
 lab  <libelf.h>  libelf-dev  elfutils-libelf-devel  libelf-devel
 lab  flex  flex  flex  flex
@@ -54,7 +55,7 @@ hosts  busybox  busybox-static  busybox  busybox-static
 hosts  cpio  cpio  cpio  cpio
 hosts  parallel  parallel  parallel  gnu_parallel
 stock  mmdebstrap  mmdebstrap  -  -
-stock  mke2fs  e2fsprogs  e2fsprogs  e2fsprogs
+stock  mkfs.xfs  xfsprogs  xfsprogs  xfsprogs
 stock  aarch64-linux-gnu-gcc  gcc-aarch64-linux-gnu  -  -
 stock  /usr/aarch64-linux-gnu/include/stdio.h  libc6-dev-arm64-cross  -  -
 stock  qemu-aarch64  qemu-user  -  -

@@ -106,14 +106,17 @@ struct point_key entry_key(const struct entry *entry)
 const char *describe_entry(const struct entry *entry)
 {
 	const struct point plain = { 0 };
+	const struct point_key key = entry_key(entry);
 	struct buf text = { 0 };
 
-	buf_printf(&text, "%s tasks=%u", entry->workload->name, entry->point.tasks);
+	buf_printf(&text, "%s tasks=%u", option_of(&key, OPTION_NAME) ?: entry->workload->name,
+		   entry->point.tasks);
 	for (enum axis axis = 0; axis < AXIS_TASKS; axis++)
 		if (!same(axis_value(&entry->point, axis), axis_value(&plain, axis)))
 			buf_printf(&text, " %s=%s", axis_names[axis],
 				   axis_value(&entry->point, axis));
-	buf_item(&text, " ", join(changed_settings(entry->workload->name, entry->params), " "));
+	for_each_in(setting, changed_settings(entry->workload->name, entry->params))
+		buf_item(&text, " ", is_said_by_name(&key, *setting) ? "" : *setting);
 	return printable(text.text);
 }
 

@@ -79,3 +79,14 @@ const char *command_of(const struct point_key *key)
 {
 	return option_of(key, OPTION_EXEC);
 }
+
+/* --name stands for the command and its figures. */
+bool is_said_by_name(const struct point_key *key, const char *setting)
+{
+	const struct param *param = option_of(key, OPTION_NAME) ?
+					    find_param(find_workload(key->workload),
+						       text_before(setting, "=")) :
+					    NULL;
+
+	return param && param->option;
+}

@@ -49,6 +49,7 @@ const char *point_id(const struct point_key *key);		     /* equal for the same w
 const char *line_key(const struct point_key *key, const char *axis); /* all but that axis */
 struct strings settings_of(const struct point_key *key); /* "thread", "size=4K"; not its tasks */
 const char *option_of(const struct point_key *key, enum param_option option); /* or NULL */
+bool is_said_by_name(const struct point_key *key, const char *setting);
 const char *command_of(const struct point_key *key); /* as given with --exec; or NULL */
 
 /* entry.c: a point of a plan */

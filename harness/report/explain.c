@@ -119,6 +119,19 @@ static void add_row(struct buf *out, const struct cell *cell, const struct evide
 		add_ends(out, "    - ", side_of(cell, higher), cell->records[higher], name);
 }
 
+static void add_figures(struct buf *out, const struct cell *cell)
+{
+	for_each(index, &cell->records[0]->series) {
+		const struct series *series = &side_of(cell, 0)->series.at[*index];
+
+		if (is_figure(series->metric))
+			add_wrappedf(
+				out, "  ", "%s: %s -> %s", printable(metric_name(series->metric)),
+				quantity(range_of(cell, 0, series->metric).mean, series->unit),
+				quantity(range_of(cell, 1, series->metric).mean, series->unit));
+	}
+}
+
 static void add_point(struct buf *out, const struct cell *cell)
 {
 	const struct evidence_list rows = list_evidence(cell);
@@ -131,6 +144,7 @@ static void add_point(struct buf *out, const struct cell *cell)
 		     value_text(cell, 0), side_text(cell, 1),
 		     format_if(*pages_text(cell), " (%s)", pages_text(cell)));
 	add_wrapped(out, "", mismatch_text(cell));
+	add_figures(out, cell);
 	if (is_split(cell) && !counts_sharing(cell))
 		for_each_in(line, leading_causes(cell))
 			add_wrapped(out, "  ", *line);

@@ -55,7 +55,9 @@ const struct pair *leading_pair(const struct report *report)
 static const char *finding_in_short(const struct cell *cell)
 {
 	return format("%s%s %s on %s than %s%s%s", workload_name(cell->key),
-		      cell->percentile ? " latency" : "",
+		      cell->percentile ?
+			      " latency" :
+			      format_if(is_figure(cell->metric), " %s", metric_name(cell->metric)),
 		      is_counted(cell) ? change_as_predicate(cell, true) : change_in_words(cell),
 		      title_of_side(cell, 1), title_of_side(cell, 0),
 		      cell->test.provisional ? " (provisional)" : "",

@@ -39,6 +39,19 @@ const char *side_title(const struct dataset *data)
 		      boots_measured(data));
 }
 
+/* The median, since a count may be zero. */
+static void add_figure_line(struct buf *out, const char *name, const struct series *series)
+{
+	struct values sorted = { 0 };
+
+	push_all(&sorted, series->values);
+	sort_list(&sorted, by_value);
+	add_wrapped(out,
+		    format("%16s  ",
+			   shortened(quantity(sorted.at[sorted.n / 2].value, series->unit), 20)),
+		    format("%s, %s", name, metric_name(series->metric)));
+}
+
 static void add_value_lines(struct buf *out, const struct dataset *data,
 			    const struct record *record)
 {
@@ -54,6 +67,10 @@ static void add_value_lines(struct buf *out, const struct dataset *data,
 
 		if (is_headline(series->metric))
 			value = quantity(exp(summarize(series, 1).mean), series->unit);
+		if (is_figure(series->metric) && series->values.n) {
+			add_figure_line(out, name, series);
+			continue;
+		}
 		if (value && starts_with(series->unit, "instructions"))
 			value = format("%s instr./op", value);
 		if (value && same(series->unit, SHARING_UNIT))

@@ -69,16 +69,6 @@ const char *workload_name(const struct point_key *key)
 	return text ? format("`%s`", shortened(printable(text), MAX_COMMAND_SHOWN)) : key->workload;
 }
 
-static bool is_said_by_name(const struct point_key *key, const char *setting)
-{
-	const struct param *param = option_of(key, OPTION_NAME) ?
-					    find_param(find_workload(key->workload),
-						       text_before(setting, "=")) :
-					    NULL;
-
-	return param && param->option;
-}
-
 /* Those that not all the workload's points have. */
 struct strings distinct_settings(const struct dataset *data, const struct point_key *key)
 {

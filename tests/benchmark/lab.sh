@@ -51,7 +51,7 @@ overhead() {
 	done
 }
 
-# All slowdowns at once, or those in PLANTS.  Prints each finding, largest first.
+# All slow_ plants at once, or those in PLANTS.  Prints each finding, largest first.
 suite() {
 	local plants=${PLANTS:-$(grep -o 'slow_[a-z_]*' "$top/tests/lab/plants" | sort -u | paste -sd,)}
 	rm -rf out
@@ -59,6 +59,29 @@ suite() {
 	echo "Planted: $plants"
 	{ faultline compare out --format json || true; } | jq -r '.cells | map(select(.verdict == "slower" or .verdict == "faster")) | sort_by(-.change_pct)[] |
 		"\(.change_pct * 100 | round / 100)% \(.workload) \(.mode) \(.size) \(.pages) \(.params) \(.metric): \(.cause)"'
+}
+
+drags() {
+	PLANTS=$(grep -o 'drag_[a-z_]*' "$top/tests/lab/plants" | paste -sd,) suite
+}
+
+# The functions of mm/ that no window of the full suite runs, by file.  Start-up code is left out.
+# RESULTS names the folder of a boot that is already made.
+coverage() {
+	local object boot=${RESULTS:-out/k/boot-1}
+	[ -n "${RESULTS:-}" ] || faultline ab --kernel "k=$image" --exact --suite full --repeat 1 --no-explain --out out >log 2>&1
+	for object in "${image%/arch/*}"/mm/*.o; do
+		objdump -t "$object" | awk -v file="$(basename "$object" .o).c" '$3 == "F" && $4 !~ /init|exit/ && $NF !~ /^(__SCT__|trace_|__traceiter|perf_trace)/ {
+			sub(/\..*/, "", $NF); print file, $NF, ("0x" $5) }'
+	done | while read -r file name size; do echo "$file $name $((size))"; done >all
+	awk 'NR == FNR { ran[$1]; next }
+		{ bytes += $3; run_bytes += ($2 in ran) * $3 }
+		!seen[$1, $2]++ { count++; if ($2 in ran) run++; else never[$1] = never[$1] " " $2 }
+		END {
+			for (file in never) print file ":" never[file] | "sort"
+			close("sort")
+			printf "Run: %d of %d functions of mm/ (%.0f%%), which are %.0f%% of its code\n", run, count, 100 * run / count, 100 * run_bytes / bytes
+		}' "$boot/functions.txt" all
 }
 
 # Does the default plan find a slowdown in one corner of its sweep, and only there?

@@ -108,12 +108,25 @@ full_suite() {
 same() {
 	local version
 	for version in ${SERIES:-5.10 6.12 6.18 7.3}; do
-		full_suite "$version" "$version" '300 s, none called, 0.2%, nine in ten'
+		full_suite "$version" "$version" '480 s, none called, 0.2%, nine in ten'
 	done
 }
 
 releases() {
 	full_suite 6.19.14 7.0.13 ''
+}
+
+# Usage: finding BASE OTHER WORKLOAD
+finding() {
+	full_suite "$1" "$2" '480 s'
+	{ faultline compare out --format json || true; } | jq -r --arg workload "$3" '.cells[] | select(.workload == $workload and .verdict == "slower") |
+		"  \(.change_pct | round)% \(.workload) \(.pages) \(.params): \(.cause)"'
+}
+
+reported() {
+	finding 6.16.12 6.17.8 mprotect
+	finding 6.12.74 6.16.12 overwrite
+	finding 7.1.13 7.2.12 cold_read
 }
 
 # With KEEP=DIR, the results and the report are left there.
@@ -131,5 +144,5 @@ stress() {
 	[ -z "${KEEP:-}" ] || cp -r results report console "$KEEP"
 }
 
-[ $# != 0 ] || set -- fork fork_explained remap hotplug no_hotplug sharing same_sharing stalls pool_stalls same releases stress
+[ $# != 0 ] || set -- fork fork_explained remap hotplug no_hotplug sharing same_sharing stalls pool_stalls same releases reported stress
 for part; do ("$part"); done

@@ -40,6 +40,8 @@ static void prepare(struct worker *w)
 	for (size_t i = 0; i < ARRAY_SIZE(pages); i++)
 		write_pages(pages[i], base_page);
 	require(faults_so_far() > faults && count_mappings() >= 0 && next_random(&seed));
+	require(number_in_file("/proc/meminfo", "MemTotal:") > 0 && kept_output() >= 0);
+	close(open_filled_file(base_page));
 	confine_to_tasks();
 	pin_task(w->id);
 	if (point.pages == PAGES_HUGETLB && !huge_pool_count("free_hugepages"))
@@ -96,6 +98,12 @@ static void declare_needs(struct needs *needs)
 		.memory_block = NULL,
 		.unfit = NULL,
 		.seconds = 0,
+		.swap = 0,
+		.memory_limit = 0,
+		.ksm = false,
+		.numa_balancing = false,
+		.compaction = false,
+		.read_ahead_kb = 0,
 	};
 }
 

@@ -36,6 +36,45 @@ thp_or_skip() {
 	[ -e /sys/kernel/mm/transparent_hugepage/enabled ] || skip 'no THP'
 }
 
+on_disk() {
+	[ "$(stat -f -c %T .)" != tmpfs ]
+}
+
+@test "cold reads come from the disk, writes go back to it, and an overwrite does neither" {
+	on_disk || skip 'needs a folder on a disk'
+	measure cold_read writeback overwrite --dir . --size 16M --pages base --set order=scattered
+	has major_faults 0.01 1.01 cold_read
+	has faults 0.99 1.1 writeback
+	has faults 0 0.01 overwrite
+	has sleeps 0 0.01 overwrite
+}
+
+@test "a point that needs a disk, or that the whole machine would feel, is skipped with the remedy" {
+	exits 3 faultline run cold_read --tasks 1 --dir /dev/shm
+	says 'needs files on a disk, and /dev/shm is on tmpfs; choose another --dir'
+	exits 3 faultline run swap ksm compaction compact_node --tasks 1
+	[[ $output == *'give --allow swap'* || $output == *CONFIG_SWAP* ]]
+	[[ $output == *'give --allow compaction'* || $output == *CONFIG_COMPACTION* ]]
+	exits 2 faultline run swap --allow everything
+	says 'valid: swap, ksm'
+}
+
+@test "a working set over its cgroup's limit is reclaimed and read again" {
+	needs_root
+	on_disk || skip 'needs a folder on a disk'
+	measure working_set --dir . --set backing=mapped_file --repeat 3
+	machine_has vmstat.pgpgin 2 8
+}
+
+@test "shared memory is written between toggles without a fault, and huge pages are reclaimed" {
+	thp_or_skip
+	measure mprotect --set map=shared --set writes=yes --pages base
+	has faults 0 0.1
+	measure reclaim --pages thp --size 8M
+	has page_size 2097152 1e9
+	has faults 0.0001 0.1
+}
+
 @test "page_fault1-3 fault once per touch at most, as processes and threads, over several cycles" {
 	measure page_fault1 page_fault2 --size 4632K --pages base --tasks 1,2
 	has faults 0.99 1.1
@@ -283,7 +322,9 @@ thp_or_skip() {
 		wc -l <"$workload.c" | within 30 "$([ "$workload" = hugetlb_fork ] && echo 150 || echo 180)"
 		cc -Werror=implicit-function-declaration -o "$workload" "$workload.c"
 		case $workload in
-		migrate | hotplug_alloc | hugetlb_pool) ;; # the lab's guest runs these
+		migrate | hotplug_alloc | hugetlb_pool | swap | working_set) ;; # the lab's guest runs these
+		compact* | numa_balance | ksm) ;;                               # the whole machine would feel these
+		cold_read | writeback) ! on_disk || TMPDIR=$PWD "./$workload" | cut -d' ' -f1 | within 0.1 1e12 ;;
 		hugetlb_*) exits 0 faultline run --exec "./$workload" --pages 2M --size 256M --pick '.*/s$' --unit op/s --repeat 1 --time 0.01 ;;
 		*) "./$workload" | cut -d' ' -f1 | within 0.1 1e12 ;;
 		esac

@@ -69,7 +69,7 @@ hash_of() {
 }
 
 @test "our config has what the workloads need" {
-	exits 0 faultline ab --git "$tree" --kernel k=base --suite full --time 0.01 --boots 1 --nodes 3 --out out
+	exits 0 faultline ab --git "$tree" --kernel k=base --suite full --time 0.01 --repeat 1 --no-explain --boots 1 --nodes 3 --out out
 	fails says CONFIG_
 	[ "$(awk -F, '$13 == "ok" { print $2 }' out/k/boot-1/trials.csv | sort -u | wc -l)" -ge \
 		"$(find "$top/bench" "$top/repro" -name '*.c' ! -name exec.c | wc -l)" ]

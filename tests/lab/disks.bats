@@ -1,0 +1,119 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-only
+# A guest's disk and swap, and what the whole machine feels: in a guest, and on one that plays a host.
+# shellcheck source=tests/helpers.bash
+source "$BATS_TEST_DIRNAME/../helpers.bash"
+find_lab_kernel
+PATH=$PATH:/usr/sbin:/sbin
+
+alone() {
+	faultline ab --kernel "k=$image" --out out --repeat 1 "$@"
+}
+
+# Usage: blames WORKLOAD PATTERN FUNCTION  A point of it whose pages and parameters match is slower there.
+blames() {
+	jq -e --arg w "$1" --arg p "$2" --arg f "$3" 'any(.cells[]; .workload == $w and ("\(.pages) \(.params)" | test($p)) and
+		.verdict == "slower" and (.cause | contains($f)))' cells || { jq -c --arg w "$1" '.cells[] | select(.workload == $w)' cells && false; }
+}
+
+@test "a slowdown in each path is flagged and named, and the counters show that the path ran" {
+	exits 1 lab_ab "$(grep -o 'drag_[a-z_]*' "$top/tests/lab/plants" | paste -sd,)" --exact --suite full --boots 1 --repeat 1 --no-explain \
+		swap working_set cold_read writeback overwrite compaction compact_node numa_balance ksm
+	says 'on NVMe, ext4 and swap'
+	says 'this filesystem gives no huge pages'
+	faultline compare out --format json >cells || true
+	blames swap 'base.*=out' __swap_writepage
+	blames swap 'thp.*=out' add_to_swap
+	blames swap '=in' do_swap_page
+	blames working_set anonymous do_swap_page
+	blames working_set mapped_file workingset_refault
+	for order in sequential scattered mixed; do blames cold_read $order read_pages; done
+	blames writeback faults do_page_mkwrite
+	blames writeback writes folio_clear_dirty_for_io
+	blames overwrite . generic_perform_write
+	blames compaction . try_to_compact_pages
+	blames compact_node . compaction_alloc
+	blames numa_balance base handle_mm_fault
+	blames numa_balance thp do_huge_pmd_numa_page
+	blames ksm . ksm_scan_thread
+	values out/good vmstat.pswpout ',swap,.*=out' | within 0.99 2.1
+	values out/good vmstat.pswpin ',swap,.*=in' | within 0.98 1.01
+	values out/good vmstat.pgsteal_direct working_set | within 0.9 1.2
+	values out/good vmstat.pgpgin 'cold_read.*sequential' | within 3.9 4.1
+	values out/good major_faults scattered | within 0.99 1.01
+	values out/good vmstat.nr_written writeback | within 0.99 1.02
+	values out/good vmstat.compact_success ,compaction | within 0.9 1.2
+	values out/good pages_migrated | within 99 100
+	values out/good vmstat.cow_ksm | within 0.99 1.01
+	grep -qx do_swap_page out/good/boot-1/functions.txt
+	fails grep -qx hugetlb_fault out/good/boot-1/functions.txt
+}
+
+@test "a count with a disk does not depend on the host's load, and the disk leaves nothing behind" {
+	mkdir scratch
+	timeout 120 sh -c 'while :; do :; done' 3>&- &
+	rival=$!
+	TMPDIR=$PWD/scratch alone --exact --repeat 3 --tasks 1 --pages base --size 8M cold_read writeback --set order=sequential
+	kill $rival
+	for workload in cold_read writeback; do
+		values out instructions $workload | awk 'NR == 1 { first = $1 } { print $1 / first }' | within 0.998 1.002
+	done
+	[ -z "$(ls scratch)" ]
+}
+
+@test "what a guest cannot have is skipped with the remedy" {
+	exits 3 alone overwrite --tasks 1 --set files=xfs
+	says 'xfs'
+	without_plugins >qemu
+	chmod +x qemu
+	rm -r out
+	QEMU=$PWD/qemu exits 3 alone --exact overwrite --tasks 1
+	says 'with the plugin, has a disk that keeps a count exact'
+}
+
+@test "a host's swap and settings take the user's word, and are put back, also after kill -9" {
+	cat >host <<-END
+		#!/bin/sh -e
+		state() {
+			cat /proc/swaps /sys/kernel/mm/ksm/run /sys/kernel/mm/ksm/sleep_millisecs /sys/block/nvme0n1/queue/read_ahead_kb
+			ls "\$TMPDIR" /sys/fs/cgroup
+		}
+		run() {
+			"$FAULTLINE" run --tasks 1 --pages base --size 4M --repeat 1 --out /tmp/results --set read_ahead_kb=16 \\
+				--set order=sequential --set direction=in swap ksm cold_read "\$@"
+		}
+		command -v mkswap
+		before=\$(state)
+		run || echo "refused: \$?"
+		run --allow swap,ksm --allow read_ahead
+		[ "\$(state)" = "\$before" ]
+		"$FAULTLINE" run swap --tasks 1 --allow swap --time 1000 --out /tmp/killed &
+		until grep faultline-swap /proc/swaps; do sleep 0.2; done
+		kill -9 \$!
+		sleep 1
+		"$FAULTLINE" restore
+		[ "\$(state)" = "\$before" ]
+		echo 'as it was'
+	END
+	chmod +x host
+	exits 0 alone --exec ./host --set files=ext4 --timeout 200
+	output=$(cat out/k/boot-1/output.log)
+	says 'give --allow swap'
+	says 'give --allow ksm'
+	says 'give --allow read_ahead'
+	says 'refused: 3'
+	says '3 trials ok'
+	says 'as it was'
+}
+
+@test "a program can have swap and a limit, as the exports that need them do" {
+	for workload in swap working_set; do
+		faultline export $workload --pages base --size 16M --tasks 1 --time 0.02 >$workload.c
+		cc -o $workload $workload.c
+	done
+	grep -q 'Needs 16 MiB of swap' swap.c
+	grep -q 'memory.max' working_set.c
+	exits 0 alone --exec './swap && ./working_set' --set swap_mib=64 --set limit_mib=8,64
+	values out vmstat.pswpin 'limit_mib=8' | within 3000 1e6
+	values out vmstat.pswpout 'limit_mib=64' | within 4000 1e6
+}
