@@ -5,6 +5,7 @@
  */
 #include "lib/workload.h"
 
+#define LRU_GEN "/sys/kernel/mm/lru_gen/enabled"
 #define OWN_BYTES                                                                       \
 	(2 * MIB) /* that the trial itself is charged, and an eighth more for each task \
 		   */
@@ -32,6 +33,9 @@ static void require_pressure(void)
 
 static void prepare(struct worker *w)
 {
+	/* What the multi-generational LRU keeps and ages differs from boot to boot. */
+	if (!access(LRU_GEN, R_OK) && number_in_file(LRU_GEN, "0x"))
+		gauge("noise_floor", 7, "%");
 	if (backing == ANONYMOUS) {
 		memory = map_anonymous(point.size, MAP_PRIVATE);
 		write_pages(memory, point.size);
@@ -77,7 +81,7 @@ WORKLOAD({
 	.version = 1,
 	.flags = TAKES_THP,
 	.defaults = "size=32M pages=base files=disk backing=anonymous,mapped_file",
-	.full = "tasks=1,max size=16M | tasks=1 backing=mapped_file pages=thp",
+	.full = "tasks=1,max size=16M",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

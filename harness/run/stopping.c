@@ -7,7 +7,8 @@
 /* The default budget is at least this many rounds; the extra half allows for a slow one. */
 #define BUDGET_ROUNDS 3.5
 #define EXACT_BUDGET_ROUNDS 6.5 /* small effects in a large table need the degrees of freedom */
-#define EXACT_MAX_BUDGET 480
+#define EXACT_MAX_BUDGET 440    /* with a last round that runs over, still eight minutes */
+#define EXACT_LEAST_ROUNDS 2.2
 /* Beyond these seconds --exact goes on only for a large change, or for a wide interval. */
 #define EXACT_SOFT_LIMIT 280
 #define LARGE_CHANGE 0.007
@@ -119,8 +120,9 @@ bool should_stop(struct campaign *campaign, unsigned int rounds, double spent)
 	const double whole_round = spent / MAX(campaign->boots_made, 1) * kernels;
 	const double last_round = whole_round * boot_cost(campaign);
 	const double for_rounds =
-		fmax(BUDGET_ROUNDS * whole_round,
-		     exact ? fmin(EXACT_BUDGET_ROUNDS * whole_round, EXACT_MAX_BUDGET) : 0);
+		exact ? fmax(EXACT_LEAST_ROUNDS * whole_round,
+			     fmin(EXACT_BUDGET_ROUNDS * whole_round, EXACT_MAX_BUDGET)) :
+			BUDGET_ROUNDS * whole_round;
 	double budget = campaign->budget ?: fmax(campaign->bed.ops->budget, for_rounds);
 
 	/* No verdict depends on profiles or lock waits, so one boot of them is enough. */

@@ -18,9 +18,15 @@ const struct series *series_on(const struct cell *cell, int side, const char *me
 /* A workload may know that it is chaotic: a few boots can then agree by chance. */
 double noise_floor(const struct cell *cell)
 {
-	const struct series *series = series_on(cell, 0, "noise_floor");
+	double percent = 0;
 
-	return series && series->values.n ? series->values.at[0].value / 100 : 0;
+	for (int side = 0; side < 2; side++) {
+		const struct series *series = series_on(cell, side, "noise_floor");
+
+		if (series && series->values.n)
+			percent = fmax(percent, series->values.at[0].value);
+	}
+	return percent / 100;
 }
 
 /* A missing vmstat, profile, lock or plugin row is a zero; any other missing value is unknown. */
