@@ -3,9 +3,6 @@
  * One task asks for huge pages of a node that has none free, only blocks with one
  * page in four in use.  Each fault has to compact.  Only one that got its page counts.
  */
-#include <linux/mempolicy.h>
-#include <sys/syscall.h>
-
 #include "lib/workload.h"
 
 #define STRIDE 4
@@ -42,12 +39,11 @@ static void fragment(char *block)
 static long bind_to_node(int node)
 {
 	const long reserve_kib = number_in_file("/proc/sys/vm/min_free_kbytes", "") * 3 / 2 + 16384;
-	unsigned long nodes[16] = { 0 };
 	char path[64];
 
-	nodes[node / 64] = 1UL << node % 64;
+	take_memory_from(node);
 	snprintf(path, sizeof(path), "/sys/devices/system/node/node%d/meminfo", node);
-	if (syscall(SYS_set_mempolicy, MPOL_BIND, nodes, 1024)) /* a kernel without NUMA */
+	if (access(path, R_OK)) /* a kernel without NUMA */
 		strcpy(path, "/proc/meminfo");
 	return (number_in_file(path, "MemFree:") - reserve_kib) * 1024;
 }

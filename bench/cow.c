@@ -8,6 +8,8 @@
 #include "lib/workload.h"
 
 PARAM_CHOICE(child, "still alive, so pages are copied, or gone, so they are reused", ALIVE, GONE);
+PARAM_FLAG(fresh, no,
+	   "the memory is mapped anew for each fork; else only the first finds THP whole");
 
 static char *memory;
 static pid_t sharer;
@@ -39,6 +41,13 @@ static void prepare(struct worker *w)
 	share_with_child(w);
 }
 
+static void reset(struct worker *w)
+{
+	if (fresh)
+		SYS(munmap(memory, point.size));
+	(fresh ? prepare : share_with_child)(w);
+}
+
 static void cycle(struct worker *w)
 {
 	write_each_page(w, memory, point.size);
@@ -60,14 +69,14 @@ WORKLOAD({
 	.flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
 	.defaults = "size=16M pages=base,default",
 	.stress =
-		"tasks=1 pages=base profile | tasks=cores pages=base | tasks=1 pages=thp"
+		"tasks=1 pages=base profile | tasks=cores pages=base | tasks=1 pages=thp fresh=yes"
 		"| extra tasks=1,node,cores pages=base size=512K,16M numa=local,remote,interleave",
 	.full = "tasks=1,max pages=base"
 		"| tasks=1 pages=base explain"
 		"| tasks=1 pages=base child=gone"
-		"| tasks=1 pages=thp,2M",
+		"| tasks=1 pages=thp fresh=yes | tasks=1 pages=2M",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,
-	.reset = share_with_child,
+	.reset = reset,
 })

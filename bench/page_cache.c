@@ -8,7 +8,8 @@
 PARAM_CHOICE(backing, "a file in --dir, shared memory, or ramfs", FOLDER, MEMFD, RAMFS);
 PARAM_CHOICE(fill, "with write(), with faults on a shared mapping and msync(), or by reading ahead",
 	     WRITES, FAULTS, READS);
-PARAM_CHOICE(empty, "by truncating, or by punching a hole", TRUNCATE, PUNCH);
+PARAM_CHOICE(empty, "by truncating, by punching a hole, or with POSIX_FADV_DONTNEED", TRUNCATE,
+	     PUNCH, ADVISE);
 
 static __thread int file;
 static __thread char *page;
@@ -70,6 +71,8 @@ static void cycle(struct worker *w)
 		require_cached();
 	if (empty == TRUNCATE)
 		SYS(ftruncate(file, 0));
+	else if (empty == ADVISE)
+		posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
 	else
 		SYS(fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, size));
 }
@@ -80,6 +83,9 @@ static void declare_needs(struct needs *needs)
 	needs->disk = backing == FOLDER ? point.size * point.tasks : 0;
 	if (backing == RAMFS && empty == PUNCH)
 		needs->unfit = "ramfs cannot punch holes; use empty=truncate";
+	if (empty == ADVISE && (fill != READS || backing != FOLDER))
+		needs->unfit =
+			"advice drops only a disk's clean pages; use fill=reads backing=folder";
 }
 
 WORKLOAD({
@@ -91,6 +97,7 @@ WORKLOAD({
 	.defaults = "size=4632K",
 	.full = "tasks=1,max"
 		"| tasks=1 fill=reads"
+		"| tasks=1 fill=reads empty=advise files=disk"
 		"| tasks=1 backing=memfd fill=faults empty=punch explain"
 		"| tasks=1 backing=ramfs fill=writes,faults,reads",
 	.needs = declare_needs,

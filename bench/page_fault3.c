@@ -52,7 +52,8 @@ WORKLOAD({
 		"  numa=local,remote,interleave"
 		"| extra tasks=auto pages=base size=4632K"
 		"| extra tasks=cores mode=process pages=thp files=shmem size=2M,8M,32M,64M",
-	.full = "tasks=1,max mode=process size=32M explain | tasks=max mode=thread size=32M",
+	.full = "tasks=1,max mode=process size=32M explain | tasks=max mode=thread size=32M"
+		"| tasks=1 mode=process size=32M pages=thp files=shmem",
 	.sharing = "size=4M",
 	.needs = declare_needs,
 	.prepare = prepare,

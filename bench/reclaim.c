@@ -69,6 +69,12 @@ static void cycle(struct worker *w)
 	if (by == SCAN && dprintf(control, "%zu", point.size / 2) < 0 && errno != EAGAIN)
 		fail("cannot reclaim: %s", strerror(errno));
 	SYS(mincore(memory, point.size, resident));
+	/* A huge page that was split leaves a page table, and faults would then bring base pages.
+	 */
+	if (backing == LAZYFREE && point.pages == PAGES_THP && by == PAGEOUT) {
+		SYS(munmap(memory, point.size));
+		memory = map_anonymous(point.size, MAP_PRIVATE);
+	}
 }
 
 static void declare_needs(struct needs *needs)

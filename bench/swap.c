@@ -6,10 +6,11 @@
 #include "lib/workload.h"
 
 #define ADVISE_PAGEOUT 21 /* older headers lack it */
-#define PAGEMAP_SWAPPED (1ULL << 62)
+#define PAGEMAP_PRESENT (1ULL << 63)
 #define MAX_TRIES 1000
 
 PARAM_CHOICE(direction, "MADV_PAGEOUT is timed, or the faults that read the pages back", OUT, IN);
+PARAM_CHOICE(map, "the anonymous memory is private, or shared and so on shmem", PRIVATE, SHARED);
 
 static __thread char *memory;
 
@@ -27,7 +28,7 @@ static bool mostly_unmapped(void)
 
 	SYS(pread(pagemap, entries, 8 * pages, (off_t)((uintptr_t)memory / base_page * 8)));
 	for (size_t page = 0; page < pages; page++)
-		swapped += !!(entries[page] & PAGEMAP_SWAPPED);
+		swapped += !(entries[page] & PAGEMAP_PRESENT);
 	SYS(munmap(entries, 8 * pages));
 	close(pagemap);
 	return swapped >= pages - pages / 10;
@@ -56,7 +57,7 @@ static void empty_swap_cache(void)
 /* Afresh each time, since a huge page comes back as base pages.  A page of zeros is not written. */
 static void prepare(struct worker *w)
 {
-	memory = map_anonymous(point.size, MAP_PRIVATE);
+	memory = map_anonymous(point.size, map == SHARED ? MAP_SHARED : MAP_PRIVATE);
 	for (size_t page = 0; page < point.size / base_page; page++)
 		*word_of(page) = ~page;
 	verify_pages(w, memory, point.size);
@@ -98,7 +99,7 @@ WORKLOAD({
 	.flags = TAKES_THP,
 	.defaults = "size=8M pages=base,thp direction=out,in",
 	.full = "tasks=1,max size=4M pages=base | tasks=1 pages=thp"
-		"| tasks=1 pages=thp-64K direction=out",
+		"| tasks=1 pages=thp-64K direction=out | tasks=1 size=4M pages=base map=shared",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

@@ -46,7 +46,7 @@ struct needs {
 	/* Either of these two puts the trial in a memory cgroup. */
 	size_t swap, memory_limit;
 	/* These, like swap, are felt by the whole machine: on a host they take --allow. */
-	bool ksm, numa_balancing, compaction;
+	bool ksm, numa_balancing, compaction, memory_pressure;
 	unsigned int read_ahead_kb;
 };
 

@@ -2,13 +2,17 @@
 /* Those needs that the whole machine feels, by the names that --allow takes. */
 #include "lib/lib.h"
 
-const char *const facility_names[NR_FACILITIES + 1] = { "swap", "ksm", "numa_balancing",
-							"compaction", "read_ahead" };
+const char *const facility_names[NR_FACILITIES + 1] = { "swap",	      "ksm",	  "numa_balancing",
+							"compaction", "pressure", "read_ahead" };
 
 bool needs_facility(const struct needs *needs, enum facility facility)
 {
-	const bool needed[NR_FACILITIES] = { needs->swap, needs->ksm, needs->numa_balancing,
-					     needs->compaction, needs->read_ahead_kb };
+	const bool needed[NR_FACILITIES] = { needs->swap,
+					     needs->ksm,
+					     needs->numa_balancing,
+					     needs->compaction,
+					     needs->memory_pressure,
+					     needs->read_ahead_kb };
 
 	return needed[facility];
 }

@@ -78,6 +78,14 @@ int memory_node(unsigned int nth)
 	return shm_nodes(shm)[nth % shm->nodes];
 }
 
+void take_memory_from(int node)
+{
+	struct bitmask *nodes = numa_bitmask_setbit(numa_bitmask_alloc(node + 1), node);
+
+	set_mempolicy(MPOL_BIND, nodes->maskp, nodes->size + 1);
+	numa_bitmask_free(nodes);
+}
+
 /* Local memory is the kernel's default policy, which is left alone. */
 void bind_task(unsigned int task)
 {

@@ -157,6 +157,7 @@ static inline uint64_t next_random(uint64_t *state)
 void pin_task(unsigned int task);      /* with OWN_TASKS: move the caller to that task's CPU */
 void confine_to_tasks(void);	       /* or to the CPUs of all of them */
 int memory_node(unsigned int nth);     /* among the allowed nodes, wrapping round */
+void take_memory_from(int node);       /* and from no other, if the kernel has NUMA */
 int node_of_page(const void *address); /* negative if none is mapped there */
 long faults_so_far(void);	       /* of the calling thread */
 long count_mappings(void);

@@ -174,7 +174,7 @@ static void add_facilities(struct buf *text, const struct needs *needs)
 		buf_printf(
 			text,
 			"/* As root: sysctl kernel.numa_balancing=1.  It waits a second or more for each scan. */\n");
-	if (needs->compaction)
+	if (needs->compaction || needs->memory_pressure)
 		buf_printf(text, "/* Run it as root, on a machine that does nothing else. */\n");
 	if (needs->read_ahead_kb)
 		buf_printf(text, "/* The disk's read_ahead_kb is %u. */\n", needs->read_ahead_kb);

@@ -19,6 +19,8 @@ static const struct {
 				 "/proc/sys/kernel/numa_balancing", "NUMA_BALANCING" },
 	[FACILITY_COMPACTION] = { "moves the pages of a whole node, or takes all its free huge ones",
 				  "/proc/sys/vm/compact_memory", "COMPACTION" },
+	[FACILITY_PRESSURE] = { "pushes everything else out of a node's cache", "/proc/vmstat",
+				"VM_EVENT_COUNTERS" },
 	[FACILITY_READ_AHEAD] = { "changes the readahead of the disk under --dir", "/sys/class/bdi",
 				  "BLOCK" },
 };

@@ -42,6 +42,7 @@ static void prepare(struct worker *w)
 	require(faults_so_far() > faults && count_mappings() >= 0 && next_random(&seed));
 	require(number_in_file("/proc/meminfo", "MemTotal:") > 0 && kept_output() >= 0);
 	close(open_filled_file(base_page));
+	take_memory_from(memory_node(0));
 	confine_to_tasks();
 	pin_task(w->id);
 	if (point.pages == PAGES_HUGETLB && !huge_pool_count("free_hugepages"))
@@ -103,6 +104,7 @@ static void declare_needs(struct needs *needs)
 		.ksm = false,
 		.numa_balancing = false,
 		.compaction = false,
+		.memory_pressure = false,
 		.read_ahead_kb = 0,
 	};
 }

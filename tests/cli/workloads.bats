@@ -75,6 +75,15 @@ on_disk() {
 	has faults 0.0001 0.1
 }
 
+@test "with fresh=yes each fork finds huge pages to copy, and advice empties a disk's cache" {
+	thp_or_skip
+	measure cow --pages thp --set fresh=yes --repeat 3
+	machine_has vmstat.thp_split_pmd 0.0015 0.01
+	on_disk || return 0
+	measure page_cache --dir . --set fill=reads --set empty=advise --repeat 3
+	machine_has vmstat.pgfree 0.9 2
+}
+
 @test "page_fault1-3 fault once per touch at most, as processes and threads, over several cycles" {
 	measure page_fault1 page_fault2 --size 4632K --pages base --tasks 1,2
 	has faults 0.99 1.1
@@ -323,7 +332,7 @@ on_disk() {
 		cc -Werror=implicit-function-declaration -o "$workload" "$workload.c"
 		case $workload in
 		migrate | hotplug_alloc | hugetlb_pool | swap | working_set) ;; # the lab's guest runs these
-		compact* | numa_balance | ksm) ;;                               # the whole machine would feel these
+		compact* | numa_balance | ksm | kswapd) ;;                      # the whole machine would feel these
 		cold_read | writeback) ! on_disk || TMPDIR=$PWD "./$workload" | cut -d' ' -f1 | within 0.1 1e12 ;;
 		hugetlb_*) exits 0 faultline run --exec "./$workload" --pages 2M --size 256M --pick '.*/s$' --unit op/s --repeat 1 --time 0.01 ;;
 		*) "./$workload" | cut -d' ' -f1 | within 0.1 1e12 ;;

@@ -13,18 +13,20 @@ alone() {
 # Usage: blames WORKLOAD PATTERN FUNCTION  A point of it whose pages and parameters match is slower there.
 blames() {
 	jq -e --arg w "$1" --arg p "$2" --arg f "$3" 'any(.cells[]; .workload == $w and ("\(.pages) \(.params)" | test($p)) and
-		.verdict == "slower" and (.cause | contains($f)))' cells || { jq -c --arg w "$1" '.cells[] | select(.workload == $w)' cells && false; }
+		.verdict == "slower" and (.cause | contains($f)))' cells >/dev/null || { jq -c --arg w "$1" '.cells[] | select(.workload == $w)' cells && false; }
 }
 
 @test "a slowdown in each path is flagged and named, and the counters show that the path ran" {
 	exits 1 lab_ab "$(grep -o 'drag_[a-z_]*' "$top/tests/lab/plants" | paste -sd,)" --exact --suite full --boots 1 --repeat 1 --no-explain \
-		swap working_set cold_read writeback overwrite compaction compact_node numa_balance ksm
+		swap working_set cold_read writeback overwrite compaction compact_node numa_balance ksm kswapd
 	says 'on NVMe, ext4 and swap'
 	says 'this filesystem gives no huge pages'
 	faultline compare out --format json >cells || true
 	blames swap 'base.*=out' __swap_writepage
 	blames swap 'thp.*=out' add_to_swap
 	blames swap '=in' do_swap_page
+	blames swap '=out;map=shared' shmem_writepage
+	blames kswapd . shrink_folio_list
 	blames working_set anonymous do_swap_page
 	blames working_set mapped_file workingset_refault
 	for order in sequential scattered mixed; do blames cold_read $order read_pages; done
@@ -38,8 +40,9 @@ blames() {
 	blames ksm . ksm_scan_thread
 	values out/good vmstat.pswpout ',swap,.*=out' | within 0.99 2.1
 	values out/good vmstat.pswpin ',swap,.*=in' | within 0.98 1.01
-	values out/good vmstat.pgsteal_direct working_set | within 0.9 1.2
+	values out/good vmstat.pgpgin working_set | within 3.5 4.5
 	values out/good vmstat.pgpgin 'cold_read.*sequential' | within 3.9 4.1
+	values out/good vmstat.pgsteal_kswapd | within 0.8 1.2
 	values out/good major_faults scattered | within 0.99 1.01
 	values out/good vmstat.nr_written writeback | within 0.99 1.02
 	values out/good vmstat.compact_success ,compaction | within 0.9 1.2
