@@ -48,8 +48,9 @@ static void declare_needs(struct needs *needs)
 {
 	needs->each = point.size;
 	needs->compaction = true;
-	if (point.tasks > 1)
-		needs->unfit = "is for one task; use --tasks 1";
+	if (point.tasks > 1 || point.size < 16 * MIB)
+		needs->unfit =
+			"is for one task, and enough pages that some move; use --tasks 1, and --size 16M or more";
 }
 
 WORKLOAD({

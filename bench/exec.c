@@ -61,20 +61,23 @@ static char *tail_of(int output, off_t limit)
 {
 	static char text[OUTPUT_TAIL + 1];
 
-	text[SYS(pread(output, text, limit, MAX(lseek(output, 0, SEEK_END) - limit, 0)))] = '\0';
+	text[SYS(pread(output, text, MAX(limit, 0), MAX(lseek(output, 0, SEEK_END) - limit, 0)))] =
+		'\0';
 	return text;
 }
 
 static void cycle(struct worker *w)
 {
 	static double sum;
-	/* Output that nothing is picked from is paid for only once. */
-	const bool kept = *pick || *figures || !w->ops;
-	const int output = kept ? SYS(dup(kept_output())) : SYS(memfd_create("errors", 0));
+	/* Output that nothing is picked from is paid for only once; errors are kept until all is
+	 * well. */
+	const bool picks = *pick || *figures;
+	const int output = kept_output();
+	const off_t kept = picks ? 0 : SYS(lseek(output, 0, SEEK_END));
 	int status;
 
-	SYS(fcntl(output, F_SETFD, FD_CLOEXEC));
-	SYS(ftruncate(output, SYS(lseek(output, 0, SEEK_SET))));
+	if (picks)
+		SYS(ftruncate(output, SYS(lseek(output, 0, SEEK_SET))));
 
 	const uint64_t start = now_ns();
 
@@ -86,7 +89,7 @@ static void cycle(struct worker *w)
 		const int null = SYS(open("/dev/null", O_RDWR | O_CLOEXEC));
 
 		SYS(dup2(null, STDIN_FILENO));
-		SYS(dup2(kept ? output : null, STDOUT_FILENO));
+		SYS(dup2(picks || !w->ops ? output : null, STDOUT_FILENO));
 		SYS(dup2(output, STDERR_FILENO));
 		SYS(execl("/bin/sh", "sh", "-c", script, NULL));
 	}
@@ -95,7 +98,9 @@ static void cycle(struct worker *w)
 	if (status)
 		fail("the command ended with %s %d: %s", WIFEXITED(status) ? "status" : "signal",
 		     WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status),
-		     tail_of(output, 200));
+		     tail_of(output, MIN(lseek(output, 0, SEEK_END) - kept, 200)));
+	if (!picks && w->ops)
+		SYS(ftruncate(output, kept));
 	op_done(w);
 	if (*pick) {
 		sum += pick_figure(tail_of(output, OUTPUT_TAIL), pick, unit);
@@ -106,7 +111,6 @@ static void cycle(struct worker *w)
 					   figure->unit);
 		gauge(figure->metric, figure->sum / w->ops, figure->unit);
 	}
-	close(output);
 }
 
 static void declare_needs(struct needs *needs)

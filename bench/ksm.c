@@ -10,7 +10,7 @@
 #define POLL_US 1000
 #define MAX_WAIT_SECONDS 20
 
-PARAM_NUMBER(copies, 4, 2, 256, "pages with the same contents");
+PARAM_NUMBER(copies, 4, 2, 128, "pages with the same contents");
 
 static __thread int pagemap;
 static __thread uint64_t seed;

@@ -39,7 +39,10 @@ static void send_away(void)
 	unsigned long nodes[16] = { 0 };
 
 	nodes[away / BITS_PER_WORD] = 1UL << away % BITS_PER_WORD;
-	SYS(syscall(SYS_mbind, memory, len, MPOL_BIND, nodes, 1024, MPOL_MF_MOVE));
+	/* Before Linux 5.13 the last pages moved wait in a per-CPU batch, and would not be marked.
+	 */
+	for (int twice = 0; twice < 2; twice++)
+		SYS(syscall(SYS_mbind, memory, len, MPOL_BIND, nodes, 1024, MPOL_MF_MOVE));
 	write_pages(memory, len);
 	if (node_of_page(memory) != away)
 		fail("a page did not arrive on node %d", away);

@@ -67,10 +67,13 @@ static void prepare(struct worker *w)
 
 static void cycle(struct worker *w)
 {
-	if (direction == OUT)
+	if (direction == OUT) {
 		SYS(madvise(memory, point.size, ADVISE_PAGEOUT));
+		w->ops += point.size / base_page;
+		return;
+	}
 	for (size_t page = 0; page < point.size / base_page; page++) {
-		if (direction == IN && *word_of(page) != ~page)
+		if (*word_of(page) != ~page)
 			kernel_bug("a page came back from swap with other contents");
 		op_done(w);
 	}

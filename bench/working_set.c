@@ -3,12 +3,14 @@
  * Each task goes round and round more memory than its cgroup may hold, so every charge
  * has to reclaim: LRU scans, refaults, and swap or readahead, all at once.
  */
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
 #include "lib/workload.h"
 
 #define LRU_GEN "/sys/kernel/mm/lru_gen/enabled"
-#define OWN_BYTES                                                                       \
-	(2 * MIB) /* that the trial itself is charged, and an eighth more for each task \
-		   */
+#define OWN_BYTES (2 * MIB) /* that the trial itself is charged */
+#define MIN_SHARE (2 * MIB) /* for each task, or pages on their way to the disk fill the cgroup */
 
 PARAM_CHOICE(backing, "anonymous pages, which are written; or a file's, which are read", ANONYMOUS,
 	     MAPPED_FILE);
@@ -42,6 +44,12 @@ static void prepare(struct worker *w)
 		return;
 	}
 
+	struct statfs where;
+
+	SYS(fstatfs(open_sparse_file(0), &where));
+	if (where.f_type == TMPFS_MAGIC)
+		skip("a file in memory cannot be reclaimed; use --set files=disk");
+
 	const int file = open_filled_file(point.size);
 
 	posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
@@ -67,8 +75,9 @@ static void declare_needs(struct needs *needs)
 	needs->each = point.size;
 	needs->memory_limit = OWN_BYTES + point.tasks * (point.size / 100 * fits + OWN_BYTES / 8);
 	*(backing == ANONYMOUS ? &needs->swap : &needs->disk) = point.tasks * point.size;
-	if (needs->memory_limit > point.tasks * point.size / 10 * 9)
-		needs->unfit = "would fit in its cgroup; raise --size";
+	if (point.size * fits / 100 < MIN_SHARE ||
+	    needs->memory_limit > point.tasks * point.size / 10 * 9)
+		needs->unfit = "would leave a task under 2M, or fit in its cgroup; raise --size";
 	if (backing == ANONYMOUS && point.pages == PAGES_THP)
 		needs->unfit = "a huge page comes back from swap in pieces; use the workload swap";
 }

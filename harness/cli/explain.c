@@ -10,7 +10,8 @@ static void check_workloads(const struct datasets *sides, struct strings names)
 		if (map_find(&sides->at[1]->workload_names, *name) >= 0)
 			strings_add(&valid, *name);
 	for_each(name, &names)
-		if (strings_find(valid, *name) < 0)
+		if (strings_find(valid, *name) < 0 &&
+		    !(has_name(sides->at[0], *name) && has_name(sides->at[1], *name)))
 			reject("no workload '%s' on both sides%s; valid: %.1000s", *name,
 			       exists(*name) ? ", and explain takes only two" : "",
 			       valid.n ? join(valid, ", ") : "none");

@@ -171,6 +171,14 @@ const struct series *find_series(const struct dataset *data, const struct record
 	return index < 0 ? NULL : &data->series.at[index];
 }
 
+bool has_name(const struct dataset *data, const char *name)
+{
+	for_each(record, &data->records)
+		if (name && same(option_of(&record->key, OPTION_NAME) ?: "", name))
+			return true;
+	return false;
+}
+
 bool has_headline(const struct dataset *data, const struct record *record)
 {
 	for_each(index, &record->series)

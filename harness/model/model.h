@@ -314,6 +314,7 @@ void add_failure(struct record *record, enum trial_status status, const char *wh
 const struct record *matching_record(const struct dataset *data, const struct record *record);
 const struct series *find_series(const struct dataset *data, const struct record *record,
 				 const char *metric);
+bool has_name(const struct dataset *data, const char *name); /* of --name; NULL is none */
 bool has_headline(const struct dataset *data, const struct record *record);
 bool details_a_count(const struct dataset *data, const struct record *record, const char *metric);
 struct strings common_settings(const struct dataset *data, const struct point_key *key);

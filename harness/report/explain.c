@@ -45,8 +45,8 @@ struct cells cells_to_explain(const struct comparison *comparison, struct string
 					   in_pool(scratch, has_telling_counter(*cell));
 
 			if (turn == 2 * !moved + !is_profiled(*cell) &&
-			    (!workloads.n ||
-			     strings_find(workloads, (*cell)->key->workload) >= 0) &&
+			    (!workloads.n || strings_find(workloads, (*cell)->key->workload) >= 0 ||
+			     strings_find(workloads, workload_name((*cell)->key)) >= 0) &&
 			    in_pool(scratch, list_evidence(*cell).n))
 				*push(&cells) = *cell;
 			pool_clear(scratch);

@@ -225,6 +225,11 @@ const char *mismatch_text(const struct cell *cell)
 	if ((cell->mismatch == NOT_MEASURED || cell->mismatch == MOSTLY_LOST) && record &&
 	    record->failure)
 		return format("%s on %s: %s", failure_text(record), label, record->failure);
+	if (!record &&
+	    has_name(side_of(cell, cell->mismatch_side), option_of(cell->key, OPTION_NAME)))
+		return format(
+			"not measured on %s, where that name has another command, or other figures or settings",
+			label);
 	if (cell->mismatch == NOT_MEASURED || !record)
 		return format("not measured on %s", label);
 	if (cell->mismatch == UNITS_DIFFER)

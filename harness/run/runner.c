@@ -136,7 +136,13 @@ static void run_step(struct runner *r, const struct step *step, struct trial *tr
 		notify_probes(&with.probes, TRIAL_BEGINS, trial);
 	}
 	if (trial->status == TRIAL_OK) {
+		const long kills = oom_kills(with.cgroup);
+
 		run_trial(trial, &with);
+		if (trial->status == TRIAL_FAILED && oom_kills(with.cgroup) > kills)
+			trial->reason = format(
+				"%s; its memory cgroup ran out, and the kernel killed a task",
+				trial->reason);
 		if (uses_disk && !trial->stuck && !interrupted)
 			drain_writeback(with.folder);
 	}

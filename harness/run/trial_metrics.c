@@ -28,13 +28,20 @@ static void add_as_instructions(struct metrics *metrics, const char *name,
 		   "instructions/op");
 }
 
-static void add_latencies(const struct trial *trial, struct shm *shm, struct metrics *metrics)
+static void add_latencies(struct trial *trial, struct shm *shm, struct metrics *metrics)
 {
 	const char *unit = trial->plan->exact ? "instructions" : "ns";
 	struct histogram *all = xalloc(sizeof(*all));
 
 	for (unsigned int i = 0; i < shm->workers; i++)
 		histogram_merge(all, shm_histogram(shm, i));
+	if (!all->count && trial->latency == LATENCY_ONLY) {
+		trial->status = TRIAL_SKIPPED;
+		trial->reason =
+			"its operations are done in bulk, and have no latencies of their own";
+	}
+	if (!all->count)
+		return;
 	/* With under three operations beyond it, a percentile would only repeat the maximum. */
 	add_metric(metrics, "latency_p50", histogram_quantile(all, 0.5), unit);
 	add_metric(metrics, "latency_p99", all->count >= 300 ? histogram_quantile(all, 0.99) : NAN,
@@ -101,10 +108,11 @@ static void check_pages(struct trial *trial, const struct shm *shm, const struct
 				       trial->pages);
 	/* Anonymous memory may lack huge pages for a while, but a filesystem has them or not. */
 	if (!trial->pages_as_asked && size == base_page && trial->entry->demand.needs.disk &&
+	    !trial->entry->demand.needs.memory_limit &&
 	    trial->entry->demand.common.files >= FILES_DISK) {
 		trial->status = TRIAL_SKIPPED;
 		trial->reason =
-			"this filesystem gives no huge pages; XFS does from Linux 5.18, and ext4 from 6.16";
+			"this filesystem gives no huge pages; while some are free, XFS does from Linux 5.18, and ext4 from 6.16";
 		return;
 	}
 	add_metric(&trial->metrics, "pages_checked",

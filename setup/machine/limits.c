@@ -76,6 +76,15 @@ static double memory_left(const char *folder, bool v2)
 		    0);
 }
 
+long oom_kills(const char *cgroup)
+{
+	if (!cgroup)
+		return -1;
+	return number_after(read_file(format("%s/memory.events", cgroup)) ?:
+				    read_file(format("%s/memory.oom_control", cgroup)),
+			    "oom_kill ");
+}
+
 size_t memory_available(void)
 {
 	return (size_t)fmin(1024.0 * number_after(read_file("/proc/meminfo"), "MemAvailable:"),

@@ -78,7 +78,8 @@ struct cgroup {
 };
 
 struct cgroup find_cgroup(const char *controller);
-size_t memory_available(void); /* within our cgroup's limit */
+long oom_kills(const char *cgroup); /* -1 without one */
+size_t memory_available(void);	    /* within our cgroup's limit */
 size_t node_memory_available(int node);
 long processes_available(void);
 void raise_file_limit(void);

@@ -28,8 +28,11 @@ once() {
 	output=$(sed -z "s/'\\\\\n'//g" report/report.txt)
 	says 'mm: store p99 9.0x slower'
 	says "--figure='p99:us:p99=([0-9.]+) ms;'"
-	exits 0 faultline explain results
-	says 'rss'
+	exits 0 faultline explain results/a results/b store
+	says 'rss: 12.0 MB -> 12.0 MB'
+	once --label c --exec true --name store
+	exits 3 faultline compare results/a results/c
+	says 'another command, or other figures'
 	[ -z "$(find report -name output.log)" ]
 }
 
@@ -39,6 +42,8 @@ once() {
 	grep -q '^--- exec .*repeat 1, time pass$' a/*/*/output.log
 	exits 3 once --out b --exec 'printf "red \033[31m nul \0 end\n"; exit 4'
 	grep -qxF 'red ?[31m nul ? end' b/*/*/output.log
+	exits 3 once --out later --time 5 --exec 'echo first; [ ! -e again ] || { echo second >&2; exit 4; }; touch again'
+	[ "$(tail -n +2 later/*/*/output.log | xargs)" = 'first second' ]
 	exits 3 once --out c --timeout 0.3 --exec 'echo waiting; sleep 100'
 	grep -qx waiting c/*/*/output.log
 	once --out d --exec 'seq 2000000' --pick '[0-9]+' --unit op/s

@@ -67,6 +67,10 @@ blames() {
 @test "what a guest cannot have is skipped with the remedy" {
 	exits 3 alone overwrite --tasks 1 --set files=xfs
 	says 'xfs'
+	rm -r out
+	exits 0 alone --explain --tasks 1 --pages base --size 8M swap working_set --set files=folder --set direction=out
+	says 'a file in memory cannot be reclaimed'
+	says 'have no latencies of their own'
 	without_plugins >qemu
 	chmod +x qemu
 	rm -r out
@@ -119,4 +123,7 @@ blames() {
 	exits 0 alone --exec './swap && ./working_set' --set swap_mib=64 --set limit_mib=8,64
 	values out vmstat.pswpin 'limit_mib=8' | within 3000 1e6
 	values out vmstat.pswpout 'limit_mib=64' | within 4000 1e6
+	rm -r out
+	exits 3 alone --exec ./working_set --set limit_mib=8
+	says 'its memory cgroup ran out'
 }

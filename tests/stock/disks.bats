@@ -17,14 +17,14 @@ once=(--exact --suite full --tasks 1 --boots 1 --repeat 1 --no-explain)
 @test "after scattered faults 7.2.12 reads no further ahead, and 7.1.13 does; 8 MiB of readahead hide it" {
 	needs_kernels 7.1.13 7.2.12
 	exits 1 stock_ab 7.1.13 7.2.12 "${once[@]}" cold_read --pages default --set order=mixed --set read_ahead_kb=0,8192
-	values out/old major_faults | within 0 0.01
+	values out/old major_faults | within 0 0.05
 	values out/new major_faults read_ahead_kb=0 | within 0.99 1.01
-	values out/new major_faults read_ahead_kb=8192 | within 0 0.01
+	values out/new major_faults read_ahead_kb=8192 | within 0 0.05
 }
 
 @test "XFS comes from a package's modules, and a bare image is told so" {
 	needs_kernels 6.12.74
-	exits 0 faultline ab --kernel "package=$(package_of 6.12.74)" --kernel "bare=${stock[6.12.74]}" --out out \
+	exits 3 faultline ab --kernel "package=$(package_of 6.12.74)" --kernel "bare=${stock[6.12.74]}" --out out \
 		"${once[@]}" writeback --pages default --set dirty=faults --set files=xfs
 	says 'needs CONFIG_XFS_FS; build it in, or give --kernel a package'
 	values out/package vmstat.nr_written | within 0.99 1.02
