@@ -91,6 +91,9 @@ static void declare_needs(struct needs *needs)
 {
 	needs->each = point.size;
 	needs->swap = point.tasks * point.size;
+	if (map == SHARED && direction == IN)
+		needs->unfit =
+			"cannot get shmem out of the swap cache; use working_set with backing=shared";
 }
 
 WORKLOAD({
@@ -102,7 +105,7 @@ WORKLOAD({
 	.flags = TAKES_THP,
 	.defaults = "size=8M pages=base,thp direction=out,in",
 	.full = "tasks=1,max size=4M pages=base | tasks=1 pages=thp"
-		"| tasks=1 pages=thp-64K direction=out | tasks=1 size=4M pages=base map=shared",
+		"| tasks=1 pages=thp-64K direction=out | tasks=1 size=4M pages=base map=shared direction=out",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

@@ -12,8 +12,9 @@
 #define OWN_BYTES (2 * MIB) /* that the trial itself is charged */
 #define MIN_SHARE (2 * MIB) /* for each task, or pages on their way to the disk fill the cgroup */
 
-PARAM_CHOICE(backing, "anonymous pages, which are written; or a file's, which are read", ANONYMOUS,
-	     MAPPED_FILE);
+PARAM_CHOICE(backing,
+	     "private or shared anonymous pages, which are written; or a file's, which are read",
+	     ANONYMOUS, MAPPED_FILE, SHARED);
 PARAM_NUMBER(fits, 25, 5, 75, "the percentage of the working set that the cgroup's limit allows");
 
 static __thread char *memory;
@@ -38,8 +39,8 @@ static void prepare(struct worker *w)
 	/* What the multi-generational LRU keeps and ages differs from boot to boot. */
 	if (!access(LRU_GEN, R_OK) && number_in_file(LRU_GEN, "0x"))
 		gauge("noise_floor", 7, "%");
-	if (backing == ANONYMOUS) {
-		memory = map_anonymous(point.size, MAP_PRIVATE);
+	if (backing != MAPPED_FILE) {
+		memory = map_anonymous(point.size, backing == SHARED ? MAP_SHARED : MAP_PRIVATE);
 		write_pages(memory, point.size);
 		return;
 	}
@@ -61,7 +62,7 @@ static void cycle(struct worker *w)
 	for (size_t at = 0; at < point.size; at += base_page) {
 		if (((volatile char *)memory)[at] != 1)
 			kernel_bug("a reclaimed page came back with other contents");
-		if (backing == ANONYMOUS)
+		if (backing != MAPPED_FILE)
 			((volatile char *)memory)[at] = 1;
 		op_done(w);
 	}
@@ -74,11 +75,11 @@ static void declare_needs(struct needs *needs)
 {
 	needs->each = point.size;
 	needs->memory_limit = OWN_BYTES + point.tasks * (point.size / 100 * fits + OWN_BYTES / 8);
-	*(backing == ANONYMOUS ? &needs->swap : &needs->disk) = point.tasks * point.size;
+	*(backing != MAPPED_FILE ? &needs->swap : &needs->disk) = point.tasks * point.size;
 	if (point.size * fits / 100 < MIN_SHARE ||
 	    needs->memory_limit > point.tasks * point.size / 10 * 9)
 		needs->unfit = "would leave a task under 2M, or fit in its cgroup; raise --size";
-	if (backing == ANONYMOUS && point.pages == PAGES_THP)
+	if (backing != MAPPED_FILE && point.pages == PAGES_THP)
 		needs->unfit = "a huge page comes back from swap in pieces; use the workload swap";
 }
 
@@ -90,7 +91,7 @@ WORKLOAD({
 	.version = 1,
 	.flags = TAKES_THP,
 	.defaults = "size=32M pages=base files=disk backing=anonymous,mapped_file",
-	.full = "tasks=1,max size=16M",
+	.full = "tasks=1,max size=16M | tasks=1 size=8M backing=shared",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

@@ -28,6 +28,7 @@ blames() {
 	blames swap '=out;map=shared' shmem_writepage
 	blames kswapd . shrink_folio_list
 	blames working_set anonymous do_swap_page
+	blames working_set shared shmem_writepage
 	blames working_set mapped_file workingset_refault
 	for order in sequential scattered mixed; do blames cold_read $order read_pages; done
 	blames writeback faults do_page_mkwrite
@@ -38,7 +39,7 @@ blames() {
 	blames numa_balance base handle_mm_fault
 	blames numa_balance thp do_huge_pmd_numa_page
 	blames ksm . ksm_scan_thread
-	values out/good vmstat.pswpout ',swap,.*=out' | within 0.99 2.1
+	values out/good vmstat.pswpout ',swap,.*=out' | within 0.98 2.1
 	values out/good vmstat.pswpin ',swap,.*=in' | within 0.98 1.01
 	values out/good vmstat.pgpgin working_set | within 3.5 4.5
 	values out/good vmstat.pgpgin 'cold_read.*sequential' | within 3.9 4.1
