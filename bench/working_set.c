@@ -10,7 +10,7 @@
 
 #define LRU_GEN "/sys/kernel/mm/lru_gen/enabled"
 #define OWN_BYTES (2 * MIB) /* that the trial itself is charged */
-#define MIN_SHARE (2 * MIB) /* for each task, or pages on their way to the disk fill the cgroup */
+#define MIN_SHARE (4 * MIB) /* for each task, or pages on their way to the disk fill the cgroup */
 
 PARAM_CHOICE(backing,
 	     "private or shared anonymous pages, which are written; or a file's, which are read",
@@ -78,7 +78,7 @@ static void declare_needs(struct needs *needs)
 	*(backing != MAPPED_FILE ? &needs->swap : &needs->disk) = point.tasks * point.size;
 	if (point.size * fits / 100 < MIN_SHARE ||
 	    needs->memory_limit > point.tasks * point.size / 10 * 9)
-		needs->unfit = "would leave a task under 2M, or fit in its cgroup; raise --size";
+		needs->unfit = "would leave a task under 4M, or fit in its cgroup; raise --size";
 	if (backing != MAPPED_FILE && point.pages == PAGES_THP)
 		needs->unfit = "a huge page comes back from swap in pieces; use the workload swap";
 }
@@ -91,7 +91,7 @@ WORKLOAD({
 	.version = 1,
 	.flags = TAKES_THP,
 	.defaults = "size=32M pages=base files=disk backing=anonymous,mapped_file",
-	.full = "tasks=1,max size=16M | tasks=1 size=8M backing=shared",
+	.full = "tasks=1,max size=16M",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

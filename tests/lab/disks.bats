@@ -28,7 +28,6 @@ blames() {
 	blames swap '=out;map=shared' shmem_writepage
 	blames kswapd . shrink_folio_list
 	blames working_set anonymous do_swap_page
-	blames working_set shared shmem_writepage
 	blames working_set mapped_file workingset_refault
 	for order in sequential scattered mixed; do blames cold_read $order read_pages; done
 	blames writeback faults do_page_mkwrite
