@@ -18,7 +18,7 @@ for test; do
 		esac
 	done < <(
 		case $test in
-		*.bats) bats --tap "$test" ;;
+		*.bats) bats --tap --timing "$test" ;;
 		*) CMOCKA_MESSAGE_OUTPUT=TAP "$test" ;;
 		esac </dev/null 2>&1 || echo "# exited with status $?"
 	)

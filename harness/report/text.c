@@ -46,6 +46,8 @@ static void add_figure_line(struct buf *out, const char *name, const struct seri
 
 	push_all(&sorted, series->values);
 	sort_list(&sorted, by_value);
+	if (!sorted.n)
+		return;
 	add_wrapped(out,
 		    format("%16s  ",
 			   shortened(quantity(sorted.at[sorted.n / 2].value, series->unit), 20)),
@@ -67,7 +69,7 @@ static void add_value_lines(struct buf *out, const struct dataset *data,
 
 		if (is_headline(series->metric))
 			value = quantity(exp(summarize(series, 1).mean), series->unit);
-		if (is_figure(series->metric) && series->values.n) {
+		if (is_figure(series->metric)) {
 			add_figure_line(out, name, series);
 			continue;
 		}

@@ -7,7 +7,7 @@
 /* The default budget is at least this many rounds; the extra half allows for a slow one. */
 #define BUDGET_ROUNDS 3.5
 #define EXACT_BUDGET_ROUNDS 6.5 /* small effects in a large table need the degrees of freedom */
-#define EXACT_MAX_BUDGET 440    /* with a last round that runs over, still eight minutes */
+#define EXACT_MAX_BUDGET 440	/* with a last round that runs over, still eight minutes */
 #define EXACT_LEAST_ROUNDS 2.2
 /* Beyond these seconds --exact goes on only for a large change, or for a wide interval. */
 #define EXACT_SOFT_LIMIT 280

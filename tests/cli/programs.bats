@@ -73,3 +73,15 @@ once() {
 	exits 3 once --exec 'echo nothing' --figure 'p99:ms:p99=([0-9]+)'
 	says 'the pattern: p99='
 }
+
+@test "a noise floor on either side keeps a change within it from being called, or suspected" {
+	for side in a:300 b:100; do
+		echo "${side#*:}" >ops
+		once --label "${side%:*}" --exec 'cat ops' --pick .+ --unit op/s
+	done
+	exits 1 faultline compare results
+	sed -i -n 'p; s/,rate,100,op.s,/,noise_floor,70,%,/p' results/b/*/samples.csv
+	exits 0 faultline compare results
+	says 'Result: 1 unresolved'
+	fails says maybe
+}

@@ -34,6 +34,8 @@ three_tasks() {
 start_long_run() {
 	"$FAULTLINE" "${long_run[@]}" --time "$@" >log 2>&1 &
 	harness=$!
+	# It waits up to ten seconds for an idle machine, which our polling would deny it.
+	sleep 0.5
 	await three_tasks
 }
 

@@ -322,13 +322,15 @@ on_disk() {
 @test "every export builds with plain cc, and runs" {
 	needs_root
 	for workload in $(faultline list | awk -F: '/^[a-z0-9_]+: / { print $1 }'); do
+		options=() most=180
 		case $workload in
 		exec) options=(--set command=true) ;;
 		hugetlb_remap) options=(--size 64M) ;;
-		*) options=() ;;
+		hugetlb_fork) most=150 ;;
+		compaction) most=210 ;;
 		esac
 		faultline export "$workload" "${options[@]}" --time 0.02 >"$workload.c"
-		wc -l <"$workload.c" | within 30 "$([ "$workload" = hugetlb_fork ] && echo 150 || echo 180)"
+		wc -l <"$workload.c" | within 30 $most
 		cc -Werror=implicit-function-declaration -o "$workload" "$workload.c"
 		case $workload in
 		migrate | hotplug_alloc | hugetlb_pool | swap | working_set) ;; # the lab's guest runs these
