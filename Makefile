@@ -18,8 +18,8 @@ ZLIB ?= -l:libz.a
 ALL_LIBS = -Wl,-z,now $(LDFLAGS) $(PERF_LIBS) -lhwloc -lnuma $(ZLIB) -lm $(LDLIBS)
 
 # Through the environment, where a user's text is not shell code.
-$(foreach name,TASKS SIZE NUMA BUDGET LABEL SUITE RESULTS REPORT,$(eval override $(name) := $$(value $(name))))
-export TASKS SIZE NUMA BUDGET LABEL SUITE RESULTS REPORT INSTALL_DEPS WILL_IT_SCALE
+$(foreach name,TASKS SIZE NUMA BUDGET LABEL SUITE ALLOW RESULTS REPORT,$(eval override $(name) := $$(value $(name))))
+export TASKS SIZE NUMA BUDGET LABEL SUITE ALLOW RESULTS REPORT INSTALL_DEPS WILL_IT_SCALE
 
 ifdef KERNEL_SRC
 LIBPERF := $(BUILD)/libperf/lib/libperf.a
@@ -94,7 +94,7 @@ clean:
 
 help:
 	@echo 'make             build ./faultline      CC= CFLAGS= KERNEL_SRC=tree (for libperf)'
-	@echo 'make stress      measure this kernel    TASKS= SIZE= NUMA= BUDGET=seconds LABEL= SUITE= RESULTS= REPORT='
+	@echo 'make stress      measure this kernel    TASKS= SIZE= NUMA= BUDGET=seconds LABEL= SUITE= ALLOW= RESULTS= REPORT='
 	@echo 'make compare     the two latest kernels, as a table'
 	@echo 'make report      the same, with plots and a mail'
 	@echo 'make test        tests; test-lab, test-stock, test-git, test-hosts, lint and fuzz run more'

@@ -3,7 +3,7 @@
 # Usage: run.sh TEST...  Runs cmocka programs and bats files, and counts their results.
 set -uo pipefail
 
-unset MAKEFLAGS MFLAGS MAKELEVEL TASKS SIZE NUMA BUDGET LABEL SUITE RESULTS REPORT
+unset MAKEFLAGS MFLAGS MAKELEVEL TASKS SIZE NUMA BUDGET LABEL SUITE ALLOW RESULTS REPORT
 passed=0 failed=0 skipped=0
 for test; do
 	echo "# $test"
