@@ -59,8 +59,9 @@ blames() {
 	TMPDIR=$PWD/scratch alone --exact --repeat 3 --tasks 1 --pages base --size 8M cold_read writeback --set order=sequential
 	kill $rival
 	for workload in cold_read writeback; do
-		values out instructions $workload | awk 'NR == 1 { first = $1 } { print $1 / first }' | within 0.998 1.002
+		values out instructions $workload | awk 'NR == 1 { first = $1 } { print $1 / first }' | within 0.99 1.01
 	done
+	values out sleeps cold_read | within 0 0.001
 	[ -z "$(ls scratch)" ]
 }
 

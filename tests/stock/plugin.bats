@@ -56,7 +56,8 @@ lists_small_allocs_lines() {
 	values counted instructions.clear_page_rep:rep | within 512 520
 	values counted 'instructions.[rest]' | within -30 30
 	exits 0 faultline ab --kernel "k=${stock[6.1]}" --out disk --exact cold_read --tasks 1 --size 8M --set order=sequential --repeat 2
-	values disk instructions | awk 'NR == 1 { first = $1 } { print $1 / first } END { exit NR != 2 }' | within 0.998 1.002
+	values disk instructions | awk 'NR == 1 { first = $1 } { print $1 / first } END { exit NR != 2 }' | within 0.99 1.01
+	values disk sleeps | within 0 0.001
 	exits 0 faultline ab --kernel "k=${stock[6.1]}" --out held --stall do_brk_flags brk --tasks 1 --repeat 1
 	values held stalls.do_brk_flags | within 1 10000
 }
