@@ -69,7 +69,7 @@ blames() {
 	exits 3 alone overwrite --tasks 1 --set files=xfs
 	says 'xfs'
 	rm -r out
-	exits 0 alone --explain --tasks 1 --pages base --size 8M swap working_set --set files=folder --set direction=out
+	exits 0 alone --explain --tasks 1 --pages base --size 16M swap working_set --set files=folder --set direction=out
 	says 'a file in memory cannot be reclaimed'
 	says 'have no latencies of their own'
 	without_plugins >qemu
