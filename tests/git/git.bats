@@ -71,8 +71,9 @@ hash_of() {
 @test "our config has what the workloads need" {
 	exits 0 faultline ab --git "$tree" --kernel k=base --suite full --time 0.01 --repeat 1 --no-explain --boots 1 --nodes 3 --out out
 	fails says CONFIG_
-	[ "$(awk -F, '$13 == "ok" { print $2 }' out/k/boot-1/trials.csv | sort -u | wc -l)" -ge \
-		"$(find "$top/bench" "$top/repro" -name '*.c' ! -name exec.c | wc -l)" ]
+	# The kernel may give up on compaction's faults, whatever its config.
+	[ "$(awk -F, '$13 == "ok" && $2 != "compaction" { print $2 }' out/k/boot-1/trials.csv | sort -u | wc -l)" -ge \
+		"$(find "$top/bench" "$top/repro" -name '*.c' ! -name exec.c ! -name compaction.c | wc -l)" ]
 }
 
 @test "a tool that the config calls for is named before anything is compiled" {
