@@ -69,8 +69,7 @@ static char *tail_of(int output, off_t limit)
 static void cycle(struct worker *w)
 {
 	static double sum;
-	/* Output that nothing is picked from is paid for only once; errors are kept until all is
-	 * well. */
+	/* With nothing to pick, only the first run pays for its output. */
 	const bool picks = *pick || *figures;
 	const int output = kept_output();
 	const off_t kept = picks ? 0 : SYS(lseek(output, 0, SEEK_END));
@@ -102,13 +101,15 @@ static void cycle(struct worker *w)
 	if (!picks && w->ops)
 		SYS(ftruncate(output, kept));
 	op_done(w);
+
+	const char *said = picks ? tail_of(output, OUTPUT_TAIL) : "";
+
 	if (*pick) {
-		sum += pick_figure(tail_of(output, OUTPUT_TAIL), pick, unit);
+		sum += pick_figure(said, pick, unit);
 		own_figure(sum / w->ops, unit);
 	}
 	for (struct figure *figure = further; figure->pattern; figure++) {
-		figure->sum += pick_figure(tail_of(output, OUTPUT_TAIL), figure->pattern,
-					   figure->unit);
+		figure->sum += pick_figure(said, figure->pattern, figure->unit);
 		gauge(figure->metric, figure->sum / w->ops, figure->unit);
 	}
 }

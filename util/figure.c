@@ -226,7 +226,7 @@ static const char *read_found(const char *text, struct found_at at, const char *
 		return format("cannot read all of the picked '%.40s' as a number of %s",
 			      text_before(text + start, "\r\n"), unit);
 	/* A count can be zero, but a time or a rate that is has not been measured. */
-	return *figure > 0 || !(seconds_per(unit) || ends_with(unit, "/s")) ? NULL : NO_NUMBER;
+	return *figure > 0 || !is_time_or_rate(unit) ? NULL : NO_NUMBER;
 }
 
 const char *read_figure(const char *text, const char *pattern, const char *unit, double *figure)

@@ -101,3 +101,8 @@ double seconds_per(const char *unit)
 	}
 	return 0;
 }
+
+bool is_time_or_rate(const char *unit)
+{
+	return seconds_per(unit) || ends_with(unit, "/s");
+}

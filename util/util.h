@@ -182,7 +182,8 @@ const char *format_size(size_t bytes);		  /* exact, for parse_size() */
 const char *format_bytes(double bytes);		  /* rounded, for people */
 const char *format_seconds(double seconds);
 const char *plural(size_t count, const char *noun); /* "1 boot", "2 boots" */
-double seconds_per(const char *unit); /* 0 unless it is a time, or a time per something */
+double seconds_per(const char *unit);	/* 0 unless it is a time, or a time per something */
+bool is_time_or_rate(const char *unit); /* as a user's program may give it: ms, MB/s */
 #define MAX_SIZE (1ULL << 56)
 
 /* reading.c.  A scan returns where the text goes on, or NULL.  A comma is a decimal mark. */

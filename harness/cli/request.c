@@ -76,7 +76,7 @@ static void add_figures(struct request *request, struct strings figures)
 		    !same(printable(unit), unit))
 			reject("bad --figure '%s'; valid: NAME:UNIT:REGEX, such as 'p99:ms:p99=([0-9.]+)', with a short unit and a name of " NAME_RULE,
 			       *figure);
-		if (direction_of(unit) && !ends_with(unit, "/s") && !seconds_per(unit))
+		if (direction_of(unit) && !is_time_or_rate(unit))
 			reject("bad unit '%s' in --figure; valid: a rate that ends in /s, or ns, us, ms, s; or one that is neither, such as MB",
 			       unit);
 		check_pattern("figure", pattern);
@@ -95,7 +95,7 @@ static void add_pick(struct request *request, const struct options *options)
 	check_pattern("pick", options->pick);
 	if (!unit)
 		reject("--pick needs --unit, which says whether more is better; valid: one that ends in /s, or ns, us, ms, s");
-	if ((!ends_with(unit, "/s") && !seconds_per(unit)) || strlen(unit) > MAX_UNIT)
+	if (!is_time_or_rate(unit) || strlen(unit) > MAX_UNIT)
 		reject("bad --unit '%s'; valid: a short one that ends in /s, or ns, us, ms, s",
 		       unit);
 	set_option(request, OPTION_PICK, options->pick);

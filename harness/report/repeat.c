@@ -113,8 +113,10 @@ static const char *allow_option(const struct point_key *key)
 	struct buf names = { 0 };
 	struct entry entry;
 
+	if (entry_from_key(&entry, key))
+		return "";
 	for (enum facility facility = 0; facility < NR_FACILITIES; facility++)
-		if (!entry_from_key(&entry, key) && needs_facility(&entry.demand.needs, facility))
+		if (needs_facility(&entry.demand.needs, facility))
 			buf_item(&names, ",", facility_names[facility]);
 	return format_if(names.len, " --allow=%s", names.text);
 }

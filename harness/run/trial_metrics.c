@@ -14,7 +14,7 @@ static void add_extra(struct metrics *metrics, const struct extra *extra, double
 
 static bool is_timed_figure(const struct extra *extra)
 {
-	return is_figure(extra->name) && (seconds_per(extra->unit) || ends_with(extra->unit, "/s"));
+	return is_figure(extra->name) && is_time_or_rate(extra->unit);
 }
 
 /* The program timed itself, by a clock that counts instructions. */
