@@ -158,9 +158,14 @@ static const char *part_path(const char *path)
 	return format("%s/.%s.part", folder_of(path), base_name(path));
 }
 
-int begin_file(const char *path)
+void discard_unfinished(const char *path)
 {
 	remove_guarded(part_path(path));
+}
+
+int begin_file(const char *path)
+{
+	discard_unfinished(path);
 	return open_to_write(part_path(path), O_EXCL);
 }
 
@@ -171,7 +176,7 @@ void end_file(const char *path, int fd, bool written)
 
 	const int cause = errno;
 
-	remove_guarded(part_path(path));
+	discard_unfinished(path);
 	die("cannot write %s: %s", path, strerror(cause));
 }
 

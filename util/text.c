@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Strings, and the quoting that keeps a user's text from becoming code. */
+#include <fnmatch.h>
+
 #include "util/util.h"
 
 void buf_add(struct buf *buf, const void *data, size_t len)
@@ -187,6 +189,14 @@ bool contains_one_of(const char *text, const char *const *needles)
 {
 	for (; *needles; needles++)
 		if (strstr(text, *needles))
+			return true;
+	return false;
+}
+
+bool matches_any(const char *text, const char *patterns)
+{
+	for_each_in(pattern, split(patterns, " "))
+		if (!fnmatch(*pattern, text, FNM_EXTMATCH))
 			return true;
 	return false;
 }

@@ -156,6 +156,7 @@ bool starts_with_one_of(const char *text, const char *const *prefixes); /* up to
 bool ends_with(const char *text, const char *suffix);
 bool contains_one_of(const char *text, const char *const *needles); /* up to a NULL */
 #define contains_any(text, ...) contains_one_of(text, (const char *const[]){ __VA_ARGS__, NULL })
+bool matches_any(const char *text, const char *patterns); /* a shell's, with spaces between */
 char *replace_pairs(const char *text, const char *const *pairs); /* from, to, ... NULL; in turn */
 #define replace_all(text, ...) replace_pairs(text, (const char *const[]){ __VA_ARGS__, NULL })
 const char *shell_quote(const char *text);
@@ -245,6 +246,7 @@ struct buf read_gzip(const char *path, size_t max);
 int open_to_write(const char *path, int flags);	       /* creates it; -1 if it fails */
 int begin_file(const char *path);		       /* whole or not at all; -1 if it fails */
 void end_file(const char *path, int fd, bool written); /* dies if it fails */
+void discard_unfinished(const char *path);	       /* what a killed writer left */
 void write_file(const char *path, const void *data, size_t len); /* both */
 void write_text(const char *path, const char *text);
 void refuse_foreign_links(const char *path);
@@ -304,6 +306,20 @@ struct children {
 bool has_children(void);
 struct children list_children(void);		   /* the first few */
 bool kill_children(const struct children *spared); /* false once none is left that we may kill */
+
+/* named_files.c: the programs and files that a shell command names */
+struct named_file {
+	const char *name; /* a word of the command; or SCRIPT>WORD, if its script has the word */
+	const char *path;
+	struct stat info; /* when it was found */
+};
+
+DEFINE_LIST(named_files, struct named_file);
+
+struct strings shell_words(const char *command);
+const char *absolute_path(const char *path);
+void find_named_files(struct named_files *files, const char *shell_command); /* adds to them */
+uint64_t hash_input(const struct named_file *file); /* 0 if it has been written since */
 
 /* archive.c */
 struct member {

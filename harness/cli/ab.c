@@ -22,6 +22,23 @@ static struct kernels kernels_from_git(const struct options *options, bool *skip
 	return built;
 }
 
+/* A lone kernel is compared with the folder's first; or if it is that one, with the latest. */
+static struct datasets sides_to_compare(const struct campaign *campaign)
+{
+	const struct strings labels = label_folders(campaign->out, SIZE_MAX);
+	struct datasets sides = { 0 };
+
+	if (campaign->bed.options.kernels.n > 1 || labels.n < 2)
+		return campaign->results;
+
+	const bool is_base = same(labels.at[0], campaign->results.at[0]->path);
+
+	*push(&sides) = load_dataset(labels.at[0], import_file);
+	*push(&sides) = is_base ? load_dataset(labels.at[labels.n - 1], import_file) :
+				  campaign->results.at[0];
+	return sides;
+}
+
 int cmd_ab(const struct options *options)
 {
 	struct campaign campaign = { .out = options->out,
@@ -39,13 +56,14 @@ int cmd_ab(const struct options *options)
 	if (!campaign.results.n)
 		return EXIT_UNMEASURED;
 
-	const enum exit_status status = print_comparison(&campaign.results, options, BRIEF);
+	const struct datasets sides = sides_to_compare(&campaign);
+	const enum exit_status status = print_comparison(&sides, options, BRIEF);
 
-	if (campaign.results.n >= MANY_KERNELS && !options->series)
+	if (label_folders(campaign.out, SIZE_MAX).n >= MANY_KERNELS && !options->series)
 		say("From each kernel to the next: faultline history %s",
 		    shell_quote(options->out));
 	if (options->report && !interrupted)
-		report_on(&campaign.results, options, options->report);
+		report_on(&sides, options, options->report);
 	return status == EXIT_CLEAN && (campaign.incomplete || skipped) ? EXIT_UNMEASURED :
 									  (int)status;
 }

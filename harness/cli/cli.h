@@ -43,7 +43,7 @@ struct options {
 	bool yes;
 
 	const char *format, *latest;
-	bool markdown;
+	bool markdown, anonymize;
 	struct compare_options compare;
 	struct report_options reporting;
 };
@@ -99,7 +99,8 @@ struct bisection judge_kernel(const struct options *options, struct kernels kern
 			      const char *only_point, enum bisect_status if_between);
 enum bisect_status bisect_tree(const struct options *options);
 
-/* compare.c and report.c */
+/* compare.c, history.c and report.c */
+struct datasets oldest_first(const struct datasets *given, const struct options *options);
 struct datasets load_sides(const struct options *options, size_t min);
 struct datasets load_latest(const char *results);
 enum exit_status print_comparison(const struct datasets *sides, const struct options *options,

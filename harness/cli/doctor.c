@@ -2,9 +2,6 @@
 /* faultline doctor */
 #include "harness/cli/cli.h"
 
-#define DEBUG_OPTIONS \
-	"KASAN KCSAN PROVE_LOCKING LOCK_STAT DEBUG_VM DEBUG_PAGEALLOC DEBUG_KMEMLEAK DEBUG_PREEMPT SLUB_DEBUG_ON"
-
 static void show(const char *what, const char *state)
 {
 	struct buf line = { 0 };
@@ -100,7 +97,7 @@ static void show_distortions(const struct facts *facts)
 		"Free memory is fragmented: huge pages will be harder to get than after a boot.");
 	warn_if(!same(taint, "0"),
 		"The kernel is tainted (%s): maintainers will ask for a run without.", taint);
-	for_each_in(option, split(DEBUG_OPTIONS, " "))
+	for_each_in(option, split(SLOW_DEBUG_OPTIONS, " "))
 		warn_if(strstr(config, format("\nCONFIG_%s=y", *option)),
 			"CONFIG_%s is on, and slows the paths being measured.", *option);
 	warn_if(journal_pending(),

@@ -19,6 +19,7 @@ struct option {
 #define BOOTING (AB | BISECT)
 #define MEASURING (RUN | BOOTING)
 #define SWEEPING (MEASURING | EXPORT | CHECK)
+#define REPORTING (REPORT | RUN | AB)
 #define JUDGING (COMPARE | EXPLAIN | HISTORY | REPORT | MEASURING)
 
 /* clang-format off */
@@ -111,8 +112,10 @@ static const struct option table[] = {
 	{ "boot-noise", "PERCENT", JUDGING, REAL, IN(compare.noise_percent),
 	  "to assume with one boot on a side (3 at one task, rising to 15 at ten)", 1e-4, 1000 },
 	{ "introduced", "COMMIT", REPORT, TEXT, IN(reporting.introduced), "add a #regzbot line", 0, 0 },
-	{ "anonymize", NULL, REPORT, FLAG, IN(reporting.anonymize),
-	  "replace host and user names, addresses, paths and disk identifiers", 0, 0 },
+	{ "anonymize", NULL, REPORTING, FLAG, IN(anonymize),
+	  "leave names, addresses, paths and unknown kernel parameters' values out of the report (the default)", 0, 0 },
+	{ "no-anonymize", NULL, REPORTING, FLAG, IN(reporting.no_anonymize),
+	  "put the results into the report as they are, with the kernel's whole logs", 0, 0 },
 	{ "markdown", NULL, LIST_WORKLOADS, FLAG, IN(markdown), "as the table in the manual", 0, 0 },
 };
 /* clang-format on */
@@ -224,6 +227,8 @@ struct options parse_options(const struct command *command, int argc, char **arg
 		if (!value)
 			*((bool *)&options + option->offset) = true;
 	}
+	if (options.anonymize && options.reporting.no_anonymize)
+		reject("give --anonymize or --no-anonymize, not both");
 	if (command->bit == NO_OPTIONS && options.operands.n)
 		reject("%s takes no arguments", command->name);
 	return options;

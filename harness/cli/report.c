@@ -19,11 +19,10 @@ void report_on(const struct datasets *sides, const struct options *options, cons
 	struct report_options reporting = options->reporting;
 
 	reporting.compare = options->compare;
-	reporting.from_folder = !options->kernels.n && !options->series && options->operands.n == 1;
 	reporting.reproducer = reproducer_for;
 	reporting.import = import_file;
 	require_writable_folder(folder);
-	write_report(sides, &reporting, folder);
+	write_report(sides->n > 2 ? oldest_first(sides, options) : *sides, &reporting, folder);
 }
 
 int cmd_report(const struct options *options)

@@ -171,6 +171,11 @@ const struct series *find_series(const struct dataset *data, const struct record
 	return index < 0 ? NULL : &data->series.at[index];
 }
 
+bool has_values(const struct record *record)
+{
+	return record && record->series.n;
+}
+
 bool has_name(const struct dataset *data, const char *name)
 {
 	for_each(record, &data->records)

@@ -11,6 +11,7 @@
 #define OTHER_UNIT "unit '%s' differs from that of the earlier rows of this point"
 #define POINT_COLUMNS "workload,mode,tasks,size,numa,pin,pages,params"
 #define HANG "hang" /* starts the kernel error of a trial that hung */
+#define DELETED_FROM_PLAN "it was deleted from the saved plan; --new-plan brings it back"
 #define MAX_TASKS 1000000
 #define DEFAULT_SECONDS 0.15 /* of a window */
 #define MIN_CYCLES 2	     /* in a window */
@@ -217,6 +218,34 @@ const char *kernel_difference(const struct facts *a,
 			      const struct facts *b); /* a fact's key, or NULL */
 bool may_be_another_build(const struct facts *a, const struct facts *b);
 
+/* conditions.c: what a run's values depend on, beside the kernel */
+#define PROGRAM_FACT "program." /* and then the name of a named_file */
+
+#define SLOW_DEBUG_OPTIONS \
+	"KASAN KCSAN PROVE_LOCKING LOCK_STAT DEBUG_VM DEBUG_PAGEALLOC DEBUG_KMEMLEAK DEBUG_PREEMPT SLUB_DEBUG_ON"
+
+enum condition_kind {
+	MACHINE = 1 << 0,
+	ENGINE = 1 << 1,
+	METHOD = 1 << 2, /* in which one faultline differs from another */
+	SETTING = 1 << 3,
+	FOLDER = 1 << 4, /* of the workloads' files, which each run may choose */
+	PROGRAM = 1 << 5,
+	REMARK = 1 << 6, /* is only shown */
+};
+
+struct condition {
+	const char *key, *name;
+	enum condition_kind kind;
+};
+
+extern const struct condition conditions[];			   /* up to one without a key */
+bool values_differ(const char *key, const char *a, const char *b); /* false if one is "" */
+/* Such as "memory: 615 MiB and 8.4 GiB", of the first that differs among those kinds; or NULL. */
+const char *other_condition(const struct facts *a, const struct facts *b, unsigned int kinds);
+struct dataset;
+void find_conditions(struct dataset *data); /* of each record, from its boots' facts */
+
 /* repeats.c */
 struct value {
 	double value;
@@ -263,6 +292,8 @@ struct record {
 	bool has_functions;			/* its instructions were counted by function */
 	const char *tool;			/* whose pasted output it is; or NULL */
 	struct task_bounds task_bounds;
+	struct facts conditions; /* of the runs that measured it */
+	const char *mixture;	 /* a condition in which those runs differ; or NULL */
 };
 
 struct boot {
@@ -287,6 +318,7 @@ struct dataset {
 	LIST(struct record) records;
 	LIST(struct series) series;
 	LIST(struct incident) incidents; /* the kernel misbehaved */
+	size_t undone;			 /* planned points that no run has finished */
 	struct map notes;
 	const char *kernel;			/* as a table's kernel column names it; or NULL */
 	LIST(struct dataset *) further_kernels; /* of that column */
@@ -314,6 +346,7 @@ void add_failure(struct record *record, enum trial_status status, const char *wh
 const struct record *matching_record(const struct dataset *data, const struct record *record);
 const struct series *find_series(const struct dataset *data, const struct record *record,
 				 const char *metric);
+bool has_values(const struct record *record);		     /* NULL has none */
 bool has_name(const struct dataset *data, const char *name); /* of --name; NULL is none */
 bool has_headline(const struct dataset *data, const struct record *record);
 bool details_a_count(const struct dataset *data, const struct record *record, const char *metric);

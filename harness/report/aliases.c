@@ -11,7 +11,8 @@ const char *alias_for(struct aliases *aliases, const char *kind, const char *tex
 static void add_name(struct aliases *aliases, const char *name, const char *kind)
 {
 	/* These identify nobody, and also occur as in root=/dev/sda. */
-	if (*name && !same(name, "root") && !same(name, "(none)") && !*fact(&aliases->names, name))
+	if (*name && !matches_any(name, "root (none) localhost debian ubuntu fedora") &&
+	    !*fact(&aliases->names, name))
 		with_pool(aliases->pool)
 			add_fact(&aliases->names, xstrdup(name), alias_for(aliases, kind, name));
 }
@@ -51,7 +52,7 @@ static void add_paths_in(struct aliases *aliases, const char *command)
 }
 
 /* Undoes shell_quote(), and parts "--option=value". */
-static struct strings words_of(const char *command_line)
+struct strings words_of(const char *command_line)
 {
 	struct strings words = { 0 };
 
@@ -81,7 +82,7 @@ static void add_options(struct aliases *aliases, const char *command_line)
 	for (size_t i = 1; i < words.n; i++) {
 		const char *option = words.at[i - 1], *value = words.at[i];
 
-		if (same(option, "--dir") || same(option, "--out") || same(option, "--report"))
+		if (matches_any(option, "--dir --out --report --git --config"))
 			add_path(aliases, value);
 		else if (same(option, "--kernel") || same(option, "--initrd"))
 			add_path(aliases, text_after(value, "=") ?: "");
@@ -91,20 +92,6 @@ static void add_options(struct aliases *aliases, const char *command_line)
 		else if (same(option, "--host"))
 			add_login(aliases, value);
 	}
-}
-
-/* Any word of --ssh may be a host, a user or a key, and none helps to repeat the test. */
-const char *without_ssh_options(const char *command_line)
-{
-	const struct strings words = words_of(command_line);
-	struct buf line = { 0 };
-
-	if (strings_find(words, "--ssh") < 0)
-		return command_line;
-	for (size_t i = 0; i < words.n; i++)
-		buf_item(&line, " ",
-			 i && same(words.at[i - 1], "--ssh") ? "ssh" : shell_quote(words.at[i]));
-	return line.text;
 }
 
 static int longest_first(const void *a, const void *b)
@@ -124,6 +111,49 @@ static void add_fact_names(struct aliases *aliases, const struct fact *item)
 		add_options(aliases, item->value);
 }
 
+/* In a scrollback, the prompt says who and where. */
+static void add_prompt_names(struct aliases *aliases, const char *text)
+{
+	for (const char *at = text; (at = strchr(at, '@')); at++) {
+		const char *start = at;
+
+		while (start > text && at - start < LOGIN_NAME_MAX &&
+		       !strchr(BETWEEN_WORDS, start[-1]))
+			start--;
+		if (start == text || strchr("[\n", start[-1]))
+			add_login(aliases, text_before(start, BETWEEN_WORDS ":$#%~"));
+	}
+}
+
+static void add_prompts_in(struct aliases *aliases, const char *path)
+{
+	struct buf bytes = { 0 };
+
+	if (!read_guarded(path, &bytes))
+		return;
+
+	const struct input input = input_from(path, bytes.text, bytes.len);
+
+	add_prompt_names(aliases, copy_text(input.text, input.end - input.text));
+}
+
+/* The text of a pasted file is not sent, but its commands and headings may have those names. */
+static void add_pasted_names(struct aliases *aliases, const struct dataset *data)
+{
+	bool pasted = false;
+
+	for_each(record, &data->records) {
+		pasted |= record->tool && *record->key.params;
+		for_each_in(item, split_items(record->tool ? record->key.params : ""))
+			add_prompt_names(aliases, text_after(*item, "=") ?: "");
+	}
+	if (!pasted)
+		return;
+	with_temporaries(add_prompts_in(aliases, data->path));
+	for_each_in(name, list_folder(data->path))
+		with_temporaries(add_prompts_in(aliases, format("%s/%s", data->path, *name)));
+}
+
 struct aliases *make_aliases(const struct datasets *sides)
 {
 	struct aliases *aliases = xalloc(sizeof(*aliases));
@@ -133,6 +163,7 @@ struct aliases *make_aliases(const struct datasets *sides)
 		for_each(boot, &(*side)->boots)
 			for_each(item, &boot->facts)
 				add_fact_names(aliases, item);
+		add_pasted_names(aliases, *side);
 		for_each(name, &(*side)->workload_names.keys)
 			map_intern(&aliases->test_names, *name);
 		for_each(series, &(*side)->series)
@@ -144,18 +175,4 @@ struct aliases *make_aliases(const struct datasets *sides)
 	}
 	sort_list(&aliases->names, longest_first);
 	return aliases;
-}
-
-/* In a scrollback, the prompt says who and where. */
-void add_prompt_names(struct aliases *aliases, const char *text)
-{
-	for (const char *at = text; (at = strchr(at, '@')); at++) {
-		const char *start = at;
-
-		while (start > text && at - start < LOGIN_NAME_MAX &&
-		       !strchr(BETWEEN_WORDS, start[-1]))
-			start--;
-		if (start == text || strchr("[\n", start[-1]))
-			add_login(aliases, text_before(start, BETWEEN_WORDS ":$#%~"));
-	}
 }

@@ -44,19 +44,17 @@ static const char *anonymize_word(struct aliases *aliases, const char *word)
 		       word;
 }
 
-/* Whole words only, and never a whole CSV field: a user may well be called "base". */
+/* Whole words only. */
 static const char *replace_name(const char *text, const struct fact *name)
 {
 	const size_t len = strlen(name->key);
-	const bool is_path = strchr(name->key, '/');
 	const char *start = text;
 	struct buf out = { 0 };
 
 	for (const char *hit; (hit = strstr(text, name->key)); text = hit + len) {
 		const unsigned char before = hit > start ? hit[-1] : ' ', after = hit[len];
-		const bool inside = isalnum(before) || before == '_' || isalnum(after) ||
-				    after == '_';
-		const bool keep = inside || (!is_path && before == ',' && after == ',');
+		const bool keep = isalnum(before) || before == '_' || isalnum(after) ||
+				  after == '_';
 
 		buf_add(&out, text, hit - text + keep * len);
 		buf_add(&out, name->value, keep ? 0 : strlen(name->value));
@@ -90,7 +88,7 @@ static size_t add_word(struct buf *out, struct aliases *aliases, const char *tex
 	if (text[len] == '=' && has_private_value(word)) {
 		const size_t quotes = strspn(text + len + 1, "\""),
 			     value = value_length(word, text + len + 1 + quotes);
-		const char *alias = alias_for(aliases, "hidden",
+		const char *alias = alias_for(aliases, HIDDEN,
 					      copy_text(text + len + 1 + quotes, value));
 
 		buf_add(out, text, len + 1 + quotes);

@@ -211,9 +211,6 @@ struct strings cell_caveats(const struct cell *cell)
 		strings_addf(&caveats, "not only the kernel: %s -> %s",
 			     join(split_items(base->params), " "),
 			     join(split_items(other->params), " "));
-	if (base->size && other->size && base->size != other->size)
-		strings_addf(&caveats, "not only the kernel: size %s -> %s",
-			     format_size(base->size), format_size(other->size));
 	if (*page_lists)
 		strings_add(&caveats, page_lists);
 	add_strays(&caveats, cell, 0);

@@ -241,6 +241,9 @@ static struct strings find_differences(const struct pair *pair)
 	if (!configs[0] != !configs[1])
 		strings_addf(&lines, "config: unknown for %s",
 			     (configs[0] ? pair->other : pair->base)->label);
+	if (!configs[0] && !configs[1] &&
+	    !same(dataset_fact(pair->base, "version"), dataset_fact(pair->other, "version")))
+		strings_add(&lines, "config: not compared, as it is unknown for both kernels");
 	if (from && to && !same(from, to))
 		strings_addf(&lines, "compiler: %s -> %s", printable(from), printable(to));
 	return lines;

@@ -4,32 +4,6 @@
 
 #define MAX_OPTIONS_SHOWN 12
 
-static const struct fact settings[] = {
-	{ "hostname", "host name" },
-	{ "cpu_model", "CPU" },
-	{ "cpus", "CPUs" },
-	{ "cores", "cores" },
-	{ "nodes", "nodes" },
-	{ "cpu_quota", "CPU quota" },
-	{ "arch", "architecture" },
-	{ "base_page", "base page" },
-	{ "hypervisor", "hypervisor" },
-	{ "engine", "guest" },
-	{ "random_pool", "guest's random pool" },
-	{ "distribution", "distribution" },
-	{ "thp", "THP" },
-	{ "thp_defrag", "THP defrag" },
-	{ "thp_shmem", "shmem THP" },
-	{ "thp_sizes", "THP sizes" },
-	{ "governor", "governor" },
-	{ "clocksource", "clock source" },
-	{ "numa_balancing", "NUMA balancing" },
-	{ "filesystem", "filesystem" },
-	{ "taint", "taint" },
-	{ "window_s", "window (s)" },
-	{ "faultline", "faultline" },
-};
-
 /* These always differ a little; each is shown beyond both a ratio and a distance. */
 static const struct {
 	const char *key, *name;
@@ -92,42 +66,20 @@ static double state_of(const struct dataset *data, const char *key)
 	return parse_size(text, &value) ? (double)value : NAN;
 }
 
-static bool share_a_boot(const struct dataset *base, const struct dataset *other)
-{
-	for_each(a, &base->boots)
-		for_each(b, &other->boots)
-			if (*fact(&a->facts, "boot_id") && !*fact(&a->facts, "engine") &&
-			    same(fact(&a->facts, "boot_id"), fact(&b->facts, "boot_id")))
-				return true;
-	return false;
-}
-
-/* A later boot or run may have had other settings than the first, and is averaged in. */
 void add_mixtures(struct strings *list, const struct dataset *data)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
+	for (const struct condition *condition = conditions; condition->key; condition++) {
 		struct strings seen = { 0 };
 
 		for_each(boot, &data->boots)
 			for_each(item, &boot->facts)
-				if (same(item->key, settings[i].key))
+				if (same(item->key, condition->key) &&
+				    (!seen.n || values_differ(item->key, item->value, seen.at[0])))
 					strings_add_new(&seen, item->value);
 		if (seen.n > 1)
-			strings_addf(list, "%s varies within %s: %s", settings[i].value,
-				     data->label, join(seen, ", "));
+			strings_addf(list, "%s varies within %s: %s", condition->name, data->label,
+				     join(seen, ", "));
 	}
-}
-
-static void add_rebuilt_programs(struct strings *list, const struct dataset *base,
-				 const struct dataset *other)
-{
-	for_each(boot, &base->boots)
-		for_each(item, &boot->facts)
-			if (starts_with(item->key, "program.") && *dataset_fact(other, item->key) &&
-			    !same(item->value, dataset_fact(other, item->key)))
-				strings_add_new(list,
-						format("not only the kernel: %s is another file",
-						       printable(item->key + strlen("program."))));
 }
 
 struct strings list_differences(const struct pair *pair)
@@ -137,14 +89,15 @@ struct strings list_differences(const struct pair *pair)
 
 	if (!*dataset_fact(base, "release") || !*dataset_fact(other, "release"))
 		return list;
-	if (share_a_boot(base, other))
-		strings_add(&list, "not the kernel: both sides ran in the same boot");
-	add_rebuilt_programs(&list, base, other);
+	if (share_a_boot(pair))
+		strings_add(&list,
+			    "both runs were on the same boot, so they measured the same kernel");
 	push_all(&list, config_differences(pair));
 	add_mixtures(&list, base);
 	add_mixtures(&list, other);
-	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
-		add_difference(&list, pair, settings[i].key, settings[i].value);
+	for (const struct condition *condition = conditions; condition->key; condition++)
+		if (!same(condition->key, "memory"))
+			add_difference(&list, pair, condition->key, condition->name);
 	for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
 		const double a = state_of(base, states[i].key), b = state_of(other, states[i].key);
 
@@ -156,16 +109,4 @@ struct strings list_differences(const struct pair *pair)
 	add_list_difference(&list, "mitigations", format(" %s ", dataset_fact(base, "mitigations")),
 			    format(" %s ", dataset_fact(other, "mitigations")), "|");
 	return list;
-}
-
-bool ran_on_other_machines(const struct pair *pair)
-{
-	for_each_in(key, string_list("cpu_model", "cpus", "nodes", "hypervisor")) {
-		const char *a = dataset_fact(pair->base, *key),
-			   *b = dataset_fact(pair->other, *key);
-
-		if (*a && *b && !same(a, b))
-			return true;
-	}
-	return false;
 }

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A report replaces the one before it, and nothing else.  The manifest holds the
- * hash and name of each file written, so a file that the user made or edited is known.
+ * A report replaces the one before it, and nothing else.  The manifest holds the hash and
+ * name of each file, so a file that the user made or edited is known.  A file is listed
+ * before it is written, so those of an interrupted report are known too.
  */
 #include "harness/report/report.h"
 
 #define MANIFEST ".files"
 
-static const char *manifest_line(const char *folder, const char *name)
+static const char *manifest_line(uint64_t hash, const char *name)
 {
-	return format("%016llx %s", (unsigned long long)hash_file(format("%s/%s", folder, name)),
-		      name);
+	return format("%016llx %s", (unsigned long long)hash, name);
 }
 
 static bool holds_input(const char *folder, const struct datasets *sides)
@@ -19,30 +19,47 @@ static bool holds_input(const char *folder, const struct datasets *sides)
 
 	for_each(side, sides)
 		if (realpath(folder, own) && realpath((*side)->path, input) &&
-		    starts_with(input, format("%s/data/", own)))
+		    starts_with(format("%s/", input), format("%s/", own)))
 			return true;
 	return false;
 }
 
-void remove_earlier_report(const char *folder, const struct datasets *sides)
+static void remove_listed(const char *folder, const char *line, const char *name)
 {
-	const char *manifest = read_file(format("%s/" MANIFEST, folder));
-	const bool keep_data = holds_input(folder, sides);
+	const char *path = format("%s/%s", folder, name);
 
-	for_each_in(line, split(manifest, "\n")) {
-		const char *name = *line + strcspn(*line, " ") + !!strchr(*line, ' ');
-		const char *path = format("%s/%s", folder, name);
-
-		if (strstr(format("/%s/", name), "/../") || *name == '/' ||
-		    (keep_data && starts_with(name, "data/")) ||
-		    !same(*line, manifest_line(folder, name)))
-			continue;
+	discard_unfinished(path);
+	if (same(line, manifest_line(hash_file(path), name)))
 		remove_guarded(path);
-		for (const char *parent = folder_of(name); !same(parent, ".");
-		     parent = folder_of(parent))
-			if (is_folder(format("%s/%s", folder, parent)))
-				remove_guarded(format("%s/%s", folder, parent));
+	for (const char *parent = folder_of(name); !same(parent, "."); parent = folder_of(parent))
+		if (is_folder(format("%s/%s", folder, parent)))
+			remove_guarded(format("%s/%s", folder, parent));
+}
+
+/* What the new report is made from stays, until the next one. */
+void clear_folder(struct report *report, const struct datasets *sides)
+{
+	const char *manifest = format("%s/" MANIFEST, report->folder);
+	const char *top = "";
+	struct buf kept = { 0 };
+	bool is_input = false;
+
+	for_each_in(line, split(read_file(manifest), "\n")) {
+		const char *name = text_after(*line, " ") ?: "/";
+
+		if (strstr(format("/%s/", name), "/../") || *name == '/')
+			continue;
+		if (!same(top, text_before(name, "/"))) {
+			top = text_before(name, "/");
+			is_input = holds_input(format("%s/%s", report->folder, top), sides);
+		}
+		if (is_input)
+			buf_printf(&kept, "%s\n", *line);
+		else
+			with_temporaries(remove_listed(report->folder, *line, name));
 	}
+	write_text(manifest, buf_text(&kept));
+	report->manifest = open_to_write(manifest, O_APPEND);
 }
 
 void move_aside(const struct report *report, const char *name)
@@ -56,30 +73,42 @@ void move_aside(const struct report *report, const char *name)
 		die("cannot move %s aside: %m", path);
 }
 
+/* The report is made from all that is in it, so it must begin empty.  Returns its name. */
+const char *make_data_folder(const struct report *report)
+{
+	const char *path = format("%s/data", report->folder);
+
+	if (is_folder(path))
+		remove_guarded(path); /* if it is empty */
+	if (exists(path))
+		path = unused_path(format("%s-", path), "");
+	require_writable_folder(path);
+	return base_name(path);
+}
+
+void list_file(struct report *report, const char *name, uint64_t hash)
+{
+	const char *line = format("%s\n", manifest_line(hash, name));
+
+	if (!write_all(report->manifest, line, strlen(line)))
+		die("cannot write %s/" MANIFEST ": %m", report->folder);
+}
+
 void add_bytes(struct report *report, const char *name, const char *bytes, size_t len)
 {
 	const char *path = format("%s/%s", report->folder, name);
-	struct buf old = { 0 };
+	const uint64_t hash = hash_bytes(bytes, len);
 
-	if (!read_guarded(path, &old) || old.len != len ||
-	    (len && memcmp(old.text, bytes, len) != 0)) {
+	list_file(report, name, hash);
+	if (strchr(name, '/'))
+		require_writable_folder(folder_of(path));
+	if (hash_file(path) != hash)
 		move_aside(report, name);
-		write_file(path, bytes, len);
-	}
-	xfree(old.text);
+	write_file(path, bytes, len);
 	in_pool(report->pool, strings_add(&report->files, xstrdup(name)));
 }
 
 void add_file(struct report *report, const char *name, const char *text)
 {
 	add_bytes(report, name, text, strlen(text));
-}
-
-void write_manifest(const struct report *report)
-{
-	struct buf text = { 0 };
-
-	for_each(name, &report->files)
-		buf_printf(&text, "%s\n", manifest_line(report->folder, *name));
-	write_text(format("%s/" MANIFEST, report->folder), buf_text(&text));
 }

@@ -71,7 +71,6 @@ const char *plot_path(struct report *report, const char *title, const char *kind
 	for (unsigned int n = 2; map_find(&report->plot_paths, path) >= 0; n++)
 		path = format("%s-%u", stem, n);
 	in_pool(report->pool, map_intern(&report->plot_paths, path));
-	require_writable_folder(folder_of(format("%s/%s", report->folder, path)));
 	return path;
 }
 

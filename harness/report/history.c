@@ -60,7 +60,7 @@ static bool is_worth_a_note(const struct history_line *line, const struct stray_
 {
 	const struct range *own = &line->values[stray->kernel];
 
-	return own->min == own->max || own->max > own->min * (1 + line->cell->thresholds.smallest);
+	return own->max > own->min * (1 + line->cell->thresholds.smallest);
 }
 
 /* What looks like a step in the values, and why it is none. */
@@ -71,21 +71,15 @@ static struct strings passed_over(const struct history *history)
 	for_each(line, &history->lines) {
 		for_each(stray, &line->strays) {
 			const struct dataset *data = history->sides.at[stray->kernel];
-			const struct range *own = &line->values[stray->kernel];
 
 			if (is_worth_a_note(line, stray))
 				strings_addf(
-					&notes, "%s: %s, at %s, is far from %s, and left out",
+					&notes,
+					"%s: boot %s of %s, at %s, is far from its others, and left out",
 					line_name(line),
-					own->min == own->max ?
-						format("the only boot of %s", data->label) :
-						format("boot %s of %s",
-						       printable(data->boots.at[stray->median.boot]
-									 .name),
-						       data->label),
-					quantity(exp(stray->median.value), line->unit),
-					own->min == own->max ? "the kernels on both sides" :
-							       "its others");
+					printable(data->boots.at[stray->median.boot].name),
+					data->label,
+					quantity(exp(stray->median.value), line->unit));
 		}
 	}
 	for_each(step, &history->excused)
@@ -94,7 +88,31 @@ static struct strings passed_over(const struct history *history)
 			     label_of(&step->cell, 1),
 			     step->cell.mismatch ? mismatch_text(&step->cell) :
 						   "it only moved with the machine");
+	for_each(cell, &history->unplaced)
+		strings_addf(
+			&notes, "%s: %s on %s than on %s, if only those two are compared. %s",
+			cell_name(*cell), change_in_words(*cell), label_of(*cell, 1),
+			label_of(*cell, 0),
+			(*cell)->percentile ?
+				"`faultline compare` has the percentiles" :
+				"No step stands out among all the kernels; more boots would tell");
 	return notes;
+}
+
+/* Each reason once, with its workloads. */
+static struct strings missing_at_end(const struct history *history)
+{
+	const size_t last = history->sides.n - 1;
+	struct strings notes = unmeasured_lines(pair_before(history, last), true);
+	struct map absent = { 0 };
+
+	for_each(line, &history->lines)
+		if (!line->records[last] && !line->records[last - 1])
+			map_intern(&absent, workload_name(line->key));
+	if (absent.keys.n)
+		strings_addf(&notes, "Some points not compared (not measured on %s): %s",
+			     label_at(history, last), join(absent.keys, ", "));
+	return reaches_last_kernel(history) ? (struct strings){ 0 } : notes;
 }
 
 static struct strings pair_lines(const struct pair *pair)
@@ -116,6 +134,7 @@ static struct strings notes_of(const struct history *history)
 		push_all(&notes, side_notes(*side, true));
 	}
 	push_all(&notes, passed_over(history));
+	push_all(&notes, missing_at_end(history));
 	return notes;
 }
 
@@ -160,20 +179,16 @@ static void add_columns(struct buf *out, struct strings cells, size_t width)
 	}
 }
 
-static char mark_at(const struct history *history, const struct history_line *line, size_t kernel)
-{
-	for_each(step, &history->steps)
-		if (step->line == line && step->to == kernel)
-			return is_loss(&step->cell) ? '!' : '*';
-	return ' ';
-}
-
 static void add_line(struct buf *out, const struct history *history,
 		     const struct history_line *line, size_t width)
 {
 	const double seconds = seconds_per(line->unit);
+	char *marks = memset(xalloc(history->sides.n), ' ', history->sides.n);
 	struct strings cells = { 0 };
 
+	for_each(step, &history->steps)
+		if (step->line == line)
+			marks[step->to] = is_loss(&step->cell) ? '!' : '*';
 	add_wrappedf(out, "", "%s (%s)", line_name(line), seconds ? "time" : line->unit);
 	for (size_t kernel = 0; kernel < history->sides.n; kernel++) {
 		const double value = line->values[kernel].mean;
@@ -181,7 +196,7 @@ static void add_line(struct buf *out, const struct history *history,
 		strings_addf(&cells, "%s%c",
 			     seconds ? replace_all(quantity(value, line->unit), " ", "") :
 				       figure(value),
-			     mark_at(history, line, kernel));
+			     marks[kernel]);
 	}
 	add_columns(out, cells, width);
 }
@@ -294,26 +309,36 @@ static const char *history_method(const struct history *history)
 		" ");
 }
 
-static const char *history_result(const struct history *history)
+const char *history_result(const struct history *history)
 {
 	const char *last = label_at(history, history->sides.n - 1);
-	bool *is_slower = xalloc(history->lines.n);
-	size_t losses = 0, slower = 0;
+	const char *points = plural(history->lines.n, "point");
+	size_t losses = 0, slower = 0, open = 0;
+	struct buf text = { 0 };
 
-	for_each(step, &history->steps) {
+	for_each(step, &history->steps)
 		losses += is_loss(&step->cell);
-		is_slower[step->line - history->lines.at] |= lasts_to_the_end(history, step);
+	for_each(line, &history->lines) {
+		slower += line->left_slower;
+		open += !line->reaches_end;
 	}
-	for (size_t i = 0; i < history->lines.n; i++)
-		slower += is_slower[i];
-	if (history_status(history) == EXIT_UNMEASURED)
-		return format("no point of %s can be compared with an earlier kernel's", last);
-	if (!history->steps.n)
-		return format("no step in %s", plural(history->lines.n, "point"));
-	return format(
-		"%s, %zu for the worse; %s is left slower than an earlier kernel at %zu of %s",
-		plural(history->steps.n, "step"), losses, last, slower,
-		plural(history->lines.n, "point"));
+	buf_item(&text, "; ", last_kernel_misbehaved(history) ? "the last kernel misbehaved" : "");
+	if (history->steps.n)
+		buf_itemf(
+			&text, "; ",
+			"%s, %zu for the worse; %s is left slower than an earlier kernel at %zu of %s",
+			plural(history->steps.n, "step"), losses, last, slower, points);
+	else
+		buf_itemf(&text, "; ", "no step in %s", points);
+	if (history->unplaced.n)
+		buf_itemf(&text, "; ", "%s on %s, without a step",
+			  plural(history->unplaced.n, "slowdown"), last);
+	if (open)
+		buf_itemf(&text, "; ", "%s could not be compared on %s", plural(open, "point"),
+			  last);
+	else if (!reaches_last_kernel(history))
+		buf_item(&text, "; ", NOT_ALL_COMPARED);
+	return text.text;
 }
 
 const char *history_as_text(const struct history *history)
@@ -328,8 +353,6 @@ const char *history_as_text(const struct history *history)
 	add_wrapped(&out, "", history_method(history));
 	buf_printf(&out, "\n");
 	add_steps(&out, history);
-	add_wrappedf(&out, "Result: ", "%s%s.",
-		     last_kernel_misbehaved(history) ? "the last kernel misbehaved; " : "",
-		     history_result(history));
+	add_wrappedf(&out, "Result: ", "%s.", history_result(history));
 	return out.text;
 }

@@ -67,12 +67,15 @@ const char *compose_page(const struct report *report, const char *mail)
 	const char *subject = escaped(subject_line(report));
 	struct buf out = { 0 };
 
-	buf_printf(&out, "%s<title>%s</title>\n<h1>%s</h1>\n<p>%s %s\n<p>",
+	buf_printf(&out, "%s<title>%s</title>\n<h1>%s</h1>\n<p>%s\n<p>",
 		   embedded("harness/report/head.html.in"), subject, subject,
-		   escaped(lead_sentence(report)), escaped(onset_sentence(report->worst)));
+		   escaped(lead_sentence(report)));
 	add_picture(&out, report, report->plots.at);
 	for_each(pair, &report->comparison.pairs)
 		with_temporaries(add_pair(&out, report, pair));
+	if (report->history)
+		buf_printf(&out, "<h2>All the kernels</h2>\n<pre>%s</pre>\n",
+			   escaped(history_as_text(report->history)));
 	buf_printf(&out, "%s<div class=\"plots\">\n",
 		   report->plots.n > 1 ? "<h2>Plots</h2>\n" : "");
 	for (size_t i = 1; i < report->plots.n; i++)

@@ -20,16 +20,17 @@ const struct dataset *side_with_error(const struct report *report)
 {
 	const struct dataset *found = NULL;
 
-	for_each(side, &report->comparison.sides)
+	for_each(side, &report->all.sides)
 		if (has_unknown_error(*side) ||
 		    ((*side)->incidents.n && !(found && has_unknown_error(found))))
 			found = *side;
 	return found;
 }
 
-static const struct cell *first_of(const struct report *report, bool (*wanted)(const struct cell *))
+/* A point that one kernel finishes, and a later one does not; or NULL. */
+static const struct cell *lost_cell(const struct report *report)
 {
-	const struct cells cells = ranked_cells(&report->comparison, NULL, wanted);
+	const struct cells cells = ranked_cells(&report->all, NULL, fails_only_on_other);
 
 	return cells.n ? cells.at[0] : NULL;
 }
@@ -54,39 +55,65 @@ const struct pair *leading_pair(const struct report *report)
 
 static const char *finding_in_short(const struct cell *cell)
 {
-	return format("%s%s %s on %s than %s%s%s", workload_name(cell->key),
+	return format("%s%s %s on %s than %s%s", workload_name(cell->key),
 		      cell->percentile ?
 			      " latency" :
 			      format_if(is_figure(cell->metric), " %s", metric_name(cell->metric)),
 		      is_counted(cell) ? change_as_predicate(cell, true) : change_in_words(cell),
 		      title_of_side(cell, 1), title_of_side(cell, 0),
-		      cell->test.provisional ? " (provisional)" : "",
-		      ran_on_other_machines(cell->pair) ? " (on different machines)" : "");
+		      cell->test.provisional ? " (provisional)" : "");
+}
+
+/* The tag says that the kernel did it. */
+static const char *subject_of_loss(const char *loss, const char *other_explanation)
+{
+	return other_explanation ? format("mm: %s (%s)", loss, other_explanation) :
+				   format("[REGRESSION] mm: %s", loss);
+}
+
+static const char *recovered_in(const struct report *report)
+{
+	const size_t kernel = report->step ? report->step->recovered : 0;
+
+	return format_if(kernel, ", recovered in %s", report->history->sides.at[kernel]->title);
+}
+
+static const char *error_subject(const struct report *report, const struct dataset *erring)
+{
+	const struct pair pair = { report->all.sides.at[0], erring, .host = "" };
+	const char *what =
+		format("%s misbehaves under %s", erring->title,
+		       workload_name(&erring->records.at[leading_incident(erring)->record].key));
+
+	return format("[%s] mm: %s",
+		      other_setup(&pair) || erring == pair.base ? "BUG" : "REGRESSION", what);
 }
 
 const char *subject_line(const struct report *report)
 {
 	const struct datasets *sides = &report->comparison.sides;
-	const struct cell *worst = report->worst, *lost = first_of(report, fails_only_on_other);
+	const struct cell *worst = report->worst, *lost = lost_cell(report);
 	const struct dataset *erring = side_with_error(report);
 
 	/* It is no regression if the base misbehaves too. */
-	if (erring &&
-	    (sides->n == 1 || (has_unknown_error(erring) && !has_unknown_error(sides->at[0]))))
-		return format("[%s] mm: %s misbehaves under %s",
-			      sides->n > 1 ? "REGRESSION" : "BUG", erring->title,
-			      workload_name(
-				      &erring->records.at[leading_incident(erring)->record].key));
+	if (erring && (sides->n == 1 ||
+		       (has_unknown_error(erring) && !has_unknown_error(report->all.sides.at[0]))))
+		return error_subject(report, erring);
 	if (worst)
-		return format("[REGRESSION] mm: %s", finding_in_short(worst));
+		return subject_of_loss(format("%s%s", finding_in_short(worst),
+					      recovered_in(report)),
+				       other_explanation(worst));
 	if (lost)
-		return format("[REGRESSION] mm: %s %s on %s", workload_name(lost->key),
-			      status_names[lost->records[1]->failure_status],
-			      title_of_side(lost, 1));
+		return subject_of_loss(format("%s %s on %s", workload_name(lost->key),
+					      status_names[lost->records[1]->failure_status],
+					      title_of_side(lost, 1)),
+				       other_explanation(lost));
 	if (sides->n == 1)
 		return format("mm: measurements of %s", sides->at[0]->title);
 	if (report->findings.n)
-		return format("mm: %s", finding_in_short(report->findings.at[0]));
+		return format("mm: %s%s", finding_in_short(report->findings.at[0]),
+			      format_if(other_explanation(report->findings.at[0]), " (%s)",
+					other_explanation(report->findings.at[0])));
 	if (is_series(&report->comparison))
 		return format("mm: cost of each patch on top of %s", sides->at[0]->title);
 	return format("mm: cost of %s against %s",
@@ -154,18 +181,68 @@ static const char *cost_sentence(const struct report *report)
 					pair_title(suspect->pair)),
 			      how_to_settle(suspect));
 	return format("No slowdown %s against %s (%s). %s",
-		      counts[UNRESOLVED] + counts[INCOMPARABLE] ? "is established, or ruled out," :
-								  "was found",
+		      counts[UNRESOLVED] || !is_all_compared(comparison) ?
+			      "is established, or ruled out," :
+			      "was found",
 		      base, verdict_counts(comparison, NULL),
 		      report->findings.n ? finding_sentence(report->findings.at[0]) :
 					   open_loss(comparison));
 }
 
+static const char *fate_of(const struct history *history, const struct history_step *step)
+{
+	const char *last = history->sides.at[history->sides.n - 1]->title;
+
+	if (step->recovered)
+		return format("It has recovered in %s", history->sides.at[step->recovered]->title);
+	if (!lasts_to_the_end(history, step))
+		return format("The point has no value on %s", last);
+	return step->to + 1 < history->sides.n ? format("It has not recovered by %s", last) :
+						 "No later kernel was measured";
+}
+
+/* Where the two kernels lie among the rest. */
+static const char *history_sentence(const struct report *report)
+{
+	const struct history *history = report->history;
+	const struct history_step *step = report->step;
+	const char *among = format("the %zu kernels from %s to %s", history->sides.n,
+				   history->sides.at[0]->title,
+				   history->sides.at[history->sides.n - 1]->title);
+	const char *result = format_if(has_history_files(report), " history.txt has them all: %s.",
+				       history_result(history));
+
+	if (!step)
+		return format("These are two of %s.%s", among, result);
+	return format("Of %s, %s. %s.%s", among,
+		      step->shape == SHAPE_STEP ? format("%s is the first with this loss",
+							 title_of_side(&step->cell, 1)) :
+						  "it comes in between those two",
+		      fate_of(history, step), result);
+}
+
+static const char *speed_sentences(const struct report *report)
+{
+	const struct cell *worst = report->worst;
+	const char *doubt = worst ? other_explanation(worst) : NULL;
+
+	return join(string_list(worst ? finding_sentence(worst) : cost_sentence(report),
+				onset_sentence(worst),
+				format_if(doubt,
+					  "That need not be the kernel's doing, as the two ran %s.",
+					  doubt),
+				report->history ? history_sentence(report) : "",
+				worst || report->history || is_all_compared(&report->all) ?
+					"" :
+					"Not all that was planned was compared."),
+		    " ");
+}
+
 const char *lead_sentence(const struct report *report)
 {
 	const struct dataset *erring = side_with_error(report);
-	const char *speed = report->worst ? finding_sentence(report->worst) : cost_sentence(report);
-	const struct cell *lost = first_of(report, fails_only_on_other);
+	const char *speed = speed_sentences(report);
+	const struct cell *lost = lost_cell(report);
 
 	if (lost && !erring)
 		return format("%s finishes on %s, but %s on %s: %s. %s", cell_name(lost),

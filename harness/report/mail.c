@@ -75,8 +75,7 @@ static const char *opening(const struct report *report)
 
 	add_wrapped(&out, "Subject: ", subject_line(report));
 	add_paragraph(&out, leading_pair(report) ? drift_caveat(leading_pair(report)) : "");
-	add_paragraph(&out,
-		      join(string_list(lead_sentence(report), onset_sentence(report->worst)), " "));
+	add_paragraph(&out, lead_sentence(report));
 	add_paragraph(&out, causes.n ? "What moved with it:" : "");
 	for_each(cause, &causes)
 		add_wrapped(&out, "  ", *cause);

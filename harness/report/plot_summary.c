@@ -30,7 +30,7 @@ static struct strings lead_lines(const struct report *report)
 
 	add_wrapped(&lead, "",
 		    join(string_list(leading_pair(report) ? drift_caveat(leading_pair(report)) : "",
-				     lead_sentence(report), onset_sentence(report->worst)),
+				     lead_sentence(report)),
 			 " "));
 
 	const struct strings halves = split(buf_text(&lead), "\n");

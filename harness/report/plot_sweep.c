@@ -9,14 +9,14 @@ DEFINE_LIST(pairs, const struct pair *);
 
 /* NULL for the base itself, and then the kernels compared with it; the leading one is among them.
  */
-static struct pairs kernels_with(const struct report *report, const struct dataset *base,
-				 size_t max)
+static struct pairs kernels_with(const struct report *report, const struct comparison *comparison,
+				 const struct dataset *base, size_t max)
 {
 	const struct pair *leading = leading_pair(report);
 	struct pairs kernels = { 0 };
 
 	*push(&kernels) = NULL;
-	for_each(pair, &report->comparison.pairs) {
+	for_each(pair, &comparison->pairs) {
 		if (pair->base == base && kernels.n < max)
 			*push(&kernels) = pair;
 		else if (pair->base == base && pair == leading)
@@ -57,7 +57,9 @@ static double position(const struct sweep *sweep, size_t index)
 const char *sweep_variables(struct report *report, const struct sweep *sweep, const char *file,
 			    size_t max_kernels)
 {
-	const struct pairs kernels = kernels_with(report, sweep->data, max_kernels);
+	const struct pairs kernels =
+		kernels_with(report, max_kernels < SIZE_MAX ? &report->comparison : &report->all,
+			     sweep->data, max_kernels);
 	const struct record *first = sweep->records.at[0];
 	const struct series *headline = headline_of(sweep->data, first);
 
@@ -140,7 +142,7 @@ static bool has_lead(const struct report *report, const struct sweep *sweep)
 		if (!same((*cell)->key->workload, sweep->records.at[0]->key.workload))
 			continue;
 		for_each(record, &sweep->records)
-			if (*record == (*cell)->records[0])
+			if (same((*record)->id, (*cell)->records[0]->id))
 				return true;
 		break;
 	}
@@ -185,10 +187,10 @@ static void plot_sweeps(struct report *report, struct sweeps sweeps, struct pair
 
 void plot_all_sweeps(struct report *report)
 {
-	for_each(side, &report->comparison.sides) {
-		const struct pairs kernels = kernels_with(report, *side, SIZE_MAX);
+	for_each(side, &report->all.sides) {
+		const struct pairs kernels = kernels_with(report, &report->all, *side, SIZE_MAX);
 
-		if (side != report->comparison.sides.at && kernels.n == 1)
+		if (side != report->all.sides.at && kernels.n == 1)
 			continue;
 		for_each_in(axis, string_list("tasks", "size", "numa"))
 			plot_sweeps(report, find_sweeps(*side, *axis), kernels);

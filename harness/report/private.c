@@ -78,12 +78,12 @@ bool is_domain(const char *word, bool any_suffix)
 		strlen(dot + 1) >= 2 && (strlen(dot + 1) == 2 || strchr(word, '.') < dot));
 }
 
-/* Of the kernel's command line and config.  They name disks, hosts and networks. */
+/* In a log or a command.  They name disks, hosts and networks. */
 bool has_private_value(const char *option)
 {
 	return starts_with(option, "rd.") ||
 	       is_listed(
-		       " root resume nfsroot nfsaddrs ip host hostname nis-domain netconsole cryptdevice ostree UUID PARTUUID LABEL PARTLABEL BOOTIF ds url systemd.machine_id systemd.hostname CONFIG_DEFAULT_HOSTNAME ",
+		       " root resume nfsroot nfsaddrs ip host hostname nis-domain netconsole cryptdevice ostree UUID PARTUUID LABEL PARTLABEL BOOTIF ds url systemd.machine_id systemd.hostname ",
 		       option);
 }
 

@@ -138,7 +138,9 @@ void add_commands(struct buf *out, const struct report *report, bool in_full)
 	const bool ours = *dataset_fact(report->comparison.sides.at[0], "command");
 	const struct cell *lead = leading_cell(report);
 	const char *attached = format("faultline %s %s",
-				      report->comparison.pairs.n ? "compare" : "report --out=again",
+				      report->history	  ? "history" :
+				      report->all.pairs.n ? "compare" :
+							    "report --out=again",
 				      join(report->raw_paths, " "));
 
 	if (ours && (in_full || !lead))
@@ -151,7 +153,8 @@ void add_commands(struct buf *out, const struct report *report, bool in_full)
 				       report->reproducer ? " (or the attached reproducer.c)" :
 							    ""));
 	if (report->raw_paths.n > MAX_PATHS) {
-		buf_printf(out, "Every point is in the attached comparison.csv.\n");
+		buf_printf(out, "Every point is in the attached %s.\n",
+			   report->history ? "history.txt" : "comparison.csv");
 		return;
 	}
 	buf_printf(out, "Every point, from the attached data:\n");

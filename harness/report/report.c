@@ -2,70 +2,104 @@
 /* The steps of a report, from the copy of its data to its tarball. */
 #include "harness/report/report.h"
 
-static bool is_fleet(const struct comparison *comparison)
+#define SLOW_KERNELS 100 /* from which on a log shows the progress too */
+
+/* Three kernels may as well be a base, a bug and its fix; or two ways to write a patch. */
+static bool is_history(const struct comparison *all)
 {
-	return *comparison->pairs.at[0].host;
+	if (all->sides.n < 3 || !all->pairs.n || *all->pairs.at[0].host || is_series(all))
+		return false;
+	return all->sides.n >= MANY_KERNELS || are_rising_releases(&all->sides);
 }
 
-static void add_history(struct report *report)
+/* Every part of the report then tells of the same comparison. */
+static void find_result(struct report *report, const struct datasets *sides)
 {
-	const struct datasets *given = &report->comparison.sides;
-	const struct datasets sides = report->options->from_folder ? in_release_order(given) :
-								     *given;
-	const struct history history = follow_history(&sides, &report->options->compare);
+	const struct compare_options *options = &report->options->compare;
+	struct story story = { 0 };
 
-	add_file(report, "history.txt", history_as_text(&history));
-	add_file(report, "steps.csv", history_as_csv(&history));
-	plot_history(report, &history);
+	report->all = compare_datasets(sides, options);
+	if (is_history(&report->all)) {
+		report->history = xalloc(sizeof(*report->history));
+		*report->history = follow_history(sides, options);
+		story = find_story(report->history, &report->all);
+	} else {
+		story.comparison = report->all;
+		story.findings = leading_findings(&report->all, NULL);
+	}
+	report->comparison = story.comparison;
+	report->findings = story.findings;
+	report->step = story.step;
+	if (report->comparison.verdicts[SLOWER])
+		report->worst = report->findings.at[0];
 }
 
-void write_report(const struct datasets *given, const struct report_options *options,
-		  const char *folder)
+static void write_texts(struct report *report, const char *mail)
+{
+	add_file(report, "report.txt", mail);
+	if (report->reproducer)
+		add_file(report, "reproducer.c", report->reproducer);
+	if (report->all.pairs.n)
+		with_temporaries(
+			add_file(report, "comparison.csv", comparison_as_csv(&report->all)));
+	if (has_history_files(report)) {
+		with_temporaries(add_file(report, "history.txt", history_as_text(report->history)));
+		with_temporaries(add_file(report, "steps.csv", history_as_csv(report->history)));
+	}
+}
+
+static void write_plots(struct report *report)
+{
+	plot_summary(report);
+	if (has_history_files(report))
+		plot_history(report, report->history);
+	plot_change(report);
+	plot_heat_maps(report);
+	plot_all_sweeps(report);
+	draw_plots(report);
+}
+
+static const char *if_written(const struct report *report, const char *name, const char *what)
+{
+	return format_if(strings_find(report->files, name) >= 0, "%s %s, ", name, what);
+}
+
+void write_report(struct datasets given, const struct report_options *options, const char *folder)
 {
 	struct report report = {
 		.options = options, .folder = folder, .pool = pool_new(), .scratch = pool_new()
 	};
 
-	report.aliases = options->anonymize ? make_aliases(given) : NULL;
-	for_each(side, given) {
+	for_each(side, &given) {
 		refuse_foreign_links((*side)->path);
 		for_each(boot, &(*side)->folders)
 			refuse_foreign_links(*boot);
 	}
-	remove_earlier_report(folder, given);
-	copy_raw_data(&report, given);
+	report.aliases = options->no_anonymize ? NULL : make_aliases(&given);
+	clear_folder(&report, &given);
 
-	const struct datasets sides = options->anonymize ? load_copies(&report, given) : *given;
+	const struct datasets sides = copy_raw_data(&report, &given);
 
+	show_status(format("Comparing %s", plural(sides.n, "kernel")), sides.n >= SLOW_KERNELS);
 	give_titles(&sides);
-	report.comparison = compare_datasets(&sides, &options->compare);
-	say_unpaired(&report.comparison);
-	report.findings = leading_findings(&report.comparison, NULL);
-	if (report.comparison.verdicts[SLOWER])
-		report.worst = report.findings.at[0];
+	find_result(&report, &sides);
+	say_unpaired(&report.all);
 	report.reproducer = report.worst ? options->reproducer(report.worst) : NULL;
-	if (report.reproducer)
-		add_file(&report, "reproducer.c", report.reproducer);
 
 	const char *mail = compose_mail(&report);
 
-	add_file(&report, "report.txt", mail);
-	if (report.comparison.pairs.n)
-		add_file(&report, "comparison.csv", comparison_as_csv(&report.comparison));
-	plot_summary(&report);
-	if (sides.n >= MANY_KERNELS && !is_fleet(&report.comparison))
-		add_history(&report);
-	plot_change(&report);
-	plot_heat_maps(&report);
-	plot_all_sweeps(&report);
-	draw_plots(&report);
+	show_status("Writing the tables", sides.n >= SLOW_KERNELS);
+	write_imported_values(&report);
+	write_texts(&report, mail);
+	show_status("Drawing the plots", sides.n >= SLOW_KERNELS);
+	write_plots(&report);
 	add_file(&report, "index.html", compose_page(&report, mail));
 
 	const char *tarball = write_tarball(&report);
 
-	write_manifest(&report);
+	close(report.manifest);
+	say_what_is_sent(&report);
 	say("Report in %s: report.txt is the mail, %s%sindex.html the whole, %s to attach.", folder,
-	    exists(format("%s/summary.png", folder)) ? "summary.png the picture, " : "",
-	    exists(format("%s/history.png", folder)) ? "history.png the kernels in turn, " : "",
-	    tarball);
+	    if_written(&report, "summary.png", "the picture"),
+	    if_written(&report, "history.png", "the kernels in turn"), tarball);
 }

@@ -45,6 +45,7 @@ const char *incident_text(const struct dataset *data, const struct incident *inc
 void add_wrapped(struct buf *out, const char *first_prefix, const char *text); /* to MAIL_WIDTH */
 #define add_wrappedf(out, prefix, ...) add_wrapped(out, prefix, format(__VA_ARGS__))
 #define MAIL_WIDTH 78
+#define NOT_ALL_COMPARED "not all that was planned was compared"
 bool fits_column(const char *text, size_t width);
 size_t count_lines(const char *text);
 
@@ -67,7 +68,6 @@ struct strings items_added(const char *base, const char *other, const char *sepa
 void add_mixtures(struct strings *list, const struct dataset *data);
 struct strings list_differences(const struct pair *pair);
 struct strings config_differences(const struct pair *pair);
-bool ran_on_other_machines(const struct pair *pair);
 struct strings spelling_caveats(const struct pair *pair);
 const char *operation_name(const struct cell *cell);
 struct strings cause_lines(const struct cell *cell, const struct cause_list *causes);
@@ -82,6 +82,11 @@ struct cause_list counted_functions(const struct cell *cell); /* none but for a 
 struct strings causes_in_brief(const struct cell *cell);      /* one or two */
 void add_causes(struct buf *out, const struct cell *cell);    /* all */
 void print_checklist(const struct plan *plan, const struct checks *checks);
+
+/* blame.c: what else may explain a difference, such as "on the same boot"; or NULL */
+bool share_a_boot(const struct pair *pair);
+const char *other_setup(const struct pair *pair);
+const char *other_explanation(const struct cell *cell); /* of one that both sides have */
 
 /* sharing.c.  A line is named as in its metric. */
 const char *line_title(const char *line); /* "the line of mmap_lock" */
@@ -164,6 +169,7 @@ const char *history_as_json(const struct history *history);
 const char *line_name(const struct history_line *line);
 const char *step_remarks(const struct history *history, const struct history_step *step);
 struct strings history_caveats(const struct history *history);
+const char *history_result(const struct history *history);
 const char *history_as_text(const struct history *history);
 bool is_series(const struct comparison *comparison);
 const char *base_title(const struct comparison *comparison);
@@ -171,8 +177,7 @@ void add_series(struct buf *out, const struct comparison *comparison);
 
 struct report_options {
 	const char *introduced;
-	bool anonymize;
-	bool from_folder; /* the sides are in the order that they were measured */
+	bool no_anonymize;
 	struct compare_options compare;
 	const char *(*reproducer)(const struct cell *cell); /* its source, or NULL */
 	importer *import;
@@ -185,30 +190,35 @@ struct plot {
 struct report {
 	struct pool *pool;	 /* owns the plots and the files' names */
 	struct pool *scratch;	 /* cleared after each step that uses it */
-	struct aliases *aliases; /* NULL without --anonymize */
+	struct aliases *aliases; /* NULL with --no-anonymize */
 	const struct report_options *options;
 	const char *folder;
-	struct comparison comparison;
-	struct cells findings;	  /* the most important first */
-	const struct cell *worst; /* NULL if nothing is slower */
-	const char *reproducer;	  /* its source, or NULL */
-	struct strings raw_paths; /* of each input's copy, within the folder */
-	LIST(struct plot) plots;  /* that are drawn */
-	struct map plot_paths;	  /* of those and the rest */
-	struct strings files;	  /* that were written, within the folder */
+	int manifest;			 /* open for appending */
+	struct comparison all;		 /* of every kernel with the first */
+	struct history *history;	 /* NULL unless the kernels follow each other */
+	const struct history_step *step; /* of `worst`, in a history; or NULL */
+	struct comparison comparison;	 /* that the report is about: `all`, or a history's story */
+	struct cells findings;		 /* the most important first */
+	const struct cell *worst;	 /* NULL if nothing is slower */
+	const char *reproducer;		 /* its source, or NULL */
+	struct strings raw_paths;	 /* of each input's copy, within the folder */
+	LIST(struct plot) plots;	 /* that are drawn */
+	struct map plot_paths;		 /* of those and the rest */
+	struct strings files;		 /* that were written, within the folder */
 };
 
 /* report.c and tarball.c */
+#define has_history_files(report) ((report)->history && (report)->all.sides.n >= MANY_KERNELS)
 const char *write_tarball(struct report *report); /* returns its name */
-void write_report(const struct datasets *sides, const struct report_options *options,
-		  const char *folder);
+void write_report(struct datasets sides, const struct report_options *options, const char *folder);
 
 /* folder.c */
-void remove_earlier_report(const char *folder, const struct datasets *sides);
+void clear_folder(struct report *report, const struct datasets *sides);
+const char *make_data_folder(const struct report *report);
+void list_file(struct report *report, const char *name, uint64_t hash); /* before it is there */
 void move_aside(const struct report *report, const char *name);
 void add_bytes(struct report *report, const char *name, const char *bytes, size_t len);
 void add_file(struct report *report, const char *name, const char *text);
-void write_manifest(const struct report *report);
 
 /* lead.c */
 const char *subject_line(const struct report *report);
@@ -270,24 +280,39 @@ void write_script(struct report *report, const char *path, const char *title, co
 void draw_plots(struct report *report);
 
 /* raw.c */
-void copy_raw_data(struct report *report, const struct datasets *sides);
-struct datasets load_copies(const struct report *report, const struct datasets *sides);
+struct datasets copy_raw_data(struct report *report, const struct datasets *sides);
+void write_imported_values(struct report *report);
+
+/* values.c.  `pair` has the only side as its other one, or is NULL. */
+const char *values_as_csv(struct datasets sides, const struct pair *pair);
 
 /* aliases.c and anonymize.c */
 #define BETWEEN_WORDS " \t\r\n\"'`,;()[]<>{}=|&\\"
+
+#define HIDDEN "hidden" /* and a number: the alias of a value */
 
 struct aliases {
 	struct pool *pool;
 	struct map test_names; /* of workloads and metrics, which may have dots */
 	struct map hidden;     /* everything that has an alias, which numbers it */
 	struct facts names;    /* what is hidden though its form does not show it to be private */
+	struct map parameters; /* of the kernel, whose values were left out */
 };
 
 struct aliases *make_aliases(const struct datasets *sides);
-void add_prompt_names(struct aliases *aliases, const char *text);
 const char *alias_for(struct aliases *aliases, const char *kind, const char *text); /* "host2" */
-const char *without_ssh_options(const char *command_line);
+struct strings words_of(const char *command_line);
 const char *anonymize_text(struct aliases *aliases, const char *text);
+
+/* cmdline.c, public.c and public_files.c: the part of each that goes to a public list */
+const char *public_cmdline(struct aliases *aliases, const char *cmdline);
+const char *public_params(struct aliases *aliases, const char *workload, const char *params);
+struct facts public_facts(struct aliases *aliases, struct facts facts);
+void anonymize_imported(struct aliases *aliases, struct dataset *data);
+const char *public_file(struct aliases *aliases, const char *path, importer *import); /* or NULL */
+
+/* disclosure.c */
+void say_what_is_sent(const struct report *report);
 
 /* private.c */
 bool is_address(const char *word); /* IP, MAC or UUID */

@@ -96,7 +96,7 @@ struct strings mail_notes(const struct report *report)
 			map_intern(&notes, *line);
 		pool_clear(report->scratch);
 	}
-	for_each(side, &comparison->sides)
+	for_each(side, &report->all.sides)
 		for_each(incident, &(*side)->incidents)
 			if (*side != side_with_error(report) || incident != leading_incident(*side))
 				map_intern(&notes, incident_text(*side, incident));

@@ -50,9 +50,12 @@ const char *write_tarball(struct report *report)
 	const char *name = compressed ? "report.tar.gz" : "report.tar";
 	const char *path = format("%s/%s", report->folder, name);
 	const int fd = begin_file(path);
+	const bool written = fd >= 0 && (compressed ? write_compressed : write_members)(report, fd);
 
-	move_aside(report, name);
-	end_file(path, fd, fd >= 0 && (compressed ? write_compressed : write_members)(report, fd));
-	strings_add(&report->files, name);
+	if (written) {
+		list_file(report, name, hash_file(path_of_fd(fd)));
+		move_aside(report, name);
+	}
+	end_file(path, fd, written);
 	return name;
 }

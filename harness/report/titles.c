@@ -45,7 +45,7 @@ static const char *title_of(const struct dataset *data, const struct dataset *ba
 
 	if (!*release || (detail > 1 && starts_with(data->label, release)))
 		return data->label;
-	if (detail > 1 || (detail && strlen(options) > MAX_TITLE))
+	if (detail > 1 || (detail && (strlen(options) > MAX_TITLE || strstr(options, HIDDEN))))
 		return format("%s (%s)", release, data->label);
 	return detail ? trim(xstrdup(options)) : release;
 }

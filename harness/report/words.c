@@ -243,10 +243,15 @@ const char *mismatch_text(const struct cell *cell)
 			      workers_of(cell->records[1]), label_of(cell, 1));
 	if (cell->mismatch == OTHER_COMMAND)
 		return format("different work: %s on %s, %s on %s",
-			      join(split_items(cell->records[0]->key.params), " "),
-			      label_of(cell, 0),
-			      join(split_items(cell->records[1]->key.params), " "),
-			      label_of(cell, 1));
+			      join(settings_of(&cell->records[0]->key), " "), label_of(cell, 0),
+			      join(settings_of(&cell->records[1]->key), " "), label_of(cell, 1));
+	if (cell->mismatch == MIXED_CONDITIONS)
+		return format(
+			"the runs of %s are no repeats, as they differ in %s; keep each kind in a folder of its own",
+			label, record->mixture);
+	if (cell->mismatch == OTHER_CONDITIONS)
+		return format("the sides differ in %s; measure both again, into a new folder",
+			      unlike_condition(cell));
 	if (cell->mismatch == OTHER_STALLS)
 		return "the sides were not run with the same --stall";
 	if (cell->mismatch == WRONG_PAGES)

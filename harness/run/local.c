@@ -5,14 +5,18 @@
 /* A boot's folder is named by the start of its id. */
 #define BOOT_NAME_LENGTH 13
 
-/* Returns the release of any other kernel that has results under that label, or NULL. */
-static const char *other_kernel_in(const char *label_folder, const struct facts *now)
+/* Returns why this run would be no repeat of those under that label, or NULL. */
+static const char *conflict_in(const char *results, const char *label, const struct facts *now)
 {
-	for_each_in(boot, boot_folders(label_folder)) {
+	for_each_in(boot, boot_folders(format("%s/%s", results, file_name_for(label)))) {
 		const struct facts then = read_facts(*boot);
+		const char *condition = other_condition(&then, now, MACHINE | SETTING);
 
 		if (kernel_difference(&then, now) || may_be_another_build(&then, now))
-			return fact(&then, "release");
+			return format("another kernel (a build or command line of %s)",
+				      fact(&then, "release"));
+		if (condition)
+			return format("runs that differ from this one in %s", condition);
 	}
 	return NULL;
 }
@@ -20,12 +24,16 @@ static const char *other_kernel_in(const char *label_folder, const struct facts 
 static const char *choose_label(const char *results, const char *given, const struct facts *now)
 {
 	const char *label = given ?: fact(now, "release");
-	const char *other = other_kernel_in(format("%s/%s", results, file_name_for(label)), now);
+	const char *conflict = conflict_in(results, label, now);
 
-	if (other && given)
-		reject("label '%s' holds another kernel (a build or command line of %s); choose another --label",
-		       given, other);
-	return other ? format("%s-%.6s", label, fact(now, "kernel_id")) : label;
+	if (conflict && given)
+		reject("label '%s' holds %s; choose another --label", given, conflict);
+	for (unsigned int n = 1; conflict; n++) {
+		label = format("%s-%.6s%s", fact(now, "release"), fact(now, "kernel_id"),
+			       format_if(n > 1, "-%u", n));
+		conflict = conflict_in(results, label, now);
+	}
+	return label;
 }
 
 /* The marker holds the plan's hash, and the trials and repeats that the folder had before it. */

@@ -201,14 +201,37 @@ static void describe_boot(struct runner *r)
 	struct facts facts = describe_machine(r->with.topology, r->with.folder);
 	const char *config = kernel_config();
 
-	for_each(entry, &r->plan->entries)
-		describe_programs(&facts, join(entry_commands(entry), " "));
 	for_each(probe, &probes)
 		if ((*probe)->begin_run && probe_applies(*probe, r->plan, PASS_TIME))
 			r->skip = (*probe)->begin_run(&blank, &facts) ?: r->skip;
 	emit(r, CHANNEL_FACTS, fact_rows(&facts));
 	if (config)
 		emit(r, CHANNEL_CONFIG, config);
+}
+
+static struct named_files files_named_in(const struct plan *plan)
+{
+	struct named_files files = { 0 };
+
+	for_each(entry, &plan->entries)
+		find_named_files(&files, join(entry_commands(entry), " "));
+	return files;
+}
+
+/* So that another program or input is not taken for another kernel. */
+static void describe_inputs(const struct runner *r, const struct named_files *files)
+{
+	struct facts facts = { 0 };
+
+	for_each(file, files) {
+		const unsigned long long hash = hash_input(file);
+
+		if (hash)
+			add_fact(&facts, format(PROGRAM_FACT "%s", file->name),
+				 format("%016llx", hash));
+	}
+	if (facts.n)
+		emit(r, CHANNEL_FACTS, fact_rows(&facts));
 }
 
 static void restore_at_exit(void)
@@ -222,6 +245,7 @@ void run_plan(const struct plan *plan, const struct position *from, const struct
 {
 	struct runner r = { .plan = plan, .from = from, .provided_pool = pool_new() };
 	const struct steps steps = plan_steps(plan);
+	const struct named_files files = files_named_in(plan);
 	struct pool *trial_pool = pool_new();
 	bool stuck = false;
 
@@ -251,6 +275,7 @@ void run_plan(const struct plan *plan, const struct position *from, const struct
 			stuck = trial.stuck;
 		}
 	}
+	describe_inputs(&r, &files);
 	/* With a task stuck in the kernel, shrinking the pool may hang too. */
 	if (stuck)
 		emit(&r, CHANNEL_END, "");

@@ -82,6 +82,15 @@ struct strings versions_of(const struct cell *cell)
 	return versions;
 }
 
+/* Other machines and settings may be what is compared.  Other work or another instrument is not. */
+const char *unlike_condition(const struct cell *cell)
+{
+	const struct facts *base = &cell->records[0]->conditions,
+			   *other = &cell->records[1]->conditions;
+
+	return other_condition(base, other, PROGRAM | ENGINE | (is_counted(cell) ? METHOD : 0));
+}
+
 double percent(double log_ratio)
 {
 	return 100 * expm1(log_ratio);

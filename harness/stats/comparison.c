@@ -114,6 +114,32 @@ static bool have_other_tasks(const struct record *a, const struct record *b)
 					      tasks_differ(a->task_bounds, b->task_bounds);
 }
 
+/* Pasted results match loosely, so their amounts may still differ. */
+static bool do_other_work(const struct point_key *a, const struct point_key *b)
+{
+	return differ_in_amount(a->params, b->params) || (a->size && b->size && a->size != b->size);
+}
+
+static enum mismatch check_side(const struct record *record)
+{
+	return record->wrong_pages ? WRONG_PAGES : record->mixture ? MIXED_CONDITIONS : COMPARABLE;
+}
+
+static enum mismatch check_both(const struct cell *cell)
+{
+	const struct record *base = cell->records[0], *other = cell->records[1];
+
+	if (cell->pair->other_stalls)
+		return OTHER_STALLS;
+	if (versions_of(cell).n > 1)
+		return OTHER_VERSION;
+	if (have_other_tasks(base, other))
+		return OTHER_TASKS;
+	if (base->tool && do_other_work(&base->key, &other->key))
+		return OTHER_COMMAND;
+	return unlike_condition(cell) ? OTHER_CONDITIONS : COMPARABLE;
+}
+
 static void fill_sides(struct cell *cell)
 {
 	const enum mismatch base = summarize_side(cell, 0), other = summarize_side(cell, 1);
@@ -122,18 +148,8 @@ static void fill_sides(struct cell *cell)
 	cell->mismatch = cell->mismatch_side ? other : base;
 	if (base || other)
 		return;
-	cell->mismatch_side = !cell->records[0]->wrong_pages;
-	if (cell->records[cell->mismatch_side]->wrong_pages)
-		cell->mismatch = WRONG_PAGES;
-	else if (cell->pair->other_stalls)
-		cell->mismatch = OTHER_STALLS;
-	else if (versions_of(cell).n > 1)
-		cell->mismatch = OTHER_VERSION;
-	else if (have_other_tasks(cell->records[0], cell->records[1]))
-		cell->mismatch = OTHER_TASKS;
-	else if (cell->records[0]->tool &&
-		 differ_in_amount(cell->records[0]->key.params, cell->records[1]->key.params))
-		cell->mismatch = OTHER_COMMAND;
+	cell->mismatch_side = !check_side(cell->records[0]);
+	cell->mismatch = check_side(cell->records[cell->mismatch_side]) ?: check_both(cell);
 }
 
 /* Of our own metrics, headlines, percentiles and figures.  Of others, all with a direction. */

@@ -2,10 +2,8 @@
 /* Where one point's value changes along a row of kernels.  docs/history.md has the method. */
 #include "harness/stats/stats.h"
 
-#define NEIGHBOURS_SHOW 3      /* standard errors */
-#define LONE_RETURN 0.67       /* what may be left of a lone boot's jump after it */
-#define LONE_COUNT_RETURN 0.05 /* a count's boot is seldom wrong, and kernels seldom equal */
-#define FITS_AS_WELL 4	       /* in chi-squared */
+#define NEIGHBOURS_SHOW 3 /* standard errors */
+#define FITS_AS_WELL 4	  /* in chi-squared */
 
 /* Weighted sums over the kernels before one; k is a kernel's place, and y its mean. */
 struct sums {
@@ -16,8 +14,7 @@ struct search {
 	const struct stops *stops;
 	struct sums *sums;
 	double critical, usual, smallest; /* the first two in standard errors */
-	double lone_return;
-	struct shifts found; /* by place among the stops */
+	struct shifts found;		  /* by place among the stops */
 };
 
 DEFINE_LIST(bounds, size_t); /* where each level begins, and the last one ends */
@@ -72,31 +69,55 @@ static double score(struct shift shift)
 	return size_of(shift) / shift.error;
 }
 
+static struct shift better_of(struct shift a, struct shift b)
+{
+	return score(b) > score(a) ? b : a;
+}
+
 static struct shift between_neighbours(const struct search *s, size_t from)
 {
 	return fit(s, from, from + 2, from, from + 1);
 }
 
+/* Moves one end at a time to where it fits best.  Trying every pair would take quadratic time. */
+static struct shift move_ends(const struct search *s, size_t begin, size_t end, struct shift best)
+{
+	for (double before = -1; score(best) > before;) {
+		before = score(best);
+		for (size_t from = begin; from < best.to; from++)
+			best = better_of(best, fit(s, begin, end, from, best.to));
+		for (size_t to = best.from + 1; to < end; to++)
+			best = better_of(best, fit(s, begin, end, best.from, to));
+	}
+	return best;
+}
+
 /* Unless two neighbours show it themselves, its ends are the widest that fit about as well. */
 static struct shift best_shift(const struct search *s, size_t begin, size_t end)
 {
-	struct shift best = fit(s, begin, end, begin, end - 1);
+	const struct shift slope = fit(s, begin, end, begin, end - 1);
+	struct shift step = fit(s, begin, end, begin, begin + 1);
 
-	for (size_t from = begin; from + 1 < end; from++)
-		for (size_t to = from + 1; to < end; to++)
-			if (score(fit(s, begin, end, from, to)) > score(best))
-				best = fit(s, begin, end, from, to);
+	for (size_t from = begin + 1; from + 1 < end; from++)
+		step = better_of(step, fit(s, begin, end, from, from + 1));
+
+	const struct shift best = better_of(move_ends(s, begin, end, slope),
+					    move_ends(s, begin, end, step));
+
 	if (best.to == best.from + 1 && score(between_neighbours(s, best.from)) > NEIGHBOURS_SHOW)
 		return best;
 
-	const double enough = fmax(pow(score(best), 2) - FITS_AS_WELL, pow(s->critical, 2));
+	const double enough = sqrt(fmax(pow(score(best), 2) - FITS_AS_WELL, pow(s->critical, 2)));
 	struct shift widest = best;
 
-	for (size_t from = begin; from <= best.from; from++)
-		for (size_t to = best.to; to < end; to++)
-			if (to - from > widest.to - widest.from &&
-			    pow(score(fit(s, begin, end, from, to)), 2) > enough)
-				widest = fit(s, begin, end, from, to);
+	/* The further one end moves out, the less the other can. */
+	for (size_t from = best.from + 1, to = end - 1; from-- > begin;) {
+		while (to > best.to && score(fit(s, begin, end, from, to)) <= enough)
+			to--;
+		if (to - from >= widest.to - widest.from &&
+		    score(fit(s, begin, end, from, to)) > enough)
+			widest = fit(s, begin, end, from, to);
+	}
 	return widest;
 }
 
@@ -108,46 +129,40 @@ static struct shift at_bound(const struct search *s, const size_t *bound)
 /* Each kernel begins as a level.  The two most alike are joined, until all neighbours differ. */
 static struct bounds find_levels(const struct search *s)
 {
+	double *scores = xalloc((s->stops->n + 1) * sizeof(*scores)); /* of each inner bound */
 	struct bounds bounds = { 0 };
 
 	for (size_t k = 0; k <= s->stops->n; k++)
 		*push(&bounds) = k;
+	for (size_t i = 1; i + 1 < bounds.n; i++)
+		scores[i] = score(at_bound(s, &bounds.at[i]));
 	while (bounds.n > 2) {
-		size_t *weakest = &bounds.at[1];
+		size_t weakest = 1;
 
-		for (size_t *bound = weakest; bound < &bounds.at[bounds.n - 1]; bound++)
-			if (score(at_bound(s, bound)) < score(at_bound(s, weakest)))
-				weakest = bound;
-		if (score(at_bound(s, weakest)) > s->critical)
+		for (size_t i = 2; i + 1 < bounds.n; i++)
+			weakest = scores[i] < scores[weakest] ? i : weakest;
+		if (scores[weakest] > s->critical)
 			break;
-		bounds.n--;
-		memmove(weakest, weakest + 1, (&bounds.at[bounds.n] - weakest) * sizeof(*weakest));
+
+		const size_t rest = --bounds.n - weakest;
+
+		memmove(&bounds.at[weakest], &bounds.at[weakest + 1], rest * sizeof(*bounds.at));
+		memmove(&scores[weakest], &scores[weakest + 1], rest * sizeof(*scores));
+		for (size_t i = MAX(weakest - 1, 1); i <= weakest && i + 1 < bounds.n; i++)
+			scores[i] = score(at_bound(s, &bounds.at[i]));
 	}
 	return bounds;
-}
-
-/* A level of one boot, from which the line comes back.  Returns its place, or 0. */
-static size_t lone_boot(const struct search *s, struct bounds bounds)
-{
-	for (size_t i = 1; i + 2 < bounds.n; i++) {
-		const struct shift out = at_bound(s, &bounds.at[i]),
-				   back = at_bound(s, &bounds.at[i + 1]);
-
-		if (bounds.at[i + 1] == bounds.at[i] + 1 && s->stops->at[bounds.at[i]].boots == 1 &&
-		    fabs(back.after.mean - out.before.mean) <
-			    s->lone_return * fmax(size_of(out), size_of(back)))
-			return bounds.at[i];
-	}
-	return 0;
 }
 
 static bool is_step(const struct search *s, const size_t *bound)
 {
 	const struct shift neighbours = between_neighbours(s, *bound - 1);
-	const struct shift best = best_shift(s, bound[-1], bound[1]);
 
 	if (score(neighbours) > s->critical && size_of(neighbours) > s->smallest)
 		return true;
+
+	const struct shift best = best_shift(s, bound[-1], bound[1]);
+
 	return best.from + 1 == *bound && best.to == *bound && size_of(best) > s->smallest;
 }
 
@@ -229,26 +244,14 @@ struct course find_course(struct stops stops, const struct thresholds *threshold
 	course.noise = weigh_stops(&stops, &shared, &course.strays);
 
 	struct search s = { &stops, .critical = course.noise.critical, .usual = course.noise.usual,
-			    .smallest = log1p(thresholds->smallest),
-			    .lone_return = thresholds->same_spread ? LONE_COUNT_RETURN :
-								     LONE_RETURN };
+			    .smallest = log1p(thresholds->smallest) };
 
-	for (size_t lone = SIZE_MAX; lone;) {
-		add_up(&s);
+	add_up(&s);
 
-		const struct bounds bounds = find_levels(&s);
+	const struct bounds bounds = find_levels(&s);
 
-		lone = lone_boot(&s, bounds);
-		if (!lone) {
-			find_shifts(&s, bounds);
-			course.plateaus = plateaus_of(&s, bounds);
-			break;
-		}
-		*push(&course.strays) = (struct stray_boot){ stops.at[lone].kernel,
-							     stops.at[lone].medians.at[0] };
-		stops.n--;
-		memmove(&stops.at[lone], &stops.at[lone + 1], (stops.n - lone) * sizeof(*stops.at));
-	}
+	find_shifts(&s, bounds);
+	course.plateaus = plateaus_of(&s, bounds);
 	for_each(shift, &s.found) {
 		shift->from = stops.at[shift->from].kernel;
 		shift->to = stops.at[shift->to].kernel;

@@ -2,7 +2,9 @@
 /* Many kernels in order: each point as a line, its steps, and whether they were made good. */
 #include "harness/stats/stats.h"
 
-static const struct comparison *comparison_of(struct history *history, size_t from, size_t to)
+#define MIN_LINES_FOR_NOISE 5
+
+struct comparison *comparison_of(struct history *history, size_t from, size_t to)
 {
 	struct comparison **found = item_for(
 		&history->comparisons, map_intern(&history->compared, format("%zu %zu", from, to)));
@@ -97,7 +99,8 @@ static struct stops stops_of(const struct history *history, const struct history
 							   (struct summary){ 0 };
 
 		line->values[kernel] = (struct range){ NAN, NAN, NAN };
-		if (!summary.boots || record->wrong_pages || is_mostly_lost(record))
+		if (!summary.boots || record->wrong_pages || record->mixture ||
+		    is_mostly_lost(record))
 			continue;
 
 		struct range *range = &line->values[kernel];
@@ -187,6 +190,7 @@ static void add_step(struct history *history, struct history_line *line,
 	}
 	if (is_loss(&step.cell))
 		step.recovered = recovery_from(shift, course, &own->thresholds);
+	line->left_slower |= lasts_to_the_end(history, &step);
 	line->largest = fmax(line->largest, fabs(step.cell.test.change));
 	*push(&history->steps) = step;
 }
@@ -204,7 +208,6 @@ static const struct cell *first_comparable(struct history *history, const struct
 	return NULL;
 }
 
-/* A kernel's only boot is still shown. */
 static void leave_out(const struct history *history, const struct history_line *line,
 		      const struct stray_boot *stray)
 {
@@ -213,15 +216,52 @@ static void leave_out(const struct history *history, const struct history_line *
 	const struct summary rest = summarize_without(series, unit_scale(series->unit, line->unit),
 						      &(struct strays){ { stray->median }, 1 });
 
-	if (rest.boots)
-		line->values[stray->kernel].mean = exp(rest.mean);
+	line->values[stray->kernel].mean = exp(rest.mean);
 }
 
-static void follow_line(struct history *history, struct history_line *line)
+static bool reaches_end(struct history *history, const struct history_line *line,
+			struct stops stops)
+{
+	const size_t last = history->sides.n - 1;
+
+	if (stops.n < 2 || stops.at[stops.n - 1].kernel != last)
+		return false;
+
+	const struct cell *cell = cell_between(history, line, stops.at[stops.n - 2].kernel, last);
+
+	return cell && !cell->mismatch;
+}
+
+static double noise_of_line(const struct history *history, const struct history_line *line)
+{
+	const struct stops stops = stops_of(history, line, &(double){ 0 }, &(double){ 0 });
+
+	return noise_along(&stops);
+}
+
+/* One line's few kernels can hide the noise by chance; the median of many lines cannot. */
+static double typical_noise(const struct history *history)
+{
+	struct pool *scratch = pool_new();
+	LIST(double) noises = { 0 };
+
+	for_each(line, &history->lines) {
+		const double noise = in_pool(scratch, noise_of_line(history, line));
+
+		pool_clear(scratch);
+		if (noise >= 0)
+			*push(&noises) = noise;
+	}
+	sort_list(&noises, by_number);
+	return noises.n < MIN_LINES_FOR_NOISE ? 0 : noises.at[noises.n / 2];
+}
+
+static void follow_line(struct history *history, struct history_line *line, double typical)
 {
 	double trial_spread, step = 0;
 	const struct stops stops = stops_of(history, line, &trial_spread, &step);
 
+	line->reaches_end = reaches_end(history, line, stops);
 	line->cell = first_comparable(history, line, stops);
 	if (!line->cell)
 		return;
@@ -229,6 +269,8 @@ static void follow_line(struct history *history, struct history_line *line)
 	struct thresholds thresholds = line->cell->thresholds;
 
 	thresholds.alpha = TABLE_ALPHA / history->lines.n;
+	if (!is_counted(line->cell))
+		thresholds.assumed = fmax(thresholds.assumed, fmin(typical, thresholds.worst));
 	thresholds.assumed = fmax(thresholds.assumed, trial_spread);
 	thresholds.worst = fmax(thresholds.worst, trial_spread);
 	thresholds.resolution = fmax(thresholds.resolution, step / sqrt(12));
@@ -252,14 +294,41 @@ static int by_size(const void *a, const void *b)
 		       (CMP(x->line, y->line) ?: CMP(x->from, y->from));
 }
 
+static bool is_told(const struct history *history, const struct cell *cell)
+{
+	for_each(line, &history->lines)
+		if (line->left_slower && line->records[history->sides.n - 1] == cell->records[1] &&
+		    same(line->metric, cell->metric))
+			return true;
+	for_each(earlier, &history->unplaced)
+		if ((*earlier)->records[1] == cell->records[1] &&
+		    same((*earlier)->metric, cell->metric))
+			return true;
+	return false;
+}
+
+/* A history must not pass a last kernel that `compare` would fail. */
+static void find_unplaced(struct history *history, size_t base)
+{
+	for_each_in(cell,
+		    ranked_cells(comparison_of(history, base, history->sides.n - 1), NULL, is_news))
+		if (is_loss(*cell) && !is_told(history, *cell))
+			*push(&history->unplaced) = *cell;
+}
+
 struct history follow_history(const struct datasets *sides, const struct compare_options *options)
 {
 	struct history history = { .sides = *sides, .options = *options };
 
 	find_lines(&history);
+
+	const double typical = typical_noise(&history);
+
 	for_each(line, &history.lines)
-		follow_line(&history, line);
+		follow_line(&history, line, typical);
 	sort_list(&history.steps, by_size);
+	find_unplaced(&history, sides->n - 2);
+	find_unplaced(&history, 0);
 	return history;
 }
 

@@ -22,6 +22,36 @@ static int how_telling(const struct cell *cell)
 	return score;
 }
 
+static bool is_as_large(const struct cell *cell, const struct cell *top)
+{
+	return cell->test.verdict == top->test.verdict &&
+	       fabs(cell->test.change) >= AS_LARGE * fabs(top->test.change);
+}
+
+/* A kernel that only inherits a change is not the one to name. */
+static size_t first_kernel_with(struct cells findings)
+{
+	const struct cell *top = findings.at[0];
+	size_t first = 0;
+
+	for (size_t i = 1; i < findings.n; i++) {
+		const struct cell *cell = findings.at[i];
+
+		if (cell->records[0] == top->records[0] && same(cell->metric, top->metric) &&
+		    is_as_large(cell, top) && cell->pair < findings.at[first]->pair)
+			first = i;
+	}
+	return first;
+}
+
+void move_to_front(struct cells cells, size_t index)
+{
+	const struct cell *cell = cells.at[index];
+
+	memmove(cells.at + 1, cells.at, index * sizeof(*cells.at));
+	cells.at[0] = cell;
+}
+
 /* The largest first, unless one nearly as large tells more. */
 struct cells leading_findings(const struct comparison *comparison, const struct pair *pair)
 {
@@ -29,6 +59,7 @@ struct cells leading_findings(const struct comparison *comparison, const struct 
 
 	if (findings.n < 2)
 		return findings;
+	move_to_front(findings, first_kernel_with(findings));
 
 	const struct cell *top = findings.at[0];
 	int best = how_telling(top);
@@ -37,8 +68,7 @@ struct cells leading_findings(const struct comparison *comparison, const struct 
 	for (size_t i = 1; i < MIN(findings.n, MAX_CANDIDATES); i++) {
 		const struct cell *cell = findings.at[i];
 
-		if (cell->pair != top->pair || cell->test.verdict != top->test.verdict ||
-		    cell->percentile || fabs(cell->test.change) < AS_LARGE * fabs(top->test.change))
+		if (cell->pair != top->pair || cell->percentile || !is_as_large(cell, top))
 			continue;
 
 		const int score = in_pool(comparison->scratch, how_telling(cell));
@@ -47,10 +77,6 @@ struct cells leading_findings(const struct comparison *comparison, const struct 
 		lead = score > best ? i : lead;
 		best = MAX(best, score);
 	}
-	for (; lead; lead--) {
-		top = findings.at[lead];
-		findings.at[lead] = findings.at[lead - 1];
-		findings.at[lead - 1] = top;
-	}
+	move_to_front(findings, lead);
 	return findings;
 }

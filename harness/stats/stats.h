@@ -108,6 +108,8 @@ enum mismatch {
 	OTHER_TASKS,
 	OTHER_COMMAND,
 	OTHER_STALLS,
+	MIXED_CONDITIONS, /* within one side */
+	OTHER_CONDITIONS,
 	MOSTLY_LOST
 };
 
@@ -138,7 +140,8 @@ double noise_floor(const struct cell *cell); /* as a share; 0 if it has none */
 size_t trials_with(const struct cell *cell, int side, const char *metric);
 struct range range_of(const struct cell *cell, int side, const char *metric);
 struct strings versions_of(const struct cell *cell);
-double side_value(const struct cell *cell, int side); /* NAN if it has none */
+const char *unlike_condition(const struct cell *cell); /* that makes it incomparable; or NULL */
+double side_value(const struct cell *cell, int side);  /* NAN if it has none */
 double percent(double log_ratio);
 bool is_counted(const struct cell *cell); /* in instructions or shared writes */
 bool counts_sharing(const struct cell *cell);
@@ -182,6 +185,7 @@ struct cells cells_along(const struct pair *pair, const struct sweep *sweep); /*
 
 /* lead.c: of one pair, or of all if it is NULL; without echoes */
 struct cells leading_findings(const struct comparison *comparison, const struct pair *pair);
+void move_to_front(struct cells cells, size_t index);
 
 /* onset.c: where along a sweep a slowdown begins.  Each cell may be NULL. */
 struct onset {
@@ -325,6 +329,7 @@ struct stray_boot {
 DEFINE_LIST(stops, struct stop);
 DEFINE_LIST(stray_boots, struct stray_boot);
 
+double noise_along(const struct stops *stops); /* by its kernels' differences; or NAN */
 /* Sets each one's boots and level from its medians. */
 struct line_noise weigh_stops(struct stops *stops, const struct thresholds *thresholds,
 			      struct stray_boots *strays);
@@ -362,8 +367,10 @@ struct history_line {
 	struct range *values;	       /* of each kernel, over its boots */
 	const struct cell *cell;       /* of its first two kernels that compare; or NULL */
 	struct stray_boots strays;
-	double largest; /* of its steps */
-	double reach;	/* that a step between two kernels needs, to be called */
+	double largest;	  /* of its steps */
+	double reach;	  /* that a step between two kernels needs, to be called */
+	bool reaches_end; /* the last kernel's value can be compared with the one before */
+	bool left_slower; /* by a step that lasts */
 };
 
 struct history_step {
@@ -380,18 +387,35 @@ struct history {
 	LIST(struct history_line) lines;
 	/* The largest first.  Excused: by other work, or by the machine's drift. */
 	LIST(struct history_step) steps, excused;
+	struct cells unplaced; /* slower on the last kernel than on one other, yet without a step */
 	struct map compared;
 	LIST(struct comparison *) comparisons; /* of two kernels each, the neighbours first */
 };
 
 struct history follow_history(const struct datasets *sides, const struct compare_options *options);
+struct comparison *comparison_of(struct history *history, size_t from, size_t to);
 const struct pair *pair_before(const struct history *history, size_t kernel); /* and that kernel */
 bool lasts_to_the_end(const struct history *history, const struct history_step *step); /* a loss */
 
-/* versions.c: of a results folder's kernels, in the order that they were measured */
-struct datasets in_release_order(const struct datasets *sides);
+/* story.c: the two kernels of a history that its report is about */
+struct story {
+	struct comparison comparison; /* with the history's verdicts */
+	struct cells findings;
+	const struct history_step *step; /* of the first finding, if that is a loss; or NULL */
+};
+
+struct story find_story(struct history *history, const struct comparison *with_first);
+
+/* versions.c */
+struct datasets in_release_order(const struct datasets *sides); /* of a results folder's */
+struct datasets without_alphabetical_order(const struct datasets *sides);
+bool are_rising_releases(const struct datasets *sides);
 
 /* status.c */
+bool has_gaps(const struct dataset *data); /* a planned point gave no result */
+bool is_complete(const struct pair *pair); /* all that was planned was compared */
+bool is_all_compared(const struct comparison *comparison);
+bool reaches_last_kernel(const struct history *history);
 enum exit_status comparison_status(const struct comparison *comparison);
 bool last_kernel_misbehaved(const struct history *history);
 enum exit_status history_status(const struct history *history);

@@ -10,11 +10,9 @@ static double timed_out_share(const struct record *record)
 }
 
 /* Its value leaves out trials that may have been its worst. */
-static bool is_in_doubt(const struct cell *cell)
+static bool times_out_more(const struct cell *cell)
 {
-	return fails_only_on_other(cell) || cell->mismatch == MOSTLY_LOST ||
-	       (cell->sides[0].boots &&
-		timed_out_share(cell->records[1]) > timed_out_share(cell->records[0]));
+	return timed_out_share(cell->records[1]) > timed_out_share(cell->records[0]);
 }
 
 static bool hangs_only_on_other(const struct cell *cell)
@@ -22,26 +20,62 @@ static bool hangs_only_on_other(const struct cell *cell)
 	return fails_only_on_other(cell) && cell->records[1]->failure_status == TRIAL_TIMED_OUT;
 }
 
+/* A point that the machine cannot run is skipped, and is no gap. */
+static bool is_gap(const struct record *record)
+{
+	if (record->failure_status == TRIAL_SKIPPED && !record->passed)
+		return same(record->failure, DELETED_FROM_PLAN);
+	return is_mostly_lost(record) || (record->passed && !has_values(record));
+}
+
+bool has_gaps(const struct dataset *data)
+{
+	for_each(record, &data->records)
+		if (is_gap(record))
+			return true;
+	return data->undone;
+}
+
+/* Correctness reproducers give no cells, so the records are looked at too. */
+static bool has_lone_point(const struct pair *pair, int side)
+{
+	for_each(record, &(side ? pair->other : pair->base)->records)
+		if (has_values(record) && !has_values(partner_of(pair, side, record)))
+			return true;
+	return false;
+}
+
+bool is_complete(const struct pair *pair)
+{
+	for_each(cell, &pair->cells)
+		if (cell->mismatch || times_out_more(cell))
+			return false;
+	return !has_gaps(pair->base) && !has_gaps(pair->other) && !has_lone_point(pair, 0) &&
+	       !has_lone_point(pair, 1);
+}
+
+bool is_all_compared(const struct comparison *comparison)
+{
+	for_each(pair, &comparison->pairs)
+		if (!is_complete(pair))
+			return false;
+	return !comparison->unpaired.n;
+}
+
 enum exit_status comparison_status(const struct comparison *comparison)
 {
-	bool measured = comparison->cells.n > comparison->verdicts[INCOMPARABLE];
-	bool in_doubt = false;
+	bool measured = comparison->cells.n;
 
-	for_each(cell, &comparison->cells) {
-		if (hangs_only_on_other(cell))
+	for_each(cell, &comparison->cells)
+		if (cell->test.verdict == SLOWER || hangs_only_on_other(cell))
 			return EXIT_FINDING;
-		in_doubt |= is_in_doubt(cell);
-	}
 	for_each(side, &comparison->sides) {
 		if ((*side)->incidents.n)
 			return EXIT_FINDING;
-		/* Correctness reproducers, and a kernel alone, give no cells. */
 		for_each(record, &(*side)->records)
-			measured |= !comparison->cells.n && record->passed;
+			measured |= record->passed > 0;
 	}
-	if (comparison->verdicts[SLOWER])
-		return EXIT_FINDING;
-	return measured && !in_doubt ? EXIT_CLEAN : EXIT_UNMEASURED;
+	return measured && is_all_compared(comparison) ? EXIT_CLEAN : EXIT_UNMEASURED;
 }
 
 /* A race that every kernel has says nothing of this one. */
@@ -58,13 +92,34 @@ bool last_kernel_misbehaved(const struct history *history)
 	return false;
 }
 
-enum exit_status history_status(const struct history *history)
+/* Whether all that any kernel measured was followed to the last one. */
+bool reaches_last_kernel(const struct history *history)
 {
-	bool measured = false, slower = last_kernel_misbehaved(history);
+	const struct pair *last = pair_before(history, history->sides.n - 1);
 
 	for_each(line, &history->lines)
-		measured |= line->cell && !isnan(line->values[history->sides.n - 1].mean);
+		if (!line->reaches_end)
+			return false;
+	for_each(cell, &last->cells)
+		if (times_out_more(cell))
+			return false;
+	for_each(step, &history->excused)
+		if (step->cell.mismatch &&
+		    step->cell.test.change * direction_of(step->cell.unit) < 0)
+			return false;
+	return history->lines.n && !has_gaps(last->other);
+}
+
+enum exit_status history_status(const struct history *history)
+{
+	bool slower = last_kernel_misbehaved(history);
+
 	for_each(step, &history->steps)
 		slower |= lasts_to_the_end(history, step);
-	return slower ? EXIT_FINDING : measured ? EXIT_CLEAN : EXIT_UNMEASURED;
+	/* Percentiles have no lines, which could speak against the comparison. */
+	for_each(cell, &history->unplaced)
+		slower |= (*cell)->percentile;
+	if (slower)
+		return EXIT_FINDING;
+	return reaches_last_kernel(history) && !history->unplaced.n ? EXIT_CLEAN : EXIT_UNMEASURED;
 }

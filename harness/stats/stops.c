@@ -7,12 +7,15 @@
 #define MIN_DF 4      /* of the noise that anything is called wild against */
 #define MIN_JUMPS 4   /* between single boots, to take the noise from them */
 #define MANY_STOPS 10 /* so that most jumps can hardly be steps */
+#define MAX_RETURN 3  /* kernels, after which a line is back at its level */
 #define MEDIAN_JUMP 0.954 /* between two normal values, in standard deviations */
 #define JUMPS_PER_DF 3	  /* a median of overlapping differences is that much less exact */
 
 struct scatter {
 	double squares, df;
 };
+
+DEFINE_LIST(numbers, double);
 
 static double mean_of(struct values values)
 {
@@ -63,14 +66,8 @@ static struct scatter pooled_scatter(const struct stops *stops, double resolutio
 	return pooled;
 }
 
-/* Most neighbours do not differ, so with single boots their differences show the noise. */
-static struct scatter scatter_of_jumps(const struct stops *stops)
+static struct scatter scatter_of_jumps(struct numbers jumps)
 {
-	LIST(double) jumps = { 0 };
-
-	for (size_t i = 1; i < stops->n; i++)
-		*push(&jumps) =
-			fabs(mean_of(stops->at[i].medians) - mean_of(stops->at[i - 1].medians));
 	if (jumps.n < MIN_JUMPS)
 		return (struct scatter){ 0 };
 	sort_list(&jumps, by_number);
@@ -78,6 +75,36 @@ static struct scatter scatter_of_jumps(const struct stops *stops)
 	const double df = floor((double)jumps.n / JUMPS_PER_DF);
 
 	return (struct scatter){ df * pow(jumps.at[(jumps.n - 1) / 2] / MEDIAN_JUMP, 2), df };
+}
+
+/*
+ * Most neighbours do not differ, so with single boots their differences show the noise.
+ * If the line keeps coming back to far closer than that, those differences are steps.
+ */
+static struct scatter scatter_along(const struct stops *stops)
+{
+	struct scatter scatter = { 0 };
+
+	for (size_t back = 1; back <= MAX_RETURN; back++) {
+		struct numbers jumps = { 0 };
+
+		for (size_t i = back; i < stops->n; i++)
+			*push(&jumps) = fabs(mean_of(stops->at[i].medians) -
+					     mean_of(stops->at[i - back].medians));
+
+		const struct scatter own = scatter_of_jumps(jumps);
+
+		if (back == 1 || (own.df && WILD * deviation(own) < deviation(scatter)))
+			scatter = own;
+	}
+	return scatter;
+}
+
+double noise_along(const struct stops *stops)
+{
+	const struct scatter scatter = scatter_along(stops);
+
+	return scatter.df ? deviation(scatter) : NAN;
 }
 
 static bool a_neighbour_agrees(const struct stops *stops, const struct stop *stop, double value,
@@ -128,7 +155,7 @@ struct line_noise weigh_stops(struct stops *stops, const struct thresholds *thre
 
 	/* The noise is that of all boots: without the outermost it would seem less than it is. */
 	struct scatter pooled = pooled_scatter(stops, thresholds->resolution);
-	const struct scatter jumps = scatter_of_jumps(stops);
+	const struct scatter jumps = scatter_along(stops);
 	const bool replicated = boots >= 2 * stops->n;
 	double bound = replicated ? thresholds->worst : thresholds->assumed;
 

@@ -44,16 +44,10 @@ static bool keep_both(struct dataset *data, struct stored_boot *earlier, struct 
 	const char *names = format("%s and %s", base_name(earlier->folder),
 				   base_name(later->folder));
 
-	if (!same(fact(&earlier->facts, "started"), fact(&later->facts, "started"))) {
-		add_note(data, "%s are two runs in the same boot, and count as one boot", names);
+	if (!same(fact(&earlier->facts, "started"), fact(&later->facts, "started")) ||
+	    !is_copy(earlier, later)) {
+		add_note(data, "%s are from the same boot, and count as one boot", names);
 		later->name = earlier->name;
-		return true;
-	}
-	if (!is_copy(earlier, later)) {
-		add_note(
-			data,
-			"%s have the same boot id, but other values; if one is an edited copy, remove it",
-			names);
 		return true;
 	}
 	add_note(data, "%s are copies of one boot, which counts once", names);
@@ -65,7 +59,6 @@ static bool keep_both(struct dataset *data, struct stored_boot *earlier, struct 
 struct stored_boots distinct_boots(struct dataset *data, struct strings folders)
 {
 	struct stored_boots boots = { 0 };
-	struct strings without_id = { 0 };
 	LIST(size_t) with_id = { 0 };
 	struct map ids = { 0 };
 	size_t known = SIZE_MAX; /* the first that says which kernel it was */
@@ -76,9 +69,7 @@ struct stored_boots distinct_boots(struct dataset *data, struct strings folders)
 
 		if (known < boots.n)
 			check_kernel(data, &boots.at[known], &boot);
-		if (!*id) {
-			strings_add(&without_id, stored_path(*folder, SAMPLES_FILE));
-		} else {
+		if (*id) {
 			/* Guests that count instructions draw the same id in every boot. */
 			const size_t index =
 				map_intern(&ids, format("%s %s", id,
@@ -95,42 +86,7 @@ struct stored_boots distinct_boots(struct dataset *data, struct strings folders)
 			known = boots.n;
 		*push(&boots) = boot;
 	}
-	note_equal_files(data, without_id);
 	return boots;
-}
-
-/* Rounded results of two boots may well be equal, so these are only pointed out. */
-void note_equal_files(struct dataset *data, struct strings paths)
-{
-	LIST(struct strings) by_size = { 0 };
-	struct map sizes = { 0 };
-	struct stat info;
-
-	for_each(path, &paths)
-		if (!stat(*path, &info) && info.st_size)
-			strings_add(item_for(&by_size,
-					     map_intern(&sizes,
-							format("%lld", (long long)info.st_size))),
-				    *path);
-	for_each(alike, &by_size) {
-		struct strings first = { 0 };
-		struct map hashes = { 0 };
-
-		for (size_t i = 0; alike->n > 1 && i < alike->n; i++) {
-			const char *name = alike->at[i] + strlen(data->path) + 1;
-			const size_t index = map_intern(
-				&hashes,
-				format("%llx", (unsigned long long)hash_file(alike->at[i])));
-
-			if (index >= first.n)
-				strings_add(&first, name);
-			else
-				add_note(
-					data,
-					"%s and %s are identical, yet count as two boots; if one is a copy, remove it",
-					first.at[index], name);
-		}
-	}
 }
 
 /* "boot-2.csv", or just "2.csv". */

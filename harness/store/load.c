@@ -122,26 +122,59 @@ static void load_boot(struct dataset *data, const struct stored_boot *stored, im
 	note_cut_row(data, &trials);
 }
 
-static void load_folder(struct dataset *data, const char *path, importer *import)
+/* The boots that have been added since the last call came from that file. */
+static void set_file(struct indices *files, const struct dataset *data, size_t file)
 {
-	const struct strings boots = is_boot_folder(path) ? string_list(path) : boot_folders(path);
-	struct strings files = { 0 };
+	while (files->n < data->boots.n)
+		*push(files) = file;
+}
 
-	for_each_in(boot, distinct_boots(data, boots))
+static void load_boots(struct dataset *data, struct strings folders, importer *import)
+{
+	const struct stored_boots boots = distinct_boots(data, folders);
+	struct indices files = { 0 };
+	bool all_have_ids = true;
+
+	for_each(boot, &boots) {
+		const bool has_id = *fact(&boot->facts, "boot_id");
+
 		load_boot(data, boot, import);
-	if (boots.n)
-		return;
-	/* A folder of other tools' files: each file is a boot. */
-	for_each_in(name, list_folder(path))
-		if (!is_folder(format("%s/%s", path, *name)))
-			strings_addf(&files, "%s/%s", path, *name);
-	for_each(file, &files)
-		import(data, *file, base_name(*file), false);
-	note_equal_files(data, files);
+		set_file(&files, data, has_id ? 0 : files.n + 1);
+		all_have_ids &= has_id;
+	}
+	if (!all_have_ids)
+		drop_copied_boots(data, files);
+	with_temporaries(count_undone_points(data, boots));
+	if (data->undone)
+		add_note(data, "it has not finished %s of its plan", plural(data->undone, "point"));
+}
+
+/* Of other tools: each file is a boot. */
+static void load_files(struct dataset *data, const char *path, importer *import)
+{
+	struct indices files = { 0 };
+
+	for_each_in(name, list_folder(path)) {
+		if (is_folder(format("%s/%s", path, *name)))
+			continue;
+		import(data, format("%s/%s", path, *name), *name, false);
+		set_file(&files, data, files.n + 1);
+	}
 	refuse_unlike_files(data);
 	if (!data->boots.n)
 		reject("no results in %s; give a label's folder, a boot's folder or a CSV file",
 		       path);
+	drop_copied_boots(data, files);
+}
+
+static void load_folder(struct dataset *data, const char *path, importer *import)
+{
+	const struct strings boots = is_boot_folder(path) ? string_list(path) : boot_folders(path);
+
+	if (boots.n)
+		load_boots(data, boots, import);
+	else
+		load_files(data, path, import);
 }
 
 /* The facts that the statistics depend on, from their stored values. */
@@ -183,6 +216,7 @@ struct dataset *load_dataset(const char *path, importer *import)
 			name = copy_text(name, strlen(name) - 4);
 	}
 	decode_facts(data);
+	find_conditions(data);
 
 	/* A folder that was renamed goes by its new name. */
 	const char *label = dataset_fact(data, "label");

@@ -70,12 +70,59 @@ struct plan parse_plan(struct input input)
 	return plan;
 }
 
+/* Read without the workloads, which the faultline that compares may not have. */
+struct strings timed_points(const char *folder)
+{
+	const char *path = stored_path(folder, PLAN_FILE);
+	struct strings ids = { 0 };
+	struct reader reader;
+
+	if (!exists(path) || !reader_try(&reader, open_input(path), PLAN_FILE))
+		return ids;
+	while (next_row(&reader)) {
+		const struct point_key key = take_key(&reader);
+		const size_t explain = take_count(&reader, ARRAY_SIZE(stored_passes) - 1);
+		const char *skip = take_text(&reader);
+
+		if (stored_passes[explain] & TIMED && !*skip)
+			strings_add(&ids, point_id(&key));
+	}
+	return ids;
+}
+
 static const char *all_but_tasks(const struct entry *entry)
 {
 	struct point_key key = entry_key(entry);
 
 	key.tasks = 0;
 	return point_id(&key);
+}
+
+static struct map sweeps_in(const struct plan *plan)
+{
+	struct map sweeps = { 0 };
+
+	for_each(entry, &plan->entries)
+		map_intern(&sweeps, all_but_tasks(entry));
+	return sweeps;
+}
+
+/* They are stored as skipped, so that no comparison passes without them. */
+static void add_deleted_points(struct plan *saved, const struct plan *here,
+			       const struct plan *largest)
+{
+	const struct map kept = sweeps_in(saved), on_any_machine = sweeps_in(largest);
+
+	for_each(entry, &here->entries) {
+		if (map_find(&kept, all_but_tasks(entry)) >= 0 ||
+		    map_find(&on_any_machine, all_but_tasks(entry)) < 0)
+			continue;
+
+		struct entry *deleted = push(&saved->entries);
+
+		*deleted = *entry;
+		deleted->skip = entry->skip ?: DELETED_FROM_PLAN;
+	}
 }
 
 /*
@@ -107,6 +154,8 @@ static struct plan replay(const char *path, const struct plan *here, const struc
 			reject("%s has been changed: this command does not ask for %.200s; use --new-plan",
 			       path, describe_entry(entry));
 	}
+	if (!budgeted)
+		add_deleted_points(&plan, here, largest);
 	return plan;
 }
 

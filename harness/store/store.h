@@ -66,6 +66,7 @@ struct facts read_facts(const char *folder); /* none if it has no boot.csv */
 const char *plan_rows(const struct plan *plan);
 const char *plan_text(const struct plan *plan);
 struct plan parse_plan(struct input input);
+struct strings timed_points(const char *folder); /* the ids of those that a boot was to run */
 struct plan replay_or_keep_plan(const struct request *request, struct plan made,
 				const char *results, bool fresh, bool save);
 
@@ -95,8 +96,13 @@ DEFINE_LIST(stored_boots, struct stored_boot);
 
 struct stored_boots distinct_boots(struct dataset *data,
 				   struct strings folders); /* notes the rest */
-void note_equal_files(struct dataset *data, struct strings paths);
 void refuse_unlike_files(const struct dataset *data);
+
+/* copies.c: `files` has the number of each boot's file, or 0 for a boot that has an id */
+void drop_copied_boots(struct dataset *data, struct indices files);
+
+/* unfinished.c */
+void count_undone_points(struct dataset *data, struct stored_boots boots);
 
 /* load.c.  Files that are not ours go to `import`. */
 typedef void importer(struct dataset *data, const char *path, const char *boot, bool one_boot);

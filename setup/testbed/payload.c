@@ -60,22 +60,6 @@ static void pack_library(struct archive *archive, const char *path, const char *
 	archive_add_link(archive, format("/lib64/%s", base_name(path)), path);
 }
 
-/* With neither "." nor "..", which an archive cannot hold. */
-static const char *absolute(const char *path)
-{
-	char cwd[PATH_MAX];
-	const char *start = *path != '/' && getcwd(cwd, sizeof(cwd)) ? cwd : "";
-	struct strings kept = { 0 };
-
-	for_each_in(part, split(format("%s/%s", start, path), "/")) {
-		if (same(*part, ".."))
-			kept.n -= kept.n > 0;
-		else if (!same(*part, "."))
-			strings_add(&kept, *part);
-	}
-	return format("/%s", join(kept, "/"));
-}
-
 struct archive pack_init(void)
 {
 	const struct loaded_objects own = loaded_objects();
@@ -86,8 +70,8 @@ struct archive pack_init(void)
 	if (own.interpreter)
 		pack_library(&archive, own.interpreter, source_of(own.interpreter, &own));
 	for_each(library, &own.libraries)
-		pack_library(&archive, absolute(*library), source_of(*library, &own));
-	archive_add_text(&archive, GUEST_FOLDER "/cwd", absolute("."));
+		pack_library(&archive, absolute_path(*library), source_of(*library, &own));
+	archive_add_text(&archive, GUEST_FOLDER "/cwd", absolute_path("."));
 	archive_add_text(&archive, GUEST_FOLDER "/path",
 			 format("%s:/bin", getenv("PATH") ?: "/usr/bin"));
 	return archive;
@@ -104,25 +88,15 @@ struct archive with_job(const struct archive *files, const char *folder, const s
 	return all;
 }
 
-#define BETWEEN_WORDS " \t\n;|&<>()`='\""
-
-static void pack_words(struct archive *archive, const char *text, unsigned int depth);
-
-static void pack_program(struct archive *archive, const char *path, unsigned int depth)
+static void pack_file(struct archive *archive, const char *path)
 {
 	const size_t before = archive->n;
 	struct buf listing = { 0 };
 
 	archive_add_file(archive, path, path);
-	if (archive->n == before)
-		return;
-
-	const char *text = buf_text(&archive->at[archive->n - 1].data);
-
-	/* A script brings its interpreter, and the programs that it names. */
-	if (starts_with(text, "#!") && depth < 3)
-		pack_words(archive, text + 2, depth + 1);
-	if (!starts_with(text, "\177ELF") || run_child(string_list("ldd", path), NULL, &listing))
+	if (archive->n == before ||
+	    !starts_with(buf_text(&archive->at[archive->n - 1].data), "\177ELF") ||
+	    run_child(string_list("ldd", path), NULL, &listing))
 		return;
 
 	for_each_in(line, split(listing.text, "\n")) {
@@ -131,42 +105,18 @@ static void pack_program(struct archive *archive, const char *path, unsigned int
 		if (strstr(*line, "not found"))
 			reject("%s lacks a library: %s", path, *line + 1);
 		if (start && end > start)
-			pack_library(archive, absolute(copy_text(start, end - start)),
+			pack_library(archive, absolute_path(copy_text(start, end - start)),
 				     copy_text(start, end - start));
-	}
-}
-
-static void pack_words(struct archive *archive, const char *text, unsigned int depth)
-{
-	struct strings words = split(text, BETWEEN_WORDS);
-
-	push_all(&words, split(text, "'\"")); /* paths with spaces */
-	for_each(word, &words) {
-		const char *program = find_program(*word), *path = absolute(program ?: *word);
-		struct stat info;
-		bool real = stat(path, &info) == 0 && S_ISREG(info.st_mode);
-
-		for_each_in(virtual, string_list("/proc/", "/sys/", "/dev/"))
-			real &= !starts_with(path, *virtual);
-		if (real && !access(path, R_OK))
-			pack_program(archive, path, depth);
-	}
-}
-
-/* Records each program's hash, so that a rebuilt one is not taken for a changed kernel. */
-void describe_programs(struct facts *facts, const char *shell_command)
-{
-	for_each_in(word, split(shell_command, BETWEEN_WORDS)) {
-		const char *key = format("program.%s", *word), *path = find_program(*word);
-		const unsigned long long hash = path && !*fact(facts, key) ? hash_file(path) : 0;
-
-		add_fact(facts, key, hash ? format("%016llx", hash) : NULL);
 	}
 }
 
 /* Every word that names a program or a file here is put at the same path there. */
 void pack_command(struct archive *archive, const char *shell_command)
 {
-	pack_program(archive, "/bin/sh", 0);
-	pack_words(archive, shell_command, 0);
+	struct named_files files = { 0 };
+
+	find_named_files(&files, shell_command);
+	pack_file(archive, "/bin/sh");
+	for_each(file, &files)
+		pack_file(archive, file->path);
 }

@@ -138,7 +138,6 @@ struct archive pack_bundle(void); /* faultline, its loader and libraries */
 struct archive pack_init(void);
 struct archive with_job(const struct archive *files, const char *folder, const struct job *job);
 void pack_command(struct archive *archive, const char *shell_command);
-void describe_programs(struct facts *facts, const char *shell_command);
 
 /* frames.c: the channels over a serial port or ssh */
 const char *frame(enum channel channel, const char *text);

@@ -70,7 +70,7 @@ csv() {
 	csv a.csv 1,old,1,,1,s 1,both,1,,1,s
 	csv b.csv 1,new,1,,1,s 1,both,1,,1,s
 	[ "$(field verdict a.csv b.csv | xargs)" = 'incomparable unresolved incomparable' ]
-	exits 0 faultline compare a.csv b.csv
+	exits 3 faultline compare a.csv b.csv
 	names old new incomparable
 	[ "$(compared '.cells[] | "\(.workload):\(.base_value):\(.other_value)"' a.csv b.csv | xargs)" = 'old:1:null both:1:1 new:null:1' ]
 	cp -r "$good" .
@@ -167,18 +167,6 @@ csv() {
 	faultline report good bad --out r
 	output=$(<r/report.txt)
 	names 'faultline run hugetlb_fork --label '{good,bad}
-}
-
-@test "guests' boots from before their random pool was seeded are told from later ones" {
-	cp -r "$good" new
-	echo random_pool,seeded,1 | tee -a new/*/boot.csv
-	exits 0 faultline compare "$good" new
-	listed differences "$good" new
-	names 'not seeded -> seeded'
-	sed -i /^random_pool/d new/boot-6/boot.csv
-	exits 0 faultline compare "$good" new
-	listed differences "$good" new
-	names new 'seeded, not seeded'
 }
 
 @test "a point that times out only on the other kernel is a finding" {

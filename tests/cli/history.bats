@@ -50,7 +50,7 @@ remarks() {
 	remarks all.csv
 	names k7
 	kernels 6 'w=(k < 3 ? 1000 : k < 6 ? 500 : 0)' other=5
-	exits 0 faultline history all.csv
+	exits 3 faultline history all.csv
 	remarks all.csv
 	names k5
 	kernels 2 'a=(k == 1)' 'b=(k == 2)'
@@ -68,10 +68,46 @@ remarks() {
 		remarks all.csv
 		names 2 "k$at" 500
 	done
-	kernels 6 'w=(boot > 1 ? 0 : k == 4 ? 500 : 1000)'
+}
+
+# Usage: singles VALUE...  One boot of each kernel, with a task count and without.
+singles() {
+	local value k=0
+	echo kernel,workload,tasks,value,unit >all.csv
+	for value; do
+		printf "k$((++k)),%s,$value,op/s\n" counted,1 uncounted,
+	done >>all.csv
+}
+
+@test "a loss that the next kernel makes good is shown, though it rests on one boot" {
+	singles 1000 1001 100 999 1002
 	exits 0 faultline history all.csv
-	remarks all.csv
-	names k4 497
+	[ "$(steps all.csv | tr , '\n' | grep -c 'k2 k3 slower -90')" = 2 ]
+	says 'between k2 and k3, recovered in k4 (provisional)'
+}
+
+@test "a line that goes back and forth has steps, and ends slower" {
+	singles 1000 501 1001 500 999 499 1002 502
+	exits 1 faultline history all.csv
+	[ "$(steps all.csv | tr , '\n' | grep -c ' slower -50')" = 8 ]
+	singles 1000 1001 500 999 1002 499 1001 998 502
+	exits 1 faultline history all.csv
+	[ "$(steps all.csv | tr , '\n' | grep -c ' slower -50')" = 6 ]
+}
+
+@test "what compare would fail on the last kernel does not pass" {
+	singles 1000 1200 850 1150 900 1100 830 1180 950 1050 700
+	sed -i /,uncounted,/d all.csv
+	exits 3 faultline history all.csv
+	names k10 k11
+	[ -z "$(steps all.csv)" ]
+	kernels 5 w=1000
+	sed -n 's/,rate,.*/,latency_p99,100.0,us/p' all.csv | sed '/^k5/s/100.0/900.0/' >tails
+	cat tails >>all.csv
+	exits 1 faultline history all.csv
+	names latency_p99 9.0x
+	faultline report all.csv --out r
+	grep -q 'REGRESSION.*latency' r/report.txt
 }
 
 @test "single boots that all differ are steps, not noise" {
@@ -112,6 +148,61 @@ stored() {
 	grep -q 'between b and c' report/history.txt
 }
 
+@test "a point whose trials all fail on the last kernel does not pass" {
+	for k in 1 2 3; do stored k$k good 6.$k.0 ${k}000; done
+	exits 0 faultline history results
+	sed -i '/,process,1000,/d' results/k3/*/samples.csv
+	sed -i '/,process,1000,/s/,ok,,/,failed,no room,/' results/k3/*/trials.csv
+	exits 3 faultline history results
+	names k3 'no room'
+}
+
+@test "names in a shell's order are taken by their versions, and any other order stays" {
+	cp "$samples"/pasted/history-glob/linux-*.txt .
+	exits 1 faultline history linux-*.txt
+	[ "$(steps linux-*.txt)" = 'time linux-6.8 linux-6.12 slower 147' ]
+	[ "$(steps linux-6.{17,12,8,1}.txt)" = 'time linux-6.12 linux-6.8 faster -59' ]
+	faultline report linux-*.txt --out r
+	grep -q 'slower on linux-6.12 than linux-6.8' r/report.txt
+	mv linux-6.8.txt linux-6.12-rc7.txt
+	[ "$(steps linux-*.txt)" = 'time linux-6.12-rc7 linux-6.12 slower 147' ]
+	kernels 11 'w=(k > 9 ? 500 : 1000)'
+	{ head -1 all.csv && sed 1d all.csv | LC_ALL=C sort; } >sorted.csv
+	[ "$(steps sorted.csv)" = 'w k9 k10 slower -50' ]
+}
+
+@test "a report tells the story of its history, and names the release where the step is" {
+	# Only the whole line shows this: two boots alone do not.
+	singles 1000 1003 998 1001 1002 800 801 799 803 798
+	sed -i 's/,counted,1,/,counted,64,/; /,uncounted,/d' all.csv
+	[ "$(field verdict all.csv | sort -u)" = unresolved ]
+	faultline report all.csv --out r
+	output=$(<r/history.txt)
+	says '20% slower between k5 and k6, never recovered'
+	for file in report.txt index.html summary.gp; do
+		grep -q 'REGRESSION. mm: counted 20% slower on k6 than k5' r/$file
+	done
+
+	printf '%s\n' kernel,workload,tasks,value,unit 6.12,w,1,1000,op/s 6.17,w,1,700,op/s 7.3,w,1,690,op/s >three.csv
+	faultline report three.csv --out r
+	grep -q 'Subject:.* slower on 6.17 than 6.12' r/report.txt
+	sed -i 's/^6.12/old/; s/^6.17/mid/; s/^7.3/new/' three.csv
+	faultline report three.csv --out r
+	grep -q 'Subject:.* slower on mid than old' r/report.txt
+}
+
+@test "a report leads with the loss that lasts, and says if none does" {
+	kernels 6 'undone=(k == 3 ? 200 : 1000)' 'lasting=(k > 4 ? 800 : 1000)'
+	faultline report all.csv --out r
+	grep -q 'Subject:.* lasting 20% slower on k5 than k4$' r/report.txt
+	sed -i /lasting/d all.csv
+	faultline report all.csv --out r
+	grep -q 'Subject:.* undone 5.0x slower on k3 than k2, recovered in k4' r/report.txt
+	kernels 6 flat=1000
+	faultline report all.csv --out r
+	fails grep REGRESSION r/report.txt
+}
+
 @test "of an amended series in one folder, the latest version is shown" {
 	while read -r label sample position follows; do
 		stored "$label" "$sample" "6.1.0-g$label" "$position"
@@ -143,7 +234,7 @@ stored() {
 	stored b bad 6.2.0 2000
 	stored c bad 6.3.0 3000
 	sed -i 's/,time,[0-9]*,ok,/,time,99,ok,/' results/[bc]/*/trials.csv
-	exits 0 faultline history results
+	exits 3 faultline history results
 	[ -z "$(steps results)" ]
 	remarks results
 	names 99

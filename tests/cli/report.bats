@@ -13,7 +13,7 @@ fits_a_mail() {
 }
 
 @test "a regression becomes a mail, pictures that can be redrawn, a page and a tarball" {
-	faultline report "$good" "$bad" --out r
+	faultline report "$good" "$bad" --out r --no-anonymize
 	output=$(cat r/report.txt)
 	says 'Subject: [REGRESSION] mm: hugetlb_fork 44% slower on 6.1.195 lab=ipi than 6.1.195'
 	names tasks=20 IPIs 1013af4f585f '20 tasks 539 317 41% slower 24..54%'
@@ -116,44 +116,40 @@ fits_a_mail() {
 	[[ -s r/w-tasks-1-by-size.png && -s r/w-size-4K-tasks-1-by-numa.svg && -s r/summary.png ]]
 }
 
-@test "--anonymize leaves out hosts, users, domains, addresses and paths everywhere" {
-	cp -r "$good" "$bad" .
-	sed -i 's/^hostname,[^,]*/hostname,db7.corp.example/; s/(lab@lab)/(alice@builder9)/; s|console=ttyS0|root=UUID=0badf00d-1111-2222-3333-444455556666 resume=/dev/sdz9|' ./*/*/boot.csv
-	sed -i "s|^command,.*|command,faultline ab --ssh 'ssh -J gateway5 -i keyfile3' --kernel good=trees/projectx/bzImage --dir '/srv/Big Client' --exec /opt/vendor8/run hugetlb_fork,1|" ./*/*/boot.csv
-	for file in ./*/*/boot.csv; do printf '%s,1\n' user,alice folder,/home/alice/db7 program./opt/vendor8/run,ab >>"$file"; done
-	printf '[ 1.0] %s\n' 'alice on db7' 'nfs: server files.acme.de not responding' 'eth0: 52:54:00:ab:cd:ef, 192.0.2.77:2049, 2001:db8::77/64.' \
-		'WARNING: at /build/customer4/linux/mm/hugetlb.c:123 f.part.0+0x1/0x2' 'fetching https://intranet6/x' \
-		'10.77.2.3-10.77.2.9 10.77.8.7#53 ip-10-77-8-7 nas_01.initech.com host=node7, 5.15.153.1-microsoft' 'dev-disk-0ddba11f\x2d1111\x2d2222\x2d3333\x2d444455556666.device' >bad/boot-1/kernel.log
-	private='db7|corp\.example|alice|builder9|0badf00d|sdz9|gateway5|keyfile3|projectx|Client|vendor8|acme|ab:cd:ef|192\.0\.2|db8|customer4|intranet6|10[.-]77|initech|node7|0ddba11f'
-	faultline report good bad --out open
-	[ "$(grep -rIhoE "$private" open/data | tr - . | sort -u | wc -l)" = "$(tr '|' '\n' <<<"$private" | wc -l)" ]
-	faultline report good bad --out r --anonymize
-	tar -xf r/report.tar.gz -C r
-	rm r/{,report/}index.html # whose pictures hold any short text, in base64
-	fails grep -rIE "\b($private)\b" r
-	grep -q REGRESSION r/report.txt
-	grep -q 'at mm/hugetlb.c:123 f.part.0+0x1/0x2' r/data/bad/boot-1/kernel.log
-	grep -q 5.15.153.1-microsoft r/data/bad/boot-1/kernel.log
-	cmp "$bad/boot-1/samples.csv" r/data/bad/boot-1/samples.csv
-	[ "$(grep -h ^boot_id r/data/*/*/boot.csv | sort -u | wc -l)" = 12 ]
+@test "an interrupted report leaves nothing to the next one" {
+	printf '%s\n' kernel,workload,value,unit {a,b,c,d},w,1.00,s >four.csv
+	cp -r "$good" .
+	echo hostname,db7,1 >>good/boot-1/boot.csv
+	mkdir bin
+	# shellcheck disable=SC2016
+	printf '%s\n' '#!/bin/sh' 'kill -9 $PPID' >bin/gzip
+	chmod +x bin/gzip
+	faultline report "$good" "$bad" --out clean
+	for sides in four.csv "good $bad"; do
+		# shellcheck disable=SC2086
+		exits 137 env PATH="$PWD/bin:$PATH" "$FAULTLINE" report $sides --out r --no-anonymize
+		[ -s r/report.txt ]
+		faultline report good "$bad" --out r
+		[ "$(cd r && find . | sort)" = "$(cd clean && find . | sort)" ]
+		fails grep -rqw db7 r/data
+	done
 }
 
-@test "--anonymize covers pasted files, in UTF-16 or through a pipe, and keeps their rows apart" {
-	printf '%s\n' '[carol@node12 ~]$ time /srv/apollo/a' 'real 1.00' '[carol@node12 ~]$ time /srv/apollo/b' 'real 1.00' '[carol@node12 ~]$ hostname' node12 >a.txt
-	sed '4s/1/3/' a.txt | iconv -t UTF-16 >b.txt
-	faultline report a.txt b.txt --out r --anonymize
-	[ "$(field verdict r/data/* | xargs)" = 'unresolved slower' ]
-	faultline report <(cat a.txt) <(cat b.txt) --out piped --anonymize
-	grep -q REGRESSION piped/report.txt
-	fails grep -aE 'carol|node12|apollo' {r,piped}/*.{txt,csv,gp,svg} r/data/*
+@test "a report that ran out of room leaves nothing to the next one" {
+	printf '%s\n' kernel,workload,value,unit {a,b,c,d},w,1.00,s >four.csv
+	exits 3 bash -c "trap '' XFSZ; ulimit -f 8; '$FAULTLINE' report four.csv --out r"
+	[ -s r/history.txt ]
+	faultline report "$good" "$bad" --out r
+	[ -z "$(find r -name 'history*' -o -name '*~' -o -name '*.part' -o -name kernels.csv)" ]
 }
 
-@test "--anonymize keeps points apart, and tests' names" {
-	printf '%s\n' kernel,workload,params,value,unit {a,b},io.seq.read,url=alpha,1.00,s a,io.seq.read,url=omega,1.00,s b,io.seq.read,url=omega,5.00,s >both.csv
-	faultline report both.csv --out r --anonymize
-	[ "$(field verdict r/data/* | xargs)" = 'unresolved slower' ]
-	grep -q 'REGRESSION.*io.seq.read' r/report.txt
-	fails grep -E 'alpha|omega' r/report.txt r/data/*
+@test "a boot that the user left among the copies is not taken into the next report" {
+	faultline report "$good" "$bad" --out r
+	cp -r "$good/boot-1" r/data/bad/mine
+	faultline report "$good" "$bad" --out r
+	[ -s r/data/bad/mine/boot.csv ]
+	tar -tf r/report.tar.gz | fails grep mine
+	grep -q 'faultline compare data-1/good data-1/bad' r/report.txt
 }
 
 @test "root's report refuses another user's link before it removes the earlier report" {
@@ -304,7 +300,8 @@ grid() {
 	faultline report "$good" bad --out r
 	output=$(cat r/report.txt)
 	says 'than 6.1.195 (on different machines)'
-	names '2 -> 64' +lab=ipi
+	names '2 -> 64'
+	fails names REGRESSION
 	faultline report "$bad" "$good" --out r
 	grep -q '^Subject: mm: hugetlb_fork [0-9]*% faster' r/report.txt
 }

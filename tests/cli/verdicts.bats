@@ -82,18 +82,143 @@ time_out() {
 	exits 1 faultline compare mixed/boot-3 "$bad"
 }
 
-@test "a boot's folder that was copied counts once, and identical files are pointed out" {
-	mkdir twice files
+@test "a boot's folder that was copied counts once" {
+	mkdir twice
 	cp -r "$good/boot-1" twice/a
 	cp -r "$good/boot-1" 'twice/a (copy)'
 	sed -i '20,$d' twice/a/samples.csv
 	[ "$(field base_boots twice "$bad" | xargs)" = '1 1 1' ]
 	listed caveats twice "$bad"
 	names 'a (copy)'
+}
 
-	echo 'real 1.25' | tee files/{1,2}.txt
-	exits 0 faultline compare files files
-	names 1.txt 2.txt
+@test "a copy of a file is no second boot, however it was saved" {
+	mkdir a b
+	printf 'real 10.%d0\n' 0 1 >a/run.txt
+	printf 'real 11.%d0\n' 0 1 >b/run.txt
+	for side in a b; do
+		cp $side/run.txt "$side/run (copy).txt"
+		sed 's/$/\r/' $side/run.txt >$side/saved.txt
+		head -1 $side/run.txt >$side/early.txt
+	done
+	exits 0 faultline compare a b
+	[ "$(field verdict a b) $(field base_boots a b) $(field other_boots a b)" = 'unresolved 1 1' ]
+	names 'run (copy).txt' saved.txt early.txt
+	echo 'real 10.06' >a/second.txt
+	[ "$(field base_boots a b)" = 2 ]
+}
+
+@test "an edited copy of a boot's folder is no second boot" {
+	mkdir twice
+	cp -r "$good/boot-1" twice/a
+	cp -r "$good/boot-1" twice/b
+	sed -i 2d twice/b/samples.csv
+	[ "$(field base_boots twice "$bad" | sort -u)" = 1 ]
+}
+
+@test "boots on another machine, with another setting or by another method are not pooled" {
+	cp -r "$good" base
+	echo random_pool,seeded,1 | tee -a base/*/boot.csv
+	while read -r change word; do
+		rm -rf mixed
+		cp -r base mixed
+		sed -i "$change" mixed/boot-6/boot.csv
+		exits 3 faultline compare base mixed
+		[ "$(field verdict base mixed | sort -u)" = incomparable ]
+		output=$(field note base mixed)
+		names mixed "$word"
+	done <<-'END'
+		/^memory,/s/615/8610/ 8610
+		/^cpus,/s/2/64/ 64
+		/^thp,/s/madvise/always/ always
+		/^random_pool/d seeded
+	END
+	# A kernel's memory varies a little, and most versions of faultline measure alike.
+	cp base/boot-6/boot.csv mixed/boot-6
+	sed -i '/^memory,/s/615/611/; s/^faultline,[^,]*/&+1/' mixed/boot-6/boot.csv
+	exits 0 faultline compare base mixed
+}
+
+@test "sides that were measured in different ways are incomparable, or at least no regression" {
+	cp -r "$bad" "$samples"/recorded/mprotect/good .
+	echo random_pool,seeded,1 | tee -a bad/*/boot.csv
+	exits 1 faultline compare "$good" bad
+	faultline report "$good" bad --out r
+	fails grep REGRESSION r/report.txt
+	sed -i 's/^engine,[^,]*/engine,QEMU with KVM/' bad/*/boot.csv
+	exits 3 faultline compare "$good" bad
+	sed -i /^random_pool/d good/*/boot.csv
+	exits 3 faultline compare good "$samples/recorded/mprotect/bad"
+	names 'not seeded'
+}
+
+@test "a loss that something else than the kernel can explain is not tagged as a regression" {
+	# Usage: tagged BASE OTHER  They differ, and the mail's subject has the tag.
+	tagged() {
+		exits 1 faultline compare "$@"
+		faultline report "$@" --out r --introduced abc123
+		grep -q 'slower' r/report.txt || return 2
+		grep -qE 'REGRESSION|regzbot' r/report.txt
+	}
+	cp -r "$good" "$bad" .
+	sed -i '/^engine,/d' ./*/*/boot.csv
+	tagged good bad
+	sed -i "s/^boot_id,.*/$(grep ^boot_id good/boot-1/boot.csv)/" bad/boot-1/boot.csv
+	fails tagged good bad
+	cp "$bad/boot-1/boot.csv" bad/boot-1
+	printf '%s\n' '#' CONFIG_SMP=y | tee {good,bad}/boot-1/config.txt
+	tagged good bad
+	echo CONFIG_KASAN=y >>bad/boot-1/config.txt
+	fails tagged good bad
+	printf '%s\n' '$ time ./old' 'real 1.00' >a.txt
+	printf '%s\n' '$ time ./old' 'real 3.00' >b.txt
+	tagged a.txt b.txt
+	sed -i s/old/new/ b.txt
+	fails tagged a.txt b.txt
+}
+
+@test "two builds whose configs are unknown are said not to have been compared in that" {
+	cp -r "$bad" .
+	sed -i '/^version,/s/#[0-9]*/#77/' bad/*/boot.csv
+	listed differences "$good" bad
+	names config unknown
+}
+
+@test "exit 0 takes every planned point, on both sides" {
+	# Usage: without_point FILE...
+	without_point() {
+		sed -i '/,process,1000,/d' "$@"
+	}
+	fresh() {
+		rm -rf a b
+		cp -r "$good" a
+		cp -r "$good" b
+	}
+	fresh
+	exits 0 faultline compare a b
+	without_point b/*/{plan,samples,trials}.csv
+	exits 3 faultline compare a b
+	exits 3 faultline compare b a
+	without_point a/*/{samples,trials}.csv
+	exits 3 faultline compare a b
+	without_point a/*/plan.csv
+	exits 0 faultline compare a b
+	for outcome in 'failed 3' 'skipped 0'; do
+		fresh
+		without_point {a,b}/*/samples.csv
+		sed -i "/,process,1000,/s/,ok,,/,${outcome% *},no room,/" {a,b}/*/trials.csv
+		exits "${outcome#* }" faultline compare a b
+	done
+}
+
+@test "an interrupted run does not pass, until a later one has finished its points" {
+	cp -r "$good" cut
+	touch cut/boot-6/unfinished
+	exits 3 faultline compare "$good" cut
+	faultline report "$good" cut --out r
+	exits 3 faultline compare r/data/{good,cut}
+	mv cut/boot-{6,5}/unfinished
+	exits 0 faultline compare "$good" cut
 }
 
 @test "every metric with a direction is judged, and the rest are named" {

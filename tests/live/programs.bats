@@ -10,8 +10,7 @@ once() {
 
 @test "each figure has its unit, those with a direction get a verdict, and the name stands for the command" {
 	for side in a:10 b:90; do
-		echo "1200 ops; p99=${side#*:} ms; errors 0; rss 12 MB" >said
-		once --label "${side%:*}" --exec 'cat said' --name store --figure 'ops:op/s:([0-9]+) ops' \
+		SAID="1200 ops; p99=${side#*:} ms; errors 0; rss 12 MB" once --label "${side%:*}" --exec 'printenv SAID' --name store --figure 'ops:op/s:([0-9]+) ops' \
 			--figure 'p99:us:p99=([0-9.]+) ms;' --figure 'errors:count:errors ([0-9]+)' --figure 'rss:MB:rss ([0-9]+)' >listed
 	done
 	values results/b figure.p99 | equals 90000
@@ -23,7 +22,7 @@ once() {
 	exits 1 faultline compare results
 	names store p99 9.0x
 	[ "$(compared '.cells[] | select(.verdict == "slower") | .metric' results)" = figure.p99 ]
-	fails names 'cat said'
+	fails names printenv
 	exits 0 faultline report results/a --out alone
 	output=$(<alone/report.txt)
 	names '12.0 MB' rss
@@ -78,11 +77,54 @@ once() {
 
 @test "a noise floor on either side keeps a change within it from being called, or suspected" {
 	for side in a:300 b:100; do
-		echo "${side#*:}" >ops
-		once --label "${side%:*}" --exec 'cat ops' --pick .+ --unit op/s
+		OPS=${side#*:} once --label "${side%:*}" --exec 'printenv OPS' --pick .+ --unit op/s
 	done
 	exits 1 faultline compare results
 	sed -i -n 'p; s/,rate,100,op.s,/,noise_floor,70,%,/p' results/b/*/samples.csv
 	exits 0 faultline compare results
 	[ "$(field verdict results) $(field suspect results)" = 'unresolved no' ]
+}
+
+@test "a point is incomparable if its program, script or input has changed, and no other point is" {
+	printf '%s\n' '#!/bin/sh' true >'my tool'
+	chmod +x 'my tool'
+	printf '%s\n' "'./my tool'" 'date +%N >>log' >s.sh
+	touch input log
+	label=0
+	once brk --tasks 1 --exec 'sh s.sh <input' --label 0
+	for changed in '' s.sh 'my tool' input; do
+		[ -z "$changed" ] || echo '# edited' >>"$changed"
+		once brk --tasks 1 --exec 'sh s.sh <input' --label $((++label))
+		sides=("results/$((label - 1))" "results/$label" --boot-noise 1000)
+		exits $((${#changed} ? 3 : 0)) faultline compare "${sides[@]}"
+		[ "$(compared '.cells[] | select(.verdict == "incomparable") | .workload' "${sides[@]}")" = "${changed:+exec}" ]
+		[ -z "$changed" ] || names "$changed"
+	done
+	faultline report results/{2,3} --out r
+	exits 3 faultline compare r/data/{2,3} --boot-noise 1000
+}
+
+@test "runs of one label with two builds of a program are not pooled" {
+	for build in 1 2; do
+		echo "# $build" >s.sh
+		once --exec 'sh s.sh' --label a
+	done
+	once --exec 'sh s.sh' --label b
+	exits 3 faultline compare results
+	output=$(field note results)
+	names a s.sh
+}
+
+@test "a report shows the command before it says to attach anything, and has none of its output" {
+	export TOKEN=SECRET1
+	exits 3 once --label a --name store --exec 'printenv TOKEN; false --password=abc'
+	once --label a brk --tasks 1
+	grep -q SECRET1 results/a/*/trials.csv
+	exits 0 once --label b brk --tasks 1 --report r
+	[[ $output == *'false --password=abc'*attach* ]]
+	fails grep -rI SECRET1 r
+	fails grep -E '^(hostname,'"$(hostname)"'|user),' r/data/*/*/boot.csv
+	fails grep REGRESSION r/report.txt
+	# The copy has every fact that a comparison needs.
+	[ "$(faultline compare r/data/{a,b} --format csv 2>/dev/null | cut -d, -f1-26)" = "$(faultline compare results --format csv 2>/dev/null | cut -d, -f1-26)" ]
 }

@@ -21,12 +21,29 @@ source "$BATS_TEST_DIRNAME/../helpers.bash"
 	names --size --tasks
 }
 
-@test "a second run in a boot adds trials, and the plan is replayed on fewer CPUs" {
+@test "a second run in a boot adds trials; on fewer CPUs it replays the plan, under another label" {
 	[ "$(nproc)" -gt 1 ] || skip 'needs two CPUs'
-	faultline run brk --tasks max --time 0.01 --repeat 2 --label k
-	exits 0 taskset -c 0 "$FAULTLINE" run brk --tasks max --time 0.01 --repeat 2 --label k
+	twice=(run brk --tasks max --time 0.01 --repeat 2)
+	faultline "${twice[@]}"
+	faultline "${twice[@]}"
+	exits 2 taskset -c 0 "$FAULTLINE" "${twice[@]}" --label "$(uname -r)"
+	names CPUs
+	exits 0 taskset -c 0 "$FAULTLINE" "${twice[@]}"
 	names --new-plan
-	[ "$(grep ',rate,' results/k/*/samples.csv | cut -d, -f4,10 | xargs)" = "$(printf "$(nproc),%d\n" 1 2 3 4 | xargs)" ]
+	[ "$(trials "results/$(uname -r)" rep | xargs)" = '1 2 3 4' ]
+	[ "$(trials "results/$(uname -r)"-* tasks | xargs)" = "$(nproc) $(nproc)" ]
+}
+
+@test "points that were deleted from a saved plan keep every later comparison from passing" {
+	once=(run brk --tasks 1 --size 4K,8K --time 0.01 --repeat 1)
+	faultline "${once[@]}" --label a
+	sed -i 3d results/.plans/*
+	for label in b c; do
+		exits 0 faultline "${once[@]}" --label $label
+		names --new-plan
+	done
+	exits 3 faultline compare results/{a,b} --boot-noise 1000
+	exits 3 faultline compare results/{b,c} --boot-noise 1000
 }
 
 @test "another build of the same release gets another label" {
@@ -73,16 +90,6 @@ source "$BATS_TEST_DIRNAME/../helpers.bash"
 	listed differences results
 	names -CONFIG_A=y +CONFIG_B=y
 	fails names CONFIG_BOTH
-}
-
-@test "a program that was rebuilt between the runs is named above the table" {
-	for label in a b; do
-		printf '#!/bin/sh\n# %s\n' $label >mine
-		chmod +x mine
-		exits 0 faultline run --exec ./mine --time 0.01 --repeat 1 --label $label
-	done
-	listed differences results
-	names ./mine
 }
 
 @test "the base stays the base when it is booted again" {

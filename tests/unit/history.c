@@ -124,6 +124,9 @@ static void equal_kernels_have_no_step(void **state)
 		{ 4, 2, 20, .noise = 0.10 },
 		{ 4, 5, 1, .noise = 0.10 },
 		{ 10, 1, 20, .noise = 0.03 },
+		{ 6, 1, 20, .noise = 0.03 },
+		{ 8, 1, 20, .noise = 0.05 },
+		{ 12, 1, 20, .noise = 0.10 },
 		{ 10, 2, 20, .noise = 0.05 },
 		{ 10, 2, 20, .noise = 0.15, .shared = 0.5 },
 		{ 10, 3, 20, .noise = 0.10, .heavy_tails = true },
@@ -139,11 +142,20 @@ static void equal_kernels_have_no_step(void **state)
 
 static void a_lone_bad_boot_is_no_step(void **state)
 {
-	for (unsigned int boots = 1; boots <= 3; boots++)
+	for (unsigned int boots = 2; boots <= 3; boots++)
 		for (unsigned int kernels = 4; kernels <= 12; kernels += 8)
 			assert_true(run_world((struct world){ kernels, boots, 10, .noise = 0.02,
 							      .bad_boot = true })
 					    .any_false <= 0.05);
+}
+
+/* It cannot be told from a kernel whose loss the next one makes good, which must be shown. */
+static void a_kernels_only_boot_leaves_nothing_slower(void **state)
+{
+	for (unsigned int kernels = 4; kernels <= 12; kernels += 8)
+		assert_true(
+			run_world((struct world){ kernels, 1, 10, .noise = 0.02, .bad_boot = true })
+				.left_slower <= 0.05);
 }
 
 static void a_step_is_found_at_its_place(void **state)
@@ -208,6 +220,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(equal_kernels_have_no_step),
 		cmocka_unit_test(a_lone_bad_boot_is_no_step),
+		cmocka_unit_test(a_kernels_only_boot_leaves_nothing_slower),
 		cmocka_unit_test(a_step_is_found_at_its_place),
 		cmocka_unit_test(a_faint_step_is_not_misplaced),
 		cmocka_unit_test(a_step_that_is_undone_leaves_nothing_slower),

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a run's values depend on, beside the kernel.  Runs that differ in it are no repeats. */
+#include "harness/model/model.h"
+
+#define OTHER_MEMORY 1.5 /* kernels keep different amounts for themselves */
+
+const struct condition conditions[] = {
+	{ "hostname", "host name", REMARK },
+	{ "cpu_model", "CPU", MACHINE },
+	{ "cpus", "CPUs", MACHINE },
+	{ "cores", "cores", MACHINE },
+	{ "nodes", "nodes", MACHINE },
+	{ "memory", "memory", MACHINE },
+	{ "cpu_quota", "CPU quota", MACHINE },
+	{ "arch", "architecture", MACHINE },
+	{ "base_page", "base page", SETTING },
+	{ "hypervisor", "hypervisor", SETTING },
+	{ "engine", "guest", ENGINE },
+	{ "random_pool", "guest's random pool", METHOD },
+	{ "distribution", "distribution", REMARK },
+	{ "thp", "THP", SETTING },
+	{ "thp_defrag", "THP defrag", SETTING },
+	{ "thp_shmem", "shmem THP", SETTING },
+	{ "thp_sizes", "THP sizes", SETTING },
+	{ "governor", "governor", SETTING },
+	{ "clocksource", "clock source", REMARK },
+	{ "numa_balancing", "NUMA balancing", SETTING },
+	{ "filesystem", "filesystem", FOLDER },
+	{ "taint", "taint", REMARK },
+	{ "window_s", "window (s)", REMARK },
+	{ "faultline", "faultline", REMARK },
+	{ 0 },
+};
+
+static struct condition condition_for(const char *key)
+{
+	const struct condition *known = conditions;
+
+	if (starts_with(key, PROGRAM_FACT))
+		return (struct condition){ key, NULL, PROGRAM };
+	while (known->key && !same(known->key, key))
+		known++;
+	return *known;
+}
+
+bool values_differ(const char *key, const char *a, const char *b)
+{
+	size_t x, y;
+
+	if (!*a || !*b || same(a, b))
+		return false;
+	if (same(key, "memory") && parse_size(replace_all(a, " ", ""), &x) &&
+	    parse_size(replace_all(b, " ", ""), &y))
+		return MAX(x, y) > OTHER_MEMORY * MIN(x, y);
+	return true;
+}
+
+const char *other_condition(const struct facts *a, const struct facts *b, unsigned int kinds)
+{
+	for_each(item, a) {
+		const char *other = fact(b, item->key);
+
+		if (!values_differ(item->key, item->value, other))
+			continue;
+
+		const struct condition condition = condition_for(item->key);
+
+		if (!(condition.kind & kinds))
+			continue;
+		if (condition.name)
+			return format("%s: %s and %s", condition.name, item->value, other);
+		return format("the contents of %s",
+			      text_after(item->key, ">") ?: item->key + strlen(PROGRAM_FACT));
+	}
+	return NULL;
+}
+
+struct run {
+	size_t boot;
+	struct strings workloads;
+	struct facts conditions;
+};
+
+DEFINE_LIST(runs, struct run);
+
+/* Each run in a boot appends its own facts, and begins them with its label. */
+static struct runs runs_of(const struct dataset *data)
+{
+	struct runs runs = { 0 };
+
+	for_each(boot, &data->boots) {
+		struct run *run = NULL;
+
+		for_each(item, &boot->facts) {
+			if (!run || same(item->key, "label")) {
+				run = push(&runs);
+				run->boot = boot - data->boots.at;
+			}
+			if (starts_with(item->key, "workload."))
+				strings_add(&run->workloads, item->key + strlen("workload."));
+			else if (condition_for(item->key).kind & ~REMARK)
+				*push(&run->conditions) = *item;
+		}
+	}
+	return runs;
+}
+
+static bool has_measured(const struct run *run, const struct dataset *data,
+			 const struct record *record)
+{
+	if (!has_values(record) ||
+	    (run->workloads.n && strings_find(run->workloads, record->key.workload) < 0))
+		return false;
+	for_each(value, &data->series.at[record->series.at[0]].values)
+		if (value->boot == run->boot)
+			return true;
+	return false;
+}
+
+/* A program matters only to the points that name it. */
+static bool bears_on(const char *key, const struct record *record)
+{
+	return !starts_with(key, PROGRAM_FACT) ||
+	       strings_find(shell_words(join(split_items(record->key.params), " ")),
+			    text_before(key + strlen(PROGRAM_FACT), ">")) >= 0;
+}
+
+void find_conditions(struct dataset *data)
+{
+	for_each_in(run, runs_of(data)) {
+		for_each(record, &data->records) {
+			if (!has_measured(run, data, record))
+				continue;
+			if (!record->mixture)
+				record->mixture = other_condition(&record->conditions,
+								  &run->conditions, ~REMARK);
+			for_each(item, &run->conditions)
+				if (!*fact(&record->conditions, item->key) &&
+				    bears_on(item->key, record))
+					*push(&record->conditions) = *item;
+		}
+	}
+}

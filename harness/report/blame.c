@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Whether a difference between two sides can be held against the kernel. */
+#include "harness/report/report.h"
+
+/* Guests that count instructions draw the same id in every boot. */
+bool share_a_boot(const struct pair *pair)
+{
+	for_each(a, &pair->base->boots)
+		for_each(b, &pair->other->boots)
+			if (*fact(&a->facts, "boot_id") && !*fact(&a->facts, "engine") &&
+			    same(fact(&a->facts, "boot_id"), fact(&b->facts, "boot_id")))
+				return true;
+	return false;
+}
+
+static bool differ_in(const struct pair *pair, enum condition_kind kind)
+{
+	for (const struct condition *condition = conditions; condition->key; condition++)
+		if (condition->kind == kind &&
+		    values_differ(condition->key, dataset_fact(pair->base, condition->key),
+				  dataset_fact(pair->other, condition->key)))
+			return true;
+	return false;
+}
+
+static bool has_option(const struct dataset *data, const char *option)
+{
+	return strstr(stored_config(data) ?: "", format("\nCONFIG_%s=y", option));
+}
+
+static const char *added_debug_option(const struct pair *pair)
+{
+	for_each_in(option, split(SLOW_DEBUG_OPTIONS, " "))
+		if (has_option(pair->other, *option) && stored_config(pair->base) &&
+		    !has_option(pair->base, *option))
+			return format("with CONFIG_%s on one side", *option);
+	return NULL;
+}
+
+const char *other_setup(const struct pair *pair)
+{
+	if (share_a_boot(pair))
+		return "on the same boot";
+	if (differ_in(pair, MACHINE))
+		return "on different machines";
+	return differ_in(pair, METHOD) ? "under versions of faultline that measure differently" :
+					 NULL;
+}
+
+static const char *pasted_command(const struct record *record)
+{
+	for_each_in(item, split_items(record->key.params))
+		if (record->tool && starts_with(*item, "command="))
+			return *item;
+	return "";
+}
+
+const char *other_explanation(const struct cell *cell)
+{
+	const char *base = pasted_command(cell->records[0]),
+		   *other = pasted_command(cell->records[1]);
+
+	if (*base && *other && !same(base, other))
+		return "with different commands";
+	return other_setup(cell->pair) ?: added_debug_option(cell->pair);
+}

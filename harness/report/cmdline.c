@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The kernel's command line, for a public list.  It can hold passwords and tokens under
+ * any name, so only parameters that are known to bear on a measurement keep their values.
+ */
+#include "harness/report/report.h"
+
+/* The kernel takes - and _ in a name alike; here it is _. */
+static const char known_parameters[] =
+	/* Memory management */
+	"transparent_hugepage* thp_* hugepage* default_hugepagesz hugetlb* numa* mem memmap "
+	"kernelcore movablecore movable_node memhp_default_state memory_hotplug.* memory_corruption* "
+	"cma cma_pernuma crashkernel zswap.* damon_* page_* slab_* slub_* init_on_* kfence.* kasan* "
+	"debug_pagealloc debug_guardpage_minorder kmemleak stack_guard_gap swapaccount cgroup.memory "
+	"cgroup_disable cgroup_enable cgroup_no_v1 psi hashdist sysctl.vm.* sysctl.kernel.numa_* "
+	"sysctl.kernel.sched_* "
+	/* CPUs, scheduling and clocks */
+	"maxcpus nr_cpus possible_cpus isolcpus irqaffinity threadirqs preempt nohz* rcu* srcutree.* "
+	"skew_tick idle cpuidle.* cpufreq.* intel_idle.* intel_pstate amd_pstate processor.* tsc "
+	"clocksource nmi_watchdog workqueue.* schedstats clearcpuid split_lock_detect "
+	"iommu iommu.* intel_iommu amd_iommu "
+	/* Mitigations and hardening */
+	"mitigations pti kpti spectre_* spec_* ssbd retbleed l1tf l1d_flush mds tsx tsx_async_abort "
+	"srbds mmio_stale_data gather_data_sampling reg_file_data_sampling indirect_target_selection "
+	"tsa vmscape ibt vsyscall rodata hardened_usercopy randomize_kstack_offset "
+	"selinux enforcing apparmor lsm security lockdown audit "
+	/* What says nothing of the machine's owner */
+	"console loglevel panic* oops cryptomgr.notests modules_load faultline.append "
+	"ro rw quiet splash rhgb debug no+([a-z_]) no5lvl nospectre_v[12] ";
+
+/* Too short to be anybody's secret. */
+static const char switches[] = "[0-9ynYN] on off yes no true false";
+
+/* As the kernel parts them: a space within double quotes belongs to its word. */
+static struct strings parameters_in(const char *cmdline)
+{
+	struct strings words = { 0 };
+
+	for (const char *at = cmdline; *(at += strspn(at, " "));) {
+		const char *start = at;
+
+		for (bool quoted = false; *at && (quoted || *at != ' '); at++)
+			quoted ^= *at == '"';
+		strings_add(&words, copy_text(start, at - start));
+	}
+	return words;
+}
+
+static const char *public_parameter(struct aliases *aliases, const char *word)
+{
+	const char *name = text_before(word, "="), *value = text_after(word, "=");
+
+	if (!strchr(word, '"') && matches_any(replace_all(name, "-", "_"), known_parameters))
+		return word;
+	/* A token in base64 ends in =, and is no name. */
+	if (!value || !value[strspn(value, "=")] || !matches_any(name, "+([A-Za-z0-9_.-])"))
+		return alias_for(aliases, HIDDEN, word);
+	if (matches_any(value, switches))
+		return word;
+	in_pool(aliases->pool, map_intern(&aliases->parameters, name));
+	return format("%s=%s", name, alias_for(aliases, HIDDEN, value));
+}
+
+const char *public_cmdline(struct aliases *aliases, const char *cmdline)
+{
+	struct buf text = { 0 };
+
+	for_each_in(word, parameters_in(cmdline))
+		buf_item(&text, " ", same(*word, "--") ? *word : public_parameter(aliases, *word));
+	return buf_text(&text);
+}

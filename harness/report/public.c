@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The facts and points that go to a public list.  What is not known to be needed is left out. */
+#include "harness/report/report.h"
+
+/* Numbers, hashes, and the words of the kernel and of faultline. */
+static const char plain_facts[] =
+	"started position window_s workload.* operation.* tasks.* sequential faultline "
+	"setup_id kernel_id build_id commit follows subject unbuilt_* "
+	"engine random_pool host_cpus stalls perf_backend kernel_log vmstat_counters "
+	"distribution arch cpu_model cpus cores nodes online_* cpu_quota memory memory_mib "
+	"base_page hypervisor taint clocksource governor numa_balancing thp thp_* mitigations "
+	"filesystem read_ahead_kb uptime_s fragmented_pct idle_* busy_cpus quiet boot_work_*";
+
+static const char facts_with_names[] = "label release version host hostname no_functions";
+
+/* No reader needs the values of these options, which name the user's files and machines. */
+static const struct fact placeholders[] = {
+	{ "--out", "results" }, { "--report", "report" },	 { "--dir", "DIR" },
+	{ "--git", "TREE" },	{ "--config", "CONFIG" },	 { "--host", "HOST" },
+	{ "--ssh", "ssh" },	{ "--boot-command", "COMMAND" },
+};
+
+static const char *public_value(struct aliases *aliases, const struct strings *words, size_t i)
+{
+	const char *option = words->at[i - 1], *value = words->at[i];
+	const char *label = anonymize_text(aliases, text_before(value, "="));
+	const char *rest = text_after(value, "=") ?: "";
+	const bool from_git = strings_find(*words, "--git") >= 0;
+
+	for (size_t k = 0; k < ARRAY_SIZE(placeholders); k++)
+		if (same(option, placeholders[k].key))
+			return placeholders[k].value;
+	if (same(option, "--append") && strings_find(*words, "--series") >= 0)
+		return public_cmdline(aliases, value);
+	if (same(option, "--append"))
+		return format("%s=%s", label, public_cmdline(aliases, rest));
+	if (same(option, "--initrd"))
+		return format("%s=INITRD", label);
+	if (same(option, "--kernel") && !from_git)
+		return format("%s=IMAGE", label);
+	return matches_any(option,
+			   "--exec --set --pick --figure --name --label --kernel --series") ?
+		       anonymize_text(aliases, value) :
+		       value;
+}
+
+static const char *public_command(struct aliases *aliases, const char *command_line)
+{
+	const struct strings words = words_of(command_line);
+	struct buf line = { 0 };
+
+	for (size_t i = 0; i < words.n; i++)
+		buf_item(&line, " ",
+			 shell_quote(i ? public_value(aliases, &words, i) : words.at[i]));
+	return buf_text(&line);
+}
+
+/* The words of a command are sent with it, but not those of its scripts. */
+static const char *public_program(struct aliases *aliases, const char *name)
+{
+	const char *within = text_after(name, ">");
+
+	return format(PROGRAM_FACT "%s%s", anonymize_text(aliases, text_before(name, ">")),
+		      within ? alias_for(aliases, ">file", within) : "");
+}
+
+struct facts public_facts(struct aliases *aliases, struct facts facts)
+{
+	struct facts sent = { 0 };
+
+	for_each(item, &facts) {
+		const char *key = item->key, *value = item->value;
+
+		if (matches_any(key, plain_facts))
+			add_fact(&sent, key, value);
+		else if (matches_any(key, facts_with_names))
+			add_fact(&sent, key, anonymize_text(aliases, value));
+		else if (matches_any(key, "cmdline refused_parameters"))
+			add_fact(&sent, key, public_cmdline(aliases, value));
+		else if (same(key, "command"))
+			add_fact(&sent, key, public_command(aliases, value));
+		else if (same(key, "boot_id"))
+			add_fact(&sent, key, hash_text(value));
+		else if (same(key, "folder"))
+			add_fact(&sent, key, "DIR");
+		else if (starts_with(key, PROGRAM_FACT))
+			add_fact(&sent, public_program(aliases, key + strlen(PROGRAM_FACT)), value);
+	}
+	return sent;
+}
+
+/* A number or a choice of ours stays, though a user be called "read". */
+const char *public_params(struct aliases *aliases, const char *workload, const char *params)
+{
+	const struct workload *ours = find_workload(workload);
+	struct buf text = { 0 };
+	bool changed = false;
+
+	for_each_in(item, split_items(params)) {
+		const char *name = text_before(*item, "="), *value = text_after(*item, "=");
+		const struct param *param = ours && value ? find_param(ours, name) : NULL;
+		const char *sent = *item;
+
+		if (!param)
+			sent = anonymize_text(aliases, *item);
+		else if (param->text)
+			sent = format("%s=%s", name, anonymize_text(aliases, value));
+		buf_item(&text, ";", escape_item(sent));
+		changed |= !same(sent, *item);
+	}
+	return changed ? buf_text(&text) : params;
+}
+
+static void anonymize_in_place(struct aliases *aliases, const char **text)
+{
+	if (*text)
+		*text = anonymize_text(aliases, *text);
+}
+
+void anonymize_imported(struct aliases *aliases, struct dataset *data)
+{
+	anonymize_in_place(aliases, &data->label);
+	anonymize_in_place(aliases, &data->kernel);
+	for_each(boot, &data->boots)
+		anonymize_in_place(aliases, &boot->name);
+	for_each(note, &data->notes.keys)
+		anonymize_in_place(aliases, note);
+	for_each(record, &data->records) {
+		record->key.params = public_params(aliases, record->key.workload,
+						   record->key.params);
+		anonymize_in_place(aliases, &record->key.workload);
+		anonymize_in_place(aliases, &record->failure);
+	}
+	for_each(settings, &data->common_settings)
+		for_each(setting, settings)
+			anonymize_in_place(aliases, setting);
+}
