@@ -33,6 +33,31 @@ bool is_figure(const char *metric)
 	return starts_with(metric, FIGURE_PREFIX);
 }
 
+bool is_unjudged(const char *metric)
+{
+	return starts_with(metric, UNJUDGED_PREFIX);
+}
+
+const char *figure_name(const char *metric)
+{
+	if (is_figure(metric))
+		return printable(metric + strlen(FIGURE_PREFIX));
+	if (!is_unjudged(metric))
+		return printable(metric);
+
+	const char *name = metric + strlen(UNJUDGED_PREFIX), *unit = strrchr(name, '(');
+
+	if (!unit || unit > name + 1)
+		return format("'%s'", printable(unit ? copy_text(name, unit - 1 - name) : name));
+	if (starts_with_any(unit, "(B/", "(B)", "(" BINARY_BYTES))
+		return strchr(unit, '/') ? "the throughput" : "a size";
+	if (same(unit, "()") || same(unit, "(s)"))
+		return unit[1] == 's' ? "a printed time" : "a number without a name";
+	if (starts_with(unit, "(s/"))
+		return format("the time per %s", printable(text_before(unit + strlen("(s/"), ")")));
+	return format("the figure in %s", printable(text_before(unit + 1, ")")));
+}
+
 /* A ratio needs that.  Only a count of shared writes can be 0, and it is judged from a floor. */
 bool must_be_positive(const char *metric)
 {

@@ -155,6 +155,11 @@ enum control { CONTROL_ARITHMETIC, CONTROL_MEMORY, NR_CONTROLS };
 extern const char *const control_metrics[NR_CONTROLS];
 bool is_headline(const char *metric);
 bool is_figure(const char *metric); /* of --figure */
+#define UNJUDGED_PREFIX "unjudged." /* then "NAME (UNIT)", as another tool printed them */
+#define BINARY_BYTES "iB" /* its unit if it was in KiB, MiB and so on; that of kB is "B" */
+#define FIXED_DURATION "fixed_duration" /* the seconds that a pasted command set for itself */
+bool is_unjudged(const char *metric);
+const char *figure_name(const char *metric); /* in words */
 bool must_be_positive(const char *metric);
 bool is_part_of_count(const char *metric); /* by function, line or pair */
 bool is_named_line(const char *metric);	   /* by a variable or lock, not by its writer */

@@ -60,6 +60,10 @@ struct indices reading_order(struct keys keys);
 struct cells in_reading_order(struct cells cells);
 struct cells cells_of(const struct cell_array *array);
 
+/* unjudged.c */
+struct strings unjudged_notes(const struct pair *pair);
+const char *largest_unjudged_move(const struct pair *pair); /* a further sentence, or "" */
+
 /* onset.c */
 const char *onset_sentence(const struct cell *cell); /* "" unless it is slower */
 

@@ -110,6 +110,7 @@ enum mismatch {
 	OTHER_STALLS,
 	MIXED_CONDITIONS, /* within one side */
 	OTHER_CONDITIONS,
+	DURATION_FIXED,
 	MOSTLY_LOST
 };
 
@@ -246,6 +247,20 @@ void match_records(struct pair *pair);
 bool differ_in_amount(const char *a, const char *b); /* two pasted commands, as params */
 const struct record *partner_of(const struct pair *pair, int side,
 				const struct record *record); /* or NULL */
+
+/* unjudged.c: a figure of another tool's that has no cell */
+struct unjudged {
+	const struct point_key *key;
+	const char *metric, *unit;
+	double values[2]; /* NAN on a side that lacks it */
+	double move;	  /* its size, as a logarithm; 0 if it did not clearly move */
+};
+
+DEFINE_LIST(unjudged_list, struct unjudged);
+
+struct unjudged_list list_unjudged(const struct pair *pair); /* the largest move first */
+bool adds_nothing(const struct cell *point, const struct series *series);
+void distrust_fixed_duration(struct cell *cell);
 
 /* strays.c */
 double spread_without_stray(const struct cell *cell); /* NAN if it has too few boots */

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Figures that other tools' files have and that got no verdict.  Silence would pass for "same". */
+#include "harness/report/report.h"
+
+#define MAX_MOVES_SHOWN 5
+#define MAX_NAMES_SHOWN 8
+
+static bool is_size(const char *unit)
+{
+	return same(unit, "B") || same(unit, BINARY_BYTES);
+}
+
+static const char *value_with_unit(double value, const char *unit)
+{
+	const char *per = strchr(unit, '/') ?: "";
+
+	if (is_size(text_before(unit, "/"))) {
+		const bool binary = starts_with(unit, BINARY_BYTES);
+		const double factor = binary ? KIB : 1000;
+		size_t steps = 0;
+
+		for (; value >= factor && steps < 4; steps++)
+			value /= factor;
+		if (!steps)
+			return format("%s B%s", figure(value), per);
+		return format("%s %c%s", figure(value), (binary ? "KMGT" : "kMGT")[steps - 1],
+			      unit);
+	}
+	if (seconds_per(unit))
+		return format("%s%s", quantity(value, unit), per);
+	return join(string_list(fabs(value) >= 100 || value == floor(value) ?
+					format("%.0f", value) :
+					figure(value),
+				printable(unit)),
+		    " ");
+}
+
+static const char *ratio_text(double ratio)
+{
+	if (ratio >= 2)
+		return format("%.*fx", ratio < 10, ratio);
+	return ratio < 0.1 ? format("%.0fx less", 1 / ratio) : format("%+.0f%%", 100 * (ratio - 1));
+}
+
+static const char *move_text(const struct pair *pair, const struct unjudged *item)
+{
+	const double *values = item->values;
+
+	return format("%s went from %s to %s%s%s", figure_name(item->metric),
+		      value_with_unit(values[0], item->unit),
+		      value_with_unit(values[1], item->unit),
+		      format_if(values[0] > 0 && values[1] > 0, " (%s)",
+				ratio_text(values[1] / values[0])),
+		      format_if(pair->base->records.n > 1, ", in %s",
+				name_with_tasks(pair->base, item->key)));
+}
+
+/*
+ * A table's reader names its own.  CPU times are a part of every `time`.  A size or a bare
+ * number is a setting if it is equal on both sides, and likely to be prose if only one has it.
+ */
+static bool is_worth_naming(const struct unjudged *item)
+{
+	if (!is_unjudged(item->metric) && !is_figure(item->metric))
+		return false;
+	return *item->unit && !is_size(item->unit) ? item->values[0] || item->values[1] :
+						     fabs(item->values[0] - item->values[1]) > 0;
+}
+
+static const char *first_names(const struct map *names)
+{
+	const struct strings shown = { names->keys.at, MIN(names->keys.n, MAX_NAMES_SHOWN) };
+
+	return format("%s%s", join(shown, ", "),
+		      format_if(names->keys.n > shown.n, " and %zu more", names->keys.n - shown.n));
+}
+
+struct strings unjudged_notes(const struct pair *pair)
+{
+	struct map moved = { 0 }, others = { 0 };
+	struct strings notes = { 0 };
+
+	for_each_in(item, list_unjudged(pair)) {
+		if (item->move && notes.n < MAX_MOVES_SHOWN)
+			strings_addf(&notes, "not judged, but different on %s: %s",
+				     pair->other->label, move_text(pair, item));
+		else if (item->move || is_worth_naming(item))
+			map_intern(item->move ? &moved : &others, figure_name(item->metric));
+	}
+	if (moved.keys.n)
+		strings_addf(&notes, "not judged, and also different on %s: %s", pair->other->label,
+			     first_names(&moved));
+	if (others.keys.n)
+		strings_addf(&notes, "in the files, but not judged: %s", first_names(&others));
+	return notes;
+}
+
+const char *largest_unjudged_move(const struct pair *pair)
+{
+	const struct unjudged_list list = list_unjudged(pair);
+
+	return format_if(list.n && list.at->move, " Not judged: %s.", move_text(pair, list.at));
+}

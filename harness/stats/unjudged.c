@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What other tools print beside the result that is judged, and whether it moved. */
+#include "harness/stats/stats.h"
+
+#define MIN_MOVE 0.1	  /* as a logarithm: about 10% */
+#define COUNTING_ERRORS 3 /* standard deviations, of a count of chance events */
+
+/* Over the means of its boots. */
+static struct range range_over_boots(const struct series *series, double scale)
+{
+	struct range range = { 0, INFINITY, -INFINITY };
+	size_t boots = 0;
+
+	for (size_t first = 0, end; series && first < series->values.n; first = end) {
+		const struct value *values = series->values.at;
+		double sum = 0;
+
+		for (end = first; end < series->values.n && values[end].boot == values[first].boot;
+		     end++)
+			sum += values[end].value * scale;
+		range.mean += sum / (end - first);
+		range.min = fmin(range.min, sum / (end - first));
+		range.max = fmax(range.max, sum / (end - first));
+		boots++;
+	}
+	range.mean = boots ? range.mean / boots : NAN;
+	return range;
+}
+
+/* The change of a point's headline, as a logarithm that is positive if it got worse; or NAN. */
+static double headline_loss(const struct cell *point)
+{
+	const struct series *base = headline_of(side_of(point, 0), point->records[0]);
+	const struct series *other = base ? series_on(point, 1, base->metric) : NULL;
+
+	if (!other || is_unjudged(base->metric))
+		return NAN;
+	return -direction_of(base->unit) *
+	       (summarize(other, unit_scale(other->unit, base->unit)).mean -
+		summarize(base, 1).mean);
+}
+
+/* What a difference has to exceed, to be more than rounding, chance or a sliver of the run. */
+static double least_difference(const struct cell *point, const struct series *series, double sum)
+{
+	if (ends_with(series->metric, "_time") && is_evidence(series->metric))
+		return fmax(2 * series->step, MIN_MOVE / 2 *
+						      fmax(range_of(point, 0, "time").mean,
+							   busy_per_operation(point, 0)));
+	if (!*series->unit && series->step == 1)
+		return COUNTING_ERRORS * sqrt(sum);
+	return 2 * series->step;
+}
+
+static struct unjudged weigh_figure(const struct cell *point, const struct series *series)
+{
+	struct unjudged figure = { .key = point->key,
+				   .metric = series->metric,
+				   .unit = series->unit };
+	struct range sides[2];
+
+	for (int side = 0; side < 2; side++) {
+		const struct series *own = series_on(point, side, series->metric);
+
+		sides[side] = range_over_boots(own,
+					       own ? unit_scale(own->unit, series->unit) : NAN);
+		figure.values[side] = sides[side].mean;
+	}
+
+	const double a = fabs(sides[0].mean), b = fabs(sides[1].mean);
+	const double distance = fabs(sides[1].mean - sides[0].mean);
+	const double size = log1p(distance / (fmin(a, b) ?: series->step));
+	/* A run that takes twice as long has twice the CPU time.  That says nothing new. */
+	const bool echoes = (seconds_per(series->unit) || is_figure(series->metric)) &&
+			    fabs(-direction_of(series->unit) * log(b / a) - headline_loss(point)) <
+				    MIN_MOVE;
+
+	if (size > MIN_MOVE && !echoes && distance > least_difference(point, series, a + b) &&
+	    (sides[0].min > sides[1].max || sides[1].min > sides[0].max))
+		figure.move = size;
+	return figure;
+}
+
+/* usemem's time to free, and the like.  A row that repeats the one above it would be noise. */
+bool adds_nothing(const struct cell *point, const struct series *series)
+{
+	if (!is_figure(series->metric) || !point->records[!point->records[0]]->tool)
+		return false;
+	return point->mismatch || !weigh_figure(point, series).move;
+}
+
+static bool has_fixed_duration(const struct cell *cell, int side)
+{
+	const struct series *series = series_on(cell, side, FIXED_DURATION);
+
+	return series && 2 * series->values.n >= cell->records[side]->passed;
+}
+
+/* If only one side ran into its limit, the true difference is larger still, so a finding stands. */
+void distrust_fixed_duration(struct cell *cell)
+{
+	const int fixed = has_fixed_duration(cell, 0) + has_fixed_duration(cell, 1);
+
+	if (fixed > is_finding(cell)) {
+		cell->mismatch = DURATION_FIXED;
+		cell->mismatch_side = !has_fixed_duration(cell, 0);
+	}
+}
+
+/* `judged` has the metrics of the point's cells. */
+static void add_point(struct unjudged_list *list, const struct cell *point,
+		      const struct map *judged)
+{
+	for (int side = 0; side < 2; side++) {
+		for_each(index, &point->records[side]->series) {
+			const struct series *series = &side_of(point, side)->series.at[*index];
+
+			if (map_find(judged, series->metric) < 0 &&
+			    !same(series->metric, FIXED_DURATION) &&
+			    !(side && series_on(point, 0, series->metric)))
+				*push(list) = weigh_figure(point, series);
+		}
+	}
+}
+
+static int by_move(const void *a, const void *b)
+{
+	const struct unjudged *x = a, *y = b;
+
+	return CMP(y->move, x->move) ?: CMP(x->key, y->key) ?: strcmp(x->metric, y->metric);
+}
+
+struct unjudged_list list_unjudged(const struct pair *pair)
+{
+	struct unjudged_list list = { 0 };
+	size_t next = 0;
+
+	/* Our own counters are the evidence of causes.c. */
+	if (pair->base->ours || pair->other->ours)
+		return list;
+	for_each(base, &pair->base->records) {
+		const struct cell point = { pair, &base->key,
+					    .records = { base, partner_of(pair, 0, base) } };
+		bool same_work = point.records[1];
+		struct map judged = { 0 };
+
+		for (; next < pair->cells.n && pair->cells.at[next].records[0] == base; next++) {
+			const struct cell *cell = &pair->cells.at[next];
+
+			map_intern(&judged, cell->metric);
+			same_work &= cell->mismatch != OTHER_TASKS &&
+				     cell->mismatch != OTHER_COMMAND;
+		}
+		if (same_work)
+			add_point(&list, &point, &judged);
+	}
+	sort_list(&list, by_move);
+	return list;
+}
