@@ -128,8 +128,9 @@ const char *unpaired_text(const struct dataset *data)
 /* Of either side, and of the two together. */
 struct strings pair_notes(const struct pair *pair, bool with_points)
 {
-	struct strings notes = side_notes(pair->base, with_points);
+	struct strings notes = unjudged_notes(pair);
 
+	push_all(&notes, side_notes(pair->base, with_points));
 	push_all(&notes, side_notes(pair->other, with_points));
 	push_all(&notes, spelling_caveats(pair));
 	return notes;

@@ -122,6 +122,7 @@ static struct strings pair_lines(const struct pair *pair)
 	if (*drift_caveat(pair))
 		strings_add(&lines, drift_caveat(pair));
 	push_all(&lines, spelling_caveats(pair));
+	push_all(&lines, unjudged_notes(pair));
 	return lines;
 }
 

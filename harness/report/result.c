@@ -135,11 +135,12 @@ static const char *result_text(const struct comparison *comparison, const struct
 	struct buf out = { 0 }, last = { 0 };
 
 	add_wrappedf(
-		&last, "Result: ", "%s%s%s%s%s.",
+		&last, "Result: ", "%s%s%s%s%s.%s",
 		format_if(comparison->pairs.n > 1, "on %s, ", pair_title(pair)),
 		format_if(drift, "the machine itself ran %s; ", drift < 0 ? "slower" : "faster"),
 		pair->base->incidents.n + pair->other->incidents.n ? "a kernel misbehaved; " : "",
-		verdict_counts(comparison, pair), is_complete(pair) ? "" : "; " NOT_ALL_COMPARED);
+		verdict_counts(comparison, pair), is_complete(pair) ? "" : "; " NOT_ALL_COMPARED,
+		largest_unjudged_move(pair));
 	if (max_lines > count_lines(last.text) + 2) {
 		max_lines -= count_lines(last.text);
 		add_findings(&out, comparison, pair, max_lines);

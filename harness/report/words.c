@@ -252,6 +252,9 @@ const char *mismatch_text(const struct cell *cell)
 	if (cell->mismatch == OTHER_CONDITIONS)
 		return format("the sides differ in %s; measure both again, into a new folder",
 			      unlike_condition(cell));
+	if (cell->mismatch == DURATION_FIXED)
+		return format("the command fixed the duration at %g s, so this time is no result",
+			      range_of(cell, cell->mismatch_side, FIXED_DURATION).max);
 	if (cell->mismatch == OTHER_STALLS)
 		return "the sides were not run with the same --stall";
 	if (cell->mismatch == WRONG_PAGES)

@@ -155,7 +155,7 @@ static void fill_sides(struct cell *cell)
 /* Of our own metrics, headlines, percentiles and figures.  Of others, all with a direction. */
 static bool is_tested(const struct series *series, bool ours, bool beside_headline)
 {
-	if (!direction_of(series->unit))
+	if (!direction_of(series->unit) || is_unjudged(series->metric))
 		return false;
 	return is_headline(series->metric) || percentile_noise(series->metric) ||
 	       is_figure(series->metric) ||
@@ -168,7 +168,12 @@ static void add_cell(struct comparison *comparison, struct cell cell, const stru
 	cell.unit = printable(series->unit);
 	cell.percentile = percentile_noise(series->metric) > 0;
 	in_pool(comparison->scratch, fill_sides(&cell));
+
+	const bool needless = in_pool(comparison->scratch, adds_nothing(&cell, series));
+
 	pool_clear(comparison->scratch);
+	if (needless)
+		return;
 	/* A slower side may have made too few operations for its far tail. */
 	if (!(cell.mismatch && cell.percentile && cell.records[0] && cell.records[1] &&
 	      cell.records[0]->passed && cell.records[1]->passed))
@@ -310,6 +315,7 @@ static void test_cell(struct cell *cell, const struct compare_options *options, 
 	cell->test = test_change(&cell->sides[0], &cell->sides[1], &cell->thresholds);
 	test_without_strays(cell, fmax(least, fmin(noise.typical, noise.without_strays)));
 	doubt_survivors(cell);
+	distrust_fixed_duration(cell);
 }
 
 /* Bonferroni's correction holds though the cells of one boot depend on each other. */
