@@ -25,7 +25,7 @@ static bool looks_measured(const char *number, size_t len, bool assigned, bool m
 {
 	const char *dot = memchr(number, '.', len), *unit = number + len;
 	const char *word = text_before(unit + (*unit == ' '), " ,;)");
-	const double whole = strtod(number, NULL);
+	const double whole = strtod(replace_all(copy_text(number, len), ",", ""), NULL);
 	struct reading time;
 
 	if (memchr(number, ':', len) || memchr(number, '/', len) ||
@@ -54,7 +54,8 @@ static char *mask_numbers(const char *line)
 
 		while (len && at[len] &&
 		       (isdigit((unsigned char)at[len]) ||
-			(strchr(".:/-", at[len]) && isdigit((unsigned char)at[len + 1]))))
+			(strchr(".:/-", at[len]) && isdigit((unsigned char)at[len + 1])) ||
+			(at[len] == ',' && strspn(at + len + 1, "0123456789") == 3)))
 			len++;
 
 		const bool in_word = at > line && isalpha((unsigned char)at[-1]);
@@ -73,7 +74,14 @@ static char *mask_numbers(const char *line)
 	return masked.text;
 }
 
-static void add_line(struct strings *lines, const char *line)
+struct pool *scratch_of(struct context *context)
+{
+	context->scratch = context->scratch ?: pool_new();
+	pool_clear(context->scratch);
+	return context->scratch;
+}
+
+static void add_line(struct context *context, struct strings *lines, const char *line)
 {
 	if (lines->n == MAX_LINES) {
 		xfree((char *)lines->at[MAX_LINES / 2]);
@@ -81,15 +89,18 @@ static void add_line(struct strings *lines, const char *line)
 			(MAX_LINES / 2 - 1) * sizeof(*lines->at));
 		lines->n--;
 	}
-	strings_add(lines, mask_numbers(line));
+	strings_add(lines, xstrdup(in_pool(scratch_of(context), mask_numbers(line))));
 }
 
 /* "# Date: today" and "# run 2" are not root's commands. */
-static bool is_comment(const char *line, const char *text)
+bool is_remark(const char *line)
 {
-	const char *word = text_before(text, " \t");
+	if (*line != '#')
+		return false;
 
-	return *line == '#' && !strchr(word, '=') &&
+	const char *word = text_before(command_after_prompt(line) ?: "", " \t");
+
+	return !strchr(word, '=') &&
 	       (isupper((unsigned char)*word) || ends_with(word, ":") ||
 		(ends_in_counter_word(word, strlen(word)) && !strchr(word, '/')));
 }
@@ -101,13 +112,15 @@ static void begin_command(struct context *context, struct passage *passage, cons
 
 	/* The same command is something else on another host, or in another folder. */
 	if (strpbrk(prompt, "@~/"))
-		add_line(&passage->lines, prompt);
+		add_line(context, &passage->lines, prompt);
 	context->command = join(
 		split(command + (starts_with(command, "time ") ? strlen("time ") : 0), " \t"), " ");
 	context->command_passage = context->passages.n;
 	context->timed = timed_commands(command);
+	context->typed = xstrdup(command);
 	context->times = 0;
 	context->death = NULL;
+	context->limit = 0;
 	passage->loops = false;
 }
 
@@ -117,7 +130,7 @@ void add_context(struct context *context, const char *line)
 
 	if (is_decoration(command ?: line))
 		return;
-	if (!command && reports_death(line)) {
+	if (!command && in_pool(scratch_of(context), reports_death(line))) {
 		context->death = xstrdup(line);
 		return;
 	}
@@ -130,11 +143,13 @@ void add_context(struct context *context, const char *line)
 
 	snprintf(start, sizeof(start), "%s", command ?: line);
 	passage->remark = *line == '#' && !contains_any(line, "/", "cat ", ".csv");
-	if (command && !is_comment(line, command))
+	if (command && !is_remark(line))
 		begin_command(context, passage, line, command);
+	else if (is_bare_command(line))
+		context->typed = xstrdup(line);
 	if (context->command_passage == context->passages.n && !context->timed.n &&
 	    strchr(start, '$'))
 		passage->loops |= uses_loop_variable(shortened(context->command, sizeof(start)),
 						     start);
-	add_line(&passage->lines, start);
+	add_line(context, &passage->lines, start);
 }

@@ -137,23 +137,6 @@ static bool has_number(const struct csv *csv)
 	return false;
 }
 
-/* Words above as many fields with a number among them.  That row is left in the fields. */
-static bool take_any_header(struct csv *csv, const struct strings *unused)
-{
-	const long line = csv->line;
-	const char *damage;
-
-	if (csv->count < 2 || has_number(csv))
-		return false;
-	take_names(csv);
-
-	const bool found = split_row(csv, &damage) <= ROW_AT_END && csv->count == csv->header.n &&
-			   has_number(csv);
-
-	csv->line = line;
-	return found;
-}
-
 static const char *line_end(const struct csv *csv, const char *line)
 {
 	const char *limit = line + MIN((size_t)(csv->input->end - line), MAX_ROW_BYTES);
@@ -170,6 +153,47 @@ static const char *line_after(const struct csv *csv, const char *line)
 	if (at == end || at == line + MAX_ROW_BYTES)
 		return end;
 	return at + 1 + (*at == '\r' && at + 1 < end && at[1] == '\n');
+}
+
+/* Such as the one under a Markdown table's header. */
+static bool is_rule(const struct csv *csv, const char *line)
+{
+	const char *text = copy_text(line, line_end(csv, line) - line);
+
+	return is_decoration(text) && strchr(text, '-') && strpbrk(text, "|+");
+}
+
+/* "120.4 ± 1.3" and "12 ms" count too. */
+static bool has_value(const struct csv *csv)
+{
+	for (size_t i = 0; i < csv->count; i++)
+		if (isdigit((unsigned char)*csv->fields[i]))
+			return true;
+	return has_number(csv);
+}
+
+/* Words above as many fields with a number among them.  That row is left in the fields. */
+static bool take_any_header(struct csv *csv, const struct strings *unused)
+{
+	const long line = csv->line;
+	const char *damage;
+
+	if (csv->count < 2 || is_rule(csv, csv->header_line))
+		return false;
+
+	const bool underlined = is_rule(csv, csv->next);
+
+	if (has_number(csv) && !underlined)
+		return false;
+	take_names(csv);
+	if (underlined)
+		csv->next = line_after(csv, csv->next);
+
+	const bool found = split_row(csv, &damage) <= ROW_AT_END && csv->count == csv->header.n &&
+			   has_value(csv);
+
+	csv->line = line;
+	return found;
 }
 
 static bool find_header(struct csv *csv, struct input *input, const struct strings *wanted,
@@ -273,8 +297,8 @@ static bool skip_other_text(struct csv *csv, const char *start, bool fits)
 			  (!like_row && (csv->outside || is_header(csv, next)));
 
 	if (skip) {
-		if (csv->context)
-			add_context(csv->context, text);
+		if (csv->import)
+			add_other_line(csv->import, text);
 		csv->outside = true;
 		csv->next = next;
 		csv->next_line = csv->line + 1;

@@ -64,6 +64,16 @@ static bool parse_with(const char *text, char decimal, double *value)
 	return !*text && parse_real(plain, value);
 }
 
+/* For figures that are not judged.  Those are no reason to refuse a file. */
+bool read_loose_number(const char *text, struct reading *number)
+{
+	const char shown = proven_mark(text);
+	const char mark = shown == ',' ? ',' : '.';
+
+	number->step = last_place(text, mark);
+	return parse_with(text, mark, &number->value);
+}
+
 /* The rest of the column decides.  Failing that, a dot is decimal, as is a comma between ';'. */
 static char infer_mark(const struct csv *csv, int column)
 {

@@ -18,6 +18,12 @@ static const char *take_line(struct import *in, const char *at, const char *end,
 	return at + (at < end) + (at + 1 < end && *at == '\r' && at[1] == '\n');
 }
 
+void add_other_line(struct import *in, const char *line)
+{
+	add_context(&in->context, line);
+	collect_figures(in, line);
+}
+
 static bool import_lines(struct import *in, struct input *input)
 {
 	void **states = xalloc(import_formats.n * sizeof(*states));
@@ -38,7 +44,7 @@ static bool import_lines(struct import *in, struct input *input)
 		if (taken)
 			in->context.open = false;
 		else
-			add_context(&in->context, text);
+			add_other_line(in, text);
 		recognised |= taken;
 		release_input_before(input, at);
 	}
@@ -57,9 +63,9 @@ static bool import_table(struct import *in, struct input *input, struct csv *csv
 			continue;
 		for (const char *at = input->text; at < csv->header_line;) {
 			at = take_line(in, at, csv->header_line, &line);
-			add_context(&in->context, trim(line.text));
+			add_other_line(in, trim(line.text));
 		}
-		csv->context = &in->context;
+		csv->import = in;
 		(*known)->read_table(in, csv);
 		return true;
 	}
@@ -73,6 +79,8 @@ void import_input(struct import *in, struct input *input)
 	in->depths = clean_paste(input);
 	if (!import_table(in, input, csv) && !import_lines(in, input))
 		explain_unread(csv, input);
+	give_figures_to_results(in);
+	mark_fixed_durations(in);
 	store_results(in);
 }
 

@@ -8,7 +8,7 @@
 /* csv.c: CSV as people and spreadsheets save it */
 #define MAX_COLUMNS 1024
 
-struct context;
+struct import;
 
 struct csv {
 	struct input *input;
@@ -19,8 +19,8 @@ struct csv {
 	int format_column;
 	bool cut_short; /* our own file's last row was half written, and is left out */
 	const char *header_line;
-	bool outside;		 /* no row has come since a blank line or a prompt */
-	struct context *context; /* gets the lines that are no rows; may be NULL */
+	bool outside;	       /* no row has come since a blank line or a prompt */
+	struct import *import; /* gets the lines that are no rows; may be NULL */
 	size_t count;
 	char *fields[MAX_COLUMNS];
 	char *row;
@@ -35,8 +35,9 @@ const char *csv_field(const struct csv *csv, int column); /* "" for column -1 */
 #define csv_fail(csv, ...) reject_at((csv)->input->path, (csv)->line, __VA_ARGS__)
 
 /* csv_number.c */
-struct reading csv_real(struct csv *csv, int column); /* NAN if empty */
-double csv_whole(struct csv *csv, int column);	      /* 0 if empty */
+struct reading csv_real(struct csv *csv, int column);		  /* NAN if empty */
+double csv_whole(struct csv *csv, int column);			  /* 0 if empty */
+bool read_loose_number(const char *text, struct reading *number); /* "1,234" is whole */
 
 /* paste.c: what a mail or a terminal adds to a text */
 DEFINE_LIST(quote_depths, unsigned char); /* of each line */
@@ -46,8 +47,12 @@ const char *command_after_prompt(const char *line); /* NULL if it has no prompt 
 bool is_decoration(const char *line);		    /* a rule, a fence or an ellipsis */
 
 /* shell.c: what a command line runs, and what the shell says of it */
+#define MAX_COMMAND 1024
+
 bool uses_loop_variable(const char *command, const char *line);
 struct strings timed_commands(const char *command); /* in order; none if it does not tell */
+struct strings timing_parts(const char *line);	    /* each from its `time` or `perf stat` on */
+bool is_bare_command(const char *line); /* that times something, pasted without its prompt */
 bool reports_death(const char *line);
 
 /* context.c: the text between results, which may be all that tells them apart */
@@ -64,10 +69,31 @@ struct context {
 	size_t command_passage;
 	struct strings timed; /* what that command times, in turn */
 	size_t times;	      /* seen since */
-	const char *death;    /* the shell's word that the next time is of a program that died */
+	const char *typed;    /* the last command line whole, also one without a prompt; or NULL */
+	struct pool *scratch;
+	double limit;	   /* seconds that the program says it will run for; or 0 */
+	const char *death; /* the shell's word that the next time is of a program that died */
 };
 
+struct pool *scratch_of(struct context *context); /* cleared, so that a long log stays small */
 void add_context(struct context *context, const char *line);
+bool is_remark(const char *line); /* it starts with #, but is not root's command */
+
+/* figure_line.c: as metrics that are not judged */
+struct metrics figures_in(const char *line);
+struct metric unjudged_figure(const char *name, struct reading reading, const char *unit);
+
+/* figures.c */
+struct figures {
+	struct map names;
+	LIST(struct named_figure) named;
+	LIST(struct figure_sum) sums;
+	bool too_many;
+};
+
+void collect_figures(struct import *in, const char *line);	/* of a line that no format takes */
+void collect_counter(struct import *in, struct metric counter); /* of the result that comes next */
+void give_figures_to_results(struct import *in);
 
 /* import.c */
 struct import {
@@ -78,6 +104,7 @@ struct import {
 	struct quote_depths depths;
 	long first_result; /* its line */
 	struct context context;
+	struct figures figures;
 	LIST(struct result *) results;
 	struct map kernels;
 };
@@ -102,7 +129,8 @@ void import_file(struct dataset *data, const char *path, const char *boot, bool 
 	reject_at((in)->path, (in)->line, "cannot read '%.80s' as %s", text, expected)
 #define import_note(in, ...) \
 	add_note((in)->data, "%s: %s", base_name((in)->path), format(__VA_ARGS__))
-void check_quoting(struct import *in); /* of a line with a result */
+void add_other_line(struct import *in, const char *line); /* that is no result */
+void check_quoting(struct import *in);			  /* of a line with a result */
 struct dataset *side_of_row(struct import *in, const struct csv *csv, int kernel_column);
 bool number_between(const char *line, const char *before, const char *after,
 		    struct reading *number);
@@ -117,24 +145,32 @@ struct result {
 	const char *tool;
 	struct point_key key;
 	const char *command;	/* NULL if it is not known */
+	const char *typed;	/* as in struct context */
 	struct metrics metrics; /* the headline first */
 	struct task_bounds task_bounds;
 	enum trial_status status;
 	const char *failure;
 	long line;
-	size_t passage;	  /* how many came before it */
-	bool own_command; /* it is in the passage above, and not merely the last one seen */
-	bool named;	  /* the output itself has the command */
+	size_t passage;		/* how many came before it */
+	size_t command_passage; /* that of the last prompt above it */
+	double limit;		/* as in struct context */
+	bool watched;		/* it is the time for which perf watched other tasks */
+	bool own_command;	/* it is in the passage above, and not merely the last one seen */
+	bool named;		/* the output itself has the command */
 };
 
 struct result *add_result(struct import *in, const char *tool);
 struct result *add_time(struct import *in, struct reading elapsed); /* of any tool that times */
 void name_command(struct result *result, const char *command);
+void keep_command(struct result *result, const struct result *earlier); /* which may be NULL */
 void add_reading(struct result *result, const char *metric, struct reading reading,
 		 const char *unit);
 void fail_result(struct result *result, const char *why);
 long option_in(const char *command, const char *option); /* the number after it, or 0 */
 void store_results(struct import *in);
+
+/* fixed.c */
+void mark_fixed_durations(struct import *in);
 
 /* names.c */
 struct strings name_results(const struct import *in); /* each one's params */

@@ -57,13 +57,27 @@ static void count_lines(struct group *group, struct strings lines, size_t passag
 	}
 }
 
-static const char *own_lines(const struct group *group, struct strings lines)
+static struct strings lines_at_end(const struct import *in)
+{
+	const struct context *context = &in->context;
+
+	return context->passages.n > in->results.at[in->results.n - 1]->passage ?
+		       context->passages.at[context->passages.n - 1]->lines :
+		       (struct strings){ 0 };
+}
+
+/* A line that follows every result stands above all but the first, and at the file's end. */
+static const char *own_lines(const struct group *group, struct strings lines, struct strings at_end)
 {
 	struct buf text = { 0 };
 
-	for_each(line, &lines)
-		if (group->counts.at[map_find(&group->lines, *line)].passages < group->passages)
+	for_each(line, &lines) {
+		const size_t above = group->counts.at[map_find(&group->lines, *line)].passages;
+
+		if (above < group->passages &&
+		    (above + 1 < group->passages || strings_find(at_end, *line) < 0))
 			buf_item(&text, " ", *line);
+	}
 	return text.len > MAX_HEADING ?
 		       format("%s %.6s", shortened(text.text, MAX_HEADING), hash_text(text.text)) :
 		       text.text;
@@ -106,7 +120,8 @@ struct strings name_results(const struct import *in)
 		struct buf name = { 0 };
 
 		if (group->passages > 1 && group->last_passage != result->passage)
-			group->heading = own_lines(group, lines_above(in, result));
+			group->heading = own_lines(group, lines_above(in, result),
+						   lines_at_end(in));
 		group->last_passage = result->passage;
 		/* A heading holds until the next. */
 		heading = group->heading ?: heading;

@@ -5,10 +5,13 @@
 /* Half a step on each side then adds up to the 95% margin of the difference. */
 #define STEP_PER_ERROR 2.8
 
+#define MAX_EVENT 60
+
 struct report {
-	const char *command;
+	const char *subject; /* of its heading; or NULL */
 	bool in_counters;
-	struct result *result;
+	bool after_counter;    /* which may have further lines, each with a # */
+	struct result *result; /* of the report before, until the next heading */
 };
 
 /* The standard error of the mean: "+- 0.012 seconds", or "( +- 0.10% )" in older versions. */
@@ -21,34 +24,82 @@ static double error_in(const char *text, double mean)
 	return number_between(text, "+-", "%", &error) ? mean * error.value / 100 : 0;
 }
 
+/*
+ * "1,990.00 msec task-clock  # 0.995 CPUs utilized  ( +- 0.41% )".  With -A or -I, a CPU or
+ * a time stands before the number.  Returns false if the line is not like that.
+ */
+static bool add_counter(struct import *in, const struct report *report, const char *line)
+{
+	const struct strings words = split(text_before(line, "#("), " \t");
+	struct reading count;
+
+	for (size_t after = 1; after <= 2 && after < words.n; after++) {
+		const char *number = words.at[words.n - 1 - after], *name = words.at[words.n - 1];
+		const char *unit = after == 2 ? words.at[words.n - 2] : "";
+
+		/* With -G, what follows the event is no unit but a cgroup. */
+		if (*unit && !seconds_per(unit) && !contains_any(unit, "Joules", "iB")) {
+			name = unit;
+			unit = "";
+		}
+		/* A count is whole, whatever mark the locale puts between its thousands. */
+		if (!isalpha((unsigned char)*name) ||
+		    !read_loose_number(*unit ? number : replace_all(number, ".", ""), &count))
+			continue;
+		/* Away from its heading, only an event's name tells it from "4 threads". */
+		if (!report->in_counters && (direction_of(name) > 0 || !strpbrk(name, "-_:/")) &&
+		    !starts_with_any(name, "cycles", "instructions", "branches", "faults", "cs",
+				     "migrations"))
+			return false;
+		collect_counter(in, unjudged_figure(shortened(name, MAX_EVENT), count, unit));
+		return true;
+	}
+	return false;
+}
+
+static void end_report(struct import *in, struct report *report, struct reading seconds)
+{
+	struct result *result = add_time(in, seconds);
+	const char *command = text_after(report->subject, "'");
+
+	/* Such a report names no program, and only the prompt does. */
+	result->watched = report->subject && starts_with_any(report->subject, "'system wide'",
+							     "'CPU(s) ", "process id", "thread id");
+	if (!report->subject)
+		keep_command(result, report->result);
+	else if (!result->watched && command && strrchr(command, '\'') > command)
+		name_command(result, copy_text(command, strrchr(command, '\'') - command));
+	*report = (struct report){ .result = result };
+}
+
 static bool take_line(struct import *in, void *state, const char *line)
 {
-	const char *command = text_after(line, "Performance counter stats for '");
+	const char *subject = text_after(line, "Performance counter stats for ");
 	struct report *report = state;
 	struct reading seconds;
 	const char *rest = scan_decimal(line, &seconds);
 
-	if (command) {
-		*report = (struct report){ copy_text(command,
-						     (strrchr(command, '\'') ?: command) - command),
-					   true, NULL };
+	if (subject) {
+		*report = (struct report){ .subject = xstrdup(subject), .in_counters = true };
 	} else if (rest && strstr(rest, "seconds time elapsed")) {
 		if (!isspace((unsigned char)*rest))
 			bad_line(in, line, "perf stat's elapsed time");
 		seconds.step = fmax(seconds.step, STEP_PER_ERROR * error_in(rest, seconds.value));
-		report->result = add_time(in, seconds);
-		/* Such a report names no program, and only the prompt does. */
-		if (report->command && *report->command && !same(report->command, "system wide"))
-			name_command(report->result, report->command);
-		*report = (struct report){ .result = report->result };
+		end_report(in, report, seconds);
 	} else if (rest && report->result &&
 		   (ends_with(rest, " seconds user") || ends_with(rest, " seconds sys"))) {
 		add_reading(report->result, ends_with(rest, "user") ? "user_time" : "system_time",
 			    seconds, "s");
 	} else {
-		/* The counters are not read, but they are no heading either. */
 		report->in_counters &= *line == '#' || !command_after_prompt(line);
-		return report->in_counters || starts_with(line, "# started on ");
+		/* A further run's counters may follow a result, without a heading of their own. */
+		report->after_counter = (report->in_counters ||
+					 (report->result && (rest || strchr("<#", *line)))) &&
+					(add_counter(in, report, line) ||
+					 starts_with(line, "<not ") ||
+					 (report->after_counter && starts_with(line, "#  ")));
+		return report->in_counters || report->after_counter ||
+		       starts_with(line, "# started on ");
 	}
 	return true;
 }

@@ -19,6 +19,7 @@ struct result *add_result(struct import *in, const char *tool)
 		.command = context->command,
 		.line = in->line,
 		.passage = context->passages.n,
+		.command_passage = context->command_passage,
 		.own_command = context->command && context->command_passage == context->passages.n,
 	};
 	return *push(&in->results) = result;
@@ -29,6 +30,10 @@ struct result *add_time(struct import *in, struct reading elapsed)
 	struct result *result = add_result(in, "time");
 	struct context *context = &in->context;
 
+	result->limit = context->limit;
+	context->limit = 0;
+	if (!context->timed.n)
+		result->typed = context->typed;
 	if (context->timed.n)
 		name_command(result, context->timed.at[context->times++ % context->timed.n]);
 	if (context->death)
@@ -50,6 +55,16 @@ void name_command(struct result *result, const char *command)
 		return;
 	result->command = join(split(command, " \t"), " ");
 	result->own_command = result->named = true;
+}
+
+/* People who paste several runs often keep only the first one's heading. */
+void keep_command(struct result *result, const struct result *earlier)
+{
+	if (!earlier || result->named || earlier->command_passage != result->command_passage)
+		return;
+	result->command = earlier->command;
+	result->watched = earlier->watched;
+	result->own_command = false;
 }
 
 void add_reading(struct result *result, const char *metric, struct reading reading,

@@ -2,8 +2,6 @@
 /* As much of the shell as it takes to name the results under one command line. */
 #include "harness/import/import.h"
 
-#define MAX_COMMAND 1024
-
 bool uses_loop_variable(const char *command, const char *line)
 {
 	for (const char *loop = command; (loop = text_after(loop, "for "));) {
@@ -67,6 +65,44 @@ struct strings timed_commands(const char *command)
 		for_each(each, &timed)
 			strings_add(&turns, at_turn(*each, loop.at[1], loop.at[i]));
 	return turns;
+}
+
+/* Where a command ends: not at a ; within brackets or quotes. */
+static size_t command_length(const char *text)
+{
+	const char *at = text;
+	int depth = 0;
+
+	for (bool quoted = false; *at && (depth > 0 || quoted || !strchr(";&|#", *at)); at++) {
+		quoted ^= *at == '\'' || *at == '"';
+		depth += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
+		at += *at == '>' && at[1] == '&';
+	}
+	return at - text;
+}
+
+/* In `sleep 5; time ./t` the sleep is not timed. */
+struct strings timing_parts(const char *line)
+{
+	struct strings parts = { 0 };
+
+	for (const char *at = line; *at; at += *at != '\0') {
+		const char *part = copy_text(at, command_length(at));
+
+		if (contains_any(format(" %s", part), " time ", "/time ", "\\time ", "(time ",
+				 "perf stat "))
+			strings_add(&parts, part);
+		at += strlen(part);
+	}
+	return parts;
+}
+
+/* "time ./t" and "time sleep 5", but not "time taken 5 s". */
+bool is_bare_command(const char *line)
+{
+	return starts_with_any(line, "/usr/bin/time ", "perf stat ", "sudo ") ||
+	       (starts_with(line, "time ") &&
+		contains_any(line, " ./", " -", "sleep ", "timeout "));
 }
 
 /* Only as a shell or perf puts it: programs and the kernel's log use these words too. */

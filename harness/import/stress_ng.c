@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* stress-ng's table of metrics: each stressor's bogo operations per second of real time. */
+/* stress-ng's table: each stressor's bogo operations per second of real time, and of CPU time. */
 #include "harness/import/import.h"
 
 enum { STRESSOR, BOGO_OPS, REAL, USER, SYSTEM, RATE, RATE_PER_CPU_TIME, NR_COLUMNS };
+enum { MAX_RSS = NR_COLUMNS + 1 }; /* in newer versions */
+
+#define MAX_STRESSORS 512 /* in one run */
 
 struct log {
 	struct strings hogs; /* "2", "mmap", "2", "brk" */
@@ -13,7 +16,7 @@ struct log {
 static bool take_row(struct import *in, const struct log *log, const char *text)
 {
 	const struct strings words = split(text, " \t");
-	struct reading numbers[NR_COLUMNS];
+	struct reading numbers[NR_COLUMNS], rss;
 
 	for (size_t i = BOGO_OPS; i < NR_COLUMNS; i++)
 		if (i >= words.n || !number_between(words.at[i], "", "", &numbers[i]))
@@ -25,9 +28,45 @@ static bool take_row(struct import *in, const struct log *log, const char *text)
 	result->key.workload = format("stress-ng %s", words.at[STRESSOR]);
 	result->key.tasks = hog > 0 ? MIN(strtoul(log->hogs.at[hog - 1], NULL, 10), MAX_TASKS) : 0;
 	add_reading(result, "rate", numbers[RATE], "bogo-op/s");
+	if (numbers[RATE_PER_CPU_TIME].value)
+		add_reading(result, FIGURE_PREFIX "rate_per_cpu_second", numbers[RATE_PER_CPU_TIME],
+			    "bogo-op/s");
+	add_reading(result, "user_time", numbers[USER], "s");
+	add_reading(result, "system_time", numbers[SYSTEM], "s");
+	if (words.n > MAX_RSS && number_between(words.at[MAX_RSS], "", "", &rss))
+		*push(&result->metrics) = unjudged_figure("RSS Max", rss, "kB");
 	if (!numbers[RATE].value)
 		fail_result(result, "it completed no bogo operation");
 	return true;
+}
+
+/* "fault 1234.56 minor page faults per sec" is of that stressor.  Others are of the whole run. */
+static void take_figures(struct import *in, const struct log *log, const char *text)
+{
+	const char *stressor = text_before(text, " \t"),
+		   *workload = format("stress-ng %s", stressor);
+
+	for (size_t i = in->results.n; i > log->first && i + MAX_STRESSORS > in->results.n; i--) {
+		if (same(in->results.at[i - 1]->key.workload, workload)) {
+			push_all(&in->results.at[i - 1]->metrics,
+				 figures_in(text_before(text + strlen(stressor), "(")));
+			return;
+		}
+	}
+	if (in->results.n > log->first && !contains_any(text, "run completed", "passed:", "failed:",
+							"skipped:", "untrustworthy:"))
+		collect_figures(in, text);
+}
+
+/* "setting to a 1 min, 30 secs run per stressor" */
+static double announced_seconds(const char *text)
+{
+	const char *at = text_after(text, "setting to a ");
+	struct reading seconds = { 0 };
+
+	if (at && strstr(at, "run per stressor"))
+		scan_duration(replace_all(at, ",", ""), &seconds);
+	return seconds.value;
 }
 
 /* "failed: 4: mmap (4)" names them.  Older versions only say that the run was unsuccessful. */
@@ -60,6 +99,10 @@ static bool take_line(struct import *in, void *state, const char *line)
 		fail_stressors(in, log, text);
 	log->in_table = header || ((own || log->in_table) &&
 				   (take_row(in, log, text) || starts_with(line, "(secs)")));
+	if (own && !log->in_table)
+		take_figures(in, log, text + strspn(text, " "));
+	if (own && announced_seconds(text))
+		in->context.limit = announced_seconds(text);
 	return own || hogs || log->in_table;
 }
 

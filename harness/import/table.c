@@ -2,6 +2,8 @@
 /* Anyone's table of values: a CSV with the columns workload, value and unit. */
 #include "harness/import/import.h"
 
+#define MAX_FURTHER_COLUMNS 16
+
 struct columns {
 	int kernel, boot, workload, mode, tasks, size, numa, pin, pages, params, metric, value,
 		unit;
@@ -59,22 +61,65 @@ static void refuse_unlike_rows(const struct dataset *data, const struct csv *csv
 	}
 }
 
+static bool is_unknown_column(const struct csv *csv, size_t column)
+{
+	return csv->format_column < 0 && (int)column != tasks_column(csv) &&
+	       strings_find(split("kernel,boot," POINT_COLUMNS ",rep,metric,value,unit", ","),
+			    csv->header.at[column]) < 0;
+}
+
+static bool is_remark_column(const char *name)
+{
+	return !*name || ends_in_counter_word(name, strlen(name)) ||
+	       contains_any(name, "date", "stamp", "note", "remark", "comment");
+}
+
+/* The numbers in a column that we do not know get no verdict, but a large move is shown. */
+struct further_column {
+	int column;
+	const char *metric;
+};
+
+DEFINE_LIST(further_columns, struct further_column);
+
+static struct further_columns find_further_columns(const struct csv *csv)
+{
+	struct further_columns found = { 0 };
+
+	for (size_t i = 0; i < csv->header.n && found.n < MAX_FURTHER_COLUMNS; i++)
+		if (is_unknown_column(csv, i) && !is_remark_column(csv->header.at[i]))
+			*push(&found) = (struct further_column){
+				(int)i, unjudged_figure(shortened(csv->header.at[i], 40),
+							(struct reading){ 0 }, "")
+						.name
+			};
+	return found;
+}
+
+static void add_further_values(struct dataset *data, const struct csv *csv,
+			       struct further_columns columns, size_t record, size_t boot)
+{
+	struct reading number;
+
+	for_each(each, &columns)
+		if (read_loose_number(csv_field(csv, each->column), &number))
+			add_value(data, record, boot,
+				  (struct metric){ each->metric, "", number.value, number.step });
+}
+
 /* Such a column may hold remarks, or the very thing that was swept. */
 static void check_unknown_columns(struct dataset *data, const struct csv *csv)
 {
-	const struct strings known = split("kernel,boot," POINT_COLUMNS ",rep,metric,value,unit",
-					   ",");
 	struct buf unknown = { 0 };
 	bool may_be_swept = false;
 
-	for (size_t i = 0; csv->format_column < 0 && i < csv->header.n; i++) {
+	for (size_t i = 0; i < csv->header.n; i++) {
 		const char *name = csv->header.at[i];
 
-		if (strings_find(known, name) >= 0 || (int)i == tasks_column(csv))
+		if (!is_unknown_column(csv, i))
 			continue;
 		buf_item(&unknown, ", ", printable(name));
-		may_be_swept |= *name && !ends_in_counter_word(name, strlen(name)) &&
-				!contains_any(name, "date", "stamp", "note", "remark", "comment");
+		may_be_swept |= !is_remark_column(name);
 	}
 	if (may_be_swept) {
 		refuse_unlike_rows(data, csv, unknown.text);
@@ -99,7 +144,8 @@ static void note_unjudged(struct dataset *data)
 		for_each(index, &record->series) {
 			const struct series *series = &data->series.at[*index];
 
-			if (details_a_count(data, record, series->metric))
+			if (details_a_count(data, record, series->metric) ||
+			    is_unjudged(series->metric))
 				continue;
 			if (direction_of(series->unit) ?
 				    explained && is_evidence(series->metric) :
@@ -233,6 +279,7 @@ static size_t boot_of_row(const struct import *in, struct dataset *data, const s
 static void read_table(struct import *in, struct csv *csv)
 {
 	const struct columns column = find_columns(csv);
+	const struct further_columns further = find_further_columns(csv);
 	struct buf last_point = { 0 };
 	struct part part = { 0 };
 	size_t empty = 0, record = 0;
@@ -268,6 +315,7 @@ static void read_table(struct import *in, struct csv *csv)
 		if (!add_value(data, record, boot,
 			       (struct metric){ metric, unit, reading.value, reading.step }))
 			csv_fail(csv, OTHER_UNIT, unit);
+		add_further_values(data, csv, further, record, boot);
 		data->ours |= csv->format_column >= 0;
 	}
 	if (empty)

@@ -5,8 +5,58 @@
 struct report {
 	const char *command, *failure;
 	struct reading user, system;
-	bool verbose; /* within the lines of -v */
+	bool verbose;	       /* within the lines of -v */
+	struct result *result; /* the last */
 };
+
+/* The figures after the elapsed time.  In the short form a word follows each number. */
+static const struct gnu_figure {
+	const char *word, *verbose, *name, *unit;
+} gnu_figures[] = {
+	{ "maxresident", "Maximum resident set size (kbytes):", "maximum resident set size (RSS)",
+	  "kB" },
+	{ "major", "Major (requiring I/O) page faults:", "major page faults", "" },
+	{ "minor", "Minor (reclaiming a frame) page faults:", "minor page faults", "" },
+	{ "inputs", "File system inputs:", "file system inputs", "" },
+	{ "outputs", "File system outputs:", "file system outputs", "" },
+	{ "swaps", "Swaps:", "swaps", "" },
+};
+
+static bool number_before(const char *line, const char *word, struct reading *number)
+{
+	const char *start = strstr(line, word);
+
+	while (start && start > line && isdigit((unsigned char)start[-1]))
+		start--;
+	return start && scan_decimal(start, number);
+}
+
+/* Both forms give a figure the same name, since each side may have been timed in another. */
+static bool add_figures(struct import *in, const struct report *report, const char *line)
+{
+	bool known = false;
+	const bool short_form = contains_any(line, "maxresident)", "minor)pagefaults");
+	struct reading number;
+
+	if (!report->result || report->command) {
+		if (report->verbose)
+			collect_figures(in, line);
+		return short_form;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(gnu_figures); i++) {
+		const struct gnu_figure *figure = &gnu_figures[i];
+
+		if (!number_between(line, figure->verbose, "", &number) &&
+		    !(short_form && number_before(line, figure->word, &number)))
+			continue;
+		*push(&report->result->metrics) = unjudged_figure(figure->name, number,
+								  figure->unit);
+		known = true;
+	}
+	if (!known && report->verbose && !starts_with(line, "Page size"))
+		push_all(&report->result->metrics, figures_in(line));
+	return known || short_form;
+}
 
 static void end_report(struct import *in, struct report *report, const char *elapsed)
 {
@@ -20,7 +70,7 @@ static void end_report(struct import *in, struct report *report, const char *ela
 	}
 	if (report->failure)
 		fail_result(result, report->failure);
-	*report = (struct report){ .verbose = report->verbose };
+	*report = (struct report){ .verbose = report->verbose, .result = result };
 }
 
 static bool take_line(struct import *in, void *state, const char *line)
@@ -31,23 +81,28 @@ static bool take_line(struct import *in, void *state, const char *line)
 
 	report->verbose = command ||
 			  (report->verbose && strstr(line, ": ") && !command_after_prompt(line));
-	if (command)
+	if (command) {
 		report->command = copy_text(command, strlen(command) - ends_with(command, "\""));
-	else if (starts_with(line, "Command exited with non-zero") ||
-		 starts_with(line, "Command terminated by"))
+	} else if (starts_with(line, "Command exited with non-zero") ||
+		   starts_with(line, "Command terminated by")) {
 		report->failure = xstrdup(line);
-	else if (starts_with(line, "Elapsed (wall clock) time"))
+	} else if (starts_with(line, "Elapsed (wall clock) time")) {
+		const struct result *earlier = report->result;
+
 		end_report(in, report, strrchr(line, ' ') + 1);
-	else if (system && strstr(system, "elapsed") &&
-		 number_between(line, "", "user", &report->user) &&
-		 number_between(line, "user", "system", &report->system))
+		keep_command(report->result, earlier);
+	} else if (system && strstr(system, "elapsed") &&
+		   number_between(line, "", "user", &report->user) &&
+		   number_between(line, "user", "system", &report->system)) {
 		end_report(in, report, text_before(system, "e"));
-	else if (starts_with(line, "Exit status: "))
+		add_figures(in, report, line);
+	} else if (starts_with(line, "Exit status: ")) {
 		report->verbose = false;
-	else
-		return number_between(line, "User time (seconds):", "", &report->user) ||
-		       number_between(line, "System time (seconds):", "", &report->system) ||
-		       strstr(line, "minor)pagefaults") || report->verbose;
+	} else if (!number_between(line, "User time (seconds):", "", &report->user) &&
+		   !number_between(line, "System time (seconds):", "", &report->system) &&
+		   !starts_with(line, "Percent of CPU this job got")) {
+		return add_figures(in, report, line) || report->verbose;
+	}
 	return true;
 }
 

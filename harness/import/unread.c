@@ -29,6 +29,9 @@ static const char *renamings(struct csv *csv)
 	if (csv_column(csv, "value") < 0)
 		buf_itemf(&steps, "; ", "rename the result's column%s to value",
 			  format_if(value, " ('%.40s'?)", value));
+	if (value &&
+	    !read_loose_number(csv_field(csv, csv_column(csv, value)), &(struct reading){ 0 }))
+		buf_item(&steps, "; ", "leave only the number in each of its fields");
 	if (csv_column(csv, "unit") < 0)
 		buf_item(&steps, "; ", "add a column unit, such as s or op/s");
 	return buf_text(&steps);

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * vm-scalability's usemem.  Each worker prints "BYTES bytes / N usecs = N KB/s", and
- * later "N usecs to free memory".  A run's value is the mean of its workers.
+ * later "N usecs to free memory".  A run's values are the means of its workers.
  */
 #include "harness/import/import.h"
 
 /* The lines under one command.  Each is a result until it is known which make one run. */
 struct lines {
 	LIST(struct result *) workers;
-	size_t freed;
+	LIST(struct reading) freed; /* in microseconds */
 	size_t per_run; /* so many workers came and then freed, each time; or SIZE_MAX */
 	size_t run_start;
 };
@@ -22,6 +22,18 @@ static bool are_lone_workers(const struct lines *lines)
 		if ((*worker)->key.size != first->key.size)
 			return true;
 	return text_after(first->command, "for ");
+}
+
+/* The times to free come in the order of the runs, as the rates do. */
+static void add_time_to_free(const struct lines *lines, size_t first, size_t per_run)
+{
+	const size_t end = MIN(first + per_run, lines->freed.n);
+	struct reading mean = { 0, 1 };
+
+	for (size_t i = first; i < end; i++)
+		mean.value += lines->freed.at[i].value / (end - first);
+	if (mean.value)
+		add_reading(lines->workers.at[first], FIGURE_PREFIX "time_to_free", mean, "us");
 }
 
 static void end_command(struct import *in, void *state)
@@ -44,14 +56,17 @@ static void end_command(struct import *in, void *state)
 					    (i % per_run + 1);
 		worker->metrics.n = worker == first;
 	}
+	for (size_t first = 0; first < count; first += per_run)
+		add_time_to_free(lines, first, per_run);
 	*lines = (struct lines){ 0 };
 }
 
-static void note_freed(struct lines *lines)
+static void note_freed(struct lines *lines, const char *line)
 {
 	const size_t came = lines->workers.n - lines->run_start;
 
-	if (++lines->freed != lines->workers.n)
+	number_between(line, "", "usecs", push(&lines->freed));
+	if (lines->freed.n != lines->workers.n)
 		return;
 	lines->per_run = !lines->per_run || lines->per_run == came ? came : SIZE_MAX;
 	lines->run_start = lines->workers.n;
@@ -64,7 +79,9 @@ static bool take_line(struct import *in, void *state, const char *line)
 	struct reading rate, bytes;
 
 	if (ends_with(line, " usecs to free memory")) {
-		note_freed(lines);
+		note_freed(lines, line);
+		if (lines->freed.n > lines->workers.n)
+			collect_figures(in, line);
 		return true;
 	}
 	if (!result || !ends_with(line, "KB/s"))

@@ -7,6 +7,8 @@
 struct log {
 	struct result *run; /* NULL between runs */
 	bool warming, measuring, worker_died;
+	struct reading
+		fairness; /* in the last second: the slowest worker, in percent of the fastest */
 };
 
 /* The task count and the mode are axes, and the length of a run is not a part of its name. */
@@ -35,6 +37,8 @@ static void end_run(struct import *in, void *state)
 
 	if (log->run && log->run->metrics.n && log->warming && !log->measuring)
 		import_note(in, "no measurement phase, so its warm-up seconds are used");
+	if (log->run && log->run->metrics.n && log->fairness.value)
+		add_reading(log->run, "fairness", log->fairness, "%");
 	*log = (struct log){ 0 };
 }
 
@@ -59,6 +63,8 @@ static void read_second(struct import *in, struct log *log, const char *line)
 	if (log->worker_died)
 		return;
 	add_reading(log->run, "rate", total, "op/s");
+	if (max.value)
+		log->fairness = (struct reading){ 100 * min.value / max.value, 1 };
 	log->run->task_bounds = (struct task_bounds){ total.value / max.value,
 						      total.value / min.value };
 }

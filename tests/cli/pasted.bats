@@ -2,29 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Results from a scrollback or a mail.  Each sample's expected.txt says what is right, and why.
 # shellcheck disable=SC2016 # the pasted commands have dollars of their own
-# shellcheck source=tests/helpers.bash
-source "$BATS_TEST_DIRNAME/../helpers.bash"
-
-pasted=$samples/pasted
-
-# Usage: changes SIDE...  Each cell's change in whole percent, and whether it is slower.
-changes() {
-	compared '[.cells[] | if .change_pct == null then "none" else "\(.change_pct | round + 0)\(if .verdict == "slower" then "!" else "" end)" end] | join(" ")' "$@" | sed 's/-0\b/0/g'
-}
-
-# Usage: reads EXPECTED SIDE...
-reads() {
-	[ "$(changes "${@:2}")" = "$1" ] && return
-	echo "${*:2}: not $1"
-	faultline compare "${@:2}"
-	return 1
-}
-
-# Usage: pair LINE...  Writes the files a and b, with the first and the second of each {A|B}.
-pair() {
-	printf '%b\n' "$@" | sed -E 's/\{([^|{}]*)\|([^|{}]*)\}/\1/g' >a
-	printf '%b\n' "$@" | sed -E 's/\{([^|{}]*)\|([^|{}]*)\}/\2/g' >b
-}
+# shellcheck source=tests/cli/pasted.bash
+source "$BATS_TEST_DIRNAME/pasted.bash"
 
 @test "each sample gives its answer, also quoted, coloured, indented, in a fence or from Windows" {
 	while read -r name expected; do
@@ -38,6 +17,7 @@ pair() {
 		gnu-time 60!
 		gnu-time-v 75!
 		perf-stat 70!
+		perf-stat-one-heading 118!
 		quoted-table 0 0 0 0 -50! 0
 		quoted-time 100!
 		repeated-header -60!
@@ -169,6 +149,35 @@ pair() {
 	reads '-50!' a b
 	pair '$ usemem -n 2 1G' '1 bytes / 1 usecs = 1000 KB/s' '1 bytes / 1 usecs = {1000|200} KB/s' '1 bytes / 1 usecs = 1000 KB/s' '1 bytes / 1 usecs = {1000|200} KB/s'
 	reads '-40!' a b
+}
+
+@test "repeats stay repeats under one heading, and with a figure after each" {
+	pair "Performance counter stats for './t':" '12 cs' '{1.00|2.00} seconds time elapsed' \
+		'<not supported> cycles' '14 cs' '990.10 msec task-clock # 1 CPUs' '{1.00|2.00} seconds time elapsed'
+	reads '100!' a b
+	[ "$(field params a b)" = command=./t ]
+	pair 'Command being timed: "./t"' 'Elapsed (wall clock) time: 0:0{1|2}.00' 'Swaps: 1' 'Elapsed (wall clock) time: 0:0{1|2}.00' 'Swaps: 2'
+	reads '100!' a b
+	pair '51,745 faults' 'real {1.00|2.00}' '52,111 faults' 'real {1.00|2.00}'
+	reads '100!' a b
+	pair '$ time ./t' 'real {1.00|2.00}' '1.31 GB/s' '$ time ./t' 'real {1.00|2.00}' '1.28 GB/s'
+	reads '100!' a b
+	pair "Performance counter stats for './t':" '1.00 seconds time elapsed' '9.00 seconds time elapsed'
+	exits 2 faultline compare a b
+	names 9.0 repeats
+}
+
+@test "a Markdown table is refused by its header, not by its rule" {
+	exits 2 faultline compare "$pasted"/hyperfine-markdown/{base,other}.md
+	names base.md:1 "'command'" "'mean_[ms]'" number
+	pair '| Test | 6.1 | 6.2 |' '| --- | ---: | ---: |' '| fork | 12 ms | 13 ms |'
+	exits 2 faultline compare a b
+	names a:1 "'test'"
+	pair '+------+------+' '| test | secs |' '+------+------+' '| fork | 12 |'
+	exits 2 faultline compare a b
+	names a:2 "'test'" "'secs'"
+	pair '| workload | value | unit |' '|:--|--:|--|' '| fork | {12.0|24.0} | s |'
+	reads '100!' a b
 }
 
 @test "runs that nothing tells apart, and that are unlike, are refused" {
