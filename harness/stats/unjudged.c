@@ -107,6 +107,14 @@ void distrust_fixed_duration(struct cell *cell)
 	}
 }
 
+/* A table may hold faultline's own counters.  causes.c says which of those moved. */
+static bool may_be_cause(const struct cell *point, int side, const struct series *series)
+{
+	return !point->records[side]->tool &&
+	       (is_evidence(series->metric) || same(series->unit, "1/op") ||
+		details_a_count(side_of(point, side), point->records[side], series->metric));
+}
+
 /* `judged` has the metrics of the point's cells. */
 static void add_point(struct unjudged_list *list, const struct cell *point,
 		      const struct map *judged)
@@ -117,6 +125,7 @@ static void add_point(struct unjudged_list *list, const struct cell *point,
 
 			if (map_find(judged, series->metric) < 0 &&
 			    !same(series->metric, FIXED_DURATION) &&
+			    !may_be_cause(point, side, series) &&
 			    !(side && series_on(point, 0, series->metric)))
 				*push(list) = weigh_figure(point, series);
 		}
@@ -135,7 +144,6 @@ struct unjudged_list list_unjudged(const struct pair *pair)
 	struct unjudged_list list = { 0 };
 	size_t next = 0;
 
-	/* Our own counters are the evidence of causes.c. */
 	if (pair->base->ours || pair->other->ours)
 		return list;
 	for_each(base, &pair->base->records) {
