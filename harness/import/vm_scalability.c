@@ -5,6 +5,8 @@
  */
 #include "harness/import/import.h"
 
+#define FREED " usecs to free memory"
+
 /* The lines under one command.  Each is a result until it is known which make one run. */
 struct lines {
 	LIST(struct result *) workers;
@@ -65,7 +67,12 @@ static void note_freed(struct lines *lines, const char *line)
 {
 	const size_t came = lines->workers.n - lines->run_start;
 
-	number_between(line, "", "usecs", push(&lines->freed));
+	/* A log's timestamp may stand before the number. */
+	const char *number = line + strlen(line) - strlen(FREED);
+
+	while (number > line && isdigit((unsigned char)number[-1]))
+		number--;
+	scan_decimal(number, push(&lines->freed));
 	if (lines->freed.n != lines->workers.n)
 		return;
 	lines->per_run = !lines->per_run || lines->per_run == came ? came : SIZE_MAX;
@@ -78,7 +85,7 @@ static bool take_line(struct import *in, void *state, const char *line)
 	struct lines *lines = state;
 	struct reading rate, bytes;
 
-	if (ends_with(line, " usecs to free memory")) {
+	if (ends_with(line, FREED)) {
 		note_freed(lines, line);
 		if (lines->freed.n > lines->workers.n)
 			collect_figures(in, line);

@@ -147,7 +147,7 @@ result_of() {
 	[ "$(field metric "$pasted"/usemem-free/{base,other} | xargs)" = 'rate figure.time_to_free' ]
 	listed caveats "$pasted"/usemem-qp/{base,other}.txt
 	names time_to_free
-	pair '1073741824 bytes / 1 usecs = 1000 KB/s' '1000 usecs to free memory' '2147483648 bytes / 1 usecs = 1000 KB/s' '{2000|8000} usecs to free memory'
+	pair '1073741824 bytes / 1 usecs = 1000 KB/s' '1000 usecs to free memory' '2147483648 bytes / 1 usecs = 1000 KB/s' '10:00:01 {2000|8000} usecs to free memory'
 	reads '0 0 300!' a b
 }
 
