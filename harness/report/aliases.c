@@ -143,7 +143,7 @@ static void add_pasted_names(struct aliases *aliases, const struct dataset *data
 	bool pasted = false;
 
 	for_each(record, &data->records) {
-		pasted |= record->tool && *record->key.params;
+		pasted |= record->tool != NULL;
 		for_each_in(item, split_items(record->tool ? record->key.params : ""))
 			add_prompt_names(aliases, text_after(*item, "=") ?: "");
 	}

@@ -36,6 +36,9 @@ void say_what_is_sent(const struct report *report)
 		add_commands_run(&commands, *side);
 		add_pasted_text(&pasted, *side);
 	}
+	for_each(pair, &report->comparison.pairs)
+		for_each_in(note, unjudged_notes(pair))
+			map_intern(&pasted, *note);
 	if (!report->aliases)
 		say("This report is not anonymized: it has names, paths and the kernel's whole command line.");
 	else if (report->aliases->parameters.keys.n)
@@ -48,6 +51,5 @@ void say_what_is_sent(const struct report *report)
 	for (size_t i = 0; i < MIN(pasted.keys.n, MAX_PASTED); i++)
 		say("  %s", pasted.keys.at[i]);
 	if (pasted.keys.n > MAX_PASTED)
-		say("  and %zu more, in the params column of comparison.csv",
-		    pasted.keys.n - MAX_PASTED);
+		say("  and %zu more, which comparison.csv has", pasted.keys.n - MAX_PASTED);
 }

@@ -232,6 +232,9 @@ static const char *speed_sentences(const struct report *report)
 					  "That need not be the kernel's doing, as the two ran %s.",
 					  doubt),
 				report->history ? history_sentence(report) : "",
+				leading_pair(report) ?
+					trim(xstrdup(largest_unjudged_move(leading_pair(report)))) :
+					"",
 				worst || report->history || is_all_compared(&report->all) ?
 					"" :
 					"Not all that was planned was compared."),

@@ -117,6 +117,22 @@ static void anonymize_in_place(struct aliases *aliases, const char **text)
 		*text = anonymize_text(aliases, *text);
 }
 
+/* A figure that gets no verdict is named by the words before it, which may be a host's name. */
+static void drop_private_figures(struct aliases *aliases, const struct dataset *data,
+				 struct record *record)
+{
+	size_t kept = 0;
+
+	for_each(index, &record->series) {
+		const char *metric = data->series.at[*index].metric;
+		const char *name = is_unjudged(metric) ? metric + strlen(UNJUDGED_PREFIX) : "";
+
+		if (same(anonymize_text(aliases, name), name))
+			record->series.at[kept++] = *index;
+	}
+	record->series.n = kept;
+}
+
 void anonymize_imported(struct aliases *aliases, struct dataset *data)
 {
 	anonymize_in_place(aliases, &data->label);
@@ -126,6 +142,7 @@ void anonymize_imported(struct aliases *aliases, struct dataset *data)
 	for_each(note, &data->notes.keys)
 		anonymize_in_place(aliases, note);
 	for_each(record, &data->records) {
+		drop_private_figures(aliases, data, record);
 		record->key.params = public_params(aliases, record->key.workload,
 						   record->key.params);
 		anonymize_in_place(aliases, &record->key.workload);

@@ -45,10 +45,13 @@ static void add_side(struct buf *out, const char *kernel, const struct dataset *
 				pair->cells.at[i].key;
 	for_each(record, &data->records)
 		for_each(index, &record->series)
-			add_rows(out, kernel, keys[record - data->records.at] ?: &record->key,
-				 &data->series.at[*index]);
+			if (!is_unjudged(data->series.at[*index].metric))
+				add_rows(out, kernel,
+					 keys[record - data->records.at] ?: &record->key,
+					 &data->series.at[*index]);
 }
 
+/* Without the figures that get no verdict: any number in a scrollback may be among them. */
 const char *values_as_csv(struct datasets sides, const struct pair *pair)
 {
 	struct buf out = { 0 };

@@ -110,3 +110,15 @@ sent() {
 	cmp "$bad/boot-1/samples.csv" r/data/bad/boot-1/samples.csv
 	[ -s r/reproducer.c ]
 }
+
+@test "a figure without a verdict is in the mail's opening, unless a host names it" {
+	printf '%s\n' '$ time ./bench' 'copy: 14.0 GB/sec' 'db7.corp.example: 5 ms' 'real 1.00' >a.txt
+	sed 's/14.0/9.8/; s/5 ms/50 ms/' a.txt >b.txt
+	exits 0 faultline compare a.txt b.txt
+	grep -q db7 <<<"$output"
+	faultline report a.txt b.txt --out r
+	output=$(head -7 r/report.txt)
+	names 14.0 9.80
+	sent r
+	fails grep db7 <<<"$output"
+}

@@ -62,7 +62,7 @@ source "$BATS_TEST_DIRNAME/pasted.bash"
 	reads '60!' boots/{1,2}.csv
 	exits 2 faultline compare boots boots/1.csv
 	names boots kernel
-	for option in '' --anonymize; do
+	for option in '' --no-anonymize; do
 		faultline report "$both" --out r $option
 		grep -q 'fork 60% slower on new' r/report.txt
 		reads '60!' r/data/*
@@ -281,12 +281,12 @@ source "$BATS_TEST_DIRNAME/pasted.bash"
 		pair workload,tasks,value,unit 'café x,2,100,op/s' "{café x|$spelling},2,101,op/s"
 		reads '0 none' a b
 		for format in text csv json; do
-			exits 0 faultline compare a b --format $format
+			exits 3 faultline compare a b --format $format
 			says "$twins"
 		done
 	done
 	pair workload,metric,value,unit w,read,100,op/s 'w,{read|Read},101,op/s'
-	exits 0 faultline compare a b
+	exits 3 faultline compare a b
 	names "'read'" "'Read'"
 	pair boot,workload,value,unit boot1,w,100,op/s '{boot1|Boot1},w,101,op/s'
 	exits 0 faultline compare a b
@@ -296,7 +296,7 @@ source "$BATS_TEST_DIRNAME/pasted.bash"
 	names "'old'" "'Old'"
 
 	pair boot,workload,value,unit 1-12,w,100,op/s 11-2,w,100,op/s '1-12,{读取|写入},1,op/s' '1-12,{1.5G|15G},1,op/s'
-	exits 0 faultline compare a b
+	exits 3 faultline compare a b
 	fails says "$twins"
 }
 
