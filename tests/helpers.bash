@@ -219,6 +219,12 @@ unpack_source() {
 	cp -a "$build"/{flags,libraries,plugin.so,util,lib,setup,harness,bench,repro} "$1/build"
 }
 
+# Usage: in_small FOLDER SIZE COMMAND...  For that command alone, the folder is an empty filesystem of that size.
+in_small() {
+	# shellcheck disable=SC2016
+	unshare -m sh -c 'mount -t tmpfs -o "size=$2" tmpfs "$1" && shift 2 && exec "$@"' - "$@"
+}
+
 # Usage: make_deb FOLDER NAME [DEPENDS]  Of the folder's files, as NAME_1_all.deb.
 make_deb() {
 	mkdir -p "$1/DEBIAN"

@@ -24,7 +24,7 @@ static pid_t parent_of(int proc, const char *pid)
 }
 
 /* Not from /proc/self/task/PID/children, which a kernel may be built without. */
-static void for_each_child(void (*visit)(pid_t pid, void *context), void *context)
+static void for_each_child(pid_t parent, void (*visit)(pid_t pid, void *context), void *context)
 {
 	const int proc = has_children() ? open("/proc", O_RDONLY | O_CLOEXEC) : -1;
 	uint64_t records[512];
@@ -35,7 +35,7 @@ static void for_each_child(void (*visit)(pid_t pid, void *context), void *contex
 		for (const char *at = (char *)records; at < (char *)records + len;) {
 			const char *name = at + offsetof(struct dirent64, d_name);
 
-			if (isdigit((unsigned char)*name) && parent_of(proc, name) == getpid())
+			if (isdigit((unsigned char)*name) && parent_of(proc, name) == parent)
 				visit((pid_t)strtol(name, NULL, 10), context);
 			at += *(const unsigned short *)(at + offsetof(struct dirent64, d_reclen));
 		}
@@ -55,7 +55,7 @@ struct children list_children(void)
 {
 	struct children children = { 0 };
 
-	for_each_child(note_child, &children);
+	for_each_child(getpid(), note_child, &children);
 	return children;
 }
 
@@ -79,6 +79,18 @@ bool kill_children(const struct children *spared)
 {
 	struct killing killing = { spared, false };
 
-	for_each_child(kill_child, &killing);
+	for_each_child(getpid(), kill_child, &killing);
 	return killing.any;
+}
+
+/* Children come first.  Once their parent has died, nothing shows whose they were. */
+static void signal_from_below(pid_t pid, void *signal)
+{
+	for_each_child(pid, signal_from_below, signal);
+	kill(pid, *(int *)signal);
+}
+
+void signal_with_descendants(pid_t pid, int signal)
+{
+	signal_from_below(pid, &signal);
 }

@@ -297,6 +297,13 @@ int run_child(struct strings argv, const struct buf *input, struct buf *output);
 struct strings self_command(void);
 const char *self_program(void);
 
+/*
+ * failure.c: the cause, if this machine made a program fail, as a full disk does; or NULL.
+ * `folder` is where the program wrote, or NULL.
+ */
+const char *machine_failure(int status, const char *messages, const char *folder);
+struct strings in_c_locale(struct strings argv); /* so that its messages can be read */
+
 /* children.c: those of a subreaper include all that its descendants left.  Signal-safe. */
 struct children {
 	pid_t pids[64];
@@ -306,6 +313,7 @@ struct children {
 bool has_children(void);
 struct children list_children(void);		   /* the first few */
 bool kill_children(const struct children *spared); /* false once none is left that we may kill */
+void signal_with_descendants(pid_t pid, int signal);
 
 /* named_files.c: the programs and files that a shell command names */
 struct named_file {

@@ -2,40 +2,31 @@
 /*
  * Builds commits, in the cache:
  *
- *   trees/REPOSITORY/source	our own checkout, which moves from commit to commit
- *   trees/REPOSITORY/RECIPE	its objects
- *   kernels/COMMIT-RECIPE	the image, its config and the log
+ *   trees/REPOSITORY/work-N/source	our own checkout, which moves from commit to commit
+ *   trees/REPOSITORY/work-N/RECIPE	its objects
+ *   kernels/COMMIT-RECIPE		the image, its config and the log
  */
+#include <poll.h>
+
 #include "setup/kernel/kernel.h"
 
 #define LOGGED_SECONDS 30 /* between lines of progress, where there is no terminal */
 #define LINES_QUOTED 6
+#define POLL_MS 100
+#define MS_TO_END 2000 /* for the compilers, after an interrupt */
+
+/* Part of every recipe.  Raise it when the kernels that were cached so far may be wrong. */
+#define CACHE_VERSION 2
 
 struct build {
 	const struct builder *builder;
 	const char *commit, *prefix, *date;
-	const char *source, *objects;
+	const char *workspace, *source, *objects, *kept;
 	int log;
+	struct buf output; /* of the last make.  On a full disk, the log lacks its end. */
 	size_t compiled;
 	double started, last_shown;
 };
-
-static const char *cache_folder(void)
-{
-	const char *own = getenv("FAULTLINE_CACHE"), *caches = getenv("XDG_CACHE_HOME");
-	const char *folder = own && *own ? own :
-			     caches && *caches ?
-					   format("%s/faultline", caches) :
-					   format("%s/.cache/faultline", getenv("HOME") ?: "");
-	char path[PATH_MAX];
-
-	if (!make_folders(folder) || !realpath(folder, path) || access(path, W_OK))
-		die("cannot build in %s: %m; set FAULTLINE_CACHE to another folder", folder);
-	if (!same(shell_quote(path), path) || strpbrk(path, ":%,="))
-		die("the kernel's Makefile cannot build in '%s'; set FAULTLINE_CACHE to a plainer path",
-		    path);
-	return xstrdup(path);
-}
 
 static const char *compiler(void)
 {
@@ -47,15 +38,14 @@ static const char *compiler(void)
 				      format("clang%s", *llvm == '-' ? llvm : "");
 }
 
-static void require_tools(struct strings tools, const char *what, const char *more)
+static const char *missing_tools(struct strings tools)
 {
 	struct strings missing = { 0 };
 
 	for_each(tool, &tools)
 		if (!find_program(*tool))
 			strings_add(&missing, *tool);
-	if (missing.n)
-		die("building %s takes %s; install that%s", what, join(missing, ", "), more);
+	return missing.n ? join(missing, ", ") : "";
 }
 
 struct builder open_builder(const char *tree, const char *config_file)
@@ -65,6 +55,7 @@ struct builder open_builder(const char *tree, const char *config_file)
 	struct buf recipe;
 
 	run_child(string_list(compiler(), "--version"), NULL, &recipe);
+	buf_printf(&recipe, "%d\n", CACHE_VERSION);
 	for_each_in(name, string_list("KCFLAGS", "KCPPFLAGS", "KAFLAGS"))
 		buf_printf(&recipe, "%s\n", getenv(*name) ?: "");
 	builder.recipe = hash_text(buf_printf(&recipe, "%s", builder.config ?: small_config("")));
@@ -98,9 +89,54 @@ static struct strings make_command(const struct build *build, struct strings arg
 	return argv;
 }
 
+static bool has_ended(pid_t child)
+{
+	siginfo_t end = { 0 };
+
+	return waitid(P_PID, child, &end, WEXITED | WNOHANG | WNOWAIT) || end.si_pid;
+}
+
+/* Not up to the end of the pipe: a server that make started may keep that open for ever. */
+static void follow_make(struct build *build, pid_t make, int output)
+{
+	for (size_t counted = 0; !interrupted;) {
+		const bool ended = has_ended(make);
+		char chunk[4 * KIB];
+
+		if (poll(&(struct pollfd){ output, POLLIN, 0 }, 1, ended ? 0 : POLL_MS) <= 0) {
+			if (ended)
+				return;
+			continue;
+		}
+
+		const ssize_t len = read(output, chunk, sizeof(chunk));
+
+		if (len <= 0)
+			return;
+		write_all(build->log, chunk, len);
+		buf_add(&build->output, chunk, len);
+		for (const char *end; (end = strchr(build->output.text + counted, '\n'));
+		     counted = end + 1 - build->output.text)
+			build->compiled += starts_with_any(build->output.text + counted, "  CC ",
+							   "  AS ");
+		with_temporaries(
+			show_step(build, format("%s compiled", plural(build->compiled, "file"))));
+	}
+}
+
+/* make deletes what is half written.  When nobody holds the pipe, no compiler is left. */
+static _Noreturn void stop_make(const struct build *build, pid_t make, int output)
+{
+	signal_with_descendants(make, SIGTERM);
+	if (poll(&(struct pollfd){ output, 0, 0 }, 1, MS_TO_END) <= 0)
+		die("interrupted");
+	allow_reuse(build->workspace);
+	die("interrupted; the same command goes on with the build");
+}
+
+/* Returns false only if the commit is at fault. */
 static bool run_make(struct build *build, struct strings arguments)
 {
-	char line[4096];
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC))
@@ -108,21 +144,24 @@ static bool run_make(struct build *build, struct strings arguments)
 
 	const pid_t make = start_child(make_command(build, arguments),
 				       (struct child_io){ -1, ends[1], ends[1], NULL });
-	FILE *output = fdopen(ends[0], "r");
 
+	if (make < 0)
+		die("cannot run make: %m");
 	close(ends[1]);
-	while (output && !interrupted && fgets(line, sizeof(line), output)) {
-		dprintf(build->log, "%s", line);
-		build->compiled += starts_with_any(line, "  CC ", "  AS ");
-		with_temporaries(
-			show_step(build, format("%s compiled", plural(build->compiled, "file"))));
-	}
-	/* make passes this on, and deletes what is half written. */
+	build->output = (struct buf){ 0 };
+	follow_make(build, make, ends[0]);
 	if (interrupted)
-		kill(make, SIGTERM);
-	if (output)
-		fclose(output);
-	return !wait_child(make) && !interrupted;
+		stop_make(build, make, ends[0]);
+	close(ends[0]);
+
+	const int status = wait_child(make);
+	/* Also after a success: not every step of a build notices that its file was cut short. */
+	const char *cause = machine_failure(status, build->output.text, build->objects);
+
+	if (cause)
+		die("%sthis machine stopped the build in %s: %.500s. The commit is not at fault. FAULTLINE_CACHE and TMPDIR say where a build writes.",
+		    build->prefix, cache_folder(), cause);
+	return !status;
 }
 
 static bool configure(struct build *build)
@@ -143,27 +182,33 @@ static bool configure(struct build *build)
 	write_text(path, config);
 	if (!run_make(build, string_list("olddefconfig")))
 		return false;
-	require_tools(tools_for_config(read_file(path) ?: ""), "with this config", "");
+
+	const char *missing = missing_tools(tools_for_config(read_file(path) ?: ""));
+
+	if (*missing) {
+		allow_reuse(build->workspace);
+		die("building with this config takes %s; install that", missing);
+	}
 	return true;
 }
 
-static void keep_file(const struct build *build, const char *name, const char *folder)
+static void keep_file(const struct build *build, const char *name)
 {
 	const char *from = format("%s/%s", build->objects, name),
-		   *to = format("%s/%s", folder, name);
+		   *to = format("%s/%s", build->kept, name);
 	struct buf bytes = { 0 };
 
 	if (!read_bytes(from, &bytes))
 		die("cannot read %s: %m", from);
-	require_writable_folder(folder_of(to));
+	make_cache_folder(folder_of(to));
 	write_file(to, bytes.text, bytes.len);
 	xfree(bytes.text);
 }
 
 /* From the first error on, or else the end. */
-static void quote_log(const char *path)
+static void quote_output(const char *output)
 {
-	const struct strings lines = split(read_file(path), "\n");
+	const struct strings lines = split(output, "\n");
 	size_t first = 0;
 
 	while (first + LINES_QUOTED < lines.n &&
@@ -173,24 +218,14 @@ static void quote_log(const char *path)
 		say("  %s", shortened(lines.at[i], 300));
 }
 
-static int lock_tree(const char *folder, const char *prefix)
+static bool build_in(struct build *build, const char *workspace)
 {
-	const int lock = open(folder, O_RDONLY | O_CLOEXEC);
+	const char *log = format("%s/build.log", make_cache_folder(build->kept));
 
-	if (flock(lock, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
-		say("%swaiting for another faultline, which is building this tree", prefix);
-		flock(lock, LOCK_EX);
-	}
-	if (interrupted)
-		die("interrupted");
-	return lock;
-}
-
-static bool build_into(struct build *build, const char *kept)
-{
-	const char *log = format("%s/build.log", kept);
-
-	require_writable_folder(kept);
+	build->workspace = workspace;
+	build->source = make_cache_folder(format("%s/source", workspace));
+	build->objects = make_cache_folder(format("%s/%s", workspace, build->builder->recipe));
+	build->started = build->last_shown = now_seconds();
 	build->log = open_to_write(log, O_TRUNC);
 	if (build->log < 0)
 		die("cannot write %s: %m", log);
@@ -202,15 +237,14 @@ static bool build_into(struct build *build, const char *kept)
 			   run_make(build, string_list(base_name(built_image())));
 
 	close(build->log);
-	if (interrupted)
-		die("interrupted; the same command goes on with the build");
+	allow_reuse(workspace);
 	if (!built) {
 		say("%sdoes not build, and is skipped. From its log, %s:", build->prefix, log);
-		quote_log(log);
+		quote_output(build->output.text);
 		return false;
 	}
-	keep_file(build, ".config", kept);
-	keep_file(build, built_image(), kept);
+	keep_file(build, ".config");
+	keep_file(build, built_image());
 	say("%sbuilt in %s, compiling %s", build->prefix,
 	    format_seconds(now_seconds() - build->started), plural(build->compiled, "file"));
 	return true;
@@ -220,30 +254,24 @@ const char *build_commit(const struct builder *builder, const char *commit, cons
 {
 	const char *cache = cache_folder();
 	const char *tree = format("%s/trees/%s", cache, hash_text(builder->repo.git_folder));
-	const char *kept = format("%s/kernels/%s-%s", cache, commit, builder->recipe);
+	const char *missing = missing_tools(string_list("make", compiler(), "flex", "bison", "bc"));
 	struct build build = { .builder = builder,
 			       .commit = commit,
 			       .prefix = prefix,
 			       .date = commit_field(&builder->repo, commit, "%cD"),
-			       .source = format("%s/source", tree),
-			       .objects = format("%s/%s", tree, builder->recipe) };
+			       .kept = format("%s/kernels/%s-%s", cache, commit, builder->recipe) };
 
-	if (exists(format("%s/%s", kept, built_image()))) {
+	if (exists(format("%s/%s", build.kept, built_image()))) {
 		say("%sbuilt before", prefix);
-		return kept;
+		return build.kept;
 	}
-	require_tools(string_list("make", compiler(), "flex", "bison", "bc"), "a kernel",
-		      ", and libelf's headers");
+	if (*missing)
+		die("building a kernel takes %s; install that, and libelf's headers", missing);
 	catch_interrupts();
-	require_writable_folder(build.source);
-	require_writable_folder(build.objects);
 
 	const int lock = lock_tree(tree, prefix);
-
-	build.started = build.last_shown = now_seconds();
-
-	const bool built = build_into(&build, kept);
+	const bool built = build_in(&build, take_workspace(tree));
 
 	close(lock);
-	return built ? kept : NULL;
+	return built ? build.kept : NULL;
 }

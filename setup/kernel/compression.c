@@ -21,9 +21,18 @@ static const char *run_tool(const char *tool, struct buf packed, struct buf *unp
 {
 	if (!find_program(tool))
 		return format("%s is not installed", tool);
-	if (run_child(string_list(tool, "-dc"), &packed, unpacked))
-		return format("it is damaged, and %s cannot unpack it", tool);
-	return NULL;
+
+	const struct child_io io = { memory_file(packed.text, packed.len), memory_file("", 0),
+				     memory_file("", 0), NULL };
+	const int status = wait_child(start_child(in_c_locale(string_list(tool, "-dc")), io));
+	const char *cause = machine_failure(status, close_memory_file(io.err).text, NULL);
+
+	close(io.in);
+	*unpacked = close_memory_file(io.out);
+	if (cause)
+		die("this machine stopped %s from unpacking a kernel or module: %.500s", tool,
+		    cause);
+	return status ? format("it is damaged, and %s cannot unpack it", tool) : NULL;
 }
 
 const char *decompress(struct buf *bytes)

@@ -154,6 +154,12 @@ void check_out(const struct repository *repo, const char *commit, const char *fo
 					 "fsmonitor=", "autocrlf=false", "hooksPath=/dev/null"))
 		strings_add_all(&argv, "-c", format("core.%s", *setting));
 	strings_add_all(&argv, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit);
-	unlink(format("%s.lock", index)); /* of a git that was killed */
-	or_die(run_git(argv));
+
+	const struct answer answer = run_git(argv);
+	const char *cause = answer.text ? NULL : machine_failure(0, NULL, folder);
+
+	if (cause)
+		die("cannot check out %s in %s: %s; set FAULTLINE_CACHE to another folder",
+		    short_hash(commit), folder, cause);
+	or_die(answer);
 }

@@ -94,6 +94,13 @@ const char *read_user_config(const char *path); /* with what a guest needs; dies
 struct strings tools_for_config(const char *config);
 const char *small_config(const char *all_no);
 
+/* workspace.c.  A tree is the cache's folder for one repository. */
+const char *cache_folder(void);
+const char *make_cache_folder(const char *path); /* returns it, or dies */
+int lock_tree(const char *tree, const char *prefix);
+const char *take_workspace(const char *tree); /* it is used only once, unless allow_reuse() */
+void allow_reuse(const char *workspace);
+
 /* build.c */
 struct builder {
 	struct repository repo;
@@ -102,7 +109,7 @@ struct builder {
 };
 
 struct builder open_builder(const char *tree, const char *config_file);
-/* Returns a build folder; or says why there is none, and returns NULL. */
+/* Returns a build folder, or NULL if the commit does not build.  Dies if this machine fails. */
 const char *build_commit(const struct builder *builder, const char *commit, const char *prefix);
 
 #endif

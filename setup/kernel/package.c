@@ -96,17 +96,27 @@ const char *unpack_package(const char *path, const char *folder)
 		return strerror(errno);
 
 	const int errors = memory_file("", 0);
-	const pid_t writer = start_child(archive, (struct child_io){ -1, ends[1], errors, NULL });
-	const pid_t reader = start_child(extract,
+	const pid_t writer = start_child(in_c_locale(archive),
+					 (struct child_io){ -1, ends[1], errors, NULL });
+	const pid_t reader = start_child(in_c_locale(extract),
 					 (struct child_io){ ends[0], errors, errors, folder });
 
 	close(ends[0]);
 	close(ends[1]);
 
-	const int failed = wait_child(reader) | wait_child(writer);
-	const char *said = text_before(close_memory_file(errors).text, "\n");
+	const int extracted = wait_child(reader), archived = wait_child(writer);
+	const char *said = close_memory_file(errors).text;
 
-	return failed ? format("it does not unpack; is it whole? %s", printable(said)) : NULL;
+	if (!extracted && !archived)
+		return NULL;
+
+	const char *cause = machine_failure(extracted, said, folder) ?:
+				    machine_failure(archived, NULL, NULL);
+
+	if (cause)
+		die("cannot unpack %s in %s: %.500s. The package is not at fault. TMPDIR says where it is unpacked.",
+		    path, temp_folder(), cause);
+	return format("it does not unpack; is it whole? %s", printable(text_before(said, "\n")));
 }
 
 /* The packages beside it that hold more of that release, such as linux-base or kernel-modules. */

@@ -44,6 +44,39 @@ refused() {
 	refused unpack ab --kernel 'k=-half a.rpm' brk
 }
 
+@test "a package that does not fit in TMPDIR is not called damaged" {
+	command -v dpkg-deb || skip 'needs dpkg-deb'
+	mkdir -p files/boot tmp
+	truncate -s 3M files/boot/vmlinuz-1
+	make_rpm files kernel
+	make_deb files kernel
+	export TMPDIR=$PWD/tmp
+	for package in kernel_1_all.deb kernel-1-1.noarch.rpm; do
+		exits 3 prlimit --fsize=2000000 "$FAULTLINE" ab --kernel "k=$package" brk --out out
+		names TMPDIR
+		[ -z "$(ls -A tmp)" ]
+		unshare -m true || continue
+		exits 3 in_small tmp 2m "$FAULTLINE" ab --kernel "k=$package" brk --out out
+		names space "$TMPDIR"
+		exits 128 in_small tmp 2m "$FAULTLINE" bisect --kernel "good=$package" --kernel "bad=$package" --kernel "new=$package" brk --out out
+		names space
+	done
+}
+
+@test "a program that is killed while it unpacks an image is named" {
+	[ "$(uname -m)" = x86_64 ] || skip 'makes a bzImage'
+	mkdir bin
+	printf '%s\n' '#!/bin/sh' 'kill -9 $$' >bin/gzip
+	chmod +x bin/gzip
+	# A header whose payload starts at the second sector, with gzip's magic.
+	truncate -s 1K bzImage
+	poke() { printf '%b' "$2" | dd of=bzImage bs=1 seek=$(($1)) conv=notrunc status=none; }
+	poke 0x200 '\x1f\x8bHdrS'
+	poke 0x24c '\x10'
+	exits 3 env PATH="$PWD/bin:$PATH" "$FAULTLINE" ab --kernel k=bzImage brk --out out
+	names gzip Killed
+}
+
 @test "a folder must hold one kernel" {
 	mkdir 'a [folder]'
 	refused --git ab --kernel 'k=a [folder]' brk

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The Makefile of git.bats's stub tree: as much of the kernel's as faultline uses.
-# Its image is a copy of mm/speed.c, which names a recording.
+# Its image is a copy of mm/speed.c, which names a recording.  Its compiler is cp, or $STUB_CC.
 
 allnoconfig:
 	@cp $(KCONFIG_ALLCONFIG) $(O)/.config
@@ -16,6 +16,6 @@ $(O)/%.o: mm/%.c
 	@echo '  CC      $(@F)'
 	@[ -z "$$STUB_WAITS" ] || { echo $$$$ >"$$STUB_WAITS" && exec sleep 600; }
 	@! grep -H '#error' $<
-	@cp $< $@
+	@$(or $(STUB_CC),cp) $< $@
 
 .NOTPARALLEL:
