@@ -50,8 +50,11 @@ static struct cpu_counts ask_cpu_counts(const struct host *host)
 	long n[3];
 
 	if (run_script(host, unpack_and_run("__cpus"), &tar, &answer))
-		die("cannot run faultline on %s, which needs root or sudo without a password, and this machine's architecture: %s",
-		    host->name, answer);
+		die("cannot run faultline on %s%s: %s", host->name,
+		    machine_failure(0, answer, NULL) ?
+			    "" :
+			    ", which needs root or sudo without a password, and this machine's architecture",
+		    answer);
 
 	const struct strings words = split(answer, " ");
 
