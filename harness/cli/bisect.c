@@ -39,6 +39,57 @@ void run_step(struct campaign *campaign, const struct options *options, struct k
 	run_campaign(campaign);
 	if (interrupted)
 		die("interrupted");
+	/* To skip the kernel would hold this against its commit, and against each one after it. */
+	if (campaign->machine_failed)
+		die("this machine could not finish a boot, so the bisection stops; no kernel is at fault");
+}
+
+/* Why the first point that two kernels have could not be compared; or NULL if all could. */
+static const char *why_not_compared(const struct comparison *two)
+{
+	for_each(cell, &two->cells)
+		if (cell->mismatch)
+			return format("%s: %s", cell_name(cell), mismatch_text(cell));
+	/* A point that has no value on either side has no cell. */
+	for_each(side, &two->sides)
+		for_each(record, &(*side)->records)
+			if (!record->passed && record->failure)
+				return format("%s: %s on %s: %s",
+					      name_with_tasks(*side, &record->key),
+					      failure_text(record), (*side)->label,
+					      record->failure);
+	return NULL;
+}
+
+const char *why_no_gap(const struct campaign *campaign)
+{
+	if (campaign->mishaps.n)
+		return join(campaign->mishaps, "; ");
+	if (campaign->results.n < 2)
+		return "a kernel gave no results";
+
+	const struct comparison two = compare_two(&campaign->results, SIDE_GOOD, SIDE_BAD,
+						  &campaign->compare);
+	const char *good = two.sides.at[0]->label, *bad = two.sides.at[1]->label;
+	const char *why = why_not_compared(&two);
+
+	if (two.cells.n == two.verdicts[INCOMPARABLE])
+		return format("%s could not be compared with %s at any point. %s", bad, good,
+			      why ?: "These workloads measure no speed.");
+	return format("%s is not clearly slower than %s%s", bad, good,
+		      format_if(why, ", but not every point could be compared. %s", why));
+}
+
+static const char *why_not_judged(const struct campaign *campaign, const struct cell *gap)
+{
+	const struct comparison two = compare_two(&campaign->results, SIDE_GOOD, SIDE_NEW,
+						  &campaign->compare);
+	const struct cell *cell = find_cell(&two, gap->records[0], gap->metric);
+
+	return format("%s: %s", cell_name(gap),
+		      cell && cell->mismatch ?
+			      mismatch_text(cell) :
+			      format("not measured on %s", two.sides.at[1]->label));
 }
 
 static struct bisection skipped(const char *why)
@@ -57,17 +108,18 @@ struct bisection judge_kernel(const struct options *options, struct kernels kern
 			format("cannot boot %s: %s", printable(kernels.at[SIDE_NEW].image), why));
 	run_step(&campaign, options, kernels, only_point);
 	if (!has_all_kernels(&campaign))
-		return skipped("a kernel did not boot, or did not finish");
+		return skipped(why_no_gap(&campaign));
 
 	struct bisection result = bisect_verdict(&campaign.results, &campaign.compare);
 
 	if (!result.gap)
-		return skipped(NO_GAP);
+		return skipped(why_no_gap(&campaign));
+	if (isnan(result.share))
+		return skipped(why_not_judged(&campaign, result.gap));
 	if (result.between && result.status == BISECT_SKIP)
 		result.status = if_between;
-	why = format("shows %ld%% of the bad reference's slowdown", lround(100 * result.share));
-	conclude(result.status, format("%s %s", cell_name(result.gap),
-				       isnan(result.share) ? "was not measured" : why));
+	conclude(result.status, format("%s shows %ld%% of the bad reference's slowdown",
+				       cell_name(result.gap), lround(100 * result.share)));
 	return result;
 }
 

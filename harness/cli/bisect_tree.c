@@ -28,8 +28,12 @@ static bool gap_is_known(const struct campaign *campaign)
 	return !compare_datasets(&campaign->results, &campaign->compare).verdicts[UNRESOLVED];
 }
 
-/* Returns where the second is most clearly slower, or NULL. */
-static const struct cell *compare_pair(const struct search *search, struct kernels two)
+struct slowdown {
+	const struct cell *cell; /* where the second kernel is most clearly slower; or NULL */
+	const char *why_none;
+};
+
+static struct slowdown compare_pair(const struct search *search, struct kernels two)
 {
 	struct campaign campaign = { .decided = gap_is_known,
 				     .gathers_evidence = search->point &&
@@ -38,7 +42,7 @@ static const struct cell *compare_pair(const struct search *search, struct kerne
 	run_step(&campaign, &search->options, two, search->point);
 	if (campaign.results.n == 2)
 		print_comparison(&campaign.results, &search->options, BRIEF);
-	return gap_of(&campaign);
+	return (struct slowdown){ gap_of(&campaign), why_no_gap(&campaign) };
 }
 
 /* It boots as the bad reference does. */
@@ -134,25 +138,28 @@ static enum bisect_status announce_commit(const struct search *search)
 	struct kernels two = { 0 };
 	const bool built = parent && add_commit(&two, search, parent) &&
 			   add_commit(&two, search, search->bad);
-	const struct cell *own = built ? compare_pair(search, two) : NULL;
+	const struct slowdown own = built ? compare_pair(search, two) :
+					    (struct slowdown){ NULL,
+							       "it has no parent that builds" };
 
-	if (!own)
-		printf("Against its parent alone, the slowdown is not established.\n");
-	else if (own->test.change / search->slowdown < 1 - 2 * PART)
+	if (!own.cell)
+		printf("The comparison with its parent did not confirm the slowdown: %s\n",
+		       own.why_none);
+	else if (own.cell->test.change / search->slowdown < 1 - 2 * PART)
 		printf("It has %.0f%% of the slowdown; other commits have the rest.\n",
-		       100 * own->test.change / search->slowdown);
+		       100 * own.cell->test.change / search->slowdown);
 	printf("%s is the first bad commit\n%s\n", search->bad, title_of(search, search->bad));
 	return BISECT_GOOD;
 }
 
 static enum bisect_status find_first_bad(struct search *search)
 {
-	const struct cell *gap = compare_pair(search, search->references);
+	const struct slowdown gap = compare_pair(search, search->references);
 
-	if (!gap)
-		return conclude(BISECT_SKIP, NO_GAP);
-	search->point = gap->records[0]->id;
-	search->slowdown = gap->test.change;
+	if (!gap.cell)
+		return conclude(BISECT_SKIP, gap.why_none);
+	search->point = gap.cell->records[0]->id;
+	search->slowdown = gap.cell->test.change;
 	search->options.yes = true; /* the first step has asked */
 	if (!merge_bases_are_good(search))
 		return BISECT_SKIP;

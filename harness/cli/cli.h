@@ -91,10 +91,10 @@ bool plan_campaign(struct campaign *campaign, const struct options *options,
 		   struct kernels kernels); /* false: dry run */
 
 /* bisect.c and bisect_tree.c.  only_point: its id, or NULL for the whole plan. */
-#define NO_GAP "the bad reference is not clearly slower than the good one"
 enum bisect_status conclude(enum bisect_status status, const char *why);
 void run_step(struct campaign *campaign, const struct options *options, struct kernels kernels,
 	      const char *only_point);
+const char *why_no_gap(const struct campaign *campaign); /* between its first two kernels */
 struct bisection judge_kernel(const struct options *options, struct kernels kernels,
 			      const char *only_point, enum bisect_status if_between);
 enum bisect_status bisect_tree(const struct options *options);

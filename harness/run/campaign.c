@@ -193,8 +193,22 @@ static void stop_if_misused(const struct rounds *r)
 	exit(die_status ?: EXIT_USAGE);
 }
 
+static const char *mishap_of(const struct boot_result *result)
+{
+	static const char *const words[] = {
+		[BOOT_CRASHED] = "crashed or hung",
+		[BOOT_NOT_STARTED] = "did not boot",
+		[BOOT_LOST] = "was not measured to the end",
+		[BOOT_MISUSED] = "does not fit the options",
+	};
+
+	return words[result->end] ?: (result->failed ? "had a trial that failed" : NULL);
+}
+
 static void finish_boot(struct rounds *r, struct side *side)
 {
+	int status = 0;
+
 	if (!side->pid)
 		return;
 	shutdown(side->turn, SHUT_WR);
@@ -202,10 +216,14 @@ static void finish_boot(struct rounds *r, struct side *side)
 	do {
 		if (interrupted)
 			kill(side->pid, SIGTERM);
-	} while (waitpid(side->pid, NULL, 0) < 0 && errno == EINTR);
+	} while (waitpid(side->pid, &status, 0) < 0 && errno == EINTR);
+	r->campaign->machine_failed |= status != 0;
 	side->pid = 0;
 	side->dropped = side->result->end >= BOOT_NOT_STARTED;
 	r->campaign->incomplete |= side->dropped || side->result->failed;
+	if (mishap_of(side->result) && !r->untimed)
+		strings_add_new(&r->campaign->mishaps,
+				format("%s %s", side->kernel->label, mishap_of(side->result)));
 	/* With the host gone, no other kernel can boot either. */
 	for_each(other, &r->sides)
 		other->dropped |= side->dropped && r->campaign->bed.ops->reboot;

@@ -170,6 +170,8 @@ struct campaign {
 	bool gathers_evidence;	 /* for what it finds */
 	double boots_made;	 /* a boot that left out entries counts as a fraction */
 	bool incomplete;	 /* a kernel did not boot, a trial failed, or we were interrupted */
+	struct strings mishaps;	 /* the first two in words, such as "good did not boot" */
+	bool machine_failed;	 /* our own process for a boot gave up, as on a full disk */
 };
 
 const char *label_folder(const struct campaign *campaign, const struct kernel *kernel);
