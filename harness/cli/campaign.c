@@ -11,7 +11,7 @@ static void refuse_other_kernels(const struct campaign *campaign)
 		for_each(boot, &boots) {
 			const struct facts facts = read_facts(*boot);
 
-			if (facts.n && !same(fact(&facts, "setup_id"), id))
+			if (facts.n && has_results(*boot) && !same(fact(&facts, "setup_id"), id))
 				reject("%s holds results of another image, command line or machine; choose another --out or label",
 				       label_folder(campaign, kernel));
 		}

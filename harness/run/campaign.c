@@ -7,6 +7,7 @@ struct side {
 	const struct kernel *kernel;
 	const char *id, *folder, *last_boot; /* the last two are folders */
 	struct strings crashed;		     /* workloads that later boots skip */
+	double first_tried;		     /* when a boot began that has been removed; or 0 */
 	struct boot_result *result; /* shared with the child; its checks are not valid here */
 	pid_t pid;
 	int turn; /* a socket to the child */
@@ -36,7 +37,7 @@ const char *setup_id(const struct campaign *campaign, const struct kernel *kerne
 
 static bool has_run_plan(const struct side *side, const char *rows)
 {
-	const char *first = format("%s/boot-1", side->folder);
+	const char *first = boot_folders(side->folder).at[0];
 
 	return ends_with(read_file(stored_path(first, PLAN_FILE)) ?: "", rows);
 }
@@ -87,6 +88,24 @@ static void rename_cut_boot(const char *folder)
 		die("cannot rename %s: %m", folder);
 }
 
+/* They would count as boots of this kernel, though they may be of an image that was broken. */
+static void remove_empty_boots(struct side *side)
+{
+	for_each_in(boot, boot_folders(side->folder)) {
+		if (has_results(*boot))
+			continue;
+
+		const struct facts facts = read_facts(*boot);
+
+		if (same(fact(&facts, "setup_id"), side->id) &&
+		    !exists(format("%s/unfinished", *boot)))
+			continue;
+		/* The label keeps its place, so that a repaired base is still the base. */
+		side->first_tried = side->first_tried ?: first_run_of(side->folder);
+		remove_flat_folder(*boot);
+	}
+}
+
 static struct facts boot_facts(const struct rounds *r, const struct side *side)
 {
 	const struct campaign *campaign = r->campaign;
@@ -96,6 +115,8 @@ static struct facts boot_facts(const struct rounds *r, const struct side *side)
 	add_fact(&facts, "setup_id", side->id);
 	add_fact(&facts, "position",
 		 format("%.3f", r->began - 0.001 * (r->sides.at + r->sides.n - side)));
+	add_fact(&facts, "first_tried",
+		 side->first_tried ? format("%.3f", side->first_tried) : NULL);
 	push_all(&facts, side->kernel->facts);
 	push_all(&facts, campaign->bed.facts);
 	add_fact(&facts, "sequential", campaign->boots ? NULL : "yes");
@@ -129,6 +150,8 @@ static void start_boot(struct rounds *r, struct side *side, unsigned int number)
 	const pid_t parent = getpid();
 	int ends[2];
 
+	if (!side->last_boot)
+		remove_empty_boots(side);
 	if (exists(stored_path(folder, BOOT_FILE)) && !exists(marker))
 		return;
 	rename_cut_boot(folder);

@@ -12,6 +12,22 @@ struct strings boot_folders(const char *label_folder)
 	return boots;
 }
 
+/* A value, a failure or a kernel's complaint.  A trial that was skipped is none of them. */
+bool has_results(const char *boot_folder)
+{
+	struct reader trials = open_stored(boot_folder, TRIALS_FILE);
+	struct stat samples;
+	bool found = !stat(stored_path(boot_folder, SAMPLES_FILE), &samples) &&
+		     (size_t)samples.st_size != strlen(stored_header(SAMPLES_FILE));
+
+	while (next_row(&trials)) {
+		const struct stored_trial trial = take_trial(&trials);
+
+		found |= trial.status != TRIAL_SKIPPED || *trial.kernel_error;
+	}
+	return found;
+}
+
 struct dated {
 	double first, last; /* when its runs began */
 	const char *path;
@@ -24,13 +40,19 @@ static struct dated date_label(const char *label_folder)
 	for_each_in(boot, boot_folders(label_folder)) {
 		/* `ab` boots in turns, so it also records a time that gives the kernels' order. */
 		for_each_in(item, read_facts(*boot)) {
-			if (same(item->key, "started") || same(item->key, "position")) {
+			if (same(item->key, "started") || same(item->key, "position") ||
+			    same(item->key, "first_tried")) {
 				label.first = fmin(label.first, strtod(item->value, NULL));
 				label.last = fmax(label.last, strtod(item->value, NULL));
 			}
 		}
 	}
 	return label;
+}
+
+double first_run_of(const char *label_folder)
+{
+	return date_label(label_folder).first;
 }
 
 static int by_first_run(const void *a, const void *b)

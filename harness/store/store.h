@@ -83,6 +83,8 @@ bool is_boot_folder(const char *folder);
 
 /* labels.c */
 struct strings boot_folders(const char *label_folder);
+bool has_results(const char *boot_folder);
+double first_run_of(const char *label_folder); /* when it began */
 /* The `max` labels that were measured last, in the order of their first runs. */
 struct strings label_folders(const char *results_folder, size_t max);
 
