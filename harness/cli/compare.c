@@ -65,30 +65,6 @@ static void add_further_kernels(struct datasets *sides)
 	}
 }
 
-/* An amended series is measured into the same folder, beside the patches that it replaces. */
-static struct datasets latest_series(struct datasets all, const char *folder)
-{
-	const struct dataset *wanted = NULL;
-	struct datasets kept = { 0 };
-	bool replaced = false;
-
-	for (size_t i = all.n; i--;) {
-		const bool is_patch = patch_before(&all, all.at[i]);
-
-		if (kept.n ? all.at[i] != wanted : !is_patch) {
-			replaced |= is_patch;
-			continue;
-		}
-		wanted = patch_before(&all, all.at[i]);
-		push(&kept);
-		memmove(kept.at + 1, kept.at, (kept.n - 1) * sizeof(*kept.at));
-		kept.at[0] = all.at[i];
-	}
-	if (replaced)
-		say("%s holds several versions of a series; this is the latest.", folder);
-	return replaced ? kept : all;
-}
-
 struct datasets load_sides(const struct options *options, size_t min)
 {
 	struct datasets sides = options->latest ? load_latest(options->latest) :
