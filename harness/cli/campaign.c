@@ -103,6 +103,7 @@ bool plan_campaign(struct campaign *campaign, const struct options *options, str
 	require_out(options);
 	campaign->bed = testbed_for(options, kernels, &request);
 	campaign->command_line = options->command_line;
+	campaign->is_series = options->series;
 	campaign->boots = options->boots;
 	campaign->budget = options->budget;
 	campaign->compare = options->compare;

@@ -81,6 +81,9 @@ struct kernels revisions_from(const struct options *options, const struct builde
 bool build_kernel(struct kernel *kernel, const struct builder *builder);
 struct kernels build_kernels(struct kernels wanted, const struct builder *builder, bool series);
 
+/* series.c: of all the labels in a results folder, those that it stands for */
+struct datasets latest_series(struct datasets all, const char *folder);
+
 /* dry_run.c.  With a topology, it also says what this machine would skip. */
 void print_plan(const struct plan *plan, const struct topology *topology);
 

@@ -122,9 +122,19 @@ static void add_patch(struct buf *out, const struct comparison *comparison, cons
 	add_details(out, comparison, pair);
 }
 
-static void add_total(struct buf *out, const struct comparison *comparison)
+/* Kernels that are no patches may come after it. */
+static size_t last_patch(const struct datasets *sides)
 {
-	const struct comparison whole = compare_two(&comparison->sides, 0, comparison->sides.n - 1,
+	size_t last = sides->n - 1;
+
+	while (!patch_before(sides, sides->at[last]))
+		last--;
+	return last;
+}
+
+static void add_total(struct buf *out, const struct comparison *comparison, size_t last)
+{
+	const struct comparison whole = compare_two(&comparison->sides, 0, last,
 						    &comparison->options);
 
 	add_row(out, "", "all", outcome_of(&whole, whole.pairs.at), "the last against the base");
@@ -148,7 +158,7 @@ static const char *workloads_of(const struct pair *pair)
 void add_series(struct buf *out, const struct comparison *comparison)
 {
 	const struct pair *first = comparison->pairs.at;
-	const struct dataset *last = comparison->sides.at[comparison->sides.n - 1];
+	const size_t last = last_patch(&comparison->sides);
 	size_t number = 0;
 
 	add_wrappedf(out, "", "Each patch against the one before it, at %s, on top of %s (\"%s\"):",
@@ -160,7 +170,7 @@ void add_series(struct buf *out, const struct comparison *comparison)
 				    "speed");
 	for_each(pair, &comparison->pairs)
 		with_temporaries(add_patch(out, comparison, pair, &number));
-	add_unbuilt(out, unbuilt_after(last), &number);
+	add_unbuilt(out, unbuilt_after(comparison->sides.at[last]), &number);
 	if (comparison->pairs.n > 1)
-		with_temporaries(add_total(out, comparison));
+		with_temporaries(add_total(out, comparison, last));
 }

@@ -318,6 +318,21 @@ static void add_side(struct rounds *r, const struct kernel *kernel)
 					  .result = shared_memory(sizeof(struct boot_result)) };
 }
 
+/* The boots cannot tell which version came last, since a version may need no new ones. */
+static void record_series(const struct rounds *r)
+{
+	struct strings lines = { 0 };
+
+	for_each(side, &r->sides) {
+		const struct facts *facts = &side->kernel->facts;
+
+		strings_addf(&lines, "%s %s", fact(facts, "commit"), fact(facts, "subject"));
+		for_each_in(boot, boot_folders(side->folder))
+			store_neighbours(*boot, facts);
+	}
+	store_series(r->campaign->out, lines);
+}
+
 /* One more boot of each kernel, which times nothing and so changes no verdict. */
 static void gather_evidence(struct rounds *r, unsigned int round, double spent)
 {
@@ -358,6 +373,8 @@ void run_campaign(struct campaign *campaign)
 		campaign->passes[entry - campaign->plan.entries.at] = entry->passes;
 	for_each(kernel, &campaign->bed.options.kernels)
 		add_side(&r, kernel);
+	if (campaign->is_series)
+		record_series(&r);
 	r.first_boot = find_first_boot(&r);
 	for (unsigned int round = 0;; round++) {
 		run_round(&r, round);

@@ -156,8 +156,9 @@ struct campaign {
 	struct testbed bed; /* with the kernels */
 	struct plan plan;
 	const char *out, *command_line;
-	long boots;    /* 0: until stopping.c says */
-	double budget; /* 0: the default */
+	bool is_series; /* the kernels are a base and its patches */
+	long boots;	/* 0: until stopping.c says */
+	double budget;	/* 0: the default */
 	struct compare_options compare;
 	importer *import;
 	/* If set, it replaces `ab`'s test of whether the question is answered. */

@@ -88,6 +88,11 @@ double first_run_of(const char *label_folder); /* when it began */
 /* The `max` labels that were measured last, in the order of their first runs. */
 struct strings label_folders(const char *results_folder, size_t max);
 
+/* series.c.  A line is a commit's hash and its subject.  The base comes first. */
+void store_series(const char *results, struct strings lines);
+struct strings stored_series(const char *results); /* none if it has no list */
+void store_neighbours(const char *boot_folder, const struct facts *now);
+
 /* boots.c: only different boots of one kernel are replicates */
 struct stored_boot {
 	const char *folder, *name; /* two runs in one boot have one name */
