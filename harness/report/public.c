@@ -4,7 +4,7 @@
 
 /* Numbers, hashes, and the words of the kernel and of faultline. */
 static const char plain_facts[] =
-	"started position window_s workload.* operation.* tasks.* sequential faultline "
+	"started position first_tried window_s workload.* operation.* tasks.* sequential faultline "
 	"setup_id kernel_id build_id commit follows subject unbuilt_* "
 	"engine random_pool host_cpus stalls perf_backend kernel_log vmstat_counters "
 	"distribution arch cpu_model cpus cores nodes online_* cpu_quota memory memory_mib "

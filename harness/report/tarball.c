@@ -41,7 +41,12 @@ static bool write_compressed(const struct report *report, int fd)
 
 	close(ends[1]);
 	signal(SIGPIPE, on_pipe);
-	return !wait_child(gzip) && ok;
+	if (!wait_child(gzip))
+		return ok;
+	/* Only gzip saw the error.  On a full disk, one more write meets it too. */
+	if (write_all(fd, (char[4 * KIB]){ 0 }, 4 * KIB))
+		errno = EIO;
+	return false;
 }
 
 const char *write_tarball(struct report *report)

@@ -106,6 +106,14 @@ static void remove_empty_boots(struct side *side)
 	}
 }
 
+/* Also those that this run will not come to: it may have its answer sooner, or another plan. */
+static void rename_cut_boots(const struct side *side)
+{
+	for_each_in(boot, boot_folders(side->folder))
+		if (exists(format("%s/unfinished", *boot)) && !is_cut_boot(*boot))
+			rename_cut_boot(*boot);
+}
+
 static struct facts boot_facts(const struct rounds *r, const struct side *side)
 {
 	const struct campaign *campaign = r->campaign;
@@ -150,8 +158,10 @@ static void start_boot(struct rounds *r, struct side *side, unsigned int number)
 	const pid_t parent = getpid();
 	int ends[2];
 
-	if (!side->last_boot)
+	if (!side->last_boot) {
 		remove_empty_boots(side);
+		rename_cut_boots(side);
+	}
 	if (exists(stored_path(folder, BOOT_FILE)) && !exists(marker))
 		return;
 	rename_cut_boot(folder);

@@ -109,6 +109,7 @@ void refuse_unlike_files(const struct dataset *data);
 void drop_copied_boots(struct dataset *data, struct indices files);
 
 /* unfinished.c */
+bool is_cut_boot(const char *folder);
 void count_undone_points(struct dataset *data, struct stored_boots boots);
 
 /* load.c.  Files that are not ours go to `import`. */

@@ -18,10 +18,9 @@ static double latest_start(const struct facts *facts)
 }
 
 /* `ab` renames an interrupted boot once the run has gone on without it. */
-static bool was_resumed(const struct stored_boot *boot)
+bool is_cut_boot(const char *folder)
 {
-	return starts_with(base_name(boot->folder), "boot-") &&
-	       strstr(base_name(boot->folder), "-cut");
+	return matches_any(base_name(folder), "boot-*-cut* evidence-*-cut*");
 }
 
 /* A later run that finishes a point makes up for one that was interrupted. */
@@ -34,7 +33,7 @@ void count_undone_points(struct dataset *data, struct stored_boots boots)
 		const struct planned own = { latest_start(&boot->facts),
 					     exists(format("%s/unfinished", boot->folder)) };
 
-		if (was_resumed(boot))
+		if (is_cut_boot(boot->folder))
 			continue;
 		for_each_in(id, timed_points(boot->folder)) {
 			struct planned *point = item_for(&planned, map_intern(&ids, *id));

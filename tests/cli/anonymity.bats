@@ -112,13 +112,13 @@ sent() {
 }
 
 @test "a figure without a verdict is in the mail's opening, unless a host names it" {
-	printf '%s\n' '$ time ./bench' 'copy: 14.0 GB/sec' 'db7.corp.example: 5 ms' 'real 1.00' >a.txt
+	printf '%s\n' 'carol@nas:~$ time ./bench' 'copy: 14.0 GB/sec' 'nas latency: 5 ms' 'real 1.00' >a.txt
 	sed 's/14.0/9.8/; s/5 ms/50 ms/' a.txt >b.txt
 	exits 0 faultline compare a.txt b.txt
-	grep -q db7 <<<"$output"
+	grep -q nas <<<"$output"
 	faultline report a.txt b.txt --out r
 	output=$(head -7 r/report.txt)
 	names 14.0 9.80
 	sent r
-	fails grep db7 <<<"$output"
+	fails grep -w nas <<<"$output"
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
-# `ab` with one kernel, into a folder that holds others.
+# What `ab` makes of the results that are in its folder already.
 # shellcheck source=tests/replay/replay.bash
 source "$BATS_TEST_DIRNAME/replay.bash"
 
@@ -22,4 +22,13 @@ alone() {
 @test "a lone kernel that has no point in common with the first does not pass" {
 	exits 0 alone base good --size 64K
 	exits 3 alone new good
+}
+
+@test "an interrupted run does not pass, until it is resumed" {
+	same=("$recorded/mprotect/good" "$recorded/mprotect/good" mprotect --exact --pages base --size '64K,256K' --boots 3 --smallest 5)
+	REPLAY_INTERRUPT='good/boot-3 15' exits 3 replay "${same[@]}"
+	[ "$(field verdict out --smallest 5 | xargs)" = 'same same' ]
+	exits 3 faultline compare out --smallest 5
+	exits 0 replay "${same[@]}"
+	exits 0 faultline compare out --smallest 5
 }

@@ -154,7 +154,7 @@ total() {
 
 @test "a patch that was not measured keeps its row, and another kernel is not taken for the last patch" {
 	exits 0 series base..amended
-	exits 0 faultline ab --git "$tree" --kernel other=guilty "${point[@]}" --out out
+	exits 1 faultline ab --git "$tree" --kernel other=guilty "${point[@]}" --out out
 	[ "$(field other out | xargs)" = "$(hash_of comment amended) other" ]
 	[ "$(total)" = same ]
 	rm -r out/other "out/$(hash_of amended)"
