@@ -66,6 +66,17 @@ static char *tail_of(int output, off_t limit)
 	return text;
 }
 
+/* A stop is passed on as SIGCONT, by which the harness knows that a trial was suspended. */
+static int wait_for_shell(pid_t shell)
+{
+	for (int status;;) {
+		SYS(waitpid(shell, &status, WUNTRACED | WCONTINUED));
+		if (WIFEXITED(status) || WIFSIGNALED(status))
+			return status;
+		raise(SIGCONT);
+	}
+}
+
 static void cycle(struct worker *w)
 {
 	static double sum;
@@ -73,7 +84,6 @@ static void cycle(struct worker *w)
 	const bool picks = *pick || *figures;
 	const int output = kept_output();
 	const off_t kept = picks ? 0 : SYS(lseek(output, 0, SEEK_END));
-	int status;
 
 	if (picks)
 		SYS(ftruncate(output, SYS(lseek(output, 0, SEEK_SET))));
@@ -92,7 +102,9 @@ static void cycle(struct worker *w)
 		SYS(dup2(output, STDERR_FILENO));
 		SYS(execl("/bin/sh", "sh", "-c", script, NULL));
 	}
-	SYS(waitpid(child, &status, 0));
+
+	const int status = wait_for_shell(child);
+
 	account(w, "run_time", now_ns() - start, "ns");
 	if (status)
 		fail("the command ended with %s %d: %s", WIFEXITED(status) ? "status" : "signal",

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Takes what a runner reports, on any testbed: stores it, and tells the user what matters. */
-#include <stdatomic.h>
-
 #include "harness/run/run.h"
 
 #define MAX_TOLD 1000

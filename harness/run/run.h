@@ -3,6 +3,8 @@
 #ifndef FAULTLINE_RUN_H
 #define FAULTLINE_RUN_H
 
+#include <stdatomic.h>
+
 #include "harness/probe/probe.h"
 #include "harness/stats/stats.h"
 #include "harness/store/store.h"
@@ -25,9 +27,25 @@ void summarize_trial(struct trial *trial, struct shm *shm);
 void trim_output(int fd);
 const char *close_output(int fd);
 
+/* stopped.c.  Processes that are older than the trial are not looked at. */
+DEFINE_LIST(pids, pid_t);
+
+struct pids list_processes(void);
+const char *stopped_descendant(pid_t ancestor, const struct pids *older); /* its name; or NULL */
+
 /* suspension.c */
-void watch_for_suspension(pid_t leader); /* 0: no longer */
-bool was_suspended(void);
+struct pause_watch {
+	pid_t leader;
+	bool times_sleeps, looks_at_processes;
+	double began, waited, paused, next_look; /* seconds */
+	struct pids older;
+	char stopped[32]; /* the name of a process that was */
+};
+
+struct pause_watch watch_for_suspension(const struct trial *trial, pid_t leader);
+void sleep_and_watch(struct pause_watch *watch, atomic_uint *word, unsigned int seen, uint64_t ns);
+bool was_suspended(const struct pause_watch *watch);
+const char *end_suspension_watch(const struct pause_watch *watch); /* what was seen; or NULL */
 
 /* schedule.c: a plan's trials in their order */
 struct step {

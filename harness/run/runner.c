@@ -159,10 +159,14 @@ static struct trial run_undisturbed(struct runner *r, const struct step *step)
 		struct trial trial = trial_on(r->with.topology, r->plan);
 
 		run_step(r, step, &trial);
-		if (!trial.paused || trial.kernel_error || trial.stuck || interrupted ||
-		    attempt == MAX_ATTEMPTS)
+		if (!trial.paused || trial.kernel_error || trial.stuck || interrupted)
 			return trial;
-		say("That trial was suspended, and is run again.");
+		if (attempt == MAX_ATTEMPTS) {
+			trial.reason = format("%s; all %d attempts were suspended", trial.reason,
+					      MAX_ATTEMPTS);
+			return trial;
+		}
+		say("That trial is run again: %s.", trial.reason);
 	}
 }
 

@@ -20,6 +20,7 @@ struct supervisor {
 	int output; /* of a user's program; or -1 */
 	pid_t leader;
 	double work_seen;
+	struct pause_watch watch;
 	struct children inherited; /* that we had before the trial, such as a shell's >(tee) */
 };
 
@@ -100,18 +101,13 @@ static pid_t spawn_leader(int shm_fd, int output)
 	_exit(127);
 }
 
-static bool was_paused(const struct supervisor *s)
-{
-	return was_suspended() || s->shm->paused;
-}
-
 static bool still_running(struct supervisor *s)
 {
 	siginfo_t death = { 0 };
 
 	if (interrupted)
 		return stop(s, TRIAL_FAILED, "interrupted");
-	if (was_paused(s))
+	if (was_suspended(&s->watch) || s->shm->paused)
 		return false;
 	waitid(P_PID, s->leader, &death, WEXITED | WNOHANG | WNOWAIT);
 	if (s->shm->ended)
@@ -146,7 +142,7 @@ static void poll_and_sleep(struct supervisor *s, enum trial_event poll, atomic_u
 	const bool polled = poll != NO_POLL && notify_probes(&s->with->probes, poll, s->trial);
 
 	trim_output(s->output);
-	futex_wait(word, seen, MIN(ns, polled ? POLL_NS : WAKE_NS));
+	sleep_and_watch(&s->watch, word, seen, MIN(ns, polled ? POLL_NS : WAKE_NS));
 }
 
 /* Returns true once the word has the value, or false with the trial's status set. */
@@ -261,12 +257,15 @@ void run_trial(struct trial *trial, const struct supervision *with)
 	if (s.leader < 0) {
 		stop(&s, TRIAL_FAILED, "cannot fork: %m");
 	} else {
-		watch_for_suspension(s.leader);
+		s.watch = watch_for_suspension(trial, s.leader);
 		supervise(&s);
-		trial->paused = was_paused(&s);
-		watch_for_suspension(0);
+
+		const char *pause = end_suspension_watch(&s.watch);
+
+		trial->paused = pause || s.shm->paused;
 		if (trial->paused)
-			stop(&s, TRIAL_FAILED, "it was suspended, so its times mean nothing");
+			stop(&s, TRIAL_FAILED, "%s, so its times mean nothing",
+			     pause ?: "one of its processes was suspended");
 		trial->stuck = !kill_and_reap(&s);
 	}
 	if (trial->stuck)

@@ -87,6 +87,10 @@ double cpu_quota(void);				     /* in CPUs; INFINITY without one */
 const char *pool_folder(size_t page_size, int node); /* -1: all nodes */
 long pool_spare_pages(size_t page_size, int node);
 
+/* pauses.c.  `waited` is our own wait for a CPU, as last read; it is brought up to date. */
+double seconds_waited_for_cpu(const char *task_folder);	    /* in all; or NAN */
+double paused_seconds(double seconds_late, double *waited); /* within a sleep; or 0 */
+
 /* facts.c */
 const char *kernel_config(void); /* or NULL */
 const char *cpu_model(const char *cpuinfo);

@@ -281,6 +281,58 @@ is_stopped() {
 	done
 }
 
+# The process is the command itself, its child, or a daemon.
+@test "a trial in which a process of the command was stopped is run again" {
+	# shellcheck disable=SC2016
+	echo 'mkdir stopped 2>/dev/null || exit 0; kill -STOP $$' >script
+	for command in 'exec sh script' 'sh script; true' '[ -e stopped ] || { (setsid sh script &); sleep 600; }'; do
+		rm -rf results stopped
+		exits 0 faultline run --exec "$command" --time 0.01 --repeat 1 --timeout 30
+		names suspended
+		[ "$(trials results status)" = ok ]
+	done
+}
+
+@test "a command that stops its own child every time fails, and another's stopped process does not count" {
+	# shellcheck disable=SC2016
+	exits 3 faultline run --exec 'sleep 600 & kill -STOP $!; wait' --repeat 1 --timeout 30
+	[ "$(trials results status)" = failed ]
+	names suspended 10
+	"$FAULTLINE" run --exec 'touch begun; until [ -e go ]; do sleep 0.1; done; sleep 0.3' --repeat 1 --out other >log 2>&1 &
+	harness=$!
+	await test -e begun
+	sleep 600 &
+	kill -STOP $!
+	touch go
+	ends_with 0 || { kill -9 $! && false; }
+	kill -9 $!
+	fails names suspended
+}
+
+@test "a trial whose cgroup was frozen is run again" {
+	[ -e /proc/self/schedstat ] || skip 'the kernel does not count waits for a CPU'
+	local mount
+	mount=$(findmnt -nt cgroup2 -o TARGET | head -1)
+	[ -n "$mount" ] || skip 'needs cgroup v2'
+	group=$mount/frozen-$$
+	mkdir "$group"
+	in_group run --exec 'echo >>runs; until [ -e go ]; do sleep 0.1; done' --time 0.001 --repeat 1 >log 2>&1 &
+	harness=$!
+	await test -e runs
+	# Twice, since faultline sees only a pause that begins while it sleeps, as it nearly always does.
+	for _ in 1 2; do
+		echo 1 >"$group/cgroup.freeze"
+		sleep 0.8
+		echo 0 >"$group/cgroup.freeze"
+		sleep 0.05
+	done
+	touch go
+	ends_with 0
+	names suspended
+	[ "$(trials results status)" = ok ]
+	wc -l <runs | within 2 1000
+}
+
 @test "root runs no command from a plan that another user has changed" {
 	plan=(run --exec true --time 0.01 --repeat 1)
 	faultline "${plan[@]}"
