@@ -347,6 +347,20 @@ struct buf archive_as_tar(struct archive archive);
 void tar_add(struct buf *out, const struct member *member);
 void tar_end(struct buf *out);
 
+/* kernel_log.c.  A log has a message on each line, with or without its time. */
+struct kernel_log {
+	const char *all, *reports; /* reports: what could be part of one; NULL if there is none */
+};
+
+#define CONSOLE_WITH_PRIORITIES "console_msg_format=syslog" /* a kernel parameter */
+
+struct kernel_log read_kmsg(int kmsg); /* up to its end, without what programs wrote to it */
+const char *reports_on_console(const char *console); /* of a guest; as a log */
+const char *first_kernel_error(const char *log);     /* a warning, oops, stall and so on; or NULL */
+const char *first_error_besides_stalls(const char *log);
+const char *from_first_oops(const char *log); /* the rest of the log; or NULL */
+bool is_stall(const char *message);	      /* also a lockup or a hung task */
+
 /* symbols.c: the kernel's */
 struct symbol {
 	uint64_t address;

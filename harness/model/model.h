@@ -218,6 +218,9 @@ struct check {
 
 DEFINE_LIST(checks, struct check);
 
+/* hangs.c */
+bool is_hang(const char *error); /* a stall, a lockup or silence, with no other error logged */
+
 /* identity.c */
 const char *kernel_difference(const struct facts *a,
 			      const struct facts *b); /* a fact's key, or NULL */

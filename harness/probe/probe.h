@@ -54,9 +54,7 @@ bool is_busy(const struct snapshot *before, const struct snapshot *after);
 void wait_for_idle(struct facts *facts, double run_seconds);
 
 /* kernel_log.c */
-bool kernel_log_open(void);			 /* reads from now on */
-const char *first_kernel_error(const char *log); /* a warning, oops, stall and so on; or NULL */
-bool is_hang(const char *error);
+bool kernel_log_open(void); /* reads from now on */
 
 /* perf_libperf.c or perf_syscall.c: events on each of the trial's CPUs */
 struct perf_events;

@@ -35,7 +35,10 @@ void add_trace(struct buf *out, const struct dataset *data, const struct inciden
 
 		read_guarded(format("%s/%s", boot->folder, logs[i]), &log);
 
-		const struct strings trace = trace_in(log.text, incident->what);
+		const bool is_console = same(logs[i], "console.log");
+		const struct strings trace = trace_in(is_console ? reports_on_console(log.text) :
+								   log.text,
+						      incident->what);
 
 		if (!trace.n)
 			continue;

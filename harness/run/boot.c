@@ -80,36 +80,51 @@ static void await_turn(void *recorder)
 			;
 }
 
+/* The message with which faultline gave up there; or NULL. */
+static const char *own_error(const char *text)
+{
+	const char *message = text_after(format("\n%s", text), "\nfaultline: ");
+
+	return message ? text_before(message, "\r\n") : NULL;
+}
+
 static const char *last_error(const char *text)
 {
 	const struct strings lines = split(text, "\r\n");
 
-	for_each(line, &lines)
-		if (starts_with(*line, "faultline: "))
-			return *line + strlen("faultline: ");
-	return first_kernel_error(text) ?:
+	return own_error(text)					    ?:
+		       first_kernel_error(reports_on_console(text)) ?:
 		       (lines.n ? lines.at[lines.n - 1] : "nothing on its console");
 }
 
 /* Earlier trials' errors are stored already. */
-static const char *since_last_trial(const char *console)
+static const char *reports_of_last_trial(const char *console)
 {
-	while (strstr(console, TRIAL_MARK))
-		console = text_after(console, TRIAL_MARK);
-	return console;
+	while (strstr(console, "\n" TRIAL_MARK))
+		console = text_after(console, "\n" TRIAL_MARK);
+	return reports_on_console(console);
+}
+
+/* In a guest the agent is init, whose exit makes the kernel panic. */
+static bool agent_gave_up(const struct job_result *job, const char *console)
+{
+	const char *error = first_kernel_error(reports_of_last_trial(console)) ?: "";
+
+	return strstr(job->errors, "faultline: ") ||
+	       (own_error(console) && strstr(error, "Attempted to kill init"));
 }
 
 static bool only_hung(const char *console)
 {
-	return is_hang(first_kernel_error(since_last_trial(console)) ?: HANG);
+	return is_hang(first_kernel_error(reports_of_last_trial(console)) ?: HANG);
 }
 
 /* The crash is stored as the outcome of the running trial, or else of the last one begun. */
 static void record_crash(struct recorder *r, const char *console, double silence)
 {
 	struct trial trial = { .status = silence ? TRIAL_TIMED_OUT : TRIAL_FAILED };
-	const char *error =
-		first_kernel_error(since_last_trial(console)); /* the rest follow from it */
+	/* The rest follow from the first. */
+	const char *error = first_kernel_error(reports_of_last_trial(console));
 
 	trial.reason = silence ? format(HANG ": no sign of life for %.0f s", silence) :
 				 "the machine went down";
@@ -123,8 +138,8 @@ static void record_crash(struct recorder *r, const char *console, double silence
 static void explain_end(struct recorder *r, const struct job_result *job, const char *console)
 {
 	const struct boot_run *run = r->run;
-	const bool agent_died = strstr(format("%s%s", job->errors, console), "faultline: ");
-	const bool lost = job->lost && !first_kernel_error(since_last_trial(console));
+	const bool agent_died = agent_gave_up(job, console);
+	const bool lost = job->lost && !first_kernel_error(reports_of_last_trial(console));
 	enum boot_end *end = &r->result.end;
 
 	*end = job->ended ? BOOT_FINISHED : job->started ? BOOT_CRASHED : BOOT_NOT_STARTED;

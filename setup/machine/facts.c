@@ -141,6 +141,14 @@ static const char *fragmentation(void)
 	return all ? format("%.0f", 100 * small / all) : NULL;
 }
 
+/* How a guest's console is written is no difference from the guests of older results. */
+static const char *command_line(void)
+{
+	const char *line = read_line("/proc/cmdline");
+
+	return line ? replace_all(line, " " CONSOLE_WITH_PRIORITIES, "") : NULL;
+}
+
 /* Without the words that the boot loader adds, which vary for the same kernel. */
 static const char *kernel_identity(const struct facts *facts)
 {
@@ -187,7 +195,6 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 {
 	static const struct fact files[] = {
 		{ "version", "/proc/version" },
-		{ "cmdline", "/proc/cmdline" },
 		{ "taint", "/proc/sys/kernel/tainted" },
 		{ "product", "/sys/class/dmi/id/product_name" },
 		{ "online_cpus", "/sys/devices/system/cpu/online" },
@@ -205,6 +212,7 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 	add_fact(&facts, "release", xstrdup(system.release));
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
 		add_fact(&facts, files[i].key, read_line(files[i].value));
+	add_fact(&facts, "cmdline", command_line());
 	add_fact(&facts, "clocksource", clock_source());
 	add_fact(&facts, "kernel_id", kernel_identity(&facts));
 	add_fact(&facts, "build_id", build_id());

@@ -175,7 +175,8 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 			close(guest->symbol_file);
 	}
 	if (!result.emulator_fault && !guest->kvm)
-		result.emulator_fault = emulator_fault(read_file(job->console_log) ?: "");
+		result.emulator_fault =
+			emulator_fault(reports_on_console(read_file(job->console_log)));
 	return result;
 }
 

@@ -113,7 +113,8 @@ struct strings qemu_command(const struct guest *guest, const struct kernel *kern
 			arch->results_device);
 
 	/* Level 5 shows warnings.  A panic reboots at once, and a reboot ends QEMU. */
-	buf_printf(&append, "console=%s loglevel=5 panic=-1", arch->console);
+	buf_printf(&append, "console=%s loglevel=5 panic=-1 " CONSOLE_WITH_PRIORITIES,
+		   arch->console);
 	/* These self-tests would take an emulator as long as the rest of the boot. */
 	buf_item(&append, " ", guest->kvm ? "" : "cryptomgr.notests");
 	buf_item(&append, " ", arch->boot_options);

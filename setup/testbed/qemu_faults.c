@@ -12,11 +12,11 @@
  * before the "Code:" line's mark is then not cc, but the first of a jump, a call
  * or a no-op.
  */
-static bool is_stale_int3(const char *log, const char *oops)
+static bool is_stale_int3(const char *oops)
 {
 	const char *code = strstr(oops, "Code: ");
 
-	return code && ends_with(copy_text(log, oops - log), "int3: 0000") &&
+	return code && starts_with_any(oops, "int3: 0000", "Oops: int3: 0000") &&
 	       contains_any(text_before(code, "\n"), " 0f <", " 2e <", " 66 <", " c3 <", " e8 <",
 			    " e9 <", " eb <");
 }
@@ -32,12 +32,13 @@ static bool has_impossible_flags(const char *oops)
 
 const char *emulator_fault(const char *log)
 {
-	const char *oops = strstr(log, " [#1]");
+	const char *oops = from_first_oops(log);
 
-	if (oops && is_stale_int3(log, oops))
+	if (!oops || !strstr(text_before(oops, "\n"), " [#1]"))
+		return NULL;
+	if (is_stale_int3(oops))
 		return "an int3 in code that had just been patched";
-	return oops && has_impossible_flags(oops) ? "an oops with reserved bits set in EFLAGS" :
-						    NULL;
+	return has_impossible_flags(oops) ? "an oops with reserved bits set in EFLAGS" : NULL;
 }
 
 static int start_trap_log(const struct guest *guest)

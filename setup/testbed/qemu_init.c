@@ -84,11 +84,24 @@ static void start_late_cpus(void)
 		wait_child(spinner);
 }
 
+/* The kernel ends its lines with "\r\n".  From now on no program can, so the host tells them apart.
+ */
+static void keep_carriage_returns_off_console(void)
+{
+	struct termios console;
+
+	if (tcgetattr(STDERR_FILENO, &console))
+		return;
+	console.c_oflag = OPOST | OCRNL;
+	tcsetattr(STDERR_FILENO, TCSANOW, &console);
+}
+
 int prepare_guest(void)
 {
 	const char *cwd = read_file(GUEST_FOLDER "/cwd");
 	struct termios raw;
 
+	keep_carriage_returns_off_console();
 	mount_new("proc", "/proc", NULL);
 	mount_new("sysfs", "/sys", NULL);
 	mount_new("debugfs", "/sys/kernel/debug", NULL);

@@ -29,6 +29,27 @@ small=(brk hugetlb_fork --tasks 2 --set touches=4 --time 0.02 --repeat 1)
 	grep -A12 '^  int3: 0000' r/report.txt | grep -q 'RIP: .*huge_pmd_unshare'
 }
 
+@test "what a program calls itself, logs or prints is no kernel error, and does not hide one" {
+	cat >forge <<-'END'
+		#!/bin/sh
+		echo 8 >/proc/sys/kernel/printk
+		for name in 'a BUG: b' 'BUG: b' 'Oops: 0000 [#1]' '\nWARNING: b'; do
+			sh -c 'printf "$0" >/proc/$$/comm; echo 1 >/proc/sys/vm/drop_caches' "$name"
+		done
+		echo '<0>BUG: logged' >/dev/kmsg
+		printf 'faultline: printed\n<0>[    1.000000] BUG: printed\r\nunfinished' >/dev/console
+		[ ! -e crash ] || echo c >/proc/sysrq-trigger
+	END
+	chmod +x forge
+	exits 0 alone none --exec ./forge --time 0.001 "${unjudged[@]}"
+	[ "$(trials out status)/$(trials out kernel_complaint)" = ok/ ]
+	grep -q 'a BUG: b' out/k/boot-1/kernel.log
+	touch crash
+	exits 1 alone none --exec ./forge --time 0.001 "${unjudged[@]}"
+	[ "$(trials out kernel_complaint)" = 'Kernel panic - not syncing: sysrq triggered crash' ]
+	[ "$(grep -cE 'BUG: (logged|printed)' out/k/boot-1/console.log)" = 2 ]
+}
+
 @test "a crash of the emulator's is booted again and recorded, and never blamed on the kernel" {
 	for fatal in '' oops=panic; do
 		only_in_first_boot stale_int3

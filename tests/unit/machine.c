@@ -340,30 +340,6 @@ static void perf_back_end_samples_two_events_through_a_full_ring(void **state)
 	assert_int_equal(sampler.lost, 0);
 }
 
-static void kernel_errors_are_told_from_other_messages(void **state)
-{
-	static const char *const errors[] = {
-		"WARNING: CPU: 1 PID: 7 at mm/hugetlb.c:7270",
-		"WARNING: possible circular locking dependency detected",
-		"BUG: KASAN: use-after-free in f",
-		"Oops: 0000 [#1] SMP",
-		/* The rest are hangs. */
-		"rcu: INFO: rcu_sched self-detected stall on CPU",
-		"watchdog: BUG: soft lockup - CPU#0 stuck",
-		"NMI watchdog: Watchdog detected hard LOCKUP on cpu 1",
-		"INFO: task a:1 blocked for more than 120 seconds.",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(errors); i++) {
-		assert_string_equal(first_kernel_error(
-					    format("[ 1.0] hello\n[    2.000000] %s\n", errors[i])),
-				    errors[i]);
-		assert_int_equal(is_hang(errors[i]), i >= 4);
-	}
-	assert_null(first_kernel_error(
-		"[ 1.0] traps: a[1] general protection fault ip:1\n[ 2.0] Spectre V2 : WARNING: Unprivileged eBPF\n[ 3.0] eth0: DEBUG: link up\n"));
-}
-
 static void unpinned_remote_tasks_use_every_node(void **state)
 {
 	const struct topology topology = synthetic("pack:2 [numa] core:4 pu:1");
@@ -392,6 +368,8 @@ static void the_emulators_oopses_are_told_from_the_kernels(void **state)
 	assert_non_null(emulator_fault(oops("int3", "0f <1f>", "00000002")));
 	assert_non_null(emulator_fault(oops("Oops: double fault", "75 a8 <41>", "018e8242")));
 	assert_null(emulator_fault(real));
+	assert_null(
+		emulator_fault("[ 1.0] int3: 0000 [#1][7]: segfault at 0\n[ 1.1] Code: 66 <90>\n"));
 	assert_null(emulator_fault(oops("Oops: invalid opcode", "eb <0f>", "00010246")));
 	assert_null(emulator_fault(oops("Oops: double fault", "75 a8 <41>", "00050046")));
 	assert_null(emulator_fault(format("%s%s", real, oops("int3", "66 <90>", "018e8242"))));
@@ -417,7 +395,6 @@ int main(void)
 		cmocka_unit_test(histogram_keeps_its_error_bound),
 		cmocka_unit_test(perf_back_end_counts),
 		cmocka_unit_test(perf_back_end_samples_two_events_through_a_full_ring),
-		cmocka_unit_test(kernel_errors_are_told_from_other_messages),
 		cmocka_unit_test(unpinned_remote_tasks_use_every_node),
 		cmocka_unit_test(the_emulators_oopses_are_told_from_the_kernels),
 	};

@@ -52,12 +52,12 @@ was_booted_again() {
 }
 
 @test "an error before such a hang is not thrown away with the boot" {
-	# The kernel logs the name of whoever drops its caches, which here stands in for an error.
-	local error='echo 8 >/proc/sys/kernel/printk; printf "a BUG: early" >/proc/$$/comm; echo 1 >/proc/sys/vm/drop_caches'
+	# This kernel warns when it is asked for a buffer of more than the largest order.
+	local error='dd if=/dev/zero of=/proc/irq/default_smp_affinity bs=8M count=1'
 	patch_under "$error; yes | cat >/dev/null" /proc/sys/kernel/sched_schedstats
 	needs_a_hang
 	[ "$status" = 1 ]
-	trials out kernel_complaint | grep -q 'BUG: early'
+	trials out kernel_complaint | grep -q 'WARNING: .*page_alloc'
 }
 
 @test "a task that survives SIGKILL is still reported while a real int3 traps at every tick" {
