@@ -333,6 +333,7 @@ struct dataset {
 	bool ours;				/* all its metrics are faultline's own */
 	enum engine engine;
 	bool virtual_machine;
+	bool stalled_without_cpus;	      /* the host or the kernel may be to blame */
 	bool sequential;		      /* the boots stopped when the verdicts were clear */
 	LIST(struct strings) common_settings; /* of all the points of each workload */
 	struct map boot_names, workload_names, record_ids, series_keys;

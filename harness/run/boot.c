@@ -132,6 +132,7 @@ static void record_crash(struct recorder *r, const char *console, double silence
 						(error ?: trial.reason);
 	r->step = r->last_begun ?: r->steps.at;
 	r->samples.len = 0;
+	r->hard_error = first_error_besides_stalls(reports_of_last_trial(console));
 	record_output(r, CHANNEL_TRIAL, trial_row(as_stored(&trial, r->step, &r->run->from)));
 }
 

@@ -28,6 +28,7 @@ struct recorder *start_recorder(const struct boot_run *run)
 	*r = (struct recorder){ .pool = pool_new(), .run = run, .steps = plan_steps(run->plan) };
 	r->told = run->told ?: xalloc(sizeof(*r->told));
 	r->progress = start_progress(run->plan, &r->steps, run->prefix);
+	push_all(&r->facts, run->bed->facts);
 	if (run->folder) {
 		store_append(run->folder, BOOT_FILE, fact_rows(&run->facts));
 		store_append(run->folder, PLAN_FILE, plan_rows(run->plan));
@@ -113,23 +114,42 @@ static void say_outcome(struct recorder *r, const struct stored_trial *trial)
 			 format("%s: pass.", name));
 }
 
+static struct reader reader_of_rows(const char *rows, enum stored_file file)
+{
+	const char *text = format("%s%s", stored_header(file), rows);
+
+	return reader_for(input_from("the agent's results", text, strlen(text)), file);
+}
+
+/* A stall that may be the host's doing spoils the trial's times, and must hide no later error. */
+static void spoil_by_stall(struct recorder *r, struct stored_trial *trial)
+{
+	trial->kernel_error = r->hard_error ?: trial->kernel_error;
+	r->samples.len = 0;
+	if (trial->status != TRIAL_OK)
+		return;
+	trial->status = TRIAL_FAILED;
+	trial->reason = "it stalled, so its times mean nothing";
+}
+
 static void end_step(struct recorder *r, const char *row)
 {
-	const char *text = format("%s%s", stored_header(TRIALS_FILE), row);
-	struct reader reader = reader_for(input_from("a trial's result", text, strlen(text)),
-					  TRIALS_FILE);
+	struct reader reader = reader_of_rows(row, TRIALS_FILE);
 
 	if (!next_row(&reader))
 		return;
 
-	const struct stored_trial trial = take_trial(&reader);
+	struct stored_trial trial = take_trial(&reader);
 
+	if (host_explains_hang(&trial, &r->facts))
+		spoil_by_stall(r, &trial);
 	if (r->run->folder)
 		store_trial(r->run->folder,
 			    format("%s%s", r->samples.len ? r->samples.text : "",
 				   trial.status == TRIAL_OK ? sample_rows(&trial, &r->watched) :
 							      ""),
-			    row);
+			    trial_row(trial));
+	trial = excuse_hang(trial, &r->facts);
 	r->result.ok += trial.status == TRIAL_OK;
 	r->result.skipped += trial.status == TRIAL_SKIPPED;
 	r->result.failed += trial.status > TRIAL_SKIPPED;
@@ -149,6 +169,26 @@ static void take_metrics(struct recorder *r, const char *text)
 			   fields.at[i + 2]);
 }
 
+static void take_facts(struct recorder *r, const char *rows)
+{
+	for (struct reader reader = reader_of_rows(rows, BOOT_FILE); next_row(&reader);) {
+		const char *key = printable(take_text(&reader));
+
+		add_fact(&r->facts, key, printable(take_text(&reader)));
+	}
+	if (r->run->folder)
+		store_append(r->run->folder, BOOT_FILE, rows);
+}
+
+static void take_log(struct recorder *r, const char *log)
+{
+	r->hard_error = first_error_besides_stalls(log);
+	if (r->run->folder)
+		store_append(r->run->folder, KERNEL_LOG_FILE, log);
+	else if (first_kernel_error(log))
+		fputs(log, stdout);
+}
+
 static void begin_step(struct recorder *r, const char *text)
 {
 	long index;
@@ -157,6 +197,7 @@ static void begin_step(struct recorder *r, const char *text)
 		return;
 	r->step = r->last_begun = &r->steps.at[index];
 	r->diagnosed = false;
+	r->hard_error = NULL;
 	r->samples.len = r->watched.n = 0;
 	show_progress(&r->progress, index);
 }
@@ -176,16 +217,14 @@ void record_output(void *recorder, enum channel channel, const char *text)
 		end_step(r, text);
 	else if (channel == CHANNEL_DIAGNOSIS && r->step)
 		take_diagnosis(r, text);
-	else if (channel == CHANNEL_FACTS && folder)
-		store_append(folder, BOOT_FILE, text);
+	else if (channel == CHANNEL_FACTS)
+		in_pool(r->pool, take_facts(r, text));
 	else if (channel == CHANNEL_CONFIG && folder && !known_config(r->run))
 		store_config(folder, text);
 	else if (channel == CHANNEL_OUTPUT && folder)
 		store_append(folder, OUTPUT_FILE, text);
 	else if (channel == CHANNEL_FUNCTIONS && folder && *text)
 		store_append(folder, FUNCTIONS_FILE, text);
-	else if (channel == CHANNEL_LOG && folder)
-		store_append(folder, KERNEL_LOG_FILE, text);
-	else if (channel == CHANNEL_LOG && first_kernel_error(text))
-		fputs(text, stdout);
+	else if (channel == CHANNEL_LOG)
+		in_pool(r->pool, take_log(r, text));
 }

@@ -154,7 +154,9 @@ struct recorder {
 	struct steps steps;
 	struct progress progress;
 	const struct step *step, *last_begun; /* step is NULL between trials */
+	struct facts facts; /* of the testbed, and those that the machine has sent */
 	struct buf samples;
+	const char *hard_error; /* the running trial's first that is no stall; or NULL */
 	struct metrics watched; /* by the plugin, in the running trial */
 	struct told *told;
 	bool diagnosed;

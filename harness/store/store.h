@@ -112,6 +112,15 @@ void drop_copied_boots(struct dataset *data, struct indices files);
 bool is_cut_boot(const char *folder);
 void count_undone_points(struct dataset *data, struct stored_boots boots);
 
+/* shared_cpus.c: a guest that had more CPUs than its host */
+const char *cpu_shortage(const struct facts *facts); /* in words; or NULL */
+bool host_explains_hang(const struct stored_trial *trial, const struct facts *facts);
+/* Both turn such a trial into one that failed, with no kernel error.  The second notes it. */
+struct stored_trial excuse_hang(struct stored_trial trial, const struct facts *facts);
+struct stored_trial allow_for_shared_cpus(struct dataset *data, size_t boot,
+					  struct stored_trial trial);
+void note_shared_cpus(struct dataset *data, const struct facts *facts);
+
 /* load.c.  Files that are not ours go to `import`. */
 typedef void importer(struct dataset *data, const char *path, const char *boot, bool one_boot);
 struct dataset *load_dataset(const char *path, importer *import);

@@ -115,7 +115,9 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 				  1);
 	add_fact(&bed->facts, "engine", engine);
 	add_fact(&bed->facts, "random_pool", guest->kvm ? NULL : "seeded");
-	add_fact(&bed->facts, "host_cpus", format("%u", usable_cpus(&bed->topology).cpus));
+	/* A quota may be less than one CPU. */
+	add_fact(&bed->facts, "host_cpus",
+		 format("%g", fmin(usable_cpus(&bed->topology).cpus, cpu_quota())));
 }
 
 /* An error that came before the hang is the kernel's, and must not be thrown away with it. */

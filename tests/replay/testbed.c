@@ -74,7 +74,9 @@ static void send_facts(const struct job *job, const struct kernel *kernel, const
 		else if (same(item->key, "cmdline"))
 			add_fact(&facts, item->key,
 				 trim(format("%s %s", item->value, kernel->append)));
-		else if (from_guest || same(item->key, "engine") || same(item->key, "random_pool"))
+		else if (from_guest ||
+			 strings_find(string_list("engine", "random_pool", "host_cpus"),
+				      item->key) >= 0)
 			*push(&facts) = *item;
 	}
 	send_frame(job, CHANNEL_FACTS, fact_rows(&facts));
