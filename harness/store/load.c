@@ -56,7 +56,7 @@ static void load_samples(struct dataset *data, const char *folder, size_t boot, 
 
 static void load_trial(struct dataset *data, struct reader *reader, size_t boot)
 {
-	const struct stored_trial trial = take_trial(reader);
+	const struct stored_trial trial = allow_for_shared_cpus(data, boot, take_trial(reader));
 	const size_t index = add_record(data, &trial.key);
 	struct record *record = &data->records.at[index];
 	const char *reason = printable(trial.reason), *error = printable(trial.kernel_error);
@@ -80,19 +80,6 @@ static void load_trial(struct dataset *data, struct reader *reader, size_t boot)
 		record->wrong_pages = reason;
 	else if (*reason)
 		record->note = reason;
-}
-
-/* A guest's kernel cannot tell a CPU that waits for the host from one that is stuck. */
-static void note_shared_cpus(struct dataset *data, const struct facts *facts)
-{
-	const long cpus = strtol(fact(facts, "cpus"), NULL, 10);
-	const long host_cpus = strtol(fact(facts, "host_cpus"), NULL, 10);
-
-	if (host_cpus && cpus > host_cpus)
-		add_note(
-			data,
-			"the guest's %ld CPUs shared %ld of the host's, which alone can cause a stall, a lockup or poor scaling",
-			cpus, host_cpus);
 }
 
 static void load_boot(struct dataset *data, const struct stored_boot *stored, importer *import)
