@@ -33,7 +33,7 @@ bool has_gaps(const struct dataset *data)
 	for_each(record, &data->records)
 		if (is_gap(record))
 			return true;
-	return data->undone;
+	return data->undone || data->stalled_without_cpus;
 }
 
 /* Correctness reproducers give no cells, so the records are looked at too. */
@@ -56,6 +56,8 @@ bool is_complete(const struct pair *pair)
 
 bool is_all_compared(const struct comparison *comparison)
 {
+	if (comparison->sides.n == 1)
+		return !has_gaps(comparison->sides.at[0]);
 	for_each(pair, &comparison->pairs)
 		if (!is_complete(pair))
 			return false;

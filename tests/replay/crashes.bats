@@ -64,3 +64,53 @@ plan=(brk hugetlb_fork thread_create --tasks 1 --set touches=4 --boot-noise 1000
 	names dead started
 	[ "$(field other_boots out/good out/bad | sort -u) $(boots_in out/dead)" = '2 boot-1' ]
 }
+
+stall='watchdog: BUG: soft lockup - CPU#1 stuck for 22s! [a:7]'
+
+# Usage: on_host RECORDING CPUS  A copy of it as k/, in which a guest of two CPUs had that many of the host's.
+on_host() {
+	rm -rf k out
+	cp -r "$recorded/crashes/$1" k
+	sed -i "s/^cpus,1,/cpus,2,/; s/^host_cpus,2,/host_cpus,$2,/" k/boot-1/boot.csv
+	[ "$1" != warn ] || sed -i "s/WARNING: [^,]*/$stall/" k/boot-1/trials.csv k/boot-1/kernel.log
+}
+
+# Usage: all_exit STATUS  Of ab, of its stored results, and of the recording's as an older faultline stored them.
+all_exit() {
+	exits "$1" faultline compare k k
+	exits "$1" faultline ab --kernel base=k --kernel new=k "${plan[@]}" --boots 1 --out out
+	exits "$1" faultline history out
+	exits "$1" faultline compare out
+}
+
+@test "a stall or a hang is the kernel's only if the guest had its CPUs" {
+	for recording in warn hang; do
+		on_host $recording 2
+		all_exit 1
+		on_host $recording 1
+		all_exit 3
+		listed incidents out
+		[ -z "$output" ]
+		listed caveats out
+		names hugetlb_fork 'cannot tell' '2 CPUs'
+		[ -z "$(values out rate hugetlb_fork)" ]
+	done
+}
+
+@test "a guest that lacks CPUs is still blamed for a panic, and for a warning that follows a stall" {
+	on_host panic 1
+	all_exit 1
+	on_host warn 1
+	echo '[ 99.0] WARNING: CPU: 0 PID: 7 at mm/a.c:1' >>k/boot-1/kernel.log
+	exits 1 faultline ab --kernel k=k "${plan[@]}" --boots 1 --out out
+	exits 1 faultline compare out/k out/k
+	names WARNING
+}
+
+@test "check cannot tell from a hang in a guest that lacks CPUs" {
+	for cpus_and_status in 2:1 1:3; do
+		on_host hang "${cpus_and_status%:*}"
+		exits "${cpus_and_status#*:}" faultline check --kernel k=k hugetlb_fork --tasks 1 --set touches=4 --set alive=0
+	done
+	names 'hugetlb_fork: cannot tell' --cpus
+}
