@@ -29,12 +29,32 @@ static void run_sent_plan(const struct plan *plan, const char *folder,
 	run_plan(plan, &from, &topology, &(struct output){ put, NULL });
 }
 
+static struct unused_parameters unused_of_append(const char *folder)
+{
+	return unused_in_this_boot(read_line(format("%s/" APPEND_FILE, folder)));
+}
+
+/* Returns whether there is any.  The run would measure another setting than the user meant. */
+static bool report_mistakes(struct unused_parameters unused)
+{
+	struct buf text = { 0 };
+
+	for_each(each, &unused)
+		if (each->is_mistake)
+			buf_itemf(&text, "; also ", "bad --append '%s': %s", each->word, each->why);
+	if (text.len)
+		uplink_put(NULL, CHANNEL_REFUSAL, text.text);
+	return text.len;
+}
+
 int agent_main(const char *folder)
 {
 	/* A workload's own output must not get into the stream. */
 	uplink_open(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 10));
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	catch_interrupts();
+	if (report_mistakes(unused_of_append(folder)))
+		return EXIT_USAGE;
 	lock_machine();
 
 	struct plan plan = parse_plan(open_input(stored_path(folder, PLAN_FILE)));
@@ -67,14 +87,17 @@ void guest_main(void)
 	uplink_open(prepare_guest());
 
 	struct plan plan = parse_plan(open_input(stored_path(GUEST_FOLDER, PLAN_FILE)));
+	const struct unused_parameters unused = unused_of_append(GUEST_FOLDER);
+	struct facts facts = { 0 };
 
+	while (report_mistakes(unused))
+		pause(); /* until the host ends QEMU */
+	add_unused_parameters(&facts, unused);
 	plan.allowed = copy_strings(facility_names);
 	/* Symbols are slow to read, so do it while the other guests are still booting. */
 	plan.emulator = exists(GUEST_WATCHED) && send_symbols(plan.exact) ? &watching : &plain;
 	if (plan.exact && exists(GUEST_WATCHED) && plan.emulator == &plain)
-		uplink_put(NULL, CHANNEL_FACTS,
-			   fact_rows(&(struct facts){ &(struct fact){ "no_functions", NO_KALLSYMS },
-						      1 }));
+		add_fact(&facts, "no_functions", NO_KALLSYMS);
 	for_each_in(step, plan_steps(&plan))
 		if (step->probe)
 			load_symbols();
@@ -83,6 +106,8 @@ void guest_main(void)
 		stop_periodic_work();
 	else
 		uplink_ask(CHANNEL_READY, "");
+	if (facts.n)
+		uplink_put(NULL, CHANNEL_FACTS, fact_rows(&facts));
 	run_sent_plan(&plan, GUEST_FOLDER, mark_console_and_put);
 	reboot(RB_AUTOBOOT); /* which ends QEMU */
 	_exit(EXIT_CLEAN);

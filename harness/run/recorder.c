@@ -169,6 +169,22 @@ static void take_metrics(struct recorder *r, const char *text)
 			   fields.at[i + 2]);
 }
 
+/* A mistake would have ended the boot, so these may be meant for a program. */
+static void tell_unused_words(struct recorder *r)
+{
+	const struct strings unused = split(fact(&r->facts, REFUSED_PARAMETERS), " ");
+	struct buf words = { 0 };
+
+	for_each_in(word, split(r->run->kernel ? r->run->kernel->append : NULL, " "))
+		if (strings_find(unused, *word) >= 0)
+			buf_item(&words, " ", *word);
+	if (words.len)
+		say_once(
+			r, format("%s %s", r->run->kernel->label, words.text),
+			format("'%s' of --append has no effect on the kernel, which does not know it.",
+			       words.text));
+}
+
 static void take_facts(struct recorder *r, const char *rows)
 {
 	for (struct reader reader = reader_of_rows(rows, BOOT_FILE); next_row(&reader);) {
@@ -176,6 +192,7 @@ static void take_facts(struct recorder *r, const char *rows)
 
 		add_fact(&r->facts, key, printable(take_text(&reader)));
 	}
+	tell_unused_words(r);
 	if (r->run->folder)
 		store_append(r->run->folder, BOOT_FILE, rows);
 }
@@ -195,6 +212,10 @@ static void begin_step(struct recorder *r, const char *text)
 
 	if (!parse_count(text, &index) || (size_t)index >= r->steps.n)
 		return;
+	/* A guest that needs no turn has now booted too, so another's refusal need not wait for it.
+	 */
+	if (r->run->turn && !r->last_begun)
+		shutdown(r->run->turn, SHUT_WR);
 	r->step = r->last_begun = &r->steps.at[index];
 	r->diagnosed = false;
 	r->hard_error = NULL;

@@ -91,6 +91,22 @@ long pool_spare_pages(size_t page_size, int node);
 double seconds_waited_for_cpu(const char *task_folder);	    /* in all; or NAN */
 double paused_seconds(double seconds_late, double *waited); /* within a sleep; or 0 */
 
+/* parameters.c: of the kernel's command line */
+#define REFUSED_PARAMETERS "refused_parameters" /* a fact: the unused words */
+
+struct unused_parameter {
+	const char *word, *why;
+	bool is_mistake; /* otherwise it may be meant for a program */
+};
+
+DEFINE_LIST(unused_parameters, struct unused_parameter);
+
+struct unused_parameters find_unused_parameters(const char *words, const char *log,
+						struct strings init_words);
+struct unused_parameters unused_in_this_boot(const char *words);
+void add_unused_parameters(struct facts *facts, struct unused_parameters unused);
+const char *module_parameters(const char *module); /* as modprobe would give them */
+
 /* facts.c */
 const char *kernel_config(void); /* or NULL */
 const char *cpu_model(const char *cpuinfo);

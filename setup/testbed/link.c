@@ -71,6 +71,10 @@ static void take_frame(void *context, enum channel channel, const char *text)
 	struct link *link = context;
 
 	link->result.started = true;
+	if (channel == CHANNEL_REFUSAL) {
+		link->result.refusal = text;
+		link->result.refusal_status = EXIT_USAGE;
+	}
 	if (is_spoilt(&link->result) || (link->intercept && link->intercept(link, channel, text)))
 		return;
 	link->result.ended |= channel == CHANNEL_END;
@@ -113,8 +117,8 @@ struct job_result serve_link(struct link *link, double start_timeout, double exi
 	}
 	if (result->silence && link->on_silence)
 		link->on_silence(link);
-	close_link(link, result->ended		  ? exit_timeout :
-			 !len && !result->silence ? DYING_SECONDS :
-						    0);
+	close_link(link, result->ended || result->refusal ? exit_timeout :
+			 !len && !result->silence	  ? DYING_SECONDS :
+							    0);
 	return *result;
 }

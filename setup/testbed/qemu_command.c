@@ -84,6 +84,7 @@ static struct buf initramfs_for(const struct guest *guest, const struct kernel *
 	struct archive files = with_job(&guest->initramfs, GUEST_FOLDER, job);
 	const struct archive modules = guest_modules(guest, kernel);
 
+	archive_add_text(&files, GUEST_FOLDER "/" APPEND_FILE, kernel->append);
 	for_each(module, &modules)
 		archive_add(&files,
 			    format(GUEST_MODULES "/%td-%s", module - modules.at + 1, module->path),

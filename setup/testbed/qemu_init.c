@@ -38,8 +38,11 @@ static void load_modules(void)
 	for_each_in(name, list_folder(GUEST_MODULES)) {
 		const char *path = format(GUEST_MODULES "/%s", *name);
 		const int fd = open(path, O_RDONLY | O_CLOEXEC);
+		const char *parameters = module_parameters(text_after(*name, "-"));
 
-		if (syscall(SYS_finit_module, fd, "", 0) && errno != ENODEV && errno != EEXIST)
+		/* The agent reports a bad value, in the kernel's words. */
+		if (syscall(SYS_finit_module, fd, parameters, 0) && errno != ENODEV &&
+		    errno != EEXIST && !(*parameters && (errno == EINVAL || errno == ERANGE)))
 			die("cannot load the module %s: %m", text_after(*name, "-"));
 		close(fd);
 		unlink(path);

@@ -102,8 +102,11 @@ static struct job_result ssh_run(struct testbed *bed, const struct kernel *kerne
 				 const struct job *job)
 {
 	const struct host *host = bed->state;
+	struct archive files = with_job(&host->bundle, "", job);
 
-	const struct buf tar = archive_as_tar(with_job(&host->bundle, "", job));
+	archive_add_text(&files, APPEND_FILE, kernel ? kernel->append : "");
+
+	const struct buf tar = archive_as_tar(files);
 	struct link link = { .job = job, .min_silence = DEAD_CONNECTION_SECONDS };
 
 	open_link(&link, ssh_command(host, unpack_and_run("__agent \"$dir\"")),
@@ -112,7 +115,7 @@ static struct job_result ssh_run(struct testbed *bed, const struct kernel *kerne
 	/* After its last frame, the agent still has its files to remove. */
 	struct job_result result = serve_link(&link, host->boot_timeout, 30);
 
-	if (result.started && !result.ended && !result.silence && !interrupted)
+	if (result.started && !result.ended && !result.silence && !result.refusal && !interrupted)
 		result.lost = why_lost(host, result.how_it_ended);
 	return result;
 }

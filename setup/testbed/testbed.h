@@ -13,6 +13,7 @@
 
 #define GUEST_FOLDER "/faultline"
 #define GUEST_WATCHED GUEST_FOLDER "/watched" /* exists if QEMU has the plugin */
+#define APPEND_FILE "append"		      /* beside the agent's plan: the words of --append */
 #define NO_KALLSYMS "the kernel lists none in /proc/kallsyms; build it with CONFIG_KALLSYMS"
 #define TRIAL_MARK "--- trial " /* printed on a guest's console before each trial */
 
@@ -29,6 +30,7 @@ enum channel {
 	CHANNEL_DIAGNOSIS = 'D', /* enum diagnosis as a digit, and why */
 	CHANNEL_OVERDUE = 'O',	 /* a trial is slow, but at work */
 	CHANNEL_STUCK = 'H',	 /* a trial's first kernel error is a hang; sent before its row */
+	CHANNEL_REFUSAL = 'A',	 /* why a word of --append is a mistake; nothing follows */
 	CHANNEL_END = 'E',
 	/* A guest's requests, each answered with a number. */
 	CHANNEL_READY = 'W',	/* answered when no other guest is being timed */

@@ -23,5 +23,7 @@ source "$BATS_TEST_DIRNAME/servers.bash"
 	exits 0 faultline ab --host one --yes --kernel "new=$server/boot/vmlinuz-$new" --append "new=added='a \$b'" "${plan[@]}" --out out
 	[ "$(fact out release) $(trials out status | xargs)" = "$new ok" ]
 	[ "$(on one cat /proc/cmdline)" = "console=ttyS0 quiet own=option faultline.append added='a \$b'" ]
+	exits 2 faultline ab --host one --yes --kernel "old=$old" --append old=sysctl.vm.swapiness=10 "${plan[@]}" --out refused
+	names sysctl.vm.swapiness=10 'parameter not found'
 	[ -z "$(on one 'ls -A /tmp /run | grep faultline')" ]
 }

@@ -380,3 +380,9 @@ is_stopped() {
 	exits 0 faultline "${plan[@]}" --out own --report own-report
 	values private rate | within 1 1e12
 }
+
+@test "a parameter that the running kernel did not take is recorded" {
+	echo 'quiet sysctl.vm.swapiness=10 sysctl.vm.swappiness=10' >cmdline
+	exits 0 unshare -m sh -ec "mount --bind cmdline /proc/cmdline; '$FAULTLINE' run brk --tasks 1 --time 0.01 --repeat 1"
+	[ "$(fact results refused_parameters)" = sysctl.vm.swapiness=10 ]
+}
