@@ -6,6 +6,7 @@
 #define CPU_BYTES (6 * MIB)	 /* a perf buffer of 2 MiB, and the kernel's stacks and caches */
 #define MIN_NODE_BYTES (512 * MIB)
 #define MIN_GUEST_BYTES (640 * MIB) /* with under 512 MiB free for use, Linux turns THP off */
+#define USUAL_LOAD (64 * MIB)	    /* the sizes above allow for an initramfs of up to this */
 #define DEFAULT_MAX_CPUS 4
 
 static void check_options(const struct testbed_options *options, const char *needs_emulation,
@@ -62,16 +63,25 @@ static size_t spare_of(size_t available)
 	return available / 4 * 3;
 }
 
+static size_t wanted_memory(const struct guest *guest, const struct requirements *needed)
+{
+	const size_t used = MAX(needed->node_bytes, needed->spread_bytes / nodes_with_cpus(guest));
+	const size_t own = KERNEL_BYTES + howmany(guest->cpus, nodes_with_cpus(guest)) * CPU_BYTES;
+	const size_t node = roundup(MAX(used / 5 * 6 + own, MIN_NODE_BYTES), 128 * MIB);
+	/* The files stay in memory, on whichever node unpacked them. */
+	const size_t files = guest->carried / USUAL_LOAD * USUAL_LOAD * guest->nodes;
+
+	return MAX(MAX(node * guest->nodes, MIN_GUEST_BYTES) + files,
+		   files ? roundup(memory_to_unpack(guest) + own, 128 * MIB) : 0);
+}
+
 /* Points that do not fit in what can be spared are skipped in the guest, with the reason. */
 size_t default_memory(const struct guest *guest, const struct requirements *needed,
 		      size_t available)
 {
 	const size_t spare = spare_of(available) / (guest->exact ? 2 : 1);
-	const size_t used = MAX(needed->node_bytes, needed->spread_bytes / nodes_with_cpus(guest));
-	const size_t own = KERNEL_BYTES + howmany(guest->cpus, nodes_with_cpus(guest)) * CPU_BYTES;
-	const size_t node = roundup(MAX(used / 5 * 6 + own, MIN_NODE_BYTES), 128 * MIB);
 
-	return MIN(MAX(node * guest->nodes, MIN_GUEST_BYTES), spare / GIB * GIB + MIN_NODE_BYTES);
+	return MIN(wanted_memory(guest, needed), spare / GIB * GIB + MIN_NODE_BYTES);
 }
 
 static void qemu_fit(struct testbed *bed, const struct requirements *needed)
@@ -98,10 +108,15 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 		say("The guest gets no DIMM: that needs UEFI firmware (Debian: qemu-efi-aarch64; Fedora, RHEL: edk2-aarch64).");
 		guest->dimm = false;
 	}
-	guest->memory = bed->options.memory ?: default_memory(guest, needed, memory_available());
 
 	const struct strings disks = fit_disks(guest, needed);
-	size_t footprint = guest->memory;
+
+	guest->carried = carried_bytes(guest, &bed->options.kernels);
+	guest->memory = bed->options.memory ?: default_memory(guest, needed, memory_available());
+	check_load(guest, bed->options.memory, wanted_memory(guest, needed));
+
+	/* Each boot has three copies of the initramfs: ours, the file's and QEMU's. */
+	size_t footprint = guest->memory + 3 * guest->carried;
 
 	for (enum disk disk = 0; disk < NR_DISKS; disk++)
 		footprint += needed->disk_bytes[disk];
@@ -176,9 +191,15 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 		if (own_symbols)
 			close(guest->symbol_file);
 	}
+
+	const char *log = reports_on_console(read_file(job->console_log));
+
 	if (!result.emulator_fault && !guest->kvm)
-		result.emulator_fault =
-			emulator_fault(reports_on_console(read_file(job->console_log)));
+		result.emulator_fault = emulator_fault(log);
+	if (!result.started) {
+		result.refusal = why_not_unpacked(guest, log);
+		result.refusal_status = bed->options.memory ? EXIT_USAGE : EXIT_UNMEASURED;
+	}
 	return result;
 }
 

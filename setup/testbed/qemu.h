@@ -40,6 +40,7 @@ struct guest {
 	bool kvm, exact, dimm;
 	size_t disk_bytes[NR_DISKS]; /* 0: it has none */
 	struct archive initramfs;
+	size_t carried; /* bytes of that, with the modules of the kernel that has most */
 	struct watch_request watching;
 	int *symbol_files; /* each kernel's kallsyms, once a boot has read them */
 	/* Of the running QEMU. */
@@ -75,6 +76,12 @@ void close_disks(struct guest *guest);
 /* qemu_faults.c: each returns what QEMU caused, or NULL */
 const char *emulator_fault(const char *log); /* by the log's first oops */
 const char *emulator_hang(const struct guest *guest);
+
+/* qemu_load.c */
+size_t carried_bytes(const struct guest *guest, const struct kernels *kernels);
+size_t memory_to_unpack(const struct guest *guest); /* besides the kernel's own */
+void check_load(const struct guest *guest, bool memory_given, size_t memory_wanted);
+const char *why_not_unpacked(const struct guest *guest, const char *log); /* or NULL */
 
 /* qemu_monitor.c */
 void open_with_monitor(struct guest *guest, struct link *link, struct strings *argv);

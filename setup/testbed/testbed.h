@@ -14,6 +14,8 @@
 #define GUEST_FOLDER "/faultline"
 #define GUEST_WATCHED GUEST_FOLDER "/watched" /* exists if QEMU has the plugin */
 #define APPEND_FILE "append"		      /* beside the agent's plan: the words of --append */
+/* QEMU may have only 2 GiB of low memory for the kernel and its initramfs. */
+#define MAX_CARRIED_BYTES (1792 * MIB)
 #define NO_KALLSYMS "the kernel lists none in /proc/kallsyms; build it with CONFIG_KALLSYMS"
 #define TRIAL_MARK "--- trial " /* printed on a guest's console before each trial */
 

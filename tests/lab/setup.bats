@@ -23,3 +23,16 @@ source "$BATS_TEST_DIRNAME/lab.bash"
 	values out rate | equals 20
 	[ "$(fact out refused_parameters)" = doomed ]
 }
+
+@test "a guest's memory fits the files that are carried into it, and too little is refused with the largest" {
+	truncate -s 220M data
+	options=(--exec 'wc -c data' --pick '[0-9]+' --unit op/s --time 0.001 "${unjudged[@]}")
+	exits 0 alone none "${options[@]}"
+	values out rate | equals $((220 << 20))
+	# The first is refused at once.  The second leaves the kernel nothing, which only a boot shows.
+	for memory in 512M 690M; do
+		exits 2 alone none "${options[@]}" --memory $memory
+		names --memory "$PWD/data" '220 MiB'
+		fails names init
+	done
+}

@@ -122,6 +122,35 @@ static void a_guests_memory_follows_its_cpus(void **state)
 	assert_between(memory_per_node(1, 2, 12 * GIB), 12 * GIB, 15 * GIB);
 }
 
+static void a_guests_memory_follows_its_files(void **state)
+{
+	const struct requirements needed = { .node_bytes = 4 * GIB };
+	struct guest guest = { .cpus = 2, .nodes = 1 };
+	const size_t usual = default_memory(&guest, &needed, 1024 * GIB);
+
+	guest.carried = 30 * MIB;
+	assert_int_equal(default_memory(&guest, &needed, 1024 * GIB), usual);
+	guest.carried = GIB;
+	assert_int_equal(default_memory(&guest, &needed, 1024 * GIB), usual + GIB);
+	assert_between(default_memory(&guest, &(struct requirements){ 0 }, 1024 * GIB),
+		       3 * GIB + 128 * MIB, 4 * GIB);
+}
+
+static void files_past_the_limit_are_refused_by_name(void **state)
+{
+	struct guest guest = { .memory = 64 * GIB, .carried = 2 * GIB };
+	jmp_buf trap;
+
+	archive_add_text(&guest.initramfs, "init", "small");
+	archive_add(&guest.initramfs, "data/huge", S_IFREG, (struct buf){ .len = 2 * GIB });
+	*die_message = '\0';
+	die_trap = &trap;
+	if (!setjmp(trap))
+		check_load(&guest, false, guest.memory);
+	die_trap = NULL;
+	assert_non_null(strstr(die_message, "/data/huge takes 2 GiB"));
+}
+
 static const char *command_for(unsigned int cpus, bool kvm)
 {
 	const struct guest guest = { .cpus = cpus, .nodes = 1, .memory = GIB, .kvm = kvm };
@@ -386,6 +415,8 @@ int main(void)
 		cmocka_unit_test(one_busy_cpu_is_noticed_among_any_number),
 		cmocka_unit_test(arm64_has_a_cpu_model_and_virtual_machines),
 		cmocka_unit_test(a_guests_memory_follows_its_cpus),
+		cmocka_unit_test(a_guests_memory_follows_its_files),
+		cmocka_unit_test(files_past_the_limit_are_refused_by_name),
 		cmocka_unit_test(over_255_cpus_get_x2apic_and_interrupt_remapping),
 		cmocka_unit_test(zboot_images_are_unpacked_or_refused),
 		cmocka_unit_test(task_counts_follow_the_topology),
