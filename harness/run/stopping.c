@@ -33,6 +33,16 @@ double boot_cost(const struct campaign *campaign)
 	return points / (POINTS_PER_BOOT + campaign->plan.entries.n);
 }
 
+/* A crash may have kept a side from the point.  Its verdict is then only provisional. */
+static bool missed_a_boot(const struct cell *cell)
+{
+	for (int side = 0; side < 2; side++)
+		if (cell->sides[side].boots < MIN_ROUNDS && cell->records[side] &&
+		    cell->records[side]->failure)
+			return false; /* it fails or is skipped, and would be again */
+	return MIN(cell->sides[0].boots, cell->sides[1].boots) < MIN_ROUNDS;
+}
+
 static bool wants_more_boots(const struct cell *cell, unsigned int rounds, bool past_soft_limit)
 {
 	const struct test *test = &cell->test;
@@ -67,8 +77,9 @@ static struct open_cells find_open_cells(struct campaign *campaign, unsigned int
 		for_each(each, &cells) {
 			const struct cell *cell = *each;
 
-			/* A crash may have kept it from a boot. */
 			needs_boots |= MIN(cell->sides[0].boots, cell->sides[1].boots) < MIN_ROUNDS;
+			if (missed_a_boot(cell) && rounds < 2 * MIN_ROUNDS)
+				open.min_boots_needed = 1;
 			open.any_slower |= cell->test.verdict == SLOWER;
 
 			const struct cell *headline = cell->percentile && cell->records[0] ?

@@ -41,6 +41,15 @@ plan=(brk hugetlb_fork thread_create --tasks 1 --set touches=4 --boot-noise 1000
 	values out/bad instructions ,262144, | wc -l | within 3 10
 }
 
+@test "a point that a crash kept from the first boot gets its second, though the first looks the same" {
+	cp -r "$recorded/mprotect/good" crashing
+	cp -r "$recorded/crashes/panic/boot-1" crashing/panic
+	sed -i -E '/,brk,/d; s/,hugetlb_fork,.*reserve=no",/,brk,process,1,65536,local,cores,base,,/' crashing/panic/trials.csv
+	exits 1 replay "$recorded/mprotect/good" crashing --exact brk mprotect --tasks 1 --size 64K --pages base --smallest 10
+	[ "$(compared '.cells[] | select(.workload == "mprotect") | "\(.verdict) \(.other_boots)"' out --smallest 10)" = 'same 2' ]
+	[ "$(boots_in out/bad)" = 'boot-1 boot-2 boot-3' ]
+}
+
 @test "a hang is named, and later boots skip its workload" {
 	exits 1 replay "$good" "$recorded/crashes/hang" "${plan[@]}" --boots 2
 	[ "$(trials out/bad status ,hugetlb_fork, | xargs)" = 'timed out skipped' ]
