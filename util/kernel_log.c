@@ -94,6 +94,11 @@ const char *from_first_oops(const char *log)
 	return find_message(log, OOPS, OOPS);
 }
 
+bool has_stall(const char *log)
+{
+	return find_message(log, STALL, STALL);
+}
+
 bool is_stall(const char *message)
 {
 	return kind_of(message) == STALL;

@@ -359,7 +359,8 @@ const char *reports_on_console(const char *console); /* of a guest; as a log */
 const char *first_kernel_error(const char *log);     /* a warning, oops, stall and so on; or NULL */
 const char *first_error_besides_stalls(const char *log);
 const char *from_first_oops(const char *log); /* the rest of the log; or NULL */
-bool is_stall(const char *message);	      /* also a lockup or a hung task */
+bool has_stall(const char *log);
+bool is_stall(const char *message); /* also a lockup or a hung task */
 
 /* symbols.c: the kernel's */
 struct symbol {

@@ -4,7 +4,9 @@
 
 #define GRACE_SECONDS 15 /* so that the agent's own timeout, with its reason, fires first */
 #define SECONDS_BETWEEN_TRIALS 120
-#define MAX_ATTEMPTS 4
+#define SECONDS_AFTER_CRASH 45 /* beyond its window, for a trial to end by itself */
+#define MAX_CRASHES 4	       /* of the emulator */
+#define MAX_PAUSES 10
 
 void fit_testbed(struct testbed *bed, const struct plan *plan)
 {
@@ -63,14 +65,6 @@ static void execute(void *recorder)
 		 &(struct output){ record_output, recorder });
 }
 
-static double silence_allowed(void *recorder)
-{
-	const struct recorder *r = recorder;
-
-	return r->step ? 2 * step_timeout(r->run->plan, r->step) + GRACE_SECONDS :
-			 SECONDS_BETWEEN_TRIALS;
-}
-
 static void await_turn(void *recorder)
 {
 	const int turn = ((struct recorder *)recorder)->run->turn;
@@ -119,6 +113,27 @@ static bool only_hung(const char *console)
 	return is_hang(first_kernel_error(reports_of_last_trial(console)) ?: HANG);
 }
 
+/* A warning leaves the kernel working, and so does a stall for want of the host's CPUs. */
+static bool has_crashed(const struct recorder *r)
+{
+	const char *log = reports_of_last_trial(read_file(r->console_log) ?: "");
+	const bool stalled = !cpu_shortage(&r->facts) && has_stall(log);
+
+	return stalled || from_first_oops(log);
+}
+
+static double silence_allowed(void *recorder)
+{
+	const struct recorder *r = recorder;
+	const struct plan *plan = r->run->plan;
+
+	if (!r->step)
+		return SECONDS_BETWEEN_TRIALS;
+	if (!plan->timeout && has_crashed(r))
+		return step_window(plan, r->step) + SECONDS_AFTER_CRASH;
+	return 2 * step_timeout(plan, r->step) + GRACE_SECONDS;
+}
+
 /* The crash is stored as the outcome of the running trial, or else of the last one begun. */
 static void record_crash(struct recorder *r, const char *console, double silence)
 {
@@ -126,8 +141,9 @@ static void record_crash(struct recorder *r, const char *console, double silence
 	/* The rest follow from the first. */
 	const char *error = first_kernel_error(reports_of_last_trial(console));
 
-	trial.reason = silence ? format(HANG ": no sign of life for %.0f s", silence) :
-				 "the machine went down";
+	trial.reason = silence	   ? format(HANG ": no sign of life for %.0f s", silence) :
+		       interrupted ? "interrupted" :
+				     "the machine went down";
 	trial.kernel_error = error && silence ? format("%s; %s", trial.reason, error) :
 						(error ?: trial.reason);
 	r->step = r->last_begun ?: r->steps.at;
@@ -140,13 +156,14 @@ static void explain_end(struct recorder *r, const struct job_result *job, const 
 {
 	const struct boot_run *run = r->run;
 	const bool agent_died = agent_gave_up(job, console);
-	const bool lost = job->lost && !first_kernel_error(reports_of_last_trial(console));
+	const bool logged_error = first_kernel_error(reports_of_last_trial(console));
+	const bool lost = job->lost && !logged_error;
 	enum boot_end *end = &r->result.end;
 
 	*end = job->ended ? BOOT_FINISHED : job->started ? BOOT_CRASHED : BOOT_NOT_STARTED;
 	if (interrupted || (*end == BOOT_CRASHED && (agent_died || lost)))
 		*end = BOOT_LOST;
-	if (*end == BOOT_CRASHED)
+	if (*end == BOOT_CRASHED || (interrupted && r->step && logged_error && !agent_died))
 		record_crash(r, console, job->silence);
 	if (*end >= BOOT_NOT_STARTED && !interrupted)
 		say("faultline: %s%s%s: %s", run->prefix,
@@ -156,10 +173,10 @@ static void explain_end(struct recorder *r, const struct job_result *job, const 
 		    lost && !agent_died ?
 			    format("%s. Nothing is held against the kernel.", job->lost) :
 			    last_error(*console ? console : job->errors));
-	if (run->folder && *console && !interrupted &&
-	    (*end != BOOT_FINISHED || r->result.misbehaved))
+	if (run->folder && *console &&
+	    ((*end != BOOT_FINISHED && !interrupted) || r->result.misbehaved))
 		say("%sthe console's log is %s/console.log", run->prefix, run->folder);
-	if (!run->folder && *end == BOOT_CRASHED)
+	if (!run->folder && (*end == BOOT_CRASHED || (interrupted && r->result.misbehaved)))
 		fputs(console, stdout);
 }
 
@@ -189,6 +206,7 @@ static struct boot_result try_boot(const struct boot_run *run, struct job_result
 		.only_hung = only_hung,
 	};
 
+	recorder->console_log = job.console_log;
 	*result = ops->run(run->bed, run->kernel, &job);
 	end_progress();
 	if (result->refusal) {
@@ -208,7 +226,7 @@ static struct boot_result try_boot(const struct boot_run *run, struct job_result
 /* A boot that the emulator crashed or hung, or whose clock jumped, says nothing of the kernel. */
 struct boot_result run_boot(const struct boot_run *run)
 {
-	for (unsigned int crashes = 0; crashes < MAX_ATTEMPTS;) {
+	for (unsigned int crashes = 0, pauses = 0; crashes < MAX_CRASHES && pauses < MAX_PAUSES;) {
 		struct job_result job = { 0 };
 		const struct boot_result result = try_boot(run, &job);
 		const char *what = job.paused ? "the guest was suspended, which spoils its clock" :
@@ -224,13 +242,15 @@ struct boot_result run_boot(const struct boot_run *run)
 		if (!what || result.new_fault)
 			return result;
 		crashes += !job.paused;
+		pauses += job.paused;
 		if (run->folder && !job.paused)
 			store_emulator_crash(run->folder, crashes);
 		if (run->folder)
 			store_discard(run->folder);
 		say("%s%s; %s.", run->prefix, what,
-		    crashes < MAX_ATTEMPTS ? "booting again" :
-					     "giving up. Try KVM, or a later QEMU");
+		    crashes == MAX_CRASHES ? "giving up. Try KVM, or a later QEMU" :
+		    pauses == MAX_PAUSES   ? "giving up" :
+					     "booting again");
 	}
 	return (struct boot_result){ .end = BOOT_LOST };
 }

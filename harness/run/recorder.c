@@ -132,6 +132,18 @@ static void spoil_by_stall(struct recorder *r, struct stored_trial *trial)
 	trial->reason = "it stalled, so its times mean nothing";
 }
 
+/* `check` is there to try the race, so it must not end as if it had. */
+static void doubt_race(const struct recorder *r, struct stored_trial *trial)
+{
+	const struct entry *entry = r->step->entry;
+
+	if (!(entry->workload->flags & CORRECTNESS) || entry->demand.needs.cpus < 2)
+		return;
+	trial->reason = r->no_overlap;
+	if (r->run->plan->check)
+		trial->status = TRIAL_FAILED;
+}
+
 static void end_step(struct recorder *r, const char *row)
 {
 	struct reader reader = reader_of_rows(row, TRIALS_FILE);
@@ -143,6 +155,8 @@ static void end_step(struct recorder *r, const char *row)
 
 	if (host_explains_hang(&trial, &r->facts))
 		spoil_by_stall(r, &trial);
+	if (r->no_overlap && trial.status == TRIAL_OK && !*trial.reason)
+		doubt_race(r, &trial);
 	if (r->run->folder)
 		store_trial(r->run->folder,
 			    format("%s%s", r->samples.len ? r->samples.text : "",
@@ -218,7 +232,7 @@ static void begin_step(struct recorder *r, const char *text)
 		shutdown(r->run->turn, SHUT_WR);
 	r->step = r->last_begun = &r->steps.at[index];
 	r->diagnosed = false;
-	r->hard_error = NULL;
+	r->hard_error = r->no_overlap = NULL;
 	r->samples.len = r->watched.n = 0;
 	show_progress(&r->progress, index);
 }
@@ -234,6 +248,8 @@ void record_output(void *recorder, enum channel channel, const char *text)
 		in_pool(r->pool, buf_printf(&r->samples, "%s", text));
 	else if (channel == CHANNEL_METRICS)
 		in_pool(r->pool, take_metrics(r, text));
+	else if (channel == CHANNEL_NO_OVERLAP)
+		r->no_overlap = in_pool(r->pool, xstrdup(text));
 	else if (channel == CHANNEL_TRIAL && r->step)
 		end_step(r, text);
 	else if (channel == CHANNEL_DIAGNOSIS && r->step)

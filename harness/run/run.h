@@ -154,9 +154,11 @@ struct recorder {
 	struct steps steps;
 	struct progress progress;
 	const struct step *step, *last_begun; /* step is NULL between trials */
+	const char *console_log;
 	struct facts facts; /* of the testbed, and those that the machine has sent */
 	struct buf samples;
 	const char *hard_error; /* the running trial's first that is no stall; or NULL */
+	const char *no_overlap; /* why its CPUs seldom ran at once; or NULL */
 	struct metrics watched; /* by the plugin, in the running trial */
 	struct told *told;
 	bool diagnosed;

@@ -277,7 +277,7 @@ void run_plan(const struct plan *plan, const struct position *from, const struct
 
 			const struct trial trial = run_undisturbed(&r, &steps.at[i]);
 
-			if (!interrupted)
+			if (!interrupted || trial.kernel_error)
 				report_step(&r, &steps.at[i], &trial);
 			stuck = trial.stuck;
 		}

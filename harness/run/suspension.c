@@ -43,7 +43,7 @@ struct pause_watch watch_for_suspension(const struct trial *trial, pid_t leader)
 		return watch;
 	watch.times_sleeps = true;
 	watch.began = now_seconds();
-	watch.waited = seconds_waited_for_cpu("/proc/self");
+	watch.waited = cpu_time_of("/proc/self").waited;
 	/* Our own workloads' processes have a handler for SIGCONT. */
 	watch.looks_at_processes = flags & FOREIGN_PROGRAM;
 	if (watch.looks_at_processes)

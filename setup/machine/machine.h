@@ -88,7 +88,11 @@ const char *pool_folder(size_t page_size, int node); /* -1: all nodes */
 long pool_spare_pages(size_t page_size, int node);
 
 /* pauses.c.  `waited` is our own wait for a CPU, as last read; it is brought up to date. */
-double seconds_waited_for_cpu(const char *task_folder);	    /* in all; or NAN */
+struct cpu_time {
+	double ran, waited; /* seconds on a CPU, and waiting for one; NAN if they are not counted */
+};
+
+struct cpu_time cpu_time_of(const char *task_folder);
 double paused_seconds(double seconds_late, double *waited); /* within a sleep; or 0 */
 
 /* parameters.c: of the kernel's command line */

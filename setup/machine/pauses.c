@@ -8,11 +8,14 @@
 #define SHORTEST_PAUSE 0.2 /* seconds; a hypervisor may well keep a CPU for less */
 
 /* The file has the nanoseconds on a CPU, those spent waiting for one, and the number of turns. */
-double seconds_waited_for_cpu(const char *task_folder)
+struct cpu_time cpu_time_of(const char *task_folder)
 {
 	const struct strings fields = split(read_file(format("%s/schedstat", task_folder)), " \n");
 
-	return fields.n == 3 && !same(fields.at[2], "0") ? strtod(fields.at[1], NULL) / 1e9 : NAN;
+	if (fields.n != 3 || same(fields.at[2], "0"))
+		return (struct cpu_time){ NAN, NAN };
+	return (struct cpu_time){ strtod(fields.at[0], NULL) / 1e9,
+				  strtod(fields.at[1], NULL) / 1e9 };
 }
 
 double paused_seconds(double seconds_late, double *waited)
@@ -21,7 +24,7 @@ double paused_seconds(double seconds_late, double *waited)
 
 	if (seconds_late < SHORTEST_PAUSE)
 		return 0;
-	*waited = seconds_waited_for_cpu("/proc/self");
+	*waited = cpu_time_of("/proc/self").waited;
 
 	const double unexplained = seconds_late - (*waited - waited_before);
 

@@ -5,6 +5,8 @@
 #include "setup/testbed/testbed.h"
 
 #define DYING_SECONDS 5 /* from the end of its output to its exit status */
+#define LOOK_SECONDS 0.25
+#define SPOILING_SECONDS 1 /* of a pause of this machine; a shorter one is not worth a new boot */
 
 void open_link(struct link *link, struct strings argv, int input)
 {
@@ -81,19 +83,47 @@ static void take_frame(void *context, enum channel channel, const char *text)
 	link->job->output.put(link->job->output.context, channel, text);
 }
 
-/* As read(), but 0 also after too long a silence.  Time spent suspended is no silence. */
-static ssize_t read_link(struct link *link, char *chunk, size_t size, double allowed)
+static double silence_allowed(const struct link *link, double start_timeout)
 {
+	const struct job *job = link->job;
+
+	return link->result.started ?
+		       fmax(job->silence_allowed(job->output.context), link->min_silence) :
+		       start_timeout;
+}
+
+/* As poll(), but -1 also if the process is, or has been, suspended. */
+static int look_at_link(struct link *link)
+{
+	double waited = cpu_time_of("/proc/self").waited;
+	const double due = now_seconds() + LOOK_SECONDS;
 	const int ready = poll(&(struct pollfd){ .fd = link->output, .events = POLLIN }, 1,
-			       (int)(allowed * 1000));
+			       (int)(LOOK_SECONDS * 1000));
+	const bool frozen = paused_seconds(now_seconds() - due, &waited) >= SPOILING_SECONDS;
 	const bool stopped = !ready && has_been(link, WSTOPPED);
-	const bool continued = has_been(link, WCONTINUED);
+	const bool continued = has_been(link, WCONTINUED) || frozen;
 
 	link->result.paused |= continued && link->pause_spoils;
-	if (ready > 0)
-		return read(link->output, chunk, size);
-	if (ready || stopped || continued)
-		return -1;
+	return ready ?: -(stopped || continued || interrupted);
+}
+
+/*
+ * As read(), but 0 also after too long a silence.  Time spent suspended is no silence.
+ * The job is asked again and again, since it allows less once the kernel has crashed.
+ */
+static ssize_t read_link(struct link *link, char *chunk, size_t size, double start_timeout)
+{
+	double allowed = INFINITY;
+	int ready = 0;
+
+	for (unsigned int looks = 0; !ready && looks * LOOK_SECONDS < allowed; looks++) {
+		with_temporaries(
+			allowed = fmin(allowed, looks * LOOK_SECONDS +
+							silence_allowed(link, start_timeout)));
+		with_temporaries(ready = look_at_link(link));
+	}
+	if (ready)
+		return ready > 0 ? read(link->output, chunk, size) : -1;
 	link->result.silence = allowed;
 	return 0;
 }
@@ -101,21 +131,17 @@ static ssize_t read_link(struct link *link, char *chunk, size_t size, double all
 /* Passes frames to the job until the agent ends, dies or falls silent; then ends the process. */
 struct job_result serve_link(struct link *link, double start_timeout, double exit_timeout)
 {
-	const struct job *job = link->job;
 	struct job_result *result = &link->result;
 	struct buf pending = { 0 };
 	char chunk[64 * KIB];
 	ssize_t len = -1;
 
 	while (len && !result->ended && !is_spoilt(result) && !interrupted) {
-		len = read_link(link, chunk, sizeof(chunk),
-				result->started ? fmax(job->silence_allowed(job->output.context),
-						       link->min_silence) :
-						  start_timeout);
+		len = read_link(link, chunk, sizeof(chunk), start_timeout);
 		if (len > 0)
 			take_frames(&pending, chunk, len, &(struct output){ take_frame, link });
 	}
-	if (result->silence && link->on_silence)
+	if ((result->silence || interrupted) && link->on_silence)
 		link->on_silence(link);
 	close_link(link, result->ended || result->refusal ? exit_timeout :
 			 !len && !result->silence	  ? DYING_SECONDS :

@@ -45,6 +45,7 @@ static void qemu_open(struct testbed *bed)
 	check_options(options, watch_option(&guest->watching), wants_kvm);
 
 	guest->exact = options->exact;
+	guest->host_cpus = bed->topology.cpus.n;
 	guest->kvm = wants_kvm || (prefers_kvm(bed) && !kvm_problem());
 	guest->cpus = options->exact ? 1 :
 		      options->cpus  ?:
@@ -138,15 +139,33 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 /* An error that came before the hang is the kernel's, and must not be thrown away with it. */
 static void examine_silence(struct link *link)
 {
+	const char *console = read_file(link->job->console_log) ?: "";
+
+	/* After an interruption, only what the kernel has logged could be held against it. */
+	if (!link->result.silence && !first_kernel_error(reports_on_console(console)))
+		return;
 	limit_monitor_wait(link->state);
-	if (link->job->only_hung(read_file(link->job->console_log) ?: ""))
+	if (link->job->only_hung(console))
 		link->result.emulator_fault = emulator_hang(link->state);
+}
+
+static void tell_of_overlap(const struct guest *guest, const struct link *link)
+{
+	const struct host_time now = host_time_of(link->pid);
+	const char *why = why_no_overlap(&guest->trial_began, &now, guest->host_cpus);
+
+	if (why)
+		link->job->output.put(link->job->output.context, CHANNEL_NO_OVERLAP, why);
 }
 
 static bool intercept(struct link *link, enum channel channel, const char *text)
 {
 	struct guest *guest = link->state;
 
+	if (channel == CHANNEL_BEGIN && guest->cpus > 1)
+		guest->trial_began = host_time_of(link->pid);
+	if (channel == CHANNEL_TRIAL && guest->cpus > 1)
+		tell_of_overlap(guest, link);
 	if (channel == CHANNEL_LOG && !guest->kvm)
 		link->result.emulator_fault = emulator_fault(text);
 	if (channel == CHANNEL_STUCK)

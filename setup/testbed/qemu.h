@@ -34,8 +34,14 @@ struct disk_kind {
 	const char *package, *format_command;
 };
 
+struct host_time {
+	double clock;
+	struct cpu_time threads; /* of QEMU, added up */
+};
+
 struct guest {
 	unsigned int cpus, nodes;
+	size_t host_cpus; /* that QEMU may run on */
 	size_t memory;
 	bool kvm, exact, dimm;
 	size_t disk_bytes[NR_DISKS]; /* 0: it has none */
@@ -50,6 +56,7 @@ struct guest {
 	int input;
 	FILE *monitor;
 	bool has_snapshot;
+	struct host_time trial_began;
 };
 
 const struct qemu_arch *qemu_arch(void); /* NULL if this architecture has none */
@@ -91,6 +98,11 @@ const char *ask_monitor(const struct guest *guest, const char *line); /* NULL wi
 void on_reboot(const struct guest *guest, const char *action);	      /* "reset" or "shutdown" */
 void save_guest_memory(const struct guest *guest, uint64_t address, uint64_t len, const char *path);
 bool answer_guest(struct guest *guest, struct link *link, enum channel channel, const char *text);
+
+/* qemu_overlap.c */
+struct host_time host_time_of(pid_t qemu);
+const char *why_no_overlap(const struct host_time *before, const struct host_time *after,
+			   size_t host_cpus); /* or NULL */
 
 /* qemu_plugin.c */
 struct watch_request watch_asked_for(const struct testbed_options *options);

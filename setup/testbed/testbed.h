@@ -27,12 +27,13 @@ enum channel {
 	CHANNEL_METRICS = 'M',	 /* the same from the plugin, as watcher.h describes them */
 	CHANNEL_FUNCTIONS = 'U', /* that the plugin has seen run for the first time, one a line */
 	CHANNEL_LOG = 'L',
-	CHANNEL_OUTPUT = 'G',	 /* of a user's program */
-	CHANNEL_TRIAL = 'T',	 /* a row of trials.csv */
-	CHANNEL_DIAGNOSIS = 'D', /* enum diagnosis as a digit, and why */
-	CHANNEL_OVERDUE = 'O',	 /* a trial is slow, but at work */
-	CHANNEL_STUCK = 'H',	 /* a trial's first kernel error is a hang; sent before its row */
-	CHANNEL_REFUSAL = 'A',	 /* why a word of --append is a mistake; nothing follows */
+	CHANNEL_OUTPUT = 'G',	  /* of a user's program */
+	CHANNEL_TRIAL = 'T',	  /* a row of trials.csv */
+	CHANNEL_DIAGNOSIS = 'D',  /* enum diagnosis as a digit, and why */
+	CHANNEL_OVERDUE = 'O',	  /* a trial is slow, but at work */
+	CHANNEL_STUCK = 'H',	  /* a trial's first kernel error is a hang; sent before its row */
+	CHANNEL_REFUSAL = 'A',	  /* why a word of --append is a mistake; nothing follows */
+	CHANNEL_NO_OVERLAP = 'V', /* from the testbed: why a trial's CPUs seldom ran at once */
 	CHANNEL_END = 'E',
 	/* A guest's requests, each answered with a number. */
 	CHANNEL_READY = 'W',	/* answered when no other guest is being timed */
@@ -94,10 +95,11 @@ struct job {
 	const char *name, *plan_text, *console_log;
 	struct strings allowed;
 	struct output output;
-	void (*execute)(void *context);		  /* runs the plan in this process */
-	double (*silence_allowed)(void *context); /* seconds, once the agent has started */
-	void (*await_turn)(void *context);	  /* blocks while other guests are timed */
-	bool (*only_hung)(const char *console);	  /* the running trial met no other error first */
+	void (*execute)(void *context); /* runs the plan in this process */
+	double (*silence_allowed)(
+		void *context);		   /* seconds from now on, once the agent has started */
+	void (*await_turn)(void *context); /* blocks while other guests are timed */
+	bool (*only_hung)(const char *console); /* the running trial met no other error first */
 };
 
 struct job_result {
@@ -157,7 +159,8 @@ struct link {
 	double min_silence; /* seconds that the process takes to notice a dead connection */
 	/* Optional.  Sees each frame first, and returns true if the job is not to get it. */
 	bool (*intercept)(struct link *link, enum channel channel, const char *text);
-	void (*on_silence)(struct link *link); /* optional; the process has not been ended yet */
+	/* Optional.  Also after an interruption.  The process has not been ended yet. */
+	void (*on_silence)(struct link *link);
 	void *state;
 };
 

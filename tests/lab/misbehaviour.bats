@@ -109,6 +109,20 @@ small=(brk hugetlb_fork --tasks 2 --set touches=4 --time 0.02 --repeat 1)
 	ends_with 3
 }
 
+@test "an interruption does not forget what the kernel has logged in the running trial" {
+	start_slow_ab ab --append k=lab=warn hugetlb_fork --tasks 2 --set touches=4 --time 600 --out out
+	await grep -q 'end trace' out/k/boot-1/console.log
+	kill "$harness"
+	ends_with 1
+	trials out kernel_complaint | grep -q 'WARNING: CPU'
+	[ -e out/k/boot-1/unfinished ]
+}
+
+@test "check cannot tell of a race if the guest's CPUs never ran at once" {
+	exits 3 taskset -c 0 "$FAULTLINE" check --kernel "k=$image" hugetlb_unshare zero_private --time 0.01
+	names 'hugetlb_unshare: cannot tell' 'zero_private: pass'
+}
+
 @test "a guest that was suspended is booted again" {
 	suspend_for 0
 }

@@ -57,6 +57,21 @@ plan=(brk hugetlb_fork thread_create --tasks 1 --set touches=4 --boot-noise 1000
 	names bad hugetlb_fork hang
 }
 
+@test "the wait for a silent guest is short once its kernel has logged an oops or a stall, but not a warning" {
+	local line least most
+	while IFS='|' read -r least most line; do
+		rm -rf k out
+		cp -r "$recorded/crashes/hang" k
+		printf '<4>[ 9.0] %s\r\n' "$line" >>k/boot-1/console.log
+		exits 1 faultline ab --kernel k=k "${plan[@]}" --time 100 --boots 1 --out out
+		trials out kernel_complaint | grep -oP 'life for \K[0-9]+' | within "$least" "$most"
+	done <<-END
+		100|150|Oops: 0000 [#1] SMP
+		100|150|rcu: INFO: rcu_sched self-detected stall on CPU
+		400|1e9|WARNING: CPU: 0 PID: 7 at mm/a.c:1
+	END
+}
+
 @test "a crash in a pass that looks for causes is not repeated either" {
 	cp -r "$recorded/crashes/panic" late
 	grep ,hugetlb_fork, "$good/boot-1/samples.csv" >>late/boot-1/samples.csv

@@ -151,6 +151,22 @@ static void files_past_the_limit_are_refused_by_name(void **state)
 	assert_non_null(strstr(die_message, "/data/huge takes 2 GiB"));
 }
 
+/* Over ten seconds. */
+static bool overlapped(double ran, double waited)
+{
+	return !why_no_overlap(&(struct host_time){ 5, { 1, 1 } },
+			       &(struct host_time){ 15, { 1 + ran, 1 + waited } }, 2);
+}
+
+static void a_race_needs_cpus_that_run_at_once(void **state)
+{
+	assert_true(overlapped(20, 0));
+	assert_true(overlapped(2, 0.1)); /* its tasks mostly sleep */
+	assert_true(overlapped(10, 10));
+	assert_true(overlapped(19, 140)); /* sixteen CPUs on two */
+	assert_false(overlapped(2, 18));
+}
+
 static const char *command_for(unsigned int cpus, bool kvm)
 {
 	const struct guest guest = { .cpus = cpus, .nodes = 1, .memory = GIB, .kvm = kvm };
@@ -417,6 +433,7 @@ int main(void)
 		cmocka_unit_test(a_guests_memory_follows_its_cpus),
 		cmocka_unit_test(a_guests_memory_follows_its_files),
 		cmocka_unit_test(files_past_the_limit_are_refused_by_name),
+		cmocka_unit_test(a_race_needs_cpus_that_run_at_once),
 		cmocka_unit_test(over_255_cpus_get_x2apic_and_interrupt_remapping),
 		cmocka_unit_test(zboot_images_are_unpacked_or_refused),
 		cmocka_unit_test(task_counts_follow_the_topology),
