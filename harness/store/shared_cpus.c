@@ -38,11 +38,31 @@ struct stored_trial excuse_hang(struct stored_trial trial, const struct facts *f
 	return trial;
 }
 
+/* Older results have only a trial's first error in its row.  Returns NULL if none followed. */
+static const char *error_after_stall(const char *folder, const char *error)
+{
+	const bool went_silent = starts_with(error, HANG);
+	const char *stall = went_silent ? text_after(error, "; ") : error;
+	struct buf log = { 0 };
+
+	if (!stall || !*stall)
+		return NULL;
+	read_guarded(format("%s/%s", folder, went_silent ? "console.log" : "kernel.log"), &log);
+
+	const char *rest = text_after(went_silent ? reports_on_console(log.text) : log.text, stall);
+	const char *next_trial = rest ? strstr(rest, "\n--- ") : NULL;
+
+	return first_error_besides_stalls(next_trial ? copy_text(rest, next_trial - rest) : rest);
+}
+
 struct stored_trial allow_for_shared_cpus(struct dataset *data, size_t boot,
 					  struct stored_trial trial)
 {
 	const struct boot *in = &data->boots.at[boot];
 
+	if (host_explains_hang(&trial, &in->facts))
+		trial.kernel_error = error_after_stall(in->folder, trial.kernel_error) ?:
+					     trial.kernel_error;
 	if (!host_explains_hang(&trial, &in->facts))
 		return trial;
 	data->stalled_without_cpus = true;

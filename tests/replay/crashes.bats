@@ -126,8 +126,7 @@ all_exit() {
 	all_exit 1
 	on_host warn 1
 	echo '[ 99.0] WARNING: CPU: 0 PID: 7 at mm/a.c:1' >>k/boot-1/kernel.log
-	exits 1 faultline ab --kernel k=k "${plan[@]}" --boots 1 --out out
-	exits 1 faultline compare out/k out/k
+	all_exit 1
 	names WARNING
 }
 
