@@ -161,6 +161,20 @@ struct strings split_items(const char *text)
 	return items;
 }
 
+struct strings split_cmdline(const char *cmdline)
+{
+	struct strings words = { 0 };
+
+	for (const char *at = cmdline; *(at += strspn(at, " "));) {
+		const char *start = at;
+
+		for (bool quoted = false; *at && (quoted || *at != ' '); at++)
+			quoted ^= *at == '"';
+		strings_add(&words, copy_text(start, at - start));
+	}
+	return words;
+}
+
 const char *without_time(const char *log_line)
 {
 	return (*log_line == '[' ? text_after(log_line, "] ") : NULL) ?: log_line;

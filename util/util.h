@@ -146,9 +146,10 @@ bool strings_add_new(struct strings *list, const char *text); /* false if it was
 int strings_find(struct strings list, const char *text);
 struct strings split(const char *text, const char *separators); /* no empty pieces; NULL has none */
 char *join(struct strings list, const char *separator);
-const char *escape_item(const char *text);	/* for a list that split_items() reads */
-struct strings split_items(const char *text);	/* at each ; that no \ precedes */
-const char *without_time(const char *log_line); /* of the kernel's */
+const char *escape_item(const char *text);	   /* for a list that split_items() reads */
+struct strings split_items(const char *text);	   /* at each ; that no \ precedes */
+struct strings split_cmdline(const char *cmdline); /* as the kernel does: quotes keep spaces */
+const char *without_time(const char *log_line);	   /* of the kernel's */
 bool starts_with(const char *text, const char *prefix);
 bool starts_with_one_of(const char *text, const char *const *prefixes); /* up to a NULL */
 #define starts_with_any(text, ...) \

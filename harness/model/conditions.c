@@ -28,7 +28,7 @@ const struct condition conditions[] = {
 	{ "filesystem", "filesystem", FOLDER },
 	{ "taint", "taint", REMARK },
 	{ "window_s", "window (s)", REMARK },
-	{ "faultline", "faultline", REMARK },
+	{ "faultline", "faultline", BUILD },
 	{ 0 },
 };
 
@@ -127,13 +127,15 @@ static bool bears_on(const char *key, const struct record *record)
 
 void find_conditions(struct dataset *data)
 {
+	const unsigned int kinds = ~(REMARK | (data->engine == ENGINE_COUNTING ? 0 : BUILD));
+
 	for_each_in(run, runs_of(data)) {
 		for_each(record, &data->records) {
 			if (!has_measured(run, data, record))
 				continue;
 			if (!record->mixture)
 				record->mixture = other_condition(&record->conditions,
-								  &run->conditions, ~REMARK);
+								  &run->conditions, kinds);
 			for_each(item, &run->conditions)
 				if (!*fact(&record->conditions, item->key) &&
 				    bears_on(item->key, record))

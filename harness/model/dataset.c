@@ -208,6 +208,16 @@ const char *dataset_fact(const struct dataset *data, const char *key)
 	return "";
 }
 
+const char *cmdline_in_force(const struct dataset *data)
+{
+	const struct strings refused = split_cmdline(dataset_fact(data, "refused_parameters"));
+	struct buf text = { 0 };
+
+	for_each_in(word, split_cmdline(dataset_fact(data, "cmdline")))
+		buf_item(&text, " ", strings_find(refused, *word) < 0 ? *word : "");
+	return buf_text(&text);
+}
+
 const char *host_of(const struct dataset *data)
 {
 	return dataset_fact(data, *dataset_fact(data, "host") ? "host" : "hostname");

@@ -239,7 +239,8 @@ enum condition_kind {
 	SETTING = 1 << 3,
 	FOLDER = 1 << 4, /* of the workloads' files, which each run may choose */
 	PROGRAM = 1 << 5,
-	REMARK = 1 << 6, /* is only shown */
+	BUILD = 1 << 6,	 /* of faultline, whose own size moves a count of instructions */
+	REMARK = 1 << 7, /* is only shown */
 };
 
 struct condition {
@@ -361,6 +362,7 @@ bool has_headline(const struct dataset *data, const struct record *record);
 bool details_a_count(const struct dataset *data, const struct record *record, const char *metric);
 struct strings common_settings(const struct dataset *data, const struct point_key *key);
 const char *dataset_fact(const struct dataset *data, const char *key); /* of its first boot */
+const char *cmdline_in_force(const struct dataset *data); /* without the words that were refused */
 const char *host_of(const struct dataset *data);
 bool ran_together(const struct dataset *a,
 		  const struct dataset *b); /* taking turns, under one `ab` */

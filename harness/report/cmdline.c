@@ -31,21 +31,6 @@ static const char known_parameters[] =
 /* Too short to be anybody's secret. */
 static const char switches[] = "[0-9ynYN] on off yes no true false";
 
-/* As the kernel parts them: a space within double quotes belongs to its word. */
-static struct strings parameters_in(const char *cmdline)
-{
-	struct strings words = { 0 };
-
-	for (const char *at = cmdline; *(at += strspn(at, " "));) {
-		const char *start = at;
-
-		for (bool quoted = false; *at && (quoted || *at != ' '); at++)
-			quoted ^= *at == '"';
-		strings_add(&words, copy_text(start, at - start));
-	}
-	return words;
-}
-
 static const char *public_parameter(struct aliases *aliases, const char *word)
 {
 	const char *name = text_before(word, "="), *value = text_after(word, "=");
@@ -65,7 +50,7 @@ const char *public_cmdline(struct aliases *aliases, const char *cmdline)
 {
 	struct buf text = { 0 };
 
-	for_each_in(word, parameters_in(cmdline))
+	for_each_in(word, split_cmdline(cmdline))
 		buf_item(&text, " ", same(*word, "--") ? *word : public_parameter(aliases, *word));
 	return buf_text(&text);
 }

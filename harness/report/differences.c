@@ -104,8 +104,11 @@ struct strings list_differences(const struct pair *pair)
 		if (fabs(a - b) > states[i].distance && fmax(a, b) > states[i].ratio * fmin(a, b))
 			add_difference(&list, pair, states[i].key, states[i].name);
 	}
-	add_list_difference(&list, "command line", dataset_fact(base, "cmdline"),
-			    dataset_fact(other, "cmdline"), " ");
+	add_list_difference(&list, "command line", cmdline_in_force(base), cmdline_in_force(other),
+			    " ");
+	add_list_difference(&list, "on the command line, but not taken by the kernel",
+			    dataset_fact(base, "refused_parameters"),
+			    dataset_fact(other, "refused_parameters"), " ");
 	add_list_difference(&list, "mitigations", format(" %s ", dataset_fact(base, "mitigations")),
 			    format(" %s ", dataset_fact(other, "mitigations")), "|");
 	return list;

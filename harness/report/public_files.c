@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What goes to a public list of each file in a boot's folder. */
-#include "harness/probe/probe.h"
 #include "harness/report/report.h"
 
 #define MAX_TRACE_LINES 150
@@ -30,7 +29,7 @@ static const char *public_config(struct aliases *aliases, const char *config)
 }
 
 /* Any driver or program may write to the kernel's log.  Only the kernel's errors are needed. */
-static const char *public_log(struct aliases *aliases, const char *log)
+static const char *public_log(struct aliases *aliases, const char *log, const char *line_end)
 {
 	const char *trial = "";
 	struct buf out = { 0 };
@@ -41,16 +40,16 @@ static const char *public_log(struct aliases *aliases, const char *log)
 			trial = *line;
 			left = 0;
 		} else if (!left && first_kernel_error(*line)) {
-			buf_item(&out, "\n", trial);
+			buf_item(&out, line_end, trial);
 			trial = "";
 			left = MAX_TRACE_LINES;
 		}
 		if (!left)
 			continue;
-		buf_item(&out, "\n", *line);
+		buf_item(&out, line_end, *line);
 		left = strstr(*line, "---[ end ") ? 0 : left - 1;
 	}
-	return anonymize_text(aliases, format_if(out.len, "%s\n", out.text));
+	return anonymize_text(aliases, format_if(out.len, "%s%s", out.text, line_end));
 }
 
 struct row_start {
@@ -147,7 +146,10 @@ const char *public_file(struct aliases *aliases, const char *path, importer *imp
 				   same(name, "plan.csv") ? PLAN_FILE : TRIALS_FILE);
 	for (char *nul = text.text; (nul = memchr(nul, '\0', text.text + text.len - nul));)
 		*nul = ' ';
+	if (same(name, "kernel.log"))
+		return public_log(aliases, text.text, "\n");
+	/* On a console, a carriage return marks the kernel's own lines. */
 	if (has_extension(name, ".log"))
-		return public_log(aliases, text.text);
+		return public_log(aliases, reports_on_console(text.text), "\r\n");
 	return same(name, "config.txt") ? public_config(aliases, text.text) : "";
 }

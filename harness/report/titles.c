@@ -39,8 +39,8 @@ static const char *title_of(const struct dataset *data, const struct dataset *ba
 {
 	const char *whole = dataset_fact(data, "release");
 	const char *release = copy_text(whole, strlen(whole) - ending);
-	const struct strings added = items_added(dataset_fact(base, "cmdline"),
-						 dataset_fact(data, "cmdline"), " ");
+	const struct strings added = items_added(cmdline_in_force(base), cmdline_in_force(data),
+						 " ");
 	const char *options = format("%s %s", release, join(added, " "));
 
 	if (!*release || (detail > 1 && starts_with(data->label, release)))

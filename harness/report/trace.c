@@ -42,8 +42,8 @@ void add_trace(struct buf *out, const struct dataset *data, const struct inciden
 
 		if (!trace.n)
 			continue;
-		add_wrappedf(out, "", "From %s of %s, %s, which is attached whole:", logs[i],
-			     data->label, printable(boot->name));
+		add_wrappedf(out, "", "From %s of %s, %s, which is attached:", logs[i], data->label,
+			     printable(boot->name));
 		for_each(line, &trace)
 			add_wrapped(out, "  ", *line);
 		return;

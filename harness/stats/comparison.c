@@ -11,6 +11,8 @@
 #define NOISE_WHEN_VIRTUAL 0.10
 #define NOISE_OF_COUNTS 0.0005
 #define WORST_NOISE_OF_COUNTS 0.0075
+#define NOISE_OF_BUILDS \
+	0.005 /* of faultline: a larger program maps more pages, which moves a count */
 #define NOISE_OF_SHARING 0.08 /* it follows how the tasks happen to interleave */
 #define SHARING_RESOLUTION 0.02
 #define HISTOGRAM_RESOLUTION 0.008
@@ -68,6 +70,9 @@ static struct thresholds thresholds_for(const struct cell *cell,
 	};
 
 	thresholds.resolution = fmax(thresholds.resolution, noise_floor(cell));
+	if (counted &&
+	    other_condition(&cell->records[0]->conditions, &cell->records[1]->conditions, BUILD))
+		thresholds.resolution = fmax(thresholds.resolution, NOISE_OF_BUILDS);
 	thresholds.worst = fmax(thresholds.worst, thresholds.resolution);
 	if (counts_sharing(cell)) {
 		thresholds.smallest = SMALLEST_SHARING_EFFECT;

@@ -40,23 +40,13 @@ struct parameter {
 	const char *text, *name, *value; /* without quotes; the name has _ for - */
 };
 
-/* As the kernel does it: quotes keep spaces, and all after "--" is init's. */
+/* All after "--" is init's. */
 static struct strings split_parameters(const char *line)
 {
-	struct strings words = { 0 };
+	struct strings words = split_cmdline(line);
+	const int end = strings_find(words, "--");
 
-	while (*(line += strspn(line, " "))) {
-		const char *start = line;
-
-		for (bool quoted = false; *line && (quoted || *line != ' '); line++)
-			quoted ^= *line == '"';
-
-		const char *word = copy_text(start, line - start);
-
-		if (same(word, "--"))
-			break;
-		strings_add(&words, word);
-	}
+	words.n = end < 0 ? words.n : (size_t)end;
 	return words;
 }
 

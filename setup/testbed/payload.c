@@ -117,6 +117,11 @@ void pack_command(struct archive *archive, const char *shell_command)
 
 	find_named_files(&files, shell_command);
 	pack_file(archive, "/bin/sh");
-	for_each(file, &files)
+	for_each(file, &files) {
+		if ((size_t)file->info.st_size > MAX_CARRIED_BYTES)
+			reject("%s takes %s; at most %s can be carried into a guest, so let the command make its data there",
+			       file->path, format_bytes(file->info.st_size),
+			       format_bytes(MAX_CARRIED_BYTES));
 		pack_file(archive, file->path);
+	}
 }

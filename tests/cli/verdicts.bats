@@ -264,3 +264,31 @@ time_out() {
 		names "$caveat"
 	done
 }
+
+@test "counts by two builds of faultline are not pooled, and are compared only for what is larger than that" {
+	cp -r "$samples/recorded/mprotect/good" a
+	for factor_and_verdict in '1.004 unresolved' '1.1 slower'; do
+		rm -rf b
+		cp -r a b
+		for file in b/boot-*/samples.csv; do
+			awk -F, -v OFS=, -v CONVFMT=%.8g "\$(NF - 3) == \"instructions\" { \$(NF - 2) *= ${factor_and_verdict% *} } 1" "$file" >rows
+			mv rows "$file"
+		done
+		field verdict a b | grep -qx slower
+		sed -i 's/^faultline,[^,]*/&+1/' b/*/boot.csv
+		[ "$(field verdict a b | sort -u)" = "${factor_and_verdict#* }" ]
+	done
+	cp a/boot-1/boot.csv b/boot-1
+	exits 3 faultline compare a b
+	names faultline
+}
+
+@test "a word that the kernel did not take is no setting" {
+	cp -r "$bad" .
+	echo refused_parameters,lab=ipi,1 | tee -a bad/*/boot.csv
+	listed differences "$good" bad
+	says 'not taken by the kernel: +lab=ipi'
+	fails says 'command line: +lab=ipi'
+	faultline report "$good" bad --out r --no-anonymize
+	head -2 r/report.txt | fails grep lab=ipi
+}
