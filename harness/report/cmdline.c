@@ -8,14 +8,14 @@
 /* The kernel takes - and _ in a name alike; here it is _. */
 static const char known_parameters[] =
 	/* Memory management */
-	"transparent_hugepage* thp_* hugepage* default_hugepagesz hugetlb* numa* mem memmap "
+	"transparent_hugepage* thp_* hugepage* default_hugepagesz hugetlb* numa numa_* mem memmap "
 	"kernelcore movablecore movable_node memhp_default_state memory_hotplug.* memory_corruption* "
-	"cma cma_pernuma crashkernel zswap.* damon_* page_* slab_* slub_* init_on_* kfence.* kasan* "
+	"cma cma_pernuma crashkernel zswap.* damon_* page_alloc.* page_owner page_poison page_reporting.* page_table_check slab_* slub_* init_on_* kfence.* kasan* "
 	"debug_pagealloc debug_guardpage_minorder kmemleak stack_guard_gap swapaccount cgroup.memory "
 	"cgroup_disable cgroup_enable cgroup_no_v1 psi hashdist sysctl.vm.* sysctl.kernel.numa_* "
 	"sysctl.kernel.sched_* "
 	/* CPUs, scheduling and clocks */
-	"maxcpus nr_cpus possible_cpus isolcpus irqaffinity threadirqs preempt nohz* rcu* srcutree.* "
+	"maxcpus nr_cpus possible_cpus isolcpus irqaffinity threadirqs preempt nohz nohz_full nosmt rcu_* rcupdate.* rcutree.* srcutree.* "
 	"skew_tick idle cpuidle.* cpufreq.* intel_idle.* intel_pstate amd_pstate processor.* tsc "
 	"clocksource nmi_watchdog workqueue.* schedstats clearcpuid split_lock_detect "
 	"iommu iommu.* intel_iommu amd_iommu "
@@ -25,8 +25,11 @@ static const char known_parameters[] =
 	"tsa vmscape ibt vsyscall rodata hardened_usercopy randomize_kstack_offset "
 	"selinux enforcing apparmor lsm security lockdown audit "
 	/* What says nothing of the machine's owner */
-	"console loglevel panic* oops cryptomgr.notests modules_load faultline.append "
-	"ro rw quiet splash rhgb debug no+([a-z_]) no5lvl nospectre_v[12] ";
+	"console loglevel panic panic_* reboot swiotlb initcall_blacklist oops cryptomgr.notests modules_load faultline.append";
+
+/* Words without a value. */
+static const char known_flags[] =
+	"ro rw quiet splash rhgb debug no+([a-z_]) no5lvl nospectre_v[12]";
 
 /* Too short to be anybody's secret. */
 static const char switches[] = "[0-9ynYN] on off yes no true false";
@@ -35,6 +38,8 @@ static const char *public_parameter(struct aliases *aliases, const char *word)
 {
 	const char *name = text_before(word, "="), *value = text_after(word, "=");
 
+	if (!value && matches_any(replace_all(word, "-", "_"), known_flags))
+		return word;
 	if (!strchr(word, '"') && matches_any(replace_all(name, "-", "_"), known_parameters))
 		return word;
 	/* A token in base64 ends in =, and is no name. */
@@ -48,9 +53,18 @@ static const char *public_parameter(struct aliases *aliases, const char *word)
 
 const char *public_cmdline(struct aliases *aliases, const char *cmdline)
 {
+	const struct strings words = split_cmdline(cmdline);
 	struct buf text = { 0 };
 
-	for_each_in(word, split_cmdline(cmdline))
-		buf_item(&text, " ", same(*word, "--") ? *word : public_parameter(aliases, *word));
+	for (size_t i = 0; i < words.n; i++) {
+		/* The rest is for init. */
+		if (same(words.at[i], "--"))
+			return buf_printf(
+				&text, "%s-- %s", text.len ? " " : "",
+				alias_for(aliases, HIDDEN,
+					  join((struct strings){ words.at + i, words.n - i },
+					       " ")));
+		buf_item(&text, " ", public_parameter(aliases, words.at[i]));
+	}
 	return buf_text(&text);
 }

@@ -57,8 +57,8 @@ sent() {
 
 @test "a kernel parameter keeps its value only if it is known to bear on a measurement" {
 	cp -r "$good" "$bad" .
-	both='rd.iscsi.password=SECRET1 systemd.set_credential=db:SECRET2 ip=SECRET3 acme.token=""SECRET4 SECRET5"" SECRET6= mitigations=off'
-	sed -i "/^cmdline,/s/,\(.*\),1/,\"\1 $both -- SECRET7\",1/" ./*/*/boot.csv
+	both='rd.iscsi.password=SECRET1 systemd.set_credential=db:SECRET2 ip=SECRET3 acme.token=""SECRET4 SECRET5"" SECRET6= nomad_token=SECRET11 mitigations=off'
+	sed -i "/^cmdline,/s/,\(.*\),1/,\"\1 $both -- mem=SECRET7\",1/" ./*/*/boot.csv
 	own='acme.key=SECRET8 acme.enable=1 transparent-hugepage=never sysctl.vm.swappiness=10 nosmt'
 	sed -i "s/lab=ipi/$own/; /^command,/s/bad=\(.*nosmt\)/'bad=\1'/; s/^hostname,[^,]*/hostname,vm/" bad/*/boot.csv
 	printf '%s\n' CONFIG_SMP=y 'CONFIG_CMDLINE="x.y=SECRET9 numa=off"' 'CONFIG_MODULE_SIG_KEY="SECRET10"' | tee {good,bad}/boot-1/config.txt
@@ -71,7 +71,7 @@ sent() {
 	names REGRESSION mitigations=off +acme.enable=1 +transparent-hugepage=never +sysctl.vm.swappiness=10 +nosmt +acme.key
 	faultline report good bad --out open --no-anonymize
 	sent open
-	names SECRET{1..10}
+	names SECRET{1..11}
 	exits 2 faultline report good bad --out r --anonymize --no-anonymize
 }
 

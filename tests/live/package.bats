@@ -40,7 +40,7 @@ quick=(--tasks 1 --size 4M --time 0.01 --repeat 1)
 	exits 2 make -s compare
 	names new 10.0x
 	make -s report REPORT=again
-	grep -q REGRESSION again/report.txt
+	grep -q "Subject:.* 10.0x slower" again/report.txt
 	[ -s again/summary.png ]
 }
 

@@ -92,7 +92,8 @@ in_group() {
 		[ "$(machine_state)" = "$before" ]
 	done
 	faultline "${plan[@]}"
-	exits 0 faultline compare results/k results/k
+	[ "$(field workload results/k results/k | wc -l)" = 4 ]
+	[ ! -e "$(echo results/k/*)/unfinished" ]
 	# Every run was resumed to its end: no trial is missing, and none was made twice.
 	rows=$(tail -n +2 results/k/*/trials.csv | cut -d, -f2-11)
 	[ "$(sort -u <<<"$rows")" = "$(sort <<<"$rows")" ]

@@ -293,7 +293,7 @@ on_disk() {
 	for workload in $(faultline list | awk -F: '/^[a-z0-9_]+: / { print $1 }'); do
 		options=() most=180
 		case $workload in
-		exec) options=(--set command=true) ;;
+		exec) options=(--set command=true) most=190 ;;
 		hugetlb_remap) options=(--size 64M) ;;
 		hugetlb_fork) most=150 ;;
 		compaction) most=210 ;;

@@ -170,15 +170,15 @@ static void other_tools_output_is_read(void **state)
 	assert_string_equal(
 		read_values(
 			"measurement\nmin:5 max:6 total:11\nmin:1 max:6 total:7\nmin:0 max:6 total:6\n"),
-		"11");
+		"11 16.66666667");
 	assert_string_equal(read_values("tasks,processes,threads\n0,0,0\n1,-1,7\n"), "7");
 	assert_string_equal(
 		read_values(
 			"testcase:t\nwarmup\nmin:1 max:1 total:1\nmeasurement\nmin:5 max:6 total:11\naverage:11\n"),
-		"11");
+		"11 83.33333333");
 	assert_string_equal(
 		read_values("4096 bytes / 10 usecs = 400000 KB/s\n12 usecs to free memory\n"),
-		"400000");
+		"400000 12");
 	assert_string_equal(read_values("done\n\nreal\t1m2,475s\nuser\t0m0.100s\nsys\t0m0.000s\n"),
 			    "62.475 0.1 0");
 }
