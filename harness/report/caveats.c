@@ -2,9 +2,6 @@
 /* What a reader has to know before trusting a verdict, for every form of output. */
 #include "harness/report/report.h"
 
-/* Of a count: a few batches, in a cycle that just fills the lists. */
-#define MAX_PAGE_LIST_CHANGE 0.1
-
 const char sharing_caveat[] =
 	"Values are shared writes per operation, counted by QEMU: the kernel's stores to a cache line that another CPU has used since its last store. That " SHARING_LIMIT
 	".";
@@ -174,28 +171,6 @@ static void add_strays(struct strings *caveats, const struct cell *cell, int sid
 	}
 }
 
-/*
- * The per-CPU page lists are sized by the memory that a kernel has left.  A few MiB decide
- * whether one more batch goes through the buddy lists in each cycle, and do so in every boot.
- */
-const char *page_list_caveat(const struct cell *cell)
-{
-	const char *base = dataset_fact(cell->pair->base, "memory_mib"),
-		   *other = dataset_fact(cell->pair->other, "memory_mib");
-
-	if (!is_finding(cell) || fabs(cell->test.change) > MAX_PAGE_LIST_CHANGE || !*base ||
-	    !*other || same(base, other))
-		return "";
-
-	const struct cause_list parts = counted_functions(cell);
-
-	return format_if(
-		parts.n && contains_any(parts.at->metric, "free_one_page", "free_pcppages_bulk",
-					"rmqueue"),
-		"perhaps not the code: the kernels had %s and %s MiB, which sizes the per-CPU page lists",
-		base, other);
-}
-
 struct strings cell_caveats(const struct cell *cell)
 {
 	const struct test *test = &cell->test;
@@ -205,15 +180,12 @@ struct strings cell_caveats(const struct cell *cell)
 		return caveats;
 
 	const struct point_key *base = &cell->records[0]->key, *other = &cell->records[1]->key;
-	const char *page_lists = page_list_caveat(cell);
 
 	if (cell->records[0]->tool && *base->params && *other->params &&
 	    !same(base->params, other->params))
 		strings_addf(&caveats, "not only the kernel: %s -> %s",
 			     join(split_items(base->params), " "),
 			     join(split_items(other->params), " "));
-	if (*page_lists)
-		strings_add(&caveats, page_lists);
 	add_strays(&caveats, cell, 0);
 	add_strays(&caveats, cell, 1);
 	if (test->verdict == UNRESOLVED &&

@@ -240,7 +240,6 @@ static void add_step(struct buf *out, const struct history *history,
 	add_wrapped(out, "  ", step_sentence(history, step));
 	for_each_in(cause, causes_in_brief(&step->cell))
 		add_wrapped(out, "    ", *cause);
-	add_wrapped(out, "    ", page_list_caveat(&step->cell));
 	if (alike)
 		add_wrappedf(out, "    ", "%s of %s also step%s there", plural(alike, "more point"),
 			     workload_name(step->line->key), alike > 1 ? "" : "s");

@@ -114,7 +114,6 @@ const char *unpaired_text(const struct dataset *data);
 struct strings all_caveats(const struct comparison *comparison);
 struct strings side_notes(const struct dataset *data, bool with_points);
 struct strings pair_caveats(const struct pair *pair, bool with_points);
-const char *page_list_caveat(const struct cell *cell);
 struct strings cell_caveats(const struct cell *cell);
 struct strings point_caveats(const struct cell *cell);
 

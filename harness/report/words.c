@@ -255,6 +255,11 @@ const char *mismatch_text(const struct cell *cell)
 	if (cell->mismatch == DURATION_FIXED)
 		return format("the command fixed the duration at %g s, so this time is no result",
 			      range_of(cell, cell->mismatch_side, FIXED_DURATION).max);
+	if (cell->mismatch == OTHER_PAGE_LISTS)
+		return format(
+			"it changed most in the per-CPU page lists, whose size follows the kernels' memory: %s and %s MiB",
+			dataset_fact(cell->pair->base, "memory_mib"),
+			dataset_fact(cell->pair->other, "memory_mib"));
 	if (cell->mismatch == OTHER_STALLS)
 		return "the sides were not run with the same --stall";
 	if (cell->mismatch == WRONG_PAGES)

@@ -321,6 +321,8 @@ static void test_cell(struct cell *cell, const struct compare_options *options, 
 	test_without_strays(cell, fmax(least, fmin(noise.typical, noise.without_strays)));
 	doubt_survivors(cell);
 	distrust_fixed_duration(cell);
+	if (page_lists_may_explain(cell))
+		cell->mismatch = OTHER_PAGE_LISTS;
 }
 
 /* Bonferroni's correction holds though the cells of one boot depend on each other. */

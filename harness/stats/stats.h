@@ -111,6 +111,7 @@ enum mismatch {
 	MIXED_CONDITIONS, /* within one side */
 	OTHER_CONDITIONS,
 	DURATION_FIXED,
+	OTHER_PAGE_LISTS,
 	MOSTLY_LOST
 };
 
@@ -261,6 +262,9 @@ DEFINE_LIST(unjudged_list, struct unjudged);
 struct unjudged_list list_unjudged(const struct pair *pair); /* the largest move first */
 bool adds_nothing(const struct cell *point, const struct series *series);
 void distrust_fixed_duration(struct cell *cell);
+
+/* page_lists.c: of a cell that has been tested */
+bool page_lists_may_explain(const struct cell *cell);
 
 /* strays.c */
 double spread_without_stray(const struct cell *cell); /* NAN if it has too few boots */

@@ -96,18 +96,18 @@ blames() {
 }
 
 # The sample is one image of Debian's 6.1, with 18 MiB more or less for its log; only its largest functions are kept.
-@test "a change that the size of the per-CPU page lists may account for says so, and no other does" {
+@test "a change that the size of the per-CPU page lists may account for is incomparable, and no other is" {
 	doubt='page lists'
 	cp -r "$samples/page-lists" k
-	exits 1 faultline compare k/more k/less
+	exits 3 faultline compare k/more k/less
 	says "$doubt"
-	field caveats k/more k/less | grep -q "$doubt"
-	exits 1 faultline history k/more k/less
+	field note k/more k/less | grep -q "$doubt"
+	exits 3 faultline history k/more k/less
 	says "$doubt"
 	cp -r k series
 	echo commit,1111,1 | tee -a series/more/*/boot.csv
 	echo follows,1111,1 | tee -a series/less/*/boot.csv
-	exits 1 faultline compare series
+	exits 3 faultline compare series
 	names patch 595 577
 	says "$doubt"
 	cp -r k elsewhere
