@@ -63,7 +63,7 @@ const char *find_commit(const struct repository *repo, const char *revision)
 
 const char *short_hash(const char *commit)
 {
-	return copy_text(commit, SHORT_HASH);
+	return copy_text(commit, strnlen(commit, SHORT_HASH));
 }
 
 const char *commit_field(const struct repository *repo, const char *commit, const char *placeholder)
