@@ -285,7 +285,7 @@ static const char *reach_sentence(const struct history *history)
 		amount_text(noisiest->cell, noisiest->reach, noisiest->reach >= M_LN2));
 }
 
-static const char *history_method(const struct history *history)
+const char *history_method(const struct history *history)
 {
 	double smallest = INFINITY;
 	bool provisional = false;

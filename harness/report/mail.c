@@ -149,7 +149,9 @@ static const char *method(const struct report *report, bool in_full)
 	if (!pair)
 		return tool;
 	if (in_full)
-		return format("%s %s", tool, method_text(&report->comparison, pair));
+		return format("%s %s", tool,
+			      report->history ? history_method(report->history) :
+						method_text(&report->comparison, pair));
 	return join(string_list(tool, provisional_caveat(pair), engine_caveat(pair)), " ");
 }
 

@@ -172,6 +172,7 @@ const char *history_as_json(const struct history *history);
 const char *line_name(const struct history_line *line);
 const char *step_remarks(const struct history *history, const struct history_step *step);
 struct strings history_caveats(const struct history *history);
+const char *history_method(const struct history *history);
 const char *history_result(const struct history *history);
 const char *history_as_text(const struct history *history);
 bool is_series(const struct comparison *comparison);
