@@ -45,35 +45,87 @@ static const char *script_text(const char *path)
 	return text.text;
 }
 
-static bool is_listed(const struct named_files *files, const char *name)
+/* A word of the command, and all that it leads to. */
+struct search {
+	struct named_files *files;
+	const char *word;
+};
+
+static bool is_listed(const struct search *search, const char *path)
 {
-	for_each(file, files)
-		if (same(file->name, name))
+	for_each(file, search->files)
+		if (same(file->path, path) && same(text_before(file->name, ">"), search->word))
 			return true;
 	return false;
 }
 
-/* `script` is the word of the command that led to this text, or NULL. */
-static void find_in(struct named_files *files, const char *text, const char *script, int depth)
+/* "~/x" and "$HOME/x".  A script's own variable is not known, and stands for any of its folders. */
+static const char *expanded(const char *word)
 {
-	for_each_in(word, shell_words(text)) {
-		struct named_file file = { .name = script ? format("%s>%s", script, *word) : *word,
-					   .path = absolute_path(find_program(*word) ?: *word) };
+	const char *rest = strchrnul(word, '/');
+	const char *name = *word == '~' ?
+				   "HOME" :
+				   replace_all(text_before(word, "/"), "$", "", "{", "", "}", "");
 
-		if (stat(file.path, &file.info) || !S_ISREG(file.info.st_mode) ||
-		    access(file.path, R_OK) ||
-		    starts_with_any(file.path, "/proc/", "/sys/", "/dev/") ||
-		    is_listed(files, file.name))
-			continue;
-		*push(files) = file;
-		if (depth < MAX_DEPTH)
-			find_in(files, script_text(file.path), script ?: *word, depth + 1);
+	if (*word != '~' && *word != '$')
+		return word;
+	return format("%s%s", getenv(name) ?: "", rest);
+}
+
+/* Those that the text moves to, or adds to the PATH. */
+static struct strings folders_in(const char *text, struct strings outer)
+{
+	const struct strings words = shell_words(text);
+	struct strings folders = { 0 };
+
+	push_all(&folders, outer);
+	for (size_t i = 1; i < words.n; i++)
+		if (matches_any(words.at[i - 1], "cd pushd -C PATH"))
+			for_each_in(folder, split(words.at[i], ":"))
+				if (is_folder(expanded(*folder)))
+					strings_add_new(&folders, expanded(*folder));
+	return folders;
+}
+
+static void find_in(struct search search, const char *text, struct strings folders, int depth);
+
+static void try_path(struct search search, const char *name, const char *path,
+		     struct strings folders, int depth)
+{
+	struct named_file file = { .name = name, .path = absolute_path(path) };
+	struct strings inner = string_list(folder_of(path));
+
+	if (stat(file.path, &file.info) || !S_ISREG(file.info.st_mode) || access(file.path, R_OK) ||
+	    starts_with_any(file.path, "/proc/", "/sys/", "/dev/") || is_listed(&search, file.path))
+		return;
+	*push(search.files) = file;
+	push_all(&inner, folders);
+	if (depth < MAX_DEPTH)
+		find_in(search, script_text(file.path), inner, depth + 1);
+}
+
+static void find_in(struct search search, const char *text, struct strings folders, int depth)
+{
+	folders = folders_in(text, folders);
+	for_each_in(word, shell_words(text)) {
+		const char *path = expanded(*word);
+
+		search.word = depth ? search.word : *word;
+		try_path(search, depth ? format("%s>%s", search.word, *word) : *word,
+			 find_program(path) ?: path, folders, depth);
+		/* Quotes part "$dir"/x into two words, so even "/x" may lie in a folder. */
+		for_each(folder, &folders) {
+			const char *within = format("%s/%s", *folder, path + (*path == '/'));
+
+			try_path(search, format("%s>%s", search.word, within), within, folders,
+				 depth);
+		}
 	}
 }
 
 void find_named_files(struct named_files *files, const char *shell_command)
 {
-	find_in(files, shell_command, NULL, 0);
+	find_in((struct search){ files, NULL }, shell_command, string_list("."), 0);
 }
 
 static bool is_untouched(const struct named_file *file)

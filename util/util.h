@@ -318,7 +318,7 @@ void signal_with_descendants(pid_t pid, int signal);
 
 /* named_files.c: the programs and files that a shell command names */
 struct named_file {
-	const char *name; /* a word of the command; or SCRIPT>WORD, if its script has the word */
+	const char *name; /* a word of the command; or WORD>FILE, for a file that it leads to */
 	const char *path;
 	struct stat info; /* when it was found */
 };

@@ -83,6 +83,7 @@ struct kernels build_kernels(struct kernels wanted, const struct builder *builde
 
 /* series.c: of all the labels in a results folder, those that it stands for */
 struct datasets latest_series(struct datasets all, const char *folder);
+struct datasets in_series_order(struct datasets sides);
 
 /* dry_run.c.  With a topology, it also says what this machine would skip. */
 void print_plan(const struct plan *plan, const struct topology *topology);

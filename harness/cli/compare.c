@@ -90,7 +90,7 @@ struct datasets load_sides(const struct options *options, size_t min)
 		       format_if(sides.n && sides.at[0]->notes.keys.n, ". Of %s: %s",
 				 sides.at[0]->path, sides.at[0]->notes.keys.at[0]));
 	make_labels_distinct(&sides);
-	return sides;
+	return options->operands.n > 1 ? in_series_order(sides) : sides;
 }
 
 enum exit_status print_comparison(const struct datasets *sides, const struct options *options,

@@ -134,3 +134,22 @@ struct datasets latest_series(struct datasets all, const char *folder)
 		say("%s holds several versions of a series; this is the latest.", folder);
 	return kept;
 }
+
+/* Patches are labelled by their hashes, so a wildcard names them in any order. */
+struct datasets in_series_order(struct datasets sides)
+{
+	struct datasets chain = { 0 };
+
+	for_each(side, &sides)
+		if (!side_at_commit(sides, dataset_fact(*side, "follows")))
+			*push(&chain) = *side;
+	if (sides.n < 3 || chain.n != 1)
+		return sides;
+	for (size_t i = 0; i < chain.n; i++)
+		for_each(side, &sides)
+			if (*dataset_fact(*side, "follows") && !is_among(*side, chain) &&
+			    same(dataset_fact(*side, "follows"),
+				 dataset_fact(chain.at[i], "commit")))
+				*push(&chain) = *side;
+	return chain.n == sides.n ? chain : sides;
+}

@@ -120,9 +120,12 @@ static bool has_measured(const struct run *run, const struct dataset *data,
 /* A program matters only to the points that name it. */
 static bool bears_on(const char *key, const struct record *record)
 {
-	return !starts_with(key, PROGRAM_FACT) ||
-	       strings_find(shell_words(join(split_items(record->key.params), " ")),
-			    text_before(key + strlen(PROGRAM_FACT), ">")) >= 0;
+	if (!starts_with(key, PROGRAM_FACT))
+		return true;
+
+	const char *params = filled_in(&record->key, join(split_items(record->key.params), " "));
+
+	return strings_find(shell_words(params), text_before(key + strlen(PROGRAM_FACT), ">")) >= 0;
 }
 
 void find_conditions(struct dataset *data)

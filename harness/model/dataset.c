@@ -141,6 +141,22 @@ bool add_value(struct dataset *data, size_t record, size_t boot, struct metric m
 	return true;
 }
 
+void index_series_again(struct dataset *data)
+{
+	size_t *owners = xalloc(data->series.n * sizeof(*owners));
+
+	for_each(record, &data->records)
+		for_each(index, &record->series)
+			owners[*index] = record - data->records.at;
+	data->series_keys = (struct map){ 0 };
+	for (size_t i = 0; i < data->series.n; i++) {
+		/* Two names may have become one, and each series needs a number of its own. */
+		while (map_intern(&data->series_keys, series_key(&data->key, owners[i],
+								 data->series.at[i].metric)) != i)
+			data->series.at[i].metric = format("%s'", data->series.at[i].metric);
+	}
+}
+
 /* Of several reasons, that of the worst outcome is kept. */
 void add_failure(struct record *record, enum trial_status status, const char *why)
 {

@@ -123,10 +123,11 @@ const char *describe_entry(const struct entry *entry)
 /* The text parameters, which may name programs or files; not those of --pick and --unit. */
 struct strings entry_commands(const struct entry *entry)
 {
+	const struct point_key key = entry_key(entry);
 	struct strings commands = { 0 };
 
 	for_each_in(param, params_from(entry->workload->source))
 		if (!entry->skip && (*param)->text && (*param)->option <= OPTION_EXEC)
-			strings_add(&commands, param_value(*param, entry->params));
+			strings_add(&commands, filled_in(&key, param_value(*param, entry->params)));
 	return commands;
 }

@@ -75,6 +75,12 @@ const char *option_of(const struct point_key *key, enum param_option option)
 	return NULL;
 }
 
+const char *filled_in(const struct point_key *key, const char *command)
+{
+	return replace_all(command, "{tasks}", format("%u", key->tasks), "{size}",
+			   format("%zu", key->size), "{mode}", key->mode);
+}
+
 const char *command_of(const struct point_key *key)
 {
 	return option_of(key, OPTION_EXEC);

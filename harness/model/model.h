@@ -51,6 +51,7 @@ const char *line_key(const struct point_key *key, const char *axis); /* all but 
 struct strings settings_of(const struct point_key *key); /* "thread", "size=4K"; not its tasks */
 const char *option_of(const struct point_key *key, enum param_option option); /* or NULL */
 bool is_said_by_name(const struct point_key *key, const char *setting);
+const char *filled_in(const struct point_key *key, const char *command); /* its {tasks} and so on */
 const char *command_of(const struct point_key *key); /* as given with --exec; or NULL */
 
 /* entry.c: a point of a plan */
@@ -351,6 +352,7 @@ size_t add_boot(struct dataset *data, const char *name);
 size_t add_record(struct dataset *data, const struct point_key *key);
 /* Returns false if the unit does not fit the earlier ones. */
 bool add_value(struct dataset *data, size_t record, size_t boot, struct metric metric);
+void index_series_again(struct dataset *data); /* after their metrics were renamed */
 void add_failure(struct record *record, enum trial_status status, const char *why);
 #define add_note(data, ...) map_intern(&(data)->notes, printable(format(__VA_ARGS__)))
 const struct record *matching_record(const struct dataset *data, const struct record *record);

@@ -2,6 +2,8 @@
 /* The names and paths that results are known to hold, and what stands for each. */
 #include "harness/report/report.h"
 
+#define MIN_NAME_WITHIN 5 /* letters; a shorter name may be part of any word */
+
 const char *alias_for(struct aliases *aliases, const char *kind, const char *text)
 {
 	return format("%s%zu", kind,
@@ -11,7 +13,7 @@ const char *alias_for(struct aliases *aliases, const char *kind, const char *tex
 static void add_name(struct aliases *aliases, const char *name, const char *kind)
 {
 	/* These identify nobody, and also occur as in root=/dev/sda. */
-	if (*name && !matches_any(name, "root (none) localhost debian ubuntu fedora") &&
+	if (*name && !matches_any(name, "root (none) localhost linux debian ubuntu fedora") &&
 	    !*fact(&aliases->names, name))
 		with_pool(aliases->pool)
 			add_fact(&aliases->names, xstrdup(name), alias_for(aliases, kind, name));
@@ -154,6 +156,35 @@ static void add_pasted_names(struct aliases *aliases, const struct dataset *data
 		with_temporaries(add_prompts_in(aliases, format("%s/%s", data->path, *name)));
 }
 
+/* A file's label may show the folders above it. */
+static void add_home_owner(struct aliases *aliases, const char *path)
+{
+	const char *home = text_after(path, "home/");
+
+	if (home)
+		add_name(aliases, text_before(home, "/"), "user");
+}
+
+/* A version is no address.  And a label may hold a name in any case, or with _ beside it. */
+static void add_label(struct aliases *aliases, const char *label)
+{
+	const char *sent = label;
+
+	if (matches_any(label, "*([!0-9./])[0-9].[0-9]*([!@/])"))
+		map_intern(&aliases->versions, label);
+	for_each(name, &aliases->names) {
+		const char *hit = strlen(name->key) >= MIN_NAME_WITHIN ?
+					  strcasestr(sent, name->key) :
+					  NULL;
+
+		if (hit)
+			sent = format("%.*s%s%s", (int)(hit - sent), sent, name->value,
+				      hit + strlen(name->key));
+	}
+	if (sent != label)
+		add_fact(&aliases->names, label, sent);
+}
+
 struct aliases *make_aliases(const struct datasets *sides)
 {
 	struct aliases *aliases = xalloc(sizeof(*aliases));
@@ -164,6 +195,7 @@ struct aliases *make_aliases(const struct datasets *sides)
 			for_each(item, &boot->facts)
 				add_fact_names(aliases, item);
 		add_pasted_names(aliases, *side);
+		add_home_owner(aliases, (*side)->path);
 		for_each(name, &(*side)->workload_names.keys)
 			map_intern(&aliases->test_names, *name);
 		for_each(series, &(*side)->series)
@@ -172,6 +204,10 @@ struct aliases *make_aliases(const struct datasets *sides)
 			if (record->tool || command_of(&record->key))
 				add_paths_in(aliases,
 					     command_of(&record->key) ?: record->key.params);
+	}
+	for_each(side, sides) {
+		add_label(aliases, (*side)->label);
+		add_label(aliases, dataset_fact(*side, "release"));
 	}
 	sort_list(&aliases->names, longest_first);
 	return aliases;

@@ -21,7 +21,10 @@ static const char *anonymize_word(struct aliases *aliases, const char *word)
 {
 	const char *slash = strchr(word, '/'), *at = strchr(word, '@'), *colon = strchr(word, ':');
 	const size_t len = strlen(word);
+	const bool is_version = map_find(&aliases->versions, word) >= 0;
 
+	if (is_version)
+		return word;
 	if (is_address(replace_all(word, SYSTEMD_HYPHEN, "-")) &&
 	    !(slash && slash < strpbrk(word, ".:-")))
 		return alias_for(aliases, "address", word);

@@ -43,6 +43,10 @@ const char *other_setup(const struct pair *pair)
 		return "on the same boot";
 	if (differ_in(pair, MACHINE))
 		return "on different machines";
+	for_each_in(key, string_list("governor", "filesystem"))
+		if (values_differ(*key, dataset_fact(pair->base, *key),
+				  dataset_fact(pair->other, *key)))
+			return format("with another %s", *key);
 	return differ_in(pair, METHOD) ? "under versions of faultline that measure differently" :
 					 NULL;
 }

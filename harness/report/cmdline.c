@@ -5,10 +5,10 @@
  */
 #include "harness/report/report.h"
 
-/* The kernel takes - and _ in a name alike; here it is _. */
+/* The kernel takes - for _ in a name, and / for a dot. */
 static const char known_parameters[] =
 	/* Memory management */
-	"transparent_hugepage* thp_* hugepage* default_hugepagesz hugetlb* numa numa_* mem memmap "
+	"transparent_hugepage* thp_* hugepage* default_hugepagesz hugetlb* numa numa_balancing numa_zonelist_order mem memmap "
 	"kernelcore movablecore movable_node memhp_default_state memory_hotplug.* memory_corruption* "
 	"cma cma_pernuma crashkernel zswap.* damon_* page_alloc.* page_owner page_poison page_reporting.* page_table_check slab_* slub_* init_on_* kfence.* kasan* "
 	"debug_pagealloc debug_guardpage_minorder kmemleak stack_guard_gap swapaccount cgroup.memory "
@@ -20,16 +20,16 @@ static const char known_parameters[] =
 	"clocksource nmi_watchdog workqueue.* schedstats clearcpuid split_lock_detect "
 	"iommu iommu.* intel_iommu amd_iommu "
 	/* Mitigations and hardening */
-	"mitigations pti kpti spectre_* spec_* ssbd retbleed l1tf l1d_flush mds tsx tsx_async_abort "
+	"mitigations pti kpti spectre_* spec_store_bypass_disable spec_rstack_overflow ssbd retbleed l1tf l1d_flush mds tsx tsx_async_abort "
 	"srbds mmio_stale_data gather_data_sampling reg_file_data_sampling indirect_target_selection "
 	"tsa vmscape ibt vsyscall rodata hardened_usercopy randomize_kstack_offset "
 	"selinux enforcing apparmor lsm security lockdown audit "
 	/* What says nothing of the machine's owner */
-	"console loglevel panic panic_* reboot swiotlb initcall_blacklist oops cryptomgr.notests modules_load faultline.append";
+	"console loglevel panic panic_* reboot swiotlb initcall_blacklist oops cryptomgr.notests modules_load";
 
 /* Words without a value. */
 static const char known_flags[] =
-	"ro rw quiet splash rhgb debug no+([a-z_]) no5lvl nospectre_v[12]";
+	"faultline.append irqpoll debug_objects ro rw quiet splash rhgb debug no+([a-z_]) no5lvl nospectre_v[12]";
 
 /* Too short to be anybody's secret. */
 static const char switches[] = "[0-9ynYN] on off yes no true false";
@@ -40,15 +40,19 @@ static const char *public_parameter(struct aliases *aliases, const char *word)
 
 	if (!value && matches_any(replace_all(word, "-", "_"), known_flags))
 		return word;
-	if (!strchr(word, '"') && matches_any(replace_all(name, "-", "_"), known_parameters))
+	if (!strchr(word, '"') &&
+	    matches_any(replace_all(name, "-", "_", "/", "."), known_parameters))
 		return word;
+
 	/* A token in base64 ends in =, and is no name. */
-	if (!value || !value[strspn(value, "=")] || !matches_any(name, "+([A-Za-z0-9_.-])"))
-		return alias_for(aliases, HIDDEN, word);
-	if (matches_any(value, switches))
+	const bool has_name = value && value[strspn(value, "=")] &&
+			      matches_any(name, "+([A-Za-z0-9_.-])");
+
+	if (has_name && matches_any(value, switches))
 		return word;
-	in_pool(aliases->pool, map_intern(&aliases->parameters, name));
-	return format("%s=%s", name, alias_for(aliases, HIDDEN, value));
+	in_pool(aliases->pool, map_intern(&aliases->parameters, has_name ? name : word));
+	return has_name ? format("%s=%s", name, alias_for(aliases, HIDDEN, value)) :
+			  alias_for(aliases, HIDDEN, word);
 }
 
 const char *public_cmdline(struct aliases *aliases, const char *cmdline)

@@ -21,11 +21,14 @@ static void add_commands_run(struct map *commands, const struct dataset *data)
 			map_intern(commands, printable(command_of(&record->key)));
 }
 
+/* A number needs no second look. */
 static void add_pasted_text(struct map *texts, const struct dataset *data)
 {
 	for_each(record, &data->records)
-		for_each_in(item, split_items(record->tool ? record->key.params : ""))
-			map_intern(texts, text_after(*item, "=") ?: *item);
+		for_each_in(item, split_items(data->ours ? "" : record->key.params))
+			if (!parse_real(text_after(*item, "=") ?: *item, &(double){ 0 }))
+				map_intern(texts,
+					   record->tool ? text_after(*item, "=") ?: *item : *item);
 }
 
 void say_what_is_sent(const struct report *report)
@@ -42,7 +45,7 @@ void say_what_is_sent(const struct report *report)
 	if (!report->aliases)
 		say("This report is not anonymized: it has names, paths and the kernel's whole command line.");
 	else if (report->aliases->parameters.keys.n)
-		say("The report leaves out the values of these kernel parameters: %s. --no-anonymize keeps them.",
+		say("The report hides these kernel parameters, or their values: %s. --no-anonymize keeps them.",
 		    join(report->aliases->parameters.keys, ", "));
 	if (commands.keys.n + pasted.keys.n)
 		say("The report quotes the following. Check that it holds no secret before you send it:");

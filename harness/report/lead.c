@@ -16,23 +16,46 @@ static bool has_unknown_error(const struct dataset *data)
 	return data->incidents.n && !leading_incident(data)->known;
 }
 
+/* The first after the base that has an unknown error, since the later ones may only inherit it. */
 const struct dataset *side_with_error(const struct report *report)
 {
+	const struct datasets *sides = &report->all.sides;
 	const struct dataset *found = NULL;
 
-	for_each(side, &report->all.sides)
-		if (has_unknown_error(*side) ||
-		    ((*side)->incidents.n && !(found && has_unknown_error(found))))
+	for_each(side, sides) {
+		if (side > sides->at && has_unknown_error(*side))
+			return *side;
+		if ((*side)->incidents.n && !(found && has_unknown_error(found)))
 			found = *side;
+	}
 	return found;
 }
 
-/* A point that one kernel finishes, and a later one does not; or NULL. */
+static const struct dataset *last_kernel(const struct report *report)
+{
+	return report->all.sides.at[report->all.sides.n - 1];
+}
+
+/* In a history, what went wrong on the way may be over by the last kernel. */
+static bool error_is_over(const struct report *report)
+{
+	return report->history_leads && !last_kernel(report)->incidents.n;
+}
+
+static bool failure_is_over(const struct report *report, const struct cell *cell)
+{
+	const struct record *last = matching_record(last_kernel(report), cell->records[0]);
+
+	return report->history_leads && has_values(last) && !is_mostly_lost(last);
+}
+
+/* A point that the base finishes, and a later kernel does not; or NULL. */
 static const struct cell *lost_cell(const struct report *report)
 {
-	const struct cells cells = ranked_cells(&report->all, NULL, fails_only_on_other);
-
-	return cells.n ? cells.at[0] : NULL;
+	for_each_in(cell, ranked_cells(&report->all, NULL, fails_only_on_other))
+		if (!failure_is_over(report, *cell))
+			return *cell;
+	return NULL;
 }
 
 /* With nothing found, the first suspect, if it may be a loss. */
@@ -86,7 +109,10 @@ static const char *error_subject(const struct report *report, const struct datas
 		       workload_name(&erring->records.at[leading_incident(erring)->record].key));
 
 	return format("[%s] mm: %s",
-		      other_setup(&pair) || erring == pair.base ? "BUG" : "REGRESSION", what);
+		      other_setup(&pair) || erring == pair.base || error_is_over(report) ?
+			      "BUG" :
+			      "REGRESSION",
+		      what);
 }
 
 const char *subject_line(const struct report *report)
@@ -212,12 +238,15 @@ static const char *history_sentence(const struct report *report)
 	const char *result = format_if(has_history_files(report), " history.txt has them all: %s.",
 				       history_result(history));
 
+	if (!report->history_leads)
+		return format("history.txt takes the kernels as a line, in the order given: %s.",
+			      history_result(history));
 	if (!step)
 		return format("These are two of %s.%s", among, result);
 	return format("Of %s, %s. %s.%s", among,
-		      step->shape == SHAPE_STEP ? format("%s is the first with this loss",
-							 title_of_side(&step->cell, 1)) :
-						  "it comes in between those two",
+		      step->to == step->from + 1 ? format("%s is the first with this loss",
+							  title_of_side(&step->cell, 1)) :
+						   "it comes in between those two",
 		      fate_of(history, step), result);
 }
 
@@ -235,7 +264,7 @@ static const char *speed_sentences(const struct report *report)
 				leading_pair(report) ?
 					trim(xstrdup(largest_unjudged_move(leading_pair(report)))) :
 					"",
-				worst || report->history || is_all_compared(&report->all) ?
+				worst || report->history_leads || is_all_compared(&report->all) ?
 					"" :
 					"Not all that was planned was compared."),
 		    " ");
@@ -252,8 +281,12 @@ const char *lead_sentence(const struct report *report)
 			      title_of_side(lost, 0), failure_text(lost->records[1]),
 			      title_of_side(lost, 1), lost->records[1]->failure,
 			      report->worst ? speed : "");
-	return erring ? format("%s. %s", incident_text(erring, leading_incident(erring)), speed) :
-			speed;
+	if (!erring)
+		return speed;
+	return format("%s. %s%s", incident_text(erring, leading_incident(erring)),
+		      format_if(error_is_over(report), "That was not seen on %s. ",
+				last_kernel(report)->title),
+		      speed);
 }
 
 const char *machine_line(const struct dataset *data)

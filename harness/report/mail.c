@@ -82,7 +82,7 @@ static const char *opening(const struct report *report)
 	if (introduced && starts_with(subject_line(report), "[REGRESSION]"))
 		add_paragraph(&out, format("#regzbot introduced: %s", printable(introduced)));
 	else if (introduced)
-		say("No #regzbot line: no regression was found.");
+		say("No #regzbot line, as the subject has no [REGRESSION].");
 	return out.text;
 }
 
@@ -150,8 +150,8 @@ static const char *method(const struct report *report, bool in_full)
 		return tool;
 	if (in_full)
 		return format("%s %s", tool,
-			      report->history ? history_method(report->history) :
-						method_text(&report->comparison, pair));
+			      report->history_leads ? history_method(report->history) :
+						      method_text(&report->comparison, pair));
 	return join(string_list(tool, provisional_caveat(pair), engine_caveat(pair)), " ");
 }
 

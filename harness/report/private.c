@@ -63,7 +63,7 @@ bool is_domain(const char *word, bool any_suffix)
 	static const char extensions[] =
 		" bin bz cc cfg conf cpp csv go gp gz html img js json ko log md mk out pl png py rb rs service sh so svg tar txt xz zst ";
 	static const char suffixes[] =
-		" app arpa biz cloud com corp dev edu example gov home info int internal intranet invalid lan local localdomain mil net org private site systems tech test xyz ";
+		" app arpa biz cloud com corp dev edu example gov home info int internal intranet invalid lan local localdomain mil net org private site systems tech xyz ";
 	const char *dot = strrchr(word, '.');
 
 	if (!dot || dot == word || word[strspn(word, LETTERS "0123456789.-_*")] ||
@@ -94,6 +94,7 @@ bool is_public_path(const char *path)
 
 	return is_listed(" /tmp /tmp/ /var/tmp /dev/shm /scratch /init /op ", path) ||
 	       !path[strspn(path, "/.")] ||
+	       matches_any(path, "/TASK /IRQ /NMI /SOFTIRQ /EOI /#DF") ||
 	       (*path == '/' && !strchr(path + 1, '/') && seconds_per(path + 1)) ||
 	       is_listed(" ./ /dev/ /bin/ /sbin/ /usr/bin/ /usr/sbin/ /boot/ ", folder) ||
 	       starts_with(path, "/vmlinuz") || starts_with(path, "/proc/") ||

@@ -5,13 +5,14 @@
 /* Numbers, hashes, and the words of the kernel and of faultline. */
 static const char plain_facts[] =
 	"started position first_tried window_s workload.* operation.* tasks.* sequential faultline "
-	"setup_id kernel_id build_id commit follows subject unbuilt_* "
+	"setup_id kernel_id build_id commit follows "
 	"engine random_pool host_cpus stalls perf_backend kernel_log vmstat_counters "
-	"distribution arch cpu_model cpus cores nodes online_* cpu_quota memory memory_mib "
+	"arch cpu_model cpus cores nodes online_* cpu_quota memory memory_mib "
 	"base_page hypervisor taint clocksource governor numa_balancing thp thp_* mitigations "
 	"filesystem read_ahead_kb uptime_s fragmented_pct idle_* busy_cpus quiet boot_work_*";
 
-static const char facts_with_names[] = "label release version host hostname no_functions";
+static const char facts_with_names[] =
+	"label release version host hostname distribution subject unbuilt_* no_functions";
 
 /* No reader needs the values of these options, which name the user's files and machines. */
 static const struct fact placeholders[] = {
@@ -117,22 +118,6 @@ static void anonymize_in_place(struct aliases *aliases, const char **text)
 		*text = anonymize_text(aliases, *text);
 }
 
-/* A figure that gets no verdict is named by the words before it, which may be a host's name. */
-static void drop_private_figures(struct aliases *aliases, const struct dataset *data,
-				 struct record *record)
-{
-	size_t kept = 0;
-
-	for_each(index, &record->series) {
-		const char *metric = data->series.at[*index].metric;
-		const char *name = is_unjudged(metric) ? metric + strlen(UNJUDGED_PREFIX) : "";
-
-		if (same(anonymize_text(aliases, name), name))
-			record->series.at[kept++] = *index;
-	}
-	record->series.n = kept;
-}
-
 void anonymize_imported(struct aliases *aliases, struct dataset *data)
 {
 	anonymize_in_place(aliases, &data->label);
@@ -142,12 +127,18 @@ void anonymize_imported(struct aliases *aliases, struct dataset *data)
 	for_each(note, &data->notes.keys)
 		anonymize_in_place(aliases, note);
 	for_each(record, &data->records) {
-		drop_private_figures(aliases, data, record);
 		record->key.params = public_params(aliases, record->key.workload,
 						   record->key.params);
 		anonymize_in_place(aliases, &record->key.workload);
 		anonymize_in_place(aliases, &record->failure);
 	}
+	for_each(series, &data->series) {
+		const size_t prefix = is_unjudged(series->metric) ? strlen(UNJUDGED_PREFIX) : 0;
+
+		series->metric = format("%.*s%s", (int)prefix, series->metric,
+					anonymize_text(aliases, series->metric + prefix));
+	}
+	index_series_again(data);
 	for_each(settings, &data->common_settings)
 		for_each(setting, settings)
 			anonymize_in_place(aliases, setting);

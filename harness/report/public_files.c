@@ -3,6 +3,7 @@
 #include "harness/report/report.h"
 
 #define MAX_TRACE_LINES 150
+#define MAX_TRACE_PAUSE 0.5 /* seconds between two lines of one report */
 
 /* Other strings name keys, hosts and files.  Without them, Kconfig takes its defaults. */
 static const char known_strings[] = "CONFIG_*_VERSION_TEXT CONFIG_LSM CONFIG_*_DEFAULT "
@@ -28,26 +29,48 @@ static const char *public_config(struct aliases *aliases, const char *config)
 	return buf_text(&out);
 }
 
+/* What the kernel prints of a page just before it warns.  Its "aops:" line names a file. */
+static bool is_page_dump(const char *message)
+{
+	return starts_with_any(message, "page: ", "page:0", "page:f", "head: ", "flags: ",
+			       "anon flags: ", "page_type: ", "raw: ", "page dumped because: ");
+}
+
+static double time_of(const char *line)
+{
+	return *line == '[' ? strtod(line + 1, NULL) : 0;
+}
+
+/* A sanitizer's report goes on after its first stack, and so does a stall's. */
+static bool ends_trace(const char *line, const char *error)
+{
+	return strstr(line, "---[ end ") ||
+	       (strstr(line, "</TASK>") && !contains_any(error, "SAN: ", "KFENCE: ", "stall"));
+}
+
 /* Any driver or program may write to the kernel's log.  Only the kernel's errors are needed. */
 static const char *public_log(struct aliases *aliases, const char *log, const char *line_end)
 {
-	const char *trial = "";
+	const char *trial = "", *error = "", *before = "";
 	struct buf out = { 0 };
 	size_t left = 0;
 
 	for_each_in(line, split(log, "\r\n")) {
-		if (starts_with(*line, "--- ")) {
+		if (starts_with(*line, "--- "))
 			trial = *line;
+		if (trial == *line || time_of(*line) > time_of(before) + MAX_TRACE_PAUSE)
 			left = 0;
-		} else if (!left && first_kernel_error(*line)) {
-			buf_item(&out, line_end, trial);
-			trial = "";
+		if (!left && first_kernel_error(*line)) {
+			error = *line;
 			left = MAX_TRACE_LINES;
 		}
-		if (!left)
+		if (!left && !is_page_dump(without_time(*line)))
 			continue;
+		buf_item(&out, line_end, trial);
 		buf_item(&out, line_end, *line);
-		left = strstr(*line, "---[ end ") ? 0 : left - 1;
+		trial = "";
+		before = *line;
+		left = left && !ends_trace(*line, error) ? left - 1 : 0;
 	}
 	return anonymize_text(aliases, format_if(out.len, "%s%s", out.text, line_end));
 }

@@ -133,14 +133,24 @@ static void add_point_alone(struct buf *out, const struct cell *cell, const char
 			     option_if_given(cell->pair->base, "dir", "folder")));
 }
 
+/* Without its text, `compare` would miss a run that failed, or the error that perf stated. */
+static bool lacks_pasted_text(const struct report *report)
+{
+	for_each(side, &report->all.sides)
+		for_each(record, &(*side)->records)
+			if (record->tool && report->aliases)
+				return true;
+	return false;
+}
+
 void add_commands(struct buf *out, const struct report *report, bool in_full)
 {
 	const bool ours = *dataset_fact(report->comparison.sides.at[0], "command");
 	const struct cell *lead = leading_cell(report);
 	const char *attached = format("faultline %s %s",
-				      report->history	  ? "history" :
-				      report->all.pairs.n ? "compare" :
-							    "report --out=again",
+				      report->history_leads ? "history" :
+				      report->all.pairs.n   ? "compare" :
+							      "report --out=again",
 				      join(report->raw_paths, " "));
 
 	if (ours && (in_full || !lead))
@@ -152,9 +162,10 @@ void add_commands(struct buf *out, const struct report *report, bool in_full)
 				       needs_guest(lead->pair) ? "" : ", under each kernel",
 				       report->reproducer ? " (or the attached reproducer.c)" :
 							    ""));
-	if (report->raw_paths.n > MAX_PATHS) {
+	if (report->raw_paths.n > MAX_PATHS || lacks_pasted_text(report)) {
 		buf_printf(out, "Every point is in the attached %s.\n",
-			   report->history ? "history.txt" : "comparison.csv");
+			   report->history_leads && has_history_files(report) ? "history.txt" :
+										"comparison.csv");
 		return;
 	}
 	buf_printf(out, "Every point, from the attached data:\n");

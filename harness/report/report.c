@@ -4,24 +4,38 @@
 
 #define SLOW_KERNELS 100 /* from which on a log shows the progress too */
 
-/* Three kernels may as well be a base, a bug and its fix; or two ways to write a patch. */
-static bool is_history(const struct comparison *all)
+static struct history *find_history(const struct comparison *all)
 {
-	if (all->sides.n < 3 || !all->pairs.n || *all->pairs.at[0].host || is_series(all))
-		return false;
-	return all->sides.n >= MANY_KERNELS || are_rising_releases(&all->sides);
+	if (all->sides.n < 3 || !all->pairs.n || *all->pairs.at[0].host || is_series(all) ||
+	    (all->sides.n < MANY_KERNELS && !have_rising_versions(&all->sides)))
+		return NULL;
+
+	struct history *history = xalloc(sizeof(*history));
+
+	*history = follow_history(&all->sides, &all->options);
+	return history;
+}
+
+/*
+ * Kernels without an order may be ways to change the first, and then only that one counts.
+ * Their line can still show a loss against it that no two kernels show.
+ */
+static bool history_leads(const struct report *report)
+{
+	return report->history &&
+	       (have_rising_versions(&report->all.sides) ||
+		(!report->all.verdicts[SLOWER] && falls_below_first(report->history)));
 }
 
 /* Every part of the report then tells of the same comparison. */
 static void find_result(struct report *report, const struct datasets *sides)
 {
-	const struct compare_options *options = &report->options->compare;
 	struct story story = { 0 };
 
-	report->all = compare_datasets(sides, options);
-	if (is_history(&report->all)) {
-		report->history = xalloc(sizeof(*report->history));
-		*report->history = follow_history(sides, options);
+	report->all = compare_datasets(sides, &report->options->compare);
+	report->history = find_history(&report->all);
+	report->history_leads = history_leads(report);
+	if (report->history_leads) {
 		story = find_story(report->history, &report->all);
 	} else {
 		story.comparison = report->all;

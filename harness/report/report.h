@@ -199,7 +199,8 @@ struct report {
 	const char *folder;
 	int manifest;			 /* open for appending */
 	struct comparison all;		 /* of every kernel with the first */
-	struct history *history;	 /* NULL unless the kernels follow each other */
+	struct history *history;	 /* NULL if the kernels are few, a series or a fleet */
+	bool history_leads;		 /* the report has its verdicts */
 	const struct history_step *step; /* of `worst`, in a history; or NULL */
 	struct comparison comparison;	 /* that the report is about: `all`, or a history's story */
 	struct cells findings;		 /* the most important first */
@@ -298,6 +299,7 @@ const char *values_as_csv(struct datasets sides, const struct pair *pair);
 struct aliases {
 	struct pool *pool;
 	struct map test_names; /* of workloads and metrics, which may have dots */
+	struct map versions;   /* labels and releases, such as 6.6.87.1 */
 	struct map hidden;     /* everything that has an alias, which numbers it */
 	struct facts names;    /* what is hidden though its form does not show it to be private */
 	struct map parameters; /* of the kernel, whose values were left out */

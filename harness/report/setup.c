@@ -56,7 +56,7 @@ void add_machine(struct buf *out, const struct dataset *base)
 		return;
 	buf_item(&text, ", ", machine_line(base));
 	for (const struct fact *item = items; item < items + ARRAY_SIZE(items); item++)
-		if (*dataset_fact(base, item->key))
+		if (*dataset_fact(base, item->key) && !same(dataset_fact(base, item->key), "none"))
 			buf_itemf(&text, starts_with(item->key, "thp_") ? " " : "; ", "%s%s",
 				  item->value, dataset_fact(base, item->key));
 	add_wrapped(out, "Machine: ", text.text);
@@ -107,6 +107,10 @@ struct strings mail_notes(const struct report *report)
 			map_intern(&notes, *line);
 		pool_clear(report->scratch);
 	}
+	/* A history's other kernels are in no pair here. */
+	for (size_t i = 0; report->history_leads && i < report->all.sides.n; i++)
+		for_each_in(note, side_notes(report->all.sides.at[i], true))
+			map_intern(&notes, *note);
 	return notes.keys;
 }
 

@@ -423,12 +423,13 @@ struct story {
 	const struct history_step *step; /* of the first finding, if that is a loss; or NULL */
 };
 
+bool falls_below_first(const struct history *history); /* some step does */
 struct story find_story(struct history *history, const struct comparison *with_first);
 
 /* versions.c */
 struct datasets in_release_order(const struct datasets *sides); /* of a results folder's */
 struct datasets without_alphabetical_order(const struct datasets *sides);
-bool are_rising_releases(const struct datasets *sides);
+bool have_rising_versions(const struct datasets *sides); /* of three or more */
 
 /* status.c */
 bool has_gaps(const struct dataset *data); /* a planned point gave no result */

@@ -93,6 +93,19 @@ static void choose_lead(struct story *story, const struct history *history,
 	}
 }
 
+bool falls_below_first(const struct history *history)
+{
+	for_each(step, &history->steps) {
+		const struct cell *cell = &step->cell;
+		const double change = cell->sides[1].mean - log(step->line->values[0].mean);
+
+		if (is_loss(cell) && -change * cell->thresholds.better >
+					     fmax(cell->test.margin, cell->thresholds.smallest))
+			return true;
+	}
+	return false;
+}
+
 struct story find_story(struct history *history, const struct comparison *with_first)
 {
 	const struct history_step *chief = main_step(history);

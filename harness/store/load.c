@@ -179,6 +179,15 @@ static void decode_facts(struct dataset *data)
 		if (*engine && !same(engine, "QEMU with KVM") &&
 		    !*fact(&boot->facts, "random_pool"))
 			add_fact(&boot->facts, "random_pool", "not seeded");
+	/* An empty fact counts as unknown, but these two are empty if there is none. */
+	for_each(boot, &data->boots) {
+		if (*fact(&boot->facts, "cpus") && !*fact(&boot->facts, "cpu_quota"))
+			add_fact(&boot->facts, "cpu_quota", "");
+		for_each(item, &boot->facts)
+			if (!*item->value &&
+			    (same(item->key, "cpu_quota") || same(item->key, "thp_sizes")))
+				item->value = "none";
+	}
 	if (*dataset_fact(data, "no_functions"))
 		add_note(data, "instructions were not counted by function: %s",
 			 dataset_fact(data, "no_functions"));

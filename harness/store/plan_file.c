@@ -98,30 +98,32 @@ static const char *all_but_tasks(const struct entry *entry)
 	return point_id(&key);
 }
 
-static struct map sweeps_in(const struct plan *plan)
+/* A copy that is kept beside the saved plan, to tell what was deleted from that. */
+static const char *original_of(const char *path)
 {
-	struct map sweeps = { 0 };
+	return format("%s/.%s", folder_of(path), base_name(path));
+}
 
-	for_each(entry, &plan->entries)
-		map_intern(&sweeps, all_but_tasks(entry));
-	return sweeps;
+static const char *id_of(const struct entry *entry)
+{
+	const struct point_key key = entry_key(entry);
+
+	return point_id(&key);
 }
 
 /* They are stored as skipped, so that no comparison passes without them. */
-static void add_deleted_points(struct plan *saved, const struct plan *here,
-			       const struct plan *largest)
+static void add_deleted_points(struct plan *saved, const char *path)
 {
-	const struct map kept = sweeps_in(saved), on_any_machine = sweeps_in(largest);
+	struct map kept = { 0 };
 
-	for_each(entry, &here->entries) {
-		if (map_find(&kept, all_but_tasks(entry)) >= 0 ||
-		    map_find(&on_any_machine, all_but_tasks(entry)) < 0)
-			continue;
-
-		struct entry *deleted = push(&saved->entries);
-
-		*deleted = *entry;
-		deleted->skip = entry->skip ?: DELETED_FROM_PLAN;
+	if (!exists(original_of(path)))
+		return;
+	for_each(entry, &saved->entries)
+		map_intern(&kept, id_of(entry));
+	for_each_in(entry, parse_plan(open_input(original_of(path))).entries) {
+		entry->skip = entry->skip ?: DELETED_FROM_PLAN;
+		if (map_find(&kept, id_of(entry)) < 0)
+			*push(&saved->entries) = *entry;
 	}
 }
 
@@ -154,8 +156,7 @@ static struct plan replay(const char *path, const struct plan *here, const struc
 			reject("%s has been changed: this command does not ask for %.200s; use --new-plan",
 			       path, describe_entry(entry));
 	}
-	if (!budgeted)
-		add_deleted_points(&plan, here, largest);
+	add_deleted_points(&plan, path);
 	return plan;
 }
 
@@ -182,6 +183,7 @@ struct plan replay_or_keep_plan(const struct request *request, struct plan plan,
 	}
 	if (save) {
 		require_writable_folder(folder_of(path));
+		write_text(original_of(path), plan_text(&plan));
 		write_text(path, plan_text(&plan));
 	}
 	return plan;

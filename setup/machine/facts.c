@@ -225,7 +225,7 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 	add_fact(&facts, "cpus", format("%zu", topology->cpus.n));
 	add_fact(&facts, "cores", format("%u", topology->cores));
 	add_fact(&facts, "nodes", format("%zu", topology->nodes.n));
-	add_fact(&facts, "cpu_quota", isfinite(cpu_quota()) ? format("%.2f", cpu_quota()) : NULL);
+	add_fact(&facts, "cpu_quota", isfinite(cpu_quota()) ? format("%.2f", cpu_quota()) : "");
 	add_fact(&facts, "memory", format_bytes(1024 * memory_kib));
 	add_fact(&facts, "memory_mib", format("%.0f", memory_kib / 1024));
 	add_fact(&facts, "base_page", format_size(base_page));

@@ -92,6 +92,37 @@ sent() {
 	fails names SECRET1
 }
 
+@test "a trace is sent whole, with its page dump, and nothing that follows it" {
+	cp -r "$samples"/recorded/crashes/{none,warn} .
+	printf '[    %s\n' '8.000000] page: refcount:1 mapcount:0' '8.000100] aops:ext4_da_aops ino:c dentry name:"SECRET1"' \
+		'8.000200] BUG: Bad page state in process brk  pfn:1234' '8.000300]  <TASK>' '8.000400]  bad_page+0x1/0x2' '8.000500]  </TASK>' \
+		'8.000600] audit: SECRET2' '9.000000] BUG: Bad rss-counter state mm:00000000 type:MM_ANONPAGES val:1' '9.900000] usb 1-1: SerialNumber: SECRET3' >>warn/boot-1/kernel.log
+	faultline report none warn --out r
+	sent r
+	fails grep SECRET <<<"$output"
+	output=$(<r/data/warn/boot-1/kernel.log)
+	names refcount:1 bad_page '</TASK>' rss-counter
+}
+
+@test "a label keeps its version, and loses a host's or a user's name in any spelling" {
+	printf '%s\n' kernel,workload,metric,value,unit 6.6.87.1,w,/home/carol/lat,1.00,s 6.6.87.2,w,/home/carol/lat,3.00,s >both.csv
+	faultline report both.csv --out r
+	grep -q 'REGRESSION.* on 6.6.87.2 than 6.6.87.1' r/report.txt
+	sent r
+	fails grep carol <<<"$output"
+	cp -r "$good" nebula_good
+	cp -r "$bad" NEBULA-bad
+	sed -i 's/^hostname,[^,]*/hostname,nebula/' ./{nebula_good,NEBULA-bad}/*/boot.csv
+	faultline report nebula_good NEBULA-bad --out hosts
+	sent hosts
+	fails grep -i nebula <<<"$output"
+	mkdir -p home/{alice,bob}
+	echo 'real 1.00' | tee home/{alice,bob}/out.txt
+	faultline report home/{alice,bob}/out.txt --out users
+	sent users
+	fails grep -E 'alice|bob' <<<"$output"
+}
+
 @test "of a pasted file only the values are sent, and its commands are shown first" {
 	printf '%s\n' '$ export TOKEN=SECRET1' '$ time ./bench --key=abc' 'real 1.00' >a.txt
 	echo 'real 3.00' >b.txt
@@ -111,9 +142,9 @@ sent() {
 	[ -s r/reproducer.c ]
 }
 
-@test "a figure without a verdict is in the mail's opening, unless a host names it" {
+@test "a figure without a verdict is in the mail's opening, without a host's name" {
 	printf '%s\n' 'carol@nas:~$ time ./bench' 'copy: 14.0 GB/sec' 'nas latency: 5 ms' 'real 1.00' >a.txt
-	sed 's/14.0/9.8/; s/5 ms/50 ms/' a.txt >b.txt
+	sed 's/14.0/9.8/; s/5 ms/6 ms/' a.txt >b.txt
 	exits 0 faultline compare a.txt b.txt
 	grep -q nas <<<"$output"
 	faultline report a.txt b.txt --out r

@@ -166,6 +166,15 @@ stored() {
 	grep -q 'slower on linux-6.12 than linux-6.8' r/report.txt
 	mv linux-6.8.txt linux-6.12-rc7.txt
 	[ "$(steps linux-*.txt)" = 'time linux-6.12-rc7 linux-6.12 slower 147' ]
+	for form in 6.8.0-@-generic x86_64-6.@ linux_6_@; do
+		mkdir "$form"
+		for n in 9 45 100; do
+			echo "real $((n > 99 ? 3 : 1)).00" >"$form/${form/@/$n}.txt"
+		done
+		echo 'real 3.00' >"$form/zz-next.txt"
+		exits 1 faultline history "$form"/*
+		[ "$(steps "$form"/*)" = "time ${form/@/45} ${form/@/100} slower 200" ]
+	done
 	kernels 11 'w=(k > 9 ? 500 : 1000)'
 	{ head -1 all.csv && sed 1d all.csv | LC_ALL=C sort; } >sorted.csv
 	[ "$(steps sorted.csv)" = 'w k9 k10 slower -50' ]
@@ -189,6 +198,44 @@ stored() {
 	sed -i 's/^6.12/old/; s/^6.17/mid/; s/^7.3/new/' three.csv
 	faultline report three.csv --out r
 	grep -q 'Subject:.* slower on mid than old' r/report.txt
+}
+
+# Usage: subject_of NAME:VALUE...  Leaves in $output the subject of the report on those kernels.
+subject_of() {
+	local kernel
+	echo kernel,workload,tasks,value,unit >all.csv
+	for kernel; do echo "${kernel%:*},w,1,${kernel#*:},op/s"; done >>all.csv
+	faultline report all.csv --out r
+	output=$(sed '/^$/,$d' r/report.txt)
+}
+
+@test "kernels without an order are each compared with the first, and those with one in turn" {
+	subject_of base:1000 always:1500 never:1000 off:1000
+	fails names REGRESSION
+	subject_of base:1000 v1:700 v2:1000 v3:900
+	says '30% slower on v1 than base'
+	subject_of 6.12:1000 6.17:500 next-20260105:300
+	says 'slower on 6.17 than 6.12'
+	subject_of 6.8.0-31-generic:1000 6.8.0-45-generic:500 6.8.0-90-generic:300
+	says 'slower on 6.8.0-45-generic than'
+	subject_of 6.16:1000 6.17-rc1:500 6.17:300 fix:1000
+	says 'slower on 6.17-rc1 than 6.16 (provisional), recovered in fix'
+}
+
+@test "in a history, an error is put down to the first kernel that has it, and one that is over is no regression" {
+	for k in 1 2 3 4; do stored k$k good 6.$k.0 ${k}000; done
+	sed -i '2s/,,1$/,WARNING: here,1/' results/k[234]/boot-1/trials.csv
+	faultline report results --out r
+	grep -q 'REGRESSION.* 6.2.0 misbehaves' r/report.txt
+	sed -i 's/WARNING: here//' results/k[34]/boot-1/trials.csv
+	faultline report results --out r
+	grep -q 'BUG.* 6.2.0 misbehaves' r/report.txt
+	sed -i 's/WARNING: here//; /,process,1000,/s/,ok,,/,failed,no room,/' results/k2/*/trials.csv
+	sed -i '/,process,1000,/d' results/k2/*/samples.csv
+	faultline report results --out r
+	output=$(<r/report.txt)
+	fails names REGRESSION
+	names 'no room'
 }
 
 @test "a report leads with the loss that lasts, and says if none does" {
@@ -217,6 +264,7 @@ stored() {
 	exits 1 faultline compare results
 	names latest 44% 'about new'
 	[ "$(field base results | uniq | xargs)" = 'base one new' ]
+	[ "$(field base results/{base,last,new,one} | uniq | xargs)" = 'base one new' ]
 	faultline report results --out report
 	output=$(<report/report.txt)
 	names '"about new"'

@@ -100,6 +100,7 @@ time_out() {
 		cp $side/run.txt "$side/run (copy).txt"
 		sed 's/$/\r/' $side/run.txt >$side/saved.txt
 		head -1 $side/run.txt >$side/early.txt
+		tail -1 $side/run.txt >$side/late.txt
 	done
 	exits 0 faultline compare a b
 	[ "$(field verdict a b) $(field base_boots a b) $(field other_boots a b)" = 'unresolved 1 1' ]
@@ -132,6 +133,8 @@ time_out() {
 		/^cpus,/s/2/64/ 64
 		/^thp,/s/madvise/always/ always
 		/^random_pool/d seeded
+		$acpu_quota,0.50,1 0.50
+		/^thp_sizes,/s/,,/,64kB=always,/ 64kB=always
 	END
 	# A kernel's memory varies a little, and most versions of faultline measure alike.
 	cp base/boot-6/boot.csv mixed/boot-6

@@ -128,3 +128,21 @@ once() {
 	# The copy has every fact that a comparison needs.
 	[ "$(faultline compare r/data/{a,b} --format csv 2>/dev/null | cut -d, -f1-26)" = "$(faultline compare results --format csv 2>/dev/null | cut -d, -f1-26)" ]
 }
+
+@test "a script is found wherever the command looks for it" {
+	mkdir sub
+	# shellcheck disable=SC2016
+	printf '%s\n' '#!/bin/sh' '"$(dirname "$0")"/t1.sh' >sub/outer
+	printf '%s\n' '#!/bin/sh' >sub/t1.sh
+	chmod +x sub/*
+	# shellcheck disable=SC2016,SC2088
+	for command in 'cd sub && ./t1.sh' '~/sub/t1.sh' '${HOME}/sub/t1.sh' '"$PWD"/sub/t1.sh' 'sub/t{tasks}.sh' 'PATH=sub:$PATH t1.sh' sub/outer; do
+		rm -rf results
+		for label in a b; do
+			echo "# $label" >>sub/t1.sh
+			HOME=$PWD once --tasks 1 --exec "$command" --label $label
+		done
+		exits 3 faultline compare results
+		names t1.sh
+	done
+}

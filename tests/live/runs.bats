@@ -35,15 +35,18 @@ source "$BATS_TEST_DIRNAME/../helpers.bash"
 }
 
 @test "points that were deleted from a saved plan keep every later comparison from passing" {
-	once=(run brk --tasks 1 --size 4K,8K --time 0.01 --repeat 1)
-	faultline "${once[@]}" --label a
-	sed -i 3d results/.plans/*
-	for label in b c; do
-		exits 0 faultline "${once[@]}" --label $label
-		names --new-plan
+	for budget in '' 30; do
+		rm -rf results
+		once=(run brk --tasks '1,2' --size 4K --time 0.01 --repeat 1 ${budget:+--budget "$budget"})
+		faultline "${once[@]}" --label a
+		sed -i 3d results/.plans/*
+		for label in b c; do
+			exits 0 faultline "${once[@]}" --label $label
+			names --new-plan
+		done
+		exits 3 faultline compare results/{a,b} --boot-noise 1000
+		exits 3 faultline compare results/{b,c} --boot-noise 1000
 	done
-	exits 3 faultline compare results/{a,b} --boot-noise 1000
-	exits 3 faultline compare results/{b,c} --boot-noise 1000
 }
 
 @test "another build of the same release gets another label" {
