@@ -124,6 +124,20 @@ report_speed() {
 	done
 }
 
+# 90 points, of which every tenth has a step.
+report_growth() {
+	local count times=()
+	for count in 100 1000; do
+		awk -v count=$count 'BEGIN {
+			print "kernel,boot,workload,tasks,value,unit"
+			for (k = 0; k < count; k++) for (boot = 1; boot <= 2; boot++) for (p = 0; p < 90; p++)
+				printf "k%d,%d,w%d,%d,%.2f,op/s\n", k, boot, p / 9, 2 ^ (p % 9), (p % 10 || k < count * (p + 5) / 100 ? 1000 : 800) + 20 * rand()
+		}' >kernels.csv
+		times+=("$(seconds faultline report kernels.csv --out "history$count")")
+	done
+	figure 'report on 1,000 kernels, over 100' "$(calc "${times[1]} / ${times[0]}") (${times[1]} s, ${times[0]} s)" '10 or less'
+}
+
 # Two whole seconds of its output, after a first one of warm-up.
 their_rate() {
 	{ timeout 3.3 setarch -R stdbuf -oL "$WILL_IT_SCALE/$1" -t "$(nproc)" || true; } |
@@ -156,5 +170,5 @@ beside_will_it_scale() {
 	figure 'Their wall time per sweep point' "$(seconds "$WILL_IT_SCALE/page_fault1_processes" -t 1 -s 5) s" ''
 }
 
-[ $# != 0 ] || set -- fixed_cost point_time estimates one_kernel compare_speed compare_growth report_speed ${WILL_IT_SCALE:+beside_will_it_scale}
+[ $# != 0 ] || set -- fixed_cost point_time estimates one_kernel compare_speed compare_growth report_speed report_growth ${WILL_IT_SCALE:+beside_will_it_scale}
 for part; do "$part"; done

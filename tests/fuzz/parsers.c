@@ -44,7 +44,8 @@ static void parse_the_rest(const char *bytes, size_t len)
 	first_kernel_error(text);
 	emulator_fault(text);
 	read_figure(text, "([0-9.]+) ?[a-z]", len % 2 ? "ms" : "MB/s", &(double){ 0 });
-	without_ssh_options(text);
+	words_of(text);
+	public_cmdline(make_aliases(&(struct datasets){ 0 }), text);
 	add_names(&(struct map){ 0 }, text);
 	parse_plan(input_from("fuzz", bytes, len));
 }
