@@ -7,12 +7,9 @@
 #include "harness/import/import.h"
 
 /* How much longer the run may take.  A program also has to start, and to clean up. */
-#define MAX_OVER_NAMED 1.5
-#define MAX_OVER_UNNAMED 1.03
+#define MAX_OVER_NAMED 1.2
+#define MAX_OVER_GUESSED 1.01 /* the number may mean something else */
 #define MAX_UNDER 0.99
-
-/* In `./t -t 2`, 2 is as likely to be threads, and many tests take two seconds. */
-#define MIN_UNNAMED_SECONDS 5
 
 /* `sleep` overshoots by less. */
 #define MAX_SLEEP_ERROR 0.02
@@ -31,11 +28,10 @@ static bool names_duration(const char *word)
 		 ends_with(word, "sec")));
 }
 
-static bool names_count(const char *option)
+/* "30s" or "2min".  "2m" is as likely to be a size. */
+static bool has_time_suffix(const char *number)
 {
-	return *option == '-' && ((option[1] != '-' && option[1] && strchr("jnrp", option[1])) ||
-				  contains_any(option, "thread", "job", "task", "proc", "worker",
-					       "cpu", "size", "count", "iter", "loop", "repeat"));
+	return isalpha((unsigned char)number[strlen(number) - 1]) && !ends_with(number, "m");
 }
 
 /* "-t60" and "--time=60" are two words each. */
@@ -72,17 +68,17 @@ static double duration_set_by(const char *command, double elapsed)
 			continue;
 
 		const double seconds = value.value;
-		const bool named = in_timeout || names_duration(before) || ends_with(word, "s") ||
+		const bool named = in_timeout || names_duration(before) || has_time_suffix(word) ||
 				   (in_stress_ng && same(before, "-t"));
 
 		in_timeout &= same(before, "-k") || same(before, "-s");
-		if (!named && !names_count(before) && seconds >= MIN_UNNAMED_SECONDS &&
-		    lasted(elapsed, seconds, MAX_OVER_UNNAMED))
+		/* These options also stand for threads, depth and size. */
+		if (matches_any(before, "-t -d -s") && lasted(elapsed, seconds, MAX_OVER_GUESSED))
 			return seconds;
 		if (named && lasted(elapsed, seconds, MAX_OVER_NAMED))
 			return seconds;
 		/* `perf stat --timeout` is in milliseconds. */
-		if (named && lasted(elapsed, seconds / 1000, MAX_OVER_UNNAMED))
+		if (named && lasted(elapsed, seconds / 1000, MAX_OVER_GUESSED))
 			return seconds / 1000;
 		sum += named ? seconds : 0;
 	}

@@ -164,6 +164,8 @@ result_of() {
 		$ time fio --runtime=30 --ramp_time=20 job@real 0m51.200s
 		$ time wrk -t4 -d30s url@real 0m33.100s
 		$ time ./t -d 10@real 0m10.010s
+		$ time ./t -s 3@real 0m3.004s
+		$ time ./t 2min@real 2m5.000s
 		$ time (./t & sleep 10; kill %1)@real 0m10.010s
 		$ for i in 1; do time sleep 3; done@real 0m3.001s
 		time ./t -T 10@Executed in 10.01 secs fish external
@@ -190,6 +192,12 @@ result_of() {
 		$ sleep 10; time ./t@12.00@0
 		$ time (sleep 1; ./t)@11.00@0
 		$ time ./time-mmap 4@4.50@0
+		$ time ./hackbench -g 20 -l 1000@{20.30|21.00}@3
+		$ time ./alloc 10@{10.10|10.20}@1
+		$ time ./alloc 10@10.00@0
+		$ time ./alloc 1M@60.10@0
+		$ time ./t -s 20@20.30@0
+		$ time sh -c 'sleep 10; ./work'@{11.00|14.90}@35!
 	END
 }
 
