@@ -17,14 +17,14 @@ static const char *value_with_unit(double value, const char *unit)
 	if (is_size(text_before(unit, "/"))) {
 		const bool binary = starts_with(unit, BINARY_BYTES);
 		const double factor = binary ? KIB : 1000;
+		const char *prefixes = binary ? "KMGT" : "kMGT";
 		size_t steps = 0;
 
 		for (; value >= factor && steps < 4; steps++)
 			value /= factor;
 		if (!steps)
 			return format("%s B%s", figure(value), per);
-		return format("%s %c%s", figure(value), (binary ? "KMGT" : "kMGT")[steps - 1],
-			      unit);
+		return format("%s %c%s", figure(value), prefixes[steps - 1], unit);
 	}
 	if (seconds_per(unit))
 		return format("%s%s", quantity(value, unit), per);
