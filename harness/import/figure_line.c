@@ -291,6 +291,12 @@ static const struct word *take_figure(struct line *line, const struct word *star
 	return end;
 }
 
+/* The 4K of "size 4K: 100 MB/s" is a part of the name.  The 2 of "run 2: 100 MB/s" is not. */
+static bool is_label(const struct line *line, const struct word *word)
+{
+	return word->after == ':' && (word == line->words || !introduces_number(word - 1));
+}
+
 struct metrics figures_in(const char *text)
 {
 	struct line line = { .topic = "", .unit = "", .last_name = "", .last_unit = "" };
@@ -298,7 +304,8 @@ struct metrics figures_in(const char *text)
 
 	split_words(text, line.words);
 	for (struct word *word = line.words; *word->text; word++)
-		word->unit = read_number_word(word->text, &word->number);
+		word->unit = is_label(&line, word) ? NULL :
+						     read_number_word(word->text, &word->number);
 	for (const struct word *word = line.words; *word->text; word++) {
 		if (!is_number(word)) {
 			take_word(&line, word);

@@ -2,9 +2,10 @@
 /* Figures in the text between results, held until it is known which result each belongs to. */
 #include "harness/import/import.h"
 
-#define MAX_NAMES 1000 /* in one file.  A log may be full of them, but not of perf's counters. */
+#define MAX_NAMES 1000	  /* in one file.  A log may be full of them, but not of perf's counters. */
+#define MAX_NAMESAKES 256 /* under one result.  Of a log with more, only the mean is kept. */
 
-/* Of each name.  A log may repeat it a million times, so only its sum is kept. */
+/* Of each name. */
 struct named_figure {
 	const char *unit;
 	size_t latest; /* of the sums */
@@ -15,6 +16,12 @@ struct named_figure {
 struct figure_sum {
 	size_t name, results_before, command_passage, count;
 	struct reading total;
+	LIST(struct reading) first; /* up to MAX_NAMESAKES */
+};
+
+/* The figures of one name in one result. */
+struct namesakes {
+	size_t count, numbered;
 };
 
 static bool is_under(const struct import *in, size_t result, size_t command_passage)
@@ -49,7 +56,10 @@ static void add_to_sum(struct import *in, const struct metric *figure, bool may_
 				    results,
 				    passage,
 				    sum->count + 1,
-				    { sum->total.value + figure->value, figure->step } };
+				    { sum->total.value + figure->value, figure->step },
+				    sum->first };
+	if (sum->count <= MAX_NAMESAKES)
+		*push(&sum->first) = (struct reading){ figure->value, figure->step };
 }
 
 void collect_counter(struct import *in, struct metric counter)
@@ -89,6 +99,27 @@ static void note_figures(struct import *in)
 			 shortened(names.text, 160));
 }
 
+/* A mean would hide a small figure beside a large one, so each is also kept as "METRIC #2". */
+static void number_namesakes(struct result *result, struct pool *scratch)
+{
+	LIST(struct namesakes) all = { 0 };
+	const size_t count = result->metrics.n;
+	struct map names = { 0 };
+
+	with_pool(scratch)
+		for_each(metric, &result->metrics)
+			item_for(&all, map_intern(&names, metric->name))->count++;
+	for (size_t i = 0; i < count; i++) {
+		struct metric metric = result->metrics.at[i];
+		struct namesakes *own = &all.at[map_find(&names, metric.name)];
+
+		if (is_unjudged(metric.name) && own->count > 1 && own->numbered < MAX_NAMESAKES) {
+			metric.name = format("%s #%zu", metric.name, ++own->numbered);
+			*push(&result->metrics) = metric;
+		}
+	}
+}
+
 void give_figures_to_results(struct import *in)
 {
 	const struct figures *figures = &in->figures;
@@ -113,11 +144,18 @@ void give_figures_to_results(struct import *in)
 	}
 	for_each(sum, &figures->sums) {
 		struct result *result = holders.at[owner_of(in, sum)];
+		const char *name = figures->names.keys.at[sum->name],
+			   *unit = figures->named.at[sum->name].unit;
+		const struct reading mean = { sum->total.value / sum->count, sum->total.step };
 
-		if (result->metrics.n)
-			add_reading(result, figures->names.keys.at[sum->name],
-				    (struct reading){ sum->total.value / sum->count,
-						      sum->total.step },
-				    figures->named.at[sum->name].unit);
+		if (!result->metrics.n)
+			continue;
+		if (sum->count > MAX_NAMESAKES)
+			add_reading(result, name, mean, unit);
+		else
+			for_each(each, &sum->first)
+				add_reading(result, name, *each, unit);
 	}
+	for_each(result, &in->results)
+		number_namesakes(*result, scratch_of(&in->context));
 }

@@ -115,6 +115,39 @@ static bool may_be_cause(const struct cell *point, int side, const struct series
 		details_a_count(side_of(point, side), point->records[side], series->metric));
 }
 
+static bool is_near(double a, double b)
+{
+	return fabs(log(a / b)) < MIN_MOVE;
+}
+
+/* "METRIC #2" is the second of several figures of one name, and METRIC is their mean. */
+static void add_figure(struct unjudged_list *list, const struct cell *point, int side,
+		       const struct series *series)
+{
+	const char *place = is_unjudged(series->metric) ?
+				    text_after(strrchr(series->metric, ')'), ") #") :
+				    NULL;
+	const struct series *all =
+		place ? series_on(point, side,
+				  copy_text(series->metric,
+					    place - strlen(" #") - series->metric)) :
+			NULL;
+	struct unjudged figure = weigh_figure(point, series);
+
+	if (all) {
+		if (!figure.move)
+			return;
+
+		const struct unjudged mean = weigh_figure(point, all);
+
+		if (mean.move && is_near(figure.values[0], mean.values[0]) &&
+		    is_near(figure.values[1], mean.values[1]))
+			return;
+		figure.metric = format("value %s of %s", place, figure_name(all->metric));
+	}
+	*push(list) = figure;
+}
+
 /* `judged` has the metrics of the point's cells. */
 static void add_point(struct unjudged_list *list, const struct cell *point,
 		      const struct map *judged)
@@ -127,7 +160,7 @@ static void add_point(struct unjudged_list *list, const struct cell *point,
 			    !same(series->metric, FIXED_DURATION) &&
 			    !may_be_cause(point, side, series) &&
 			    !(side && series_on(point, 0, series->metric)))
-				*push(list) = weigh_figure(point, series);
+				add_figure(list, point, side, series);
 		}
 	}
 }

@@ -88,6 +88,29 @@ result_of() {
 	names mmap nanosecs 400 1234
 }
 
+@test "a figure that moved is not hidden by others of its name" {
+	pair '$ time ./t' 'size 4K: {100|10} MB/s' 'size 2M: 10000 MB/s' 'real 4.00'
+	result_of a b
+	names 'size 4K' 100 10.0
+	run=('copy: 10000 MB/s' 'copy: {100|10} MB/s' 'real 4.00')
+	pair "${run[@]}" "${run[@]}"
+	result_of a b
+	names 'value 2' copy 100 10.0
+	faultline report a b --out r
+	result_of r/data/*
+	names 'value 2' copy 100 10.0
+	pair 'copy: {10000|20000} MB/s' 'copy: {100|10} MB/s' 'real 4.00'
+	result_of a b
+	names 'value 2' copy 100 10.0
+}
+
+@test "repeats of a figure that moved together are shown once" {
+	pair 'run 1: {100|50} MB/s' 'run 2: {102|52} MB/s' 'real 4.00'
+	listed caveats a b
+	names 101 51.0
+	[ "$(grep -c 'went from' <<<"$output")" = 1 ]
+}
+
 @test "a table's metrics and columns without a verdict are shown if they moved" {
 	pair workload,metric,value,unit w,time,1.00,s 'w,rss,{41|830},MB'
 	result_of a b
