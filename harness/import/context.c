@@ -130,10 +130,6 @@ void add_context(struct context *context, const char *line)
 
 	if (is_decoration(command ?: line))
 		return;
-	if (!command && in_pool(scratch_of(context), reports_death(line))) {
-		context->death = xstrdup(line);
-		return;
-	}
 	if (!context->open)
 		*push(&context->passages) = xalloc(sizeof(struct passage));
 	context->open = true;

@@ -20,7 +20,17 @@ static const char *take_line(struct import *in, const char *at, const char *end,
 
 void add_other_line(struct import *in, const char *line)
 {
-	add_context(&in->context, line);
+	struct context *context = &in->context;
+	const char *death = command_after_prompt(line) ?
+				    NULL :
+				    in_pool(scratch_of(context), death_in(line));
+
+	if (death) {
+		context->death = death;
+		context->death_line = in->line;
+		return;
+	}
+	add_context(context, line);
 	collect_figures(in, line);
 }
 

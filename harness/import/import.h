@@ -53,7 +53,7 @@ bool uses_loop_variable(const char *command, const char *line);
 struct strings timed_commands(const char *command); /* in order; none if it does not tell */
 struct strings timing_parts(const char *line);	    /* each from its `time` or `perf stat` on */
 bool is_bare_command(const char *line); /* that times something, pasted without its prompt */
-bool reports_death(const char *line);
+const char *death_in(const char *line); /* the shell's words for it, a constant; or NULL */
 
 /* context.c: the text between results, which may be all that tells them apart */
 struct passage {
@@ -73,6 +73,7 @@ struct context {
 	struct pool *scratch;
 	double limit;	   /* seconds that the program says it will run for; or 0 */
 	const char *death; /* the shell's word that the next time is of a program that died */
+	long death_line;
 };
 
 struct pool *scratch_of(struct context *context); /* cleared, so that a long log stays small */

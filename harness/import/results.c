@@ -39,8 +39,8 @@ struct result *add_time(struct import *in, struct reading elapsed)
 	if (context->death)
 		fail_result(
 			result,
-			format("the run ended with '%.80s'; remove that line if it was meant to",
-			       context->death));
+			format("the run ended with '%s' in line %ld; remove that line if it was meant to",
+			       context->death, context->death_line));
 	else if (!elapsed.value)
 		reject_at(in->path, in->line,
 			  "a time of 0 is no measurement; remove it, or time something longer");

@@ -105,25 +105,41 @@ bool is_bare_command(const char *line)
 		contains_any(line, " ./", " -", "sleep ", "timeout "));
 }
 
-/* Only as a shell or perf puts it: programs and the kernel's log use these words too. */
-bool reports_death(const char *line)
+/* bash may pad its words, and put the command after them. */
+static bool is_first_column(const char *line, const char *words)
+{
+	return same(line, words) ||
+	       (starts_with(line, words) && starts_with(line + strlen(words), "  "));
+}
+
+/*
+ * Only as a shell or perf puts it: programs and the kernel's log use these words too.
+ * The rest of the line is left out, since it may repeat a command with a password in it.
+ */
+const char *death_in(const char *line)
 {
 	static const char *const signals[] = {
 		"Killed",  "Segmentation fault",  "Bus error",
 		"Aborted", "Illegal instruction", "Floating point exception"
 	};
+	static const char *const errors[] = { "not found", "No such file", "Permission denied",
+					      "terminated by signal" };
 	const bool from_shell = ends_with(text_before(line, " "), "sh:");
+	const bool dumped = strstr(line, "(core dumped)");
 
-	if (starts_with(line, "^C") || same(line, "Terminated") || strstr(line, "(core dumped)") ||
-	    (from_shell && contains_any(line, "not found", "No such file", "Permission denied",
-					"terminated by signal")))
-		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
 		const char *word = strcasestr(line, signals[i]);
 
-		if (word && (from_shell || same(line, signals[i]) ||
+		if (word && (from_shell || dumped || is_first_column(line, signals[i]) ||
 			     (word > line + 1 && word[-2] == ':' && same(word, signals[i]))))
-			return true;
+			return signals[i];
 	}
-	return false;
+	for (size_t i = 0; from_shell && i < ARRAY_SIZE(errors); i++)
+		if (strstr(line, errors[i]))
+			return errors[i];
+	if (starts_with(line, "^C"))
+		return "^C";
+	if (is_first_column(line, "Terminated"))
+		return "Terminated";
+	return dumped ? "core dumped" : NULL;
 }

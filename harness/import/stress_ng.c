@@ -76,7 +76,8 @@ static void fail_stressors(struct import *in, struct log *log, const char *text)
 		const char *name = strrchr(in->results.at[i]->key.workload, ' ') ?: "";
 
 		if (!starts_with(text, "failed: ") || strstr(text, format("%s (", name)))
-			fail_result(in->results.at[i], text);
+			fail_result(in->results.at[i],
+				    format("stress-ng reports a failure in line %ld", in->line));
 	}
 	log->first = in->results.n;
 }

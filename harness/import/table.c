@@ -220,12 +220,13 @@ static const char *implied_metric(const struct csv *csv, const char *unit)
 /* The tables of one file, as far as the text above them differs. */
 struct part {
 	size_t passage;
+	long line;	   /* of its first row */
 	const char *title; /* NULL before the first row */
 	bool is_first, under_remark;
 	struct map values; /* that it has given, unless it is the first */
 };
 
-static void follow_title(struct part *part, const struct context *context)
+static void follow_title(struct part *part, const struct context *context, long line)
 {
 	const struct passage *passage = context->passages.n ?
 						context->passages.at[context->passages.n - 1] :
@@ -235,6 +236,7 @@ static void follow_title(struct part *part, const struct context *context)
 	part->passage = context->passages.n;
 	if (!part->title || !same(title, part->title))
 		*part = (struct part){ part->passage,
+				       line,
 				       xstrdup(title),
 				       !part->title,
 				       passage && passage->remark,
@@ -255,8 +257,10 @@ static void refuse_pooling(struct part *part, const struct csv *csv, struct data
 	for (size_t i = 0; series && i < series->values.n; i++)
 		repeated |= series->values.at[i].boot == boot;
 	if (repeated && part->under_remark)
-		add_note(data, "the rows under '# %.60s' are taken as repeats of earlier ones",
-			 part->title);
+		add_note(
+			data,
+			"the rows from line %ld on are under another remark, but are taken as repeats of earlier ones",
+			part->line);
 	else if (repeated)
 		csv_fail(
 			csv,
@@ -292,7 +296,7 @@ static void read_table(struct import *in, struct csv *csv)
 		if (!repeats_point(&last_point, csv, &column))
 			record = record_of_row(data, csv, &column);
 		if (!part.title || part.passage != in->context.passages.n)
-			follow_title(&part, &in->context);
+			follow_title(&part, &in->context, csv->line);
 
 		const struct reading reading = csv_real(csv, column.value);
 

@@ -83,9 +83,12 @@ static bool take_line(struct import *in, void *state, const char *line)
 			  (report->verbose && strstr(line, ": ") && !command_after_prompt(line));
 	if (command) {
 		report->command = copy_text(command, strlen(command) - ends_with(command, "\""));
-	} else if (starts_with(line, "Command exited with non-zero") ||
-		   starts_with(line, "Command terminated by")) {
-		report->failure = xstrdup(line);
+	} else if (starts_with(line, "Command exited with non-zero")) {
+		report->failure = format("the command exited with status %ld",
+					 option_in(line, "status"));
+	} else if (starts_with(line, "Command terminated by")) {
+		report->failure = format("the command was ended by signal %ld",
+					 option_in(line, "signal"));
 	} else if (starts_with(line, "Elapsed (wall clock) time")) {
 		const struct result *earlier = report->result;
 

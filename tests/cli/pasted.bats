@@ -208,11 +208,22 @@ source "$BATS_TEST_DIRNAME/pasted.bash"
 }
 
 @test "a run that died is no speed-up" {
-	for death in Killed '^C' 'Segmentation fault (core dumped)' './t: Killed' 'bash: line 1:  7 Bus error   ./t' 'zsh: killed     ./t' '-bash: ./t: No such file or directory'; do
+	while IFS=@ read -r death words; do
 		pair '$ time ./t' "{|$death}" 'real {5.00|1.00}'
 		exits 2 faultline compare a b
-		names "${death%% *}"
-	done
+		names "${words:-$death}" 'line 2'
+	done <<-'END'
+		Killed
+		^C
+		Terminated
+		Segmentation fault (core dumped)@Segmentation fault
+		Trace/breakpoint trap (core dumped)@core dumped
+		./t: Killed@Killed
+		Killed      ./t@Killed
+		bash: line 1:  7 Bus error   ./t@Bus error
+		zsh: killed     ./t@Killed
+		-bash: ./t: No such file or directory@No such file
+	END
 	pair '$ time ./t' 'real 5.00' '$ time ./t' '{|Killed}' 'real {5.00|1.00}' '$ time ./t' 'real 5.00'
 	reads 0 a b
 	exits 0 faultline compare a b
@@ -222,6 +233,24 @@ source "$BATS_TEST_DIRNAME/pasted.bash"
 	pair 'dispatching hogs: 4 mmap, 4 brk' 'stressor bogo ops real time' 'mmap 1 1 1 1 {100|900} 1' 'brk 1 1 1 1 {100.0|50.0} 1' \
 		'{failed: 0|failed: 4: mmap (4)}' '{|un}successful run completed in 1s'
 	reads 'none -50!' a b
+}
+
+@test "a failure or a note does not quote the line that it is about" {
+	while IFS=@ read -r words text; do
+		pair "$text"
+		exits 0 faultline compare a b
+		names "$words"
+		fails grep SEKRET <<<"$output"
+		rm -rf r
+		faultline report a b --out r
+		fails grep -r SEKRET r
+	done <<-'END'
+		Segmentation@real 5.00\n{|Segmentation fault (core dumped) PASS=SEKRET5 ./b}\nreal 5.00\nreal 5.00
+		found@real 5.00\n{|bash: SEKRET: command not found}\nreal 5.00\nreal 5.00
+		signal@real 5.00\n{|Command terminated by signal 9 SEKRET}\n1.00user 1.00system 0:05.00elapsed\nreal 5.00
+		failure@dispatching hogs: 4 brk\nstressor bogo ops\nbrk 1 1 1 1 100.0 1\n{|failed: 4: brk (4) SEKRET}\nstressor bogo ops\nbrk 1 1 1 1 100.0 1
+		repeats@workload,value,unit\nw,1.00,s\n# PASS=SEKRET5 bench\nw,1.00,s
+	END
 }
 
 @test "other task counts or amounts are not compared, however little of the run was pasted" {
