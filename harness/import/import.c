@@ -25,6 +25,7 @@ void add_other_line(struct import *in, const char *line)
 				    NULL :
 				    in_pool(scratch_of(context), death_in(line));
 
+	collect_logins(&in->data->logins, line);
 	if (death) {
 		context->death = death;
 		context->death_line = in->line;
@@ -51,10 +52,12 @@ static bool import_lines(struct import *in, struct input *input)
 		for (size_t i = 0; *text && !taken && i < import_formats.n; i++)
 			taken = import_formats.at[i]->read_line &&
 				import_formats.at[i]->read_line(in, states[i], text);
-		if (taken)
+		if (taken) {
 			in->context.open = false;
-		else
+			collect_logins(&in->data->logins, text);
+		} else {
 			add_other_line(in, text);
+		}
 		recognised |= taken;
 		release_input_before(input, at);
 	}

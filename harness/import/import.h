@@ -43,8 +43,9 @@ bool read_loose_number(const char *text, struct reading *number); /* "1,234" is 
 DEFINE_LIST(quote_depths, unsigned char); /* of each line */
 
 struct quote_depths clean_paste(struct input *input);
-const char *command_after_prompt(const char *line); /* NULL if it has no prompt */
-bool is_decoration(const char *line);		    /* a rule, a fence or an ellipsis */
+const char *command_after_prompt(const char *line);	   /* NULL if it has no prompt */
+void collect_logins(struct map *logins, const char *line); /* its prompt's "user@host" */
+bool is_decoration(const char *line);			   /* a rule, a fence or an ellipsis */
 
 /* shell.c: what a command line runs, and what the shell says of it */
 #define MAX_COMMAND 1024

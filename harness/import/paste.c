@@ -42,6 +42,7 @@ static const char *skip_quote_marks(const char *line, unsigned char *depth)
 static const char *skip_escape(const char *at)
 {
 	const char *end = at[1] == '[' ? at + 2 + strspn(at + 2, "0123456789;?") :
+			  at[1] == '(' ? at + 2 : /* a character set, with which fish ends a colour */
 			  at[1] == ']' ? at + 1 + strcspn(at + 1, "\a\n\033") :
 					 at;
 
@@ -135,6 +136,44 @@ const char *command_after_prompt(const char *line)
 		}
 	}
 	return NULL;
+}
+
+static bool is_in_name(char c)
+{
+	return isalnum((unsigned char)c) || c == '.' || c == '_' || c == '-';
+}
+
+/* A user's name may have accents.  The arrows and lines that adorn a prompt are no part of it. */
+static const char *start_of_user(const char *line, const char *at)
+{
+	while (at > line && (is_in_name(at[-1]) || !isascii(at[-1])) &&
+	       !(at - line >= 3 && at[-3] == '\xe2'))
+		at--;
+	return at;
+}
+
+/* This takes more for a prompt than command_after_prompt() does, since a miss publishes a name. */
+void collect_logins(struct map *logins, const char *line)
+{
+	for (const char *at = line; (at = strchr(at, '@')) && at < line + MAX_PROMPT; at++) {
+		const char *start = start_of_user(line, at), *end = at + 1;
+		const char *command = command_after_prompt(line);
+		bool opens_line = true; /* a prompt of two lines has its sign on the second */
+
+		while (is_in_name(*end))
+			end++;
+		for (const char *before = line; before < start; before++)
+			opens_line &= !isalpha((unsigned char)*before);
+		if (start == at || end == at + 1 || (command && command <= start) ||
+		    (start > line && start[-1] == '<'))
+			continue;
+		if (opens_line || command || strpbrk(end, "$#%>")) {
+			char *login = copy_text(start, end - start);
+
+			map_intern(logins, login);
+			xfree(login);
+		}
+	}
 }
 
 bool is_decoration(const char *line)

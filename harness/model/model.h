@@ -330,6 +330,7 @@ struct dataset {
 	LIST(struct incident) incidents; /* the kernel misbehaved */
 	size_t undone;			 /* planned points that no run has finished */
 	struct map notes;
+	struct map logins;			/* each "user@host" of a pasted file's prompts */
 	const char *kernel;			/* as a table's kernel column names it; or NULL */
 	LIST(struct dataset *) further_kernels; /* of that column */
 	bool ours;				/* all its metrics are faultline's own */

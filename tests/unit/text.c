@@ -183,6 +183,48 @@ static void other_tools_output_is_read(void **state)
 			    "62.475 0.1 0");
 }
 
+static const char *logins_in(const char *file)
+{
+	struct dataset *data = xalloc(sizeof(*data));
+	struct input input = input_from("f", file, strlen(file));
+
+	import_input(&(struct import){ .data = data, .path = "f", .boot = "" }, &input);
+	return join(data->logins.keys, " ");
+}
+
+static void every_prompt_gives_its_login(void **state)
+{
+	static const char *const prompts[] = {
+		"al@db-7.lan:~$ ./t",
+		"al@db-7.lan:~$",
+		"> > al@db-7.lan:/srv# ./t",
+		"\033[01;32mal@db-7.lan\033[00m:~$ ./t",
+		"(venv) al@db-7.lan:~$ ssh bo@other",
+		"[al@db-7.lan dir]$ ./t",
+		"10:00:01 al@db-7.lan:~$ ./t",
+		"al@db-7.lan ~ % ./t",
+		"al@db-7.lan% ./t",
+		"\033[92mal\033(B\033[m@db-7.lan ~/t (main)> ./t",
+		"\u256d\u2500al@db-7.lan ~\n$ ./t",
+	};
+	static const char *const files[][2] = {
+		{ "", "\nreal 1.00\n" },
+		{ "Performance counter stats for 't':\n", "\n1.00 seconds time elapsed\n" },
+		{ "", "\nworkload,value,unit\nw,1,s\n" },
+		{ "workload,value,unit\nw,1,s\n\n", "\n" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prompts); i++)
+		for (size_t j = 0; j < ARRAY_SIZE(files); j++)
+			assert_string_equal(logins_in(format("%s%s%s", files[j][0], prompts[i],
+							     files[j][1])),
+					    "al@db-7.lan");
+	assert_string_equal(logins_in("a@b$ ssh d\nzo\u00e9@d$ ./t\nreal 1.00\na@b$\n"),
+			    "a@b zo\u00e9@d");
+	assert_string_equal(
+		logins_in("Al <al@x.org> wrote:\nask bo@x.org\n$ ssh c@d >log\nreal 1.00\n"), "");
+}
+
 static void a_picked_number_is_read_whole_or_refused(void **state)
 {
 	static const struct {
@@ -286,6 +328,7 @@ int main(void)
 		cmocka_unit_test(damage_and_ambiguity_name_the_line),
 		cmocka_unit_test(our_file_cut_anywhere_keeps_its_whole_rows),
 		cmocka_unit_test(other_tools_output_is_read),
+		cmocka_unit_test(every_prompt_gives_its_login),
 		cmocka_unit_test(a_picked_number_is_read_whole_or_refused),
 		cmocka_unit_test(frames_survive_noise_and_any_chunking),
 	};
