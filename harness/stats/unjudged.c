@@ -96,14 +96,21 @@ static bool has_fixed_duration(const struct cell *cell, int side)
 	return series && 2 * series->values.n >= cell->records[side]->passed;
 }
 
-/* If only one side ran into its limit, the true difference is larger still, so a finding stands. */
+/*
+ * If only one side ran into its limit, the true difference is larger still, so a finding stands.
+ * If the other side went on well past it, it was no limit, so any verdict stands.
+ */
 void distrust_fixed_duration(struct cell *cell)
 {
 	const int fixed = has_fixed_duration(cell, 0) + has_fixed_duration(cell, 1);
+	const int side = !has_fixed_duration(cell, 0);
 
+	if (fixed == 1 &&
+	    log(range_of(cell, !side, "time").mean / range_of(cell, side, "time").mean) > MIN_MOVE)
+		return;
 	if (fixed > is_finding(cell)) {
 		cell->mismatch = DURATION_FIXED;
-		cell->mismatch_side = !has_fixed_duration(cell, 0);
+		cell->mismatch_side = side;
 	}
 }
 

@@ -238,7 +238,7 @@ source "$BATS_TEST_DIRNAME/pasted.bash"
 @test "a failure or a note does not quote the line that it is about" {
 	while IFS=@ read -r words text; do
 		pair "$text"
-		exits 0 faultline compare a b
+		output=$(faultline compare a b) || true
 		names "$words"
 		fails grep SEKRET <<<"$output"
 		rm -rf r

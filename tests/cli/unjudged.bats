@@ -97,7 +97,7 @@ result_of() {
 	result_of a b
 	names 'value 2' copy 100 10.0
 	faultline report a b --out r
-	result_of r/data/*
+	output=$(head -7 r/report.txt)
 	names 'value 2' copy 100 10.0
 	pair 'copy: {10000|20000} MB/s' 'copy: {100|10} MB/s' 'real 4.00'
 	result_of a b
@@ -220,7 +220,9 @@ result_of() {
 		$ time ./alloc 10@10.00@0
 		$ time ./alloc 1M@60.10@0
 		$ time ./t -s 20@20.30@0
-		$ time sh -c 'sleep 10; ./work'@{11.00|14.90}@35!
+		$ time sh -c 'sleep 10; ./work'@{11.00|14.90}@35
+		$ time sh -c 'sleep 10; ./work'@{14.90|11.00}@-26
+		{$ time sleep 20|}@{20.00|20.01}@none
 	END
 }
 
