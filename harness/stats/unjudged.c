@@ -142,7 +142,8 @@ static void add_figure(struct unjudged_list *list, const struct cell *point, int
 	struct unjudged figure = weigh_figure(point, series);
 
 	if (all) {
-		if (!figure.move)
+		/* The more there are, the further noise alone moves one of them. */
+		if (figure.move <= MIN_MOVE * log((double)all->values.n / series->values.n))
 			return;
 
 		const struct unjudged mean = weigh_figure(point, all);

@@ -111,6 +111,16 @@ result_of() {
 	[ "$(grep -c 'went from' <<<"$output")" = 1 ]
 }
 
+@test "among many figures of one name, only a large move of one is shown" {
+	mapfile -t log < <(printf 'copy: %s MB/s\n' {100..139})
+	pair "${log[@]}" 'copy: {100|82} MB/s' 'real 4.00'
+	result_of a b
+	fails names copy
+	pair "${log[@]}" 'copy: {100|50} MB/s' 'real 4.00'
+	result_of a b
+	names 'value 41' 100 50.0
+}
+
 @test "a table's metrics and columns without a verdict are shown if they moved" {
 	pair workload,metric,value,unit w,time,1.00,s 'w,rss,{41|830},MB'
 	result_of a b
