@@ -111,7 +111,7 @@ static void number_namesakes(struct result *result, struct pool *scratch)
 			item_for(&all, map_intern(&names, metric->name))->count++;
 	for (size_t i = 0; i < count; i++) {
 		struct metric metric = result->metrics.at[i];
-		struct namesakes *own = &all.at[map_find(&names, metric.name)];
+		struct namesakes *own = item_for(&all, map_intern(&names, metric.name));
 
 		if (is_unjudged(metric.name) && own->count > 1 && own->numbered < MAX_NAMESAKES) {
 			metric.name = format("%s #%zu", metric.name, ++own->numbered);
