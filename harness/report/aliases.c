@@ -113,53 +113,10 @@ static void add_fact_names(struct aliases *aliases, const struct fact *item)
 		add_options(aliases, item->value);
 }
 
-/* In a scrollback, the prompt says who and where. */
-static void add_prompt_names(struct aliases *aliases, const char *text)
-{
-	for (const char *at = text; (at = strchr(at, '@')); at++) {
-		const char *start = at;
-
-		while (start > text && at - start < LOGIN_NAME_MAX &&
-		       !strchr(BETWEEN_WORDS, start[-1]))
-			start--;
-		if (start == text || strchr("[\n", start[-1]))
-			add_login(aliases, text_before(start, BETWEEN_WORDS ":$#%~"));
-	}
-}
-
-static void add_prompts_in(struct aliases *aliases, const char *path)
-{
-	struct buf bytes = { 0 };
-
-	if (!read_guarded(path, &bytes))
-		return;
-
-	const struct input input = input_from(path, bytes.text, bytes.len);
-
-	add_prompt_names(aliases, copy_text(input.text, input.end - input.text));
-}
-
-/* The text of a pasted file is not sent, but its commands and headings may have those names. */
-static void add_pasted_names(struct aliases *aliases, const struct dataset *data)
-{
-	bool pasted = false;
-
-	for_each(record, &data->records) {
-		pasted |= record->tool != NULL;
-		for_each_in(item, split_items(record->tool ? record->key.params : ""))
-			add_prompt_names(aliases, text_after(*item, "=") ?: "");
-	}
-	if (!pasted)
-		return;
-	with_temporaries(add_prompts_in(aliases, data->path));
-	for_each_in(name, list_folder(data->path))
-		with_temporaries(add_prompts_in(aliases, format("%s/%s", data->path, *name)));
-}
-
 /* A file's label may show the folders above it. */
 static void add_home_owner(struct aliases *aliases, const char *path)
 {
-	const char *home = text_after(path, "home/");
+	const char *home = text_after(path ?: "", "home/");
 
 	if (home)
 		add_name(aliases, text_before(home, "/"), "user");
@@ -194,7 +151,8 @@ struct aliases *make_aliases(const struct datasets *sides)
 		for_each(boot, &(*side)->boots)
 			for_each(item, &boot->facts)
 				add_fact_names(aliases, item);
-		add_pasted_names(aliases, *side);
+		for_each(login, &(*side)->logins.keys)
+			add_login(aliases, *login);
 		add_home_owner(aliases, (*side)->path);
 		for_each(name, &(*side)->workload_names.keys)
 			map_intern(&aliases->test_names, *name);

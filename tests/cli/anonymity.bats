@@ -47,6 +47,17 @@ sent() {
 	fails grep -aE 'carol|node12|apollo' {r,piped}/*.{txt,csv,gp,svg} r/data/*
 }
 
+@test "a prompt gives away its user and host, however it looks" {
+	for prompt in '\e[01;32mcarol@node12\e[00m:~$' '> carol@node12:~$' '(venv) carol@node12:~$'; do
+		rm -rf r
+		printf '%b time ./bench -h node12 -U carol\n%sreal 1.00\n' "$prompt" "${prompt%%[^> ]*}" >a.txt
+		faultline report a.txt <(cat a.txt) --out r
+		sent r
+		names ./bench
+		fails grep -E 'carol|node12' <<<"$output"
+	done
+}
+
 @test "points stay apart, and tests keep their names" {
 	printf '%s\n' kernel,workload,params,value,unit {a,b},io.seq.read,url=alpha,1.00,s a,io.seq.read,url=omega,1.00,s b,io.seq.read,url=omega,5.00,s >both.csv
 	faultline report both.csv --out r
