@@ -35,7 +35,7 @@ static void print_usage(FILE *to)
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		fprintf(to, "  %-8s %s\n", commands[i].name, commands[i].help);
 	fprintf(to,
-		"\nExit status: 0 nothing wrong; 1 something is slower, or the kernel misbehaved;\n2 bad usage or input; 3 could not measure.\n");
+		"\nExit status: 0 nothing wrong; 1 something is slower, or the kernel misbehaved;\n2 bad usage or input; 3 something could not be measured or compared.\n");
 }
 
 static const struct command *command_named(const char *name)
