@@ -51,7 +51,7 @@ struct search {
 	const char *word;
 };
 
-static bool is_listed(const struct search *search, const char *path)
+static bool is_found(const struct search *search, const char *path)
 {
 	for_each(file, search->files)
 		if (same(file->path, path) && same(text_before(file->name, ">"), search->word))
@@ -96,7 +96,7 @@ static void try_path(struct search search, const char *name, const char *path,
 	struct strings inner = string_list(folder_of(path));
 
 	if (stat(file.path, &file.info) || !S_ISREG(file.info.st_mode) || access(file.path, R_OK) ||
-	    starts_with_any(file.path, "/proc/", "/sys/", "/dev/") || is_listed(&search, file.path))
+	    starts_with_any(file.path, "/proc/", "/sys/", "/dev/") || is_found(&search, file.path))
 		return;
 	*push(search.files) = file;
 	push_all(&inner, folders);

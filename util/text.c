@@ -215,6 +215,14 @@ bool matches_any(const char *text, const char *patterns)
 	return false;
 }
 
+bool is_listed(const char *list, const char *word)
+{
+	for (const char *hit = list; *word && (hit = strcasestr(hit, word)); hit++)
+		if (hit > list && hit[-1] == ' ' && hit[strlen(word)] == ' ')
+			return true;
+	return false;
+}
+
 char *replace_pairs(const char *text, const char *const *pairs)
 {
 	struct buf buf = { 0 };

@@ -158,6 +158,7 @@ bool ends_with(const char *text, const char *suffix);
 bool contains_one_of(const char *text, const char *const *needles); /* up to a NULL */
 #define contains_any(text, ...) contains_one_of(text, (const char *const[]){ __VA_ARGS__, NULL })
 bool matches_any(const char *text, const char *patterns); /* a shell's, with spaces between */
+bool is_listed(const char *list, const char *word);	  /* in any case; the list is " one two " */
 char *replace_pairs(const char *text, const char *const *pairs); /* from, to, ... NULL; in turn */
 #define replace_all(text, ...) replace_pairs(text, (const char *const[]){ __VA_ARGS__, NULL })
 const char *shell_quote(const char *text);

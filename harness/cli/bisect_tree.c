@@ -42,7 +42,10 @@ static struct slowdown compare_pair(const struct search *search, struct kernels 
 	run_step(&campaign, &search->options, two, search->point);
 	if (campaign.results.n == 2)
 		print_comparison(&campaign.results, &search->options, BRIEF);
-	return (struct slowdown){ gap_of(&campaign), why_no_gap(&campaign) };
+
+	const struct cell *gap = gap_of(&campaign);
+
+	return (struct slowdown){ gap, gap ? NULL : why_no_gap(&campaign) };
 }
 
 /* It boots as the bad reference does. */

@@ -87,29 +87,20 @@ static bool is_plain(const char *word)
 	return *word;
 }
 
-static bool is_among(const struct word *word, const char *words)
-{
-	const size_t len = strlen(word->text);
-
-	for (const char *at = words; len && (at = strcasestr(at + 1, word->text));)
-		if (at[-1] == ' ' && at[len] == ' ')
-			return true;
-	return false;
-}
-
 /* What follows such a word says who or where. */
 static bool introduces_name(const struct word *word)
 {
-	return is_among(
-		word,
-		" on at to from host hostname server user login password passwd secret token ");
+	return is_listed(
+		" on at to from host hostname server user login password passwd secret token ",
+		word->text);
 }
 
 /* The number after such a word says which, not how much. */
 static bool introduces_number(const struct word *word)
 {
 	return introduces_name(word) || ends_in_counter_word(word->text, strlen(word->text)) ||
-	       is_among(word, " id tid uid key pin port seed date version kernel linux cpu node ");
+	       is_listed(" id tid uid key pin port seed date version kernel linux cpu node ",
+			 word->text);
 }
 
 /* What one of "kB", "GiB" or "bytes" is worth, or 0.  Tools change it with the size of a value. */
@@ -146,8 +137,7 @@ struct metric unjudged_figure(const char *name, struct reading reading, const ch
 				reading.value * scale, reading.step * scale };
 }
 
-/* "1,024", "12.3k", "4e6", "1m2.5s" or "9MB/s".  Returns its unit, which may be "", or else NULL.
- */
+/* "1,024", "12.3k", "4e6", "1m2.5s" or "9MB/s".  Returns its unit, perhaps ""; or NULL. */
 static const char *read_number_word(const char *word, struct reading *number)
 {
 	const char *rest = word + strspn(word, "0123456789.,");
@@ -198,7 +188,7 @@ static bool may_be_in_name(const struct line *line, const struct word *word)
 			      (word[-1].after == '=' ||
 			       (introduces_name(word - 1) && strcasecmp(word->text, "time") != 0));
 
-	return is_plain(word->text) && !is_value && !is_among(word, " on at to from in ");
+	return is_plain(word->text) && !is_value && !is_listed(" on at to from in ", word->text);
 }
 
 static void take_word(struct line *line, const struct word *word)

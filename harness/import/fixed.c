@@ -99,9 +99,12 @@ static double fixed_duration(const struct result *result)
 	/* A script may do the timing, and a tool may print the command. */
 	if (result->command && (!commands.n || result->named))
 		strings_add(&commands, shortened(result->command, MAX_COMMAND));
-	for_each(command, &commands)
-		if (duration_set_by(*command, elapsed))
-			return duration_set_by(*command, elapsed);
+	for_each(command, &commands) {
+		const double seconds = duration_set_by(*command, elapsed);
+
+		if (seconds)
+			return seconds;
+	}
 	return 0;
 }
 

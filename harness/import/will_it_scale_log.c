@@ -7,8 +7,8 @@
 struct log {
 	struct result *run; /* NULL between runs */
 	bool warming, measuring, worker_died;
-	struct reading
-		fairness; /* in the last second: the slowest worker, in percent of the fastest */
+	/* In the last second: the slowest worker, in percent of the fastest. */
+	struct reading fairness;
 };
 
 /* The task count and the mode are axes, and the length of a run is not a part of its name. */

@@ -23,17 +23,18 @@ static bool differ_in(const struct pair *pair, enum condition_kind kind)
 	return false;
 }
 
-static bool has_option(const struct dataset *data, const char *option)
-{
-	return strstr(stored_config(data) ?: "", format("\nCONFIG_%s=y", option));
-}
-
 static const char *added_debug_option(const struct pair *pair)
 {
-	for_each_in(option, split(SLOW_DEBUG_OPTIONS, " "))
-		if (has_option(pair->other, *option) && stored_config(pair->base) &&
-		    !has_option(pair->base, *option))
+	const char *base = stored_config(pair->base), *other = stored_config(pair->other);
+
+	if (!base || !other)
+		return NULL;
+	for_each_in(option, split(SLOW_DEBUG_OPTIONS, " ")) {
+		const char *line = format("\nCONFIG_%s=y", *option);
+
+		if (strstr(other, line) && !strstr(base, line))
 			return format("with CONFIG_%s on one side", *option);
+	}
 	return NULL;
 }
 

@@ -136,10 +136,12 @@ const char *subject_line(const struct report *report)
 				       other_explanation(lost));
 	if (sides->n == 1)
 		return format("mm: measurements of %s", sides->at[0]->title);
-	if (report->findings.n)
+	if (report->findings.n) {
+		const char *doubt = other_explanation(report->findings.at[0]);
+
 		return format("mm: %s%s", finding_in_short(report->findings.at[0]),
-			      format_if(other_explanation(report->findings.at[0]), " (%s)",
-					other_explanation(report->findings.at[0])));
+			      format_if(doubt, " (%s)", doubt));
+	}
 	if (is_series(&report->comparison))
 		return format("mm: cost of each patch on top of %s", sides->at[0]->title);
 	return format("mm: cost of %s against %s",

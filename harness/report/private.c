@@ -8,14 +8,6 @@
 #define HEX "0123456789abcdefABCDEF"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-static bool is_listed(const char *list, const char *word)
-{
-	for (const char *hit = list; *word && (hit = strcasestr(hit, word)); hit++)
-		if (hit > list && hit[-1] == ' ' && hit[strlen(word)] == ' ')
-			return true;
-	return false;
-}
-
 /* In the pattern, x is a hexadecimal digit, and - a hyphen or a colon. */
 static bool holds_pattern(const char *word, const char *pattern)
 {

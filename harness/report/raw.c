@@ -17,14 +17,15 @@ static void copy_file(struct report *report, const char *from, const char *to)
 
 static void copy_boot_file(struct report *report, const char *from, const char *to)
 {
-	const char *text = report->aliases ?
-				   public_file(report->aliases, from, report->options->import) :
-				   NULL;
+	if (!report->aliases) {
+		copy_file(report, from, to);
+		return;
+	}
+
+	const char *text = public_file(report->aliases, from, report->options->import);
 
 	if (text)
 		add_file(report, to, text);
-	else if (!report->aliases)
-		copy_file(report, from, to);
 }
 
 static const char *public_name(const struct report *report, const char *name)

@@ -97,8 +97,7 @@ static void remove_empty_boots(struct side *side)
 
 		const struct facts facts = read_facts(*boot);
 
-		if (same(fact(&facts, "setup_id"), side->id) &&
-		    !exists(format("%s/unfinished", *boot)))
+		if (same(fact(&facts, "setup_id"), side->id) && !is_unfinished(*boot))
 			continue;
 		/* The label keeps its place, so that a repaired base is still the base. */
 		side->first_tried = side->first_tried ?: first_run_of(side->folder);
@@ -110,7 +109,7 @@ static void remove_empty_boots(struct side *side)
 static void rename_cut_boots(const struct side *side)
 {
 	for_each_in(boot, boot_folders(side->folder))
-		if (exists(format("%s/unfinished", *boot)) && !is_cut_boot(*boot))
+		if (is_unfinished(*boot) && !is_cut_boot(*boot))
 			rename_cut_boot(*boot);
 }
 

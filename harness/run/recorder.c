@@ -226,8 +226,7 @@ static void begin_step(struct recorder *r, const char *text)
 
 	if (!parse_count(text, &index) || (size_t)index >= r->steps.n)
 		return;
-	/* A guest that needs no turn has now booted too, so another's refusal need not wait for it.
-	 */
+	/* It has booted without taking a turn, so another guest's refusal need not wait. */
 	if (r->run->turn && !r->last_begun)
 		shutdown(r->run->turn, SHUT_WR);
 	r->step = r->last_begun = &r->steps.at[index];

@@ -11,8 +11,8 @@
 #define NOISE_WHEN_VIRTUAL 0.10
 #define NOISE_OF_COUNTS 0.0005
 #define WORST_NOISE_OF_COUNTS 0.0075
-#define NOISE_OF_BUILDS \
-	0.005 /* of faultline: a larger program maps more pages, which moves a count */
+/* A larger faultline maps more pages, which moves a count. */
+#define NOISE_OF_BUILDS 0.005
 #define NOISE_OF_SHARING 0.08 /* it follows how the tasks happen to interleave */
 #define SHARING_RESOLUTION 0.02
 #define HISTOGRAM_RESOLUTION 0.008

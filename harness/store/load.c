@@ -90,7 +90,7 @@ static void load_boot(struct dataset *data, const struct stored_boot *stored, im
 	strings_add(&data->folders, folder);
 	data->boots.at[boot].folder = data->boots.at[boot].folder ?: folder;
 	push_all(&data->boots.at[boot].facts, stored->facts);
-	if (exists(format("%s/unfinished", folder)))
+	if (is_unfinished(folder))
 		add_note(data, "boot %s did not finish its plan", name);
 	if (exists(format("%s/emulator-crash-1.log", folder)))
 		add_note(

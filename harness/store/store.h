@@ -108,7 +108,8 @@ void refuse_unlike_files(const struct dataset *data);
 /* copies.c: `files` has the number of each boot's file, or 0 for a boot that has an id */
 void drop_copied_boots(struct dataset *data, struct indices files);
 
-/* unfinished.c */
+/* unfinished.c: of a boot's folder */
+bool is_unfinished(const char *folder);
 bool is_cut_boot(const char *folder);
 void count_undone_points(struct dataset *data, struct stored_boots boots);
 

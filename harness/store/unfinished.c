@@ -17,6 +17,11 @@ static double latest_start(const struct facts *facts)
 	return latest;
 }
 
+bool is_unfinished(const char *folder)
+{
+	return exists(format("%s/unfinished", folder));
+}
+
 /* `ab` renames an interrupted boot once the run has gone on without it. */
 bool is_cut_boot(const char *folder)
 {
@@ -31,7 +36,7 @@ void count_undone_points(struct dataset *data, struct stored_boots boots)
 
 	for_each(boot, &boots) {
 		const struct planned own = { latest_start(&boot->facts),
-					     exists(format("%s/unfinished", boot->folder)) };
+					     is_unfinished(boot->folder) };
 
 		if (is_cut_boot(boot->folder))
 			continue;

@@ -177,8 +177,7 @@ static bool lacks_module(const struct parameter *given)
 {
 	const char *module = text_before(given->name, ".");
 
-	return strings_find(split(usual_modules, " "), module) >= 0 &&
-	       !exists(format("/sys/module/%s", module));
+	return matches_any(module, usual_modules) && !exists(format("/sys/module/%s", module));
 }
 
 /* Returns how we know; or NULL. */
@@ -209,8 +208,7 @@ static struct unused_parameter judge(const struct parameter *given, const char *
 						  false };
 	/* A name in capitals is a variable for the programs' environment. */
 	if (isupper((unsigned char)*given->name) || sysctl_name(given->name) ||
-	    strings_find(split(format("%s %s", read_elsewhere, for_programs), " "), given->name) >=
-		    0)
+	    matches_any(given->name, read_elsewhere) || matches_any(given->name, for_programs))
 		return (struct unused_parameter){ 0 };
 	why = was_passed_on(given, log, init_words);
 

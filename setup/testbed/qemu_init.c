@@ -87,8 +87,7 @@ static void start_late_cpus(void)
 		wait_child(spinner);
 }
 
-/* The kernel ends its lines with "\r\n".  From now on no program can, so the host tells them apart.
- */
+/* The kernel ends its lines with "\r\n".  Programs must not, so the host can tell them apart. */
 static void keep_carriage_returns_off_console(void)
 {
 	struct termios console;

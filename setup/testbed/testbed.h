@@ -96,9 +96,9 @@ struct job {
 	struct strings allowed;
 	struct output output;
 	void (*execute)(void *context); /* runs the plan in this process */
-	double (*silence_allowed)(
-		void *context);		   /* seconds from now on, once the agent has started */
-	void (*await_turn)(void *context); /* blocks while other guests are timed */
+	/* Seconds from now on, once the agent has started. */
+	double (*silence_allowed)(void *context);
+	void (*await_turn)(void *context);	/* blocks while other guests are timed */
 	bool (*only_hung)(const char *console); /* the running trial met no other error first */
 };
 
