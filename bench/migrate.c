@@ -69,7 +69,7 @@ WORKLOAD({
 	.tasks = "workers",
 	.size = "each worker's mapping",
 	.version = 2,
-	.flags = TAKES_THP,
+	.flags = TAKES_THP | BETWEEN_NODES,
 	.defaults = "size=8M pages=base,default",
 	.full = "tasks=1,max pages=base | tasks=1 pages=base explain | tasks=1 pages=thp",
 	.needs = declare_needs,

@@ -32,9 +32,9 @@ static void await_scan(void)
 }
 
 /* The scanner leaves alone a range that has a policy. */
-static void send_away(void)
+static void send_away(const struct worker *w)
 {
-	const int away = memory_node(memory_node(0) == home);
+	const int away = far_node(w->id);
 	const size_t len = point.size + base_page;
 	unsigned long nodes[16] = { 0 };
 
@@ -77,7 +77,7 @@ static void prepare(struct worker *w)
 	verify_pages(w, memory, point.size);
 	home = node_of_page(memory);
 	exempt_other_mappings();
-	send_away();
+	send_away(w);
 }
 
 static void cycle(struct worker *w)
@@ -94,7 +94,7 @@ static void reset(struct worker *w)
 	if (2 * at_home < seen)
 		skip("hinting faults brought few pages to node %d; free some of its memory", home);
 	gauge("pages_migrated", 100.0 * at_home / seen, "%");
-	send_away();
+	send_away(w);
 }
 
 static void declare_needs(struct needs *needs)
@@ -113,7 +113,7 @@ WORKLOAD({
 	.tasks = "workers",
 	.size = "each worker's mapping",
 	.version = 1,
-	.flags = TAKES_THP | PROCESSES_ONLY,
+	.flags = TAKES_THP | PROCESSES_ONLY | BETWEEN_NODES,
 	.defaults = "size=8M pages=base,thp",
 	.full = "tasks=1,max pages=base | tasks=1 pages=thp",
 	.needs = declare_needs,

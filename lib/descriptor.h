@@ -61,6 +61,7 @@ enum workload_flag {
 	ONLY_HUGETLB = 1 << 5,
 	CORRECTNESS = 1 << 6, /* passes or fails; its speed is not judged */
 	TIMES_OPS = 1 << 7,   /* calls only op_took(), so its latencies need no pass of their own */
+	BETWEEN_NODES = 1 << 8, /* moves pages between nodes, so its results depend on which */
 };
 
 struct workload {
@@ -100,8 +101,9 @@ struct param {
 };
 
 extern size_t base_page;      /* bytes */
-size_t page_table_span(void); /* bytes that one table of PTEs maps */
+size_t page_table_span(void); /* bytes that one table of PTEs maps: the size of a THP */
 size_t pmd_table_span(void);
+bool can_share_tables(void);	     /* hugetlb's PMD tables, between processes */
 double measured(const char *metric); /* for diagnose(): NAN if it was not */
 
 #endif

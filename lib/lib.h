@@ -11,6 +11,12 @@
 #define FIGURE_PREFIX "figure."		    /* of the metrics of --figure */
 #define COMMON_PARAMS "lib/common_params.c" /* the source of those that every workload takes */
 
+/* Values of the facts remote_rule, interleave_rule and migration_rule, also where they are missing.
+ */
+#define NEAREST_NODE "nearest node"
+#define ALL_NODES "all nodes"
+#define FIRST_TWO_NODES "first two nodes"
+
 enum trial_status { TRIAL_OK, TRIAL_SKIPPED, TRIAL_FAILED, TRIAL_TIMED_OUT, TRIAL_KERNEL_BUG };
 enum alignment { ALIGN_ANY, ALIGN_TABLE, ALIGN_OFF };
 enum files { FILES_FOLDER, FILES_SHMEM, FILES_DISK, FILES_EXT4, FILES_XFS };
@@ -37,7 +43,11 @@ struct cpu_counts {
 struct place {
 	int cpu, node; /* -1: anywhere */
 	int cpu_node;  /* an unpinned task stays on this node's CPUs, unless it is -1 */
+	int far_node;  /* for far_node() */
 };
+
+/* mapping.c */
+extern size_t pmd_size; /* 0 until page_table_span() has asked the kernel */
 
 /* facilities.c */
 enum facility {

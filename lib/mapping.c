@@ -4,14 +4,27 @@
 
 #define HUGE_SIZE_SHIFT 26 /* MAP_HUGE_SHIFT and MFD_HUGE_SHIFT, which older headers lack */
 
+size_t pmd_size;
+
 static int huge_size_flag(void)
 {
 	return (int)((unsigned int)__builtin_ctzl(point.huge_size) << HUGE_SIZE_SHIFT);
 }
 
+/* On ppc64le a table of PTEs is smaller than a page, so only the kernel knows. */
 size_t page_table_span(void)
 {
-	return base_page * (base_page / sizeof(uint64_t));
+	if (!pmd_size)
+		pmd_size = MAX(read_number(THP_FOLDER "/hpage_pmd_size"), 0);
+	if (!pmd_size) /* a kernel without THP */
+		pmd_size = base_page * (base_page / sizeof(uint64_t));
+	return pmd_size;
+}
+
+/* Of the architectures with 64K pages, arm64 turns it off for them and ppc64le never has it. */
+bool can_share_tables(void)
+{
+	return base_page < 64 * KIB;
 }
 
 size_t pmd_table_span(void)
@@ -97,7 +110,8 @@ int open_sparse_file(size_t len)
 /* A write's size bounds its folios'.  Little is left dirty, as cgroup v1 would not wait for it. */
 int open_filled_file(size_t len)
 {
-	const size_t span = page_table_span(), chunk = point.pages == PAGES_BASE ? base_page : span;
+	const size_t span = page_table_span();
+	const size_t chunk = point.pages == PAGES_BASE ? base_page : MIN(span, MAX(len, 1));
 	char *ones = memset(map_shared_state(chunk), 1, chunk);
 	const int fd = open_sparse_file(0);
 

@@ -78,6 +78,11 @@ int memory_node(unsigned int nth)
 	return shm_nodes(shm)[nth % shm->nodes];
 }
 
+int far_node(unsigned int task)
+{
+	return shm_places(shm)[task % shm->places].far_node;
+}
+
 void take_memory_from(int node)
 {
 	struct bitmask *nodes = numa_bitmask_setbit(numa_bitmask_alloc(node + 1), node);
@@ -99,7 +104,7 @@ void bind_task(unsigned int task)
 		run_on_node(shm_places(shm)[task].cpu_node);
 	if (point.numa == NUMA_REMOTE)
 		numa_bitmask_setbit(nodes, shm_places(shm)[task].node);
-	for (unsigned int i = 0; point.numa == NUMA_INTERLEAVE && i < shm->nodes; i++)
+	for (unsigned int i = 0; point.numa == NUMA_INTERLEAVE && i < shm->interleaved; i++)
 		numa_bitmask_setbit(nodes, memory_node(i));
 	if (set_mempolicy(point.numa == NUMA_REMOTE ? MPOL_BIND : MPOL_INTERLEAVE, nodes->maskp,
 			  nodes->size + 1))

@@ -34,6 +34,7 @@ struct slot {
 	uint64_t cycles, timed_ns, lap_start;
 	double timed_ops; /* within timed_ns, so with parts of cycles */
 	uint64_t pages_seen, pages_placed;
+	bool dealt_unevenly; /* interleaving reached every node, but by a file's large folios */
 	double usage[NR_USAGES], amounts[MAX_EXTRAS];
 } CACHELINE_ALIGNED;
 
@@ -49,6 +50,7 @@ struct shm {
 	char workload[64], params[8192], folder[PATH_MAX];
 	struct point point;
 	unsigned int workers, places, nodes, min_cycles;
+	unsigned int interleaved;	/* over this many nodes, from the first */
 	uint64_t window_ns, warm_up_ns; /* the least, and the most */
 	bool latency, exact;
 	bool cpu_each; /* no worker shares its CPU with another */
@@ -66,6 +68,7 @@ struct shm {
 	atomic_bool paused; /* a task was stopped and continued */
 
 	size_t page_size_obtained;
+	size_t file_folio_size; /* the largest; 0 if there is no file, or it cannot be seen */
 	bool got_hugetlb, size_unseen, nodes_unseen;
 	atomic_uint extras_lock, nr_extras;
 	struct extra extras[MAX_EXTRAS];

@@ -113,38 +113,75 @@ static size_t count_by_node(const char *start, size_t len, size_t *counts, size_
 	return seen;
 }
 
-static void note_nodes(struct slot *slot, const void *start, size_t len)
+/* The largest folio that there may be, in pages.  None is longer than a run on one node. */
+static size_t folio_bound(size_t file_folio, size_t longest_run)
+{
+	const bool maybe_thp = point.pages == PAGES_DEFAULT || point.pages == PAGES_THP;
+
+	if (maybe_thp || file_folio == FOLIO_UNSEEN)
+		return MIN(longest_run, page_table_span() / base_page);
+	return MAX(file_folio, 1);
+}
+
+/*
+ * Interleaving goes by whole folios, so a node may hold one, and its share of the rest.
+ * A file's folios also take turns with the task's other allocations, such as page tables.
+ * If they are large, that can leave a sound kernel's nodes with very different shares.
+ */
+void note_interleaving(struct slot *slot, const void *start, size_t len, size_t file_folio)
+{
+	size_t counts[shm->nodes], longest = 1, in_set = 0;
+	bool all_used = true;
+
+	memset(counts, 0, sizeof(counts));
+
+	const size_t seen = count_by_node(start, len, counts, &longest);
+	const size_t folio = folio_bound(file_folio, longest);
+	const size_t share = folio + (seen - MIN(folio, seen)) / shm->interleaved;
+
+	slot->pages_seen += seen;
+	for (unsigned int i = 0; i < shm->interleaved; i++) {
+		slot->pages_placed += MIN(counts[i], share);
+		in_set += counts[i];
+		all_used &= counts[i] > 0;
+	}
+	slot->dealt_unevenly = file_folio > 1 && all_used && in_set == seen;
+}
+
+static void note_node(struct slot *slot, const void *start, size_t len)
 {
 	const int wanted = shm_places(shm)[slot->worker.id].node;
 	size_t counts[shm->nodes], longest = 1;
 
-	if (wanted < 0 && point.numa != NUMA_INTERLEAVE)
+	if (wanted < 0)
 		return;
 	memset(counts, 0, sizeof(counts));
-
-	const size_t seen = count_by_node(start, len, counts, &longest);
-	const bool maybe_thp = point.pages == PAGES_DEFAULT || point.pages == PAGES_THP;
-	const size_t folio = maybe_thp ? MIN(longest, page_table_span() / base_page) : 1;
-	/* Interleaving goes by whole folios, so a node may hold one, and its share of the rest. */
-	const size_t share = folio + (seen - MIN(folio, seen)) / shm->nodes;
-
-	slot->pages_seen += seen;
-	for (unsigned int i = 0; i < shm->nodes; i++) {
-		if (point.numa == NUMA_INTERLEAVE)
-			slot->pages_placed += MIN(counts[i], share);
-		else if (memory_node(i) == wanted)
+	slot->pages_seen += count_by_node(start, len, counts, &longest);
+	for (unsigned int i = 0; i < shm->nodes; i++)
+		if (memory_node(i) == wanted)
 			slot->pages_placed += counts[i];
-	}
 }
 
 void verify_pages(const struct worker *w, const void *start, size_t len)
 {
 	if (w && !w->verifying)
 		return;
+
+	struct slot *slot = &shm->slots[w ? w->id : 0];
+	const bool first = slot == shm->slots, interleaved = point.numa == NUMA_INTERLEAVE;
+	const size_t file_folio = point.pages != PAGES_HUGETLB && (first || interleaved) ?
+					  largest_file_folio(start, len) :
+					  0;
+
 	/* Only one worker reads smaps: it is slow, and util/'s allocator is not thread-safe. */
-	if (!w || w->id == 0)
+	if (first) {
 		note_page_size(start);
-	note_nodes(&shm->slots[w ? w->id : 0], start, len);
+		shm->file_folio_size = file_folio == FOLIO_UNSEEN ? 0 : file_folio * base_page;
+	}
+	if (interleaved)
+		note_interleaving(slot, start, len, file_folio);
+	else
+		note_node(slot, start, len);
 }
 
 /*

@@ -154,9 +154,12 @@ static inline uint64_t next_random(uint64_t *state)
 	return *state >> 24;
 }
 
-void pin_task(unsigned int task);      /* with OWN_TASKS: move the caller to that task's CPU */
-void confine_to_tasks(void);	       /* or to the CPUs of all of them */
-int memory_node(unsigned int nth);     /* among the allowed nodes, wrapping round */
+void pin_task(unsigned int task); /* with OWN_TASKS: move the caller to that task's CPU */
+void confine_to_tasks(void);	  /* or to the CPUs of all of them */
+/* Among the allowed nodes, wrapping round.  If they can, the first two have CPUs, in two sockets.
+ */
+int memory_node(unsigned int nth);
+int far_node(unsigned int task);       /* the one of those two that is away from the task's CPU */
 void take_memory_from(int node);       /* and from no other, if the kernel has NUMA */
 int node_of_page(const void *address); /* negative if none is mapped there */
 long faults_so_far(void);	       /* of the calling thread */

@@ -116,6 +116,9 @@ static void declare_needs(struct needs *needs)
 	needs->shared = reserve ? point.size : MIN(point.size, pages * page_step());
 	needs->processes = alive ? MIN(alive, point.tasks) : point.tasks;
 	needs->overhead = (alive ? needs->processes : 1) * 2 * touches * base_page;
+	if (!can_share_tables())
+		needs->unfit =
+			"is about shared page tables, which kernels with 64K pages do not have";
 }
 
 static enum diagnosis diagnose(char *why, size_t len)

@@ -26,10 +26,10 @@ static void map_and_touch(void)
 static void setup(void)
 {
 	file = open_sparse_file(point.size);
-	address = reserve_aligned(point.size, pmd_table_span());
+	address = reserve_aligned(point.size, can_share_tables() ? pmd_table_span() : page_step());
 	SYS(mmap(address, point.size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0));
 	/* The lock is taken whether or not a table is shared. */
-	if (point.tasks > 1 && point.size >= 2 * pmd_table_span())
+	if (can_share_tables() && point.tasks > 1 && point.size >= 2 * pmd_table_span())
 		verify_shared_tables(address);
 	map_and_touch();
 	verify_pages(NULL, address, point.size);
@@ -85,7 +85,7 @@ WORKLOAD({
 	.flags = PROCESSES_ONLY | ONLY_HUGETLB,
 	.defaults = "tasks=8 size=2G pin=none align=off | " CROWDED,
 	.check = "size=256M explain",
-	.stress = "explain | " CROWDED,
+	.stress = "tasks=1,8,32,cores size=256M | explain | " CROWDED,
 	.full = "tasks=1 size=128M | explain",
 	.sharing = "size=128M pin=cores",
 	.needs = declare_needs,

@@ -129,6 +129,9 @@ static void declare_needs(struct needs *needs)
 	needs->cpus = 2;
 	if (point.size < MAX(pmd_table_span(), (PAGES + 2) * page_step()))
 		needs->unfit = "no page table is shared below 1G; raise --size";
+	if (!can_share_tables())
+		needs->unfit =
+			"is about shared page tables, which kernels with 64K pages do not have";
 }
 
 WORKLOAD({

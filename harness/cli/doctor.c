@@ -120,7 +120,7 @@ int cmd_doctor(const struct options *options)
 			    fact(&facts, "cores"), fact(&facts, "cpu_model")));
 	show("memory", format("%s on %s node(s); %s available", fact(&facts, "memory"),
 			      fact(&facts, "nodes"), format_bytes(memory_available())));
-	show("THP", fact(&facts, "thp"));
+	show("THP", read_setting(THP_FOLDER "/enabled", CHANGE_VALUE) ?: "");
 	show("files", format("%s (%s)", printable(temp_folder()), fact(&facts, "filesystem")));
 	show_abilities(&topology);
 	show_skipped_points(&topology);

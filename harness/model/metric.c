@@ -83,7 +83,8 @@ bool is_evidence(const char *metric)
 		" run_time fork_time touch_time exit_time faults major_faults sleeps preemptions"
 		" ipi_call ipi_tlb ipi_reschedule cpu_cycles cpu_instructions fault_rate idle operations"
 		" window window_cycles page_tables page_size pages_checked pages_placed tables_shared"
-		" untimed_reset noise_floor checks profile_samples switch_samples switch_samples_lost ";
+		" largest_folio untimed_reset noise_floor checks profile_samples switch_samples"
+		" switch_samples_lost ";
 	char word[32];
 
 	snprintf(word, sizeof(word), " %s ", metric);

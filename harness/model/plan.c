@@ -10,6 +10,7 @@
  */
 #include "harness/model/model.h"
 
+#define USUAL_HUGE_SIZE (2 * MIB)
 #define MAX_POINTS 100000
 #define LONE_TRIAL_SECONDS 0.25
 #define EXACT_SECONDS 0.04
@@ -141,6 +142,42 @@ static void assign_block(struct entry *entry, const char *block)
 					  escape_item(block)));
 }
 
+/* A PMD's size; but where its tables are never shared, the usual size is as good, and far cheaper.
+ */
+static size_t default_hugetlb_size(void)
+{
+	if (!can_share_tables() && is_folder(format(POOL_FOLDER, USUAL_HUGE_SIZE / KIB)))
+		return USUAL_HUGE_SIZE;
+	return page_table_span();
+}
+
+/*
+ * Workloads choose their sizes for huge pages of 2M.  Where those are larger, a sweep's sizes
+ * become at least one, two, four... of them.  With 512M, keeping the count would take 32G a task.
+ */
+static size_t size_for_huge_pages(const struct point *at, const struct strings *sizes, size_t nth)
+{
+	size_t huge = at->huge_size, least, size;
+
+	if (at->pages == PAGES_THP && !huge)
+		huge = page_table_span();
+	if (huge <= USUAL_HUGE_SIZE || huge > page_table_span() || at->size < USUAL_HUGE_SIZE)
+		return at->size;
+	least = huge;
+	for (size_t i = 0; i < nth; i++)
+		if (parse_size(sizes->at[i], &size) && size >= USUAL_HUGE_SIZE)
+			least *= 2;
+	return MAX(roundup(at->size, huge), least);
+}
+
+static bool user_gave(const struct request *request, enum axis axis)
+{
+	for_each(dimension, &request->sweep)
+		if (axis_named(dimension->name) == axis)
+			return true;
+	return false;
+}
+
 static void add_entry(struct planner *p, const struct dimensions *sweep, const size_t *chosen)
 {
 	const char *block = p->request->testbed_block ?: p->request->user_block;
@@ -157,7 +194,9 @@ static void add_entry(struct planner *p, const struct dimensions *sweep, const s
 			buf_itemf(&params, ";", "%s=%s", name, escape_item(value));
 	}
 	if (at.pages == PAGES_DEFAULT && p->workload->flags & ONLY_HUGETLB)
-		set_axis(&at, AXIS_PAGES, format_size(page_table_span()));
+		set_axis(&at, AXIS_PAGES, format_size(default_hugetlb_size()));
+	if (!user_gave(p->request, AXIS_SIZE))
+		at.size = size_for_huge_pages(&at, &sweep->at[AXIS_SIZE].values, chosen[AXIS_SIZE]);
 
 	const char *refusal = init_entry(&entry, p->workload, &at, buf_text(&params));
 

@@ -205,6 +205,7 @@ static void describe_boot(struct runner *r)
 	struct facts facts = describe_machine(r->with.topology, r->with.folder);
 	const char *config = kernel_config();
 
+	describe_nodes(&facts, r->with.topology);
 	/* The rest of a guest's command line is ours, so its agent looks only at --append. */
 	if (!r->plan->emulator)
 		add_unused_parameters(&facts, unused_in_this_boot(fact(&facts, "cmdline")));

@@ -44,6 +44,7 @@ static int create_shm(struct supervisor *s)
 		.workers = entry->workers,
 		.places = entry->point.tasks + entry->demand.common.bystanders,
 		.nodes = topology->nodes.n,
+		.interleaved = topology->nr_ordinary,
 		.min_cycles = few_cycles ? 1 : MIN_CYCLES,
 		.window_ns = (uint64_t)(trial->seconds * 1e9),
 		.warm_up_ns = (uint64_t)(trial->seconds * 1e9 * warm_up_share(trial->plan)),
@@ -68,7 +69,7 @@ static int create_shm(struct supervisor *s)
 		shm->slots[i].worker.id = i;
 	memcpy(shm_places(shm), place_tasks(topology, &entry->point, shm->places),
 	       shm->places * sizeof(struct place));
-	memcpy(shm_nodes(shm), topology->nodes.at, shm->nodes * sizeof(int));
+	memcpy(shm_nodes(shm), nodes_in_order(topology), shm->nodes * sizeof(int));
 	return fd;
 }
 

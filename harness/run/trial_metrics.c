@@ -75,21 +75,55 @@ static void add_usage(struct metrics *metrics, const double *usage, double ops)
 		add_metric(metrics, names[i], usage[i] / ops, i <= SYSTEM_NS ? "ns/op" : "1/op");
 }
 
+static const char *kind_of_pages(const struct shm *shm)
+{
+	if (shm->got_hugetlb)
+		return " hugetlb";
+	if (shm->page_size_obtained > base_page)
+		return " THP";
+	return shm->file_folio_size > base_page ? " large-folio" : "";
+}
+
+static void check_placement(struct trial *trial, const struct shm *shm, const struct slot *sum)
+{
+	const double placed = sum->pages_seen ? 100.0 * sum->pages_placed / sum->pages_seen : NAN;
+	bool misplaced = false;
+
+	add_metric(&trial->metrics, "pages_checked",
+		   sum->pages_seen ? (double)sum->pages_seen : NAN, "pages");
+	add_metric(&trial->metrics, "pages_placed", placed, "%");
+	for (const struct slot *slot = shm->slots; slot < shm->slots + shm->workers; slot++)
+		misplaced |= 100 * slot->pages_placed < MIN_PLACED_PERCENT * slot->pages_seen &&
+			     !slot->dealt_unevenly;
+	if (placed < MIN_PLACED_PERCENT && misplaced) {
+		/* Under its default policy, where pages go is the kernel's choice. */
+		trial->status = trial->entry->point.numa == NUMA_LOCAL ? TRIAL_OK : TRIAL_FAILED;
+		trial->reason = format(
+			"only %.0f%% of the pages were on the intended nodes; free memory there",
+			placed);
+	} else if (misplaced) {
+		trial->reason = trial->reason ?: "some tasks' pages were not on the intended nodes";
+	} else if (placed < MIN_PLACED_PERCENT) {
+		trial->reason =
+			trial->reason ?:
+				"the file's folios were interleaved, but some nodes got much more than others";
+	}
+}
+
 static void check_pages(struct trial *trial, const struct shm *shm, const struct slot *sum)
 {
 	const struct point *point = &trial->entry->point;
 	const size_t size = shm->page_size_obtained;
 	const size_t asked = point->huge_size ?:
 				     (point->pages == PAGES_THP ? page_table_span() : base_page);
-	const double placed = sum->pages_seen ? 100.0 * sum->pages_placed / sum->pages_seen : NAN;
 
 	if (size) {
-		trial->pages = format("%s%s", format_size(size),
-				      shm->got_hugetlb ? " hugetlb" :
-							 (size > base_page ? " THP" : ""));
+		trial->pages = format("%s%s", format_size(size), kind_of_pages(shm));
 		trial->pages_as_asked = point->pages == PAGES_DEFAULT || size == asked;
 		add_metric(&trial->metrics, "page_size", size, "bytes");
 	}
+	if (shm->file_folio_size)
+		add_metric(&trial->metrics, "largest_folio", shm->file_folio_size, "bytes");
 	if (point->numa == NUMA_REMOTE && point->pin == PIN_NONE && point->tasks > 1 &&
 	    trial->entry->workload->flags & OWN_TASKS)
 		trial->reason =
@@ -115,20 +149,7 @@ static void check_pages(struct trial *trial, const struct shm *shm, const struct
 			"this filesystem gives no huge pages; while some are free, XFS does from Linux 5.18, and ext4 from 6.16";
 		return;
 	}
-	add_metric(&trial->metrics, "pages_checked",
-		   sum->pages_seen ? (double)sum->pages_seen : NAN, "pages");
-	add_metric(&trial->metrics, "pages_placed", placed, "%");
-	for (const struct slot *slot = shm->slots; slot < shm->slots + shm->workers; slot++)
-		if (100 * slot->pages_placed < MIN_PLACED_PERCENT * slot->pages_seen)
-			trial->reason = trial->reason ?:
-						"some tasks' pages were not on the intended nodes";
-	if (placed < MIN_PLACED_PERCENT) {
-		/* Under its default policy, where pages go is the kernel's choice. */
-		trial->status = point->numa == NUMA_LOCAL ? TRIAL_OK : TRIAL_FAILED;
-		trial->reason = format(
-			"only %.0f%% of the pages were on the intended nodes; free memory there",
-			placed);
-	}
+	check_placement(trial, shm, sum);
 }
 
 /* Workers that go in step all have the same rate. */

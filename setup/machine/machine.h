@@ -7,14 +7,30 @@
 
 /* topology.c */
 struct cpu {
-	int id, node;	      /* node: the nearest allowed one that has memory */
+	int id, home;	      /* home: the node that it belongs to, which may have no memory */
+	int node;	      /* the nearest allowed one that has memory */
 	unsigned int sibling; /* its rank within its core */
 };
 
+enum node_kind {
+	NODE_WITH_CPUS,
+	NODE_NEAR_CPUS,	   /* the nearest to CPUs that have no memory of their own */
+	NODE_WITHOUT_CPUS, /* HBM, CXL, PMEM */
+	NR_NODE_KINDS,
+};
+
+struct node {
+	int id, socket; /* socket: -1 if it is in none */
+	enum node_kind kind;
+	const unsigned int *distances; /* to each of the topology's nodes */
+	bool ordinary;		       /* remote and interleaved memory may come from it */
+	int remote;		       /* for the tasks that it is local to; or -1 */
+};
+
 struct topology {
-	LIST(struct cpu) cpus; /* allowed ones, siblings next to each other */
-	LIST(int) nodes;       /* allowed ones that have memory */
-	unsigned int cores, node_cores;
+	LIST(struct cpu) cpus;	 /* allowed ones, siblings next to each other */
+	LIST(struct node) nodes; /* allowed ones that have memory */
+	unsigned int cores, node_cores, nr_ordinary;
 	bool real; /* not one of hwloc's synthetic or XML topologies */
 };
 
@@ -22,6 +38,16 @@ void topology_load(struct topology *topology);
 struct cpu_counts usable_cpus(const struct topology *topology);
 struct place *place_tasks(const struct topology *topology, const struct point *at,
 			  unsigned int count);
+
+/* nodes.c */
+const struct node *find_node(const struct topology *topology, int id); /* or NULL */
+const struct node *nearest_other(const struct topology *topology,
+				 const struct node *from); /* or NULL */
+void choose_nodes(struct topology *topology);		   /* sets `ordinary` and `remote` */
+/* The pair that pages migrate between, the other ordinary nodes, and then the rest. */
+int *nodes_in_order(const struct topology *topology);
+int far_end_of_pair(const struct topology *topology, int from); /* -1 with one node */
+void describe_nodes(struct facts *facts, const struct topology *topology);
 
 /* privilege.c: directly, or through sudo for this one step */
 bool can_change_settings(void);

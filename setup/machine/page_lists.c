@@ -33,7 +33,7 @@ void drain_page_lists(const struct topology *topology)
 		die("cannot map %s: %m", format_size(bytes));
 	madvise(pages, bytes, MADV_NOHUGEPAGE);
 	for_each(node, &topology->nodes)
-		numa_bitmask_setbit(nodes, *node);
+		numa_bitmask_setbit(nodes, node->id);
 	mbind(pages, bytes, MPOL_INTERLEAVE, nodes->maskp, nodes->size + 1, 0);
 	numa_bitmask_free(nodes);
 	for (size_t at = 0; at < bytes; at += base_page)

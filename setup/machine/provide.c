@@ -7,6 +7,7 @@
 #define MAX_MAP_COUNT "/proc/sys/vm/max_map_count"
 #define OWN_MAPPINGS 1024
 #define USABLE_SHARE 0.9
+#define MAX_PAGE_CACHE_ORDER 11 /* the largest entry that an XArray can split */
 
 /* Unpinned tasks take huge pages where they run, and may not use every node that has some. */
 static size_t unpinned_pool_bytes(const struct demand *d, const struct topology *topology, int node)
@@ -40,7 +41,9 @@ static size_t bytes_on_node(const struct demand *d, const struct topology *topol
 		return unpinned_pool_bytes(d, topology, node);
 	/* Each task's interleaving may start on this node. */
 	if (d->point.numa == NUMA_INTERLEAVE)
-		return node < 0 ? 0 : d->touched_bytes / topology->nodes.n + d->point.tasks * page;
+		return node >= 0 && find_node(topology, node)->ordinary ?
+			       d->touched_bytes / topology->nr_ordinary + d->point.tasks * page :
+			       0;
 	for (unsigned int i = 0; i < d->point.tasks; i++)
 		bytes += places[i].node == node ? d->needs.each : 0;
 	return (size_t)fmin(bytes, d->touched_bytes);
@@ -61,13 +64,13 @@ static const char *check_memory(const struct demand *d, const struct topology *t
 		return format("needs %s of memory and %s is available; lower --size or --tasks",
 			      format_bytes(d->memory_bytes), format_bytes(usable));
 	for_each(node, &topology->nodes) {
-		const size_t wanted = bytes_on_node(d, topology, *node);
+		const size_t wanted = bytes_on_node(d, topology, node->id);
 
-		if (wanted && wanted > USABLE_SHARE * node_memory_available(*node) +
-					       spare_pool_bytes(d, *node))
+		if (wanted && wanted > USABLE_SHARE * node_memory_available(node->id) +
+					       spare_pool_bytes(d, node->id))
 			return format(
 				"needs %s of memory on node %d, which has less free; lower --size or --tasks",
-				format_bytes(wanted), *node);
+				format_bytes(wanted), node->id);
 	}
 	return NULL;
 }
@@ -85,6 +88,14 @@ static const char *check_page_size(const struct demand *d)
 		return format(
 			"this kernel has no %s hugetlb pages; `faultline doctor` lists the sizes for --pages",
 			format_size(size));
+	if (d->point.pages == PAGES_THP && size && size <= base_page)
+		return format(
+			"this kernel's base pages are %s; use a larger mTHP size, or --pages base",
+			format_size(base_page));
+	if (d->point.pages == PAGES_THP && (d->needs.disk || d->common.files == FILES_SHMEM) &&
+	    (size ?: page_table_span()) > base_page << MAX_PAGE_CACHE_ORDER)
+		return format("files cannot have huge pages of %s; use --pages default",
+			      format_size(size ?: page_table_span()));
 	if (d->point.pages == PAGES_THP && size && !exists(thp_switch(size)))
 		return format("this kernel has no %s mTHP; it came with Linux 6.8",
 			      format_size(size));
@@ -123,6 +134,9 @@ const char *check_demand(const struct demand *d, const struct venue *venue)
 	const struct topology *topology = venue->topology;
 	const struct needs needs = d->needs;
 
+	/* The plan may have been made under a kernel with another page size. */
+	if (needs.unfit)
+		return needs.unfit;
 	if (needs.nodes > topology->nodes.n)
 		return format("needs %u NUMA nodes with memory; try `faultline ab --nodes %u`",
 			      needs.nodes, needs.nodes);
@@ -168,7 +182,7 @@ static const char *provide_pool(const struct demand *d, const struct topology *t
 	const char *skip = NULL;
 
 	for_each(node, &topology->nodes)
-		skip = skip ?: grow_pool(d, topology, *node);
+		skip = skip ?: grow_pool(d, topology, node->id);
 	skip = skip ?: grow_pool(d, topology, -1);
 	if (skip || !d->needs.surplus_huge)
 		return skip;

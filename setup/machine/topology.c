@@ -1,52 +1,93 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which CPU and node each task gets.  hwloc is used here, and never inside a trial. */
 #include <hwloc.h>
-#include <numa.h>
 
 #include "setup/machine/machine.h"
 
-static int distance(const struct topology *topology, int from, int to)
+/*
+ * The node that a CPU belongs to.  hwloc gives a node without CPUs those of the nodes near
+ * it, so take the one with the fewest.  Among equals, Linux numbers nodes with CPUs first.
+ */
+static hwloc_obj_t home_of(hwloc_topology_t machine, hwloc_obj_t pu)
 {
-	return to >= 0 && topology->real && numa_available() >= 0 ? numa_distance(from, to) : 0;
-}
+	hwloc_obj_t node = NULL, best = NULL;
+	int fewest = INT_MAX;
 
-/* The nearest node with memory but `from` itself; among equals, the next in number. */
-static int nearest_other(const struct topology *topology, int from)
-{
-	int best = -1;
+	while ((node = hwloc_get_next_obj_by_type(machine, HWLOC_OBJ_NUMANODE, node))) {
+		const int cpus = hwloc_bitmap_weight(node->cpuset);
 
-	for_each(node, &topology->nodes) {
-		if (*node == from)
+		if (!hwloc_bitmap_isset(node->cpuset, pu->os_index) || cpus > fewest)
 			continue;
-
-		const int closer = distance(topology, from, best) - distance(topology, from, *node);
-		const bool next_in_number = best < from && from < *node;
-
-		if (best < 0 || closer > 0 || (closer == 0 && next_in_number))
-			best = *node;
+		if (!best || cpus < fewest || node->os_index < best->os_index)
+			best = node;
+		fewest = cpus;
 	}
 	return best;
 }
 
-static int local_node(const struct topology *topology, hwloc_obj_t pu)
+static int socket_of(hwloc_topology_t machine, hwloc_obj_t node)
 {
-	for_each(node, &topology->nodes)
-		if (hwloc_bitmap_isset(pu->nodeset, *node))
-			return *node;
-	return nearest_other(topology, hwloc_bitmap_first(pu->nodeset));
+	hwloc_obj_t package = hwloc_get_next_obj_covering_cpuset_by_type(machine, node->cpuset,
+									 HWLOC_OBJ_PACKAGE, NULL);
+
+	return package ? (int)package->logical_index : -1;
+}
+
+/* As the firmware gives them; all 0 if it does not. */
+static const unsigned int *distances_from(const struct topology *topology, hwloc_topology_t machine,
+					  int from)
+{
+	unsigned int *row = xalloc(topology->nodes.n * sizeof(*row)), tables = 1;
+	struct hwloc_distances_s *table;
+
+	if (hwloc_distances_get_by_type(machine, HWLOC_OBJ_NUMANODE, &tables, &table,
+					HWLOC_DISTANCES_KIND_MEANS_LATENCY, 0) ||
+	    !tables)
+		return row;
+	for (size_t i = 0; i < topology->nodes.n; i++) {
+		hwloc_uint64_t there = 0, back;
+
+		hwloc_distances_obj_pair_values(
+			table, hwloc_get_numanode_obj_by_os_index(machine, from),
+			hwloc_get_numanode_obj_by_os_index(machine, topology->nodes.at[i].id),
+			&there, &back);
+		row[i] = there;
+	}
+	hwloc_distances_release(machine, table);
+	return row;
 }
 
 static void load_nodes(struct topology *topology, hwloc_topology_t machine)
 {
 	const bool any_has = hwloc_get_root_obj(machine)->total_memory;
-	hwloc_obj_t node = NULL;
+	hwloc_const_nodeset_t allowed = hwloc_topology_get_allowed_nodeset(machine);
+	hwloc_obj_t obj = NULL;
 
-	/* hwloc drops nodes that we may not use, but keeps those without memory. */
-	while ((node = hwloc_get_next_obj_by_type(machine, HWLOC_OBJ_NUMANODE, node)))
-		if (node->attr->numanode.local_memory || !any_has)
-			*push(&topology->nodes) = (int)node->os_index;
+	while ((obj = hwloc_get_next_obj_by_type(machine, HWLOC_OBJ_NUMANODE, obj)))
+		if (hwloc_bitmap_isset(allowed, obj->os_index) &&
+		    (obj->attr->numanode.local_memory || !any_has))
+			*push(&topology->nodes) = (struct node){ .id = (int)obj->os_index,
+								 .socket = socket_of(machine, obj),
+								 .kind = NODE_WITHOUT_CPUS };
+	if (!topology->nodes.n)
+		die("hwloc finds no memory that we may use");
+	for_each(node, &topology->nodes)
+		node->distances = distances_from(topology, machine, node->id);
 }
 
+/* Where the kernel's default policy puts the memory of a CPU of that node. */
+static int local_node(const struct topology *topology, hwloc_topology_t machine, int home)
+{
+	if (find_node(topology, home))
+		return home;
+
+	const struct node from = { .id = home,
+				   .distances = distances_from(topology, machine, home) };
+
+	return nearest_other(topology, &from)->id;
+}
+
+/* CPUs that we may not use still tell what kind of node theirs is. */
 static void load_cpus(struct topology *topology, hwloc_topology_t machine)
 {
 	hwloc_bitmap_t allowed = hwloc_bitmap_alloc_full();
@@ -55,18 +96,26 @@ static void load_cpus(struct topology *topology, hwloc_topology_t machine)
 
 	if (topology->real)
 		hwloc_get_cpubind(machine, allowed, HWLOC_CPUBIND_THREAD);
+	hwloc_bitmap_and(allowed, allowed, hwloc_topology_get_allowed_cpuset(machine));
 	while ((pu = hwloc_get_next_obj_by_type(machine, HWLOC_OBJ_PU, pu))) {
+		hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(machine, HWLOC_OBJ_CORE, pu);
+		hwloc_obj_t own = home_of(machine, pu);
+		const int home = own ? (int)own->os_index : -1;
+		const int local = local_node(topology, machine, home);
+
+		for_each(node, &topology->nodes)
+			if (node->id == local)
+				node->kind = MIN(node->kind,
+						 local == home ? NODE_WITH_CPUS : NODE_NEAR_CPUS);
 		if (!hwloc_bitmap_isset(allowed, pu->os_index))
 			continue;
-
-		hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(machine, HWLOC_OBJ_CORE, pu);
-
 		sibling = core && core == last_core ? sibling + 1 : 0;
 		last_core = core;
-		*push(&topology->cpus) = (struct cpu){ (int)pu->os_index, local_node(topology, pu),
-						       sibling };
+		*push(&topology->cpus) = (struct cpu){ (int)pu->os_index, home, local, sibling };
 	}
 	hwloc_bitmap_free(allowed);
+	if (!topology->cpus.n)
+		die("hwloc finds no CPU that we may use");
 }
 
 void topology_load(struct topology *topology)
@@ -82,6 +131,7 @@ void topology_load(struct topology *topology)
 #if HWLOC_API_VERSION >= 0x20100
 	hwloc_topology_set_components(machine, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
 #endif
+	hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM);
 	if (hwloc_topology_load(machine))
 		die("hwloc cannot read the topology: %m");
 	if (plugins_hidden) /* or a program that --exec runs would inherit it */
@@ -90,11 +140,10 @@ void topology_load(struct topology *topology)
 	load_nodes(topology, machine);
 	load_cpus(topology, machine);
 	hwloc_topology_destroy(machine);
-	if (!topology->cpus.n || !topology->nodes.n)
-		die("hwloc finds no CPU or no memory that we may use");
+	choose_nodes(topology);
 	for_each(cpu, &topology->cpus) {
 		topology->cores += !cpu->sibling;
-		topology->node_cores += !cpu->sibling && cpu->node == topology->cpus.at[0].node;
+		topology->node_cores += !cpu->sibling && cpu->home == topology->cpus.at[0].home;
 	}
 }
 
@@ -144,14 +193,15 @@ struct place *place_tasks(const struct topology *topology, const struct point *a
 	for (unsigned int i = 0; i < count; i++) {
 		const struct cpu *cpu = &order[i % topology->cpus.n];
 
-		places[i] = (struct place){ pinned ? cpu->id : -1, -1, -1 };
+		places[i] = (struct place){ pinned ? cpu->id : -1, -1, -1,
+					    far_end_of_pair(topology, cpu->node) };
 		if (at->numa == NUMA_LOCAL && pinned)
 			places[i].node = cpu->node;
 		if (at->numa == NUMA_REMOTE)
-			places[i].node = nearest_other(topology, cpu->node);
+			places[i].node = find_node(topology, cpu->node)->remote;
 		/* An unpinned task could migrate to its memory, so it is kept on one node. */
 		if (at->numa == NUMA_REMOTE && !pinned)
-			places[i].cpu_node = cpu->node;
+			places[i].cpu_node = cpu->home;
 	}
 	return places;
 }

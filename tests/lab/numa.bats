@@ -11,6 +11,7 @@ source "$BATS_TEST_DIRNAME/lab.bash"
 	[ "$(values out pages_checked page_fault1 | xargs)" = '3072 3072 3072' ]
 	values out vmstat.pgmigrate_success ',migrate,.*local' | within 0.99 1.01
 	grep -q '^nodes,3' out/k/*/boot.csv
+	[ "$(fact out remote_nodes); $(fact out interleave_nodes)" = '0>1:20 1>0:20; 0 1' ]
 	exits 0 faultline ab --kernel "k=$image" --nodes 3 --cpus 2 --out huge cow --tasks 2 --pages 2M --size 12M --numa local,remote,interleave --time 0.01
 	values huge pages_placed | within 100 100
 }

@@ -21,6 +21,7 @@ static void setup(void)
 	require(point.mode == MODE_PROCESS && point.numa == NUMA_LOCAL && point.pin == PIN_CORES);
 	require(point.pages == PAGES_DEFAULT && !point.huge_size && page_step() == base_page);
 	require(GIB / MIB == KIB && page_table_span() < pmd_table_span());
+	require(can_share_tables() == (base_page < 64 * KIB) && far_node(0) >= -1);
 	require(now_seconds() * NS_PER_SECOND <= now_ns() + 1e6 && clock_ns(CLOCK_REALTIME));
 	state = map_shared_state(base_page);
 	gauge("answer", number, "count");

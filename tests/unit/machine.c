@@ -281,21 +281,58 @@ static void sparse_nodes_without_memory_or_cpus(void **state)
 	assert_string_equal(format("%d %d", remote[0].node, remote[1].node), "9 0");
 }
 
-static void plans_follow_64k_base_pages(void **state)
+/* The default plan for one CPU, on a kernel with those pages. */
+static struct plan plan_with_pages(size_t base, size_t pmd)
 {
-	const size_t real = base_page;
 	struct request request = { 0 };
 
-	base_page = 64 * KIB;
-	*push(&request.workloads) = find_workload("hugetlb_fork");
-	*push(&request.workloads) = find_workload("mprotect");
+	base_page = base;
+	pmd_size = pmd;
+	check_request(&request);
+	return make_plan(&request, &(struct cpu_counts){ 1, 1, 1 });
+}
 
-	const struct plan plan = make_plan(&request, &(struct cpu_counts){ 1, 1, 1 });
+static int forget_pages(void **state)
+{
+	base_page = sysconf(_SC_PAGESIZE);
+	pmd_size = 0;
+	return 0;
+}
 
-	assert_int_equal(plan.entries.at[0].point.huge_size, 512 * MIB);
-	assert_int_equal(plan.entries.at[0].demand.pool_bytes, 512 * MIB * 100);
-	assert_int_equal(rounded_size(&plan.entries.at[3].point), 4672 * KIB);
-	base_page = real;
+static const char *thp_sizes(struct plan plan, const char *workload)
+{
+	struct strings sizes = { 0 };
+
+	for_each(entry, &plan.entries)
+		if (entry->point.pages == PAGES_THP && same(entry->workload->name, workload))
+			strings_add_new(&sizes, format_size(entry->point.size));
+	return join(sizes, " ");
+}
+
+static void thp_points_hold_whole_huge_pages(void **state)
+{
+	assert_string_equal(thp_sizes(plan_with_pages(4 * KIB, 2 * MIB), "page_fault1"),
+			    "2M 8M 32M 128M");
+	assert_string_equal(thp_sizes(plan_with_pages(64 * KIB, 2 * MIB), "page_fault1"),
+			    "2M 8M 32M 128M");
+	assert_string_equal(thp_sizes(plan_with_pages(64 * KIB, 16 * MIB), "page_fault1"),
+			    "16M 32M 64M 128M");
+
+	const struct plan arm64 = plan_with_pages(64 * KIB, 512 * MIB);
+
+	assert_string_equal(thp_sizes(arm64, "page_fault1"), "512M 1G 2G 4G");
+	for_each(entry, &arm64.entries)
+		if (entry->point.pages == PAGES_THP)
+			assert_int_equal(entry->point.size % (512 * MIB), 0);
+}
+
+static void no_pool_is_spent_on_tables_that_64k_pages_cannot_share(void **state)
+{
+	for_each_in(entry, plan_with_pages(64 * KIB, 512 * MIB).entries) {
+		assert_int_equal(!!entry->skip, same(entry->workload->name, "hugetlb_fork"));
+		assert_true(entry->skip || entry->demand.pool_bytes <= 2 * GIB);
+	}
+	assert_int_equal(rounded_size(&(struct point){ .size = 4632 * KIB }), 4672 * KIB);
 }
 
 static int by_size(const void *a, const void *b)
@@ -439,7 +476,9 @@ int main(void)
 		cmocka_unit_test(task_counts_follow_the_topology),
 		cmocka_unit_test(cores_come_before_their_second_threads),
 		cmocka_unit_test(sparse_nodes_without_memory_or_cpus),
-		cmocka_unit_test(plans_follow_64k_base_pages),
+		cmocka_unit_test_teardown(thp_points_hold_whole_huge_pages, forget_pages),
+		cmocka_unit_test_teardown(no_pool_is_spent_on_tables_that_64k_pages_cannot_share,
+					  forget_pages),
 		cmocka_unit_test(histogram_keeps_its_error_bound),
 		cmocka_unit_test(perf_back_end_counts),
 		cmocka_unit_test(perf_back_end_samples_two_events_through_a_full_ring),

@@ -17,13 +17,21 @@ static struct layout {
 	size_t folio_bytes, nodes_used, every;
 } layout;
 
+/* Or a file is read ahead: its first pages are single, and its folios skip that many nodes. */
+static struct readahead {
+	size_t single_pages, skipped_nodes, as_seen;
+} file;
+
 /* Stands in for libnuma's. */
 long move_pages(int pid, unsigned long count, void **pages, const int *to, int *nodes, int flags)
 {
 	for (size_t i = 0; i < count; i++) {
 		const size_t at = (char *)pages[i] - START;
+		const size_t turn = at / base_page < file.single_pages ?
+					    at / base_page :
+					    at / layout.folio_bytes * (1 + file.skipped_nodes);
 
-		nodes[i] = (int)(at / layout.folio_bytes % layout.nodes_used);
+		nodes[i] = (int)(turn % layout.nodes_used);
 		if (at / base_page % layout.every)
 			nodes[i] = -ENOENT;
 	}
@@ -37,7 +45,7 @@ static void begin_trial(unsigned int workers, unsigned int nodes, struct point a
 	memory = memory ?: aligned_alloc(256, MIB);
 	shm = memset(memory, 0, MIB);
 	shm->workers = shm->places = workers;
-	shm->nodes = nodes;
+	shm->nodes = shm->interleaved = nodes;
 	point = at;
 	for (unsigned int i = 0; i < workers; i++) {
 		shm->slots[i].worker = (struct worker){ .id = i, .verifying = true, .ops = 1 };
@@ -105,6 +113,61 @@ static void one_misplaced_task_of_196_is_mentioned(void **state)
 	}
 }
 
+/* What becomes of a trial of base pages in a file that is interleaved over 8 nodes. */
+static const char *outcome(size_t size, struct layout real, struct readahead read)
+{
+	layout = real;
+	file = read;
+	begin_trial(1, 8, (struct point){ .numa = NUMA_INTERLEAVE, .pages = PAGES_BASE });
+	note_interleaving(shm->slots, START, size, read.as_seen);
+	file = (struct readahead){ 0 };
+	return summary().status != TRIAL_OK ? "failed" : summary().reason ? "remark" : "ok";
+}
+
+static void a_files_folios_may_have_any_size(void **state)
+{
+	for (size_t pages = 1; pages * base_page <= page_table_span(); pages *= 2) {
+		const struct layout sound = { pages * base_page, 8, 1 };
+
+		for (size_t size = 64 * KIB; size < 128 * MIB; size *= 3) {
+			assert_string_equal(
+				outcome(size, sound, (struct readahead){ 32, 0, pages }), "ok");
+			assert_string_equal(outcome(size, sound,
+						    (struct readahead){ 32, 0, FOLIO_UNSEEN }),
+					    "ok");
+		}
+	}
+}
+
+/* A page table takes every other turn. */
+static void folios_that_favour_some_nodes_are_remarked_on(void **state)
+{
+	const size_t span = page_table_span();
+
+	assert_string_equal(outcome(64 * span, (struct layout){ span, 8, 1 },
+				    (struct readahead){ 32, 1, span / base_page }),
+			    "remark");
+}
+
+static void a_files_pages_on_too_few_nodes_fail(void **state)
+{
+	const size_t folio = 32 * base_page;
+
+	assert_string_equal(outcome(4 * folio, (struct layout){ folio, 1, 1 },
+				    (struct readahead){ 32, 0, 32 }),
+			    "failed");
+	assert_string_equal(outcome(999 * folio, (struct layout){ folio, 7, 1 },
+				    (struct readahead){ 32, 0, 32 }),
+			    "failed");
+	assert_string_equal(outcome(999 * folio, (struct layout){ folio, 4, 1 },
+				    (struct readahead){ 32, 0, FOLIO_UNSEEN }),
+			    "failed");
+	/* Pages on a ninth node, such as one without CPUs. */
+	assert_string_equal(outcome(999 * folio, (struct layout){ folio, 9, 1 },
+				    (struct readahead){ 32, 0, 32 }),
+			    "failed");
+}
+
 static void count_folios(long got, long missed)
 {
 	make_folders(MTHP "/stats");
@@ -157,6 +220,9 @@ int main(void)
 		cmocka_unit_test(nodes_that_are_left_out_show),
 		cmocka_unit_test(every_page_of_a_sparse_mapping_is_checked),
 		cmocka_unit_test(one_misplaced_task_of_196_is_mentioned),
+		cmocka_unit_test(a_files_folios_may_have_any_size),
+		cmocka_unit_test(folios_that_favour_some_nodes_are_remarked_on),
+		cmocka_unit_test(a_files_pages_on_too_few_nodes_fail),
 		cmocka_unit_test(mthp_is_seen_or_said_to_be_unseen),
 	};
 
