@@ -18,16 +18,15 @@ ZLIB ?= -l:libz.a
 ALL_LIBS = -Wl,-z,now $(LDFLAGS) $(PERF_LIBS) -lhwloc -lnuma $(ZLIB) -lm $(LDLIBS)
 
 # Through the environment, where a user's text is not shell code.
-$(foreach name,TASKS SIZE NUMA BUDGET LABEL SUITE ALLOW RESULTS REPORT,$(eval override $(name) := $$(value $(name))))
-export TASKS SIZE NUMA BUDGET LABEL SUITE ALLOW RESULTS REPORT INSTALL_DEPS WILL_IT_SCALE
+$(foreach name,TASKS SIZE NUMA BUDGET LABEL SUITE ALLOW DIR RESULTS REPORT,$(eval override $(name) := $$(value $(name))))
+export TASKS SIZE NUMA BUDGET LABEL SUITE ALLOW DIR RESULTS REPORT INSTALL_DEPS WILL_IT_SCALE
 
+# For the same reason libperf is only linked statically.  A package of it cannot be: its libperf.a,
+# if it has one, lacks libapi.  So nothing that `deps` installs decides what is built.
 ifdef KERNEL_SRC
 LIBPERF := $(BUILD)/libperf/lib/libperf.a
 PERF_CFLAGS := -isystem $(BUILD)/libperf/include
 PERF_LIBS := $(LIBPERF) $(BUILD)/libperf/objects/libapi.a
-else
-PERF_CFLAGS := $(shell pkg-config --cflags libperf 2>/dev/null)
-PERF_LIBS := $(shell pkg-config --libs libperf 2>/dev/null)
 endif
 PERF_SOURCE := harness/probe/perf_$(if $(PERF_LIBS),libperf,syscall).c
 UNUSED_PERF := harness/probe/perf_$(if $(PERF_LIBS),syscall,libperf).c
@@ -103,6 +102,7 @@ clean:
 help:
 	@echo 'make             build ./faultline      CC= CFLAGS= KERNEL_SRC=tree (for libperf)'
 	@echo 'make stress      measure this kernel    TASKS= SIZE= NUMA= BUDGET=seconds LABEL= SUITE= ALLOW= RESULTS= REPORT='
+	@echo '                                        DIR=folder for the files that workloads write'
 	@echo 'make compare     the two latest kernels, as a table'
 	@echo 'make report      the same, with plots and a mail'
 	@echo 'make test        the tests that boot nothing'

@@ -10,4 +10,5 @@ top=$(dirname "$0")
 exec "${FAULTLINE:-$top/faultline}" run --suite "${SUITE:-stress}" \
 	--out "${RESULTS:-results}" --report "${REPORT:-report}" \
 	${TASKS:+"--tasks=$TASKS"} ${SIZE:+"--size=$SIZE"} ${BUDGET:+"--budget=$BUDGET"} \
-	${NUMA:+"--numa=$NUMA"} ${LABEL:+"--label=$LABEL"} ${ALLOW:+"--allow=$ALLOW"} "$@"
+	${NUMA:+"--numa=$NUMA"} ${LABEL:+"--label=$LABEL"} ${ALLOW:+"--allow=$ALLOW"} \
+	${DIR:+"--dir=$DIR"} "$@"

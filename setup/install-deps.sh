@@ -18,8 +18,6 @@ build  <numa.h>  libnuma-dev  numactl-devel  libnuma-devel
 build  <hwloc.h>  libhwloc-dev  hwloc-devel  hwloc-devel
 build  /usr/lib*/libz.a,/usr/lib/*/libz.a  zlib1g-dev  zlib-static  zlib-devel-static
 build  cmp  diffutils  diffutils  diffutils
-build?  pkg-config  pkg-config  pkgconf-pkg-config  pkg-config
-build?  <perf/evsel.h>  -  libperf-devel  -
 build?  gnuplot  gnuplot-nox,fonts-dejavu-core  gnuplot,dejavu-sans-fonts  gnuplot,dejavu-fonts
 test  gnuplot  gnuplot-nox,fonts-dejavu-core  gnuplot,dejavu-sans-fonts  gnuplot,dejavu-fonts
 test  <cmocka.h>  libcmocka-dev  libcmocka-devel  libcmocka-devel

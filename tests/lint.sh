@@ -12,8 +12,8 @@ tests/includes.sh
 clang-format --dry-run --Werror "${c_files[@]}"
 shellcheck --external-sources "${scripts[@]}"
 
-# libperf's headers are there only when it is installed, or after `make test-libperf`.
-flags+=(-isystem build/libperf-installed/include)
+# libperf's headers are there only after `make test-libperf`.
+flags+=(-isystem build/libperf-static/libperf/include)
 unused=
 echo '#include <perf/evsel.h>' | clang "${flags[@]}" -E - >/dev/null 2>&1 || unused=harness/probe/perf_libperf.c
 

@@ -8,10 +8,41 @@
 #define SECONDS_FOR_QUIET 10
 #define BOOT_SECONDS 120
 
-static struct snapshot take_snapshot(void)
+struct counters {
+	struct snapshot before, after;
+	struct buf vmstat[2];
+};
+
+static const char *read_vmstat(struct buf *text)
 {
-	return (struct snapshot){ read_file("/proc/interrupts"), read_file("/proc/vmstat"),
-				  read_file("/proc/stat") };
+	text->len = 0;
+	return read_bytes("/proc/vmstat", text) ? text->text : NULL;
+}
+
+/*
+ * Each counter is read nearer to the window than the files whose reading it would count.
+ * On a large machine /proc/interrupts takes much time and memory, but interrupts nobody.
+ */
+static void read_before(void *state, struct trial *trial)
+{
+	struct counters *c = state;
+
+	/* These fault the buffers in, so that vmstat does not count that. */
+	read_vmstat(&c->vmstat[0]);
+	read_vmstat(&c->vmstat[1]);
+
+	c->before.interrupts = read_file("/proc/interrupts");
+	c->before.stat = read_file("/proc/stat");
+	c->before.vmstat = read_vmstat(&c->vmstat[0]);
+}
+
+static void read_after(void *state, struct trial *trial)
+{
+	struct counters *c = state;
+
+	c->after.vmstat = read_vmstat(&c->vmstat[1]);
+	c->after.stat = read_file("/proc/stat");
+	c->after.interrupts = read_file("/proc/interrupts");
 }
 
 /* The words after the colon of the line that ends in `row`: one count per online CPU. */
@@ -134,33 +165,32 @@ void wait_for_idle(struct facts *facts, double run_seconds)
 	const double start = now_seconds();
 	const bool just_booted = clock_ns(CLOCK_BOOTTIME) / 1e9 < BOOT_SECONDS;
 	const double longest = fmin(just_booted ? INFINITY : run_seconds, SECONDS_FOR_QUIET);
-	struct snapshot before, after;
+	struct counters c = { 0 };
 	struct metrics rates;
 
 	do {
+		read_before(&c, NULL);
+
 		const double began = now_seconds();
 
-		before = take_snapshot();
 		usleep(QUIET_SAMPLE_US);
 
-		/* First, because reading a large machine's interrupts is itself work. */
-		const char *stat = read_file("/proc/stat");
+		const double seconds = now_seconds() - began;
 
-		after = take_snapshot();
-		after.stat = stat;
+		read_after(&c, NULL);
 		rates = (struct metrics){ 0 };
-		add_counter_deltas(&rates, &before, &after, now_seconds() - began);
-	} while (is_busy(&before, &after) && now_seconds() - start < longest && !interrupted);
+		add_counter_deltas(&rates, &c.before, &c.after, seconds);
+	} while (is_busy(&c.before, &c.after) && now_seconds() - start < longest && !interrupted);
 
 	const double faults = find_metric(&rates, "vmstat.pgfault"),
-		     busy = busy_cpus(&before, &after);
-	const bool counts_faults = number_after(before.vmstat, "pgfault ") >= 0;
+		     busy = busy_cpus(&c.before, &c.after);
+	const bool counts_faults = number_after(c.before.vmstat, "pgfault ") >= 0;
 
 	add_rate(facts, "idle_pct", find_metric(&rates, "idle"));
 	add_fact(facts, "busy_cpus", isnan(busy) ? NULL : format("%.1f", busy));
 	add_rate(facts, "idle_faults_per_s", isnan(faults) && counts_faults ? 0 : faults);
 	add_rate(facts, "idle_ipis_per_s", find_metric(&rates, "ipi_call"));
-	add_fact(facts, "quiet", is_busy(&before, &after) ? "never" : NULL);
+	add_fact(facts, "quiet", is_busy(&c.before, &c.after) ? "never" : NULL);
 }
 
 static const char *begin_run(const struct trial *trial, struct facts *facts)
@@ -171,27 +201,23 @@ static const char *begin_run(const struct trial *trial, struct facts *facts)
 	return NULL;
 }
 
-/* The state is the snapshots before and after the window. */
-static void read_counters(void *state, struct trial *trial)
-{
-	((struct snapshot *)state)[trial->finished] = take_snapshot();
-}
-
 static void add_counters(void *state, struct trial *trial)
 {
-	struct snapshot *snapshots = state;
+	struct counters *c = state;
 
+	if (!trial->finished)
+		return;
 	if (trial->plan->exact) /* idle time would include the sleeps around the window */
-		snapshots->stat = NULL;
-	add_counter_deltas(&trial->metrics, &snapshots[0], &snapshots[1], trial->ops);
+		c->before.stat = NULL;
+	add_counter_deltas(&trial->metrics, &c->before, &c->after, trial->ops);
 }
 
 static const struct probe counters = {
 	.applies = keeps_counters,
 	.begin_run = begin_run,
-	.state_size = 2 * sizeof(struct snapshot),
-	.on = { [WINDOW_OPENS] = read_counters,
-		[WINDOW_CLOSED] = read_counters,
+	.state_size = sizeof(struct counters),
+	.on = { [READ_BEFORE] = read_before,
+		[READ_AFTER] = read_after,
 		[TRIAL_ENDED] = add_counters },
 };
 REGISTER(probes, 20, counters);

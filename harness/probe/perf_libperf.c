@@ -9,7 +9,8 @@
 
 #include "harness/probe/probe.h"
 
-const char perf_backend[] = "libperf";
+/* In older results "libperf" may be the shared library, which adds mappings to every fork. */
+const char perf_backend[] = "static libperf";
 
 struct perf_events {
 	struct perf_evlist *list;
@@ -61,16 +62,20 @@ void perf_enable(struct perf_events *e, bool enable)
 	(enable ? perf_evlist__enable : perf_evlist__disable)(e->list);
 }
 
+double perf_count_on(struct perf_events *e, size_t index)
+{
+	struct perf_counts_values values = { 0 };
+
+	perf_evsel__read(e->events.at[0], (int)index, 0, &values);
+	return values.run ? (double)values.val * values.ena / values.run : NAN;
+}
+
 double perf_count(struct perf_events *e)
 {
 	double sum = 0;
 
-	for (int i = 0; i < perf_cpu_map__nr(e->cpus); i++) {
-		struct perf_counts_values values = { 0 };
-
-		perf_evsel__read(e->events.at[0], i, 0, &values);
-		sum += values.run ? (double)values.val * values.ena / values.run : NAN;
-	}
+	for (int i = 0; i < perf_cpu_map__nr(e->cpus); i++)
+		sum += perf_count_on(e, i);
 	return sum;
 }
 

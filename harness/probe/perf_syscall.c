@@ -52,16 +52,22 @@ void perf_enable(struct perf_events *e, bool enable)
 		ioctl(*fd, enable ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
+double perf_count_on(struct perf_events *e, size_t index)
+{
+	uint64_t values[3]; /* the count, and the times enabled and running */
+
+	if (read(e->fds.at[index * e->per_cpu], values, sizeof(values)) != sizeof(values) ||
+	    !values[2])
+		return NAN;
+	return (double)values[0] * values[1] / values[2];
+}
+
 double perf_count(struct perf_events *e)
 {
 	double sum = 0;
 
-	for_each(fd, &e->fds) {
-		uint64_t values[3]; /* the count, and the times enabled and running */
-		const bool ran = read(*fd, values, sizeof(values)) == sizeof(values) && values[2];
-
-		sum += ran ? (double)values[0] * values[1] / values[2] : NAN;
-	}
+	for (size_t i = 0; i < e->fds.n / e->per_cpu; i++)
+		sum += perf_count_on(e, i);
 	return sum;
 }
 

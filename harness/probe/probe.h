@@ -7,14 +7,24 @@
 
 #include "harness/model/model.h"
 
-/* Probes get each event in rising order of rank, but WINDOW_CLOSED in falling order. */
+/*
+ * Probes get each event in rising order of rank, but those that end a window in falling order.
+ *
+ * Counters of the whole machine see the harness too, so a window has three layers.  Starting the
+ * CPUs' counters interrupts them, and must not be in the kernel's counts of interrupts.  Reading
+ * those is work for our own CPU, which pmu.c leaves out of its count.
+ */
 enum trial_event {
-	TRIAL_BEGINS,  /* before its process starts; a probe that cannot work skips it */
-	WARM_UP_POLL,  /* every few milliseconds */
-	WINDOW_OPENS,  /* the highest rank is nearest to the window, and disturbs least */
-	WINDOW_POLL,   /* every few milliseconds */
-	WINDOW_CLOSED, /* always follows WINDOW_OPENS */
-	TRIAL_ENDED,   /* even if it was skipped: add the metrics and clean up */
+	TRIAL_BEGINS,	/* before its process starts; a probe that cannot work skips it */
+	WARM_UP_POLL,	/* every few milliseconds */
+	COUNTERS_START, /* what interrupts other CPUs */
+	READ_BEFORE,	/* what reads the kernel's files */
+	WINDOW_OPENS,	/* the highest rank is nearest to the window, and disturbs least */
+	WINDOW_POLL,	/* every few milliseconds */
+	WINDOW_CLOSED,	/* always follows WINDOW_OPENS */
+	READ_AFTER,
+	COUNTERS_STOP,
+	TRIAL_ENDED, /* even if it was skipped: add the metrics and clean up */
 	NR_TRIAL_EVENTS
 };
 
@@ -40,6 +50,8 @@ DEFINE_LIST(active_probes, struct active_probe);
 bool probe_applies(const struct probe *probe, const struct plan *plan, enum pass pass);
 bool keeps_counters(const struct plan *plan, enum pass pass);
 void activate_probe(struct active_probes *active, const struct probe *probe);
+/* WINDOW_OPENS and WINDOW_CLOSED bring the layers around them.  Returns whether any probe took it.
+ */
 bool notify_probes(const struct active_probes *active, enum trial_event event, struct trial *trial);
 
 /* counters.c.  The files as read, so that parsing stays outside the window. */
@@ -65,7 +77,8 @@ struct perf_events *perf_open(struct perf_event_attr *attrs, size_t count,
 			      const struct trial *trial);
 bool perf_map(struct perf_events *events, size_t ring_bytes);
 void perf_enable(struct perf_events *events, bool enable);
-double perf_count(struct perf_events *events); /* over all CPUs; NAN if it never ran on one */
+double perf_count_on(struct perf_events *events, size_t index); /* of a CPU; NAN if it never ran */
+double perf_count(struct perf_events *events);			/* over all CPUs */
 void perf_drain(struct perf_events *events, void (*take)(void *context, const void *record),
 		void *context);
 void perf_close(struct perf_events *events); /* may be NULL */
