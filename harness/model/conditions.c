@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a run's values depend on, beside the kernel.  Runs that differ in it are no repeats. */
-#include "harness/model/model.h"
+#include <fnmatch.h>
+
+#include "harness/model/conditions.h"
 
 #define OTHER_MEMORY 1.5 /* kernels keep different amounts for themselves */
 
@@ -14,14 +16,14 @@ const struct condition conditions[] = {
 	{ "cpu_quota", "CPU quota", MACHINE },
 	{ "arch", "architecture", MACHINE },
 	{ "base_page", "base page", SETTING },
+	{ "cpu_nodes", "nodes with CPUs", SETTING },
+	{ "memory_nodes", "nodes with memory", SETTING },
+	{ "node_distances", "node distances", SETTING },
 	{ "hypervisor", "hypervisor", SETTING },
 	{ "engine", "guest", ENGINE },
 	{ "random_pool", "guest's random pool", METHOD },
+	{ "perf_backend", "faultline's perf backend", METHOD },
 	{ "distribution", "distribution", REMARK },
-	{ "thp", "THP", SETTING },
-	{ "thp_defrag", "THP defrag", SETTING },
-	{ "thp_shmem", "shmem THP", SETTING },
-	{ "thp_sizes", "THP sizes", SETTING },
 	{ "governor", "governor", SETTING },
 	{ "clocksource", "clock source", REMARK },
 	{ "numa_balancing", "NUMA balancing", SETTING },
@@ -32,12 +34,44 @@ const struct condition conditions[] = {
 	{ 0 },
 };
 
-static struct condition condition_for(const char *key)
+/* Any other setting of memory management is of the kind SETTING. */
+static const struct {
+	const char *pattern;
+	enum condition_kind kind;
+} odd_settings[] = {
+	/* These repeat what is in hugepages/. */
+	{ "vm.nr_*hugepages", 0 },
+	{ "*nr_hugepages_mempolicy", 0 },
+	/* These follow the free memory at boot or at a hotplug.  differences.c shows a large
+	   change. */
+	{ "vm.*_reserve_kbytes", 0 },
+	/* KSM's advisor, or ksmtuned, keeps changing these. */
+	{ "*/ksm/pages_to_scan", REMARK },
+	{ "*/ksm/sleep_millisecs", REMARK },
+};
+
+bool is_mm_setting(const char *key)
+{
+	return starts_with_any(key, SYSCTL_FACT, SYSFS_FACT);
+}
+
+static enum condition_kind kind_of_setting(const char *key)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(odd_settings); i++)
+		if (!fnmatch(odd_settings[i].pattern, key, 0))
+			return odd_settings[i].kind;
+	return SETTING;
+}
+
+struct condition condition_for(const char *key)
 {
 	const struct condition *known = conditions;
 
 	if (starts_with(key, PROGRAM_FACT))
 		return (struct condition){ key, NULL, PROGRAM };
+	if (is_mm_setting(key))
+		return (struct condition){ key, text_after(key, SYSFS_FACT) ?: key,
+					   kind_of_setting(key) };
 	while (known->key && !same(known->key, key))
 		known++;
 	return *known;
@@ -49,16 +83,35 @@ bool values_differ(const char *key, const char *a, const char *b)
 
 	if (!*a || !*b || same(a, b))
 		return false;
-	if (same(key, "memory") && parse_size(replace_all(a, " ", ""), &x) &&
-	    parse_size(replace_all(b, " ", ""), &y))
+	if ((same(key, "memory") || same(key, "vm.min_free_kbytes")) &&
+	    parse_size(replace_all(a, " ", ""), &x) && parse_size(replace_all(b, " ", ""), &y))
 		return MAX(x, y) > OTHER_MEMORY * MIN(x, y);
 	return true;
 }
 
+/*
+ * As fact(), but it starts where the last search ended.  Boots list their hundreds of facts in
+ * one order, so that is where the next one is.
+ */
+static const char *next_fact(const struct facts *facts, const char *key, size_t *place)
+{
+	for (size_t i = 0; i < facts->n; i++) {
+		const size_t at = (*place + i) % facts->n;
+
+		if (same(facts->at[at].key, key)) {
+			*place = at + 1;
+			return facts->at[at].value;
+		}
+	}
+	return "";
+}
+
 const char *other_condition(const struct facts *a, const struct facts *b, unsigned int kinds)
 {
+	size_t place = 0;
+
 	for_each(item, a) {
-		const char *other = fact(b, item->key);
+		const char *other = next_fact(b, item->key, &place);
 
 		if (!values_differ(item->key, item->value, other))
 			continue;
@@ -98,7 +151,7 @@ static struct runs runs_of(const struct dataset *data)
 			}
 			if (starts_with(item->key, "workload."))
 				strings_add(&run->workloads, item->key + strlen("workload."));
-			else if (condition_for(item->key).kind & ~REMARK)
+			else if (*item->value && condition_for(item->key).kind & ~REMARK)
 				*push(&run->conditions) = *item;
 		}
 	}
@@ -134,13 +187,15 @@ void find_conditions(struct dataset *data)
 
 	for_each_in(run, runs_of(data)) {
 		for_each(record, &data->records) {
+			size_t place = 0;
+
 			if (!has_measured(run, data, record))
 				continue;
 			if (!record->mixture)
 				record->mixture = other_condition(&record->conditions,
 								  &run->conditions, kinds);
 			for_each(item, &run->conditions)
-				if (!*fact(&record->conditions, item->key) &&
+				if (!*next_fact(&record->conditions, item->key, &place) &&
 				    bears_on(item->key, record))
 					*push(&record->conditions) = *item;
 		}

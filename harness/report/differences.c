@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What differs between two sides besides the kernel's code. */
+#include "harness/model/conditions.h"
 #include "harness/report/report.h"
 
 #define MAX_OPTIONS_SHOWN 12
+#define MAX_SETTINGS_SHOWN 4 /* of those that one kernel alone has */
+
+/* A side without one of these had no such thing.  Without any other fact, it is only unknown. */
+#define ABSENT_MEANS_NONE "engine governor numa_balancing"
+/* Most new settings do nothing until they are turned on. */
+#define TURNED_OFF "0 0x0000 false never none off"
 
 /* These always differ a little; each is shown beyond both a ratio and a distance. */
 static const struct {
@@ -10,6 +17,9 @@ static const struct {
 	double ratio, distance;
 } states[] = {
 	{ "memory", "memory", 1.1, 0 },
+	{ "vm.min_free_kbytes", "vm.min_free_kbytes", 1.1, 0 },
+	{ "vm.admin_reserve_kbytes", "vm.admin_reserve_kbytes", 1.1, 0 },
+	{ "vm.user_reserve_kbytes", "vm.user_reserve_kbytes", 1.1, 0 },
 	{ "read_ahead_kb", "readahead (KiB)", 1, 0 },
 	{ "uptime_s", "uptime (s)", 10, 3600 },
 	{ "fragmented_pct", "free memory in small blocks (%)", 1, 20 },
@@ -18,13 +28,105 @@ static const struct {
 	{ "idle_ipis_per_s", "IPIs/s before the run", 5, 2000 },
 };
 
-static void add_difference(struct strings *list, const struct pair *pair, const char *key,
-			   const char *name)
-{
-	const char *a = dataset_fact(pair->base, key), *b = dataset_fact(pair->other, key);
+/* The conditions of a side's runs, each with the values that it had. */
+struct side_conditions {
+	struct map keys;
+	LIST(struct strings) values;
+	bool has_all_settings; /* older results have only THP's */
+};
 
-	if (!same(a, b))
-		strings_addf(list, "%s: %s -> %s", name, *a ? a : "(none)", *b ? b : "(none)");
+static struct side_conditions conditions_of(const struct dataset *data)
+{
+	struct side_conditions side = { 0 };
+
+	for_each(boot, &data->boots) {
+		for_each(item, &boot->facts) {
+			struct strings *seen = item_for(&side.values,
+							map_intern(&side.keys, item->key));
+
+			if (*item->value &&
+			    (!seen->n || values_differ(item->key, item->value, seen->at[0])))
+				strings_add_new(seen, item->value);
+			side.has_all_settings |= starts_with(item->key, SYSCTL_FACT);
+		}
+	}
+	return side;
+}
+
+static const char *first_value(const struct side_conditions *side, const char *key)
+{
+	const long index = map_find(&side->keys, key);
+
+	return index >= 0 && side->values.at[index].n ? side->values.at[index].at[0] : "";
+}
+
+/* NULL if that fact is not shown. */
+static const char *name_shown(const char *key)
+{
+	const struct condition condition = condition_for(key);
+
+	return condition.kind ? condition.name : NULL;
+}
+
+static bool is_state(const char *key)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(states); i++)
+		if (same(key, states[i].key))
+			return true;
+	return false;
+}
+
+static void add_change(struct strings *list, const char *name, const char *a, const char *b)
+{
+	strings_addf(list, "%s: %s -> %s", name, *a ? a : "(none)", *b ? b : "(none)");
+}
+
+static void add_changed_conditions(struct strings *list, const struct side_conditions *base,
+				   const struct side_conditions *other)
+{
+	struct map keys = { 0 };
+
+	for (const struct condition *condition = conditions; condition->key; condition++)
+		map_intern(&keys, condition->key);
+	for_each(key, &base->keys.keys)
+		if (is_mm_setting(*key))
+			map_intern(&keys, *key);
+	for_each(key, &keys.keys) {
+		const char *a = first_value(base, *key), *b = first_value(other, *key);
+
+		if ((values_differ(*key, a, b) ||
+		     (!same(a, b) && matches_any(*key, ABSENT_MEANS_NONE))) &&
+		    name_shown(*key) && !is_state(*key))
+			add_change(list, name_shown(*key), a, b);
+	}
+}
+
+static void add_some(struct strings *list, const char *name, struct strings items, size_t max)
+{
+	const size_t count = items.n;
+
+	items.n = MIN(count, max);
+	if (count)
+		strings_addf(list, "%s: %s%s", name, join(items, " "),
+			     format_if(count > items.n, " and %zu more", count - items.n));
+}
+
+static void add_own_settings(struct strings *list, const char *label,
+			     const struct side_conditions *side,
+			     const struct side_conditions *other)
+{
+	struct strings settings = { 0 };
+
+	if (!side->has_all_settings || !other->has_all_settings)
+		return;
+	for_each(key, &side->keys.keys) {
+		const char *value = first_value(side, *key);
+
+		if (is_mm_setting(*key) && map_find(&other->keys, *key) < 0 && name_shown(*key) &&
+		    *value && !matches_any(value, TURNED_OFF))
+			strings_addf(&settings, "%s=%s", name_shown(*key), value);
+	}
+	add_some(list, format("settings that only %s has", label), settings, MAX_SETTINGS_SHOWN);
 }
 
 struct strings items_added(const char *base, const char *other, const char *separators)
@@ -49,13 +151,7 @@ static void add_list_difference(struct strings *list, const char *name, const ch
 		strings_addf(&changes, "-%s", *item);
 	for_each_in(item, items_added(base, other, separators))
 		strings_addf(&changes, "+%s", *item);
-
-	const size_t count = changes.n;
-
-	changes.n = MIN(count, *separators == '|' ? 4 : MAX_OPTIONS_SHOWN);
-	if (count)
-		strings_addf(list, "%s: %s%s", name, join(changes, " "),
-			     format_if(count > changes.n, " and %zu more", count - changes.n));
+	add_some(list, name, changes, *separators == '|' ? 4 : MAX_OPTIONS_SHOWN);
 }
 
 static double state_of(const struct dataset *data, const char *key)
@@ -68,23 +164,19 @@ static double state_of(const struct dataset *data, const char *key)
 
 void add_mixtures(struct strings *list, const struct dataset *data)
 {
-	for (const struct condition *condition = conditions; condition->key; condition++) {
-		struct strings seen = { 0 };
+	const struct side_conditions side = conditions_of(data);
 
-		for_each(boot, &data->boots)
-			for_each(item, &boot->facts)
-				if (same(item->key, condition->key) &&
-				    (!seen.n || values_differ(item->key, item->value, seen.at[0])))
-					strings_add_new(&seen, item->value);
-		if (seen.n > 1)
-			strings_addf(list, "%s varies within %s: %s", condition->name, data->label,
-				     join(seen, ", "));
-	}
+	for (size_t i = 0; i < side.values.n; i++)
+		if (side.values.at[i].n > 1 && name_shown(side.keys.keys.at[i]))
+			strings_addf(list, "%s varies within %s: %s",
+				     name_shown(side.keys.keys.at[i]), data->label,
+				     join(side.values.at[i], ", "));
 }
 
 struct strings list_differences(const struct pair *pair)
 {
 	const struct dataset *base = pair->base, *other = pair->other;
+	const struct side_conditions sides[] = { conditions_of(base), conditions_of(other) };
 	struct strings list = { 0 };
 
 	if (!*dataset_fact(base, "release") || !*dataset_fact(other, "release"))
@@ -95,14 +187,13 @@ struct strings list_differences(const struct pair *pair)
 	push_all(&list, config_differences(pair));
 	add_mixtures(&list, base);
 	add_mixtures(&list, other);
-	for (const struct condition *condition = conditions; condition->key; condition++)
-		if (!same(condition->key, "memory"))
-			add_difference(&list, pair, condition->key, condition->name);
+	add_changed_conditions(&list, &sides[0], &sides[1]);
 	for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
 		const double a = state_of(base, states[i].key), b = state_of(other, states[i].key);
 
 		if (fabs(a - b) > states[i].distance && fmax(a, b) > states[i].ratio * fmin(a, b))
-			add_difference(&list, pair, states[i].key, states[i].name);
+			add_change(&list, states[i].name, dataset_fact(base, states[i].key),
+				   dataset_fact(other, states[i].key));
 	}
 	add_list_difference(&list, "command line", cmdline_in_force(base), cmdline_in_force(other),
 			    " ");
@@ -111,5 +202,7 @@ struct strings list_differences(const struct pair *pair)
 			    dataset_fact(other, "refused_parameters"), " ");
 	add_list_difference(&list, "mitigations", format(" %s ", dataset_fact(base, "mitigations")),
 			    format(" %s ", dataset_fact(other, "mitigations")), "|");
+	add_own_settings(&list, base->label, &sides[0], &sides[1]);
+	add_own_settings(&list, other->label, &sides[1], &sides[0]);
 	return list;
 }

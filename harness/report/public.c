@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The facts and points that go to a public list.  What is not known to be needed is left out. */
+#include "harness/model/conditions.h"
 #include "harness/report/report.h"
 
 /* Numbers, hashes, and the words of the kernel and of faultline. */
@@ -7,8 +8,8 @@ static const char plain_facts[] =
 	"started position first_tried window_s workload.* operation.* tasks.* sequential faultline "
 	"setup_id kernel_id build_id commit follows "
 	"engine random_pool host_cpus stalls perf_backend kernel_log vmstat_counters "
-	"arch cpu_model cpus cores nodes online_* cpu_quota memory memory_mib "
-	"base_page hypervisor taint clocksource governor numa_balancing thp thp_* mitigations "
+	"arch cpu_model cpus cores nodes online_* cpu_nodes memory_nodes node_distances cpu_quota memory memory_mib "
+	"base_page hypervisor taint clocksource governor numa_balancing mitigations "
 	"filesystem read_ahead_kb uptime_s fragmented_pct idle_* busy_cpus quiet boot_work_*";
 
 static const char facts_with_names[] =
@@ -65,6 +66,14 @@ static const char *public_program(struct aliases *aliases, const char *name)
 		      within ? alias_for(aliases, ">file", within) : "");
 }
 
+/* Today's settings are numbers and the kernel's words.  A later one might hold a name or a path. */
+static const char *public_setting(struct aliases *aliases, const char *value)
+{
+	return matches_any(value, "*([0-9[:space:]]) 0x+([0-9a-f])") ?
+		       value :
+		       anonymize_text(aliases, value);
+}
+
 struct facts public_facts(struct aliases *aliases, struct facts facts)
 {
 	struct facts sent = { 0 };
@@ -74,6 +83,8 @@ struct facts public_facts(struct aliases *aliases, struct facts facts)
 
 		if (matches_any(key, plain_facts))
 			add_fact(&sent, key, value);
+		else if (is_mm_setting(key))
+			add_fact(&sent, key, public_setting(aliases, value));
 		else if (matches_any(key, facts_with_names))
 			add_fact(&sent, key, anonymize_text(aliases, value));
 		else if (matches_any(key, "cmdline refused_parameters"))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the mail says of the kernels, the machine, and what else differed between the sides. */
+#include "harness/model/conditions.h"
 #include "harness/report/report.h"
 
 #define MAX_NOTE 230 /* three lines */
@@ -41,15 +42,32 @@ void add_kernels(struct buf *out, const struct report *report, size_t max, bool 
 		    "  - command line: ", in_full ? dataset_fact(sides->at[0], "cmdline") : "");
 }
 
+/* Such as "THP enabled=always defrag=madvise shmem=never 64kB=always". */
+static const char *thp_line(const struct dataset *data)
+{
+	static const struct fact modes[] = { { THP_FACT "enabled", "THP enabled" },
+					     { THP_FACT "defrag", "defrag" },
+					     { THP_FACT "shmem_enabled", "shmem" } };
+	struct strings words = { 0 };
+
+	for (const struct fact *mode = modes; mode < modes + ARRAY_SIZE(modes); mode++)
+		if (*dataset_fact(data, mode->key))
+			strings_addf(&words, "%s=%s", mode->value, dataset_fact(data, mode->key));
+	for_each(item, &data->boots.at[0].facts) {
+		const char *size = text_after(item->key, THP_FACT "hugepages-");
+
+		if (size && ends_with(size, "/enabled") && !same(item->value, "never"))
+			strings_add_new(&words,
+					format("%s=%s", text_before(size, "/"), item->value));
+	}
+	return join(words, " ");
+}
+
 void add_machine(struct buf *out, const struct dataset *base)
 {
 	static const struct fact items[] = { { "distribution", "" },
 					     { "governor", "governor " },
-					     { "filesystem", "files on " },
-					     { "thp", "THP enabled=" },
-					     { "thp_defrag", "defrag=" },
-					     { "thp_shmem", "shmem=" },
-					     { "thp_sizes", "" } };
+					     { "filesystem", "files on " } };
 	struct buf text = { 0 };
 
 	if (!*dataset_fact(base, "cpus"))
@@ -57,8 +75,8 @@ void add_machine(struct buf *out, const struct dataset *base)
 	buf_item(&text, ", ", machine_line(base));
 	for (const struct fact *item = items; item < items + ARRAY_SIZE(items); item++)
 		if (*dataset_fact(base, item->key) && !same(dataset_fact(base, item->key), "none"))
-			buf_itemf(&text, starts_with(item->key, "thp_") ? " " : "; ", "%s%s",
-				  item->value, dataset_fact(base, item->key));
+			buf_itemf(&text, "; ", "%s%s", item->value, dataset_fact(base, item->key));
+	buf_item(&text, "; ", thp_line(base));
 	add_wrapped(out, "Machine: ", text.text);
 }
 

@@ -2,6 +2,7 @@
 /* From a folder of results to a dataset. */
 #include <float.h>
 
+#include "harness/store/old_facts.h"
 #include "harness/store/store.h"
 
 static void note_cut_row(struct dataset *data, const struct reader *reader)
@@ -174,18 +175,13 @@ static void decode_facts(struct dataset *data)
 		data->engine = ENGINE_EMULATION;
 	if (same(engine, "QEMU instruction counting"))
 		data->engine = ENGINE_COUNTING;
-	/* An emulated guest without this fact had no entropy, which can add 13% to a count. */
-	for_each(boot, &data->boots)
-		if (*engine && !same(engine, "QEMU with KVM") &&
-		    !*fact(&boot->facts, "random_pool"))
-			add_fact(&boot->facts, "random_pool", "not seeded");
-	/* An empty fact counts as unknown, but these two are empty if there is none. */
 	for_each(boot, &data->boots) {
+		add_implied_facts(&boot->facts);
+		/* An empty fact counts as unknown, but this one is empty if there is none. */
 		if (*fact(&boot->facts, "cpus") && !*fact(&boot->facts, "cpu_quota"))
 			add_fact(&boot->facts, "cpu_quota", "");
 		for_each(item, &boot->facts)
-			if (!*item->value &&
-			    (same(item->key, "cpu_quota") || same(item->key, "thp_sizes")))
+			if (!*item->value && same(item->key, "cpu_quota"))
 				item->value = "none";
 	}
 	if (*dataset_fact(data, "no_functions"))

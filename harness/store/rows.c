@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The rows of samples.csv, trials.csv and boot.csv. */
+#include "harness/store/old_facts.h"
 #include "harness/store/store.h"
 
 void put_key(struct buf *row, const struct point_key *key)
@@ -111,7 +112,7 @@ struct facts read_facts(const char *folder)
 	while (next_row(&reader)) {
 		const char *key = printable(take_text(&reader));
 
-		add_fact(&facts, key, printable(take_text(&reader)));
+		add_stored_fact(&facts, key, printable(take_text(&reader)));
 	}
 	return facts;
 }

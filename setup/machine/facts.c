@@ -6,8 +6,10 @@
 #include <sys/utsname.h>
 
 #include "setup/machine/machine.h"
+#include "setup/machine/settings.h"
 
 #define CLOCKS "/sys/devices/system/clocksource/clocksource0"
+#define NODES "/sys/devices/system/node"
 
 const char *kernel_config(void)
 {
@@ -40,18 +42,14 @@ static const char *mitigations(void)
 	return buf_text(&text);
 }
 
-static const char *enabled_mthp(void)
+/* A row for each node, as in "10 21 | 21 10". */
+static const char *node_distances(void)
 {
-	struct buf text = { 0 };
+	struct buf rows = { 0 };
 
-	for_each_in(name, list_folder(THP_FOLDER)) {
-		const char *state = read_setting(format(THP_FOLDER "/%s/enabled", *name),
-						 CHANGE_VALUE);
-
-		if (state && !same(state, "never"))
-			buf_itemf(&text, " ", "%s=%s", *name + strlen("hugepages-"), state);
-	}
-	return buf_text(&text);
+	for_each_in(name, list_folder(NODES))
+		buf_item(&rows, " | ", read_line(format(NODES "/%s/distance", *name)) ?: "");
+	return rows.len ? rows.text : NULL;
 }
 
 /* arm64 has no name for a CPU, only numbers; and one machine may have several kinds. */
@@ -198,7 +196,9 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 		{ "taint", "/proc/sys/kernel/tainted" },
 		{ "product", "/sys/class/dmi/id/product_name" },
 		{ "online_cpus", "/sys/devices/system/cpu/online" },
-		{ "online_nodes", "/sys/devices/system/node/online" },
+		{ "online_nodes", NODES "/online" },
+		{ "cpu_nodes", NODES "/has_cpu" },
+		{ "memory_nodes", NODES "/has_memory" },
 		{ "governor", "/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor" },
 		{ "numa_balancing", "/proc/sys/kernel/numa_balancing" },
 	};
@@ -225,15 +225,12 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 	add_fact(&facts, "cpus", format("%zu", topology->cpus.n));
 	add_fact(&facts, "cores", format("%u", topology->cores));
 	add_fact(&facts, "nodes", format("%zu", topology->nodes.n));
+	add_fact(&facts, "node_distances", node_distances());
 	add_fact(&facts, "cpu_quota", isfinite(cpu_quota()) ? format("%.2f", cpu_quota()) : "");
 	add_fact(&facts, "memory", format_bytes(1024 * memory_kib));
 	add_fact(&facts, "memory_mib", format("%.0f", memory_kib / 1024));
 	add_fact(&facts, "base_page", format_size(base_page));
 	add_fact(&facts, "hypervisor", hypervisor(cpuinfo));
-	add_fact(&facts, "thp", read_setting(THP_FOLDER "/enabled", CHANGE_VALUE));
-	add_fact(&facts, "thp_defrag", read_setting(THP_FOLDER "/defrag", CHANGE_VALUE));
-	add_fact(&facts, "thp_shmem", read_setting(THP_FOLDER "/shmem_enabled", CHANGE_VALUE));
-	add_fact(&facts, "thp_sizes", enabled_mthp());
 	add_fact(&facts, "mitigations", mitigations());
 	add_fact(&facts, "folder", folder);
 	add_fact(&facts, "filesystem", filesystem_of(folder));
@@ -242,5 +239,7 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 	add_fact(&facts, "fragmented_pct", fragmentation());
 	add_fact(&facts, "vmstat_counters", vmstat_names());
 	add_fact(&facts, "faultline", faultline_version);
+	add_settings(&facts, "/proc/sys/vm", "vm.");
+	add_settings(&facts, "/sys/kernel/mm", "/sys/kernel/mm/");
 	return facts;
 }
