@@ -13,6 +13,9 @@ if (extension eq "png") {
 } else {
 	set terminal svg noenhanced size width, height font "sans,14" background "white"
 }
+title_font = extension eq "png" ? "sans:Bold,14" : "sans:Bold,19"
+bold_font = extension eq "png" ? "sans:Bold,10" : "sans:Bold,13"
+small_font = extension eq "png" ? "sans,9" : "sans,12"
 set output name . "." . extension
 set datafile separator ","
 set border lc rgb "#777777"

@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # A panel for each point, with its largest steps and their causes above it.
 set multiplot
-set label history_title at screen 20.0 / width, 1 - 24.0 / height font (extension eq "png" ? "sans bold,14" : "sans,19")
+set label history_title at screen 20.0 / width, 1 - 24.0 / height font title_font
 set label machine . ". Orange: a step for the worse; blue: for the better; bars: the boots." at screen 20.0 / width, 1 - 50.0 / height
-small_font = extension eq "png" ? "sans,9" : "sans,12"
 unset key
 set xrange [0.5 : |tick| + 0.5]
 set xtics rotate by 45 right font small_font
@@ -22,7 +21,7 @@ do for [p = 1 : |panel|] {
 	set rmargin at screen (left + panel_width - 20) / width
 	set tmargin at screen 1 - (top + 62.0) / height
 	set bmargin at screen 1 - (top + 200.0) / height
-	set label panel[p] at screen (left + 20) / width, 1 - (top + 10.0) / height font (extension eq "png" ? "sans bold,9" : "sans,12")
+	set label panel[p] at screen (left + 20) / width, 1 - (top + 10.0) / height font small_font
 	set label largest[p] at screen (left + 20) / width, 1 - (top + 28.0) / height font small_font
 	set label second[p] at screen (left + 20) / width, 1 - (top + 45.0) / height font small_font
 	set label unit[p] at screen (left + 14) / width, graph 0.5 center rotate by 90 font small_font textcolor rgb "#555555"

@@ -1,26 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# The finding in words, the sweep through it, the leading comparisons, and the evidence.
+# The result in words, its curves, the leading comparisons, and the evidence.
 set multiplot
-set label headline at screen 0.02, 0.96 font (extension eq "png" ? "sans bold,16" : "sans,21")
+set label headline at screen 28.0 / width, 1 - 30.0 / height font title_font
 do for [i = 1 : |lead|] {
-	set label lead[i] at screen 0.02, 0.945 - 0.029 * i
+	set label lead[i] at screen 28.0 / width, 1 - (40.0 + 23 * i) / height
 }
 do for [i = 1 : |note|] {
-	set label note[i] at screen 0.02, 0.022 + 0.027 * (|note| - i)
+	set label note[i] at screen 28.0 / width, (20.0 + 22 * (|note| - i)) / height
 }
-top = 190
-bottom = 530
 if (has_sweep) {
-left = 110
-right = has_change ? 570 : 1330
-legend_columns = 2
 #SWEEP
-unset label
 }
 if (has_change) {
-set tmargin at screen 1 - 1.0 * top / height
-set bmargin at screen (has_sweep ? 0.26 : 0.17)
-set lmargin at screen (has_sweep ? 0.665 : 0.24)
+set tmargin at screen 1 - 1.0 * change_top / height
+set bmargin at screen 1 - 1.0 * change_bottom / height
+set lmargin at screen 0.675
 set rmargin at screen 0.90
 #CHANGE
 }

@@ -42,7 +42,7 @@ static void add_row(struct buf *out, const struct cell *cell)
 		buf_printf(out, "<tr><td colspan=\"6\"><pre>%s</pre>\n", escaped(causes.text));
 }
 
-static void add_pair(struct buf *out, const struct report *report, const struct pair *pair)
+static void add_pair(struct buf *out, const struct pair *pair)
 {
 	struct buf caveats = { 0 };
 
@@ -59,7 +59,15 @@ static void add_pair(struct buf *out, const struct report *report, const struct 
 	for_each_in(cell, in_reading_order(cells_of(&pair->cells)))
 		add_row(out, *cell);
 	buf_printf(out, "</table>\n<p><small>%s</small>\n",
-		   escaped(method_text(&report->comparison, pair)));
+		   escaped(join(string_list(provisional_caveat(pair), engine_caveat(pair)), " ")));
+}
+
+static void add_lone_kernel(struct buf *out, const struct dataset *data)
+{
+	struct buf values = { 0 };
+
+	add_values(&values, data);
+	buf_printf(out, "<h2>Every point</h2>\n<pre>%s</pre>\n", escaped(buf_text(&values)));
 }
 
 const char *compose_page(const struct report *report, const char *mail)
@@ -70,17 +78,16 @@ const char *compose_page(const struct report *report, const char *mail)
 	buf_printf(&out, "%s<title>%s</title>\n<h1>%s</h1>\n<p>%s\n<p>",
 		   embedded("harness/report/head.html.in"), subject, subject,
 		   escaped(lead_sentence(report)));
-	add_picture(&out, report, report->plots.at);
+	for (size_t i = report->summary_is_curves; i < report->plots.n; i++)
+		with_temporaries(add_picture(&out, report, &report->plots.at[i]));
+	if (report->comparison.sides.n == 1)
+		add_lone_kernel(&out, report->comparison.sides.at[0]);
 	for_each(pair, &report->comparison.pairs)
-		with_temporaries(add_pair(&out, report, pair));
+		with_temporaries(add_pair(&out, pair));
 	if (report->history)
 		buf_printf(&out, "<h2>All the kernels</h2>\n<pre>%s</pre>\n",
 			   escaped(history_as_text(report->history)));
-	buf_printf(&out, "%s<div class=\"plots\">\n",
-		   report->plots.n > 1 ? "<h2>Plots</h2>\n" : "");
-	for (size_t i = 1; i < report->plots.n; i++)
-		with_temporaries(add_picture(&out, report, &report->plots.at[i]));
-	buf_printf(&out, "</div>\n<h2>The mail</h2>\n<pre>%s</pre>\n", escaped(mail));
+	buf_printf(&out, "<h2>The mail</h2>\n<pre>%s</pre>\n", escaped(mail));
 	if (report->reproducer)
 		buf_printf(&out, "<h2>reproducer.c</h2>\n<pre>%s</pre>\n",
 			   escaped(report->reproducer));

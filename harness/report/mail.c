@@ -2,29 +2,30 @@
 /* report.txt: plain text that stands without the plots, and that no mail client rewraps. */
 #include "harness/report/report.h"
 
-#define LINES_WITH_FINDING 60 /* beside a kernel's trace */
-#define LINES_WITHOUT 40
+#define MAX_LINES 60 /* beside a kernel's trace */
 
-enum costs { NO_COSTS, CHANGES_ONLY, MATRICES, EVERY_CELL };
+/* The parts of which a mail has more or less, as there is room.  The last three are 0 or 1. */
+enum part {
+	FINDINGS, /* rows of their table */
+	SWEEPS,	  /* rows of the table by tasks */
+	CHANGES,  /* kernels in that table, beside the base */
+	KERNELS,  /* in their list */
+	NOTES,
+	SUSPECTS,
+	BASE_VALUES,
+	VERSIONS,
+	EVERY_POINT,
+	NR_PARTS
+};
 
-/* The mail is written at the first of these that fits. */
-static const struct detail {
-	size_t rows, notes, kernels, suspects;
-	enum costs costs; /* the table, if nothing was found */
-	bool versions, method;
-} details[] = {
-	/* clang-format off */
-	{ 16, 8, 8, 3, EVERY_CELL,   true,  true },
-	{ 12, 6, 8, 3, MATRICES,     true,  true },
-	{ 10, 5, 6, 3, MATRICES,     true,  false },
-	{ 10, 4, 6, 3, CHANGES_ONLY, true,  false },
-	{  8, 4, 5, 3, NO_COSTS,     true,  false },
-	{  6, 3, 5, 3, NO_COSTS,     true,  false },
-	{  6, 4, 5, 3, NO_COSTS,     false, false },
-	{  6, 2, 4, 3, NO_COSTS,     false, false },
-	{  4, 2, 2, 1, NO_COSTS,     false, false },
-	{  3, 1, 2, 1, NO_COSTS,     false, false },
-	/* clang-format on */
+struct detail {
+	size_t of[NR_PARTS];
+};
+
+/* What does not depend on the detail. */
+struct material {
+	struct strings notes;
+	struct curves curves; /* by tasks */
 };
 
 static void add_paragraph(struct buf *out, const char *text)
@@ -102,90 +103,189 @@ static void add_further_suspects(struct buf *out, const struct report *report, s
 	}
 }
 
-/* With nothing found, the mail reads as the cost section of a cover letter. */
-static void add_costs(struct buf *out, const struct comparison *comparison, enum costs costs)
+/* A table by tasks would only repeat a list that has all of its one sweep. */
+static bool repeats(struct curves curves, struct cells listed)
 {
-	if (comparison->pairs.n != 1)
-		return;
-	if (costs == EVERY_CELL && comparison->cells.n < LINES_WITHOUT &&
-	    !has_matrix(comparison->pairs.at))
-		add_table(out, comparison->pairs.at);
-	else if (costs)
-		add_matrices(out, comparison->pairs.at, costs > CHANGES_ONLY);
+	size_t count = 0;
+
+	for_each(cell, &listed)
+		for_each(record, &curves.at->sweep.records)
+			count += (*cell)->records[0] == *record && !(*cell)->percentile;
+	return curves.n == 1 && count >= curves.at->sweep.records.n;
 }
 
-static void add_outcome(struct buf *out, const struct report *report, const struct detail *detail)
+static void add_by_tasks(struct buf *out, const struct report *report, const struct detail *detail,
+			 struct curves curves)
+{
+	const struct dataset *base = leading_base(report);
+	const struct pairs pairs = pairs_with(report, &report->comparison, base,
+					      detail->of[CHANGES]);
+	const size_t others = pairs_with(report, &report->comparison, base, SIZE_MAX).n - pairs.n;
+	const char *left_out =
+		join(string_list(format_if(curves.n > detail->of[SWEEPS], "%s",
+					   plural(curves.n - detail->of[SWEEPS], "more sweep")),
+				 format_if(others, "%s", plural(others, "more kernel"))),
+		     " and ");
+
+	add_matrix(out, leading_sweeps(curves, detail->of[SWEEPS]), pairs,
+		   detail->of[BASE_VALUES] || !pairs.n);
+	add_wrapped(out, "", format_if(*left_out, "index.html has %s.", left_out));
+}
+
+/* With nothing found, the mail reads as the cost section of a cover letter. */
+static void add_outcome(struct buf *out, const struct report *report, const struct detail *detail,
+			struct curves curves)
 {
 	const struct comparison *comparison = &report->comparison;
+	struct cells listed = brief_cells(comparison, report->findings, detail->of[FINDINGS]);
 
-	if (!comparison->pairs.n) {
-		buf_printf(out, "\n");
-		add_values(out, comparison->sides.at[0]);
-	}
 	if (is_series(comparison)) {
 		buf_printf(out, "\n");
 		add_series(out, comparison);
 		return;
 	}
 	if (!report->worst)
-		add_further_suspects(out, report, detail->suspects);
-	if (!report->findings.n) {
-		add_costs(out, comparison, detail->costs);
-		return;
+		add_further_suspects(out, report, detail->of[SUSPECTS]);
+	add_brief_table(out, listed, report->findings.n);
+	if (!listed.n && detail->of[EVERY_POINT] && comparison->pairs.n == 1 &&
+	    comparison->cells.n < MAX_LINES) {
+		add_table(out, comparison->pairs.at);
+		listed = cells_of(&comparison->cells);
 	}
-	add_brief_table(out, brief_cells(comparison, report->findings, detail->rows),
-			report->findings.n);
-	add_paragraph(out, report->worst ? "" : open_loss(comparison));
-	add_paragraph(out, test_text(report->findings.at[0]));
+	if (curves.n && !repeats(curves, listed))
+		add_by_tasks(out, report, detail, curves);
+	if (report->findings.n) {
+		add_paragraph(out, report->worst ? "" : open_loss(comparison));
+		add_paragraph(out, test_text(report->findings.at[0]));
+	}
 }
 
-static const char *method(const struct report *report, bool in_full)
+static const char *provenance(const struct report *report)
 {
 	const char *version = dataset_fact(report->comparison.sides.at[0], "faultline");
 	const struct pair *pair = leading_pair(report);
 	const char *tool = *version ? format("Measured with faultline %s.", version) :
 				      "Imported measurements.";
 
-	if (!pair)
-		return tool;
-	if (in_full)
-		return format("%s %s", tool,
-			      report->history_leads ? history_method(report->history) :
-						      method_text(&report->comparison, pair));
-	return join(string_list(tool, provisional_caveat(pair), engine_caveat(pair)), " ");
+	return pair ? join(string_list(tool, provisional_caveat(pair), engine_caveat(pair)), " ") :
+		      tool;
 }
 
+/* A kernel alone lists its values, with their notes, unless its table by tasks needs the room. */
 static const char *body(const struct report *report, const struct detail *detail,
-			struct strings notes)
+			const struct material *material)
 {
+	const struct dataset *first = report->comparison.sides.at[0];
+	const bool alone = !report->comparison.pairs.n;
+	const bool has_list = alone && detail->of[EVERY_POINT];
+	struct strings notes = { 0 };
 	struct buf out = { 0 };
 
-	add_outcome(&out, report, detail);
+	add_outcome(&out, report, detail, material->curves);
+	if (has_list) {
+		buf_printf(&out, "\n");
+		add_values(&out, first);
+	} else if (alone) {
+		add_mixtures(&notes, first);
+		push_all(&notes, side_notes(first, true));
+		if (first->engine == ENGINE_SHARING)
+			strings_add(&notes, sharing_caveat);
+	}
+	push_all(&notes, material->notes);
 	buf_printf(&out, "\n");
-	add_kernels(&out, report, detail->kernels, detail->versions);
-	add_machine(&out, report->comparison.sides.at[0]);
-	add_notes(&out, notes, detail->notes);
-	add_paragraph(&out, method(report, detail->method));
+	add_kernels(&out, report, detail->of[KERNELS], detail->of[VERSIONS]);
+	add_machine(&out, first);
+	add_notes(&out, notes, detail->of[NOTES]);
+	add_paragraph(&out, provenance(report));
 	buf_printf(&out, "\n");
-	add_commands(&out, report, detail->versions);
+	add_commands(&out, report, detail->of[VERSIONS]);
 	return out.text;
+}
+
+static size_t workloads_with_findings(const struct report *report)
+{
+	struct map names = { 0 };
+
+	for_each(cell, &report->findings)
+		map_intern(&names, (*cell)->key->workload);
+	return names.keys.n;
+}
+
+static size_t main_curves(struct curves curves)
+{
+	size_t count = 0;
+
+	for_each(curve, &curves)
+		count += curve->is_main;
+	return count;
+}
+
+static bool fits(const struct report *report, struct detail detail, const struct material *material,
+		 size_t lines)
+{
+	bool result;
+
+	with_temporaries(result = count_lines(body(report, &detail, material)) <= lines);
+	return result;
+}
+
+/* From the least that a mail has, each wish in turn is granted as far as the lines allow. */
+static struct detail choose_detail(const struct report *report, const struct material *material,
+				   size_t lines)
+{
+	const struct wish {
+		enum part part;
+		size_t amount;
+	} wishes[] = {
+		/* clang-format off */
+		{ FINDINGS, 3 }, { SWEEPS, MIN(main_curves(material->curves), 9) }, { NOTES, 2 },
+		{ FINDINGS, MIN(workloads_with_findings(report) + 2, 16) },
+		{ KERNELS, 4 }, { CHANGES, 2 }, { BASE_VALUES, 1 },
+		{ NOTES, 4 }, { CHANGES, 3 }, { SUSPECTS, 3 }, { VERSIONS, 1 },
+		{ FINDINGS, 6 }, { SWEEPS, MIN(main_curves(material->curves), 20) },
+		{ NOTES, 8 }, { KERNELS, 8 }, { FINDINGS, 16 }, { CHANGES, 7 },
+		{ EVERY_POINT, 1 }, { SWEEPS, 20 },
+		/* clang-format on */
+	};
+	struct detail detail = { { [FINDINGS] = 1,
+				   [SWEEPS] = 1,
+				   [CHANGES] = 1,
+				   [KERNELS] = 2,
+				   [NOTES] = 1,
+				   [SUSPECTS] = 1 } };
+
+	for (const struct wish *wish = wishes; wish < wishes + ARRAY_SIZE(wishes); wish++) {
+		size_t *granted = &detail.of[wish->part];
+
+		for (size_t most = wish->amount; *granted < most;) {
+			struct detail larger = detail;
+
+			larger.of[wish->part] = most == wish->amount ? most :
+								       (*granted + most + 1) / 2;
+			if (fits(report, larger, material, lines))
+				detail = larger;
+			else
+				most = larger.of[wish->part] - 1;
+		}
+	}
+	return detail;
 }
 
 const char *compose_mail(const struct report *report)
 {
 	const struct dataset *erring = side_with_error(report);
-	const size_t limit = report->findings.n || erring ? LINES_WITH_FINDING : LINES_WITHOUT;
-	const struct strings notes = mail_notes(report);
+	const struct material material = { mail_notes(report),
+					   choose_curves(report, leading_base(report), "tasks") };
 	const char *head = opening(report);
-	const struct detail *detail = details;
+	/* Without a table, one kernel's values are the whole point, however many. */
+	const bool is_list = !report->comparison.pairs.n && !material.curves.n;
+	const struct detail detail =
+		choose_detail(report, &material,
+			      is_list ? SIZE_MAX : MAX_LINES - MIN(count_lines(head), MAX_LINES));
 	struct buf out = { 0 };
 
-	/* One kernel's values are the whole point, however many. */
-	while (report->comparison.pairs.n && detail + 1 < details + ARRAY_SIZE(details) &&
-	       count_lines(head) + count_lines(body(report, detail, notes)) > limit)
-		detail++;
 	buf_printf(&out, "%s%s", head, erring ? "\n" : "");
 	if (erring)
 		add_trace(&out, erring, leading_incident(erring));
-	return buf_printf(&out, "%s", body(report, detail, notes));
+	return buf_printf(&out, "%s", body(report, &detail, &material));
 }

@@ -1,119 +1,307 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A matrix with a row per workload and a column per task count: the base, then the change. */
+/*
+ * The table of a cover letter, with a row for each workload and a column for each number of
+ * tasks: first the base's values, and then each other kernel's change in percent.
+ */
 #include "harness/report/report.h"
 
-#define COLUMNS 6
-#define NAME_WIDTH 30
-#define COLUMN_WIDTH 8
+#define MAX_COLUMNS 16
+#define MIN_NAME_WIDTH 13
+
+struct row {
+	const struct sweep *sweep;
+	const char *name;
+	const char *brief_name; /* for a narrow column; it leans on the row above */
+	const char *unit;	/* of the values as they are shown */
+	double scale;
+};
+
+/* Rows that have about the same numbers of tasks, and so share their columns. */
+struct block {
+	LIST(struct row) rows;
+	struct indices tasks;
+	size_t widths[MAX_COLUMNS], name_width;
+	bool thinned; /* it had more columns than fit */
+};
+
+DEFINE_LIST(blocks, struct block);
+
+#define unit_of(sweep) (headline_of((sweep)->data, (sweep)->records.at[0])->unit)
+
+static double value_of(const struct sweep *sweep, const struct record *record)
+{
+	const struct series *series = headline_of(sweep->data, record);
+	const struct summary summary = summarize(series, unit_scale(series->unit, unit_of(sweep)));
+
+	return summary.boots ? exp(summary.mean) : NAN;
+}
+
+/* One scale for a row, the largest at which its least value still has two digits: 0.46 M/s. */
+static void choose_scale(struct row *row)
+{
+	static const char *const times[] = { "ns", "us", "ms", "s" };
+	static const char *const prefixes[] = { "", "k", "M", "G" };
+	const struct record *first = row->sweep->records.at[0];
+	const char *unit = printable(unit_of(row->sweep));
+	const bool of_operations = same(unit, "op/s") ||
+				   (first->versions.n && !command_of(&first->key));
+	double least = INFINITY;
+	size_t step = 0;
+
+	for_each(record, &row->sweep->records)
+		least = fmin(least, value_of(row->sweep, *record));
+	row->scale = seconds_per(unit) ? seconds_per(unit) * 1e9 : 1;
+	for (; least * row->scale >= 100 && step + 1 < ARRAY_SIZE(times); step++)
+		row->scale /= 1000;
+	if (seconds_per(unit))
+		row->unit = format("%s%s", times[step], strchrnul(unit, '/'));
+	else if (of_operations && ends_with(unit, "/s"))
+		row->unit = format("%s/s", prefixes[step]);
+	else
+		row->unit = join(string_list(prefixes[step], shortened(unit, 16)), " ");
+}
+
+/* Its mode, and what else tells it from its workload's first row. */
+static struct strings settings_shown(const struct sweep *sweep, const struct sweep *first)
+{
+	const struct point_key *key = &sweep->records.at[0]->key;
+	const struct strings known = settings_of(&first->records.at[0]->key);
+	struct strings shown = { 0 };
+
+	for_each_in(setting, distinct_settings(sweep->data, key))
+		if (same(*setting, key->mode) || strings_find(known, *setting) < 0)
+			strings_add(&shown, *setting);
+	return shown;
+}
+
+static struct row make_row(const struct sweep *sweep, const struct sweep *first, bool follows)
+{
+	const char *workload = workload_name(&sweep->records.at[0]->key);
+	const char *settings = join(settings_shown(sweep, first), " ");
+	struct row row = { .sweep = sweep, .name = join(string_list(workload, settings), " ") };
+
+	if (follows && *settings)
+		row.brief_name = format("  %s", settings);
+	else
+		row.brief_name = same(settings, "process") ? workload : row.name;
+	choose_scale(&row);
+	return row;
+}
+
+static int by_count(const void *a, const void *b)
+{
+	return CMP(*(const size_t *)a, *(const size_t *)b);
+}
+
+static struct indices missing_columns(const struct block *block, const struct sweep *sweep)
+{
+	struct indices missing = { 0 };
+
+	for_each(record, &sweep->records) {
+		const size_t tasks = (*record)->key.tasks;
+
+		if (!block->tasks.n ||
+		    !bsearch(&tasks, block->tasks.at, block->tasks.n, sizeof(tasks), by_count))
+			*push(&missing) = tasks;
+	}
+	return missing;
+}
+
+static struct block *block_for(struct blocks *blocks, const struct sweep *sweep)
+{
+	for_each(block, blocks)
+		if (2 * missing_columns(block, sweep).n <= sweep->records.n)
+			return block;
+	return push(blocks);
+}
+
+static bool same_workload(const struct sweep *a, const struct sweep *b)
+{
+	return same(workload_name(&a->records.at[0]->key), workload_name(&b->records.at[0]->key));
+}
+
+static struct blocks make_blocks(struct sweeps sweeps)
+{
+	const struct sweep *first = sweeps.at;
+	struct blocks blocks = { 0 };
+
+	for_each(sweep, &sweeps) {
+		struct block *block = block_for(&blocks, sweep);
+		const bool follows = block->rows.n &&
+				     same_workload(sweep, block->rows.at[block->rows.n - 1].sweep);
+
+		first = same_workload(sweep, first) ? first : sweep;
+		*push(&block->rows) = make_row(sweep, first, follows);
+		push_all(&block->tasks, missing_columns(block, sweep));
+		sort_list(&block->tasks, by_count);
+	}
+	return blocks;
+}
+
+static const char *scaled_text(double value)
+{
+	if (isnan(value))
+		return "n/a";
+	if (value < 0.1 || value >= 1e6)
+		return format("%.2g", value);
+	return format("%.*f", value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2, value);
+}
 
 static const char *change_text(const struct cell *cell)
 {
-	const struct test *test = &cell->test;
-
-	if (cell->mismatch)
-		return "-";
-	return format("%s%c", percent_text(cell, test->change),
-		      test->verdict == UNRESOLVED ? '?' : ' ');
+	if (!cell || cell->mismatch)
+		return "n/a";
+	return format("%s%s", text_before(percent_text(cell, cell->test.change), "%"),
+		      is_finding(cell) ? "*" : "");
 }
 
-static void add_line(struct buf *out, const char *name, const struct strings *columns)
+/* The pair's change; or without a pair, the base's value. */
+static const char *entry(const struct row *row, size_t tasks, const struct pair *pair)
+{
+	for_each(record, &row->sweep->records)
+		if ((*record)->key.tasks == tasks)
+			return pair ? change_text(headline_cell(pair, *record)) :
+				      scaled_text(value_of(row->sweep, *record) * row->scale);
+	return "";
+}
+
+/* Returns the width of all but the names. */
+static size_t measure_columns(struct block *block, struct pairs pairs)
+{
+	size_t total = 0;
+
+	for_each(row, &block->rows)
+		total = MAX(total, strlen(row->unit) + 1);
+	for (size_t i = 0; i < block->tasks.n; i++) {
+		size_t width = strlen(format("%zu", block->tasks.at[i]));
+
+		for_each(row, &block->rows) {
+			width = MAX(width, strlen(entry(row, block->tasks.at[i], NULL)));
+			for_each(pair, &pairs)
+				width = MAX(width, strlen(entry(row, block->tasks.at[i], *pair)));
+		}
+		block->widths[i] = width + 1;
+		total += width + 1;
+	}
+	return total;
+}
+
+/* Evenly spaced, with the first and the last. */
+static struct indices thinned(struct indices all, size_t count)
+{
+	struct indices kept = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		*push(&kept) = all.at[i * (all.n - 1) / MAX(count - 1, 1)];
+	return kept;
+}
+
+/* Columns are left out until the rest fit; room that is left then goes between them. */
+static void lay_out(struct block *block, struct pairs pairs, size_t longest_name)
+{
+	const struct indices all = block->tasks;
+	size_t count = MIN(all.n, MAX_COLUMNS), used;
+
+	do {
+		block->tasks = thinned(all, count);
+		used = measure_columns(block, pairs);
+	} while (used + MIN(longest_name, MIN_NAME_WIDTH) > MAIL_WIDTH && --count);
+	block->thinned = block->tasks.n < all.n;
+	block->name_width = MIN(longest_name, MAIL_WIDTH - used);
+
+	const size_t spare = (MAIL_WIDTH - used - block->name_width) / block->tasks.n;
+
+	for (size_t i = 0; i < block->tasks.n; i++)
+		block->widths[i] += MIN(spare, 2);
+}
+
+static void add_line(struct buf *out, const struct block *block, const char *name,
+		     struct strings entries, const char *unit)
 {
 	struct buf line = { 0 };
 
-	if (strlen(name) > NAME_WIDTH) {
-		add_wrapped(out, "", name);
+	buf_printf(&line, "%-*s", (int)block->name_width, name);
+	for (size_t i = 0; i < entries.n; i++)
+		buf_printf(&line, "%*s", (int)block->widths[i], entries.at[i]);
+	buf_printf(&line, " %s", unit);
+	while (line.len && line.text[line.len - 1] == ' ')
+		line.len--;
+	buf_printf(out, "%.*s\n", (int)line.len, line.text);
+}
+
+static void add_row(struct buf *out, const struct block *block, const struct row *row,
+		    const struct pair *pair)
+{
+	const char *name = fits_column(row->name, block->name_width) ? row->name : row->brief_name;
+	struct strings entries = { 0 };
+
+	if (!fits_column(name, block->name_width)) {
+		add_wrapped(out, "", row->name);
 		name = "";
 	}
-	buf_printf(&line, "%-*s", NAME_WIDTH, name);
-	for_each(column, columns)
-		buf_printf(&line, "%*s", COLUMN_WIDTH, *column);
-	trim(line.text);
-	buf_printf(out, "%s\n", line.text);
+	for_each(tasks, &block->tasks)
+		strings_add(&entries, entry(row, *tasks, pair));
+	add_line(out, block, name, entries, pair ? "" : row->unit);
 }
 
-static void add_block(struct buf *out, const struct pair *pair, const struct sweeps *rows,
-		      bool changes)
+static void add_blocks(struct buf *out, struct blocks blocks, const struct pair *pair)
 {
-	const size_t count = rows->at->records.n;
-
-	for (size_t first = 0; first < count; first += COLUMNS) {
-		const size_t end = MIN(first + COLUMNS, count);
+	for_each(block, &blocks) {
 		struct strings header = { 0 };
 
-		for (size_t i = first; i < end; i++)
-			strings_addf(&header, "%u%s", rows->at->records.at[i]->key.tasks,
-				     changes ? " " : "");
-		add_line(out, "tasks:", &header);
-		for_each(row, rows) {
-			struct strings columns = { 0 };
-
-			for (size_t i = first; i < end; i++) {
-				const struct cell *cell = headline_cell(pair, row->records.at[i]);
-
-				strings_add(&columns, !cell ? "-" :
-							      (changes ? change_text(cell) :
-									 value_text(cell, 0)));
-			}
-			add_line(out, point_name(pair->base, &row->records.at[0]->key, ""),
-				 &columns);
-		}
+		for_each(tasks, &block->tasks)
+			strings_addf(&header, "%zu", *tasks);
+		add_line(out, block, "tasks:", header, block->thinned ? "..." : "");
+		for_each(row, &block->rows)
+			add_row(out, block, row, pair);
 	}
 }
 
-static const char *unit_of(const struct sweep *sweep)
+/* A bare sign has been misread. */
+static const char *meaning_of_plus(struct sweeps sweeps)
 {
-	return printable(headline_of(sweep->data, sweep->records.at[0])->unit);
-}
+	struct strings meanings = { 0 }, places = { 0 };
+	struct buf text = { 0 };
 
-/* The most sweeps that have the same task counts and unit. */
-static struct sweeps largest_matrix(const struct pair *pair)
-{
-	struct sweeps largest = { 0 };
-	LIST(struct sweeps) matrices = { 0 };
-	struct map shapes = { 0 };
+	for_each(sweep, &sweeps) {
+		const char *noun = counted_noun(unit_of(sweep));
+		const bool rate = direction_of(unit_of(sweep)) > 0;
 
-	for_each_in(sweep, find_sweeps(pair->base, "tasks")) {
-		struct buf shape = { 0 };
-
-		if (sweep->records.n < 2)
-			continue;
-		buf_printf(&shape, "%s", unit_of(sweep));
-		for_each(record, &sweep->records)
-			buf_printf(&shape, " %u", (*record)->key.tasks);
-
-		struct sweeps *rows = item_for(&matrices, map_intern(&shapes, shape.text));
-
-		*push(rows) = *sweep;
+		if (strings_add_new(&meanings, noun ? format("more %s", noun) :
+					       rate ? "faster" :
+						      "slower"))
+			strings_add(&places, noun ? "count" : rate ? "rate" : "time");
 	}
-	for_each(matrix, &matrices)
-		if (!largest.n ||
-		    matrix->n * matrix->at->records.n > largest.n * largest.at->records.n)
-			largest = *matrix;
-	return largest;
+	for (size_t i = 0; i < meanings.n; i++)
+		buf_itemf(&text, " and ", "%s%s", meanings.at[i],
+			  format_if(meanings.n > 1, " in a %s", places.at[i]));
+	return text.text;
 }
 
-bool has_matrix(const struct pair *pair)
+void add_matrix(struct buf *out, struct sweeps sweeps, struct pairs pairs, bool with_values)
 {
-	return largest_matrix(pair).n > 1;
-}
+	const struct blocks blocks = make_blocks(sweeps);
+	size_t longest_name = strlen("tasks:");
 
-void add_matrices(struct buf *out, const struct pair *pair, bool with_base)
-{
-	const struct sweeps matrix = largest_matrix(pair);
-
-	if (!matrix.n)
-		return;
-
-	const char *unit = unit_of(matrix.at);
-
-	buf_printf(out, "\n");
-	if (with_base) {
-		add_wrappedf(out, "", "%s, %s:", pair->base->title,
-			     seconds_per(unit) ? "time" : format("in %s", unit));
-		add_block(out, pair, &matrix, false);
+	for_each(block, &blocks)
+		for_each(row, &block->rows)
+			longest_name = MAX(longest_name, strlen(row->name));
+	for_each(block, &blocks)
+		lay_out(block, pairs, MIN(longest_name, MAIL_WIDTH / 2));
+	if (with_values) {
+		buf_printf(out, "\n");
+		add_wrappedf(out, "", "Measured on %s%s:", sweeps.at->data->title,
+			     format_if(pairs.n && *pairs.at[0]->host, " at %s", pairs.at[0]->host));
+		add_blocks(out, blocks, NULL);
 	}
-	add_wrappedf(out, "", "Change on %s (%c is %s, ? is unresolved):", pair->other->title,
-		     direction_of(unit) > 0 ? '+' : '-',
-		     counted_noun(unit) ? format("fewer %s", counted_noun(unit)) : "faster");
-	add_block(out, pair, &matrix, true);
+	for_each(pair, &pairs) {
+		struct buf rows = { 0 };
+
+		add_blocks(&rows, blocks, *pair);
+		buf_printf(out, "\n");
+		add_wrappedf(out, "", "Change on %s, in percent (+ is %s%s):", pair_title(*pair),
+			     meaning_of_plus(sweeps),
+			     strchr(rows.text, '*') ? "; * is a finding" : "");
+		buf_printf(out, "%s", rows.text);
+	}
 }

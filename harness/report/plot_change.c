@@ -3,7 +3,6 @@
 #include "harness/report/report.h"
 
 #define MAX_ROWS 40
-#define MAX_OVERVIEW_ROWS 16
 
 /* The axis is in the measure of the words: percent, or once something has doubled, factors. */
 struct chart {
@@ -55,13 +54,12 @@ static void add_row(struct chart *chart, const char *name, size_t width, const c
 	strings_add(&chart->words, words);
 }
 
-static void add_mark(struct chart *chart, size_t row, const struct cell *cell, const char *name,
-		     double margin)
+static void add_mark(struct chart *chart, size_t row, const struct cell *cell, const char *name)
 {
+	const double margin = fmin(cell->test.margin, 20);
 	const double gain = cell->test.change * cell->thresholds.better;
 	const double shown = fmin(margin, fmax(fabs(gain), 4 * cell->thresholds.smallest));
 
-	margin = fmin(margin, 20);
 	chart->reach = fmax(chart->reach,
 			    fabs(position(chart, cell, gain + copysign(shown, gain))));
 	buf_printf(&chart->csv, "%zu,%.8g,%.8g,%.8g,%d,%s,", row, exp(gain), exp(gain - margin),
@@ -71,8 +69,7 @@ static void add_mark(struct chart *chart, size_t row, const struct cell *cell, c
 		   position(chart, cell, gain - margin), position(chart, cell, gain + margin));
 }
 
-static const char *finish_chart(struct report *report, const struct chart *chart, const char *file,
-				const char *marks)
+static const char *finish_chart(struct report *report, const struct chart *chart, const char *file)
 {
 	const struct cell *first = chart->first;
 	const double drift = report->comparison.pairs.n > 1 ? 0 : machine_drift(first->pair);
@@ -88,12 +85,11 @@ static const char *finish_chart(struct report *report, const struct chart *chart
 		   position(chart, first, drift));
 	buf_printf(&variables, "better = %d\n", chart->better);
 	add_string(&variables, "change_label",
-		   format("against %s, %s",
+		   format("against %s, with 95%% intervals",
 			  shortened(is_series(&report->comparison) ?
 					    base_title(&report->comparison) :
 					    title_of_side(first, 0),
-				    24),
-			  marks));
+				    24)));
 	add_string(&variables, "directions",
 		   is_counted(first) ?
 			   format("<- more %s        fewer ->", counted_noun(first->unit)) :
@@ -120,38 +116,14 @@ const char *change_variables(struct report *report, const struct cells *cells, c
 
 		add_row(&chart, name, name_width,
 			is_finding(cell) ? short_change(cell) : verdict_names[cell->test.verdict]);
-		add_mark(&chart, chart.names.n, cell, name, cell->test.margin);
+		add_mark(&chart, chart.names.n, cell, name);
 	}
-	return finish_chart(report, &chart, file, "with 95% intervals");
+	return finish_chart(report, &chart, file);
 }
 
 static bool is_plotted(const struct cell *cell)
 {
 	return !cell->mismatch && (!cell->percentile || is_news(cell));
-}
-
-/* A row for each workload, and a dot for each of its points. */
-const char *overview_variables(struct report *report, const char *file)
-{
-	const struct cells cells =
-		in_reading_order(ranked_cells(&report->comparison, NULL, is_plotted));
-	struct chart chart = start_chart(cells);
-	LIST(size_t) counts = { 0 };
-	struct map rows = { 0 };
-
-	for_each(cell, &cells) {
-		const bool is_full = rows.keys.n >= MAX_OVERVIEW_ROWS - 1 &&
-				     map_find(&rows, workload_name((*cell)->key)) < 0;
-		const size_t row = map_intern(&rows,
-					      is_full ? "the rest" : workload_name((*cell)->key));
-
-		++*item_for(&counts, row);
-		add_mark(&chart, row + 1, *cell, with_kernel(report, *cell, cell_name(*cell)), 0);
-	}
-	for (size_t row = 0; row < counts.n; row++)
-		add_row(&chart, rows.keys.at[row], 28, plural(counts.at[row], "point"));
-	return finish_chart(report, &chart, file,
-			    "a dot for each point: black the same, grey unresolved");
 }
 
 /* What is slower or faster first, then the changes that are largest beside their noise. */
@@ -174,10 +146,10 @@ void plot_change(struct report *report)
 	struct cells cells = leading_cells(report, SIZE_MAX);
 	const size_t all = cells.n;
 
-	if (!report->findings.n)
+	if (!all)
 		return;
 	if (all > MAX_ROWS)
-		cells.n = MIN(report->findings.n, MAX_ROWS);
+		cells.n = MIN(report->findings.n ?: all, MAX_ROWS);
 	cells = in_reading_order(cells);
 
 	const char *other = kernel_name(comparison->pairs.at[0].other);

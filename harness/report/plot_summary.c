@@ -3,7 +3,10 @@
 #include "harness/report/report.h"
 
 #define SUMMARY_ROWS 10
-#define SUMMARY_KERNELS 6
+#define SUMMARY_PANELS 8
+#define SUMMARY_PAIRS 5
+#define WIDTH 1400
+#define LINE_PIXELS 23
 #define LEAD_LINES 4
 
 static struct strings summary_notes(const struct report *report, const struct cell *top)
@@ -13,7 +16,7 @@ static struct strings summary_notes(const struct report *report, const struct ce
 	for_each_in(cause, leading_causes(top && is_finding(top) ? top : NULL))
 		strings_add(&notes, shortened(*cause, 160));
 	strings_addf(&notes, "%s%s.", machine_line(report->comparison.sides.at[0]),
-		     top && top->pair->exact ?
+		     report->comparison.sides.at[0]->engine == ENGINE_COUNTING ?
 			     "; path length only, blind to contention, caches and IPI latency" :
 		     report->comparison.sides.at[0]->engine == ENGINE_SHARING ?
 			     "; it " SHARING_LIMIT :
@@ -60,44 +63,97 @@ static struct sweep telling_sweep(const struct cell *top)
 	return best;
 }
 
-void plot_summary(struct report *report)
+/* One kernel's first point, if it has no sweep. */
+static struct sweeps first_point(const struct dataset *data)
+{
+	struct sweeps sweeps = find_sweeps(data, "tasks");
+
+	sweeps.n = MIN(sweeps.n, 1);
+	return sweeps;
+}
+
+/* The sweep through the leading point, with room beside it for the changes. */
+static struct panels leading_panel(const struct report *report, const struct cell *top)
+{
+	struct sweeps sweeps = { 0 };
+
+	*push(&sweeps) = telling_sweep(top);
+	sweeps.n = sweeps.at->records.n > 0;
+	return (struct panels){ .sweeps = sweeps,
+				.pairs = pairs_with(report, &report->comparison, top->pair->base,
+						    SUMMARY_PAIRS),
+				.across = 1,
+				.width = 600,
+				.row_height = 480 };
+}
+
+/* With no finding to lead, the workloads' curves along the first axis that has any. */
+static struct sweeps overview(const struct report *report)
+{
+	for_each_in(axis, string_list("tasks", "size", "numa")) {
+		const struct curves curves = choose_curves(report, leading_base(report), *axis);
+
+		if (curves.n)
+			return leading_sweeps(curves, SUMMARY_PANELS);
+	}
+	return (struct sweeps){ 0 };
+}
+
+static const char *change_panel(struct report *report, size_t top, size_t bottom)
 {
 	const size_t all = leading_cells(report, SIZE_MAX).n;
-	const struct cells cells = leading_cells(report, SUMMARY_ROWS);
-	const struct cell *top = cells.n ? cells.at[0] : NULL;
-	const bool overview = !report->findings.n && all > SUMMARY_ROWS;
-	const struct strings notes = summary_notes(report, top), lead = lead_lines(report);
-	struct sweep sweep = top && !overview ? telling_sweep(top) : (struct sweep){ 0 };
+	const struct cells rows = in_reading_order(
+		report->findings.n && all > SUMMARY_ROWS ?
+			brief_cells(&report->comparison, report->findings, SUMMARY_ROWS) :
+			leading_cells(report, SUMMARY_ROWS));
+
+	return format("change_top = %zu\nchange_bottom = %zu\nchange_title = '%s%s'\n%s", top + 40,
+		      bottom - 90, format_if(rows.n < all, "%zu of ", rows.n), plural(all, "point"),
+		      change_variables(report, &rows, "summary.csv", 40));
+}
+
+static struct panels summary_panels(struct report *report, struct cells cells)
+{
+	const struct dataset *base = leading_base(report);
+	const bool has_lead = report->findings.n || (cells.n && cells.n <= SUMMARY_ROWS);
+	struct sweeps sweeps = has_lead ? (struct sweeps){ 0 } : overview(report);
+
+	report->summary_is_curves = sweeps.n > 0;
+	if (!sweeps.n && cells.n)
+		return leading_panel(report, cells.at[0]);
+	sweeps = sweeps.n ? sweeps : first_point(base);
+	if (!sweeps.n)
+		return (struct panels){ 0 };
+
+	struct panels panels = arrange_panels(sweeps, pairs_with(report, &report->comparison, base,
+								 SUMMARY_PAIRS));
+
+	panels.width = WIDTH;
+	return panels;
+}
+
+void plot_summary(struct report *report)
+{
+	const struct cells cells = leading_cells(report, SIZE_MAX);
+	const struct strings notes = summary_notes(report, cells.n ? cells.at[0] : NULL);
+	const struct strings lead = lead_lines(report);
+	struct panels panels = summary_panels(report, cells);
+	const bool has_change = cells.n && !report->summary_is_curves;
 	struct buf variables = { 0 };
 
-	for_each_in(each, top ? (struct sweeps){ 0 } :
-				find_sweeps(report->comparison.sides.at[0], "tasks"))
-		if (each->records.n > sweep.records.n)
-			sweep = *each;
-	buf_printf(&variables, "width = 1400\nheight = 800\nhas_sweep = %d\nhas_change = %d\n",
-		   sweep.records.n > 0, cells.n > 0);
-	add_string(&variables, "headline", shortened(subject_line(report), 100));
+	panels.top = 64 + LINE_PIXELS * lead.n;
+	panels.bottom = panels.top + panels.row_height;
+	if (panels.sweeps.n)
+		buf_printf(&variables, "%s",
+			   sweep_variables(report, &panels,
+					   has_change ? "summary-sweep.csv" : "summary.csv"));
+	if (has_change)
+		buf_printf(&variables, "%s", change_panel(report, panels.top, panels.bottom));
+	buf_printf(&variables, "width = %d\nheight = %zu\nhas_sweep = %d\nhas_change = %d\n", WIDTH,
+		   panels.bottom + LINE_PIXELS * notes.n + 16, panels.sweeps.n > 0, has_change);
+	add_string(&variables, "headline", shortened(subject_line(report), 105));
 	add_array(&variables, "lead", &lead);
 	add_array(&variables, "note", &notes);
-	if (sweep.records.n)
-		buf_printf(&variables, "sweep_title = %s\n%s",
-			   gnuplot_string(shortened(sweep_title(&sweep), 60)),
-			   sweep_variables(report, &sweep,
-					   cells.n ? "summary-sweep.csv" : "summary.csv",
-					   SUMMARY_KERNELS));
-	if (overview) {
-		buf_printf(&variables, "change_title = ''\n%s",
-			   overview_variables(report, "summary.csv"));
-	} else if (top) {
-		const struct cells rows = in_reading_order(
-			report->findings.n && all > SUMMARY_ROWS ?
-				brief_cells(&report->comparison, report->findings, SUMMARY_ROWS) :
-				cells);
-
-		buf_printf(&variables, "change_title = '%s%s'\n%s",
-			   format_if(rows.n < all, "%zu of ", rows.n), plural(all, "point"),
-			   change_variables(report, &rows, "summary.csv", 40));
-	}
 	write_script(report, "summary", subject_line(report), variables.text,
 		     replace_all(drawing("summary"), "#SWEEP\n", drawing("sweep"), "#CHANGE\n",
 				 drawing("change")));

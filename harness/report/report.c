@@ -65,6 +65,7 @@ static void write_texts(struct report *report, const char *mail)
 static void write_plots(struct report *report)
 {
 	plot_summary(report);
+	plot_curves(report);
 	if (has_history_files(report))
 		plot_history(report, report->history);
 	plot_change(report);

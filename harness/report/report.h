@@ -208,6 +208,7 @@ struct report {
 	const char *reproducer;		 /* its source, or NULL */
 	struct strings raw_paths;	 /* of each input's copy, within the folder */
 	LIST(struct plot) plots;	 /* that are drawn */
+	bool summary_is_curves;		 /* it shows nothing that they do not */
 	struct map plot_paths;		 /* of those and the rest */
 	struct strings files;		 /* that were written, within the folder */
 };
@@ -241,30 +242,62 @@ void add_machine(struct buf *out, const struct dataset *base);
 struct strings mail_notes(const struct report *report);
 void add_notes(struct buf *out, struct strings notes, size_t max);
 
+/* curves.c */
+DEFINE_LIST(pairs, const struct pair *);
+
+struct curve {
+	struct sweep sweep;
+	size_t index, workload; /* in the order of the results */
+	size_t workload_points;
+	bool has_finding;
+	bool has_lead; /* its workload's leading finding */
+	bool is_main;  /* it has that, or is the longest of its workload and mode */
+};
+
+DEFINE_LIST(curves, struct curve);
+
+/* The sweeps along an axis that are worth showing, the most important first. */
+struct curves choose_curves(const struct report *report, const struct dataset *base,
+			    const char *axis);
+struct sweeps leading_sweeps(struct curves curves, size_t max); /* workload by workload */
+const struct dataset *leading_base(const struct report *report);
+/* Those with that base, or all of a series.  The leading one is never left out. */
+struct pairs pairs_with(const struct report *report, const struct comparison *comparison,
+			const struct dataset *base, size_t max);
+
 /* trace.c, matrix.c, repeat.c, mail.c and html.c */
 void add_trace(struct buf *out, const struct dataset *data, const struct incident *incident);
 void add_pasteable(struct buf *out, const char *prefix, const char *command_line);
 const char *point_options(const struct point_key *key);
 void add_commands(struct buf *out, const struct report *report, bool in_full);
-bool has_matrix(const struct pair *pair);
-void add_matrices(struct buf *out, const struct pair *pair, bool with_base);
+void add_matrix(struct buf *out, struct sweeps sweeps, struct pairs pairs, bool with_values);
 const char *compose_mail(const struct report *report);
 const char *compose_page(const struct report *report, const char *mail);
 
 /* plot_*.c.  The variables' data goes to `file`. */
-#define plot_title(title, data)                                    \
-	format("%s . \"\\n\" . %s", gnuplot_string(title),         \
-	       gnuplot_string((data)->engine == ENGINE_SHARING ?   \
-				      "The count " SHARING_LIMIT : \
-				      shortened(machine_line(data), 88)))
+#define MAX_CURVES_IN_PANEL 8
+#define plot_subtitle(data)                                              \
+	((data)->engine == ENGINE_SHARING ? "The count " SHARING_LIMIT : \
+					    shortened(machine_line(data), 88))
+#define plot_title(title, data) \
+	format("%s . \"\\n\" . %s", gnuplot_string(title), gnuplot_string(plot_subtitle(data)))
+
+/* Sweeps of one base along one axis, under a legend.  Sizes are in pixels. */
+struct panels {
+	struct sweeps sweeps;
+	struct pairs pairs;
+	size_t across, width, row_height, top;
+	size_t bottom; /* set by sweep_variables() */
+};
+
 const char *sweep_title(const struct sweep *sweep);
-const char *sweep_variables(struct report *report, const struct sweep *sweep, const char *file,
-			    size_t max_kernels);
+struct panels arrange_panels(struct sweeps sweeps, struct pairs pairs);
+const char *sweep_variables(struct report *report, struct panels *panels, const char *file);
+void plot_curves(struct report *report);
 void plot_all_sweeps(struct report *report);
 struct cells leading_cells(const struct report *report, size_t max);
 const char *change_variables(struct report *report, const struct cells *cells, const char *file,
 			     size_t name_width);
-const char *overview_variables(struct report *report, const char *file);
 void plot_heat_maps(struct report *report);
 void plot_change(struct report *report);
 void plot_history(struct report *report, const struct history *history);

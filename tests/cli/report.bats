@@ -190,7 +190,7 @@ grid() {
 	says 'It shows with numa=remote; local is the same; interleave is unresolved.'
 	[ "$(cut -d, -f1,5 r/w-heat-map.csv | sed 1d | sort | uniq -c | xargs)" = '42 0,2 9 1,0 33 1,2 42 2,3' ]
 	[ "$(grep -c '>2.5x<' r/w-heat-map.svg) $(grep -c '% ?<' r/w-heat-map.svg)" = '9 42' ]
-	find r -name '*.png' | wc -l | within 4 6
+	find r -name '*.png' | wc -l | within 7 9
 	exits 1 faultline compare a.csv b.csv
 	sed -n '/^Findings/,$p' <<<"$output" | wc -l | within 5 20
 	[[ $(tail -1 <<<"$output") == 'Result: 9 slower'* ]]
@@ -232,14 +232,14 @@ grid() {
 	says 'absent at size=16K, present from size=64K. It is gone at size=256K.'
 }
 
-@test "with no finding there are forty lines, three suspects and one picture, and the rest can be drawn" {
+@test "with no finding there are three suspects and the curves, and the rest can be drawn" {
 	grid a.csv 1
 	grid b.csv '(tasks == 4 ? boot / 3 : 1)'
 	field suspect a.csv b.csv | grep -c yes | within 4 18
 	faultline report a.csv b.csv --out r
-	fits_a_mail r 40
+	fits_a_mail r
 	[ "$(tr -s ' \n' ' ' <r/report.txt | grep -o 'should settle it' | wc -l)" = 3 ]
-	[ "$(find r -name '*.png')" = r/summary.png ]
+	[ "$(cd r && echo *.png)" = 'change.png curves-by-numa.png curves-by-size.png curves-by-tasks.png summary.png' ]
 	cd r/more
 	[ -z "$(gnuplot ./*.gp 2>&1)" ]
 	[ -s w-heat-map.png ]
