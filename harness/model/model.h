@@ -136,9 +136,10 @@ void add_dimension(struct dimensions *sweep, const char *name, struct strings va
 void check_request(struct request *request); /* and fill in the suite's workloads */
 struct plan make_plan(const struct request *request, const struct cpu_counts *counts);
 
-/* priority.c: of the extra entries, or of the others; without those that are skipped */
+/* priority.c: in the order that a budget keeps them; without those that are skipped */
 DEFINE_LIST(indices, size_t);
-struct indices entries_by_priority(const struct plan *plan, bool extra);
+struct indices curves_by_priority(const struct plan *plan);
+struct indices entries_by_priority(const struct plan *plan, bool extra); /* or the others */
 
 /* metric.c */
 struct metric {

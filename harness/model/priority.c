@@ -1,113 +1,98 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which points a short plan keeps: those that cover the most that is not yet covered. */
+/* The order in which a short budget keeps points: curves against tasks, then the other axes. */
 #include "harness/model/model.h"
 
-/* Each level is a sweep over all points, which takes those that show something new. */
-enum level {
-	NEW_WORKLOAD,
-	NEW_VALUE,	    /* of one axis, in any workload */
-	NEW_IN_WORKLOAD,    /* the same, or a parameter, in this one */
-	NEW_PAIR_OF_VALUES, /* of two axes */
-	ANY,
-};
+enum turn { TOP, BOTTOM, MIDDLE, QUARTER };
 
 struct candidate {
 	size_t index;
-	uint32_t turn;
-	bool extra, explained;
+	size_t round, turn; /* they are kept by round, and within it by turn */
+	bool starts_sweep;
+	bool top_waits; /* of the sweep that it starts */
 };
 
-/* 0, 1/2, 1/4, 3/4 and so on: any first few of these lie evenly over a sweep. */
-static uint32_t reversed_bits(uint32_t number)
-{
-	uint32_t reversed = 0;
-
-	for (int bit = 0; bit < 32; bit++)
-		reversed = reversed << 1 | (number >> bit & 1);
-	return reversed;
-}
+DEFINE_LIST(candidates, struct candidate);
 
 static int by_turn(const void *a, const void *b)
 {
 	const struct candidate *x = a, *y = b;
 
-	return CMP(y->explained, x->explained) ?:
-						 (CMP(x->turn, y->turn) ?: CMP(x->index, y->index));
+	return CMP(x->round, y->round) ?: (CMP(x->turn, y->turn) ?: CMP(x->index, y->index));
 }
 
-/* A suite's chosen points, then each workload's last, its first, and those between. */
-static struct candidate *candidates_of(const struct plan *plan)
+/* The middle comes before the quarters, and so on: any first few lie evenly over the sweep. */
+static size_t turn_of(size_t position, size_t top)
 {
-	struct candidate *candidates = xalloc(plan->entries.n * sizeof(*candidates));
-	const struct entry *entries = plan->entries.at;
+	size_t reversed = 0;
 
-	for (size_t i = 0, first = 0; i < plan->entries.n; i++) {
-		const bool last = i + 1 == plan->entries.n ||
-				  entries[i + 1].workload != entries[i].workload;
-
-		candidates[i] = (struct candidate){ i, last ? 0 : reversed_bits(i - first) + 1,
-						    entries[i].extra, entries[i].passes & PROBED };
-		first = last ? i + 1 : first;
-	}
-	qsort(candidates, plan->entries.n, sizeof(*candidates), by_turn);
-	return candidates;
+	for (size_t bit = 1; bit < top; bit *= 2)
+		reversed = 2 * reversed + !!(position & bit);
+	return position == top ? TOP : BOTTOM + reversed;
 }
 
-static struct strings features_of(const struct entry *entry, enum level level)
+/* The sweeps take turns, so that all are thinned alike. */
+static struct indices in_turns(struct candidates all)
 {
-	const char *workload = entry->workload->name;
-	const struct point *at = &entry->point;
-	struct strings features = { 0 };
-
-	if (level == NEW_WORKLOAD)
-		return string_list(workload);
-	if (level == NEW_IN_WORKLOAD)
-		strings_addf(&features, "%s %s", workload, entry->params);
-	for (enum axis axis = 0; axis < NR_AXES; axis++) {
-		const char *value = format("%d=%s", axis, axis_value(at, axis));
-
-		if (level < NEW_PAIR_OF_VALUES)
-			strings_addf(&features, "%s %s", level == NEW_VALUE ? "" : workload, value);
-		for (enum axis other = 0; level == NEW_PAIR_OF_VALUES && other < axis; other++)
-			strings_addf(&features, "%s %d=%s", value, other, axis_value(at, other));
-	}
-	return features;
-}
-
-/* Returns whether any of its features was new. */
-static bool cover(struct map *covered, const struct entry *entry, enum level level,
-		  struct pool *scratch)
-{
-	const size_t before = covered->keys.n;
-
-	for_each_in(feature, in_pool(scratch, features_of(entry, level)))
-		map_intern(covered, *feature);
-	pool_clear(scratch);
-	return covered->keys.n > before;
-}
-
-struct indices entries_by_priority(const struct plan *plan, bool extra)
-{
-	const struct candidate *candidates = candidates_of(plan);
-	bool *taken = xalloc(plan->entries.n * sizeof(*taken));
-	struct pool *scratch = pool_new();
 	struct indices order = { 0 };
 
-	for (enum level level = NEW_WORKLOAD; level <= ANY; level++) {
-		struct map covered = { 0 };
-
-		for_each(index, &order)
-			cover(&covered, &plan->entries.at[*index], level, scratch);
-		for (const struct candidate *c = candidates; c < candidates + plan->entries.n;
-		     c++) {
-			const struct entry *entry = &plan->entries.at[c->index];
-
-			if (taken[c->index] || c->extra != extra || entry->skip ||
-			    (level != ANY && !cover(&covered, entry, level, scratch)))
-				continue;
-			taken[c->index] = true;
-			*push(&order) = c->index;
-		}
+	for (size_t first = 0, end = 1; first < all.n; first = end++) {
+		while (end < all.n && !all.at[end].starts_sweep)
+			end++;
+		for (size_t i = first; i < end; i++)
+			all.at[i].turn = turn_of(i - first, end - 1 - first);
+		if (all.at[first].top_waits)
+			all.at[end - 1].turn = QUARTER;
 	}
+	sort_list(&all, by_turn);
+	for_each(candidate, &all)
+		*push(&order) = candidate->index;
 	return order;
+}
+
+/*
+ * A workload's curves have the size, placement and pages of its first point, and differ in
+ * mode or parameters.  The top of a curve can cost more than all the rest of it, so that of
+ * a workload's further curves waits until every curve has its middle.
+ */
+struct indices curves_by_priority(const struct plan *plan)
+{
+	const struct entry *first = NULL, *last = NULL;
+	struct candidates all = { 0 };
+
+	for_each(entry, &plan->entries) {
+		const struct point *at = &entry->point;
+
+		if (entry->skip || entry->extra)
+			continue;
+		if (!first || first->workload != entry->workload)
+			first = entry;
+		if (at->size != first->point.size || at->numa != first->point.numa ||
+		    at->pin != first->point.pin || at->pages != first->point.pages)
+			continue;
+		*push(&all) = (struct candidate){
+			.index = entry - plan->entries.at,
+			.starts_sweep = entry == first || at->mode != last->point.mode ||
+					!same(entry->params, last->params),
+			.top_waits = entry != first,
+		};
+		last = entry;
+	}
+	return in_turns(all);
+}
+
+/* Fewest tasks first: those points are cheap, and together they sweep sizes and placements. */
+struct indices entries_by_priority(const struct plan *plan, bool extra)
+{
+	const struct workload *last = NULL;
+	struct candidates all = { 0 };
+
+	for_each(entry, &plan->entries) {
+		if (entry->skip || entry->extra != extra)
+			continue;
+		*push(&all) = (struct candidate){ .index = entry - plan->entries.at,
+						  .round = entry->point.tasks,
+						  .starts_sweep = entry->workload != last };
+		last = entry->workload;
+	}
+	return in_turns(all);
 }

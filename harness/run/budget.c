@@ -9,6 +9,7 @@ struct fit {
 	struct plan plan; /* with the entries that this machine would skip marked so */
 	bool *kept;
 	double *once, *each; /* an entry's seconds: for its probes, and for one repeat */
+	double *probes; /* its seconds for probes that are put off, and lost if they do not fit */
 	double sum_once, sum_each;
 };
 
@@ -24,19 +25,23 @@ static void keep(struct fit *fit, size_t index)
 	fit->sum_each += fit->each[index];
 }
 
-/* Returns how many did not fit. */
+/* Returns how many did not fit.  One that is kept already gets its probes, if they fit. */
 static size_t keep_within(struct fit *fit, struct indices order, double limit)
 {
 	size_t left = 0;
 
 	for_each(index, &order) {
-		if (fit->kept[*index])
-			continue;
-		if (seconds_of(fit) + fit->once[*index] + fit->plan.repeat * fit->each[*index] >
-		    limit)
-			left++;
-		else
-			keep(fit, *index);
+		const double spare = limit - seconds_of(fit);
+
+		if (!fit->kept[*index]) {
+			if (fit->once[*index] + fit->plan.repeat * fit->each[*index] > spare)
+				left++;
+			else
+				keep(fit, *index);
+		} else if (fit->probes[*index] <= spare) {
+			fit->sum_once += fit->probes[*index];
+			fit->probes[*index] = 0;
+		}
 	}
 	return left;
 }
@@ -47,7 +52,8 @@ static struct fit start_fit(const struct plan *plan, const struct topology *topo
 	struct fit fit = { .plan = *plan,
 			   .kept = xalloc(count * sizeof(bool)),
 			   .once = xalloc(count * sizeof(double)),
-			   .each = xalloc(count * sizeof(double)) };
+			   .each = xalloc(count * sizeof(double)),
+			   .probes = xalloc(count * sizeof(double)) };
 
 	fit.plan.repeat = 1;
 
@@ -91,6 +97,26 @@ static unsigned int max_repeat(const struct plan *plan)
 	return MAX_REPEAT;
 }
 
+/* The curves are worth more than their repeats, and than the probes that the suite gave them. */
+static void keep_curves(struct fit *fit, struct indices curves, const struct request *request)
+{
+	double once = fit->sum_once, each = 0;
+
+	for_each(index, &curves) {
+		if (request->explain == EXPLAIN_SUITE &&
+		    fit->plan.entries.at[*index].passes & PROBED) {
+			fit->probes[*index] = fit->once[*index];
+			fit->once[*index] = 0;
+		}
+		once += fit->once[*index];
+		each += fit->each[*index];
+	}
+	while (!request->repeat && fit->plan.repeat > 1 &&
+	       once + fit->plan.repeat * each > request->budget)
+		fit->plan.repeat--;
+	keep_within(fit, curves, request->budget);
+}
+
 void fit_to_budget(struct plan *plan, const struct request *request,
 		   const struct topology *topology)
 {
@@ -100,14 +126,18 @@ void fit_to_budget(struct plan *plan, const struct request *request,
 			entry->passes &= ~LATENCIES;
 
 	struct fit fit = start_fit(plan, topology);
-	const struct indices usual = entries_by_priority(&fit.plan, false),
+	const struct indices curves = curves_by_priority(&fit.plan),
+			     usual = entries_by_priority(&fit.plan, false),
 			     extra = entries_by_priority(&fit.plan, true);
 	const double budget = request->budget;
+
+	keep_curves(&fit, curves, request);
+
 	size_t left = keep_within(&fit, usual, budget);
 
-	/* A plan has a point, if need be with fewer repeats. */
+	/* A plan has a point, however long it takes. */
 	if (left && left == usual.n) {
-		keep(&fit, usual.at[0]);
+		keep(&fit, curves.at[0]);
 		left--;
 	}
 	if (!left)
@@ -125,6 +155,8 @@ void fit_to_budget(struct plan *plan, const struct request *request,
 	for (size_t i = 0; i < plan->entries.n; i++) {
 		const char *skip = fit.plan.entries.at[i].skip;
 
+		if (fit.probes[i])
+			plan->entries.at[i].passes &= ~PROBED;
 		/* Of a plan that is cut short, one point is enough to give a reason to skip. */
 		if (fit.kept[i] && (!left || !skip || strings_add_new(&reasons, skip)))
 			plan->entries.at[kept++] = plan->entries.at[i];
