@@ -168,6 +168,7 @@ static bool configure(struct build *build)
 {
 	const char *path = format("%s/.config", build->objects);
 	const char *config = build->builder->config;
+	struct strings left_out = { 0 };
 
 	if (!config) {
 		const char *expert = format("%s/expert.config", build->objects);
@@ -179,7 +180,10 @@ static bool configure(struct build *build)
 			return false;
 		config = small_config(read_file(path) ?: "");
 	}
-	write_text(path, config);
+	write_text(path, without_missing_files(config, build->source, &left_out));
+	if (left_out.n)
+		say("%sleaving out what names a missing file: %s", build->prefix,
+		    join(left_out, " "));
 	if (!run_make(build, string_list("olddefconfig")))
 		return false;
 

@@ -4,13 +4,6 @@
 
 #define MM_MENU "Memory Management options\n"
 
-/* A distribution's config names key files that are not in the tree. */
-static bool is_left_out(const char *line)
-{
-	return starts_with_any(line, "CONFIG_SYSTEM_TRUSTED_KEYS=",
-			       "CONFIG_SYSTEM_REVOCATION_KEYS=", "CONFIG_MODULE_SIG_KEY=");
-}
-
 static const char *read_text(const char *path)
 {
 	const struct buf bytes = read_gzip(path, MAX_CONFIG_BYTES);
@@ -37,7 +30,7 @@ const char *read_user_config(const char *path)
 	for_each_in(each, split(read_text(path), "\r\n")) {
 		const char *line = trim(xstrdup(*each));
 
-		if (starts_with_any(line, "CONFIG_", "# CONFIG_") && !is_left_out(line))
+		if (starts_with_any(line, "CONFIG_", "# CONFIG_"))
 			buf_printf(&config, "%s\n", line);
 	}
 	if (!config.len)

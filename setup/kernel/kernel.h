@@ -94,6 +94,9 @@ const char *read_user_config(const char *path); /* with what a guest needs; dies
 struct strings tools_for_config(const char *config);
 const char *small_config(const char *all_no);
 
+/* config_files.c: without the options that name a file which is not in the tree, or elsewhere */
+const char *without_missing_files(const char *config, const char *source, struct strings *left_out);
+
 /* workspace.c.  A tree is the cache's folder for one repository. */
 const char *cache_folder(void);
 const char *make_cache_folder(const char *path); /* returns it, or dies */
