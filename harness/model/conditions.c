@@ -21,6 +21,14 @@ const struct condition conditions[] = {
 	{ "node_distances", "node distances", SETTING },
 	{ "hypervisor", "hypervisor", SETTING },
 	{ "engine", "guest", ENGINE },
+	{ "emulated_cpu", "emulated CPU", ENGINE },
+	{ "remote_rule", "remote memory", ENGINE },
+	{ "interleave_rule", "interleaving", ENGINE },
+	{ "migration_rule", "choice of nodes for migration", ENGINE },
+	{ "remote_nodes", "remote nodes", REMARK },
+	{ "interleave_nodes", "interleaved nodes", REMARK },
+	{ "migration_nodes", "nodes for migration", REMARK },
+	{ "disk_bus", "guest's disk", METHOD },
 	{ "random_pool", "guest's random pool", METHOD },
 	{ "perf_backend", "faultline's perf backend", METHOD },
 	{ "distribution", "distribution", REMARK },
@@ -170,9 +178,22 @@ static bool has_measured(const struct run *run, const struct dataset *data,
 	return false;
 }
 
-/* A program matters only to the points that name it. */
+static bool moves_between_nodes(const char *name)
+{
+	const struct workload *workload = find_workload(name);
+
+	return workload && workload->flags & BETWEEN_NODES;
+}
+
+/* A rule for choosing nodes matters only to the points that use it, and so does a program. */
 static bool bears_on(const char *key, const struct record *record)
 {
+	if (same(key, "remote_rule"))
+		return same(record->key.numa, "remote");
+	if (same(key, "interleave_rule"))
+		return same(record->key.numa, "interleave");
+	if (same(key, "migration_rule"))
+		return moves_between_nodes(record->key.workload);
 	if (!starts_with(key, PROGRAM_FACT))
 		return true;
 

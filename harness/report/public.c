@@ -7,9 +7,10 @@
 static const char plain_facts[] =
 	"started position first_tried window_s workload.* operation.* tasks.* sequential faultline "
 	"setup_id kernel_id build_id commit follows "
-	"engine random_pool host_cpus stalls perf_backend kernel_log vmstat_counters "
+	"engine emulated_cpu disk_bus random_pool host_cpus stalls perf_backend kernel_log vmstat_counters "
 	"arch cpu_model cpus cores nodes online_* cpu_nodes memory_nodes node_distances cpu_quota memory memory_mib "
 	"base_page hypervisor taint clocksource governor numa_balancing mitigations "
+	"remote_rule interleave_rule migration_rule remote_nodes interleave_nodes migration_nodes "
 	"filesystem read_ahead_kb uptime_s fragmented_pct idle_* busy_cpus quiet boot_work_*";
 
 static const char facts_with_names[] =

@@ -175,15 +175,8 @@ static void decode_facts(struct dataset *data)
 		data->engine = ENGINE_EMULATION;
 	if (same(engine, "QEMU instruction counting"))
 		data->engine = ENGINE_COUNTING;
-	for_each(boot, &data->boots) {
-		add_implied_facts(&boot->facts);
-		/* An empty fact counts as unknown, but this one is empty if there is none. */
-		if (*fact(&boot->facts, "cpus") && !*fact(&boot->facts, "cpu_quota"))
-			add_fact(&boot->facts, "cpu_quota", "");
-		for_each(item, &boot->facts)
-			if (!*item->value && same(item->key, "cpu_quota"))
-				item->value = "none";
-	}
+	for_each(boot, &data->boots)
+		boot->facts = with_implied_facts(boot->facts);
 	if (*dataset_fact(data, "no_functions"))
 		add_note(data, "instructions were not counted by function: %s",
 			 dataset_fact(data, "no_functions"));

@@ -45,12 +45,41 @@ static void assume(struct facts *facts, const char *key, const char *value)
 		add_fact(facts, key, value);
 }
 
-void add_implied_facts(struct facts *facts)
+static void complete_run(struct facts *run)
 {
-	const char *engine = fact(facts, "engine");
+	const char *engine = fact(run, "engine");
 
-	if (!*engine || same(engine, "QEMU with KVM"))
-		return;
-	/* An emulated guest had no entropy, which can add 13% to a count. */
-	assume(facts, "random_pool", "not seeded");
+	if (*engine && !same(engine, "QEMU with KVM")) {
+		/* An emulated guest had no entropy, which can add 13% to a count. */
+		assume(run, "random_pool", "not seeded");
+		if (same(fact(run, "arch"), "x86_64"))
+			assume(run, "emulated_cpu", "x86-64");
+	}
+	if (strtol(fact(run, "nodes"), NULL, 10) > 1) {
+		assume(run, "remote_rule", NEAREST_NODE);
+		assume(run, "interleave_rule", ALL_NODES);
+		assume(run, "migration_rule", FIRST_TWO_NODES);
+	}
+	/* An empty fact counts as unknown, but this one is empty or missing if there is none. */
+	for_each(item, run)
+		if (!*item->value && same(item->key, "cpu_quota"))
+			item->value = "none";
+	if (*fact(run, "cpus"))
+		assume(run, "cpu_quota", "none");
+}
+
+/* Each run in a boot appends its own facts, and begins them with its label. */
+struct facts with_implied_facts(struct facts boot)
+{
+	struct facts all = { 0 }, run = { 0 };
+
+	for_each(item, &boot) {
+		*push(&run) = *item;
+		if (item + 1 == boot.at + boot.n || same(item[1].key, "label")) {
+			complete_run(&run);
+			push_all(&all, run);
+			run = (struct facts){ 0 };
+		}
+	}
+	return all;
 }

@@ -5,6 +5,6 @@
 #include "util/util.h"
 
 void add_stored_fact(struct facts *facts, const char *key, const char *value); /* of boot.csv */
-void add_implied_facts(struct facts *facts); /* what held before it was recorded */
+struct facts with_implied_facts(struct facts boot); /* what held before it was recorded */
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "setup/machine/machine.h"
 #include "setup/machine/settings.h"
+#include "setup/machine/x86_cpu.h"
 
 #define CLOCKS "/sys/devices/system/clocksource/clocksource0"
 #define NODES "/sys/devices/system/node"
@@ -222,6 +223,7 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 	add_fact(&facts, "distribution", field(read_file("/etc/os-release"), "PRETTY_NAME"));
 	add_fact(&facts, "arch", xstrdup(system.machine));
 	add_fact(&facts, "cpu_model", cpu_model(cpuinfo));
+	add_fact(&facts, "emulated_cpu", emulated_cpu());
 	add_fact(&facts, "cpus", format("%zu", topology->cpus.n));
 	add_fact(&facts, "cores", format("%u", topology->cores));
 	add_fact(&facts, "nodes", format("%zu", topology->nodes.n));

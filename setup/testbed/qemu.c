@@ -102,6 +102,8 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 	guest->initramfs = pack_init();
 	for_each(text, &needed->commands)
 		pack_command(&guest->initramfs, *text);
+	fit_cpu(guest);
+	fit_results_port(guest);
 	fit_plugin(bed, needed->stalls);
 	guest->dimm = needed->memory_block;
 	guest->nodes = bed->options.nodes ?: MAX(needed->nodes, guest->dimm ? 3 : 1);
@@ -111,6 +113,7 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 	}
 
 	const struct strings disks = fit_disks(guest, needed);
+	const char *bus = disk_buses[guest->virtio_disks].name;
 
 	guest->carried = carried_bytes(guest, &bed->options.kernels);
 	guest->memory = bed->options.memory ?: default_memory(guest, needed, memory_available());
@@ -124,13 +127,14 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 	bed->description = format("%s, %s, %s, %s%s%s", engine, plural(guest->cpus, "CPU"),
 				  format_bytes(guest->memory), plural(guest->nodes, "node"),
 				  guest->dimm ? " and a DIMM" : "",
-				  format_if(disks.n, "; on NVMe, %s", join(disks, " and ")));
+				  format_if(disks.n, "; on %s, %s", bus, join(disks, " and ")));
 	bed->id = format("%s %u%s", engine, guest->cpus, fact(&bed->facts, "stalls"));
 	bed->parallel_boots = MAX(MIN((size_t)sysconf(_SC_NPROCESSORS_ONLN),
 				      spare_of(memory_available()) / footprint),
 				  1);
 	add_fact(&bed->facts, "engine", engine);
 	add_fact(&bed->facts, "random_pool", guest->kvm ? NULL : "seeded");
+	add_fact(&bed->facts, "disk_bus", disks.n ? bus : NULL);
 	/* A quota may be less than one CPU. */
 	add_fact(&bed->facts, "host_cpus",
 		 format("%g", fmin(usable_cpus(&bed->topology).cpus, cpu_quota())));

@@ -5,9 +5,11 @@
 
 #include "setup/testbed/testbed.h"
 
-#define GUEST_DIMM GUEST_FOLDER "/dimm"	      /* a link to one of its memory blocks */
-#define GUEST_MODULES GUEST_FOLDER "/modules" /* numbered in the order to load them */
-#define GUEST_NO_DISK GUEST_FOLDER "/no-%s"   /* says why it has no such disk */
+#define GUEST_DIMM GUEST_FOLDER "/dimm"			/* a link to one of its memory blocks */
+#define GUEST_MODULES GUEST_FOLDER "/modules"		/* numbered in the order to load them */
+#define GUEST_NO_DISK GUEST_FOLDER "/no-%s"		/* says why it has no such disk */
+#define GUEST_VIRTIO_DISKS GUEST_FOLDER "/virtio-disks" /* exists if that is what it has */
+#define GUEST_VIRTIO_PORT GUEST_FOLDER "/virtio-port"
 #define GUEST_SCRATCH "/scratch"
 /* The kernel patches its own code on one CPU, and init then starts the others. */
 #define LATE_CPUS "maxcpus=1 noreplace-smp faultline.late_cpus"
@@ -34,6 +36,13 @@ struct disk_kind {
 	const char *package, *format_command;
 };
 
+struct disk_bus {
+	const char *name, *device; /* for people, and for -device */
+	const char *modules, *options;
+	const char *drivers;	 /* their folders in /sys/bus */
+	const char *serial_file; /* in a disk's folder in /sys/block */
+};
+
 struct host_time {
 	double clock;
 	struct cpu_time threads; /* of QEMU, added up */
@@ -44,7 +53,9 @@ struct guest {
 	size_t host_cpus; /* that QEMU may run on */
 	size_t memory;
 	bool kvm, exact, dimm;
-	size_t disk_bytes[NR_DISKS]; /* 0: it has none */
+	bool virtio_disks, virtio_port; /* in place of devices that QEMU lacks */
+	struct strings cpu_features;	/* that an emulated CPU has besides the usual ones */
+	size_t disk_bytes[NR_DISKS];	/* 0: it has none */
 	struct archive initramfs;
 	size_t carried; /* bytes of that, with the modules of the kernel that has most */
 	struct watch_request watching;
@@ -70,11 +81,21 @@ struct archive guest_modules(const struct guest *guest, const struct kernel *ker
 struct strings qemu_command(const struct guest *guest, const struct kernel *kernel,
 			    const struct job *job);
 
+/* qemu_cpu.c: once the initramfs has all its programs */
+void fit_cpu(struct guest *guest);
+
+/* qemu_devices.c */
+extern const struct disk_bus disk_buses[2]; /* by virtio_disks */
+
+bool qemu_has_device(const char *name);
+void fit_results_port(struct guest *guest);
+void add_results_port(struct strings *argv, const struct guest *guest);
+struct strings spare_drivers(const struct guest *guest);
+
 /* qemu_disks.c */
 extern const struct disk_kind disk_kinds[NR_DISKS];
 
 struct strings fit_disks(struct guest *guest, const struct requirements *needed);
-struct strings disk_drivers(const struct guest *guest);
 void add_disks(struct guest *guest, struct strings *argv);
 void plug_disk(struct guest *guest, enum disk disk);
 void unplug_disks(struct guest *guest);

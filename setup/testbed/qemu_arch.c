@@ -5,7 +5,9 @@
 #include "setup/testbed/qemu.h"
 
 #define RHEL_QEMU "/usr/libexec/qemu-kvm"
-#define DRIVERS "UNIX=unix BINFMT_SCRIPT=binfmt_script BLK_DEV_NVME=nvme? EXT4_FS=ext4? XFS_FS=xfs?"
+#define DRIVERS                                                                               \
+	"UNIX=unix BINFMT_SCRIPT=binfmt_script BLK_DEV_NVME=nvme? EXT4_FS=ext4? XFS_FS=xfs? " \
+	"VIRTIO_PCI=virtio_pci? VIRTIO_BLK=virtio_blk? VIRTIO_CONSOLE=virtio_console?"
 
 static const struct qemu_arch arches[] = {
 	{

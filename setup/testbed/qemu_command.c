@@ -4,6 +4,8 @@
 #include "setup/testbed/qemu.h"
 
 #define DIMM_MIB 512
+/* For x86-64-v2 programs must see cx16, but the kernel must not use it: qemu_faults.c says why. */
+#define KERNEL_WITHOUT_CX16 "clearcpuid=141"
 
 /* CPUs fill the first nodes; with more than two nodes, or too few CPUs, the last has none. */
 unsigned int nodes_with_cpus(const struct guest *guest)
@@ -17,6 +19,10 @@ static void add_machine(struct strings *argv, const struct guest *guest)
 	const char *machine = guest->kvm ? arch->kvm_machine : arch->emulated_machine;
 	const char *cpu = guest->kvm ? arch->kvm_cpu : arch->emulated_cpu;
 
+	/* QEMU lets -cx16 win over +cx16, in whichever order they come. */
+	if (guest->cpu_features.n)
+		cpu = format("%s,+%s", replace_all(cpu, ",-cx16", ""),
+			     join(guest->cpu_features, ",+"));
 	if (guest->cpus > MAX_PLAIN_CPUS && arch->large_machine) {
 		machine = arch->large_machine;
 		cpu = format("%s%s", cpu, arch->large_cpu_flags);
@@ -73,7 +79,7 @@ struct archive guest_modules(const struct guest *guest, const struct kernel *ker
 
 	push_all(&modules, kernel->modules);
 	for_each(spare, &kernel->spares)
-		if (strings_find(disk_drivers(guest), spare->name) >= 0)
+		if (strings_find(spare_drivers(guest), spare->name) >= 0)
 			push_all(&modules, spare->modules);
 	return modules;
 }
@@ -110,8 +116,7 @@ struct strings qemu_command(const struct guest *guest, const struct kernel *kern
 	strings_add_all(&argv, "-chardev",
 			format("file,id=console,path=%s", replace_all(job->console_log, ",", ",,")),
 			"-serial", "chardev:console");
-	strings_add_all(&argv, "-chardev", "stdio,id=results,signal=off", "-device",
-			arch->results_device);
+	add_results_port(&argv, guest);
 
 	/* Level 5 shows warnings.  A panic reboots at once, and a reboot ends QEMU. */
 	buf_printf(&append, "console=%s loglevel=5 panic=-1 " CONSOLE_WITH_PRIORITIES,
@@ -119,6 +124,7 @@ struct strings qemu_command(const struct guest *guest, const struct kernel *kern
 	/* These self-tests would take an emulator as long as the rest of the boot. */
 	buf_item(&append, " ", guest->kvm ? "" : "cryptomgr.notests");
 	buf_item(&append, " ", arch->boot_options);
+	buf_item(&append, " ", guest->cpu_features.n ? KERNEL_WITHOUT_CX16 : "");
 	if (!guest->kvm && guest->cpus > 1 && arch->late_cpus &&
 	    !contains_any(kernel->append, "maxcpus=", "nosmp"))
 		buf_item(&append, " ", LATE_CPUS);

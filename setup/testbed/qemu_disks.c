@@ -3,6 +3,7 @@
  * A guest's disks, from outside.  Each is a file in memory, so nothing is left behind, and
  * an NVMe drive, which alone even a cloud kernel has built in.  QEMU cannot snapshot a
  * machine that has one, so under --exact a disk is plugged in for one trial.
+ * qemu_devices.c has what stands in for NVMe.
  */
 #include "setup/testbed/qemu.h"
 
@@ -36,6 +37,8 @@ static const char *why_no_disk(const struct guest *guest, enum disk disk)
 			      disk_kinds[disk].package);
 	if (!guest->exact)
 		return NULL;
+	if (guest->virtio_disks)
+		return "only an NVMe drive keeps a count exact, and this QEMU has none; set QEMU=PROGRAM, or leave out --exact";
 	if (!qemu_arch()->unplugs_at_reset)
 		return "on this architecture a guest with a disk cannot be rewound; leave out --exact";
 	if (!guest->watching.mode || qemu_version() < FIRST_EXACT_QEMU)
@@ -43,11 +46,23 @@ static const char *why_no_disk(const struct guest *guest, enum disk disk)
 	return NULL;
 }
 
+static void choose_bus(struct guest *guest, const struct requirements *needed)
+{
+	size_t bytes = 0;
+
+	for (enum disk disk = 0; disk < NR_DISKS; disk++)
+		bytes += needed->disk_bytes[disk];
+	guest->virtio_disks = bytes && !qemu_has_device(disk_buses[false].device);
+	if (guest->virtio_disks)
+		archive_add_text(&guest->initramfs, GUEST_VIRTIO_DISKS, "");
+}
+
 /* Returns them in words. */
 struct strings fit_disks(struct guest *guest, const struct requirements *needed)
 {
 	struct strings names = { 0 };
 
+	choose_bus(guest, needed);
 	for (enum disk disk = 0; disk < NR_DISKS; disk++) {
 		const size_t bytes = needed->disk_bytes[disk];
 		const char *problem = bytes ? why_no_disk(guest, disk) : NULL;
@@ -85,11 +100,12 @@ static const char *open_drive(struct guest *guest, enum disk disk)
 		      disk_kinds[disk].name, path_of_fd(guest->disk_files[disk]));
 }
 
-static const char *device_for(enum disk disk)
+static const char *device_for(const struct guest *guest, enum disk disk)
 {
 	const char *name = disk_kinds[disk].name;
 
-	return format("nvme,id=%s,drive=%s,serial=%s", name, name, name);
+	return format("%s,id=%s,drive=%s,serial=%s", disk_buses[guest->virtio_disks].device, name,
+		      name, name);
 }
 
 void add_disks(struct guest *guest, struct strings *argv)
@@ -97,7 +113,7 @@ void add_disks(struct guest *guest, struct strings *argv)
 	for (enum disk disk = 0; disk < NR_DISKS; disk++)
 		if (guest->disk_bytes[disk] && !guest->exact)
 			strings_add_all(argv, "-blockdev", open_drive(guest, disk), "-device",
-					device_for(disk));
+					device_for(guest, disk));
 }
 
 /* A QEMU that has gone is noticed elsewhere. */
@@ -118,7 +134,7 @@ void plug_disk(struct guest *guest, enum disk disk)
 {
 	await_devices(guest->watcher, true);
 	tell_monitor(guest, format("drive_add -n 0 %s", open_drive(guest, disk)));
-	tell_monitor(guest, format("device_add %s", device_for(disk)));
+	tell_monitor(guest, format("device_add %s", device_for(guest, disk)));
 }
 
 void close_disks(struct guest *guest)
@@ -161,15 +177,4 @@ void unplug_disks(struct guest *guest)
 	on_reboot(guest, "shutdown");
 	await_devices(guest->watcher, false);
 	close_disks(guest);
-}
-
-/* Of those that qemu_arch.c lets a kernel have as spares. */
-struct strings disk_drivers(const struct guest *guest)
-{
-	struct strings names = { 0 };
-
-	for (enum disk disk = 0; disk < NR_DISKS; disk++)
-		if (guest->disk_bytes[disk])
-			strings_add_all(&names, "nvme", disk_kinds[disk].name);
-	return names;
 }

@@ -8,6 +8,8 @@
 #include "setup/testbed/qemu.h"
 
 #define SEED_BYTES 64
+#define VIRTIO_PORTS "/sys/class/virtio-ports"
+#define PORT_SECONDS 30
 
 bool is_guest_init(void)
 {
@@ -98,10 +100,41 @@ static void keep_carriage_returns_off_console(void)
 	tcsetattr(STDERR_FILENO, TCSANOW, &console);
 }
 
+static int open_serial_port(void)
+{
+	const char *port = exists("/proc/self") ? qemu_arch()->results_port : "/proc";
+	const int fd = open(port, O_RDWR | O_NOCTTY | O_CLOEXEC);
+	struct termios raw;
+
+	if (fd < 0 || tcgetattr(fd, &raw))
+		die("cannot use %s: the kernel needs CONFIG_PROC_FS, CONFIG_DEVTMPFS and CONFIG_SERIAL_8250 built in",
+		    port);
+	cfmakeraw(&raw);
+	raw.c_cc[VMIN] = 0; /* reads do not wait */
+	cfsetspeed(&raw, B115200);
+	tcsetattr(fd, TCSANOW, &raw);
+	return fd;
+}
+
+/* The driver adds it in the background. */
+static int open_virtio_port(void)
+{
+	const double deadline = now_seconds() + PORT_SECONDS;
+
+	for (; exists(VIRTIO_PORTS) && now_seconds() < deadline; usleep(10000)) {
+		for_each_in(name, list_folder(VIRTIO_PORTS)) {
+			const int fd = open(format("/dev/%s", *name), O_RDWR | O_CLOEXEC);
+
+			if (fd >= 0)
+				return fd;
+		}
+	}
+	die("this QEMU has only a virtio port for the results, so the kernel needs CONFIG_VIRTIO_PCI and CONFIG_VIRTIO_CONSOLE; build them in, or give --kernel a package that has its modules");
+}
+
 int prepare_guest(void)
 {
 	const char *cwd = read_file(GUEST_FOLDER "/cwd");
-	struct termios raw;
 
 	keep_carriage_returns_off_console();
 	mount_new("proc", "/proc", NULL);
@@ -119,16 +152,8 @@ int prepare_guest(void)
 	if (!make_folders(cwd) || chdir(cwd))
 		say("Cannot enter %s: %m", cwd);
 
-	const char *port = exists("/proc/self") ? qemu_arch()->results_port : "/proc";
-	const int fd = open(port, O_RDWR | O_NOCTTY | O_CLOEXEC);
+	const int fd = exists(GUEST_VIRTIO_PORT) ? open_virtio_port() : open_serial_port();
 
-	if (fd < 0 || tcgetattr(fd, &raw))
-		die("cannot use %s: the kernel needs CONFIG_PROC_FS, CONFIG_DEVTMPFS and CONFIG_SERIAL_8250 built in",
-		    port);
-	cfmakeraw(&raw);
-	raw.c_cc[VMIN] = 0; /* reads do not wait */
-	cfsetspeed(&raw, B115200);
-	tcsetattr(fd, TCSANOW, &raw);
 	seed_random_pool(); /* which patches the kernel's text, so before the other CPUs run it */
 	start_late_cpus();
 	return fd;

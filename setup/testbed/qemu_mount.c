@@ -17,10 +17,16 @@ size_t disk_bytes(const struct demand *d, enum disk disk)
 	return (disk == DISK_XFS) == (d->common.files == FILES_XFS) ? d->needs.disk : 0;
 }
 
+static const struct disk_bus *own_bus(void)
+{
+	return &disk_buses[exists(GUEST_VIRTIO_DISKS)];
+}
+
 static const char *find_device(const char *serial)
 {
 	for_each_in(name, list_folder("/sys/block"))
-		if (same(read_line(format("/sys/block/%s/device/serial", *name)) ?: "", serial) &&
+		if (same(read_line(format("/sys/block/%s/%s", *name, own_bus()->serial_file)) ?: "",
+			 serial) &&
 		    exists(format("/dev/%s", *name)))
 			return format("/dev/%s", *name);
 	return NULL;
@@ -50,8 +56,9 @@ const char *attach_disk(enum disk disk, bool exact, const char **path)
 
 	if (refusal)
 		return refusal;
-	if (!exists("/sys/bus/pci/drivers/nvme"))
-		return "the guest's disk needs CONFIG_BLK_DEV_NVME; " REMEDY;
+	for_each_in(driver, split(own_bus()->drivers, " "))
+		if (!exists(format("/sys/bus/%s", *driver)))
+			return format("the guest's disk needs %s; " REMEDY, own_bus()->options);
 	if (!has_driver(disk))
 		return format("needs CONFIG_%s; %s", kind->option,
 			      disk == DISK_SWAP ? "build it in" : REMEDY);
@@ -63,7 +70,8 @@ const char *attach_disk(enum disk disk, bool exact, const char **path)
 	const char *device = await_device(kind->name);
 
 	if (!device)
-		return "the kernel did not find the guest's NVMe disk; see its console";
+		return format("the kernel did not find the guest's %s disk; see its console",
+			      own_bus()->name);
 	*path = disk == DISK_SWAP ? device : format("/%s", kind->name);
 	if (disk == DISK_SWAP || same(filesystem_of(*path) ?: "", kind->name))
 		return NULL;

@@ -80,3 +80,26 @@ side() {
 	names libperf
 	fails grep REGRESSION r/report.txt
 }
+
+@test "counts are compared only with those of the same emulated CPU, which older results had too" {
+	recorded=$samples/recorded/mprotect
+	cp -r "$recorded/bad" bad
+	echo emulated_cpu,x86-64,1 | tee -a bad/*/boot.csv
+	exits 1 faultline compare "$recorded/good" bad
+	sed -i 's/^emulated_cpu,x86-64/& cx16 popcnt/' bad/*/boot.csv
+	exits 3 faultline compare "$recorded/good" bad
+	[ "$(field verdict "$recorded/good" bad | sort -u)" = incomparable ]
+	names popcnt
+}
+
+@test "another rule for choosing nodes makes only the points that use it incomparable" {
+	side a vm.swappiness,60
+	side b 'remote_rule,another socket or node with CPUs' 'interleave_rule,all nodes'
+	sed -i s/^nodes,1,/nodes,4,/ {a,b}/*/boot.csv
+	sed -i s/,local,/,interleave,/ {a,b}/*/*.csv
+	exits 0 faultline compare a b
+	sed -i s/,interleave,/,remote,/ {a,b}/*/*.csv
+	exits 3 faultline compare a b
+	[ "$(field verdict a b | sort -u)" = incomparable ]
+	names 'nearest node'
+}
