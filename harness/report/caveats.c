@@ -57,21 +57,49 @@ static const char *share_text(double share)
 	return format(share < 0.1 ? "%.2g%%" : "%.0f%%", 100 * share);
 }
 
-const char *provisional_caveat(const struct pair *pair)
+/* Such as "is assumed to be 3% to 15%"; or "" if no verdict rests on that kind. */
+static const char *noise_range(const struct pair *pair, bool from_table)
 {
 	double min = INFINITY, max = 0;
 
 	for_each(cell, &pair->cells) {
-		if (cell->test.provisional && (!cell->percentile || is_finding(cell))) {
+		if (cell->test.provisional && cell->test.noise_from_table == from_table &&
+		    (!cell->percentile || is_finding(cell))) {
 			min = fmin(min, cell->test.noise);
 			max = fmax(max, cell->test.noise);
 		}
 	}
+	return format_if(max, "%s %s%s",
+			 from_table ? "the workloads' changes put it at" : "it is assumed to be",
+			 share_text(min),
+			 format_if(!same(share_text(min), share_text(max)), " to %s",
+				   share_text(max)));
+}
+
+const char *provisional_caveat(const struct pair *pair)
+{
+	const char *shown = noise_range(pair, true), *assumed = noise_range(pair, false);
+
 	return format_if(
-		max,
-		"Verdicts are provisional: with one boot on a side, the noise between boots is assumed (%s%s).",
-		share_text(min),
-		format_if(!same(share_text(min), share_text(max)), " to %s", share_text(max)));
+		*shown || *assumed,
+		"Verdicts are provisional: one boot cannot measure the noise between boots, and %s.",
+		join(string_list(shown, assumed), "; elsewhere "));
+}
+
+const char *verdict_caveats(const struct pair *pair)
+{
+	size_t by_counter = 0;
+
+	for_each(cell, &pair->cells)
+		by_counter += is_finding(cell) && cell->test.support == SUPPORT_COUNTER;
+	return join(
+		string_list(
+			provisional_caveat(pair), engine_caveat(pair),
+			format_if(
+				by_counter,
+				"At %s a counter moved tenfold in every boot, so the 95%% interval alone decided.",
+				plural(by_counter, "point"))),
+		" ");
 }
 
 static double largest_drift(const struct pair *pair)
@@ -211,10 +239,11 @@ struct strings point_caveats(const struct cell *cell)
 				     label_of(cell, side), SHARING_FLOOR, SHARING_FLOOR);
 	if (moved_with_machine(cell))
 		strings_add(&caveats, "it only moved with the machine");
-	if (is_finding(cell) && cell->test.uncorrected)
-		strings_add(
-			&caveats,
-			"judged by its interval alone, as a counter moved tenfold in every boot");
+	if (is_finding(cell) && cell->test.support)
+		strings_addf(&caveats, "judged by its own interval, as %s",
+			     cell->test.support == SUPPORT_COUNTER ?
+				     "a counter moved tenfold in every boot" :
+				     "its neighbours in the sweep moved with it");
 	return caveats;
 }
 

@@ -287,24 +287,16 @@ static const char *reach_sentence(const struct history *history)
 
 const char *history_method(const struct history *history)
 {
-	double smallest = INFINITY;
 	bool provisional = false;
 
-	for_each(line, &history->lines) {
-		smallest = fmin(smallest, line->cell ? line->cell->thresholds.smallest : INFINITY);
+	for_each(line, &history->lines)
 		provisional |= line->cell && line->cell->test.provisional;
-	}
 	return join(
 		string_list(
 			engine_caveat(pair_before(history, 1)),
 			provisional ?
 				"With one boot of a kernel, the noise between boots may have to be assumed." :
 				"",
-			format_if(
-				isfinite(smallest),
-				"Steps allow for %s on %zu kernels, with at most 5%% risk of any false one. Changes within %g%% are none.",
-				plural(history->lines.n, "point"), history->sides.n,
-				100 * smallest),
 			reach_sentence(history)),
 		" ");
 }

@@ -172,49 +172,31 @@ static const char *finding_sentence(const struct cell *cell)
 				" That commit is \"%s\".", subject));
 }
 
-static bool is_compared_headline(const struct cell *cell)
+static const char *suspect_sentence(const struct comparison *comparison, const struct cell *cell)
 {
-	return !cell->mismatch && !cell->percentile;
-}
-
-/* With nothing slower, what matters is how large a cost the data still allow. */
-const char *open_loss(const struct comparison *comparison)
-{
-	const struct cell *widest =
-		widest_loss(ranked_cells(comparison, NULL, is_compared_headline));
-
-	return format_if(widest, "The largest loss that the intervals leave open is %s (%s%s).",
-			 loss_text(widest), cell_name(widest),
-			 format_if(comparison->pairs.n > 1, ", on %s", pair_title(widest->pair)));
+	return format("But %s %s%s; %s.", cell_name(cell), change_as_predicate(cell, false),
+		      format_if(comparison->pairs.n > 1, " on %s", pair_title(cell->pair)),
+		      how_to_settle(cell));
 }
 
 static const char *cost_sentence(const struct report *report)
 {
 	const struct comparison *comparison = &report->comparison;
-	const unsigned int *counts = comparison->verdicts;
 	const struct cell *suspect = report->findings.n ? NULL : leading_cell(report);
 	const char *base = base_title(comparison);
+	const bool all_is_well = !side_with_error(report) && is_all_compared(&report->all);
 
 	if (comparison->sides.n == 1)
 		return format(
 			"These are measurements of %s alone, with no kernel to compare them with.",
 			base);
-	if (comparison->cells.n == counts[INCOMPARABLE])
+	if (comparison->cells.n == comparison->verdicts[INCOMPARABLE])
 		return "No speed could be compared between the kernels.";
-	if (suspect)
-		return format("No slowdown is established against %s (%s). But %s %s%s; %s.", base,
-			      verdict_counts(comparison, NULL), cell_name(suspect),
-			      change_as_predicate(suspect, false),
-			      format_if(comparison->pairs.n > 1, " on %s",
-					pair_title(suspect->pair)),
-			      how_to_settle(suspect));
-	return format("No slowdown %s against %s (%s). %s",
-		      counts[UNRESOLVED] || !is_all_compared(comparison) ?
-			      "is established, or ruled out," :
-			      "was found",
-		      base, verdict_counts(comparison, NULL),
-		      report->findings.n ? finding_sentence(report->findings.at[0]) :
-					   open_loss(comparison));
+	return join(string_list(format("%s against %s.", nothing_found(all_is_well), base),
+				report->findings.n ? finding_sentence(report->findings.at[0]) : "",
+				suspect ? suspect_sentence(comparison, suspect) : "",
+				unseen_losses(comparison, NULL)),
+		    " ");
 }
 
 static const char *fate_of(const struct history *history, const struct history_step *step)

@@ -154,10 +154,8 @@ static void add_outcome(struct buf *out, const struct report *report, const stru
 	}
 	if (curves.n && !repeats(curves, listed))
 		add_by_tasks(out, report, detail, curves);
-	if (report->findings.n) {
-		add_paragraph(out, report->worst ? "" : open_loss(comparison));
+	if (report->findings.n)
 		add_paragraph(out, test_text(report->findings.at[0]));
-	}
 }
 
 static const char *provenance(const struct report *report)
@@ -167,7 +165,7 @@ static const char *provenance(const struct report *report)
 	const char *tool = *version ? format("Measured with faultline %s.", version) :
 				      "Imported measurements.";
 
-	return pair ? join(string_list(tool, provisional_caveat(pair), engine_caveat(pair)), " ") :
+	return pair ? join(string_list(tool, verdict_caveats(pair)), " ") :
 		      tool;
 }
 

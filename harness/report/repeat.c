@@ -63,27 +63,64 @@ const char *point_options(const struct point_key *key)
 	return buf_text(&text);
 }
 
-/* Runs differ at least in --label, if it was given.  Two show how the rest go. */
-static void add_whole_runs(struct buf *out, const struct datasets *sides)
+const char *this_program(void)
 {
-	const char *first = dataset_fact(sides->at[0], "command");
-	bool alike = true;
+	char here[PATH_MAX], own[PATH_MAX];
 
-	for_each(side, sides)
-		alike &= same(dataset_fact(*side, "command"), first);
-	if (alike) {
-		buf_printf(out, "%s\n",
-			   starts_with(first, "faultline run") ? "Under each kernel:" :
-								 "The whole run:");
-		add_pasteable(out, "  ", first);
+	return realpath("faultline", here) && realpath("/proc/self/exe", own) && same(here, own) ?
+		       "./faultline" :
+		       "faultline";
+}
+
+static void add_command_of(struct buf *out, const struct dataset *data, const char *program)
+{
+	add_pasteable(out, "  ",
+		      format("%s %s", program,
+			     text_after(dataset_fact(data, "command"), " ") ?: ""));
+}
+
+/* Runs differ at least in --label, if it was given. */
+static void add_runs(struct buf *out, const struct dataset *base, const struct dataset *other,
+		     const char *program)
+{
+	if (same(dataset_fact(base, "command"), dataset_fact(other, "command"))) {
+		add_command_of(out, base, program);
 		return;
 	}
-	for_each(side, sides) {
-		if (!*dataset_fact(*side, "command") || side > sides->at + 1)
+	for (int side = 0; side < 2; side++) {
+		const struct dataset *data = side ? other : base;
+
+		if (!*dataset_fact(data, "command"))
 			continue;
-		add_wrappedf(out, "", "For %s:", (*side)->label);
-		add_pasteable(out, "  ", dataset_fact(*side, "command"));
+		add_wrappedf(out, "", "For %s:", data->label);
+		add_command_of(out, data, program);
 	}
+}
+
+static bool boots_by_itself(const struct dataset *data)
+{
+	return !starts_with(dataset_fact(data, "command"), "faultline run");
+}
+
+/* The whole run is repeated: a time depends on what ran before it, and the table gives the noise.
+ */
+void add_confirmation(struct buf *out, const struct cell *finding, const char *program)
+{
+	const struct dataset *base = finding->pair->base, *other = finding->pair->other;
+
+	if (!finding->test.provisional)
+		return;
+	if (!*dataset_fact(base, "command") || !*dataset_fact(other, "command")) {
+		add_wrapped(
+			out, "",
+			"To confirm it, boot each kernel again and save a second file. With each kernel's files in a folder, run:");
+		add_pasteable(out, "  ", format("%s compare BASE/ OTHER/", program));
+		return;
+	}
+	add_wrappedf(out, "", "To confirm it, %s:",
+		     boots_by_itself(other) ? "add a boot of each kernel" :
+					      "boot each kernel once more and run");
+	add_runs(out, base, other, program);
 }
 
 static bool needs_guest(const struct pair *pair)
@@ -145,7 +182,8 @@ static bool lacks_pasted_text(const struct report *report)
 
 void add_commands(struct buf *out, const struct report *report, bool in_full)
 {
-	const bool ours = *dataset_fact(report->comparison.sides.at[0], "command");
+	const struct datasets *sides = &report->comparison.sides;
+	const bool ours = *dataset_fact(sides->at[0], "command");
 	const struct cell *lead = leading_cell(report);
 	const char *attached = format("faultline %s %s",
 				      report->history_leads ? "history" :
@@ -153,8 +191,13 @@ void add_commands(struct buf *out, const struct report *report, bool in_full)
 							      "report --out=again",
 				      join(report->raw_paths, " "));
 
-	if (ours && (in_full || !lead))
-		add_whole_runs(out, &report->comparison.sides);
+	if (lead && is_finding(lead) && lead->test.provisional) {
+		add_confirmation(out, lead, "faultline");
+	} else if (ours && (in_full || !lead)) {
+		buf_printf(out, "%s\n",
+			   boots_by_itself(sides->at[0]) ? "The whole run:" : "Under each kernel:");
+		add_runs(out, sides->at[0], sides->at[sides->n > 1], "faultline");
+	}
 	if (ours && lead)
 		add_point_alone(out, lead,
 				format("The %s alone%s%s",

@@ -40,7 +40,6 @@ const char *percent_text(const struct cell *cell, double log_ratio);
 const char *mismatch_text(const struct cell *cell); /* "" if it is comparable */
 const char *interval_text(const struct cell *cell);
 const char *verdict_counts(const struct comparison *comparison, const struct pair *pair);
-const char *method_text(const struct comparison *comparison, const struct pair *pair);
 const char *incident_text(const struct dataset *data, const struct incident *incident);
 void add_wrapped(struct buf *out, const char *first_prefix, const char *text); /* to MAIL_WIDTH */
 #define add_wrappedf(out, prefix, ...) add_wrapped(out, prefix, format(__VA_ARGS__))
@@ -64,7 +63,9 @@ struct cells cells_of(const struct cell_array *array);
 struct strings unjudged_notes(const struct pair *pair);
 const char *largest_unjudged_move(const struct pair *pair); /* a further sentence, or "" */
 
-/* onset.c */
+/* onset.c and unseen.c */
+const char *nothing_found(bool all_is_well);
+const char *unseen_losses(const struct comparison *comparison, const struct pair *pair); /* or "" */
 const char *onset_sentence(const struct cell *cell); /* "" unless it is slower */
 
 /* differences.c, config.c, spellings.c, causes.c and checklist.c */
@@ -106,6 +107,7 @@ extern const char sharing_caveat[];
 const char *failure_text(const struct record *record);	 /* "5 of 6 trials timed out" */
 const char *engine_caveat(const struct pair *pair);	 /* or "" */
 const char *provisional_caveat(const struct pair *pair); /* or "" */
+const char *verdict_caveats(const struct pair *pair);	 /* those two and the like; or "" */
 double machine_drift(const struct pair *pair);		 /* 0 if the controls stood still */
 const char *drift_caveat(const struct pair *pair);	 /* or "" */
 struct strings incident_lines(const struct dataset *data);
@@ -228,7 +230,6 @@ void add_file(struct report *report, const char *name, const char *text);
 
 /* lead.c */
 const char *subject_line(const struct report *report);
-const char *open_loss(const struct comparison *comparison); /* or "" */
 const char *lead_sentence(const struct report *report);
 const struct cell *leading_cell(const struct report *report);	    /* of that sentence; or NULL */
 const struct pair *leading_pair(const struct report *report);	    /* NULL for one kernel */
@@ -268,6 +269,8 @@ struct pairs pairs_with(const struct report *report, const struct comparison *co
 /* trace.c, matrix.c, repeat.c, mail.c and html.c */
 void add_trace(struct buf *out, const struct dataset *data, const struct incident *incident);
 void add_pasteable(struct buf *out, const char *prefix, const char *command_line);
+const char *this_program(void); /* as the user can type it here */
+void add_confirmation(struct buf *out, const struct cell *finding, const char *program);
 const char *point_options(const struct point_key *key);
 void add_commands(struct buf *out, const struct report *report, bool in_full);
 void add_matrix(struct buf *out, struct sweeps sweeps, struct pairs pairs, bool with_values);

@@ -31,8 +31,9 @@ const char *how_to_settle(const struct cell *cell)
 {
 	const unsigned int more = cell->test.boots_needed;
 
-	return format("%s%s of each kernel should settle it", more == MANY_BOOTS ? "over " : "",
-		      plural(more, "more boot"));
+	if (more == MANY_BOOTS)
+		return "it is too noisy to judge";
+	return format("%s of each kernel should settle it", plural(more, "more boot"));
 }
 
 static void add_evidence(struct buf *out, const struct cell *cell)
@@ -47,8 +48,8 @@ void add_suspect(struct buf *out, const struct cell *cell, const char *where)
 		add_wrappedf(out, "  ? ", "%s: maybe %s%s; %s", cell_name(cell),
 			     change_in_words(cell), where, how_to_settle(cell));
 	else
-		add_wrappedf(out, "  ? ", "%s: no change of %s is established%s, but",
-			     cell_name(cell), is_counted(cell) ? "the total" : "speed", where);
+		add_wrappedf(out, "  ? ", "%s: no change of %s was found%s, but", cell_name(cell),
+			     is_counted(cell) ? "the total" : "speed", where);
 	/* Of an open change, lesser counters are as likely to be noise as it is. */
 	if (has_telling_counter(cell))
 		add_evidence(out, cell);
@@ -128,33 +129,38 @@ static void add_suspects(struct buf *out, struct cells suspects, size_t max_line
 	}
 }
 
-static const char *result_text(const struct comparison *comparison, const struct pair *pair,
-			       size_t max_lines)
-{
-	const double drift = machine_drift(pair);
-	struct buf out = { 0 }, last = { 0 };
-
-	add_wrappedf(
-		&last, "Result: ", "%s%s%s%s%s.%s",
-		format_if(comparison->pairs.n > 1, "on %s, ", pair_title(pair)),
-		format_if(drift, "the machine itself ran %s; ", drift < 0 ? "slower" : "faster"),
-		pair->base->incidents.n + pair->other->incidents.n ? "a kernel misbehaved; " : "",
-		verdict_counts(comparison, pair), is_complete(pair) ? "" : "; " NOT_ALL_COMPARED,
-		largest_unjudged_move(pair));
-	if (max_lines > count_lines(last.text) + 2) {
-		max_lines -= count_lines(last.text);
-		add_findings(&out, comparison, pair, max_lines);
-		add_suspects(&out, leading_suspects(comparison, pair), max_lines);
-	}
-	return buf_printf(&out, "%s", last.text);
-}
-
 static bool is_worse(const struct pair *pair)
 {
 	for_each(cell, &pair->cells)
 		if (cell->test.verdict == SLOWER || is_lost(cell))
 			return true;
 	return false;
+}
+
+static const char *result_text(const struct comparison *comparison, const struct pair *pair,
+			       size_t max_lines)
+{
+	const double drift = machine_drift(pair);
+	const char *unseen = unseen_losses(comparison, pair);
+	const bool has_room = max_lines >= MIN_LINES;
+	const bool misbehaved = pair->base->incidents.n + pair->other->incidents.n;
+	struct buf out = { 0 }, last = { 0 };
+
+	add_wrappedf(&last, "Result: ", "%s%s%s%s%s.%s%s",
+		     format_if(comparison->pairs.n > 1, "on %s, ", pair_title(pair)),
+		     format_if(drift, "the machine itself ran %s; ",
+			       drift < 0 ? "slower" : "faster"),
+		     misbehaved ? "a kernel misbehaved; " : "", verdict_counts(comparison, pair),
+		     is_complete(pair) ? "" : "; " NOT_ALL_COMPARED,
+		     format_if(has_room && !is_worse(pair) && *unseen, " %s. %s",
+			       nothing_found(!misbehaved && is_complete(pair)), unseen),
+		     largest_unjudged_move(pair));
+	if (max_lines > count_lines(last.text) + 2) {
+		max_lines -= count_lines(last.text);
+		add_findings(&out, comparison, pair, max_lines);
+		add_suspects(&out, leading_suspects(comparison, pair), max_lines);
+	}
+	return buf_printf(&out, "%s", last.text);
 }
 
 /* Each kernel has a line.  The rest of the screen is for those that are worse, which come last. */

@@ -15,13 +15,13 @@ static const char *row_text(const struct cell *cell)
 	const struct test *test = &cell->test;
 	const char *tasks = cell->key->tasks ? plural(cell->key->tasks, "task") : "";
 	const char *name = replace_all(cell->metric, "latency_", "  ", "999", "99.9");
-	const char *more = format_if(test->verdict == UNRESOLVED, " +%u", test->boots_needed);
+	const bool hopeless = test->verdict == UNRESOLVED && test->boots_needed == MANY_BOOTS;
 	struct buf row = { 0 };
 
 	buf_printf(&row, ROW, cell->percentile ? name : tasks, value_text(cell, 0),
 		   value_text(cell, 1), cell->mismatch ? "" : percent_text(cell, test->change),
 		   cell->mismatch ? "" : interval_text(cell),
-		   format("%s%s", verdict_names[test->verdict], more));
+		   hopeless ? "too noisy" : verdict_names[test->verdict]);
 	add_wrapped(&row, "    ", mismatch_text(cell));
 	for_each_in(caveat, cell_caveats(cell))
 		add_wrapped(&row, "    ", *caveat);
@@ -82,7 +82,6 @@ void add_table(struct buf *out, const struct pair *pair)
 				  fits_column(pair->other->label, 9);
 	struct pool *row_pool = pool_new();
 	const char *last_heading = "";
-	bool unresolved = false;
 
 	buf_printf(out, "\n" ROW, "", short_labels ? pair->base->label : "base",
 		   short_labels ? pair->other->label : "other", "change", "95% interval",
@@ -97,10 +96,5 @@ void add_table(struct buf *out, const struct pair *pair)
 		buf_printf(out, "%s", in_pool(row_pool, row_text(cell)));
 		pool_clear(row_pool);
 		last_record = record;
-		unresolved |= cell->test.verdict == UNRESOLVED;
 	}
-	if (unresolved)
-		add_wrapped(
-			out, "",
-			"\"unresolved +N\": about N more boots of each kernel should settle it.");
 }

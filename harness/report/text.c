@@ -124,13 +124,15 @@ static void add_pair(struct buf *out, const struct comparison *comparison, const
 		add_table(out, pair);
 	buf_printf(out, "\n");
 	add_items(out, "", unmeasured_lines(pair, brief));
-	add_wrapped(out, "", method_text(comparison, pair));
+	add_wrapped(out, "", verdict_caveats(pair));
 	if (brief)
-		add_pasteable(out,
-			      "Every point:  ", format("faultline compare %s", printable(sides)));
+		add_pasteable(out, "Every point:  ",
+			      format("%s compare %s", this_program(), printable(sides)));
 	if (findings.n && pair->base->folders.n && pair->other->folders.n)
-		add_pasteable(out,
-			      "The evidence: ", format("faultline explain %s", printable(sides)));
+		add_pasteable(out, "The evidence: ",
+			      format("%s explain %s", this_program(), printable(sides)));
+	if (findings.n)
+		add_confirmation(out, findings.at[0], this_program());
 	buf_printf(out, "\n");
 }
 
@@ -145,7 +147,7 @@ static void add_series_result(struct buf *out, const struct comparison *comparis
 		    !same(*caveat, provisional_caveat(first)))
 			add_wrapped(out, "Note: ", *caveat);
 	add_items(out, "", unmeasured_lines(first, true));
-	add_wrapped(out, "", method_text(comparison, first));
+	add_wrapped(out, "", verdict_caveats(first));
 }
 
 const char *comparison_as_text(const struct comparison *comparison, enum length length)

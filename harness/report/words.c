@@ -293,37 +293,6 @@ const char *verdict_counts(const struct comparison *comparison, const struct pai
 	return text.len ? text.text : "no speeds to compare";
 }
 
-const char *method_text(const struct comparison *comparison, const struct pair *pair)
-{
-	double smallest = INFINITY;
-	struct buf text = { 0 };
-	size_t uncorrected = 0;
-
-	for_each(cell, &pair->cells) {
-		if (cell->mismatch)
-			continue;
-		uncorrected += is_finding(cell) && cell->test.uncorrected;
-		smallest = fmin(smallest, cell->thresholds.smallest);
-	}
-	if (*provisional_caveat(pair))
-		buf_printf(&text, "%s ", provisional_caveat(pair));
-	if (*engine_caveat(pair))
-		buf_printf(&text, "%s ", engine_caveat(pair));
-	if (isfinite(smallest))
-		buf_printf(
-			&text,
-			"Intervals are 95%%, over boots. \"Slower\" and \"faster\" allow for %s%s, with at most 5%% risk of any false one; \"same\" is within %g%%.",
-			plural(comparison->cells.n - comparison->verdicts[INCOMPARABLE],
-			       "comparison"),
-			pair->other->sequential ? " and for stopping early" : "", 100 * smallest);
-	if (uncorrected)
-		buf_printf(
-			&text,
-			" Exempt from that, and judged by the interval alone: %s where a counter moved tenfold in every boot.",
-			plural(uncorrected, "point"));
-	return buf_text(&text);
-}
-
 const char *incident_text(const struct dataset *data, const struct incident *incident)
 {
 	const struct point_key *key = &data->records.at[incident->record].key;

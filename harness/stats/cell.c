@@ -163,21 +163,23 @@ double worst_loss(const struct cell *cell)
 	return cell->test.margin - better * (cell->test.change - drift[better > 0]);
 }
 
-/* Large beside the rest of the table, and beside what its own trials and boots vary. */
+/* Large beside what its own trials and boots vary. */
 static bool stands_out(const struct cell *cell, double size)
 {
 	const struct summary *sides = cell->sides;
 
-	return size > STANDS_OUT *
-			       fmax(cell->thresholds.scatter, trial_error(&sides[0], &sides[1])) &&
+	return size > STANDS_OUT * trial_error(&sides[0], &sides[1]) &&
 	       size > STANDS_OUT / 2.0 * fmax(boot_error(&sides[0], &sides[1]), 0);
 }
 
 static bool would_be_suspect(const struct cell *cell, double change)
 {
 	const double size = fabs(change), smallest = cell->thresholds.smallest;
+	const double luck = cell->thresholds.table.two_sided *
+			    error_factor(cell->sides[0].boots, cell->sides[1].boots);
 
-	if (cell->test.verdict != UNRESOLVED || size <= fmax(smallest, 2 * noise_floor(cell)))
+	if (cell->test.verdict != UNRESOLVED || size <= fmax(smallest, 2 * noise_floor(cell)) ||
+	    size <= STANDS_OUT * luck)
 		return false;
 	return size > cell->test.margin ||
 	       (!cell->percentile && size > 2 * smallest && stands_out(cell, size));

@@ -22,8 +22,6 @@
 #define MEDIAN_SPREAD_WITHOUT_STRAY 0.55
 
 #define HEAVY_DRIFT 0.25
-#define MIN_CELLS_FOR_SCATTER 20
-#define NORMAL_QUARTILE_RANGE 1.35
 
 #define SMALLEST_EFFECT 0.05
 #define SMALLEST_COUNTED_EFFECT 0.001
@@ -304,21 +302,18 @@ static void doubt_survivors(struct cell *cell)
 	}
 }
 
-struct table_noise {
-	double typical, without_strays;
+struct typical_spread {
+	double all, without_strays;
 };
 
-static void test_cell(struct cell *cell, const struct compare_options *options, double alpha,
-		      struct table_noise noise)
+static void test_cell(struct cell *cell, double alpha, struct typical_spread typical)
 {
-	cell->thresholds = thresholds_for(cell, options);
-
 	const double least = cell->thresholds.worst;
 
 	cell->thresholds.alpha = alpha;
-	cell->thresholds.worst = fmax(least, noise.typical);
+	cell->thresholds.worst = fmax(least, typical.all);
 	cell->test = test_change(&cell->sides[0], &cell->sides[1], &cell->thresholds);
-	test_without_strays(cell, fmax(least, fmin(noise.typical, noise.without_strays)));
+	test_without_strays(cell, fmax(least, fmin(typical.all, typical.without_strays)));
 	doubt_survivors(cell);
 	distrust_fixed_duration(cell);
 	if (page_lists_may_explain(cell))
@@ -326,13 +321,13 @@ static void test_cell(struct cell *cell, const struct compare_options *options, 
 }
 
 /* Bonferroni's correction holds though the cells of one boot depend on each other. */
-static void test_cells(struct comparison *comparison, const struct compare_options *options)
+static void test_cells(struct comparison *comparison)
 {
-	struct table_noise noise[2];
+	struct typical_spread typical[2];
 	size_t tested[2] = { 0 };
 
 	for (int kind = 0; kind < 2; kind++)
-		noise[kind] = (struct table_noise){
+		typical[kind] = (struct typical_spread){
 			median_spread(comparison, kind, spread_of_all) / MEDIAN_SPREAD,
 			median_spread(comparison, kind, spread_without_stray) /
 				MEDIAN_SPREAD_WITHOUT_STRAY
@@ -345,31 +340,33 @@ static void test_cells(struct comparison *comparison, const struct compare_optio
 
 		if (!cell->mismatch)
 			in_pool(comparison->scratch,
-				test_cell(cell, options,
-					  TABLE_ALPHA * share / tested[cell->percentile],
-					  noise[cell->percentile]));
+				test_cell(cell, TABLE_ALPHA * share / tested[cell->percentile],
+					  typical[cell->percentile]));
 		pool_clear(comparison->scratch);
 		if (cell->mismatch)
-			cell->test = (struct test){ INCOMPARABLE, NAN, NAN,	     NAN,
-						    NAN,	  NAN, .rounding = 0 };
-		comparison->verdicts[cell->test.verdict]++;
+			cell->test = (struct test){ .verdict = INCOMPARABLE,
+						    .change = NAN,
+						    .margin = NAN,
+						    .own_change = NAN,
+						    .table_margin = NAN,
+						    .noise = NAN };
 	}
+	for_each(pair, &comparison->pairs)
+		with_temporaries(judge_neighbours(pair));
+	for_each(cell, &comparison->cells)
+		comparison->verdicts[cell->test.verdict]++;
 }
 
-/* A standard deviation that the few cells which really changed do not inflate. */
-static void measure_scatter(struct pair *pair)
+static void set_thresholds(const struct comparison *comparison, struct pair *pair)
 {
-	LIST(double) gains = { 0 };
-
-	for_each(cell, &pair->cells)
-		if (!cell->mismatch && !cell->percentile)
-			*push(&gains) = cell->test.change * cell->thresholds.better;
-	if (gains.n < MIN_CELLS_FOR_SCATTER)
-		return;
-	sort_list(&gains, by_number);
-	for_each(cell, &pair->cells)
-		cell->thresholds.scatter = (gains.at[3 * gains.n / 4] - gains.at[gains.n / 4]) /
-					   NORMAL_QUARTILE_RANGE;
+	for_each(cell, &pair->cells) {
+		if (!cell->mismatch)
+			cell->thresholds = in_pool(comparison->scratch,
+						   thresholds_for(cell, &comparison->options));
+		pool_clear(comparison->scratch);
+	}
+	if (!comparison->options.noise_percent)
+		with_temporaries(estimate_table_noise(pair));
 }
 
 struct comparison compare_datasets(const struct datasets *sides,
@@ -396,10 +393,9 @@ struct comparison compare_datasets(const struct datasets *sides,
 	for_each(pair, &comparison.pairs) {
 		pair->cells.at = pair->cells.n ? &comparison.cells.at[first] : NULL;
 		first += pair->cells.n;
+		set_thresholds(&comparison, pair);
 	}
-	test_cells(&comparison, options);
-	for_each(pair, &comparison.pairs)
-		with_temporaries(measure_scatter(pair));
+	test_cells(&comparison);
 	return comparison;
 }
 

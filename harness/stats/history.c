@@ -163,7 +163,9 @@ static struct cell cell_of_shift(struct cell cell, const struct shift *shift,
 		.margin = noise->usual * shift->error,
 		.own_change = without_drift(change, &cell.thresholds),
 		.table_margin = noise->critical * shift->error,
+		.sweep_margin = noise->critical * shift->error,
 		.noise = noise->deviation,
+		.noise_from_table = cell.test.noise_from_table,
 		.provisional = MIN(cell.sides[0].boots, cell.sides[1].boots) < 2,
 	};
 	return cell;
@@ -256,6 +258,23 @@ static double typical_noise(const struct history *history)
 	return noises.n < MIN_LINES_FOR_NOISE ? 0 : noises.at[noises.n / 2];
 }
 
+/*
+ * A line is judged without its neighbours in a sweep.  Where they confirmed a change between
+ * two kernels, it may rely on the noise that their table showed.
+ */
+static struct table_noise confirmed_noise(struct history *history, const struct history_line *line,
+					  struct stops stops)
+{
+	for (size_t i = 1; i < stops.n; i++) {
+		const struct cell *cell = cell_between(history, line, stops.at[i - 1].kernel,
+						       stops.at[i].kernel);
+
+		if (cell && cell->test.run && cell->thresholds.table.df)
+			return cell->thresholds.table;
+	}
+	return (struct table_noise){ 0 };
+}
+
 static void follow_line(struct history *history, struct history_line *line, double typical)
 {
 	double trial_spread, step = 0;
@@ -269,6 +288,7 @@ static void follow_line(struct history *history, struct history_line *line, doub
 	struct thresholds thresholds = line->cell->thresholds;
 
 	thresholds.alpha = TABLE_ALPHA / history->lines.n;
+	thresholds.table = confirmed_noise(history, line, stops);
 	if (!is_counted(line->cell))
 		thresholds.assumed = fmax(thresholds.assumed, fmin(typical, thresholds.worst));
 	thresholds.assumed = fmax(thresholds.assumed, trial_spread);

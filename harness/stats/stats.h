@@ -36,9 +36,16 @@ int by_number(const void *a, const void *b);
 enum verdict { SLOWER, FASTER, SAME, UNRESOLVED, INCOMPARABLE };
 
 #define MANY_BOOTS 99
-#define TABLE_ALPHA                                                                   \
-	0.04 /* under 5%, because real noise has heavier tails than the tests suppose \
-	      */
+/* Under 5%, because real noise has heavier tails than the tests suppose. */
+#define TABLE_ALPHA 0.04
+/* The part of a boot's variance that a workload's points are taken to have in common. */
+#define SHARED_LUCK 0.5
+
+/* What the table's other changes say of one point's noise between boots.  All 0 if nothing. */
+struct table_noise {
+	double deviation, df;
+	double two_sided; /* as much of the deviation as gains and losses both bear out */
+};
 
 struct thresholds {
 	double alpha;	   /* this cell's share of the table's false alarms */
@@ -52,26 +59,40 @@ struct thresholds {
 	bool tenfold[2];   /* a counter is many times higher on that side */
 	int better;	   /* +1 if higher is */
 	double drift[2];   /* the least and the most of the change that may be the machine's */
-	double scatter;	   /* of the table's changes about their median; 0 in a small table */
+	struct table_noise table;
 };
+
+/* What else than its own change speaks for a finding, which then needs no table margin. */
+enum support { SUPPORT_NONE, SUPPORT_COUNTER, SUPPORT_NEIGHBOURS };
 
 struct test {
 	enum verdict verdict;
 	double change, margin; /* the 95% interval is change ± margin */
 	double own_change;     /* what is left of it, less the machine's drift */
 	double table_margin;   /* the same, allowing for every cell of the table */
-	double noise;	       /* between boots, as measured or assumed */
+	double sweep_margin;   /* the table margin of a change that its neighbours have too */
+	double lone_margin;    /* that a change with support must exceed */
+	double noise;	       /* between boots: measured, taken from the table or assumed */
 	double rounding;       /* how much of the change the rounding of the values may be */
-	bool provisional, uncorrected;
+	bool provisional, noise_from_table;
+	enum support support;
+	size_t run; /* the neighbouring points that were called together, with this one; or 0 */
 	unsigned int boots_needed; /* further ones a side, if unresolved */
 };
 
+double error_factor(double base, double other); /* of a difference of means of that many values */
+double trial_spread(const struct summary *base, const struct summary *other);
 double boot_spread(const struct summary *base, const struct summary *other); /* NAN with one boot */
 double boot_error(const struct summary *base, const struct summary *other);  /* of the change */
 double trial_error(const struct summary *base, const struct summary *other);
 double without_drift(double change, const struct thresholds *thresholds);
 struct test test_change(const struct summary *base, const struct summary *other,
 			const struct thresholds *thresholds);
+/* What the mean change of that many neighbouring points must exceed, if they are like this one. */
+double run_margin(const struct summary *base, const struct summary *other,
+		  const struct thresholds *thresholds, size_t points);
+void call_with_support(struct test *test, const struct thresholds *thresholds,
+		       enum support support);
 
 struct line_noise {
 	double deviation;	/* between boots */
@@ -165,8 +186,10 @@ struct cells ranked_cells(const struct comparison *comparison, const struct pair
 
 struct cells by_workload_in_turn(struct cells ranked); /* the first of each, then the second... */
 
-/* drift.c */
+/* drift.c, table_noise.c and neighbours.c */
 void measure_drift(struct pair *pair);
+void estimate_table_noise(struct pair *pair); /* into the cells' thresholds */
+void judge_neighbours(struct pair *pair);     /* of cells that have been tested */
 
 /* sweeps.c: points that differ on one axis only */
 struct sweep {

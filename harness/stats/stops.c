@@ -156,6 +156,7 @@ struct line_noise weigh_stops(struct stops *stops, const struct thresholds *thre
 	/* The noise is that of all boots: without the outermost it would seem less than it is. */
 	struct scatter pooled = pooled_scatter(stops, thresholds->resolution);
 	const struct scatter jumps = scatter_along(stops);
+	const struct table_noise *table = &thresholds->table;
 	const bool replicated = boots >= 2 * stops->n;
 	double bound = replicated ? thresholds->worst : thresholds->assumed;
 
@@ -171,6 +172,8 @@ struct line_noise weigh_stops(struct stops *stops, const struct thresholds *thre
 			bound = most;
 		}
 	}
+	if (table->df > pooled.df)
+		pooled = (struct scatter){ table->df * pow(table->deviation, 2), table->df };
 
 	const double noise = pooled.df ? fmax(deviation(pooled), thresholds->resolution) : bound;
 

@@ -3,7 +3,10 @@
 #include "harness/stats/stats.h"
 
 #define INTERVAL_TAILS 0.05
-#define MEASURED_SHARE 0.8 /* of a cell's alpha; the test against the worst noise has the rest */
+#define MEASURED_SHARE 0.8 /* of a cell's alpha; the test against known noise has the rest */
+/* One point can be far off by itself, so few points are judged with heavy tails. */
+#define DF_PER_POINT 6
+#define BOUND_SHARE 0.3 /* of the risk, where the table gives a second test */
 
 double boot_spread(const struct summary *base, const struct summary *other)
 {
@@ -17,13 +20,12 @@ static double within_df(const struct summary *base, const struct summary *other)
 	return base->trials + other->trials - base->boots - other->boots;
 }
 
-static double trial_spread(const struct summary *base, const struct summary *other)
+double trial_spread(const struct summary *base, const struct summary *other)
 {
 	return sqrt((base->within + other->within) / fmax(within_df(base, other), 1));
 }
 
-/* From one value's deviation to the standard error of a difference of means. */
-static double error_factor(double base, double other)
+double error_factor(double base, double other)
 {
 	return sqrt(1 / base + 1 / other);
 }
@@ -48,21 +50,6 @@ static double alpha_at(const struct thresholds *thresholds, double boots)
 	return thresholds->alpha * (thresholds->sequential ? 2 / (boots * (boots + 1)) : 1);
 }
 
-/* A normal test against an upper bound on the noise, so that two boots show a large effect. */
-static double worst_case_margin(double noise, const struct thresholds *thresholds, double alpha)
-{
-	return normal_critical(alpha * (1 - MEASURED_SHARE)) * fmax(noise, thresholds->worst);
-}
-
-/*
- * The correction allows for choosing a cell by its timing.  A cell with a tenfold
- * counter on its slower side was chosen independently of that, and needs none.
- */
-static bool skips_correction(const struct test *test, const struct thresholds *thresholds)
-{
-	return thresholds->tenfold[test->change * thresholds->better < 0];
-}
-
 /* A value that was rounded lay anywhere within its step. */
 static double resolution_of(const struct summary *base, const struct summary *other,
 			    const struct thresholds *thresholds)
@@ -78,26 +65,104 @@ static double rounding_bias(const struct summary *side, const struct summary *to
 	return side->mean < towards->mean ? log1p(side->step / 2) : -log1p(-side->step / 2);
 }
 
+static bool is_replicated(const struct summary *base, const struct summary *other)
+{
+	return MIN(base->boots, other->boots) > 1;
+}
+
+/* The noise between boots is no less than the cell's own trials and boots show. */
+static double own_noise(const struct summary *base, const struct summary *other,
+			const struct thresholds *thresholds)
+{
+	const double of_boots = sqrt(fmax(base->between / fmax(base->boots - 1, 1),
+					  other->between / fmax(other->boots - 1, 1)));
+
+	return fmax(fmax(of_boots, trial_spread(base, other)), thresholds->resolution);
+}
+
+/*
+ * Both margins are for the mean change of that many neighbours, in units of error_factor().
+ * Here nothing is known of how much luck they share.  They are one test, and pool their risk.
+ */
+static double margin_by_bound(double noise, const struct table_noise *table, double tails, double points)
+{
+	return normal_critical(tails * points * (table->df ? BOUND_SHARE : 1)) * noise;
+}
+
+static double margin_by_table(const struct table_noise *table, double tails, double points)
+{
+	if (!table->df)
+		return INFINITY;
+	return t_critical(tails, fmin(table->df, DF_PER_POINT * points)) * table->deviation *
+	       sqrt(SHARED_LUCK + (1 - SHARED_LUCK) / points);
+}
+
+/* Against noise that is known from elsewhere than the cell's own boots. */
+static double known_margin(const struct summary *base, const struct summary *other,
+			   const struct thresholds *thresholds, double tails, double points)
+{
+	const bool replicated = is_replicated(base, other);
+	const double factor = error_factor(base->boots, other->boots),
+		     df = replicated ? 0 : within_df(base, other);
+	const double bound = fmax(own_noise(base, other, thresholds),
+				  replicated ? thresholds->worst : thresholds->assumed);
+	/* A few trials can agree by chance. */
+	const double by_trials = df ? t_critical(tails * points, df) * trial_error(base, other) : 0;
+
+	return fmin(fmax(margin_by_bound(bound, &thresholds->table, tails, points) * factor, by_trials),
+		    margin_by_table(&thresholds->table, tails, points) * factor);
+}
+
+static double alpha_for(const struct summary *base, const struct summary *other,
+			const struct thresholds *thresholds)
+{
+	return alpha_at(thresholds, thresholds->look ?: MIN(base->boots, other->boots));
+}
+
+static double rounding_of(const struct summary *base, const struct summary *other)
+{
+	return rounding_bias(base, other) + rounding_bias(other, base);
+}
+
+double run_margin(const struct summary *base, const struct summary *other,
+		  const struct thresholds *thresholds, size_t points)
+{
+	const double alpha = is_replicated(base, other) ?
+				     alpha_for(base, other, thresholds) * (1 - MEASURED_SHARE) :
+				     thresholds->alpha;
+
+	return hypot(known_margin(base, other, thresholds, alpha, points),
+		     rounding_of(base, other));
+}
+
+/* With two boots a side or more, the cell's own boots may give narrower margins. */
 static void measure_noise(struct test *test, const struct summary *base,
 			  const struct summary *other, const struct thresholds *thresholds)
 {
-	const double n = base->boots, m = other->boots,
-		     alpha = alpha_at(thresholds, thresholds->look ?: fmin(n, m));
-	const double resolution = resolution_of(base, other, thresholds),
-		     factor = error_factor(n, m);
-	const double larger = sqrt(fmax(base->between / (n - 1), other->between / (m - 1)));
-	const double worst = fmax(fmax(larger, trial_spread(base, other)), thresholds->worst);
+	const double alpha = alpha_for(base, other, thresholds) * MEASURED_SHARE,
+		     resolution = resolution_of(base, other, thresholds);
+	/* With as many boots on each side the pooled test holds its rate, and has more power. */
+	const bool balanced = base->boots == other->boots;
+	const double for_table = t_margin(base, other, resolution, alpha, balanced),
+		     alone = t_margin(base, other, resolution, INTERVAL_TAILS,
+				      balanced && thresholds->same_spread);
 
 	test->noise = fmax(boot_spread(base, other), resolution);
-	/* With as many boots on each side the pooled test holds its rate, and has more power. */
-	test->table_margin = fmin(t_margin(base, other, resolution, alpha * MEASURED_SHARE, n == m),
-				  worst_case_margin(worst, thresholds, alpha) * factor);
-	test->margin = fmin(test->table_margin, t_margin(base, other, resolution, INTERVAL_TAILS,
-							 n == m && thresholds->same_spread));
-	if (skips_correction(test, thresholds) && fabs(test->own_change) <= test->table_margin) {
-		test->margin = fmin(test->margin, normal_critical(INTERVAL_TAILS) * worst * factor);
-		test->uncorrected = fabs(test->own_change) > hypot(test->margin, test->rounding);
-	}
+	test->table_margin = fmin(test->table_margin, hypot(for_table, test->rounding));
+	test->margin = fmin(test->table_margin, hypot(alone, test->rounding));
+	test->lone_margin = fmin(test->lone_margin, test->margin);
+}
+
+static void assume_noise(struct test *test, const struct summary *base, const struct summary *other,
+			 const struct thresholds *thresholds)
+{
+	const struct table_noise *table = &thresholds->table;
+
+	test->provisional = true;
+	test->noise_from_table = table->df && table->deviation < thresholds->assumed;
+	test->noise = fmax(own_noise(base, other, thresholds),
+			   test->noise_from_table ? table->deviation : thresholds->assumed);
+	test->margin = test->lone_margin;
 }
 
 struct line_noise critical_values(double noise, double df, double bound,
@@ -125,26 +190,11 @@ double trial_error(const struct summary *base, const struct summary *other)
 	return trial_spread(base, other) * error_factor(base->trials, other->trials);
 }
 
-static double assumed_margin(double noise, const struct summary *base, const struct summary *other,
-			     double tails)
+/* The table margin allows for choosing a cell by its timing, not by a counter on its slower side.
+ */
+static bool has_counter_support(const struct test *test, const struct thresholds *thresholds)
 {
-	const double df = within_df(base, other);
-
-	return fmax(normal_critical(tails) * noise * error_factor(base->boots, other->boots),
-		    df ? t_critical(tails, df) * trial_error(base, other) : 0);
-}
-
-static void assume_noise(struct test *test, const struct summary *base, const struct summary *other,
-			 const struct thresholds *thresholds)
-{
-	const unsigned int boots = MAX(base->boots, other->boots);
-	const double of_boots = sqrt((base->between + other->between) / fmax(boots - 1, 1));
-
-	test->provisional = true;
-	test->noise = fmax(fmax(thresholds->assumed, trial_spread(base, other)),
-			   fmax(of_boots, thresholds->resolution));
-	test->margin = assumed_margin(test->noise, base, other, INTERVAL_TAILS);
-	test->table_margin = assumed_margin(test->noise, base, other, thresholds->alpha);
+	return thresholds->tenfold[test->change * thresholds->better < 0];
 }
 
 /* The boots a side at which the present estimate and noise would give a verdict. */
@@ -156,11 +206,15 @@ static unsigned int boots_to_settle(const struct test *test, const struct thresh
 			     spread = test->noise * error_factor(n, n);
 		const double own_margin = hypot(t_critical(INTERVAL_TAILS, 2 * n - 2) * spread,
 						test->rounding);
-		const double table_margin = fmin(
-			t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
-			worst_case_margin(test->noise, thresholds, alpha) * error_factor(n, n));
+		const double rest = alpha * (1 - MEASURED_SHARE);
+		const double known =
+			fmin(margin_by_bound(fmax(test->noise, thresholds->worst), &thresholds->table, rest, 1),
+			     margin_by_table(&thresholds->table, rest, 1));
+		const double table_margin =
+			fmin(t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
+			     known * error_factor(n, n));
 
-		if (fabs(test->own_change) > (skips_correction(test, thresholds) ?
+		if (fabs(test->own_change) > (has_counter_support(test, thresholds) ?
 						      own_margin :
 						      hypot(table_margin, test->rounding)) ||
 		    fmax(test->change - thresholds->drift[0], thresholds->drift[1] - test->change) +
@@ -176,24 +230,43 @@ double without_drift(double change, const struct thresholds *thresholds)
 	return change - fmin(fmax(change, thresholds->drift[0]), thresholds->drift[1]);
 }
 
+static enum verdict verdict_of_change(const struct test *test, const struct thresholds *thresholds)
+{
+	return test->change * thresholds->better > 0 ? FASTER : SLOWER;
+}
+
+void call_with_support(struct test *test, const struct thresholds *thresholds, enum support support)
+{
+	test->verdict = verdict_of_change(test, thresholds);
+	test->margin = test->lone_margin;
+	test->support = support;
+	test->boots_needed = 0;
+}
+
 struct test test_change(const struct summary *base, const struct summary *other,
 			const struct thresholds *thresholds)
 {
-	const unsigned int boots = MIN(base->boots, other->boots);
-	struct test test = { .change = other->mean - base->mean, .verdict = UNRESOLVED };
+	struct test test = { .verdict = UNRESOLVED,
+			     .change = other->mean - base->mean,
+			     .table_margin = run_margin(base, other, thresholds, 1),
+			     .rounding = rounding_of(base, other) };
 
 	test.own_change = without_drift(test.change, thresholds);
-	test.rounding = rounding_bias(base, other) + rounding_bias(other, base);
-	(boots > 1 ? measure_noise : assume_noise)(&test, base, other, thresholds);
-	test.margin = hypot(test.margin, test.rounding);
-	test.table_margin = hypot(test.table_margin, test.rounding);
+	test.lone_margin = hypot(known_margin(base, other, thresholds, INTERVAL_TAILS, 1),
+				 test.rounding);
+	(is_replicated(base, other) ? measure_noise : assume_noise)(&test, base, other, thresholds);
+	test.sweep_margin = test.table_margin;
 	/* A verdict has to hold whether the machine's drift acted on this cell or not. */
 	if (expm1(test.change - thresholds->drift[0] + test.margin) < thresholds->smallest &&
 	    expm1(test.change - thresholds->drift[1] - test.margin) > -thresholds->smallest)
 		test.verdict = SAME;
-	else if (fabs(test.own_change) > test.table_margin || test.uncorrected)
-		test.verdict = test.change * thresholds->better > 0 ? FASTER : SLOWER;
+	else if (fabs(test.own_change) > test.table_margin)
+		test.verdict = verdict_of_change(&test, thresholds);
+	else if (!test.provisional && has_counter_support(&test, thresholds) &&
+		 fabs(test.own_change) > test.lone_margin)
+		call_with_support(&test, thresholds, SUPPORT_COUNTER);
 	else
-		test.boots_needed = boots_to_settle(&test, thresholds, boots);
+		test.boots_needed = boots_to_settle(&test, thresholds,
+						    MIN(base->boots, other->boots));
 	return test;
 }

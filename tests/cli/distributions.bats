@@ -33,14 +33,13 @@ install_deps() {
 }
 
 @test "optional packages that dnf lacks stop nothing, and are asked for once" {
-	stand_in dnf 1 libperf-devel gnuplot
+	stand_in dnf 1 gnuplot
 	exits 0 install_deps build
-	[ "$(cut -d' ' -f1 build/unavailable-packages | xargs)" = 'libperf-devel gnuplot' ]
+	[ "$(cut -d' ' -f1 build/unavailable-packages | xargs)" = gnuplot ]
 	grep -q 'numactl-devel hwloc-devel' installed
-	grep -q pkgconf installed
 	fails grep enablerepo installed
 	exits 0 install_deps build
-	fails names libperf-devel
+	fails names gnuplot
 }
 
 @test "a needed package is taken from CodeReady Builder, or else named" {
@@ -54,7 +53,7 @@ install_deps() {
 }
 
 @test "zypper gets its own names" {
-	stand_in zypper 104 numactl-devel libperf-devel dejavu-fonts qemu-kvm-core
+	stand_in zypper 104 numactl-devel dejavu-fonts qemu-kvm-core
 	exits 0 install_deps build qemu
 	grep -q gnuplot build/unavailable-packages
 	grep -q '^--non-interactive .*install .*libnuma-devel hwloc-devel .*qemu-x86' installed

@@ -134,7 +134,7 @@ time_out() {
 		/^thp,/s/madvise/always/ always
 		/^random_pool/d seeded
 		$acpu_quota,0.50,1 0.50
-		/^thp_sizes,/s/,,/,64kB=always,/ 64kB=always
+		/^thp_sizes,/s/,,/,64kB=always,/ hugepages-64kB/enabled
 	END
 	# A kernel's memory varies a little, and most versions of faultline measure alike.
 	cp base/boot-6/boot.csv mixed/boot-6

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* With no regression found, what matters is how large a one could have been missed. */
+#include "harness/report/report.h"
+
+#define TOO_NOISY 2 /* times the usual margin */
+#define MUCH_LARGER 1.25
+#define MAX_NAMES 3
+
+/* The machine's drift may hide a loss, or be taken for its cause. */
+static double drift_range(const struct cell *cell)
+{
+	return cell->thresholds.drift[1] - cell->thresholds.drift[0];
+}
+
+static double seen_in_sweep(const struct cell *cell)
+{
+	return cell->test.sweep_margin + drift_range(cell);
+}
+
+static double seen_alone(const struct cell *cell)
+{
+	return cell->test.table_margin + drift_range(cell);
+}
+
+/* The upper quartile: on a large host, the points with many tasks are the noisy ones. */
+static double usual(struct cells cells, double (*seen)(const struct cell *))
+{
+	LIST(double) losses = { 0 };
+
+	for_each(cell, &cells)
+		*push(&losses) = seen(*cell);
+	sort_list(&losses, by_number);
+	return losses.at[(3 * losses.n - 1) / 4];
+}
+
+static const char *size_of_loss(const struct cell *cell, double loss)
+{
+	return amount_text(cell, -cell->thresholds.better * loss, loss >= M_LN2);
+}
+
+static const char *smallest_seen(struct cells cells)
+{
+	const struct cell *widest = widest_loss(cells);
+	const double in_sweep = usual(cells, seen_in_sweep), alone = usual(cells, seen_alone);
+
+	if (!widest)
+		return "";
+	if (expm1(worst_loss(widest)) < widest->thresholds.smallest)
+		return format("No point lost more than %s.", loss_text(widest));
+	return format("Losses under %s could not have been seen%s.", size_of_loss(widest, in_sweep),
+		      format_if(alone > MUCH_LARGER * in_sweep, ", nor under %s at one point alone",
+				size_of_loss(widest, alone)));
+}
+
+struct point_counts {
+	size_t noisy, all;
+};
+
+static const char *too_noisy(struct cells noisy, struct cells all)
+{
+	LIST(struct point_counts) counts = { 0 };
+	struct strings names = { 0 };
+	struct map workloads = { 0 };
+	bool several = false;
+
+	for_each(cell, &noisy)
+		item_for(&counts, map_intern(&workloads, workload_name((*cell)->key)))->noisy++;
+	for_each(cell, &all)
+		item_for(&counts, map_intern(&workloads, workload_name((*cell)->key)))->all++;
+	for_each(count, &counts) {
+		const char *name = workloads.keys.at[count - counts.at];
+
+		if (!count->noisy || names.n > MAX_NAMES)
+			break;
+		several = names.n || (count->noisy > 1 && count->noisy < count->all);
+		strings_add(&names,
+			    names.n == MAX_NAMES ?
+				    "others" :
+			    count->noisy == count->all ?
+				    name :
+				    format("%s of %s", plural(count->noisy, "point"), name));
+	}
+	if (!names.n)
+		return "";
+
+	const char *last = names.at[--names.n];
+
+	return format("%s%s %s too noisy to judge; run %s again.",
+		      format_if(names.n, "%s and ", join(names, ", ")), last,
+		      several ? "were" : "was", several ? "them" : "it");
+}
+
+static bool is_compared_headline(const struct cell *cell)
+{
+	return !cell->mismatch && !cell->percentile;
+}
+
+const char *unseen_losses(const struct comparison *comparison, const struct pair *pair)
+{
+	const struct cells all = ranked_cells(comparison, pair, is_compared_headline);
+	struct cells judged = { 0 }, noisy = { 0 };
+
+	if (!all.n)
+		return "";
+
+	const double limit = TOO_NOISY * usual(all, seen_alone);
+
+	for_each(each, &all) {
+		const struct cell *cell = *each;
+		const bool open = cell->test.verdict == UNRESOLVED &&
+				  expm1(worst_loss(cell)) >= cell->thresholds.smallest;
+
+		*push(open && seen_alone(cell) > limit ? &noisy : &judged) = cell;
+	}
+	return join(string_list(smallest_seen(judged), too_noisy(noisy, all)), " ");
+}
+
+/* A crash, or a point that was not compared, may be a regression too. */
+const char *nothing_found(bool all_is_well)
+{
+	return all_is_well ? "No regression found" : "No slowdown found";
+}
