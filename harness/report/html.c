@@ -58,8 +58,7 @@ static void add_pair(struct buf *out, const struct pair *pair)
 		   escaped(pair->base->label), escaped(pair->other->label));
 	for_each_in(cell, in_reading_order(cells_of(&pair->cells)))
 		add_row(out, *cell);
-	buf_printf(out, "</table>\n<p><small>%s</small>\n",
-		   escaped(verdict_caveats(pair)));
+	buf_printf(out, "</table>\n<p><small>%s</small>\n", escaped(verdict_caveats(pair)));
 }
 
 static void add_lone_kernel(struct buf *out, const struct dataset *data)

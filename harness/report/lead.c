@@ -156,6 +156,13 @@ static const char *task_phrase(const struct cell *cell)
 	return format(" with %u %s", cell->key->tasks, task_noun(cell->pair->base, cell->key));
 }
 
+static const char *run_sentence(const struct cell *cell)
+{
+	const struct cells run = cell && !is_counted(cell) ? findings_around(cell) : (struct cells){ 0 };
+
+	return format_if(run.n, "With %s it is %s.", tasks_of_run(run), changes_of_run(run));
+}
+
 /* Its values and its interval are in the table. */
 static const char *finding_sentence(const struct cell *cell)
 {
@@ -240,7 +247,7 @@ static const char *speed_sentences(const struct report *report)
 	const char *doubt = worst ? other_explanation(worst) : NULL;
 
 	return join(string_list(worst ? finding_sentence(worst) : cost_sentence(report),
-				onset_sentence(worst),
+				run_sentence(worst), onset_sentence(worst),
 				format_if(doubt,
 					  "That need not be the kernel's doing, as the two ran %s.",
 					  doubt),

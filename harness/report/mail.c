@@ -165,8 +165,7 @@ static const char *provenance(const struct report *report)
 	const char *tool = *version ? format("Measured with faultline %s.", version) :
 				      "Imported measurements.";
 
-	return pair ? join(string_list(tool, verdict_caveats(pair)), " ") :
-		      tool;
+	return pair ? join(string_list(tool, verdict_caveats(pair)), " ") : tool;
 }
 
 /* A kernel alone lists its values, with their notes, unless its table by tasks needs the room. */

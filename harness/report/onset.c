@@ -25,9 +25,9 @@ static const char *beginning(struct onset onset, const char *axis)
 			      place_on(axis, onset.absent), first,
 			      onset.absent == onset.below ? "" : ", and unresolved between");
 	if (is_less_affected(onset.below, onset.first))
-		return format("It is present from %s; at %s it is unresolved, and %s.", first,
+		return format("It is present from %s; %s is %s.", first,
 			      place_on(axis, onset.below), bound_text(onset.below));
-	return format("It is present from %s; %s is unresolved, so it may begin lower.", first,
+	return format("It is present from %s; a loss at %s is not ruled out.", first,
 		      place_on(axis, onset.below));
 }
 

@@ -79,11 +79,20 @@ static const char *topic_of(const struct cell *cell)
 	return lines.n ? lines.at->metric : cell->key->workload;
 }
 
+static const char *finding_line(const struct cell *cell, struct cells run)
+{
+	if (!run.n)
+		return format("%s: %s", cell_name(cell), change_in_words(cell));
+	return format("%s, %s: %s", point_name(cell->pair->base, cell->key, ""), tasks_of_run(run),
+		      changes_of_run(run));
+}
+
 static void add_findings(struct buf *out, const struct comparison *comparison,
 			 const struct pair *pair, size_t max_lines)
 {
 	const struct cells findings = by_workload_in_turn(leading_findings(comparison, pair));
 	const struct cells lost = ranked_cells(comparison, pair, is_lost);
+	bool *told = xalloc(pair->cells.n * sizeof(*told));
 	struct strings explained = { 0 };
 	size_t shown = 0;
 
@@ -97,10 +106,17 @@ static void add_findings(struct buf *out, const struct comparison *comparison,
 		const struct cell *cell = *each;
 		struct buf line = { 0 }, why = { 0 };
 
-		add_wrappedf(&line, "  ", "%s: %s", cell_name(cell), change_in_words(cell));
+		if (told[cell - pair->cells.at])
+			continue;
+
+		const struct cells run = findings_around(cell);
+
+		add_wrapped(&line, "  ", finding_line(cell, run));
 		if (!add_within(out, &line, max_lines - 1))
 			break;
-		shown++;
+		shown += MAX(run.n, 1);
+		for_each(peer, &run)
+			told[*peer - pair->cells.at] = true;
 		if (!strings_add_new(&explained, topic_of(cell)))
 			continue;
 		add_wrapped(&why, "    ", onset_sentence(cell));

@@ -187,6 +187,29 @@ const char *change_in_words(const struct cell *cell)
 		      format_if(is_counted(cell), " %s", counted_noun(cell->unit)));
 }
 
+const char *tasks_of_run(struct cells run)
+{
+	const struct cell *last = run.at[run.n - 1];
+
+	return format("%u to %u %s", run.at[0]->key->tasks, last->key->tasks,
+		      task_noun(last->pair->base, last->key));
+}
+
+const char *changes_of_run(struct cells run)
+{
+	const struct cell *least = run.at[0], *most = run.at[0];
+
+	for_each(cell, &run) {
+		least = fabs((*cell)->test.change) < fabs(least->test.change) ? *cell : least;
+		most = fabs((*cell)->test.change) > fabs(most->test.change) ? *cell : most;
+	}
+
+	const char *from = amount_text(least, least->test.change, is_factor(least));
+
+	return format("%s%s", format_if(!starts_with(change_in_words(most), from), "%s to ", from),
+		      change_in_words(most));
+}
+
 /* Of a finding, whose ends lie on one side of no change. */
 const char *interval_in_words(const struct cell *cell)
 {

@@ -2,6 +2,8 @@
 /* Where along a sweep a slowdown begins. */
 #include "harness/stats/stats.h"
 
+#define MIN_RUN 3
+
 /* It may be unresolved, if what its interval leaves open is a gain. */
 static bool is_unaffected(const struct cell *cell)
 {
@@ -24,4 +26,22 @@ struct onset find_onset(struct cells along)
 		}
 	}
 	return onset.first ? onset : (struct onset){ 0 };
+}
+
+struct cells findings_around(const struct cell *finding)
+{
+	const struct cells along = cells_through(finding, "tasks");
+	struct cells run = { 0 };
+	bool passed = false;
+
+	for_each(cell, &along) {
+		if ((*cell)->test.verdict == finding->test.verdict)
+			*push(&run) = *cell;
+		else if (passed)
+			break;
+		else
+			run.n = 0;
+		passed |= *cell == finding;
+	}
+	return run.n < MIN_RUN ? (struct cells){ 0 } : run;
 }

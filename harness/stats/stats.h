@@ -221,6 +221,8 @@ struct onset {
 };
 
 struct onset find_onset(struct cells along);
+/* A finding and the task counts next to it that have its verdict; none if they are under three. */
+struct cells findings_around(const struct cell *finding);
 
 /* evidence.c: all that was measured beside a cell, per operation */
 enum evidence_kind {

@@ -84,7 +84,8 @@ static double own_noise(const struct summary *base, const struct summary *other,
  * Both margins are for the mean change of that many neighbours, in units of error_factor().
  * Here nothing is known of how much luck they share.  They are one test, and pool their risk.
  */
-static double margin_by_bound(double noise, const struct table_noise *table, double tails, double points)
+static double margin_by_bound(double noise, const struct table_noise *table, double tails,
+			      double points)
 {
 	return normal_critical(tails * points * (table->df ? BOUND_SHARE : 1)) * noise;
 }
@@ -109,7 +110,8 @@ static double known_margin(const struct summary *base, const struct summary *oth
 	/* A few trials can agree by chance. */
 	const double by_trials = df ? t_critical(tails * points, df) * trial_error(base, other) : 0;
 
-	return fmin(fmax(margin_by_bound(bound, &thresholds->table, tails, points) * factor, by_trials),
+	return fmin(fmax(margin_by_bound(bound, &thresholds->table, tails, points) * factor,
+			 by_trials),
 		    margin_by_table(&thresholds->table, tails, points) * factor);
 }
 
@@ -207,9 +209,9 @@ static unsigned int boots_to_settle(const struct test *test, const struct thresh
 		const double own_margin = hypot(t_critical(INTERVAL_TAILS, 2 * n - 2) * spread,
 						test->rounding);
 		const double rest = alpha * (1 - MEASURED_SHARE);
-		const double known =
-			fmin(margin_by_bound(fmax(test->noise, thresholds->worst), &thresholds->table, rest, 1),
-			     margin_by_table(&thresholds->table, rest, 1));
+		const double known = fmin(margin_by_bound(fmax(test->noise, thresholds->worst),
+							  &thresholds->table, rest, 1),
+					  margin_by_table(&thresholds->table, rest, 1));
 		const double table_margin =
 			fmin(t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
 			     known * error_factor(n, n));

@@ -31,7 +31,8 @@ struct world {
 	unsigned int up_to; /* tasks: they lose from 16 to that many */
 };
 
-static const struct world usual = { &square, .noise = 0.05, .shared = 0.5, .wild = 1, .boots = 1, .losers = "w0", .up_to = 128 };
+static const struct world usual = { &square,	.noise = 0.05,	.shared = 0.5, .wild = 1,
+				    .boots = 1, .losers = "w0", .up_to = 128 };
 
 static uint64_t seed;
 static struct pool *run_pool;
@@ -41,13 +42,15 @@ static struct point_key key_of(const char *workload, unsigned int tasks)
 	return (struct point_key){ workload, "", "", "", "", "", tasks, 0 };
 }
 
-static void add_trials(struct dataset *data, size_t boot, const struct point_key *key, double value, double spread)
+static void add_trials(struct dataset *data, size_t boot, const struct point_key *key, double value,
+		       double spread)
 {
 	const size_t record = add_record(data, key);
 
 	for (int trial = 0; trial < TRIALS; trial++)
 		add_value(data, record, boot,
-			  (struct metric){ "rate", "op/s", value * exp(spread * normal(&seed)), 0 });
+			  (struct metric){ "rate", "op/s", value * exp(spread * normal(&seed)),
+					   0 });
 }
 
 static struct points grid(void)
@@ -67,7 +70,10 @@ static struct points default_plan(void)
 	struct points points = { 0 };
 
 	check_request(&request);
-	for_each_in(entry, make_plan(&request, &(struct cpu_counts){ .cpus = 192, .cores = 96, .node_cores = 12 }).entries)
+	for_each_in(entry,
+		    make_plan(&request,
+			      &(struct cpu_counts){ .cpus = 192, .cores = 96, .node_cores = 12 })
+			    .entries)
 		if (!entry->extra && !entry->skip)
 			*push(&points) = entry_key(entry);
 	return points;
@@ -94,7 +100,8 @@ static void add_simulated_boot(struct dataset *data, const struct world *world, 
 		const bool last = same(key->workload, points->at[points->n - 1].workload);
 		const double own = normal(&seed) * sqrt(1 - world->shared - world->common);
 		const double noise = (last ? world->wild : 1) *
-				     ((key->tasks < MANY_TASKS ? world->few_tasks : 0) ?: world->noise);
+				     ((key->tasks < MANY_TASKS ? world->few_tasks : 0) ?:
+					      world->noise);
 		const double left = other && loses(world, key) ? 1 - world->loss : 1;
 
 		if (key == points->at || !same(key->workload, key[-1].workload))
@@ -154,8 +161,9 @@ static struct outcome run_world(const struct world *world)
 			pool_clear(run_pool);
 		}
 	printf("# %s, noise %2.0f%% (few tasks %.1f%%), shared %.1f, common %.1f, wild %.0fx, boots %u, %s loses %2.0f%% up to %u: found %5.1f%%, points %3.0f%%, false alarm %3.1f%%, suspects %.1f\n",
-	       world->points == &square ? "grid" : "plan", 100 * world->noise, 100 * (world->few_tasks ?: world->noise), world->shared,
-	       world->common, world->wild, world->boots, world->losers, 100 * world->loss, world->up_to, 100 * outcome.found,
+	       world->points == &square ? "grid" : "plan", 100 * world->noise,
+	       100 * (world->few_tasks ?: world->noise), world->shared, world->common, world->wild,
+	       world->boots, world->losers, 100 * world->loss, world->up_to, 100 * outcome.found,
 	       100 * outcome.points, 100 * outcome.false_alarm, outcome.suspects);
 	return outcome;
 }
@@ -221,32 +229,31 @@ static void a_loss_in_many_workloads_is_not_taken_for_noise(void **state)
 	world.up_to = 192;
 	world.losers = "w[0-5]";
 	assert_between(run_world(&world).points, 0.9, 1.01);
+}
+
+static void the_default_plan_shows_a_loss_and_raises_no_alarm(void **state)
+{
+	struct world world = usual;
+
+	seed = 9;
 	world.points = &planned;
 	world.few_tasks = 0.015;
+	assert_between(run_world(&world).false_alarm, 0, 0.05);
+	world.loss = 0.35;
+	world.up_to = 192;
 	world.losers = "page_fault?";
-	run_world(&world);
-	world.losers = "page_fault1";
-	run_world(&world);
-	world.loss = 0.3;
-	run_world(&world);
-	world.loss = 0;
-	run_world(&world);
-	world.noise = .15;
-	run_world(&world);
-	world.noise = .05;
-	world.wild = 5;
-	run_world(&world);
+	assert_between(run_world(&world).found, 0.95, 1.01);
 }
 
 static void equal_kernels_are_rarely_called(void **state)
 {
 	seed = 5;
-	for (int kind = 0; kind < 8; kind++) {
+	for (int kind = 0; kind < 6; kind++) {
 		struct world world = usual;
 
-		world.noise = kind & 1 ? 0.15 : 0.05;
-		world.few_tasks = kind & 2 ? 0.015 : 0;
-		world.shared = kind & 4 ? 0.5 : 0;
+		world.noise = kind % 2 ? 0.15 : 0.05;
+		world.few_tasks = kind / 2 == 1 ? 0.015 : 0;
+		world.shared = kind / 2 == 2 ? 0.8 : 0.5;
 
 		const struct outcome outcome = run_world(&world);
 
@@ -289,7 +296,9 @@ static struct comparison among_quiet(const struct published *rows, size_t nr_row
 		for (size_t row = 0; row < WORKLOADS; row++) {
 			for (size_t i = 0; tasks[i]; i++) {
 				const bool quiet = row >= nr_rows;
-				const struct point_key key = key_of(quiet ? format("w%zu", row) : rows[row].workload, tasks[i]);
+				const struct point_key key = key_of(quiet ? format("w%zu", row) :
+									    rows[row].workload,
+								    tasks[i]);
 
 				add_trials(sides.at[side], boot, &key,
 					   quiet ? exp(noise * normal(&seed)) :
@@ -344,6 +353,7 @@ int main(void)
 		cmocka_unit_test(the_smallest_loss_that_is_found_follows_the_noise),
 		cmocka_unit_test(a_second_boot_confirms_it),
 		cmocka_unit_test(a_loss_in_many_workloads_is_not_taken_for_noise),
+		cmocka_unit_test(the_default_plan_shows_a_loss_and_raises_no_alarm),
 		cmocka_unit_test(equal_kernels_are_rarely_called),
 		cmocka_unit_test(a_noisy_workload_or_a_lucky_boot_raises_no_alarm),
 		cmocka_unit_test(the_published_loss_of_sheaves_is_called),
@@ -353,6 +363,5 @@ int main(void)
 	square = grid();
 	planned = default_plan();
 	run_pool = pool_new();
-	if (getenv("F")) cmocka_set_test_filter(getenv("F"));
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
