@@ -57,7 +57,7 @@ static const char *share_text(double share)
 	return format(share < 0.1 ? "%.2g%%" : "%.0f%%", 100 * share);
 }
 
-/* Such as "is assumed to be 3% to 15%"; or "" if no verdict rests on that kind. */
+/* Such as "assumed (3% to 15%)"; or "" if no verdict rests on that kind. */
 static const char *noise_range(const struct pair *pair, bool from_table)
 {
 	double min = INFINITY, max = 0;
@@ -69,8 +69,8 @@ static const char *noise_range(const struct pair *pair, bool from_table)
 			max = fmax(max, cell->test.noise);
 		}
 	}
-	return format_if(max, "%s %s%s",
-			 from_table ? "the workloads' changes put it at" : "it is assumed to be",
+	return format_if(max, "%s (%s%s)",
+			 from_table ? "estimated from the table" : "assumed",
 			 share_text(min),
 			 format_if(!same(share_text(min), share_text(max)), " to %s",
 				   share_text(max)));
@@ -82,8 +82,8 @@ const char *provisional_caveat(const struct pair *pair)
 
 	return format_if(
 		*shown || *assumed,
-		"Verdicts are provisional: one boot cannot measure the noise between boots, and %s.",
-		join(string_list(shown, assumed), "; elsewhere "));
+		"Verdicts are provisional: with one boot on a side, the noise between boots is %s.",
+		join(string_list(shown, assumed), " or "));
 }
 
 const char *verdict_caveats(const struct pair *pair)

@@ -158,7 +158,8 @@ static const char *task_phrase(const struct cell *cell)
 
 static const char *run_sentence(const struct cell *cell)
 {
-	const struct cells run = cell && !is_counted(cell) ? findings_around(cell) : (struct cells){ 0 };
+	const struct cells run = cell && !is_counted(cell) ? findings_around(cell) :
+							     (struct cells){ 0 };
 
 	return format_if(run.n, "With %s it is %s.", tasks_of_run(run), changes_of_run(run));
 }
@@ -181,7 +182,7 @@ static const char *finding_sentence(const struct cell *cell)
 
 static const char *suspect_sentence(const struct comparison *comparison, const struct cell *cell)
 {
-	return format("But %s %s%s; %s.", cell_name(cell), change_as_predicate(cell, false),
+	return format("However, %s %s%s; %s.", cell_name(cell), change_as_predicate(cell, false),
 		      format_if(comparison->pairs.n > 1, " on %s", pair_title(cell->pair)),
 		      how_to_settle(cell));
 }
@@ -201,8 +202,8 @@ static const char *cost_sentence(const struct report *report)
 		return "No speed could be compared between the kernels.";
 	return join(string_list(format("%s against %s.", nothing_found(all_is_well), base),
 				report->findings.n ? finding_sentence(report->findings.at[0]) : "",
-				suspect ? suspect_sentence(comparison, suspect) : "",
-				unseen_losses(comparison, NULL)),
+				unseen_losses(comparison, NULL),
+suspect ? suspect_sentence(comparison, suspect) : ""),
 		    " ");
 }
 

@@ -35,8 +35,8 @@ const char *direction_word(const struct cell *cell);
 const char *short_change(const struct cell *cell);	/* as below, without "instructions" */
 const char *interval_in_words(const struct cell *cell); /* "41..73%" */
 const char *change_in_words(const struct cell *cell);	/* "56% slower" */
-const char *tasks_of_run(struct cells run); /* "16 to 192 tasks" */
-const char *changes_of_run(struct cells run); /* "34% to 45% slower" */
+const char *tasks_of_run(struct cells run);		/* "16 to 192 tasks" */
+const char *changes_of_run(struct cells run);		/* "34% to 45% slower" */
 const char *change_as_predicate(const struct cell *cell, bool sure); /* "is 56% slower" */
 const char *percent_text(const struct cell *cell, double log_ratio);
 const char *mismatch_text(const struct cell *cell); /* "" if it is comparable */

@@ -3,6 +3,7 @@
 #include "harness/report/report.h"
 
 #define ROW "  %-13s %9s %9s %8s %16s  %s\n"
+#define WIDE_MARGIN 0.4 /* an interval from -33% to +49% */
 
 const char *value_text(const struct cell *cell, int side)
 {
@@ -15,7 +16,7 @@ static const char *row_text(const struct cell *cell)
 	const struct test *test = &cell->test;
 	const char *tasks = cell->key->tasks ? plural(cell->key->tasks, "task") : "";
 	const char *name = replace_all(cell->metric, "latency_", "  ", "999", "99.9");
-	const bool hopeless = test->verdict == UNRESOLVED && test->boots_needed == MANY_BOOTS;
+	const bool hopeless = test->boots_needed == MANY_BOOTS && test->margin > WIDE_MARGIN;
 	struct buf row = { 0 };
 
 	buf_printf(&row, ROW, cell->percentile ? name : tasks, value_text(cell, 0),

@@ -3,6 +3,7 @@
 #include "harness/stats/stats.h"
 
 #define STANDS_OUT 3   /* standard deviations */
+#define SUSPECTS_RISK 5 /* times that of a finding */
 #define ECHO_SHARE 0.5 /* of a percentile's change, that its headline has too */
 
 const struct dataset *side_of(const struct cell *cell, int side)
@@ -172,14 +173,22 @@ static bool stands_out(const struct cell *cell, double size)
 	       size > STANDS_OUT / 2.0 * fmax(boot_error(&sides[0], &sides[1]), 0);
 }
 
+/* Some of a large table's points always lie outside their intervals. */
+static bool is_usual_luck(const struct cell *cell, double size)
+{
+	const struct table_noise *table = &cell->thresholds.table;
+
+	return table->df &&
+	       size < t_critical(SUSPECTS_RISK * cell->thresholds.alpha, table->df) * table->two_sided *
+			      error_factor(cell->sides[0].boots, cell->sides[1].boots);
+}
+
 static bool would_be_suspect(const struct cell *cell, double change)
 {
 	const double size = fabs(change), smallest = cell->thresholds.smallest;
-	const double luck = cell->thresholds.table.two_sided *
-			    error_factor(cell->sides[0].boots, cell->sides[1].boots);
 
 	if (cell->test.verdict != UNRESOLVED || size <= fmax(smallest, 2 * noise_floor(cell)) ||
-	    size <= STANDS_OUT * luck)
+	    is_usual_luck(cell, size))
 		return false;
 	return size > cell->test.margin ||
 	       (!cell->percentile && size > 2 * smallest && stands_out(cell, size));

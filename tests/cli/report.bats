@@ -57,10 +57,10 @@ fits_a_mail() {
 	opening '99 100 101' '30 56 100'
 	says 'absent at tasks=2, present from tasks=200, and unresolved between'
 	opening '30 56 100' '30 56 100'
-	says 'present from tasks=200; tasks=20 is unresolved, so it may begin lower'
+	says 'present from tasks=200; a loss at tasks=20 is not ruled out'
 	fails says absent
 	opening '95 100 105' '95 100 105'
-	says 'present from tasks=200; at tasks=20 it is unresolved, and at most 1'
+	says 'present from tasks=200; tasks=20 is at most 1'
 }
 
 @test "a longer path is more instructions in prose, and slower as a verdict" {

@@ -178,9 +178,10 @@ total() {
 	rm -r cache/trees
 	exits 0 faultline ab --git "$tree" --kernel k=base "${point[@]}" --out second
 	[ ! -e cache/trees ]
-	printf '%s\r\n' CONFIG_MINE=y '# CONFIG_PRINTK is not set' | gzip >config.gz
+	printf '%s\r\n' CONFIG_MINE=y '# CONFIG_PRINTK is not set' 'CONFIG_EFI_SBAT_FILE="kernel.sbat"' | gzip >config.gz
 	exits 0 faultline ab --git "$tree" --config config.gz --kernel k=base "${point[@]}" --out third
-	names CONFIG_PRINTK
+	names CONFIG_PRINTK CONFIG_EFI_SBAT_FILE
+	fails grep SBAT third/k/boot-1/config.txt
 	grep -qx CONFIG_MINE=y third/k/boot-1/config.txt
 	[ "$(grep -w CONFIG_PRINTK third/k/boot-1/config.txt | tail -1)" = CONFIG_PRINTK=y ]
 }

@@ -258,7 +258,7 @@ static void equal_kernels_are_rarely_called(void **state)
 		const struct outcome outcome = run_world(&world);
 
 		assert_between(outcome.false_alarm, 0, 0.05);
-		assert_between(outcome.suspects, 0, 1.2);
+		assert_between(outcome.suspects, 0, 0.5);
 	}
 }
 
