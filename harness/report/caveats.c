@@ -69,8 +69,7 @@ static const char *noise_range(const struct pair *pair, bool from_table)
 			max = fmax(max, cell->test.noise);
 		}
 	}
-	return format_if(max, "%s (%s%s)",
-			 from_table ? "estimated from the table" : "assumed",
+	return format_if(max, "%s (%s%s)", from_table ? "estimated from the table" : "assumed",
 			 share_text(min),
 			 format_if(!same(share_text(min), share_text(max)), " to %s",
 				   share_text(max)));

@@ -203,7 +203,7 @@ static const char *cost_sentence(const struct report *report)
 	return join(string_list(format("%s against %s.", nothing_found(all_is_well), base),
 				report->findings.n ? finding_sentence(report->findings.at[0]) : "",
 				unseen_losses(comparison, NULL),
-suspect ? suspect_sentence(comparison, suspect) : ""),
+				suspect ? suspect_sentence(comparison, suspect) : ""),
 		    " ");
 }
 

@@ -2,9 +2,9 @@
 /* Properties of a cell, and the ranking of cells. */
 #include "harness/stats/stats.h"
 
-#define STANDS_OUT 3   /* standard deviations */
+#define STANDS_OUT 3	/* standard deviations */
 #define SUSPECTS_RISK 5 /* times that of a finding */
-#define ECHO_SHARE 0.5 /* of a percentile's change, that its headline has too */
+#define ECHO_SHARE 0.5	/* of a percentile's change, that its headline has too */
 
 const struct dataset *side_of(const struct cell *cell, int side)
 {
@@ -179,8 +179,9 @@ static bool is_usual_luck(const struct cell *cell, double size)
 	const struct table_noise *table = &cell->thresholds.table;
 
 	return table->df &&
-	       size < t_critical(SUSPECTS_RISK * cell->thresholds.alpha, table->df) * table->two_sided *
-			      error_factor(cell->sides[0].boots, cell->sides[1].boots);
+	       size < t_critical(SUSPECTS_RISK * cell->thresholds.alpha, table->df) *
+			       table->two_sided *
+			       error_factor(cell->sides[0].boots, cell->sides[1].boots);
 }
 
 static bool would_be_suspect(const struct cell *cell, double change)

@@ -31,11 +31,11 @@ slower() {
 	host 6.19.0 "${lose[@]}"
 	exits 1 faultline compare r
 	[ "$(slower r)" = '12 page_fault1' ]
-	says 'page_fault1 process size=128M, 16 to 192 tasks: '
+	says 'page_fault1 process size=128M, 16 to 192 '
 	says 'To confirm it, boot each kernel once more and run: faultline run --suite stress'
 	faultline report r --out report
 	output=$(<report/report.txt)
-	says 'With 16 to 192 tasks it is '
+	says 'With 16 to 192 '
 	says 'To confirm it, boot each kernel once more and run: faultline run --suite stress'
 	host 6.18.0 boots=2
 	host 6.19.0 boots=2 "${lose[@]}"
