@@ -10,7 +10,7 @@
 	"*_FILE *_FILES *_KEY *_KEYS *_KEYDIR *_SOURCE *_LIST *_WHITELIST *_POLICY *_FIRMWARE"
 /* An absolute path in another option, such as /sbin/modprobe, is for the running kernel. */
 #define RELATIVE_PATH "[[:alnum:]]*([[:alnum:]_.+-])@(/+([[:alnum:]_./+-])|.+([[:alpha:]]))"
-#define FREE_TEXT "*CMDLINE* *HOSTNAME *VERSION* *_SALT"
+#define FREE_TEXT "*CMDLINE* *HOSTNAME *VERSION* *_SALT *_DOMAIN"
 /* The build makes this one. */
 #define OWN_KEY "certs/signing_key.pem"
 

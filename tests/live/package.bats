@@ -44,6 +44,27 @@ quick=(--tasks 1 --size 4M --time 0.01 --repeat 1)
 	[ -s again/summary.png ]
 }
 
+@test "make stress puts the workloads' files in DIR, whatever its name" {
+	cd "$BATS_FILE_TMPDIR/faultline-test"
+	unset FAULTLINE
+	# shellcheck disable=SC2016
+	folder=$BATS_TEST_TMPDIR/'my $(touch x) `touch x` files'
+	mkdir "$folder"
+	exits 0 make stress BUDGET=1 TASKS=1 SIZE=4M NUMA=local DIR="$folder" RESULTS="$BATS_TEST_TMPDIR/results" REPORT="$BATS_TEST_TMPDIR/report"
+	[ "$(fact "$BATS_TEST_TMPDIR/results" folder)" = "$folder" ]
+	[ ! -e x ]
+}
+
+@test "a libperf that is installed between two builds does not change the program" {
+	cd "$BATS_FILE_TMPDIR/faultline-test"
+	before=$(cksum faultline)
+	mkdir "$BATS_TEST_TMPDIR/bin"
+	printf '#!/bin/sh\necho -lperf\n' >"$BATS_TEST_TMPDIR/bin/pkg-config"
+	chmod +x "$BATS_TEST_TMPDIR/bin/pkg-config"
+	PATH=$BATS_TEST_TMPDIR/bin:$PATH make -s
+	[ "$(cksum faultline)" = "$before" ]
+}
+
 @test "installed, it runs the manual's example workload and draws plots" {
 	command faultline run zero_page "${quick[@]}" --label a --pages base
 	command faultline run zero_page "${quick[@]}" --label b --pages base --report r

@@ -15,7 +15,7 @@ source "$BATS_TEST_DIRNAME/kernels.bash"
 	[ "$(fact out/old node_distances)" = '10 20 20 | 20 10 20 | 20 20 10' ]
 	fails grep -E 'stat_refresh|drop_caches|compact_memory|bitmap|/stats/|full_scans|free_hugepages' out/*/*/boot.csv
 	settings_between() {
-		compared '.differences[]' out/old "out/$1" | grep -E '^(settings|vm\.|[a-z_]+/[^ ]+: )' || true
+		compared '.differences[]' out/old "out/$1" | sed "s/^$1: //" | grep -E '^(settings|vm\.|[a-z_]+/[^ ]+: )' || true
 	}
 	[ -z "$(settings_between again)" ]
 	[ "$(settings_between tuned)" = 'vm.swappiness: 60 -> 10' ]

@@ -36,6 +36,7 @@ static void files_that_are_there_and_other_strings_are_kept(void **state)
 		"CONFIG_CMDLINE=\"root=/dev/sda1 rd.break\"\nCONFIG_LSM=\"yama,selinux\"\n"));
 	assert_true(
 		is_kept("CONFIG_LOCALVERSION=\"1.fc\"\nCONFIG_DEFAULT_HOSTNAME=\"a.example\"\n"));
+	assert_true(is_kept("CONFIG_NFS_V4_1_IMPLEMENTATION_ID_DOMAIN=\"kernel.org\"\n"));
 	assert_true(is_kept("CONFIG_KEYS=y\n# CONFIG_PROC_VMCORE_FILE is not set\n"));
 }
 
