@@ -68,7 +68,10 @@ do for [p = 1 : |panel|] {
 	}
 	first = place[1]
 	last = place[points]
-	log_x = !bars && (by_size || last >= 8 * first)
+	# Evenly spaced numbers of tasks, as will-it-scale's are, get a linear axis.
+	log_x = !bars && (by_size || 4 * place[(points + 1) / 2] < last)
+	crowded = points > panel_width / 12
+	shrink = crowded ? 0.4 : 1
 	slot = bars ? 0.7 / kernels : 0
 	beside(k) = column(2) + slot * (k - (kernels + 1) / 2.0)
 	unset logscale
@@ -88,10 +91,13 @@ do for [p = 1 : |panel|] {
 	set xtics (tick[rows_before + points] last)
 	shown = last
 	do for [i = points - 1 : 1 : -1] {
-		if (bars || along(shown) - along(place[i]) > 7 * tick_width[p] + 4) {
+		if (bars || along(shown) - along(place[i]) > 7.5 * tick_width[p] + 5) {
 			set xtics add (tick[rows_before + i] place[i])
 			shown = place[i]
 		}
+	}
+	if (crowded && !log_x && !bars) {
+		set xtics autofreq
 	}
 
 	if (kernels > 1) {
@@ -105,8 +111,8 @@ do for [p = 1 : |panel|] {
 		}
 		set arrow from graph 0, first 0 to graph 1, first 0 nohead lw 3 lc rgb ink(1) back
 		plot for [k = 2 : kernels] place using (beside(k)) : (bars ? NaN : change_of(k)) with lines lw stroke(k) lc rgb ink(k), \
-		     for [k = 2 : kernels] place using (beside(k)) : (change_of(k)) with points pt marker(k) ps dot_size(k) lc rgb ink(k), \
-		     for [k = 2 : kernels] place using (beside(k)) : (if_found(k, change_of(k))) with points pt 6 ps 2 lc rgb "black", \
+		     for [k = 2 : kernels] place using (beside(k)) : (change_of(k)) with points pt marker(k) ps shrink * dot_size(k) lc rgb ink(k), \
+		     for [k = 2 : kernels] place using (beside(k)) : (if_found(k, change_of(k))) with points pt 6 ps shrink * 2 lc rgb "black", \
 		     place using 2 : (0) with dots lc rgb ink(1)
 		unset label
 		unset arrow
@@ -123,7 +129,10 @@ do for [p = 1 : |panel|] {
 		set ytics (prefixed(1) 1)
 		do for [power = floor(log10(lowest[p])) : ceil(log10(ceiling))] {
 			do for [digit in (ceiling > 1000 * lowest[p] ? "1" : "1 2 5")] {
-				set ytics add (prefixed(digit * 10.0 ** power) digit * 10.0 ** power)
+				y = digit * 10.0 ** power
+				if (y > lowest[p] / 1.3 && y < ceiling * 1.3) {
+					set ytics add (prefixed(y) y)
+				}
 			}
 		}
 	} else {
@@ -138,13 +147,13 @@ do for [p = 1 : |panel|] {
 		set boxwidth 0.9 * slot absolute
 		plot for [k = 1 : kernels] place using (beside(k)) : (value_of(k)) with boxes fill solid (is_base(k) ? 0.35 : 0.85) lc rgb ink(k), \
 		     for [k = 1 : kernels] place using (beside(k)) : (lowest_trial(k)) : (0) : (highest_trial(k) - lowest_trial(k)) with vectors nohead lw 1.5 lc rgb "black", \
-		     for [k = 1 : kernels] place using (beside(k)) : (value_of(k)) with points pt marker(k) ps dot_size(k) lc rgb ink(k), \
-		     for [k = 1 : kernels] place using (beside(k)) : (k > 1 ? if_found(k, value_of(k)) : NaN) with points pt 6 ps 2 lc rgb "black"
+		     for [k = 1 : kernels] place using (beside(k)) : (value_of(k)) with points pt marker(k) ps shrink * dot_size(k) lc rgb ink(k), \
+		     for [k = 1 : kernels] place using (beside(k)) : (k > 1 ? if_found(k, value_of(k)) : NaN) with points pt 6 ps shrink * 2 lc rgb "black"
 	} else {
 		plot place using 2 : (field(columns)) with lines dt (12, 8) lw 1.2 lc rgb "#555555", \
 		     for [k = 1 : kernels] place using 2 : (lowest_trial(k)) : (highest_trial(k)) with filledcurves fill transparent solid 0.2 noborder lc rgb ink(k), \
-		     for [k = 1 : kernels] place using 2 : (value_of(k)) with linespoints lw stroke(k) pt marker(k) ps dot_size(k) lc rgb ink(k), \
-		     for [k = 1 : kernels] place using 2 : (k > 1 ? if_found(k, value_of(k)) : NaN) with points pt 6 ps 2 lc rgb "black"
+		     for [k = 1 : kernels] place using 2 : (value_of(k)) with linespoints lw stroke(k) pt marker(k) ps shrink * dot_size(k) lc rgb ink(k), \
+		     for [k = 1 : kernels] place using 2 : (k > 1 ? if_found(k, value_of(k)) : NaN) with points pt 6 ps shrink * 2 lc rgb "black"
 	}
 	unset label
 	unset arrow

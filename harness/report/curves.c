@@ -7,7 +7,8 @@
 /* What is known of all the points of one workload. */
 struct family {
 	size_t points, longest;
-	bool has_sweep;	  /* along any axis */
+	bool has_sweep; /* along any axis */
+	bool is_shown;
 	const char *lead; /* the id of its leading finding's point; or NULL */
 };
 
@@ -17,6 +18,16 @@ struct census {
 };
 
 #define first_key(sweep) (&(sweep)->records.at[0]->key)
+
+/* Finding them takes long among many points, and every picture and table asks for the same. */
+struct sweeps sweeps_along(const struct report *report, const struct dataset *data,
+			   const char *axis)
+{
+	for_each(known, report->sweeps)
+		if (known->n && known->at->data == data && same(known->at->axis, axis))
+			return *known;
+	return in_pool(report->pool, *push(report->sweeps) = find_sweeps(data, axis));
+}
 
 static struct family *family_of(struct census *census, const struct point_key *key)
 {
@@ -75,22 +86,28 @@ static int by_rank(const void *a, const void *b)
 }
 
 /* A workload that no picture would have is shown among the tasks, point by point. */
-static void add_lone_points(struct curves *chosen, struct census *census, struct curves all)
+static void add_lone_points(const struct report *report, struct curves *chosen,
+			    struct census *census, struct curves all)
 {
 	for_each_in(axis, string_list("size", "numa"))
-		for_each_in(sweep, find_sweeps(all.at->sweep.data, *axis))
+		for_each_in(sweep, sweeps_along(report, all.at->sweep.data, *axis))
 			if (sweep->records.n > 1)
 				family_of(census, first_key(sweep))->has_sweep = true;
-	for_each(curve, &all)
-		if (!census->families.at[curve->workload].has_sweep &&
-		    first_key(&curve->sweep)->tasks)
-			*push(chosen) = *curve;
+	for_each(curve, &all) {
+		struct family *family = &census->families.at[curve->workload];
+
+		if (family->has_sweep || !first_key(&curve->sweep)->tasks)
+			continue;
+		curve->is_main = !family->is_shown || curve->has_lead;
+		family->is_shown = true;
+		*push(chosen) = *curve;
+	}
 }
 
 struct curves choose_curves(const struct report *report, const struct dataset *base,
 			    const char *axis)
 {
-	const struct sweeps sweeps = find_sweeps(base, axis);
+	const struct sweeps sweeps = sweeps_along(report, base, axis);
 	struct census census = take_census(report, sweeps);
 	struct curves all = { 0 }, chosen = { 0 };
 	struct map modes = { 0 };
@@ -111,10 +128,17 @@ struct curves choose_curves(const struct report *report, const struct dataset *b
 		if (curve->is_main || curve->has_finding || is_long)
 			*push(&chosen) = *curve;
 	}
-	if (chosen.n && same(axis, "tasks"))
-		add_lone_points(&chosen, &census, all);
+	if (all.n > 1 && same(axis, "tasks"))
+		add_lone_points(report, &chosen, &census, all);
 	sort_list(&chosen, by_rank);
 	return chosen;
+}
+
+struct curves first_curves(const struct report *report)
+{
+	const struct curves by_tasks = choose_curves(report, leading_base(report), "tasks");
+
+	return by_tasks.n ? by_tasks : choose_curves(report, leading_base(report), "size");
 }
 
 static int by_workload(const void *a, const void *b)

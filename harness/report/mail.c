@@ -25,7 +25,7 @@ struct detail {
 /* What does not depend on the detail. */
 struct material {
 	struct strings notes;
-	struct curves curves; /* by tasks */
+	struct curves curves;
 };
 
 static void add_paragraph(struct buf *out, const char *text)
@@ -103,19 +103,42 @@ static void add_further_suspects(struct buf *out, const struct report *report, s
 	}
 }
 
-/* A table by tasks would only repeat a list that has all of its one sweep. */
-static bool repeats(struct curves curves, struct cells listed)
+static bool has_all(const struct map *ids, const struct sweep *sweep)
 {
-	size_t count = 0;
-
-	for_each(cell, &listed)
-		for_each(record, &curves.at->sweep.records)
-			count += (*cell)->records[0] == *record && !(*cell)->percentile;
-	return curves.n == 1 && count >= curves.at->sweep.records.n;
+	for_each(record, &sweep->records)
+		if (map_find(ids, (*record)->id) < 0)
+			return false;
+	return true;
 }
 
-static void add_by_tasks(struct buf *out, const struct report *report, const struct detail *detail,
-			 struct curves curves)
+/* A row for a lone point, or a table of one sweep, adds nothing to a list that has those points. */
+static struct curves not_yet_listed(struct curves curves, struct cells listed)
+{
+	struct curves left = { 0 };
+	struct map ids = { 0 };
+
+	for_each(cell, &listed)
+		if ((*cell)->records[0] && !(*cell)->percentile)
+			map_intern(&ids, (*cell)->records[0]->id);
+	for_each(curve, &curves)
+		if (curve->sweep.records.n > 1 || !has_all(&ids, &curve->sweep))
+			*push(&left) = *curve;
+	return left.n == 1 && has_all(&ids, &left.at->sweep) ? (struct curves){ 0 } : left;
+}
+
+/* The same, beside the list of all one kernel's values. */
+static struct curves beside_values(struct curves curves)
+{
+	struct curves left = { 0 };
+
+	for_each(curve, &curves)
+		if (curve->sweep.records.n > 1)
+			*push(&left) = *curve;
+	return left.n > 1 ? left : (struct curves){ 0 };
+}
+
+static void add_sweeps(struct buf *out, const struct report *report, const struct detail *detail,
+		       struct curves curves)
 {
 	const struct dataset *base = leading_base(report);
 	const struct pairs pairs = pairs_with(report, &report->comparison, base,
@@ -152,8 +175,10 @@ static void add_outcome(struct buf *out, const struct report *report, const stru
 		add_table(out, comparison->pairs.at);
 		listed = cells_of(&comparison->cells);
 	}
-	if (curves.n && !repeats(curves, listed))
-		add_by_tasks(out, report, detail, curves);
+	curves = !comparison->pairs.n && detail->of[EVERY_POINT] ? beside_values(curves) :
+								   not_yet_listed(curves, listed);
+	if (curves.n)
+		add_sweeps(out, report, detail, curves);
 	if (report->findings.n)
 		add_paragraph(out, test_text(report->findings.at[0]));
 }
@@ -230,16 +255,17 @@ static bool fits(const struct report *report, struct detail detail, const struct
 static struct detail choose_detail(const struct report *report, const struct material *material,
 				   size_t lines)
 {
+	const size_t sweeps = main_curves(material->curves);
 	const struct wish {
 		enum part part;
 		size_t amount;
 	} wishes[] = {
 		/* clang-format off */
-		{ FINDINGS, 3 }, { SWEEPS, MIN(main_curves(material->curves), 9) }, { NOTES, 2 },
+		{ FINDINGS, 3 }, { SWEEPS, MIN(sweeps, 7) }, { NOTES, 2 },
 		{ FINDINGS, MIN(workloads_with_findings(report) + 2, 16) },
-		{ KERNELS, 4 }, { CHANGES, 2 }, { BASE_VALUES, 1 },
+		{ KERNELS, 4 }, { CHANGES, 2 }, { BASE_VALUES, 1 }, { SWEEPS, MIN(sweeps, 9) },
 		{ NOTES, 4 }, { CHANGES, 3 }, { SUSPECTS, 3 }, { VERSIONS, 1 },
-		{ FINDINGS, 6 }, { SWEEPS, MIN(main_curves(material->curves), 20) },
+		{ FINDINGS, 6 }, { SWEEPS, MIN(sweeps, 20) },
 		{ NOTES, 8 }, { KERNELS, 8 }, { FINDINGS, 16 }, { CHANGES, 7 },
 		{ EVERY_POINT, 1 }, { SWEEPS, 20 },
 		/* clang-format on */
@@ -271,8 +297,7 @@ static struct detail choose_detail(const struct report *report, const struct mat
 const char *compose_mail(const struct report *report)
 {
 	const struct dataset *erring = side_with_error(report);
-	const struct material material = { mail_notes(report),
-					   choose_curves(report, leading_base(report), "tasks") };
+	const struct material material = { mail_notes(report), first_curves(report) };
 	const char *head = opening(report);
 	/* Without a table, one kernel's values are the whole point, however many. */
 	const bool is_list = !report->comparison.pairs.n && !material.curves.n;

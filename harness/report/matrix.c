@@ -2,24 +2,27 @@
 /*
  * The table of a cover letter, with a row for each workload and a column for each number of
  * tasks: first the base's values, and then each other kernel's change in percent.
+ * Results without a sweep of tasks get a column for each size.
  */
 #include "harness/report/report.h"
 
 #define MAX_COLUMNS 16
-#define MIN_NAME_WIDTH 13
+#define FEW_COLUMNS 8
+#define MIN_NAME_WIDTH 11 /* "page_fault1" */
 
 struct row {
 	const struct sweep *sweep;
-	const char *name;
+	const char *whole_name;
+	const char *name;	/* without the settings of its workload's first row */
 	const char *brief_name; /* for a narrow column; it leans on the row above */
 	const char *unit;	/* of the values as they are shown */
 	double scale;
 };
 
-/* Rows that have about the same numbers of tasks, and so share their columns. */
+/* Rows that have about the same columns, and so share a header. */
 struct block {
 	LIST(struct row) rows;
-	struct indices tasks;
+	struct indices columns; /* numbers of tasks, or sizes */
 	size_t widths[MAX_COLUMNS], name_width;
 	bool thinned; /* it had more columns than fit */
 };
@@ -27,6 +30,17 @@ struct block {
 DEFINE_LIST(blocks, struct block);
 
 #define unit_of(sweep) (headline_of((sweep)->data, (sweep)->records.at[0])->unit)
+
+static size_t column_of(const struct sweep *sweep, const struct record *record)
+{
+	return same(sweep->axis, "size") ? record->key.size : record->key.tasks;
+}
+
+static const char *column_title(const struct block *block, size_t column)
+{
+	return same(block->rows.at->sweep->axis, "size") ? format_size(column) :
+							   format("%zu", column);
+}
 
 static double value_of(const struct sweep *sweep, const struct record *record)
 {
@@ -69,8 +83,11 @@ static struct strings settings_shown(const struct sweep *sweep, const struct swe
 	struct strings shown = { 0 };
 
 	for_each_in(setting, distinct_settings(sweep->data, key))
-		if (same(*setting, key->mode) || strings_find(known, *setting) < 0)
+		if (same(*setting, key->mode) || (strings_find(known, *setting) < 0 &&
+						  !same(text_before(*setting, "="), sweep->axis)))
 			strings_add(&shown, *setting);
+	if (key->tasks > 1 && same(sweep->axis, "size"))
+		strings_addf(&shown, "tasks=%u", key->tasks);
 	return shown;
 }
 
@@ -80,6 +97,7 @@ static struct row make_row(const struct sweep *sweep, const struct sweep *first,
 	const char *settings = join(settings_shown(sweep, first), " ");
 	struct row row = { .sweep = sweep, .name = join(string_list(workload, settings), " ") };
 
+	row.whole_name = sweep_title(sweep);
 	if (follows && *settings)
 		row.brief_name = format("  %s", settings);
 	else
@@ -98,20 +116,23 @@ static struct indices missing_columns(const struct block *block, const struct sw
 	struct indices missing = { 0 };
 
 	for_each(record, &sweep->records) {
-		const size_t tasks = (*record)->key.tasks;
+		const size_t column = column_of(sweep, *record);
 
-		if (!block->tasks.n ||
-		    !bsearch(&tasks, block->tasks.at, block->tasks.n, sizeof(tasks), by_count))
-			*push(&missing) = tasks;
+		if (!block->columns.n || !bsearch(&column, block->columns.at, block->columns.n,
+						  sizeof(column), by_count))
+			*push(&missing) = column;
 	}
 	return missing;
 }
 
 static struct block *block_for(struct blocks *blocks, const struct sweep *sweep)
 {
-	for_each(block, blocks)
-		if (2 * missing_columns(block, sweep).n <= sweep->records.n)
+	for_each(block, blocks) {
+		const size_t missing = missing_columns(block, sweep).n;
+
+		if (2 * missing <= sweep->records.n || block->columns.n + missing <= FEW_COLUMNS)
 			return block;
+	}
 	return push(blocks);
 }
 
@@ -132,8 +153,8 @@ static struct blocks make_blocks(struct sweeps sweeps)
 
 		first = same_workload(sweep, first) ? first : sweep;
 		*push(&block->rows) = make_row(sweep, first, follows);
-		push_all(&block->tasks, missing_columns(block, sweep));
-		sort_list(&block->tasks, by_count);
+		push_all(&block->columns, missing_columns(block, sweep));
+		sort_list(&block->columns, by_count);
 	}
 	return blocks;
 }
@@ -151,15 +172,18 @@ static const char *change_text(const struct cell *cell)
 {
 	if (!cell || cell->mismatch)
 		return "n/a";
-	return format("%s%s", text_before(percent_text(cell, cell->test.change), "%"),
+
+	const char *amount = text_before(percent_text(cell, cell->test.change), "%");
+
+	return format("%s%s", ends_with(amount, "10.0") ? text_before(amount, ".") : amount,
 		      is_finding(cell) ? "*" : "");
 }
 
 /* The pair's change; or without a pair, the base's value. */
-static const char *entry(const struct row *row, size_t tasks, const struct pair *pair)
+static const char *entry(const struct row *row, size_t column, const struct pair *pair)
 {
 	for_each(record, &row->sweep->records)
-		if ((*record)->key.tasks == tasks)
+		if (column_of(row->sweep, *record) == column)
 			return pair ? change_text(headline_cell(pair, *record)) :
 				      scaled_text(value_of(row->sweep, *record) * row->scale);
 	return "";
@@ -172,13 +196,13 @@ static size_t measure_columns(struct block *block, struct pairs pairs)
 
 	for_each(row, &block->rows)
 		total = MAX(total, strlen(row->unit) + 1);
-	for (size_t i = 0; i < block->tasks.n; i++) {
-		size_t width = strlen(format("%zu", block->tasks.at[i]));
+	for (size_t i = 0; i < block->columns.n; i++) {
+		size_t width = strlen(column_title(block, block->columns.at[i]));
 
 		for_each(row, &block->rows) {
-			width = MAX(width, strlen(entry(row, block->tasks.at[i], NULL)));
+			width = MAX(width, strlen(entry(row, block->columns.at[i], NULL)));
 			for_each(pair, &pairs)
-				width = MAX(width, strlen(entry(row, block->tasks.at[i], *pair)));
+				width = MAX(width, strlen(entry(row, block->columns.at[i], *pair)));
 		}
 		block->widths[i] = width + 1;
 		total += width + 1;
@@ -199,19 +223,19 @@ static struct indices thinned(struct indices all, size_t count)
 /* Columns are left out until the rest fit; room that is left then goes between them. */
 static void lay_out(struct block *block, struct pairs pairs, size_t longest_name)
 {
-	const struct indices all = block->tasks;
+	const struct indices all = block->columns;
 	size_t count = MIN(all.n, MAX_COLUMNS), used;
 
 	do {
-		block->tasks = thinned(all, count);
+		block->columns = thinned(all, count);
 		used = measure_columns(block, pairs);
 	} while (used + MIN(longest_name, MIN_NAME_WIDTH) > MAIL_WIDTH && --count);
-	block->thinned = block->tasks.n < all.n;
+	block->thinned = block->columns.n < all.n;
 	block->name_width = MIN(longest_name, MAIL_WIDTH - used);
 
-	const size_t spare = (MAIL_WIDTH - used - block->name_width) / block->tasks.n;
+	const size_t spare = (MAIL_WIDTH - used - block->name_width) / block->columns.n;
 
-	for (size_t i = 0; i < block->tasks.n; i++)
+	for (size_t i = 0; i < block->columns.n; i++)
 		block->widths[i] += MIN(spare, 2);
 }
 
@@ -232,15 +256,14 @@ static void add_line(struct buf *out, const struct block *block, const char *nam
 static void add_row(struct buf *out, const struct block *block, const struct row *row,
 		    const struct pair *pair)
 {
-	const char *name = fits_column(row->name, block->name_width) ? row->name : row->brief_name;
 	struct strings entries = { 0 };
+	const char *name = "";
 
-	if (!fits_column(name, block->name_width)) {
-		add_wrapped(out, "", row->name);
-		name = "";
-	}
-	for_each(tasks, &block->tasks)
-		strings_add(&entries, entry(row, *tasks, pair));
+	for_each_in(each, string_list(row->brief_name, row->name, row->whole_name))
+		name = fits_column(*each, block->name_width) ? *each : name;
+	add_wrapped(out, "", *name ? "" : row->name);
+	for_each(column, &block->columns)
+		strings_add(&entries, entry(row, *column, pair));
 	add_line(out, block, name, entries, pair ? "" : row->unit);
 }
 
@@ -249,9 +272,10 @@ static void add_blocks(struct buf *out, struct blocks blocks, const struct pair 
 	for_each(block, &blocks) {
 		struct strings header = { 0 };
 
-		for_each(tasks, &block->tasks)
-			strings_addf(&header, "%zu", *tasks);
-		add_line(out, block, "tasks:", header, block->thinned ? "..." : "");
+		for_each(column, &block->columns)
+			strings_add(&header, column_title(block, *column));
+		add_line(out, block, format("%s:", block->rows.at->sweep->axis), header,
+			 block->thinned ? "..." : "");
 		for_each(row, &block->rows)
 			add_row(out, block, row, pair);
 	}
@@ -285,7 +309,7 @@ void add_matrix(struct buf *out, struct sweeps sweeps, struct pairs pairs, bool 
 
 	for_each(block, &blocks)
 		for_each(row, &block->rows)
-			longest_name = MAX(longest_name, strlen(row->name));
+			longest_name = MAX(longest_name, strlen(row->whole_name));
 	for_each(block, &blocks)
 		lay_out(block, pairs, MIN(longest_name, MAIL_WIDTH / 2));
 	if (with_values) {

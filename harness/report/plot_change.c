@@ -146,10 +146,11 @@ void plot_change(struct report *report)
 	struct cells cells = leading_cells(report, SIZE_MAX);
 	const size_t all = cells.n;
 
-	if (!all)
+	/* The largest of many changes that are all noise would look like a loss. */
+	if (!all || (all > MAX_ROWS && !report->findings.n))
 		return;
 	if (all > MAX_ROWS)
-		cells.n = MIN(report->findings.n ?: all, MAX_ROWS);
+		cells.n = MIN(report->findings.n, MAX_ROWS);
 	cells = in_reading_order(cells);
 
 	const char *other = kernel_name(comparison->pairs.at[0].other);

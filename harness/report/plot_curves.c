@@ -97,7 +97,7 @@ static void plot_sweeps(struct report *report, const struct dataset *base, const
 		if (pairs.n ? curve->has_lead : workloads.keys.n > known)
 			map_intern(&drawn, curve->sweep.records.at[0]->id);
 	}
-	for_each_in(sweep, find_sweeps(base, axis))
+	for_each_in(sweep, sweeps_along(report, base, axis))
 		if (sweep->records.n > 1 && report->plot_paths.keys.n < MAX_PLOTS)
 			with_temporaries(
 				plot_sweep(report, sweep, pairs,

@@ -8,7 +8,7 @@
 #define STEPS_NAMED 2
 #define MOST 0.75    /* of a step, for a function to stand for all of it */
 #define VISIBLE 0.05 /* of a line's largest step, for another to be coloured */
-#define TITLE_WIDTH 54
+#define TITLE_WIDTH 68
 #define STEP_WIDTH 64
 #define MAX_TICKS 16
 #define MAX_TICK_WIDTH 14
@@ -47,8 +47,9 @@ static struct lines lines_in_order(const struct history *history)
 	for_each(each, &lines) {
 		size_t *count = item_for(&counts,
 					 map_intern(&workloads, each->line->key->workload));
+		const size_t turn = lines.n > PANELS ? (*count)++ : 0;
 
-		each->round = !each->line->largest ? 2 : lines.n > PANELS && ++*count > PANELS_EACH;
+		each->round = each->line->largest ? turn >= PANELS_EACH : 2 + turn;
 	}
 	sort_list(&lines, by_largest_step);
 	return lines;
@@ -92,7 +93,8 @@ static void add_titles(struct page *page, const struct history *history,
 		strings_add(&page->steps[named], named ? "" : "no step");
 	strings_add(&page->names,
 		    shortened(replace_all(line_name(line), ", 1 task", ""), TITLE_WIDTH));
-	strings_add(&page->units, shortened(line->unit, 20));
+	strings_addf(&page->units, "%s (%s)", shortened(line->unit, 20),
+		     which_is_better(line->unit));
 }
 
 static enum verdict verdict_up_to(const struct history *history, const struct history_line *line,
@@ -132,9 +134,10 @@ static void add_panel(struct page *page, const struct history *history,
 	}
 
 	/* Noise must not fill a panel as a step does. */
-	const double room =
-		fmax(0.08 * (highest - lowest),
-		     2 * line->cell->thresholds.smallest * highest - (highest - lowest) / 2);
+	const double noise = fmax(2 * line->cell->thresholds.smallest,
+				  fmin(line->cell->test.margin / 2, 0.25));
+	const double room = fmax(0.08 * (highest - lowest),
+				 noise * highest - (highest - lowest) / 2);
 
 	buf_printf(&page->ranges, "lowest[%zu] = %.8e\nhighest[%zu] = %.8e\n", page->names.n,
 		   fmax(lowest - room, 0), page->names.n, highest + room);

@@ -3,11 +3,11 @@
 #include "harness/report/report.h"
 
 #define SUMMARY_ROWS 10
-#define SUMMARY_PANELS 8
+#define SUMMARY_PANELS 12
 #define SUMMARY_PAIRS 5
 #define WIDTH 1400
 #define LINE_PIXELS 23
-#define LEAD_LINES 4
+#define LEAD_LINES 8
 
 static struct strings summary_notes(const struct report *report, const struct cell *top)
 {
@@ -87,18 +87,6 @@ static struct panels leading_panel(const struct report *report, const struct cel
 				.row_height = 480 };
 }
 
-/* With no finding to lead, the workloads' curves along the first axis that has any. */
-static struct sweeps overview(const struct report *report)
-{
-	for_each_in(axis, string_list("tasks", "size", "numa")) {
-		const struct curves curves = choose_curves(report, leading_base(report), *axis);
-
-		if (curves.n)
-			return leading_sweeps(curves, SUMMARY_PANELS);
-	}
-	return (struct sweeps){ 0 };
-}
-
 static const char *change_panel(struct report *report, size_t top, size_t bottom)
 {
 	const size_t all = leading_cells(report, SIZE_MAX).n;
@@ -112,11 +100,13 @@ static const char *change_panel(struct report *report, size_t top, size_t bottom
 		      change_variables(report, &rows, "summary.csv", 40));
 }
 
+/* With no finding among many points, the workloads' curves take the whole picture. */
 static struct panels summary_panels(struct report *report, struct cells cells)
 {
 	const struct dataset *base = leading_base(report);
 	const bool has_lead = report->findings.n || (cells.n && cells.n <= SUMMARY_ROWS);
-	struct sweeps sweeps = has_lead ? (struct sweeps){ 0 } : overview(report);
+	struct sweeps sweeps = has_lead ? (struct sweeps){ 0 } :
+					  leading_sweeps(first_curves(report), SUMMARY_PANELS);
 
 	report->summary_is_curves = sweeps.n > 0;
 	if (!sweeps.n && cells.n)

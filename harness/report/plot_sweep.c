@@ -7,7 +7,8 @@
 #define LEGEND_CHARACTER_PIXELS 8
 #define LEGEND_ROW_PIXELS 22
 #define LEGEND_MARGIN 28
-#define LEGEND_GAP 60 /* between entries, with the next one's sample line */
+#define LEGEND_GAP 16
+#define SAMPLE_PIXELS 40
 
 /* A list of numbers for gnuplot. */
 DEFINE_LIST(numbers, double);
@@ -257,7 +258,7 @@ static struct strings legend_of(const struct page *page)
 		     same(page->panels->sweeps.at->axis, "numa") ? "whiskers" : "bands");
 	if (pairs.n)
 		strings_addf(&entries, "strips: change against %s",
-			     patches ? "the patch before" : shortened(base->title, 30));
+			     patches ? "the patch before" : kernel_name(base));
 	return entries;
 }
 
@@ -265,11 +266,12 @@ static struct strings legend_of(const struct page *page)
 static size_t add_legend(struct buf *variables, const struct page *page)
 {
 	const struct strings entries = legend_of(page);
+	const size_t with_sample = page->panels->pairs.n + 1 + page->has_ideal + page->has_finding;
 	struct numbers lefts = { 0 }, tops = { 0 };
 	size_t x = LEGEND_MARGIN, y = page->panels->top + LEGEND_ROW_PIXELS / 2;
 
 	for_each(entry, &entries) {
-		const size_t width = LEGEND_GAP +
+		const size_t width = LEGEND_GAP + (lefts.n < with_sample ? SAMPLE_PIXELS : 0) +
 				     LEGEND_CHARACTER_PIXELS * strlen(drawable(printable(*entry)));
 
 		if (x > LEGEND_MARGIN && x + width > page->panels->width + LEGEND_MARGIN) {

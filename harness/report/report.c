@@ -82,7 +82,11 @@ static const char *if_written(const struct report *report, const char *name, con
 void write_report(struct datasets given, const struct report_options *options, const char *folder)
 {
 	struct report report = {
-		.options = options, .folder = folder, .pool = pool_new(), .scratch = pool_new()
+		.options = options,
+		.folder = folder,
+		.pool = pool_new(),
+		.scratch = pool_new(),
+		.sweeps = xalloc(sizeof(*report.sweeps)),
 	};
 
 	for_each(side, &given) {

@@ -195,6 +195,8 @@ struct plot {
 	const char *name, *title, *script;
 };
 
+DEFINE_LIST(known_sweeps, struct sweeps); /* of each kernel and axis that was asked for */
+
 struct report {
 	struct pool *pool;	 /* owns the plots and the files' names */
 	struct pool *scratch;	 /* cleared after each step that uses it */
@@ -209,12 +211,13 @@ struct report {
 	struct comparison comparison;	 /* that the report is about: `all`, or a history's story */
 	struct cells findings;		 /* the most important first */
 	const struct cell *worst;	 /* NULL if nothing is slower */
-	const char *reproducer;		 /* its source, or NULL */
-	struct strings raw_paths;	 /* of each input's copy, within the folder */
-	LIST(struct plot) plots;	 /* that are drawn */
-	bool summary_is_curves;		 /* it shows nothing that they do not */
-	struct map plot_paths;		 /* of those and the rest */
-	struct strings files;		 /* that were written, within the folder */
+	struct known_sweeps *sweeps;
+	const char *reproducer;	  /* its source, or NULL */
+	struct strings raw_paths; /* of each input's copy, within the folder */
+	LIST(struct plot) plots;  /* that are drawn */
+	bool summary_is_curves;	  /* it shows nothing that they do not */
+	struct map plot_paths;	  /* of those and the rest */
+	struct strings files;	  /* that were written, within the folder */
 };
 
 /* report.c and tarball.c */
@@ -259,9 +262,13 @@ struct curve {
 
 DEFINE_LIST(curves, struct curve);
 
+struct sweeps sweeps_along(const struct report *report, const struct dataset *data,
+			   const char *axis);
 /* The sweeps along an axis that are worth showing, the most important first. */
 struct curves choose_curves(const struct report *report, const struct dataset *base,
 			    const char *axis);
+struct curves first_curves(
+	const struct report *report); /* by tasks; or if there are none, by size */
 struct sweeps leading_sweeps(struct curves curves, size_t max); /* workload by workload */
 const struct dataset *leading_base(const struct report *report);
 /* Those with that base, or all of a series.  The leading one is never left out. */

@@ -239,7 +239,7 @@ grid() {
 	faultline report a.csv b.csv --out r
 	fits_a_mail r
 	[ "$(tr -s ' \n' ' ' <r/report.txt | grep -o 'should settle it' | wc -l)" = 3 ]
-	[ "$(cd r && echo *.png)" = 'change.png curves-by-numa.png curves-by-size.png curves-by-tasks.png summary.png' ]
+	[ "$(cd r && echo *.png)" = 'curves-by-numa.png curves-by-size.png curves-by-tasks.png summary.png' ]
 	cd r/more
 	[ -z "$(gnuplot ./*.gp 2>&1)" ]
 	[ -s w-heat-map.png ]
