@@ -192,8 +192,7 @@ double trial_error(const struct summary *base, const struct summary *other)
 	return trial_spread(base, other) * error_factor(base->trials, other->trials);
 }
 
-/* The table margin allows for choosing a cell by its timing, not by a counter on its slower side.
- */
+/* The table margin pays for picking a cell by its timing.  This one was picked by a counter. */
 static bool has_counter_support(const struct test *test, const struct thresholds *thresholds)
 {
 	return thresholds->tenfold[test->change * thresholds->better < 0];
