@@ -54,6 +54,7 @@ hosts  cpio  cpio  cpio  cpio
 hosts  parallel  parallel  parallel  gnu_parallel
 stock  mmdebstrap  mmdebstrap  -  -
 stock  mkfs.xfs  xfsprogs  xfsprogs  xfsprogs
+stock  bzip2  bzip2  bzip2  bzip2
 arm64  aarch64-linux-gnu-gcc  gcc-aarch64-linux-gnu  -  -
 arm64  /usr/aarch64-linux-gnu/include/stdio.h  libc6-dev-arm64-cross  -  -
 arm64  qemu-aarch64  qemu-user  -  -
