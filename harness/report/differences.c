@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What differs between two sides besides the kernel's code. */
-#include "harness/model/conditions.h"
 #include "harness/report/report.h"
 
 #define MAX_OPTIONS_SHOWN 12
@@ -57,7 +56,9 @@ static const char *first_value(const struct side_conditions *side, const char *k
 {
 	const long index = map_find(&side->keys, key);
 
-	return index >= 0 && side->values.at[index].n ? side->values.at[index].at[0] : "";
+	if (index < 0 || (size_t)index >= side->values.n || !side->values.at[index].n)
+		return "";
+	return side->values.at[index].at[0];
 }
 
 /* NULL if that fact is not shown. */

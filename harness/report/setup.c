@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the mail says of the kernels, the machine, and what else differed between the sides. */
-#include "harness/model/conditions.h"
 #include "harness/report/report.h"
 
 #define MAX_NOTE 230 /* three lines */

@@ -2,7 +2,6 @@
 /* From a folder of results to a dataset. */
 #include <float.h>
 
-#include "harness/store/old_facts.h"
 #include "harness/store/store.h"
 
 static void note_cut_row(struct dataset *data, const struct reader *reader)

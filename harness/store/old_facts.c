@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Facts that older results hold in another form, or do not hold, in the form of today's. */
-#include "harness/store/old_facts.h"
-#include "harness/model/conditions.h"
+#include "harness/store/store.h"
 
 #define PTE_BYTES 8
 

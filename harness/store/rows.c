@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The rows of samples.csv, trials.csv and boot.csv. */
-#include "harness/store/old_facts.h"
 #include "harness/store/store.h"
 
 void put_key(struct buf *row, const struct point_key *key)

@@ -3,6 +3,7 @@
 #ifndef FAULTLINE_STORE_H
 #define FAULTLINE_STORE_H
 
+#include "harness/model/conditions.h"
 #include "harness/model/model.h"
 
 /* reader.c: accepts what we write, and guesses at nothing.  Fields are taken in their order. */
@@ -61,6 +62,10 @@ struct stored_trial take_trial(struct reader *reader);
 const char *sample_rows(const struct stored_trial *trial, const struct metrics *metrics);
 const char *fact_rows(const struct facts *facts);
 struct facts read_facts(const char *folder); /* none if it has no boot.csv */
+
+/* old_facts.c */
+void add_stored_fact(struct facts *facts, const char *key, const char *value); /* of boot.csv */
+struct facts with_implied_facts(struct facts boot); /* what held before it was recorded */
 
 /* plan_file.c */
 const char *plan_rows(const struct plan *plan);
