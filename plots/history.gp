@@ -24,7 +24,7 @@ do for [p = 1 : |panel|] {
 	set label panel[p] at screen (left + 20) / width, 1 - (top + 10.0) / height font small_font
 	set label largest[p] at screen (left + 20) / width, 1 - (top + 28.0) / height font small_font
 	set label second[p] at screen (left + 20) / width, 1 - (top + 45.0) / height font small_font
-	set label unit[p] at screen (left + 14) / width, graph 0.5 center rotate by 90 font small_font textcolor rgb "#555555"
+	set label unit[p] at screen (left + 14) / width, graph 0.25 center rotate by 90 font small_font textcolor rgb "#555555"
 	thousands = highest[p] < 1e4 ? 0 : highest[p] < 1e6 ? 1 : highest[p] < 1e9 ? 2 : 3
 	scale = 1000.0 ** thousands
 	set yrange [lowest[p] / scale : highest[p] / scale]

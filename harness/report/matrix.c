@@ -59,13 +59,14 @@ static void choose_scale(struct row *row)
 	const char *unit = printable(unit_of(row->sweep));
 	const bool of_operations = same(unit, "op/s") ||
 				   (first->versions.n && !command_of(&first->key));
+	const double limit = of_operations || seconds_per(unit) ? 100 : 10000; /* 3000 MB/s */
 	double least = INFINITY;
 	size_t step = 0;
 
 	for_each(record, &row->sweep->records)
 		least = fmin(least, value_of(row->sweep, *record));
 	row->scale = seconds_per(unit) ? seconds_per(unit) * 1e9 : 1;
-	for (; least * row->scale >= 100 && step + 1 < ARRAY_SIZE(times); step++)
+	for (; least * row->scale >= limit && step + 1 < ARRAY_SIZE(times); step++)
 		row->scale /= 1000;
 	if (seconds_per(unit))
 		row->unit = format("%s%s", times[step], strchrnul(unit, '/'));

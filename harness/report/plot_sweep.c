@@ -3,8 +3,8 @@
  */
 #include "harness/report/report.h"
 
-#define CHARACTER_PIXELS 7 /* in a panel's titles */
-#define LEGEND_CHARACTER_PIXELS 8
+#define CHARACTER_PIXELS 8
+#define SMALL_CHARACTER_PIXELS 7
 #define LEGEND_ROW_PIXELS 22
 #define LEGEND_MARGIN 28
 #define LEGEND_GAP 16
@@ -174,7 +174,7 @@ static void add_titles(struct page *page, const struct sweep *sweep, const struc
 {
 	const struct cell *finding = extent->finding;
 	const struct point_key *key = &sweep->records.at[0]->key;
-	const size_t room = (page->panels->width / page->panels->across - 40) / CHARACTER_PIXELS;
+	const size_t room = page->panels->width / page->panels->across - 44;
 	const char *whole = sweep_title(sweep), *name = workload_name(key);
 	const char *found = format_if(finding, "%s%s", extent->findings > 1 ? "up to " : "",
 				      short_change(finding));
@@ -184,8 +184,8 @@ static void add_titles(struct page *page, const struct sweep *sweep, const struc
 
 	const char *rest = whole + strlen(name);
 
-	strings_add(&page->titles, shortened(name, room - strlen(found) - 6));
-	strings_add(&page->settings, shortened(rest + strspn(rest, ", "), room));
+	strings_add(&page->titles, shortened(name, room / CHARACTER_PIXELS - MIN(strlen(found), 20) - 1));
+	strings_add(&page->settings, shortened(rest + strspn(rest, ", "), room / SMALL_CHARACTER_PIXELS));
 	strings_add(&page->findings, found);
 	*push(&page->are_losses) = finding && is_loss(finding);
 	page->has_finding |= finding != NULL;
@@ -258,7 +258,7 @@ static struct strings legend_of(const struct page *page)
 		     same(page->panels->sweeps.at->axis, "numa") ? "whiskers" : "bands");
 	if (pairs.n)
 		strings_addf(&entries, "strips: change against %s",
-			     patches ? "the patch before" : kernel_name(base));
+			     patches ? "the patch before" : strlen(kernel_name(base)) > 30 ? "the first kernel" : kernel_name(base));
 	return entries;
 }
 
@@ -272,7 +272,7 @@ static size_t add_legend(struct buf *variables, const struct page *page)
 
 	for_each(entry, &entries) {
 		const size_t width = LEGEND_GAP + (lefts.n < with_sample ? SAMPLE_PIXELS : 0) +
-				     LEGEND_CHARACTER_PIXELS * strlen(drawable(printable(*entry)));
+				     CHARACTER_PIXELS * strlen(drawable(printable(*entry)));
 
 		if (x > LEGEND_MARGIN && x + width > page->panels->width + LEGEND_MARGIN) {
 			x = LEGEND_MARGIN;

@@ -3,6 +3,7 @@
 #include "harness/report/report.h"
 
 #define MAX_TITLE 40
+#define MAX_RELEASE 64
 
 /* Unlike a distribution's flavour, these endings say which code it is. */
 static bool names_its_code(const char *release)
@@ -69,12 +70,12 @@ void give_titles(const struct datasets *sides)
 	}
 }
 
-/* The title, and the user's label if that says more. */
+/* The title, and the user's label if that says more.  Two releases may differ only at their end. */
 const char *kernel_name(const struct dataset *data)
 {
 	const bool has_label = strstr(data->title, data->label) ||
 			       starts_with(data->label, data->title);
 
 	return shortened(has_label ? data->title : format("%s (%s)", data->title, data->label),
-			 MAX_TITLE);
+			 MAX(MAX_TITLE, MIN(strlen(data->title), MAX_RELEASE)));
 }

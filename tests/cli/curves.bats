@@ -193,6 +193,14 @@ table() {
 	done
 }
 
+@test "long releases that differ only at their end are told apart" {
+	for build in 1 2; do
+		table "6.19.0-rc1-mm-unstable-2027-01-01-00123-build$build.csv" w,{1,2},100,op/s
+	done
+	faultline report 6.19.0-*.csv --out r
+	shows curves-by-tasks 6.19.0-rc1-mm-unstable-2027-01-01-00123-build{1,2}
+}
+
 @test "the simulated host gives the same results for the same arguments" {
 	simulate a seed=1
 	simulate b seed=1
