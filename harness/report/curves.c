@@ -192,7 +192,7 @@ struct pairs pairs_with(const struct report *report, const struct comparison *co
 			continue;
 		if (pairs.n < max)
 			*push(&pairs) = pair;
-		else if (pair->other == leading->other)
+		else if (pairs.n && pair->other == leading->other)
 			pairs.at[pairs.n - 1] = pair;
 	}
 	return pairs;

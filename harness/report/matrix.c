@@ -234,7 +234,7 @@ static void lay_out(struct block *block, struct pairs pairs, size_t longest_name
 	block->thinned = block->columns.n < all.n;
 	block->name_width = MIN(longest_name, MAIL_WIDTH - used);
 
-	const size_t spare = (MAIL_WIDTH - used - block->name_width) / block->columns.n;
+	const size_t spare = (MAIL_WIDTH - used - block->name_width) / MAX(block->columns.n, 1);
 
 	for (size_t i = 0; i < block->columns.n; i++)
 		block->widths[i] += MIN(spare, 2);
@@ -285,22 +285,21 @@ static void add_blocks(struct buf *out, struct blocks blocks, const struct pair 
 /* A bare sign has been misread. */
 static const char *meaning_of_plus(struct sweeps sweeps)
 {
-	struct strings meanings = { 0 }, places = { 0 };
-	struct buf text = { 0 };
+	struct strings meanings = { 0 };
 
 	for_each(sweep, &sweeps) {
-		const char *noun = counted_noun(unit_of(sweep));
-		const bool rate = direction_of(unit_of(sweep)) > 0;
+		const char *unit = unit_of(sweep), *noun = counted_noun(unit);
 
-		if (strings_add_new(&meanings, noun ? format("more %s", noun) :
-					       rate ? "faster" :
-						      "slower"))
-			strings_add(&places, noun ? "count" : rate ? "rate" : "time");
+		strings_add_new(&meanings, noun			  ? format("more %s", noun) :
+					   direction_of(unit) > 0 ? "faster" :
+								    "slower");
 	}
-	for (size_t i = 0; i < meanings.n; i++)
-		buf_itemf(&text, " and ", "%s%s", meanings.at[i],
-			  format_if(meanings.n > 1, " in a %s", places.at[i]));
-	return text.text;
+
+	const char *text = join(meanings, " and ");
+
+	return meanings.n > 1 ? replace_all(text, "faster", "faster in a rate", "slower",
+					    "slower in a time") :
+				text;
 }
 
 void add_matrix(struct buf *out, struct sweeps sweeps, struct pairs pairs, bool with_values)
@@ -326,7 +325,7 @@ void add_matrix(struct buf *out, struct sweeps sweeps, struct pairs pairs, bool 
 		buf_printf(out, "\n");
 		add_wrappedf(out, "", "Change on %s, in percent (+ is %s%s):", pair_title(*pair),
 			     meaning_of_plus(sweeps),
-			     strchr(rows.text, '*') ? "; * is a finding" : "");
-		buf_printf(out, "%s", rows.text);
+			     strchr(buf_text(&rows), '*') ? "; * is a finding" : "");
+		buf_printf(out, "%s", buf_text(&rows));
 	}
 }

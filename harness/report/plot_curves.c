@@ -65,7 +65,9 @@ static void plot_workloads(struct report *report, const char *axis)
 	plot_panels(report, arrange_panels(leading_sweeps(curves, MAX_PANELS), pairs),
 		    plot_path(report, "curves", format("by-%s", axis), true),
 		    format("By %s%s: %s", axis_in_words(axis),
-			   format_if(curves.n > MAX_PANELS, ", %d of %zu sweeps", MAX_PANELS, curves.n), kernels_in_words(base, pairs)));
+			   format_if(curves.n > MAX_PANELS, ", %d of %zu sweeps", MAX_PANELS,
+				     curves.n),
+			   kernels_in_words(base, pairs)));
 }
 
 void plot_curves(struct report *report)

@@ -184,8 +184,10 @@ static void add_titles(struct page *page, const struct sweep *sweep, const struc
 
 	const char *rest = whole + strlen(name);
 
-	strings_add(&page->titles, shortened(name, room / CHARACTER_PIXELS - MIN(strlen(found), 20) - 1));
-	strings_add(&page->settings, shortened(rest + strspn(rest, ", "), room / SMALL_CHARACTER_PIXELS));
+	strings_add(&page->titles,
+		    shortened(name, room / CHARACTER_PIXELS - MIN(strlen(found), 20) - 1));
+	strings_add(&page->settings,
+		    shortened(rest + strspn(rest, ", "), room / SMALL_CHARACTER_PIXELS));
 	strings_add(&page->findings, found);
 	*push(&page->are_losses) = finding && is_loss(finding);
 	page->has_finding |= finding != NULL;
@@ -258,7 +260,9 @@ static struct strings legend_of(const struct page *page)
 		     same(page->panels->sweeps.at->axis, "numa") ? "whiskers" : "bands");
 	if (pairs.n)
 		strings_addf(&entries, "strips: change against %s",
-			     patches ? "the patch before" : strlen(kernel_name(base)) > 30 ? "the first kernel" : kernel_name(base));
+			     patches			    ? "the patch before" :
+			     strlen(kernel_name(base)) > 30 ? "the first kernel" :
+							      kernel_name(base));
 	return entries;
 }
 
