@@ -174,6 +174,11 @@ void add_mixtures(struct strings *list, const struct dataset *data)
 				     join(side.values.at[i], ", "));
 }
 
+static bool is_warning(const char *line)
+{
+	return starts_with(line, "WARNING");
+}
+
 struct strings list_differences(const struct pair *pair)
 {
 	const struct dataset *base = pair->base, *other = pair->other;
@@ -185,7 +190,14 @@ struct strings list_differences(const struct pair *pair)
 	if (share_a_boot(pair))
 		strings_add(&list,
 			    "both runs were on the same boot, so they measured the same kernel");
-	push_all(&list, config_differences(pair));
+
+	const struct strings config = config_differences(pair);
+
+	/* A full mail has room for the first few.  Two releases' configs always differ, so they
+	 * wait. */
+	for_each(line, &config)
+		if (is_warning(*line))
+			strings_add(&list, *line);
 	add_mixtures(&list, base);
 	add_mixtures(&list, other);
 	add_changed_conditions(&list, &sides[0], &sides[1]);
@@ -196,6 +208,9 @@ struct strings list_differences(const struct pair *pair)
 			add_change(&list, states[i].name, dataset_fact(base, states[i].key),
 				   dataset_fact(other, states[i].key));
 	}
+	for_each(line, &config)
+		if (!is_warning(*line))
+			strings_add(&list, *line);
 	add_list_difference(&list, "command line", cmdline_in_force(base), cmdline_in_force(other),
 			    " ");
 	add_list_difference(&list, "on the command line, but not taken by the kernel",

@@ -32,6 +32,16 @@ side() {
 	fails names alice
 }
 
+@test "a setting comes before the configs' many differences, since a full mail has room for few" {
+	side a vm.swappiness,60
+	side b vm.swappiness,10
+	echo CONFIG_HZ=250 | tee a/boot-{1..6}/config.txt
+	echo CONFIG_HZ=1000 | tee b/boot-{1..6}/config.txt
+	listed differences a b
+	names CONFIG_HZ
+	[[ ${output%%$'\n'*} == *vm.swappiness* ]]
+}
+
 @test "what the kernel derives from its memory moves a little, and is then no difference" {
 	side a vm.min_free_kbytes,22528 vm.user_reserve_kbytes,17990
 	side b vm.min_free_kbytes,22400 vm.user_reserve_kbytes,17712
