@@ -13,9 +13,10 @@ if (extension eq "png") {
 } else {
 	set terminal svg noenhanced size width, height font "sans,14" background "white"
 }
-title_font = extension eq "png" ? "sans:Bold,14" : "sans:Bold,19"
-bold_font = extension eq "png" ? "sans:Bold,10" : "sans:Bold,13"
+title_font = extension eq "png" ? "sans:Bold,14" : "sans bold,19"
+bold_font = extension eq "png" ? "sans:Bold,10" : "sans bold,13"
 small_font = extension eq "png" ? "sans,9" : "sans,12"
+point_scale = extension eq "png" ? 1 : 0.65
 set output name . "." . extension
 set datafile separator ","
 set border lc rgb "#777777"

@@ -21,7 +21,8 @@ if_found(k, y) = field(3 * kernels + 2 * k - 2) > 0 ? y : NaN
 is_base(k) = k == 1 && kernels > 1
 ink(k) = is_base(k) ? 0xAAAAAA : colour(kernels > 1 ? k - 1 : 1)
 stroke(k) = is_base(k) ? 5 : 1.6
-dot_size(k) = is_base(k) ? 1.3 : 0.8
+dot_size(k) = point_scale * (is_base(k) ? 1.3 : 0.8)
+ring_size = 2 * point_scale
 
 do for [i = 1 : |legend|] {
 	x = legend_left[i]
@@ -36,7 +37,7 @@ do for [i = 1 : |legend|] {
 		set arrow from screen x_at(x), y to screen x_at(x + 30), y nohead dt (12, 8) lw 1.2 lc rgb "#555555"
 	}
 	if (has_finding && i == kernels + has_ideal + 1) {
-		set label "" at screen x_at(x + 20), y point pt 6 ps 2 lc rgb "black"
+		set label "" at screen x_at(x + 20), y point pt 6 ps ring_size lc rgb "black"
 	}
 }
 
@@ -57,7 +58,7 @@ do for [p = 1 : |panel|] {
 	set label panel[p] at screen x_at(left - 48), y_at(top - 31) font bold_font
 	set label settings[p] at screen x_at(left - 48), y_at(top - 14) font small_font
 	set label finding[p] at screen x_at(right), y_at(top - 31) right font bold_font textcolor rgb (is_loss[p] > 0 ? "#B84A00" : "#0072B2")
-	set label x_label[p] at screen x_at((left + right) / 2), y_at(bottom + 32) center font small_font
+	set label x_label[p] at screen x_at((left + right) / 2), y_at(bottom + 34) center font small_font
 	set label y_label[p] at screen x_at(left - 58), y_at((top + bottom - strip_height) / 2) center rotate by 90 font small_font
 
 	bars = has_bars[p] > 0
@@ -112,7 +113,7 @@ do for [p = 1 : |panel|] {
 		set arrow from graph 0, first 0 to graph 1, first 0 nohead lw 3 lc rgb ink(1) back
 		plot for [k = 2 : kernels] place using (beside(k)) : (bars ? NaN : change_of(k)) with lines lw stroke(k) lc rgb ink(k), \
 		     for [k = 2 : kernels] place using (beside(k)) : (change_of(k)) with points pt marker(k) ps shrink * dot_size(k) lc rgb ink(k), \
-		     for [k = 2 : kernels] place using (beside(k)) : (if_found(k, change_of(k))) with points pt 6 ps shrink * 2 lc rgb "black", \
+		     for [k = 2 : kernels] place using (beside(k)) : (if_found(k, change_of(k))) with points pt 6 ps shrink * ring_size lc rgb "black", \
 		     place using 2 : (0) with dots lc rgb ink(1)
 		unset label
 		unset arrow
@@ -148,12 +149,12 @@ do for [p = 1 : |panel|] {
 		plot for [k = 1 : kernels] place using (beside(k)) : (value_of(k)) with boxes fill solid (is_base(k) ? 0.35 : 0.85) lc rgb ink(k), \
 		     for [k = 1 : kernels] place using (beside(k)) : (lowest_trial(k)) : (0) : (highest_trial(k) - lowest_trial(k)) with vectors nohead lw 1.5 lc rgb "black", \
 		     for [k = 1 : kernels] place using (beside(k)) : (value_of(k)) with points pt marker(k) ps shrink * dot_size(k) lc rgb ink(k), \
-		     for [k = 1 : kernels] place using (beside(k)) : (k > 1 ? if_found(k, value_of(k)) : NaN) with points pt 6 ps shrink * 2 lc rgb "black"
+		     for [k = 1 : kernels] place using (beside(k)) : (k > 1 ? if_found(k, value_of(k)) : NaN) with points pt 6 ps shrink * ring_size lc rgb "black"
 	} else {
 		plot place using 2 : (field(columns)) with lines dt (12, 8) lw 1.2 lc rgb "#555555", \
 		     for [k = 1 : kernels] place using 2 : (lowest_trial(k)) : (highest_trial(k)) with filledcurves fill transparent solid 0.2 noborder lc rgb ink(k), \
 		     for [k = 1 : kernels] place using 2 : (value_of(k)) with linespoints lw stroke(k) pt marker(k) ps shrink * dot_size(k) lc rgb ink(k), \
-		     for [k = 1 : kernels] place using 2 : (k > 1 ? if_found(k, value_of(k)) : NaN) with points pt 6 ps shrink * 2 lc rgb "black"
+		     for [k = 1 : kernels] place using 2 : (k > 1 ? if_found(k, value_of(k)) : NaN) with points pt 6 ps shrink * ring_size lc rgb "black"
 	}
 	unset label
 	unset arrow

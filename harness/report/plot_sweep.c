@@ -278,7 +278,7 @@ static size_t add_legend(struct buf *variables, const struct page *page)
 		const size_t width = LEGEND_GAP + (lefts.n < with_sample ? SAMPLE_PIXELS : 0) +
 				     CHARACTER_PIXELS * strlen(drawable(printable(*entry)));
 
-		if (x > LEGEND_MARGIN && x + width > page->panels->width + LEGEND_MARGIN) {
+		if (x > LEGEND_MARGIN && x + width > page->panels->width) {
 			x = LEGEND_MARGIN;
 			y += LEGEND_ROW_PIXELS;
 		}
