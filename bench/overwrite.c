@@ -46,6 +46,7 @@ static void declare_needs(struct needs *needs)
 {
 	needs->each = point.size;
 	needs->disk = point.tasks * point.size;
+	needs->dirty = point.tasks * MIN(point.size, page_table_span()); /* a folio each */
 }
 
 WORKLOAD({

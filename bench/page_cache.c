@@ -81,6 +81,7 @@ static void declare_needs(struct needs *needs)
 {
 	needs->each = point.size;
 	needs->disk = backing == FOLDER ? point.size * point.tasks : 0;
+	needs->dirty = fill == READS ? 0 : needs->disk;
 	if (backing == RAMFS && empty == PUNCH)
 		needs->unfit = "ramfs cannot punch holes; use empty=truncate";
 	if (empty == ADVISE && (fill != READS || backing != FOLDER))

@@ -30,7 +30,7 @@ static void cycle(struct worker *w)
 static void declare_needs(struct needs *needs)
 {
 	needs->each = point.size;
-	needs->disk = point.tasks * point.size;
+	needs->disk = needs->dirty = point.tasks * point.size;
 }
 
 WORKLOAD({

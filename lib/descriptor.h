@@ -36,6 +36,7 @@ struct needs {
 	size_t shared, each; /* bytes touched, in all and per task; from the pool with hugetlb */
 	size_t overhead;     /* other memory, such as page tables */
 	size_t disk;	     /* in the folder for files */
+	size_t dirty;	     /* of that, what must stay dirty without being written back */
 	size_t mappings;     /* in one process */
 	size_t processes;    /* beyond the workers */
 	size_t surplus_huge; /* bytes by which the hugetlb pool may grow by itself */

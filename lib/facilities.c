@@ -2,8 +2,8 @@
 /* Those needs that the whole machine feels, by the names that --allow takes. */
 #include "lib/lib.h"
 
-const char *const facility_names[NR_FACILITIES + 1] = { "swap",	      "ksm",	  "numa_balancing",
-							"compaction", "pressure", "read_ahead" };
+const char *const facility_names[] = { "swap",	   "ksm",	 "numa_balancing", "compaction",
+				       "pressure", "read_ahead", ALLOW_DIRTY,	   NULL };
 
 bool needs_facility(const struct needs *needs, enum facility facility)
 {

@@ -60,7 +60,9 @@ enum facility {
 	NR_FACILITIES,
 };
 
-extern const char *const facility_names[NR_FACILITIES + 1]; /* ends with NULL */
+#define ALLOW_DIRTY "dirty" /* no facility: a point needs it only where the thresholds are low */
+
+extern const char *const facility_names[]; /* and ALLOW_DIRTY; ends with NULL */
 bool needs_facility(const struct needs *needs, enum facility facility);
 
 /* binding.c.  Settings are "name=value;name=value", with \ before a ; or \ in a value. */

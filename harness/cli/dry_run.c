@@ -2,6 +2,16 @@
 /* --dry-run: a plan with its estimated time and memory. */
 #include "harness/cli/cli.h"
 
+static void print_nodes(const struct topology *topology)
+{
+	struct facts facts = { 0 };
+
+	describe_nodes(&facts, topology);
+	if (facts.n)
+		printf("Remote nodes (tasks>memory:distance): %s\nInterleaved nodes: %s\n",
+		       fact(&facts, "remote_nodes"), fact(&facts, "interleave_nodes"));
+}
+
 void print_plan(const struct plan *plan, const struct topology *topology)
 {
 	const struct estimate estimate = estimate_plan(plan, topology);
@@ -26,4 +36,6 @@ void print_plan(const struct plan *plan, const struct topology *topology)
 	printf("\n%zu points, %zu trials\nEstimated duration: %.0f s (%.1f min)\nPeak memory: %s; peak hugetlb pool: %s\n",
 	       estimate.points, estimate.trials, ceil(estimate.seconds), estimate.seconds / 60,
 	       format_bytes(peak), format_bytes(peak_pool));
+	if (topology)
+		print_nodes(topology);
 }

@@ -62,7 +62,7 @@ static const struct option table[] = {
 	{ "hotplug-block", "memoryN", MEASURING | CHECK, TEXT, IN(hotplug_block),
 	  "let hotplug_alloc take this memory block of a real host offline", 0, 0 },
 	{ "allow", "WHAT,...", MEASURING, TEXTS, IN(allowed),
-	  "on a real host, let points do what all its tasks would feel: swap, ksm, numa_balancing, compaction, pressure, read_ahead", 0, 0 },
+	  "on a real host, let points do what all its tasks would feel: swap, ksm, numa_balancing, compaction, pressure, read_ahead, dirty", 0, 0 },
 	{ "new-plan", NULL, MEASURING, FLAG, IN(new_plan),
 	  "do not replay the plan that the same request saved", 0, 0 },
 	{ "dry-run", NULL, RUN | AB, FLAG, IN(dry_run),

@@ -176,6 +176,11 @@ static void add_facilities(struct buf *text, const struct needs *needs)
 			"/* As root: sysctl kernel.numa_balancing=1.  It waits a second or more for each scan. */\n");
 	if (needs->compaction || needs->memory_pressure)
 		buf_printf(text, "/* Run it as root, on a machine that does nothing else. */\n");
+	if (needs->dirty > GIB && needs->disk)
+		buf_printf(
+			text,
+			"/* On a disk, writeback must not start below %s: see vm.dirty_background_ratio. */\n",
+			format_bytes(needs->dirty));
 	if (needs->read_ahead_kb)
 		buf_printf(text, "/* The disk's read_ahead_kb is %u. */\n", needs->read_ahead_kb);
 }
@@ -211,7 +216,14 @@ static const char *how_to_run(const struct entry *entry)
 	if (entry->point.pin == PIN_COMPACT || entry->point.pin == PIN_SPREAD)
 		buf_printf(&text, "/* Unlike there, task N runs on CPU N: see pin_task(). */\n");
 	if (entry->point.pin == PIN_NONE && entry->point.numa == NUMA_REMOTE)
-		buf_printf(&text, "/* Unlike there, all tasks run on one node. */\n");
+		buf_printf(
+			&text,
+			"/* Unlike there, all tasks run on one node.  Give -m a node of another socket. */\n");
+	if (entry->point.numa == NUMA_INTERLEAVE)
+		buf_printf(&text,
+			   "/* With HBM, CXL or PMEM, give -i only the nodes that have CPUs. */\n");
+	if (entry->workload->flags & BETWEEN_NODES)
+		buf_printf(&text, "/* It uses nodes 0 and 1, which should be in two sockets. */\n");
 	buf_printf(&text, "/* cc -O2 -pthread repro.c && %s./a.out */",
 		   binds_own_memory(&entry->point) ? "" : numactl[entry->point.numa]);
 	return text.text;

@@ -22,6 +22,7 @@ struct supervision {
 
 void run_trial(struct trial *trial, const struct supervision *with);
 void summarize_trial(struct trial *trial, struct shm *shm);
+void check_writeback(struct trial *trial); /* once the probes have added their counters */
 
 /* program_output.c.  -1 is no file. */
 void trim_output(int fd);

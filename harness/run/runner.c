@@ -151,6 +151,7 @@ static void run_step(struct runner *r, const struct step *step, struct trial *tr
 	notify_probes(&with.probes, TRIAL_ENDED, trial);
 	if (trial->status != TRIAL_OK)
 		trial->metrics.n = 0;
+	check_writeback(trial);
 }
 
 static struct trial run_undisturbed(struct runner *r, const struct step *step)

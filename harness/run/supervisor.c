@@ -215,8 +215,10 @@ static void supervise(struct supervisor *s)
 	if (!await(s, &s->shm->ended, 1, "tearing down", NO_POLL))
 		return;
 	stop(s, s->shm->status, "%s", s->shm->reason);
-	if (s->trial->status == TRIAL_OK)
-		summarize_trial(s->trial, s->shm);
+	if (s->trial->status != TRIAL_OK)
+		return;
+	s->trial->reason = NULL; /* until there is something to remark on */
+	summarize_trial(s->trial, s->shm);
 }
 
 /* The group is reaped without a look at /proc, unless it is slow to go or something left it. */

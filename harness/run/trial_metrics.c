@@ -4,6 +4,7 @@
 #include "lib/shm.h"
 
 #define MIN_PLACED_PERCENT 90
+#define MAX_WRITTEN_SHARE 0.1 /* of a page for each operation */
 #define MAX_IDLE_SHARE 0.01
 
 static void add_extra(struct metrics *metrics, const struct extra *extra, double value)
@@ -150,6 +151,17 @@ static void check_pages(struct trial *trial, const struct shm *shm, const struct
 		return;
 	}
 	check_placement(trial, shm, sum);
+}
+
+/* The dirty thresholds leave room, but a disk's own limit or the periodic flush may not. */
+void check_writeback(struct trial *trial)
+{
+	const double bytes_per_op = KIB * find_metric(&trial->metrics, "vmstat.pgpgout");
+
+	if (trial->entry->demand.needs.dirty && bytes_per_op > MAX_WRITTEN_SHARE * base_page)
+		trial->reason =
+			trial->reason ?:
+				"pages were written back meanwhile, so it partly measured the disk";
 }
 
 /* Workers that go in step all have the same rate. */

@@ -5,6 +5,8 @@
  * The journal is a line with the boot's id, then tab-separated lines:
  *   KIND PATH OLD NEW   a change that is about to be made
  *   got VALUE           the value read back after it
+ *   keep PATH VALUE     a setting that the kernel changes along with ours, and its value before
+ *   moved PATH VALUE    what the kernel made of it
  *   undone              the latest change still in force has been reverted
  * Only root can write it, and anyone can read it, so whichever user runs next
  * finds what a killed run left.
@@ -23,6 +25,23 @@ struct change {
 };
 
 DEFINE_LIST(changes, struct change);
+
+/*
+ * The kernel works these out again when THP of any size is switched, or memory goes online or
+ * offline.  Switching back does not bring back an administrator's value.
+ */
+static const char *const side_effects[] = {
+	"/proc/sys/vm/min_free_kbytes",
+	"/proc/sys/vm/user_reserve_kbytes",
+	"/proc/sys/vm/admin_reserve_kbytes",
+};
+
+struct journal {
+	struct changes changes; /* still in force */
+	struct side_effect {
+		const char *kept, *moved; /* NULL if it is not on record */
+	} effects[ARRAY_SIZE(side_effects)];
+};
 
 const char *boot_id(void)
 {
@@ -70,10 +89,104 @@ static bool record(const char *line)
 				true);
 }
 
+static void read_change(struct changes *changes, struct strings field)
+{
+	for (size_t kind = 0; field.n == 4 && kind < ARRAY_SIZE(kind_names); kind++)
+		if (same(field.at[0], kind_names[kind]))
+			*push(changes) = (struct change){ kind, field.at[1], field.at[2],
+							  field.at[3], false };
+	if (changes->n && field.n == 2 && same(field.at[0], "got")) {
+		changes->at[changes->n - 1].new = field.at[1];
+		changes->at[changes->n - 1].read_back = true;
+	}
+	if (changes->n && field.n == 1 && same(field.at[0], "undone"))
+		changes->n--;
+}
+
+static void read_side_effect(struct side_effect *effects, struct strings field)
+{
+	for (size_t i = 0; field.n == 3 && i < ARRAY_SIZE(side_effects); i++) {
+		if (!same(field.at[1], side_effects[i]))
+			continue;
+		if (same(field.at[0], "keep"))
+			effects[i] = (struct side_effect){ .kept = field.at[2] };
+		else if (same(field.at[0], "moved"))
+			effects[i].moved = field.at[2];
+	}
+}
+
+static struct journal read_journal(void)
+{
+	char *text = read_file(JOURNAL);
+	struct journal journal = { 0 };
+
+	if (!text || !starts_with(text, format("%s\n", boot_id())))
+		return journal;
+	strrchr(text, '\n')[1] = '\0'; /* a change is only made once its line is whole */
+
+	for_each_in(line, split(text, "\n")) {
+		read_change(&journal.changes, split(*line, "\t"));
+		read_side_effect(journal.effects, split(*line, "\t"));
+	}
+	return journal;
+}
+
+static bool keeps_side_effects(const struct journal *journal)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(side_effects); i++)
+		if (journal->effects[i].kept)
+			return true;
+	return false;
+}
+
+bool journal_pending(void)
+{
+	const struct journal journal = read_journal();
+
+	return journal.changes.n || keeps_side_effects(&journal);
+}
+
+static bool has_side_effects(enum change_kind kind, const char *path)
+{
+	return kind == CHANGE_BLOCK ||
+	       (starts_with(path, THP_FOLDER) && ends_with(path, "enabled"));
+}
+
+/* For before a write that has side effects.  A value that someone else has set since is kept. */
+static const char *keep_lines(void)
+{
+	const struct journal journal = read_journal();
+	struct buf lines = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(side_effects); i++) {
+		const struct side_effect *effect = &journal.effects[i];
+		const char *now = read_line(side_effects[i]);
+
+		if (!now)
+			continue;
+
+		const bool ours = effect->kept && (!effect->moved || same(now, effect->moved));
+
+		buf_printf(&lines, "keep\t%s\t%s\n", side_effects[i], ours ? effect->kept : now);
+	}
+	return buf_text(&lines);
+}
+
+static const char *moved_lines(void)
+{
+	struct buf lines = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(side_effects); i++)
+		buf_printf(&lines, "moved\t%s\t%s\n", side_effects[i],
+			   read_line(side_effects[i]) ?: "-");
+	return buf_text(&lines);
+}
+
 const char *change_setting(enum change_kind kind, const char *path, const char *value)
 {
 	const bool is_new = kind == CHANGE_FOLDER || kind >= CHANGE_FILE;
 	const char *old = is_new ? "-" : read_setting(path, kind);
+	const bool moves_others = has_side_effects(kind, path);
 
 	if (!old)
 		return format("cannot read %s: %m", path);
@@ -84,7 +197,8 @@ const char *change_setting(enum change_kind kind, const char *path, const char *
 		return format("needs root or sudo to create %s", path);
 	if (!can_change_settings())
 		return format("needs root or sudo, or beforehand: echo %s >%s", value, path);
-	if (!record(format("%s\t%s\t%s\t%s\n", kind_names[kind], path, old, value)))
+	if (!record(format("%s%s\t%s\t%s\t%s\n", moves_others ? keep_lines() : "", kind_names[kind],
+			   path, old, value)))
 		return format("cannot write the journal %s (%m), so %s stays as it is", JOURNAL,
 			      path);
 	if (kind >= CHANGE_BLOCK)
@@ -95,7 +209,7 @@ const char *change_setting(enum change_kind kind, const char *path, const char *
 	const char *error = privileged_write(path, value, false) ? NULL : strerror(errno);
 	const char *got = read_setting(path, kind);
 
-	record(format("got\t%s\n", got));
+	record(format("got\t%s\n%s", got, moves_others ? moved_lines() : ""));
 	if (error)
 		return format("cannot write %s (%s); on the host: echo %s >%s", path, error, value,
 			      path);
@@ -104,37 +218,6 @@ const char *change_setting(enum change_kind kind, const char *path, const char *
 	return format("%s went to %s, not %s%s", path, got, value,
 		      kind == CHANGE_POOL ? "; free some memory, or reserve huge pages at boot" :
 					    "");
-}
-
-static struct changes read_journal(void)
-{
-	char *text = read_file(JOURNAL);
-	struct changes changes = { 0 };
-
-	if (!text || !starts_with(text, format("%s\n", boot_id())))
-		return changes;
-	strrchr(text, '\n')[1] = '\0'; /* a change is only made once its line is whole */
-
-	for_each_in(line, split(text, "\n")) {
-		const struct strings field = split(*line, "\t");
-
-		for (size_t kind = 0; field.n == 4 && kind < ARRAY_SIZE(kind_names); kind++)
-			if (same(field.at[0], kind_names[kind]))
-				*push(&changes) = (struct change){ kind, field.at[1], field.at[2],
-								   field.at[3], false };
-		if (changes.n && field.n == 2 && same(field.at[0], "got")) {
-			changes.at[changes.n - 1].new = field.at[1];
-			changes.at[changes.n - 1].read_back = true;
-		}
-		if (changes.n && same(*line, "undone"))
-			changes.n--;
-	}
-	return changes;
-}
-
-bool journal_pending(void)
-{
-	return read_journal().n;
 }
 
 static bool unchanged_by_others(const struct change *change, const char *now)
@@ -210,20 +293,32 @@ static bool undo(const struct change *change, bool verbose)
 	return true;
 }
 
-static bool undo_all(bool verbose)
+/* Returns the path of what cannot be restored, or NULL. */
+static const char *undo_all(bool verbose)
 {
-	const struct changes changes = read_journal();
+	struct journal journal = read_journal();
 
-	for (size_t i = changes.n; i--;) {
-		if (!undo(&changes.at[i], verbose)) {
-			say("Cannot restore %s: %m. Run `faultline restore` as root.",
-			    changes.at[i].path);
-			return false;
-		}
+	/* Undoing has side effects too. */
+	if (keeps_side_effects(&journal)) {
+		if (!record(keep_lines()))
+			return journal.changes.n ? journal.changes.at[0].path : side_effects[0];
+		journal = read_journal();
+	}
+	for (size_t i = journal.changes.n; i--;) {
+		if (!undo(&journal.changes.at[i], verbose))
+			return journal.changes.at[i].path;
 		record("undone\n");
 	}
+	for (size_t i = 0; i < ARRAY_SIZE(side_effects); i++) {
+		const struct change effect = { CHANGE_VALUE, side_effects[i],
+					       journal.effects[i].kept, read_line(side_effects[i]),
+					       true };
+
+		if (effect.old && effect.new && !undo(&effect, verbose))
+			return effect.path;
+	}
 	privileged_remove(JOURNAL);
-	return true;
+	return NULL;
 }
 
 bool restore_settings(bool verbose)
@@ -236,8 +331,10 @@ bool restore_settings(bool verbose)
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
 
-	const bool done = undo_all(verbose);
+	const char *left = undo_all(verbose);
 
+	if (left)
+		say("Cannot restore %s: %m. Run `faultline restore` as root.", left);
 	sigprocmask(SIG_SETMASK, &before, NULL);
-	return done;
+	return !left;
 }

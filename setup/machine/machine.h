@@ -91,11 +91,15 @@ struct venue {
 const char *check_demand(const struct demand *demand, const struct venue *venue);
 const char *provide(const struct demand *demand, const struct venue *venue, const char **cgroup);
 
-/* host_wide.c and swap.c: their parts of those two */
+bool is_in_memory(const char *folder); /* on tmpfs or the like */
+
+/* host_wide.c, swap.c and dirty.c: their parts of checking and providing */
 const char *read_ahead_file(const char *folder); /* of its disk; or NULL */
 const char *check_host_wide(const struct needs *needs, const struct venue *venue);
 const char *provide_host_wide(const struct needs *needs, const struct venue *venue);
 const char *provide_swap(size_t bytes, const struct venue *venue);
+const char *check_dirty_room(const struct demand *demand, const struct venue *venue);
+const char *provide_dirty_room(const struct demand *demand, const struct venue *venue);
 
 /* limits.c */
 struct cgroup {

@@ -106,6 +106,11 @@ static const char *check_page_size(const struct demand *d)
 	return NULL;
 }
 
+bool is_in_memory(const char *folder)
+{
+	return contains_any(filesystem_of(folder) ?: "", "tmpfs", "ramfs", "rootfs");
+}
+
 static const char *check_folder(const struct demand *d, const char *folder)
 {
 	const enum files files = d->common.files;
@@ -122,8 +127,7 @@ static const char *check_folder(const struct demand *d, const char *folder)
 
 	const char *type = filesystem_of(folder) ?: "an unknown filesystem";
 
-	if (wanted ? !same(type, wanted) :
-		     files == FILES_DISK && contains_any(type, "tmpfs", "ramfs", "rootfs"))
+	if (wanted ? !same(type, wanted) : files == FILES_DISK && is_in_memory(folder))
 		return format("needs files on %s, and %s is on %s; choose another --dir",
 			      wanted ?: "a disk", folder, type);
 	return NULL;
@@ -157,7 +161,8 @@ const char *check_demand(const struct demand *d, const struct venue *venue)
 	return check_folder(d, venue->folder)	      ?:
 		       check_host_wide(&needs, venue) ?:
 		       check_page_size(d)	      ?:
-							check_memory(d, topology);
+		       check_memory(d, topology)      ?:
+							check_dirty_room(d, venue);
 }
 
 static const char *grow_pool(const struct demand *d, const struct topology *topology, int node)
@@ -272,7 +277,7 @@ const char *provide(const struct demand *d, const struct venue *venue, const cha
 	    (long)needs.mappings + OWN_MAPPINGS > read_number(MAX_MAP_COUNT))
 		skip = change_setting(CHANGE_VALUE, MAX_MAP_COUNT,
 				      format("%zu", needs.mappings + OWN_MAPPINGS));
-	skip = skip ?: provide_host_wide(&needs, venue);
+	skip = skip ?: provide_host_wide(&needs, venue) ?: provide_dirty_room(d, venue);
 	if (!skip && d->common.cgroup_depth)
 		skip = provide_cgroups(d->common.cgroup_depth, cgroup);
 	if (!skip && needs.memory_limit)

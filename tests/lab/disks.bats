@@ -91,3 +91,38 @@ PATH=$PATH:/usr/sbin:/sbin
 	exits 3 alone none --exec ./working_set --set limit_mib=8
 	names cgroup
 }
+
+@test "a point that would be written back is skipped, or with the user's word gets higher thresholds for a while" {
+	cat >host <<-END
+		#!/bin/sh -e
+		written() {
+			sed -n 's/^nr_written //p' /proc/vmstat
+		}
+		run() {
+			"$FAULTLINE" run page_fault3 --tasks 1 --mode process --size 32M --repeat 1 --time 0.5 --no-explain --out /tmp/results "\$@"
+		}
+		echo 0 >/proc/sys/vm/dirty_writeback_centisecs # or the periodic flush might come by
+		for low in dirty_background_ratio=1 dirty_background_bytes=4000000 dirty_bytes=8000000; do
+			echo \${low#*=} >/proc/sys/vm/\${low%=*}
+			before=\$(cat /proc/sys/vm/dirty_*)
+			run --label refused-\$low || echo "\$low refused: \$?"
+			pages=\$(written)
+			run --label allowed-\$low --allow dirty
+			echo "written: \$((\$(written) - pages))"
+			[ "\$(cat /proc/sys/vm/dirty_*)" = "\$before" ]
+		done
+		run --label tmpfs --dir /tmp
+		# The thresholds now leave room, but what is dirty is flushed all the same.
+		echo 20 >/proc/sys/vm/dirty_ratio
+		echo 20 >/proc/sys/vm/dirty_background_ratio
+		while sync; do sleep 0.01; done &
+		run --label flushed --allow dirty
+		kill \$!
+	END
+	chmod +x host
+	exits 0 alone none --exec ./host --set files=ext4 --timeout 200 --repeat 1
+	output=$(cat out/k/boot-1/output.log)
+	names '--allow dirty' {dirty_background_ratio=1,dirty_background_bytes=4000000,dirty_bytes=8000000}' refused: 3' 'partly measured'
+	# Of 8192 pages.  The rest is the filesystem's own.
+	sed -n 's/^written: //p' <<<"$output" | within 0 500
+}

@@ -72,3 +72,32 @@ source "$BATS_TEST_DIRNAME/lab.bash"
 	faultline ab --kernel "k=$image" --nodes 2 --cpus 2 --out out --exec ./remote --time 0.01 --repeat 1
 	paste <(values out vmstat.numa_other) <(values out faults) | awk '{ print $1 / $2 }' | within 0.9 1.1
 }
+
+@test "the reserves that the kernel works out anew for a memory block are put back" {
+	# The command runs before the reproducer, when it sets them, and again after it.
+	# shellcheck disable=SC2016
+	exits 0 faultline ab --kernel "k=$image" exec hotplug_alloc --tasks 2 --pages default --time 0.02 --repeat 2 --out out \
+		--exec 'cd /proc/sys/vm; for name in min_free user_reserve admin_reserve; do [ -e /tmp/set ] || echo 2000 >${name}_kbytes; [ $(cat ${name}_kbytes) = 2000 ] || exit; done; : >/tmp/set'
+	[ "$(trials out status | sort -u)" = ok ]
+}
+
+@test "remote memory, an export's too, is in the other socket, though two nodes are nearer" {
+	# Nodes 0 and 1 are one socket, 2 and 3 the other, and node 4 has no CPUs.
+	distances=
+	for pair in 0:1:12 2:3:12 {0,1}:{2,3}:32 {0,1,2,3}:4:11; do
+		IFS=: read -r from to distance <<<"$pair"
+		distances+=" -numa dist,src=$from,dst=$to,val=$distance"
+	done
+	before_qemu "[[ \$* != *-numa* ]] || set -- \"\${@/4,sockets=4/4,sockets=2}\" $distances"
+	faultline export page_fault1 --tasks 1 --mode process --size 16M --pages base --numa remote --time 0.1 | cc -x c -o remote -
+	guest=(ab --kernel "k=$image" --nodes 5 --cpus 4 --memory 2560M --time 0.01 --repeat 1 --boots 1)
+	exits 0 faultline "${guest[@]}" --out out page_fault1 migrate numa_balance --tasks 4 --mode process --size 4M --pages base --numa local,remote,interleave
+	[ "$(fact out remote_nodes)" = '0>2:32 1>3:32 2>0:32 3>1:32' ]
+	[ "$(fact out interleave_nodes); $(fact out migration_nodes)" = '0 1 2 3; 0 2' ]
+	values out pages_placed page_fault1 | within 100 100
+	values out pages_migrated | within 50 100
+	# shellcheck disable=SC2016
+	exits 0 faultline "${guest[@]}" --out export --pick '[0-9]+$' --unit op/s \
+		--exec './remote; echo $(($(sed -n "s/other_node /+/p" /sys/devices/system/node/node[23]/numastat)))'
+	values export rate | within 4096 1e9
+}
