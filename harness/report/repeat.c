@@ -180,6 +180,13 @@ static bool lacks_pasted_text(const struct report *report)
 	return false;
 }
 
+static const char *file_of_every_point(const struct report *report)
+{
+	if (report->history_leads && has_history_files(report))
+		return "history.txt";
+	return report->all.pairs.n ? "comparison.csv" : "index.html";
+}
+
 void add_commands(struct buf *out, const struct report *report, bool in_full)
 {
 	const struct datasets *sides = &report->comparison.sides;
@@ -207,8 +214,7 @@ void add_commands(struct buf *out, const struct report *report, bool in_full)
 							    ""));
 	if (report->raw_paths.n > MAX_PATHS || lacks_pasted_text(report)) {
 		buf_printf(out, "Every point is in the attached %s.\n",
-			   report->history_leads && has_history_files(report) ? "history.txt" :
-										"comparison.csv");
+			   file_of_every_point(report));
 		return;
 	}
 	buf_printf(out, "Every point, from the attached data:\n");

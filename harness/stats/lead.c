@@ -6,10 +6,10 @@
 #define AS_LARGE 0.75
 #define MAX_SWEEP_SCORE 5
 
-/* Its neighbours show where it begins, and its profile why. */
+/* Its neighbours bear it out and show where it begins, and its profile shows why. */
 static int how_telling(const struct cell *cell)
 {
-	int score = is_profiled(cell);
+	int score = is_profiled(cell) + (int)MIN(cell->test.run, MAX_SWEEP_SCORE);
 
 	for_each_in(axis, string_list("size", "tasks", "numa")) {
 		const struct cells along = cells_through(cell, *axis);

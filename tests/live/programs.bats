@@ -22,6 +22,8 @@ once() {
 	exits 1 faultline compare results
 	names store p99 9.0x
 	[ "$(compared '.cells[] | select(.verdict == "slower") | .metric' results)" = figure.p99 ]
+	names 'To confirm it' printenv
+	output=$(sed '/^To confirm it/,/^$/d' <<<"$output")
 	fails names printenv
 	exits 0 faultline report results/a --out alone
 	output=$(<alone/report.txt)
