@@ -62,7 +62,7 @@ static bool is_better_remote(const struct topology *topology, const struct node 
 {
 	if (in_other_sockets(from, a) != in_other_sockets(from, b))
 		return in_other_sockets(from, a);
-	if (distance(topology, from, a) == distance(topology, from, b) &&
+	if (in_other_sockets(from, a) &&
 	    times_taken(topology, from, a) != times_taken(topology, from, b))
 		return times_taken(topology, from, a) < times_taken(topology, from, b);
 	return is_nearer(topology, from, a, b);

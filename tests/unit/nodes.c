@@ -103,6 +103,14 @@ static void remote_memory_leaves_a_socket_of_several_nodes(void **state)
 	}
 }
 
+static void a_sockets_nodes_do_not_all_take_the_nearest_of_the_other(void **state)
+{
+	const struct topology uneven = MACHINE_OF({ 0, 8, "10 16 32 33" }, { 0, 8, "16 10 25 32" },
+						  { 1, 8, "32 25 10 16" }, { 1, 8, "33 32 16 10" });
+
+	assert_string_equal(choice(&uneven, "remote_nodes"), "0>2:32 1>3:32 2>1:25 3>0:33");
+}
+
 static void a_node_for_each_socket_or_one_socket_keeps_the_nearest(void **state)
 {
 	const struct topology ring = MACHINE_OF({ 0, 8, "10 21 21 31" }, { 1, 8, "21 10 31 21" },
@@ -170,6 +178,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(remote_memory_leaves_a_socket_of_several_nodes),
+		cmocka_unit_test(a_sockets_nodes_do_not_all_take_the_nearest_of_the_other),
 		cmocka_unit_test(a_node_for_each_socket_or_one_socket_keeps_the_nearest),
 		cmocka_unit_test(memory_without_cpus_is_passed_over),
 		cmocka_unit_test(a_node_without_cpus_serves_if_there_is_no_other),

@@ -197,13 +197,17 @@ static const char *size_seen(const char *enabled, long got, long missed)
 	return summary().reason ?: summary().pages;
 }
 
+static bool has_own_mounts(void)
+{
+	return !unshare(CLONE_NEWNS) && !mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL);
+}
+
 static void mthp_is_seen_or_said_to_be_unseen(void **state)
 {
 	const char *on = "always inherit [madvise] never\n",
 		   *off = "always inherit madvise [never]\n";
 
-	if (base_page != 4 * KIB || !exists(THP_FOLDER) || unshare(CLONE_NEWNS) ||
-	    mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL))
+	if (base_page != 4 * KIB || !exists(THP_FOLDER) || !has_own_mounts())
 		_skip(__FILE__, __LINE__);
 	assert_string_equal(size_seen(on, 16, 0), "64K THP");
 	/* 196 workers, which between them got as many as one needs. */
@@ -211,6 +215,17 @@ static void mthp_is_seen_or_said_to_be_unseen(void **state)
 	assert_non_null(strstr(size_seen(on, -1, -1), "could not be verified"));
 	assert_int_equal(shm->page_size_obtained, 0);
 	assert_string_equal(size_seen(off, -1, -1), "asked for 64K pages, got 4K");
+}
+
+/* As on ppc64le, where it does not follow from the base page. */
+static void the_size_of_a_thp_is_the_kernels(void **state)
+{
+	if (!exists(THP_FOLDER) || !has_own_mounts())
+		_skip(__FILE__, __LINE__);
+	assert_int_equal(mount("tmpfs", THP_FOLDER, "tmpfs", 0, NULL), 0);
+	write_text(THP_FOLDER "/hpage_pmd_size", "16777216\n");
+	pmd_size = 0;
+	assert_int_equal(page_table_span(), 16 * MIB);
 }
 
 int main(void)
@@ -224,6 +239,7 @@ int main(void)
 		cmocka_unit_test(folios_that_favour_some_nodes_are_remarked_on),
 		cmocka_unit_test(a_files_pages_on_too_few_nodes_fail),
 		cmocka_unit_test(mthp_is_seen_or_said_to_be_unseen),
+		cmocka_unit_test(the_size_of_a_thp_is_the_kernels),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
