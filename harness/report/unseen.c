@@ -2,7 +2,8 @@
 /* With no regression found, what matters is how large a one could have been missed. */
 #include "harness/report/report.h"
 
-#define TOO_NOISY 2 /* times the usual margin */
+#define MOST_POINTS 0.75
+#define TOO_NOISY 2 /* times the margin of most points */
 #define MUCH_LARGER 1.25
 #define MAX_NAMES 3
 
@@ -22,15 +23,14 @@ static double seen_alone(const struct cell *cell)
 	return cell->test.table_margin + drift_range(cell);
 }
 
-/* The upper quartile: on a large host, the points with many tasks are the noisy ones. */
-static double usual(struct cells cells, double (*seen)(const struct cell *))
+static double quantile(struct cells cells, double (*seen)(const struct cell *), double share)
 {
 	LIST(double) losses = { 0 };
 
 	for_each(cell, &cells)
 		*push(&losses) = seen(*cell);
 	sort_list(&losses, by_number);
-	return losses.at[(3 * losses.n - 1) / 4];
+	return losses.at[(size_t)(share * (losses.n - 0.5))];
 }
 
 static const char *size_of_loss(const struct cell *cell, double loss)
@@ -41,7 +41,8 @@ static const char *size_of_loss(const struct cell *cell, double loss)
 static const char *smallest_seen(struct cells cells)
 {
 	const struct cell *widest = widest_loss(cells);
-	const double in_sweep = usual(cells, seen_in_sweep), alone = usual(cells, seen_alone);
+	const double in_sweep = quantile(cells, seen_in_sweep, 0.5),
+		     alone = quantile(cells, seen_alone, MOST_POINTS);
 
 	if (!widest)
 		return "";
@@ -103,7 +104,7 @@ const char *unseen_losses(const struct comparison *comparison, const struct pair
 	if (!all.n)
 		return "";
 
-	const double limit = TOO_NOISY * usual(all, seen_alone);
+	const double limit = TOO_NOISY * quantile(all, seen_alone, MOST_POINTS);
 
 	for_each(each, &all) {
 		const struct cell *cell = *each;

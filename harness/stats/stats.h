@@ -81,6 +81,7 @@ struct test {
 };
 
 double error_factor(double base, double other); /* of a difference of means of that many values */
+double within_df(const struct summary *base, const struct summary *other);
 double trial_spread(const struct summary *base, const struct summary *other);
 double boot_spread(const struct summary *base, const struct summary *other); /* NAN with one boot */
 double boot_error(const struct summary *base, const struct summary *other);  /* of the change */

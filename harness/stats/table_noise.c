@@ -9,9 +9,10 @@
 #define MIN_NOISE 0.02 /* real boots differ by nearly that much, even with one task */
 #define MIN_TRIAL_SPREAD 1e-4
 #define FAR_OFF 3  /* standard deviations, beyond which a change is not counted as noise */
+#define CLEARLY 3  /* standard errors */
 #define LOPSIDED 3 /* by luck, the gains or the losses alone can be that many times too small */
-#define UNDERESTIMATE 2 /* by which the true noise may exceed what a table shows */
-#define PEERS_SHARE 3	/* a point's peers are a third of the table */
+#define UNDERESTIMATE 1.5 /* by which the true noise may exceed what a table shows */
+#define PEERS_SHARE 3	  /* a point's peers are a third of the table */
 
 /* Noise grows with the tasks.  A band of task counts is one doubling. */
 #define NR_BANDS 22
@@ -20,6 +21,7 @@
 struct workload_noise {
 	double excess; /* the logarithm of its trials' spread, over that of the other points */
 	size_t spreads;
+	double df;     /* of those spreads together */
 	double factor; /* by which it is noisier than the median workload; at least 1 */
 };
 
@@ -54,8 +56,7 @@ static struct table list_samples(const struct pair *pair)
 			continue;
 
 		const struct summary *sides = cell->sides;
-		const bool repeated = sides[0].trials + sides[1].trials >
-				      sides[0].boots + sides[1].boots;
+		const bool repeated = within_df(&sides[0], &sides[1]);
 		const struct sample sample = {
 			cell, map_intern(&names, cell->key->workload), band_of(cell->key->tasks),
 			repeated ? log(fmax(trial_spread(&sides[0], &sides[1]), MIN_TRIAL_SPREAD)) :
@@ -88,14 +89,20 @@ static void compare_workloads(struct table *table)
 		const double excess = sample->log_spread -
 				      sums[sample->band] / counts[sample->band];
 
-		if (!isnan(excess))
-			own->excess += (excess - own->excess) / ++own->spreads;
+		if (isnan(excess))
+			continue;
+		own->excess += (excess - own->excess) / ++own->spreads;
+		own->df += within_df(&sample->cell->sides[0], &sample->cell->sides[1]);
 	}
 	for_each(workload, &table->workloads)
 		*push(&excesses) = workload->excess;
 	sort_list(&excesses, by_number);
-	for_each(workload, &table->workloads)
-		workload->factor = exp(fmax(workload->excess - excesses.at[excesses.n / 2], 0));
+	for_each(workload, &table->workloads) {
+		const double excess = workload->excess - excesses.at[excesses.n / 2];
+
+		/* The standard error of a spread's logarithm is 1 / sqrt(2 df). */
+		workload->factor = excess * sqrt(2 * workload->df) > CLEARLY ? exp(excess) : 1;
+	}
 }
 
 /* Never those with only a few tasks for a point with more: they are quieter. */

@@ -15,7 +15,7 @@ double boot_spread(const struct summary *base, const struct summary *other)
 	return sqrt((base->between + other->between) / (base->boots + other->boots - 2));
 }
 
-static double within_df(const struct summary *base, const struct summary *other)
+double within_df(const struct summary *base, const struct summary *other)
 {
 	return base->trials + other->trials - base->boots - other->boots;
 }

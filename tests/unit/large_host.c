@@ -193,7 +193,7 @@ static void a_loss_over_four_neighbours_is_found(void **state)
 static void the_smallest_loss_that_is_found_follows_the_noise(void **state)
 {
 	static const double found_at[][2] = {
-		{ 0.01, 0.12 }, { 0.02, 0.14 }, { 0.1, 0.5 }, { 0.15, 0.6 }
+		{ 0.01, 0.12 }, { 0.02, 0.14 }, { 0.1, 0.5 }, { 0.15, 0.63 }
 	};
 	struct world world = usual;
 
