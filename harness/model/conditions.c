@@ -53,6 +53,9 @@ static const struct {
 	/* These follow the free memory at boot or at a hotplug.  differences.c shows a large
 	   change. */
 	{ "vm.*_reserve_kbytes", 0 },
+	/* These only say what happens after a failure. */
+	{ "vm.*oom*", REMARK },
+	{ "vm.*memory_failure*", REMARK },
 	/* KSM's advisor, or ksmtuned, keeps changing these. */
 	{ "*/ksm/pages_to_scan", REMARK },
 	{ "*/ksm/sleep_millisecs", REMARK },
@@ -85,14 +88,21 @@ struct condition condition_for(const char *key)
 	return *known;
 }
 
+/* A pool that is asked for at boot may come up a little short. */
+static bool follows_the_memory(const char *key)
+{
+	return same(key, "memory") || same(key, "vm.min_free_kbytes") ||
+	       ends_with(key, "nr_hugepages");
+}
+
 bool values_differ(const char *key, const char *a, const char *b)
 {
 	size_t x, y;
 
 	if (!*a || !*b || same(a, b))
 		return false;
-	if ((same(key, "memory") || same(key, "vm.min_free_kbytes")) &&
-	    parse_size(replace_all(a, " ", ""), &x) && parse_size(replace_all(b, " ", ""), &y))
+	if (follows_the_memory(key) && parse_size(replace_all(a, " ", ""), &x) &&
+	    parse_size(replace_all(b, " ", ""), &y))
 		return MAX(x, y) > OTHER_MEMORY * MIN(x, y);
 	return true;
 }
@@ -138,6 +148,7 @@ const char *other_condition(const struct facts *a, const struct facts *b, unsign
 
 struct run {
 	size_t boot;
+	const char *command;
 	struct strings workloads;
 	struct facts conditions;
 };
@@ -159,6 +170,8 @@ static struct runs runs_of(const struct dataset *data)
 			}
 			if (starts_with(item->key, "workload."))
 				strings_add(&run->workloads, item->key + strlen("workload."));
+			else if (same(item->key, "command"))
+				run->command = item->value;
 			else if (*item->value && condition_for(item->key).kind & ~REMARK)
 				*push(&run->conditions) = *item;
 		}
@@ -212,6 +225,7 @@ void find_conditions(struct dataset *data)
 
 			if (!has_measured(run, data, record))
 				continue;
+			record->command = run->command;
 			if (!record->mixture)
 				record->mixture = other_condition(&record->conditions,
 								  &run->conditions, kinds);

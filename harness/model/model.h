@@ -304,6 +304,7 @@ struct record {
 	const char *tool;			/* whose pasted output it is; or NULL */
 	struct task_bounds task_bounds;
 	struct facts conditions; /* of the runs that measured it */
+	const char *command;	 /* of the last of those runs; or NULL */
 	const char *mixture;	 /* a condition in which those runs differ; or NULL */
 };
 

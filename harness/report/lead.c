@@ -200,7 +200,8 @@ static const char *cost_sentence(const struct report *report)
 			base);
 	if (comparison->cells.n == comparison->verdicts[INCOMPARABLE])
 		return "No speed could be compared between the kernels.";
-	return join(string_list(format("%s against %s.", nothing_found(all_is_well), base),
+	return join(string_list(format("%s against %s.",
+				       nothing_found(comparison, NULL, all_is_well), base),
 				report->findings.n ? finding_sentence(report->findings.at[0]) : "",
 				unseen_losses(comparison, NULL),
 				suspect ? suspect_sentence(comparison, suspect) : ""),

@@ -72,55 +72,62 @@ const char *this_program(void)
 		       "faultline";
 }
 
-static void add_command_of(struct buf *out, const struct dataset *data, const char *program)
+static void add_command(struct buf *out, const char *command, const char *program)
 {
-	add_pasteable(out, "  ",
-		      format("%s %s", program,
-			     text_after(dataset_fact(data, "command"), " ") ?: ""));
+	add_pasteable(out, "  ", format("%s %s", program, text_after(command, " ") ?: ""));
 }
 
 /* Runs differ at least in --label, if it was given. */
-static void add_runs(struct buf *out, const struct dataset *base, const struct dataset *other,
+static void add_runs(struct buf *out, const char *what, const struct fact runs[2],
 		     const char *program)
 {
-	if (same(dataset_fact(base, "command"), dataset_fact(other, "command"))) {
-		add_command_of(out, base, program);
+	add_wrappedf(out, "", "%s:", what);
+	if (same(runs[0].value, runs[1].value)) {
+		add_command(out, runs[0].value, program);
 		return;
 	}
 	for (int side = 0; side < 2; side++) {
-		const struct dataset *data = side ? other : base;
-
-		if (!*dataset_fact(data, "command"))
+		if (!*runs[side].value)
 			continue;
-		add_wrappedf(out, "", "For %s:", data->label);
-		add_command_of(out, data, program);
+		add_wrappedf(out, "  # ", "for %s", runs[side].key);
+		add_command(out, runs[side].value, program);
 	}
 }
 
-static bool boots_by_itself(const struct dataset *data)
+static bool boots_by_itself(const char *command)
 {
-	return !starts_with(dataset_fact(data, "command"), "faultline run");
+	return !starts_with(command, "faultline run");
 }
 
-/* The whole run is repeated: a time depends on what ran before it, and the table gives the noise.
- */
+/* The whole run is repeated, since a time depends on what ran before it. */
 void add_confirmation(struct buf *out, const struct cell *finding, const char *program)
 {
-	const struct dataset *base = finding->pair->base, *other = finding->pair->other;
+	const struct fact runs[2] = { { label_of(finding, 0), finding->records[0]->command },
+				      { label_of(finding, 1), finding->records[1]->command } };
 
 	if (!finding->test.provisional)
 		return;
-	if (!*dataset_fact(base, "command") || !*dataset_fact(other, "command")) {
+	if (!runs[0].value || !runs[1].value) {
 		add_wrapped(
 			out, "",
 			"To confirm it, boot each kernel again and save a second file. With each kernel's files in a folder, run:");
 		add_pasteable(out, "  ", format("%s compare BASE/ OTHER/", program));
 		return;
 	}
-	add_wrappedf(out, "", "To confirm it, %s:",
-		     boots_by_itself(other) ? "add a boot of each kernel" :
-					      "boot each kernel once more and run");
-	add_runs(out, base, other, program);
+	add_runs(out,
+		 boots_by_itself(runs[1].value) ?
+			 "To confirm it, add a boot of each kernel" :
+			 "To confirm it, boot each kernel once more and run",
+		 runs, program);
+}
+
+static void add_whole_runs(struct buf *out, const struct dataset *base, const struct dataset *other)
+{
+	const struct fact runs[2] = { { base->label, dataset_fact(base, "command") },
+				      { other->label, dataset_fact(other, "command") } };
+
+	add_runs(out, boots_by_itself(runs[0].value) ? "The whole run" : "Under each kernel", runs,
+		 "faultline");
 }
 
 static bool needs_guest(const struct pair *pair)
@@ -198,13 +205,10 @@ void add_commands(struct buf *out, const struct report *report, bool in_full)
 							      "report --out=again",
 				      join(report->raw_paths, " "));
 
-	if (lead && is_finding(lead) && lead->test.provisional) {
+	if (lead && is_finding(lead) && lead->test.provisional)
 		add_confirmation(out, lead, "faultline");
-	} else if (ours && (in_full || !lead)) {
-		buf_printf(out, "%s\n",
-			   boots_by_itself(sides->at[0]) ? "The whole run:" : "Under each kernel:");
-		add_runs(out, sides->at[0], sides->at[sides->n > 1], "faultline");
-	}
+	else if (ours && (in_full || !lead))
+		add_whole_runs(out, sides->at[0], sides->at[sides->n > 1]);
 	if (ours && lead)
 		add_point_alone(out, lead,
 				format("The %s alone%s%s",

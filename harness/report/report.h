@@ -66,7 +66,8 @@ struct strings unjudged_notes(const struct pair *pair);
 const char *largest_unjudged_move(const struct pair *pair); /* a further sentence, or "" */
 
 /* onset.c and unseen.c */
-const char *nothing_found(bool all_is_well);
+const char *nothing_found(const struct comparison *comparison, const struct pair *pair,
+			  bool all_is_well);
 const char *unseen_losses(const struct comparison *comparison, const struct pair *pair); /* or "" */
 const char *onset_sentence(const struct cell *cell); /* "" unless it is slower */
 

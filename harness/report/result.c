@@ -169,7 +169,8 @@ static const char *result_text(const struct comparison *comparison, const struct
 		     misbehaved ? "a kernel misbehaved; " : "", verdict_counts(comparison, pair),
 		     is_complete(pair) ? "" : "; " NOT_ALL_COMPARED,
 		     format_if(has_room && !is_worse(pair) && *unseen, " %s. %s",
-			       nothing_found(!misbehaved && is_complete(pair)), unseen),
+			       nothing_found(comparison, pair, !misbehaved && is_complete(pair)),
+			       unseen),
 		     largest_unjudged_move(pair));
 	if (max_lines > count_lines(last.text) + 2) {
 		max_lines -= count_lines(last.text);

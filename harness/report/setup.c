@@ -62,6 +62,16 @@ static const char *thp_line(const struct dataset *data)
 	return join(words, " ");
 }
 
+/* Of the first node's tasks.  The fact reads "0>4:32 1>5:32". */
+static const char *remote_memory(const struct dataset *data)
+{
+	unsigned int from, to, distance;
+
+	return sscanf(dataset_fact(data, "remote_nodes"), "%u>%u:%u", &from, &to, &distance) == 3 ?
+		       format("remote for node %u is node %u, at distance %u", from, to, distance) :
+		       "";
+}
+
 void add_machine(struct buf *out, const struct dataset *base)
 {
 	static const struct fact items[] = { { "distribution", "" },
@@ -75,6 +85,7 @@ void add_machine(struct buf *out, const struct dataset *base)
 	for (const struct fact *item = items; item < items + ARRAY_SIZE(items); item++)
 		if (*dataset_fact(base, item->key) && !same(dataset_fact(base, item->key), "none"))
 			buf_itemf(&text, "; ", "%s%s", item->value, dataset_fact(base, item->key));
+	buf_item(&text, "; ", remote_memory(base));
 	buf_item(&text, "; ", thp_line(base));
 	add_wrapped(out, "Machine: ", text.text);
 }

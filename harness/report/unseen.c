@@ -48,7 +48,8 @@ static const char *smallest_seen(struct cells cells)
 		return "";
 	if (expm1(worst_loss(widest)) < widest->thresholds.smallest)
 		return format("No point lost more than %s.", loss_text(widest));
-	return format("Losses under %s could not have been seen%s.", size_of_loss(widest, in_sweep),
+	return format("%s under %s could not have been seen%s.",
+		      in_sweep < M_LN2 ? "Losses" : "Slowdowns", size_of_loss(widest, in_sweep),
 		      format_if(alone > MUCH_LARGER * in_sweep, ", nor under %s at one point alone",
 				size_of_loss(widest, alone)));
 }
@@ -96,6 +97,24 @@ static bool is_compared_headline(const struct cell *cell)
 	return !cell->mismatch && !cell->percentile;
 }
 
+static double common_loss(const struct cell *cell)
+{
+	return -cell->thresholds.better *
+	       without_drift(cell->thresholds.table.common, &cell->thresholds);
+}
+
+/* The point around which most workloads lost most, if that is much; or NULL. */
+static const struct cell *lost_together(struct cells cells)
+{
+	const struct cell *worst = NULL;
+
+	for_each(cell, &cells)
+		if (common_loss(*cell) >
+		    (worst ? common_loss(worst) : 2 * (*cell)->thresholds.smallest))
+			worst = *cell;
+	return worst;
+}
+
 const char *unseen_losses(const struct comparison *comparison, const struct pair *pair)
 {
 	const struct cells all = ranked_cells(comparison, pair, is_compared_headline);
@@ -103,6 +122,14 @@ const char *unseen_losses(const struct comparison *comparison, const struct pair
 
 	if (!all.n)
 		return "";
+
+	const struct cell *common = lost_together(all);
+
+	if (common)
+		return format(
+			"But most workloads are about %s slower%s. That may be a boot's luck; boot each kernel again.",
+			size_of_loss(common, common_loss(common)),
+			format_if(common->key->tasks > 1, " around %u tasks", common->key->tasks));
 
 	const double limit = TOO_NOISY * quantile(all, seen_alone, MOST_POINTS);
 
@@ -117,7 +144,10 @@ const char *unseen_losses(const struct comparison *comparison, const struct pair
 }
 
 /* A crash, or a point that was not compared, may be a regression too. */
-const char *nothing_found(bool all_is_well)
+const char *nothing_found(const struct comparison *comparison, const struct pair *pair,
+			  bool all_is_well)
 {
+	if (lost_together(ranked_cells(comparison, pair, is_compared_headline)))
+		return "No regression is certain";
 	return all_is_well ? "No regression found" : "No slowdown found";
 }

@@ -3,7 +3,7 @@
 #include "harness/stats/stats.h"
 
 #define STANDS_OUT 3	/* standard deviations */
-#define SUSPECTS_RISK 5 /* times that of a finding */
+#define SUSPECTS_RISK 3 /* times that of a finding */
 #define ECHO_SHARE 0.5	/* of a percentile's change, that its headline has too */
 
 const struct dataset *side_of(const struct cell *cell, int side)
@@ -180,7 +180,7 @@ static bool is_usual_luck(const struct cell *cell, double size)
 
 	return table->df &&
 	       size < t_critical(SUSPECTS_RISK * cell->thresholds.alpha, table->df) *
-			       table->two_sided *
+			       table->scatter *
 			       error_factor(cell->sides[0].boots, cell->sides[1].boots);
 }
 

@@ -9,7 +9,7 @@
 /* Its neighbours bear it out and show where it begins, and its profile shows why. */
 static int how_telling(const struct cell *cell)
 {
-	int score = is_profiled(cell) + (int)MIN(cell->test.run, MAX_SWEEP_SCORE);
+	int score = is_profiled(cell) + 2 * (int)MIN(findings_around(cell).n, MAX_SWEEP_SCORE);
 
 	for_each_in(axis, string_list("size", "tasks", "numa")) {
 		const struct cells along = cells_through(cell, *axis);

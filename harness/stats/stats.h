@@ -44,7 +44,9 @@ enum verdict { SLOWER, FASTER, SAME, UNRESOLVED, INCOMPARABLE };
 /* What the table's other changes say of one point's noise between boots.  All 0 if nothing. */
 struct table_noise {
 	double deviation, df;
-	double two_sided; /* as much of the deviation as gains and losses both bear out */
+	double common;	/* the median workload's change, as a change of this point */
+	double scatter; /* the deviation without what all workloads have in common */
+	double bound;	/* that an assumed noise is raised to */
 };
 
 struct thresholds {

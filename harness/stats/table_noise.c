@@ -8,11 +8,12 @@
 #define MIN_WORKLOADS 5
 #define MIN_NOISE 0.02 /* real boots differ by nearly that much, even with one task */
 #define MIN_TRIAL_SPREAD 1e-4
-#define FAR_OFF 3  /* standard deviations, beyond which a change is not counted as noise */
-#define CLEARLY 3  /* standard errors */
-#define LOPSIDED 3 /* by luck, the gains or the losses alone can be that many times too small */
-#define UNDERESTIMATE 1.5 /* by which the true noise may exceed what a table shows */
-#define PEERS_SHARE 3	  /* a point's peers are a third of the table */
+#define FAR_OFF 2.9	/* standard deviations, beyond which a change is not counted as noise */
+#define CLEARLY 3	/* standard errors */
+#define PEERS_SHARE 3	/* a point's peers are a third of the table */
+#define COMMON_LUCK 1.5 /* the most that luck moves all points together, in standard deviations */
+#define UNDERESTIMATE 2 /* by which the true noise may exceed what a table shows */
+#define MIN_JUMPS 8
 
 /* Noise grows with the tasks.  A band of task counts is one doubling. */
 #define NR_BANDS 22
@@ -29,14 +30,15 @@ struct sample {
 	struct cell *cell;
 	size_t workload;
 	unsigned int band;
-	double log_spread; /* of its trials; NAN if it has none */
-	double gain;	   /* scaled to one boot of the median workload */
+	double log_spread;	 /* of its trials; NAN if it has none */
+	double gain;		 /* scaled to one boot of the median workload */
+	double weight, distance; /* among some peers, and from their centre */
 };
 
 DEFINE_LIST(samples, struct sample);
 
 struct table {
-	struct samples samples; /* the smallest change first */
+	struct samples samples; /* in the order of the cells */
 	LIST(struct workload_noise) workloads;
 	size_t in_band[NR_BANDS];
 };
@@ -58,11 +60,14 @@ static struct table list_samples(const struct pair *pair)
 		const struct summary *sides = cell->sides;
 		const bool repeated = within_df(&sides[0], &sides[1]);
 		const struct sample sample = {
-			cell, map_intern(&names, cell->key->workload), band_of(cell->key->tasks),
+			cell,
+			map_intern(&names, cell->key->workload),
+			band_of(cell->key->tasks),
 			repeated ? log(fmax(trial_spread(&sides[0], &sides[1]), MIN_TRIAL_SPREAD)) :
 				   NAN,
 			(sides[1].mean - sides[0].mean) * cell->thresholds.better /
-				error_factor(sides[0].boots, sides[1].boots)
+				error_factor(sides[0].boots, sides[1].boots),
+			.weight = 0
 		};
 
 		item_for(&table.workloads, sample.workload);
@@ -123,69 +128,111 @@ static struct samples peers_of(const struct table *table, unsigned int band)
 	return peers;
 }
 
-/*
- * The root mean square of the smaller half of the changes, and then of each next one
- * until one is far off.  Every workload has the same weight, so a regression in one
- * with many points does not pass for noise.
- */
-static struct table_noise noise_among(struct samples peers, size_t nr_workloads)
+/* Each workload has the same weight, so that one with many points cannot pass for the noise. */
+static double weigh(struct samples peers, size_t nr_workloads)
 {
 	size_t *points = xalloc(nr_workloads * sizeof(*points));
-	double workloads = 0, weight = 0, weight_squares = 0, squares[2] = { 0 };
+	double workloads = 0;
 
 	for_each(peer, &peers)
 		workloads += !points[peer->workload]++;
-	if (workloads < MIN_WORKLOADS)
-		return (struct table_noise){ 0 };
+	for_each(peer, &peers)
+		peer->weight = 1.0 / points[peer->workload];
+	return workloads;
+}
+
+/* The median difference between a workload's successive points; 0 if there are few. */
+static double usual_jump(struct samples peers)
+{
+	LIST(double) jumps = { 0 };
+
+	for (size_t i = 1; i < peers.n; i++)
+		if (peers.at[i].workload == peers.at[i - 1].workload)
+			*push(&jumps) = fabs(peers.at[i].gain - peers.at[i - 1].gain);
+	sort_list(&jumps, by_number);
+	return jumps.n < MIN_JUMPS ? 0 : jumps.at[jumps.n / 2];
+}
+
+static int by_gain(const void *a, const void *b)
+{
+	return CMP(((const struct sample *)a)->gain, ((const struct sample *)b)->gain);
+}
+
+static double median_gain(struct samples peers, double workloads)
+{
+	const struct sample *peer = peers.at;
+
+	sort_list(&peers, by_gain);
+	for (double weight = peer->weight; 2 * weight < workloads; weight += peer->weight)
+		peer++;
+	return peer->gain;
+}
+
+static int by_distance(const void *a, const void *b)
+{
+	return CMP(((const struct sample *)a)->distance, ((const struct sample *)b)->distance);
+}
+
+/* The root mean square of the nearer half, and then of each next one until one is far off. */
+static struct table_noise noise_about(double centre, struct samples peers, double workloads)
+{
+	const double correlation = SHARED_LUCK * SHARED_LUCK; /* of two squared changes */
+	double weight = 0, weight_squares = 0, squares = 0;
+
+	for_each(peer, &peers)
+		peer->distance = fabs(peer->gain - centre);
+	sort_list(&peers, by_distance);
 	for_each(peer, &peers) {
-		const double own = 1.0 / points[peer->workload];
-		const double so_far = fmax(sqrt((squares[0] + squares[1]) / weight), MIN_NOISE);
-
-		if (2 * weight > workloads && fabs(peer->gain) > FAR_OFF * so_far)
+		if (2 * weight > workloads &&
+		    peer->distance > FAR_OFF * fmax(sqrt(squares / weight), MIN_NOISE))
 			break;
-		squares[peer->gain > 0] += own * pow(peer->gain, 2);
-		weight += own;
-		weight_squares += own * own;
+		squares += peer->weight * pow(peer->distance, 2);
+		weight += peer->weight;
+		weight_squares += pow(peer->weight, 2);
 	}
-
-	const double deviation = sqrt((squares[0] + squares[1]) / weight),
-		     lesser_side = sqrt(2 * fmin(squares[0], squares[1]) / weight);
-
 	return (struct table_noise){
-		.deviation = deviation,
-		.two_sided = fmin(deviation, LOPSIDED * lesser_side),
+		.deviation = sqrt(squares / weight),
 		.df = floor(weight * weight /
-			    (weight * SHARED_LUCK * SHARED_LUCK +
-			     weight_squares * (1 - SHARED_LUCK * SHARED_LUCK))),
+			    (weight * correlation + weight_squares * (1 - correlation))),
 	};
 }
 
-static int by_size(const void *a, const void *b)
+static struct table_noise noise_among(struct samples peers, size_t nr_workloads)
 {
-	return CMP(fabs(((const struct sample *)a)->gain), fabs(((const struct sample *)b)->gain));
+	const double workloads = weigh(peers, nr_workloads);
+
+	if (workloads < MIN_WORKLOADS)
+		return (struct table_noise){ 0 };
+
+	const double jump = usual_jump(peers), median = median_gain(peers, workloads);
+	struct table_noise noise = noise_about(0, peers, workloads);
+
+	/* If most workloads moved together, only some of that can be luck. */
+	noise.scatter = fmin(noise_about(median, peers, workloads).deviation, noise.deviation);
+	noise.deviation = fmin(noise.deviation, noise.scatter * hypot(1, COMMON_LUCK));
+	/* Real changes scatter too, but they vary little from one point to the next. */
+	noise.bound = UNDERESTIMATE * fmin(noise.deviation, 2 * jump);
+	noise.common = median;
+	return noise;
 }
 
-/*
- * A table may also be noisier than was assumed.  Luck goes both ways, so that takes
- * gains as well as losses: a kernel that is slower everywhere is still called.
- */
+/* A table may also be noisier than was assumed. */
 static void apply(struct cell *cell, struct table_noise noise, double factor)
 {
 	const struct summary *base = &cell->sides[0], *other = &cell->sides[1];
 	struct thresholds *thresholds = &cell->thresholds;
-	const double shown = factor * fmin(UNDERESTIMATE * noise.two_sided, thresholds->worst);
 	const double of_boots =
 		sqrt((base->between + other->between) / fmax(base->boots + other->boots - 2, 1));
 	const double least = fmax(fmax(of_boots, trial_spread(base, other)),
 				  fmax(thresholds->resolution, MIN_NOISE));
 
-	thresholds->assumed = fmax(thresholds->assumed, shown);
-	thresholds->worst = fmax(thresholds->worst, shown);
-	thresholds->table = (struct table_noise){
-		.deviation = fmax(factor * noise.deviation, least),
-		.df = noise.df,
-		.two_sided = factor * noise.two_sided,
-	};
+	noise.deviation = fmax(factor * noise.deviation, least);
+	noise.scatter *= factor;
+	noise.common *= thresholds->better * error_factor(base->boots, other->boots);
+	noise.bound = factor * fmin(noise.bound, thresholds->worst);
+	thresholds->assumed = fmax(thresholds->assumed, noise.bound);
+	thresholds->worst = fmax(thresholds->worst, noise.bound);
+	thresholds->table = noise;
 }
 
 void estimate_table_noise(struct pair *pair)
@@ -196,7 +243,6 @@ void estimate_table_noise(struct pair *pair)
 	compare_workloads(&table);
 	for_each(sample, &table.samples)
 		sample->gain /= table.workloads.at[sample->workload].factor;
-	sort_list(&table.samples, by_size);
 	for (unsigned int band = 0; band < NR_BANDS; band++)
 		if (table.in_band[band])
 			bands[band] = noise_among(peers_of(&table, band), table.workloads.n);

@@ -96,3 +96,41 @@ slower() {
 	faultline report r --out report
 	grep -q 'REGRESSION.*page_fault1' report/report.txt
 }
+
+@test "a loss in every workload with many tasks is called, or else said to be there" {
+	host 6.18.0
+	host 6.19.0 seed=1 loss=45 from=16
+	exits 1 faultline compare r
+	host 6.19.0 seed=1 loss=18 from=16
+	exits 0 faultline compare r
+	says 'No regression is certain. But most workloads are about '
+}
+
+@test "the command that confirms a finding is that of the run which measured it" {
+	host 6.18.0
+	host 6.19.0 "${lose[@]}"
+	sed -i '1a label,6.18.0,1\ncommand,faultline run brk,1\nworkload.brk,a trial run,1' r/6.18.0/boot-1/boot.csv
+	exits 1 faultline compare r
+	says 'once more and run: faultline run --suite stress'
+	fails names brk
+}
+
+@test "a hugetlb pool that came up a little short is the same setting" {
+	host 6.18.0 boots=2
+	host 6.19.0 boots=2 "${lose[@]}"
+	pool=/sys/kernel/mm/hugepages/hugepages-2048kB/nr_hugepages
+	echo "$pool,1000,1" | tee -a r/*/boot-1/boot.csv
+	echo "$pool,998,1" | tee -a r/*/boot-2/boot.csv
+	exits 1 faultline compare r
+	sed -i s/,998,/,0,/ r/6.19.0/boot-2/boot.csv
+	exits 3 faultline compare r
+}
+
+@test "the mail says which node was remote" {
+	host 6.18.0
+	sed -i /^remote_nodes,/d r/*/*/boot.csv
+	echo 'remote_nodes,0>4:32 1>5:32,1' >>r/6.18.0/boot-1/boot.csv
+	faultline report r --out report
+	output=$(<report/report.txt)
+	says 'remote for node 0 is node 4, at distance 32'
+}

@@ -27,12 +27,14 @@ struct world {
 	double wild;	  /* the last workload is that many times as noisy */
 	unsigned int boots;
 	double loss;
-	const char *losers; /* a pattern of workloads */
-	unsigned int up_to; /* tasks: they lose from 16 to that many */
+	const char *losers;	  /* a pattern of workloads */
+	unsigned int from, up_to; /* the tasks at which they lose */
+	const char *gainers;	  /* these are 30% faster everywhere */
 };
 
-static const struct world usual = { &square,	.noise = 0.05,	.shared = 0.5, .wild = 1,
-				    .boots = 1, .losers = "w0", .up_to = 128 };
+static const struct world usual = { &square,	  .noise = 0.05,  .shared = 0.5,      .wild = 1,
+				    .boots = 1,	  .losers = "w0", .from = MANY_TASKS, .up_to = 128,
+				    .gainers = "" };
 
 static uint64_t seed;
 static struct pool *run_pool;
@@ -84,9 +86,14 @@ static bool may_lose(const struct world *world, const struct point_key *key)
 	return world->loss && !fnmatch(world->losers, key->workload, 0);
 }
 
+static bool gains(const struct world *world, const struct point_key *key)
+{
+	return !fnmatch(world->gainers, key->workload, 0);
+}
+
 static bool loses(const struct world *world, const struct point_key *key)
 {
-	return may_lose(world, key) && key->tasks >= MANY_TASKS && key->tasks <= world->up_to;
+	return may_lose(world, key) && key->tasks >= world->from && key->tasks <= world->up_to;
 }
 
 static void add_simulated_boot(struct dataset *data, const struct world *world, bool other)
@@ -102,11 +109,14 @@ static void add_simulated_boot(struct dataset *data, const struct world *world, 
 		const double noise = (last ? world->wild : 1) *
 				     ((key->tasks < MANY_TASKS ? world->few_tasks : 0) ?:
 					      world->noise);
-		const double left = other && loses(world, key) ? 1 - world->loss : 1;
+		const double left = loses(world, key) ? 1 - world->loss :
+				    gains(world, key) ? 1.3 :
+							1;
 
 		if (key == points->at || !same(key->workload, key[-1].workload))
 			shared = normal(&seed) * sqrt(world->shared);
-		add_trials(data, boot, key, left * exp(noise * (common + shared + own)),
+		add_trials(data, boot, key,
+			   (other ? left : 1) * exp(noise * (common + shared + own)),
 			   noise * TRIAL_NOISE);
 	}
 }
@@ -139,7 +149,8 @@ static void count_calls(struct outcome *outcome, const struct world *world,
 	for_each(cell, &comparison->cells) {
 		losing += loses(world, cell->key);
 		called += loses(world, cell->key) && cell->test.verdict == SLOWER;
-		false_alarm |= is_finding(cell) && !may_lose(world, cell->key);
+		false_alarm |= is_finding(cell) && !may_lose(world, cell->key) &&
+			       !gains(world, cell->key);
 		outcome->suspects += is_suspect(cell) / (double)RUNS;
 	}
 	outcome->found += (called > 0) / (double)RUNS;
@@ -229,6 +240,14 @@ static void a_loss_in_many_workloads_is_not_taken_for_noise(void **state)
 	world.up_to = 192;
 	world.losers = "w[0-5]";
 	assert_between(run_world(&world).points, 0.9, 1.01);
+	world.losers = "w?";
+	assert_between(run_world(&world).found, 0.9, 1.01);
+	world.loss = 0.3;
+	world.from = 1;
+	world.losers = "w[0-9ab]";
+	world.gainers = "wf";
+	world.few_tasks = 0.015;
+	assert_between(run_world(&world).found, 0.95, 1.01);
 }
 
 static void the_default_plan_shows_a_loss_and_raises_no_alarm(void **state)
