@@ -69,7 +69,7 @@ WORKLOAD({
 	.flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
 	.defaults = "size=16M pages=base,default",
 	.stress =
-		"tasks=1 pages=base profile | tasks=cores pages=base | tasks=1 pages=thp fresh=yes"
+		"tasks=1 pages=base profile | tasks=cores,max pages=base | tasks=1 pages=thp fresh=yes"
 		"| extra tasks=1,node,cores pages=base size=512K,16M numa=local,remote,interleave",
 	.full = "tasks=1,max pages=base"
 		"| tasks=1 pages=base explain"

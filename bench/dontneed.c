@@ -38,7 +38,8 @@ WORKLOAD({
 	.commits = "6035152d8eeb",
 	.version = 1,
 	.defaults = "size=1M mode=thread",
-	.stress = "tasks=1 | tasks=cores profile | tasks=cores mode=process | extra tasks=auto",
+	.stress =
+		"tasks=1 | tasks=cores profile | tasks=max | tasks=cores mode=process | extra tasks=auto",
 	.full = "tasks=1,max explain"
 		"| tasks=1 visit=yes"
 		"| tasks=1 bystanders=1 bystander=thread,process",

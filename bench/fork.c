@@ -50,7 +50,7 @@ WORKLOAD({
 	.flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
 	.defaults = "size=4K",
 	.stress =
-		"tasks=1 profile | tasks=cores | tasks=1 vmas=0 size=32M pages=base"
+		"tasks=1 profile | tasks=cores,max | tasks=1 vmas=0 size=32M pages=base"
 		"| extra tasks=auto | extra tasks=1,cores vmas=0 size=512K,32M pages=base,default",
 	.full = "tasks=1,max | tasks=1 vmas=0 size=32M pages=base,thp,2M | tasks=1 explain",
 	.needs = declare_needs,

@@ -49,7 +49,7 @@ WORKLOAD({
 	.flags = PROCESSES_ONLY | TAKES_THP,
 	.defaults = "size=4632K pages=base,default",
 	.stress =
-		"tasks=1 pages=base profile | tasks=cores pages=base | tasks=1 pages=base size=64K"
+		"tasks=1 pages=base profile | tasks=cores,max pages=base | tasks=1 pages=base size=64K"
 		"| extra tasks=1,node,cores pages=base size=64K,512K,4632K,32M",
 	.full = "tasks=1,max pages=base"
 		"| tasks=1 pages=base explain"

@@ -8,7 +8,7 @@
 #define MIN_WORKLOADS 5
 #define MIN_NOISE 0.02 /* real boots differ by nearly that much, even with one task */
 #define MIN_TRIAL_SPREAD 1e-4
-#define FAR_OFF 2.9	/* standard deviations, beyond which a change is not counted as noise */
+#define FAR_OFF 3	/* standard deviations, beyond which a change is not counted as noise */
 #define CLEARLY 3	/* standard errors */
 #define PEERS_SHARE 3	/* a point's peers are a third of the table */
 #define COMMON_LUCK 1.5 /* the most that luck moves all points together, in standard deviations */

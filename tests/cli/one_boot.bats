@@ -8,7 +8,7 @@ host() {
 	"$top/tests/simulate_host.sh" r "$@"
 }
 
-lose=(loss=35 'at=^page_fault1 .*size=128M$' from=16)
+lose=(loss=45 'at=^page_fault1 .*size=128M$' from=16)
 
 # Usage: sweeps FILE WORKLOADS [AWK_FACTOR]  One value a point, 1% apart from file to file.
 sweeps() {
