@@ -3,12 +3,14 @@
 # An arm64 host: faultline is cross-compiled and runs under qemu-user, and its guests are emulated.
 # shellcheck source=tests/helpers.bash
 source "$BATS_TEST_DIRNAME/../helpers.bash"
+# shellcheck source=tests/stock/large_host.bash
+source "$BATS_TEST_DIRNAME/../stock/large_host.bash"
 
 setup_file() {
 	arm64=$("$top/tests/arm64/fetch.sh")
 	export arm64
 	local libraries=$arm64/usr/lib/aarch64-linux-gnu
-	make -s -C "$top" -j"$(nproc)" BUILD="$BATS_FILE_TMPDIR" CC=aarch64-linux-gnu-gcc PLUGIN_CC=cc CFLAGS=-O0 WERROR=1 SANITIZE= PERF_LIBS= \
+	make -s -C "$top" -j"$(nproc)" BUILD="$BATS_FILE_TMPDIR" CC=aarch64-linux-gnu-gcc PLUGIN_CC=cc CFLAGS=-O1 WERROR=1 SANITIZE= PERF_LIBS= \
 		CPPFLAGS="-I$arm64/usr/include -I$arm64/usr/include/aarch64-linux-gnu" \
 		LDFLAGS="-L$libraries -Wl,--disable-new-dtags,-rpath,$libraries:$arm64/lib/aarch64-linux-gnu,--dynamic-linker=$arm64/lib/ld-linux-aarch64.so.1"
 }
@@ -60,4 +62,43 @@ make_zboot() {
 	exits 0 with_firmware none --kernel "k=$arm64/Image" --sharing small_allocs --set backing=zero
 	names down_write
 	values out shared_line.i_mmap_rwsem | within 0.3 5
+}
+
+@test "a QEMU without a PCI serial port or NVMe, such as RHEL's, gives the guest virtio" {
+	needs_root
+	mkdir none
+	# shellcheck disable=SC2016
+	printf '%s\n' '#!/bin/bash' 'set -- "${@/#nvme,/absent,}"' 'exec qemu-system-aarch64 "${@/#pci-serial,/absent,}"' >qemu
+	chmod +x qemu
+	QEMU=$PWD/qemu exits 0 with_firmware none --kernel "k=$arm64/kernel.deb" writeback --tasks 1 --cpus 1 --pages base --size 4M --set dirty=faults --no-explain
+	[ "$(fact out disk_bus)" = virtio ]
+	values out vmstat.nr_written | within 0.9 1.2
+}
+
+# The program finds its loader and libraries where they are on this machine, so they go to the same place.
+make_arm64_root() {
+	cp -a "$(debian_system debian-arm64 --variant=extract --architectures=arm64 --include=bash,dash,coreutils,mount)" root
+	mkdir -p root/{faultline,proc,sys,run,dev,tmp,root} "root$arm64/usr"
+	cp -a "$arm64/lib" "root$arm64"
+	cp -a "$arm64/usr/lib" "root$arm64/usr"
+	cp "$BATS_FILE_TMPDIR/faultline" "$top/run.sh" root/faultline
+}
+
+@test "a large host with 64K pages runs the whole default plan on ext4" {
+	needs_root
+	image=$("$top/tests/arm64/build.sh")
+	make_arm64_root
+	pack_whole_plan
+	emulator=(qemu-system-aarch64 -nodefaults -display none -accel tcg -machine 'virt,gic-version=3' -cpu neoverse-n1)
+	# A huge page is 512M, and one task takes up to eight.
+	FIRST_NODE=5632 OTHER_NODES=2048 APPEND='console=ttyAMA0 maxcpus=32' boot_large "$image"
+	read_results arm64 1
+	# This kernel shares no page tables, and has no huge pages for files.
+	ran_whole_plan results/6.12* '^hugetlb_fork,|,thp,files=shmem'
+	used_the_topology results/6.12*
+	values results page_size ',page_fault1,.*,base,' | within 65536 65536
+	values results page_size ',page_fault1,process,1,.*,thp,' | within 536870912 536870912
+	# The guest has no gnuplot.
+	exits 0 faultline report results --out drawn
+	all_drawn drawn
 }

@@ -23,7 +23,7 @@ fault_curves_are() {
 	local workload mode counts
 	for workload in page_fault{1,2,3}; do
 		for mode in ${2:-process thread}; do
-			counts=$(curve $workload "$([ "$mode" = process ] || echo 'mode=thread ')size=128M")
+			counts=$(curve "$workload" "$([ "$mode" = process ] || echo 'mode=thread ')size=128M")
 			# shellcheck disable=SC2053
 			[[ $counts == $1 ]] || { echo "$workload, $mode: '$counts' is not '$1'" && return 1; }
 		done

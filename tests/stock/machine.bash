@@ -5,10 +5,9 @@
 : "${top:?tests/helpers.bash comes first}" "${emulator:?}"
 PATH=$PATH:/usr/sbin:/sbin
 
-# Prints the folder of a Debian system with what a user would install, made once.
+# Usage: debian_system NAME MMDEBSTRAP_OPTION...  Prints the folder of that system, made once.
 debian_system() {
-	local packages=make,gcc,libc6-dev,libnuma-dev,libhwloc-dev,zlib1g-dev,pkg-config,gnuplot-nox,fonts-dejavu-core
-	local lock descriptor folder=${FAULTLINE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/faultline}/stock/debian
+	local lock descriptor folder=${FAULTLINE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/faultline}/stock/$1
 	mkdir -p "${folder%/*}"
 	(
 		exec {lock}>"$folder.lock"
@@ -18,31 +17,43 @@ debian_system() {
 		# mmdebstrap hands a descriptor to /bin/sh, which takes none above 9.  bats and make hold several of those.
 		for descriptor in {3..9}; do exec {descriptor}>&-; done
 		# shellcheck disable=SC2016
-		mmdebstrap --quiet --variant=essential --include="mount,$packages" bookworm "$folder.part" \
+		mmdebstrap --quiet "${@:2}" bookworm "$folder.part" \
 			"$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)" >&2 && mv "$folder.part" "$folder"
 	) && echo "$folder"
 }
 
-# Usage: make_disk MAKE_ARGUMENT...  Each boot of ./disk then runs `make stress` with them.
+# Makes ./root: Debian with what a user would install, and faultline built in it.
 # With FROM_SCRATCH=yes, all of the tarball is compiled there.
-make_disk() {
-	cp -a "$(debian_system)" root
+make_root() {
+	local packages=mount,make,gcc,libc6-dev,libnuma-dev,libhwloc-dev,zlib1g-dev,gnuplot-nox,fonts-dejavu-core
+	cp -a "$(debian_system debian --variant=essential --include=$packages)" root
 	unpack_source root/faultline
 	# Our objects would not link against another release's libraries.
 	if [[ -n ${FROM_SCRATCH:-} || $(</etc/debian_version) != 12.* ]]; then rm -r root/faultline/build; fi
-	cp "$top/tests/stock/init.sh" root/init
-	printf '%s\n' "$@" "WERROR=${WERROR:-}" >root/arguments
 	# Compiling under emulation would take longer than the measurements.
 	chroot root env -i PATH=/usr/bin make -s -C /faultline -j"$(nproc)" WERROR="${WERROR:-}" >/dev/null
-	mke2fs -q -t ext4 -d root disk 4G >/dev/null
+}
+
+# Usage: pack_root COMMAND...  Turns ./root into ./disk, each boot of which runs the command in /faultline.
+pack_root() {
+	cp "$top/tests/stock/init.sh" root/init
+	printf '%q ' "$@" >root/command
+	mke2fs -q -t ext4 -d root disk 12G >/dev/null
 	rm -rf root
 }
 
+# Usage: make_disk MAKE_ARGUMENT...  Each boot of ./disk then runs `make stress` with them.
+make_disk() {
+	make_root
+	pack_root make stress "$@" "WERROR=${WERROR:-}"
+}
+
 # Usage: boot_once IMAGE DISK QEMU_OPTION...  Prints the console.  Any oops ends the boot, which might otherwise hang.
+# APPEND has more words for the kernel's command line.
 boot_once() {
-	timeout --foreground 3600 "${emulator[@]}" -no-reboot "${@:3}" -serial stdio \
+	timeout --foreground "${BOOT_SECONDS:-3600}" "${emulator[@]}" -no-reboot "${@:3}" -serial stdio \
 		-drive "file=$2,format=raw,if=none,id=disk,cache=unsafe" -device nvme,drive=disk,serial=disk -kernel "$1" \
-		-append 'root=/dev/nvme0n1 rw rootwait init=/init console=ttyS0 quiet oops=panic panic=-1 cryptomgr.notests tsc=reliable no_timer_check maxcpus=1 noreplace-smp' \
+		-append "root=/dev/nvme0n1 rw rootwait init=/init console=ttyS0 quiet oops=panic panic=-1 cryptomgr.notests tsc=reliable no_timer_check maxcpus=1 noreplace-smp ${APPEND:-}" \
 		</dev/null | sed -u 's/\r//g'
 }
 

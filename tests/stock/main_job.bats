@@ -21,7 +21,7 @@ boot_counted() {
 	names mprotect slower
 	read_disk
 	[[ $(column_of base <report/comparison.csv | uniq) == "${version_of[mprotect_by_page]}"* ]]
-	[ "$(column_of verdict '^mprotect,.*,base,.*,rate,' <report/comparison.csv)" = slower ]
+	[ "$(column_of verdict '^mprotect,.*,base,.*,rate,' <report/comparison.csv | sort -u)" = slower ]
 	column_of change_pct '^mprotect,.*,base,.*,rate,' <report/comparison.csv | within -47 -39
 	grep -q '^Subject: .REGRESSION.*mprotect' report/report.txt
 	wc -l <report/report.txt | within 20 60
