@@ -12,7 +12,9 @@ lose=(loss=45 'at=^page_fault1 .*size=128M$' from=16)
 
 # Usage: sweeps FILE WORKLOADS [AWK_FACTOR]  One value a point, 1% apart from file to file.
 sweeps() {
-	awk -v workloads="$2" -v seed="$(cksum <<<"$1" | cut -c1-6)" 'BEGIN {
+	local seed
+	seed=$(cksum <<<"$1" | cut -c1-6)
+	awk -v workloads="$2" -v seed="$seed" 'BEGIN {
 		print "workload,tasks,value,unit"
 		for (w = 1; w <= workloads; w++)
 			for (tasks = 1; tasks <= 128; tasks *= 2) {
