@@ -137,8 +137,9 @@ const char *unseen_losses(const struct comparison *comparison, const struct pair
 		const struct cell *cell = *each;
 		const bool open = cell->test.verdict == UNRESOLVED &&
 				  expm1(worst_loss(cell)) >= cell->thresholds.smallest;
+		struct cells *kind = open && seen_alone(cell) > limit ? &noisy : &judged;
 
-		*push(open && seen_alone(cell) > limit ? &noisy : &judged) = cell;
+		*push(kind) = cell;
 	}
 	return join(string_list(smallest_seen(judged), too_noisy(noisy, all)), " ");
 }
