@@ -160,12 +160,15 @@ static int by_gain(const void *a, const void *b)
 
 static double median_gain(struct samples peers, double workloads)
 {
-	const struct sample *peer = peers.at;
+	double weight = 0;
 
 	sort_list(&peers, by_gain);
-	for (double weight = peer->weight; 2 * weight < workloads; weight += peer->weight)
-		peer++;
-	return peer->gain;
+	for_each(peer, &peers) {
+		weight += peer->weight;
+		if (2 * weight >= workloads)
+			return peer->gain;
+	}
+	return 0;
 }
 
 static int by_distance(const void *a, const void *b)
