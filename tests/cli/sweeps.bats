@@ -76,7 +76,7 @@ estimate() {
 		estimate --budget $budget | within $((budget * 8 / 10)) $budget
 	done
 	points >usual
-	points --budget 120 >short
+	points --budget 105 >short
 	points --budget 3600 >long
 	[ "$(cut -d' ' -f1 short | uniq)" = "$(cut -d' ' -f1 usual | uniq)" ]
 	[ "$(axis numa <short)" = 'remote interleave' ]
