@@ -17,7 +17,7 @@ pack_whole_plan() {
 # FIRST_NODE and OTHER_NODES are the MiB of those with CPUs.
 boot_large() {
 	local node other distance shape=(-smp '32,sockets=2,cores=8,threads=2' -icount 'shift=0,sleep=off')
-	local first=${FIRST_NODE:-1536} others=${OTHER_NODES:-1536}
+	local first=${FIRST_NODE:-1536} others=${OTHER_NODES:-1408}
 	for node in {0..7}; do
 		shape+=(-object "memory-backend-ram,id=m$node,size=$((node ? others : first))M" -numa "node,memdev=m$node,cpus=$((4 * node))-$((4 * node + 3))")
 	done
@@ -31,6 +31,8 @@ boot_large() {
 	done
 	# These only save time.  The emulator is slow at delays, indirect jumps and repeated string instructions.
 	local quicker='lpj=4000000 cpu_init_udelay=0 mitigations=off clearcpuid=112 init_on_alloc=0 damon_stat.enabled=0'
+	# On the shared clock, 32 CPUs that each take 2000 samples a second would do little else.
+	quicker+=' sysctl.kernel.perf_event_max_sample_rate=100'
 	# A real host has more memory for each CPU, and so more that may be dirty.
 	local dirty='sysctl.vm.dirty_background_ratio=70 sysctl.vm.dirty_ratio=80'
 	BOOT_SECONDS=14400 APPEND="${APPEND:-} $quicker $dirty" boot_once "$1" disk "${shape[@]}" "${@:2}" | tee -a console
