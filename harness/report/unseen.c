@@ -127,7 +127,7 @@ const char *unseen_losses(const struct comparison *comparison, const struct pair
 
 	if (common)
 		return format(
-			"But most workloads are about %s slower%s. That may be a boot's luck; boot each kernel again.",
+			"Most workloads are about %s slower%s. That may be a boot's luck; boot each kernel again.",
 			size_of_loss(common, common_loss(common)),
 			format_if(common->key->tasks > 1, " around %u tasks", common->key->tasks));
 
@@ -149,6 +149,6 @@ const char *nothing_found(const struct comparison *comparison, const struct pair
 			  bool all_is_well)
 {
 	if (lost_together(ranked_cells(comparison, pair, is_compared_headline)))
-		return "No regression is certain";
+		return "No clear verdict";
 	return all_is_well ? "No regression found" : "No slowdown found";
 }

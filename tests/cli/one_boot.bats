@@ -105,7 +105,7 @@ slower() {
 	exits 1 faultline compare r
 	host 6.19.0 seed=1 loss=18 from=16
 	exits 0 faultline compare r
-	says 'No regression is certain. But most workloads are about '
+	says 'No clear verdict. Most workloads are about '
 }
 
 @test "the command that confirms a finding is that of the run which measured it" {
