@@ -17,7 +17,7 @@ pack_whole_plan() {
 # FIRST_NODE and OTHER_NODES are the MiB of those with CPUs.
 boot_large() {
 	local node other distance shape=(-smp '32,sockets=2,cores=8,threads=2' -icount 'shift=0,sleep=off')
-	local first=${FIRST_NODE:-1536} others=${OTHER_NODES:-1408}
+	local first=${FIRST_NODE:-1792} others=${OTHER_NODES:-1792}
 	for node in {0..7}; do
 		shape+=(-object "memory-backend-ram,id=m$node,size=$((node ? others : first))M" -numa "node,memdev=m$node,cpus=$((4 * node))-$((4 * node + 3))")
 	done
