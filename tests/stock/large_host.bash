@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# A large host in a guest, for the whole default plan.  It needs up to 16 GiB of this machine's memory.
+# A large host in a guest, for the whole default plan.  It needs up to 18 GiB of this machine's memory.
 #
 # It has two sockets of four nodes, each with two cores of two threads, and a ninth node without CPUs.
 # One thread runs all 32 CPUs, on a clock that counts their instructions.  With a thread for each,
