@@ -3,6 +3,7 @@
 #include "harness/report/report.h"
 
 #define MAX_OPTIONS_SHOWN 12
+#define MAX_MITIGATIONS_SHOWN 4
 #define MAX_SETTINGS_SHOWN 4 /* of those that one kernel alone has */
 
 /* A side without one of these had no such thing.  Without any other fact, it is only unknown. */
@@ -143,16 +144,37 @@ struct strings items_added(const char *base, const char *other, const char *sepa
 	return added;
 }
 
-static void add_list_difference(struct strings *list, const char *name, const char *base,
-				const char *other, const char *separators)
+static void add_list_difference(struct strings *list, const char *name, struct strings removed,
+				struct strings added, size_t max)
 {
 	struct strings changes = { 0 };
 
-	for_each_in(item, items_added(other, base, separators))
+	for_each(item, &removed)
 		strings_addf(&changes, "-%s", *item);
-	for_each_in(item, items_added(base, other, separators))
+	for_each(item, &added)
 		strings_addf(&changes, "+%s", *item);
-	add_some(list, name, changes, *separators == '|' ? 4 : MAX_OPTIONS_SHOWN);
+	add_some(list, name, changes, max);
+}
+
+/* The words that a kernel took, and the other was not given. */
+static struct strings own_words(const struct dataset *data, const struct dataset *other)
+{
+	return items_added(dataset_fact(other, "cmdline"), cmdline_in_force(data), " ");
+}
+
+static void add_refused_words(struct strings *list, const struct dataset *data,
+			      const struct dataset *other)
+{
+	add_some(list, format("on the command line, but not taken by %s", data->label),
+		 items_added(dataset_fact(other, "refused_parameters"),
+			     dataset_fact(data, "refused_parameters"), " "),
+		 MAX_OPTIONS_SHOWN);
+}
+
+static struct strings own_mitigations(const struct dataset *data, const struct dataset *other)
+{
+	return items_added(format(" %s ", dataset_fact(other, "mitigations")),
+			   format(" %s ", dataset_fact(data, "mitigations")), "|");
 }
 
 static double state_of(const struct dataset *data, const char *key)
@@ -211,13 +233,12 @@ struct strings list_differences(const struct pair *pair)
 	for_each(line, &config)
 		if (!is_warning(*line))
 			strings_add(&list, *line);
-	add_list_difference(&list, "command line", cmdline_in_force(base), cmdline_in_force(other),
-			    " ");
-	add_list_difference(&list, "on the command line, but not taken by the kernel",
-			    dataset_fact(base, "refused_parameters"),
-			    dataset_fact(other, "refused_parameters"), " ");
-	add_list_difference(&list, "mitigations", format(" %s ", dataset_fact(base, "mitigations")),
-			    format(" %s ", dataset_fact(other, "mitigations")), "|");
+	add_list_difference(&list, "command line", own_words(base, other), own_words(other, base),
+			    MAX_OPTIONS_SHOWN);
+	add_refused_words(&list, base, other);
+	add_refused_words(&list, other, base);
+	add_list_difference(&list, "mitigations", own_mitigations(base, other),
+			    own_mitigations(other, base), MAX_MITIGATIONS_SHOWN);
 	add_own_settings(&list, base->label, &sides[0], &sides[1]);
 	add_own_settings(&list, other->label, &sides[1], &sides[0]);
 	return list;

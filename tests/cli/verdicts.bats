@@ -290,8 +290,19 @@ time_out() {
 	cp -r "$bad" .
 	echo refused_parameters,lab=ipi,1 | tee -a bad/*/boot.csv
 	listed differences "$good" bad
-	says 'not taken by the kernel: +lab=ipi'
+	says 'not taken by bad: lab=ipi'
 	fails says 'command line: +lab=ipi'
 	faultline report "$good" bad --out r --no-anonymize
 	head -2 r/report.txt | fails grep lab=ipi
+}
+
+@test "equal command lines do not differ, though each kernel refuses another word" {
+	cp -r "$good" "$bad" .
+	sed -i 's/^cmdline,[^,]*/cmdline,quiet old_word new_word/' {good,bad}/*/boot.csv
+	echo refused_parameters,new_word,1 | tee -a good/*/boot.csv
+	echo refused_parameters,old_word,1 | tee -a bad/*/boot.csv
+	listed differences good bad
+	says 'not taken by good: new_word'
+	says 'not taken by bad: old_word'
+	fails says 'command line: '
 }
