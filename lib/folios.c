@@ -20,8 +20,7 @@ static bool is_tail_page(int kpageflags, uint64_t pfn)
 	       flags >> KPF_COMPOUND_TAIL & 1;
 }
 
-/* A folio is aligned to its size, so a tail page at an odd multiple of N is in one of 2N or more.
- */
+/* Folios are aligned, so a tail page at an odd multiple of N is in one of 2N pages or more. */
 static size_t with_page(size_t largest, uint64_t entry, int kpageflags)
 {
 	const uint64_t pfn = entry & PAGEMAP_PFN;

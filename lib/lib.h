@@ -11,8 +11,7 @@
 #define FIGURE_PREFIX "figure."		    /* of the metrics of --figure */
 #define COMMON_PARAMS "lib/common_params.c" /* the source of those that every workload takes */
 
-/* Values of the facts remote_rule, interleave_rule and migration_rule, also where they are missing.
- */
+/* The simplest rules for choosing nodes.  Results that name no rule followed these. */
 #define NEAREST_NODE "nearest node"
 #define ALL_NODES "all nodes"
 #define FIRST_TWO_NODES "first two nodes"

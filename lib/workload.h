@@ -156,8 +156,7 @@ static inline uint64_t next_random(uint64_t *state)
 
 void pin_task(unsigned int task); /* with OWN_TASKS: move the caller to that task's CPU */
 void confine_to_tasks(void);	  /* or to the CPUs of all of them */
-/* Among the allowed nodes, wrapping round.  If they can, the first two have CPUs, in two sockets.
- */
+/* Of the allowed nodes, wrapping round.  If possible, the first two are in two sockets. */
 int memory_node(unsigned int nth);
 int far_node(unsigned int task);       /* the one of those two that is away from the task's CPU */
 void take_memory_from(int node);       /* and from no other, if the kernel has NUMA */

@@ -290,7 +290,13 @@ void show_status(const char *text, bool logged)
 
 const char *shortened(const char *text, size_t width)
 {
-	return strlen(text) > width ? printable(format("%.*s...", (int)width - 3, text)) : text;
+	size_t kept = MAX(width, strlen("...")) - strlen("...");
+
+	if (strlen(text) <= width)
+		return text;
+	while (kept && (text[kept] & 0xc0) == 0x80) /* inside a character */
+		kept--;
+	return printable(format("%.*s...", (int)kept, text));
 }
 
 /* Text that had to change gets its hash, so that two texts never share a name. */

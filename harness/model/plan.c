@@ -142,8 +142,7 @@ static void assign_block(struct entry *entry, const char *block)
 					  escape_item(block)));
 }
 
-/* A PMD's size; but where its tables are never shared, the usual size is as good, and far cheaper.
- */
+/* A PMD's size.  Where its tables are never shared, 2M is as good and far cheaper. */
 static size_t default_hugetlb_size(void)
 {
 	if (!can_share_tables() && is_folder(format(POOL_FOLDER, USUAL_HUGE_SIZE / KIB)))

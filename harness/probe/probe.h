@@ -50,8 +50,7 @@ DEFINE_LIST(active_probes, struct active_probe);
 bool probe_applies(const struct probe *probe, const struct plan *plan, enum pass pass);
 bool keeps_counters(const struct plan *plan, enum pass pass);
 void activate_probe(struct active_probes *active, const struct probe *probe);
-/* WINDOW_OPENS and WINDOW_CLOSED bring the layers around them.  Returns whether any probe took it.
- */
+/* A window's opening or closing brings its layers too.  Returns whether any probe took it. */
 bool notify_probes(const struct active_probes *active, enum trial_event event, struct trial *trial);
 
 /* counters.c.  The files as read, so that parsing stays outside the window. */

@@ -40,6 +40,17 @@ const char *drawable(const char *line)
 	return buf_text(&text);
 }
 
+/* A character that is drawn as its number takes more room than its bytes. */
+const char *shortened_to_draw(const char *text, size_t width)
+{
+	const char *fitting = shortened(text, width);
+
+	for (size_t bytes = width;
+	     strlen(drawable(printable(fitting))) > width && bytes > strlen("...");)
+		fitting = shortened(text, --bytes);
+	return fitting;
+}
+
 const char *gnuplot_string(const char *text)
 {
 	const char *line = printable(text), *plain = drawable(line);

@@ -2,6 +2,8 @@
 /* The sentences that open the mail, the page and the summary picture. */
 #include "harness/report/report.h"
 
+#define UNSEEN_IN_THREE_DIGITS 0.0005
+
 /* A known race is no regression: every kernel has it, and which one hits it is chance. */
 const struct incident *leading_incident(const struct dataset *data)
 {
@@ -200,10 +202,12 @@ static const char *cost_sentence(const struct report *report)
 			base);
 	if (comparison->cells.n == comparison->verdicts[INCOMPARABLE])
 		return "No speed could be compared between the kernels.";
-	return join(string_list(format("%s against %s.",
-				       nothing_found(comparison, NULL, all_is_well), base),
+
+	const struct no_finding nothing = nothing_found(comparison, NULL, all_is_well);
+
+	return join(string_list(format("%s against %s.", nothing.verdict, base),
 				report->findings.n ? finding_sentence(report->findings.at[0]) : "",
-				unseen_losses(comparison, NULL),
+				nothing.unseen,
 				suspect ? suspect_sentence(comparison, suspect) : ""),
 		    " ");
 }
@@ -218,6 +222,14 @@ static const char *fate_of(const struct history *history, const struct history_s
 		return format("The point has no value on %s", last);
 	return step->to + 1 < history->sides.n ? format("It has not recovered by %s", last) :
 						 "No later kernel was measured";
+}
+
+/* A step's values are those of its two levels, each of which may span several kernels. */
+static bool is_averaged(const struct history_step *step)
+{
+	return fabs(step->cell.sides[0].mean - log(step->line->values[step->from].mean)) +
+		       fabs(step->cell.sides[1].mean - log(step->line->values[step->to].mean)) >
+	       UNSEEN_IN_THREE_DIGITS;
 }
 
 /* Where the two kernels lie among the rest. */
@@ -236,11 +248,16 @@ static const char *history_sentence(const struct report *report)
 			      history_result(history));
 	if (!step)
 		return format("These are two of %s.%s", among, result);
-	return format("Of %s, %s. %s.%s", among,
-		      step->to == step->from + 1 ? format("%s is the first with this loss",
-							  title_of_side(&step->cell, 1)) :
-						   "it comes in between those two",
-		      fate_of(history, step), result);
+	return format(
+		"Of %s, %s. %s.%s%s", among,
+		step->to == step->from + 1 ?
+			format("%s is the first with this loss", title_of_side(&step->cell, 1)) :
+			"it comes in between those two",
+		fate_of(history, step),
+		is_averaged(step) ?
+			" A finding's values are averaged over neighbouring kernels that agree." :
+			"",
+		result);
 }
 
 static const char *speed_sentences(const struct report *report)

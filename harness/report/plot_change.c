@@ -49,8 +49,9 @@ static void add_row(struct chart *chart, const char *name, size_t width, const c
 			     MIN(strlen(drawable(printable(name))) - strlen(name), width / 2);
 	const char *space = strlen(name) > first ? memrchr(name, ' ', first) : NULL;
 
-	strings_add(&chart->names, space ? copy_text(name, space - name) : shortened(name, first));
-	strings_add(&chart->rests, space ? shortened(space + 1, width) : "");
+	strings_add(&chart->names,
+		    space ? copy_text(name, space - name) : shortened_to_draw(name, width));
+	strings_add(&chart->rests, space ? shortened_to_draw(space + 1, width) : "");
 	strings_add(&chart->words, words);
 }
 
@@ -86,10 +87,10 @@ static const char *finish_chart(struct report *report, const struct chart *chart
 	buf_printf(&variables, "better = %d\n", chart->better);
 	add_string(&variables, "change_label",
 		   format("against %s, with 95%% intervals",
-			  shortened(is_series(&report->comparison) ?
-					    base_title(&report->comparison) :
-					    title_of_side(first, 0),
-				    24)));
+			  shortened_to_draw(is_series(&report->comparison) ?
+						    base_title(&report->comparison) :
+						    title_of_side(first, 0),
+					    24)));
 	add_string(&variables, "directions",
 		   is_counted(first) ?
 			   format("<- more %s        fewer ->", counted_noun(first->unit)) :

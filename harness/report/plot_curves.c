@@ -30,7 +30,7 @@ static void plot_panels(struct report *report, struct panels panels, const char 
 	write_script(report, path, title,
 		     format("width = %zu\nheight = %zu\nheadline = %s\nmachine = %s\n%s",
 			    panels.width, panels.bottom,
-			    gnuplot_string(shortened(title, panels.width / 12)),
+			    gnuplot_string(shortened_to_draw(title, panels.width / 12)),
 			    gnuplot_string(plot_subtitle(base)), variables),
 		     replace_all(drawing("curves"), "#SWEEP\n", drawing("sweep")));
 }

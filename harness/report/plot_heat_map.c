@@ -71,8 +71,8 @@ static void plot_grid(struct report *report, const struct pair *pair, const stru
 {
 	const struct cell *first = grid->cells.at[0];
 	const char *name = point_name(pair->base, first->key, "size numa");
-	const char *title = format("%s: %s against %s", shortened(name, 60), pair_title(pair),
-				   pair->base->title);
+	const char *title = format("%s: %s against %s", shortened_to_draw(name, 60),
+				   pair_title(pair), pair->base->title);
 	const char *path = plot_path(report,
 				     format("%s%s", name,
 					    format_if(report->comparison.pairs.n > 1, " %s",

@@ -70,15 +70,15 @@ static const char *cause_in_short(const struct cell *cell)
 static const char *step_title(const struct history_step *step)
 {
 	const struct cell *cell = &step->cell;
-	const char *from = shortened(label_of(cell, 0), MAX_TICK_WIDTH),
-		   *to = shortened(label_of(cell, 1), MAX_TICK_WIDTH);
+	const char *from = shortened_to_draw(label_of(cell, 0), MAX_TICK_WIDTH),
+		   *to = shortened_to_draw(label_of(cell, 1), MAX_TICK_WIDTH);
 	const char *where = step->shape != SHAPE_STEP ? format("from %s to %s", from, to) :
 							format("on %s", to);
 
-	return shortened(join(string_list(format("%s %s", short_change(cell), where),
-					  cause_in_short(cell)),
-			      ": "),
-			 STEP_WIDTH);
+	return shortened_to_draw(join(string_list(format("%s %s", short_change(cell), where),
+						  cause_in_short(cell)),
+				      ": "),
+				 STEP_WIDTH);
 }
 
 static void add_titles(struct page *page, const struct history *history,
@@ -92,8 +92,8 @@ static void add_titles(struct page *page, const struct history *history,
 	for (; named < STEPS_NAMED; named++)
 		strings_add(&page->steps[named], named ? "" : "no step");
 	strings_add(&page->names,
-		    shortened(replace_all(line_name(line), ", 1 task", ""), TITLE_WIDTH));
-	strings_addf(&page->units, "%s (%s)", shortened(line->unit, 20),
+		    shortened_to_draw(replace_all(line_name(line), ", 1 task", ""), TITLE_WIDTH));
+	strings_addf(&page->units, "%s (%s)", shortened_to_draw(line->unit, 20),
 		     which_is_better(line->unit));
 }
 
@@ -166,8 +166,8 @@ static void plot_page(struct report *report, const struct history *history, stru
 	add_file(report, format("%s.csv", path), page.csv.text);
 	/* A tick's label is a printf format to gnuplot. */
 	for_each(side, &history->sides)
-		strings_add(&ticks,
-			    replace_all(shortened((*side)->label, MAX_TICK_WIDTH), "%", "%%"));
+		strings_add(&ticks, replace_all(shortened_to_draw((*side)->label, MAX_TICK_WIDTH),
+						"%", "%%"));
 	add_array(&variables, "tick", &ticks);
 	add_array(&variables, "panel", &page.names);
 	add_array(&variables, "largest", &page.steps[0]);
@@ -175,7 +175,8 @@ static void plot_page(struct report *report, const struct history *history, stru
 	add_array(&variables, "unit", &page.units);
 	add_string(&variables, "history_data", format("%s.csv", base_name(path)));
 	add_string(&variables, "history_title", title);
-	add_string(&variables, "machine", shortened(machine_line(history->sides.at[0]), 88));
+	add_string(&variables, "machine",
+		   shortened_to_draw(machine_line(history->sides.at[0]), 88));
 	buf_printf(
 		&variables,
 		"across = %zu\ntick_stride = %zu\nwidth = %zu\nheight = %zu\narray lowest[%zu]\narray highest[%zu]\n%s",

@@ -14,7 +14,7 @@ static struct strings summary_notes(const struct report *report, const struct ce
 	struct strings notes = { 0 };
 
 	for_each_in(cause, leading_causes(top && is_finding(top) ? top : NULL))
-		strings_add(&notes, shortened(*cause, 160));
+		strings_add(&notes, shortened_to_draw(*cause, 160));
 	strings_addf(&notes, "%s%s.", machine_line(report->comparison.sides.at[0]),
 		     report->comparison.sides.at[0]->engine == ENGINE_COUNTING ?
 			     "; path length only, blind to contention, caches and IPI latency" :
@@ -141,7 +141,7 @@ void plot_summary(struct report *report)
 		buf_printf(&variables, "%s", change_panel(report, panels.top, panels.bottom));
 	buf_printf(&variables, "width = %d\nheight = %zu\nhas_sweep = %d\nhas_change = %d\n", WIDTH,
 		   panels.bottom + LINE_PIXELS * notes.n + 16, panels.sweeps.n > 0, has_change);
-	add_string(&variables, "headline", shortened(subject_line(report), 105));
+	add_string(&variables, "headline", shortened_to_draw(subject_line(report), 105));
 	add_array(&variables, "lead", &lead);
 	add_array(&variables, "note", &notes);
 	write_script(report, "summary", subject_line(report), variables.text,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The data and variables for plots/sweep.gp: a panel for each sweep, with a line for each kernel.
- */
+/* The data and variables for plots/sweep.gp: a panel for each sweep, a line for each kernel. */
 #include "harness/report/report.h"
 
 #define CHARACTER_PIXELS 8
@@ -155,7 +154,8 @@ static void add_point(struct page *page, const struct sweep *sweep, size_t index
 	page->has_ideal |= !isnan(ideal);
 	/* A tick's label is a printf format to gnuplot. */
 	strings_add(&page->ticks,
-		    replace_all(shortened(key_field(&record->key, sweep->axis), 14), "%", "%%"));
+		    replace_all(shortened_to_draw(key_field(&record->key, sweep->axis), 14), "%",
+				"%%"));
 	*push(&page->places) = position(sweep, index);
 }
 
@@ -185,9 +185,9 @@ static void add_titles(struct page *page, const struct sweep *sweep, const struc
 	const char *rest = whole + strlen(name);
 
 	strings_add(&page->titles,
-		    shortened(name, room / CHARACTER_PIXELS - MIN(strlen(found), 20) - 1));
+		    shortened_to_draw(name, room / CHARACTER_PIXELS - MIN(strlen(found), 20) - 1));
 	strings_add(&page->settings,
-		    shortened(rest + strspn(rest, ", "), room / SMALL_CHARACTER_PIXELS));
+		    shortened_to_draw(rest + strspn(rest, ", "), room / SMALL_CHARACTER_PIXELS));
 	strings_add(&page->findings, found);
 	*push(&page->are_losses) = finding && is_loss(finding);
 	page->has_finding |= finding != NULL;
@@ -210,7 +210,8 @@ static void add_panel(struct page *page, const struct sweep *sweep)
 					     task_noun(sweep->data, &first->key) :
 				     same(sweep->axis, "numa") ? "placement of memory" :
 								 "size (bytes)");
-	strings_addf(&page->y_labels, "%s (%s)", shortened(unit, 20), which_is_better(unit));
+	strings_addf(&page->y_labels, "%s (%s)", shortened_to_draw(unit, 20),
+		     which_is_better(unit));
 	*push(&page->lengths) = sweep->records.n;
 	*push(&page->lowest) = isnan(extent.lowest) ? 1 : extent.lowest;
 	*push(&page->highest) = isnan(extent.highest) ? 1 : extent.highest;

@@ -3,7 +3,7 @@
 #ifndef FAULTLINE_REPORT_H
 #define FAULTLINE_REPORT_H
 
-#include "harness/stats/stats.h"
+#include "harness/stats/history.h"
 #include "harness/store/store.h"
 
 /* words.c */
@@ -65,10 +65,16 @@ struct cells cells_of(const struct cell_array *array);
 struct strings unjudged_notes(const struct pair *pair);
 const char *largest_unjudged_move(const struct pair *pair); /* a further sentence, or "" */
 
-/* onset.c and unseen.c */
-const char *nothing_found(const struct comparison *comparison, const struct pair *pair,
-			  bool all_is_well);
-const char *unseen_losses(const struct comparison *comparison, const struct pair *pair); /* or "" */
+/* unseen.c: of one pair, or of all if it is NULL */
+struct no_finding {
+	const char *verdict;
+	const char *unseen; /* how large a loss may have been missed; or "" */
+};
+
+struct no_finding nothing_found(const struct comparison *comparison, const struct pair *pair,
+				bool all_is_well);
+
+/* onset.c */
 const char *onset_sentence(const struct cell *cell); /* "" unless it is slower */
 
 /* differences.c, config.c, spellings.c, causes.c and checklist.c */
@@ -319,7 +325,8 @@ void plot_summary(struct report *report);
 /* gnuplot.c */
 const char *gnuplot_string(const char *text);
 const char *drawable(const char *line); /* as a PNG has it */
-const char *drawing(const char *name);	/* of plots/ */
+const char *shortened_to_draw(const char *text, size_t width);
+const char *drawing(const char *name); /* of plots/ */
 #define add_string(to, name, text) buf_printf(to, name " = %s\n", gnuplot_string(text))
 void add_array(struct buf *variables, const char *name, const struct strings *texts);
 /* A plot that shows no finding is not drawn: its script and data go into this folder. */

@@ -157,20 +157,19 @@ static const char *result_text(const struct comparison *comparison, const struct
 			       size_t max_lines)
 {
 	const double drift = machine_drift(pair);
-	const char *unseen = unseen_losses(comparison, pair);
-	const bool has_room = max_lines >= MIN_LINES;
 	const bool misbehaved = pair->base->incidents.n + pair->other->incidents.n;
+	struct no_finding nothing = { "", "" };
 	struct buf out = { 0 }, last = { 0 };
 
+	if (max_lines >= MIN_LINES && !is_worse(pair))
+		nothing = nothing_found(comparison, pair, !misbehaved && is_complete(pair));
 	add_wrappedf(&last, "Result: ", "%s%s%s%s%s.%s%s",
 		     format_if(comparison->pairs.n > 1, "on %s, ", pair_title(pair)),
 		     format_if(drift, "the machine itself ran %s; ",
 			       drift < 0 ? "slower" : "faster"),
 		     misbehaved ? "a kernel misbehaved; " : "", verdict_counts(comparison, pair),
 		     is_complete(pair) ? "" : "; " NOT_ALL_COMPARED,
-		     format_if(has_room && !is_worse(pair) && *unseen, " %s. %s",
-			       nothing_found(comparison, pair, !misbehaved && is_complete(pair)),
-			       unseen),
+		     format_if(*nothing.unseen, " %s. %s", nothing.verdict, nothing.unseen),
 		     largest_unjudged_move(pair));
 	if (max_lines > count_lines(last.text) + 2) {
 		max_lines -= count_lines(last.text);

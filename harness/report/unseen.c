@@ -115,23 +115,10 @@ static const struct cell *lost_together(struct cells cells)
 	return worst;
 }
 
-const char *unseen_losses(const struct comparison *comparison, const struct pair *pair)
+static const char *unseen_losses(struct cells all)
 {
-	const struct cells all = ranked_cells(comparison, pair, is_compared_headline);
-	struct cells judged = { 0 }, noisy = { 0 };
-
-	if (!all.n)
-		return "";
-
-	const struct cell *common = lost_together(all);
-
-	if (common)
-		return format(
-			"Most workloads are about %s slower%s. That may be a boot's luck; boot each kernel again.",
-			size_of_loss(common, common_loss(common)),
-			format_if(common->key->tasks > 1, " around %u tasks", common->key->tasks));
-
 	const double limit = TOO_NOISY * quantile(all, seen_alone, MOST_POINTS);
+	struct cells judged = { 0 }, noisy = { 0 };
 
 	for_each(each, &all) {
 		const struct cell *cell = *each;
@@ -144,11 +131,23 @@ const char *unseen_losses(const struct comparison *comparison, const struct pair
 	return join(string_list(smallest_seen(judged), too_noisy(noisy, all)), " ");
 }
 
-/* A crash, or a point that was not compared, may be a regression too. */
-const char *nothing_found(const struct comparison *comparison, const struct pair *pair,
-			  bool all_is_well)
+static const char *common_loss_text(const struct cell *cell)
 {
-	if (lost_together(ranked_cells(comparison, pair, is_compared_headline)))
-		return "No clear verdict";
-	return all_is_well ? "No regression found" : "No slowdown found";
+	return format(
+		"Most workloads are about %s slower%s. That may be a boot's luck; boot each kernel again.",
+		size_of_loss(cell, common_loss(cell)),
+		format_if(cell->key->tasks > 1, " around %u tasks", cell->key->tasks));
+}
+
+/* A crash, or a point that was not compared, may be a regression too. */
+struct no_finding nothing_found(const struct comparison *comparison, const struct pair *pair,
+				bool all_is_well)
+{
+	const struct cells all = ranked_cells(comparison, pair, is_compared_headline);
+	const struct cell *common = lost_together(all);
+
+	if (common)
+		return (struct no_finding){ "No clear verdict", common_loss_text(common) };
+	return (struct no_finding){ all_is_well ? "No regression found" : "No slowdown found",
+				    all.n ? unseen_losses(all) : "" };
 }

@@ -39,8 +39,7 @@ static double drift_of(const struct cell *cell, enum control control)
 {
 	const double drift = cell->pair->drift_is_kernels ? 0 : cell->pair->drift[control];
 
-	/* That much means rivals for the CPUs, whose time slices are then the tail, however long.
-	 */
+	/* Drift over 25% means that other tasks were competing; ignore percentiles. */
 	return cell->percentile && fabs(drift) > HEAVY_DRIFT ? copysign(INFINITY, drift) : drift;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Where one point's value changes along a row of kernels.  docs/history.md has the method. */
-#include "harness/stats/stats.h"
+#include "harness/stats/history.h"
 
 #define NEIGHBOURS_SHOW 3 /* standard errors */
 #define FITS_AS_WELL 4	  /* in chi-squared */

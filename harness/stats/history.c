@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Many kernels in order: each point as a line, its steps, and whether they were made good. */
-#include "harness/stats/stats.h"
+#include "harness/stats/history.h"
 
 #define MIN_LINES_FOR_NOISE 5
 

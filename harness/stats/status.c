@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a comparison or a history means to a script.  docs/files.md has the table. */
-#include "harness/stats/stats.h"
+#include "harness/stats/history.h"
 
 static double timed_out_share(const struct record *record)
 {

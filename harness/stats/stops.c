@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* How far each kernel's value on a line can be trusted: the noise of all, and its own. */
-#include "harness/stats/stats.h"
+#include "harness/stats/history.h"
 
 #define WILD 6	      /* standard deviations, from which a boot or a kernel's spread is not noise */
 #define AGREES 4      /* the same, within which a boot bears out another kernel */

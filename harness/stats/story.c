@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A report on many kernels is about the two around its main step, and says what history says. */
-#include "harness/stats/stats.h"
+#include "harness/stats/history.h"
 
 /* The largest loss that lasts; or else the largest. */
 static const struct history_step *main_step(const struct history *history)

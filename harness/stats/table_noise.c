@@ -224,6 +224,7 @@ static void apply(struct cell *cell, struct table_noise noise, double factor)
 {
 	const struct summary *base = &cell->sides[0], *other = &cell->sides[1];
 	struct thresholds *thresholds = &cell->thresholds;
+	/* Pooled: of two boots a side, the noisier side would too often hide a real loss. */
 	const double of_boots =
 		sqrt((base->between + other->between) / fmax(base->boots + other->boots - 2, 1));
 	const double least = fmax(fmax(of_boots, trial_spread(base, other)),

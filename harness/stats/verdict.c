@@ -207,13 +207,10 @@ static unsigned int boots_to_settle(const struct test *test, const struct thresh
 			     spread = test->noise * error_factor(n, n);
 		const double own_margin = hypot(t_critical(INTERVAL_TAILS, 2 * n - 2) * spread,
 						test->rounding);
-		const double rest = alpha * (1 - MEASURED_SHARE);
-		const double known = fmin(margin_by_bound(fmax(test->noise, thresholds->worst),
-							  &thresholds->table, rest, 1),
-					  margin_by_table(&thresholds->table, rest, 1));
-		const double table_margin =
-			fmin(t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
-			     known * error_factor(n, n));
+		const struct summary side = { n, n, .between = (n - 1) * pow(test->noise, 2) };
+		const double table_margin = fmin(
+			t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
+			known_margin(&side, &side, thresholds, alpha * (1 - MEASURED_SHARE), 1));
 
 		if (fabs(test->own_change) > (has_counter_support(test, thresholds) ?
 						      own_margin :

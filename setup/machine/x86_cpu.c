@@ -71,8 +71,7 @@ static unsigned int level_in(const struct buf *file, const Elf64_Phdr *segment)
 	return 1;
 }
 
-/* glibc's loader checks the same property.  It may also have chosen a library for the host's CPU.
- */
+/* glibc's loader checks the same property.  It may also have picked a library for our CPU. */
 unsigned int x86_level_needed(const struct member *file)
 {
 	const char *chosen = text_after(file->path, "glibc-hwcaps/x86-64-v");

@@ -97,6 +97,10 @@ slower() {
 	says 'slower between 6.18.0 and 6.19.0, recovered in 6.19.1'
 	faultline report r --out report
 	grep -q 'REGRESSION.*page_fault1' report/report.txt
+	fails grep averaged report/report.txt
+	host 6.17.0
+	faultline report r/6.{17.0,18.0,19.0,19.1} --out report
+	tr '\n' ' ' <report/report.txt | grep -q 'values are averaged over neighbouring kernels'
 }
 
 @test "a loss in every workload with many tasks is called, or else said to be there" {

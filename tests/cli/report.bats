@@ -282,6 +282,15 @@ grid() {
 	grep -qF "'png' ? 'U+5185U+6838' :" r/w-by-tasks.gp
 }
 
+@test "a title is shortened by the room that it takes when drawn, and between characters" {
+	for workload in 内核内核内核内核内核内核{1..8}; do
+		printf '%s\n' "$workload",{1,2,4},100,op/s
+	done | cat <(echo workload,tasks,value,unit) - >a.csv
+	faultline report a.csv --out r
+	# Each of the four panels across has room for 37 characters.
+	grep -F "'png' ? 'U+5185U+6838U+5185U+6838U+5185...' : '内核内核内...'" r/curves-by-tasks.gp
+}
+
 @test "a name that may be wider or narrower than its bytes stands in no column" {
 	for kernel in a:1000 b:500 内核:400; do
 		printf '%s\n' workload,tasks,value,unit "w,1,${kernel#*:},op/s" >"${kernel%:*}.csv"

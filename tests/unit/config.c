@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which of a config's options name a file that the tree lacks.  /proc/sys stands in for the tree.
- */
+/* Which of a config's options name a missing file.  /proc/sys stands in for the tree. */
 #include "setup/kernel/kernel.h"
 #include "tests/unit/check.h"
 
