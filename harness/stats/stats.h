@@ -45,7 +45,7 @@ enum verdict { SLOWER, FASTER, SAME, UNRESOLVED, INCOMPARABLE };
 struct table_noise {
 	double deviation, df;
 	double common;	/* the median workload's change, as a change of this point */
-	double scatter; /* the deviation without what all workloads have in common */
+	double scatter; /* the deviation without what may be real; for suspects */
 	double bound;	/* that an assumed noise is raised to */
 };
 

@@ -8,12 +8,16 @@
 #define MIN_WORKLOADS 5
 #define MIN_NOISE 0.02 /* real boots differ by nearly that much, even with one task */
 #define MIN_TRIAL_SPREAD 1e-4
-#define FAR_OFF 3	/* standard deviations, beyond which a change is not counted as noise */
+#define FAR_OFF 3.2	/* standard deviations, beyond which a change is not counted as noise */
 #define CLEARLY 3	/* standard errors */
 #define PEERS_SHARE 3	/* a point's peers are a third of the table */
 #define COMMON_LUCK 1.5 /* the most that luck moves all points together, in standard deviations */
 #define UNDERESTIMATE 2 /* by which the true noise may exceed what a table shows */
 #define MIN_JUMPS 8
+#define NOISE_PER_JUMP 2  /* at most, unless a workload's points share nearly all their luck */
+#define MEDIAN_ERROR 1.25 /* the standard error of a median, over that of a mean */
+#define MIN_ZIGZAG_POINTS 5
+#define CLEAR_ZIGZAG 1.5 /* times the noise; less may be chance */
 
 /* Noise grows with the tasks.  A band of task counts is one doubling. */
 #define NR_BANDS 22
@@ -30,9 +34,10 @@ struct sample {
 	struct cell *cell;
 	size_t workload;
 	unsigned int band;
-	double log_spread;	 /* of its trials; NAN if it has none */
-	double gain;		 /* scaled to one boot of the median workload */
-	double weight, distance; /* among some peers, and from their centre */
+	double log_spread; /* of its trials; NAN if it has none */
+	double gain;	   /* scaled to one boot of the median workload */
+	double weight;	   /* among some peers */
+	double distance;   /* from their centre: its own, or its workload's if that is more */
 };
 
 DEFINE_LIST(samples, struct sample);
@@ -46,6 +51,13 @@ struct table {
 static unsigned int band_of(unsigned int tasks)
 {
 	return tasks ? MIN((unsigned int)ilogb(tasks), NR_BANDS - 1) : NR_BANDS - 1;
+}
+
+/* Its change, as one boot of each kernel would vary. */
+static double scaled_change(const struct cell *cell)
+{
+	return (cell->sides[1].mean - cell->sides[0].mean) /
+	       error_factor(cell->sides[0].boots, cell->sides[1].boots);
 }
 
 static struct table list_samples(const struct pair *pair)
@@ -65,8 +77,7 @@ static struct table list_samples(const struct pair *pair)
 			band_of(cell->key->tasks),
 			repeated ? log(fmax(trial_spread(&sides[0], &sides[1]), MIN_TRIAL_SPREAD)) :
 				   NAN,
-			(sides[1].mean - sides[0].mean) * cell->thresholds.better /
-				error_factor(sides[0].boots, sides[1].boots),
+			scaled_change(cell) * cell->thresholds.better,
 			.weight = 0
 		};
 
@@ -176,20 +187,34 @@ static int by_distance(const void *a, const void *b)
 	return CMP(((const struct sample *)a)->distance, ((const struct sample *)b)->distance);
 }
 
-/* The root mean square of the nearer half, and then of each next one until one is far off. */
-static struct table_noise noise_about(double centre, struct samples peers, double workloads)
+/* A workload that really changed is then left out whole, with those points that changed less. */
+static void sort_by_distance(struct samples peers, double centre, size_t nr_workloads)
 {
-	const double correlation = SHARED_LUCK * SHARED_LUCK; /* of two squared changes */
-	double weight = 0, weight_squares = 0, squares = 0;
+	double *mean_squares = xalloc(nr_workloads * sizeof(*mean_squares));
 
 	for_each(peer, &peers)
-		peer->distance = fabs(peer->gain - centre);
+		mean_squares[peer->workload] += peer->weight * pow(peer->gain - centre, 2);
+	for_each(peer, &peers)
+		peer->distance = fmax(fabs(peer->gain - centre),
+				      sqrt(mean_squares[peer->workload]));
 	sort_list(&peers, by_distance);
+}
+
+/* The root mean square of the nearer half, and then of each next one until one is far off. */
+static struct table_noise noise_about(double centre, struct samples peers, double workloads,
+				      size_t nr_workloads)
+{
+	const double correlation = SHARED_LUCK * SHARED_LUCK; /* of two squared changes */
+	/* Fewer than MIN_WORKLOADS would too often be quiet by chance. */
+	const double least = fmax(workloads / 2, MIN_WORKLOADS - 0.5);
+	double weight = 0, weight_squares = 0, squares = 0;
+
+	sort_by_distance(peers, centre, nr_workloads);
 	for_each(peer, &peers) {
-		if (2 * weight > workloads &&
+		if (weight > least &&
 		    peer->distance > FAR_OFF * fmax(sqrt(squares / weight), MIN_NOISE))
 			break;
-		squares += peer->weight * pow(peer->distance, 2);
+		squares += peer->weight * pow(peer->gain - centre, 2);
 		weight += peer->weight;
 		weight_squares += pow(peer->weight, 2);
 	}
@@ -208,13 +233,16 @@ static struct table_noise noise_among(struct samples peers, size_t nr_workloads)
 		return (struct table_noise){ 0 };
 
 	const double jump = usual_jump(peers), median = median_gain(peers, workloads);
-	struct table_noise noise = noise_about(0, peers, workloads);
+	const double most = jump ? NOISE_PER_JUMP * jump : INFINITY;
+	struct table_noise noise = noise_about(0, peers, workloads, nr_workloads);
 
 	/* If most workloads moved together, only some of that can be luck. */
-	noise.scatter = fmin(noise_about(median, peers, workloads).deviation, noise.deviation);
+	noise.scatter = fmin(noise_about(median, peers, workloads, nr_workloads).deviation,
+			     noise.deviation);
 	noise.deviation = fmin(noise.deviation, noise.scatter * hypot(1, COMMON_LUCK));
 	/* Real changes scatter too, but they vary little from one point to the next. */
-	noise.bound = UNDERESTIMATE * fmin(noise.deviation, 2 * jump);
+	noise.bound = jump ? UNDERESTIMATE * fmin(noise.deviation, most) : 0;
+	noise.scatter = fmin(noise.scatter, most);
 	noise.common = median;
 	return noise;
 }
@@ -227,7 +255,9 @@ static void apply(struct cell *cell, struct table_noise noise, double factor)
 	/* Pooled: of two boots a side, the noisier side would too often hide a real loss. */
 	const double of_boots =
 		sqrt((base->between + other->between) / fmax(base->boots + other->boots - 2, 1));
-	const double least = fmax(fmax(of_boots, trial_spread(base, other)),
+	const double of_trials = MEDIAN_ERROR * trial_error(base, other) /
+				 error_factor(base->boots, other->boots);
+	const double least = fmax(fmax(of_boots, of_trials),
 				  fmax(thresholds->resolution, MIN_NOISE));
 
 	noise.deviation = fmax(factor * noise.deviation, least);
@@ -237,6 +267,38 @@ static void apply(struct cell *cell, struct table_noise noise, double factor)
 	thresholds->assumed = fmax(thresholds->assumed, noise.bound);
 	thresholds->worst = fmax(thresholds->worst, noise.bound);
 	thresholds->table = noise;
+}
+
+/* A real change dips or peaks once along a sweep.  All further ups and downs are noise. */
+static double zigzag(struct cells along)
+{
+	const double first = scaled_change(along.at[0]);
+	double last = first, lowest = first, highest = first, travelled = 0;
+
+	for_each(cell, &along) {
+		const double change = scaled_change(*cell);
+
+		travelled += fabs(change - last);
+		lowest = fmin(lowest, change);
+		highest = fmax(highest, change);
+		last = change;
+	}
+	travelled -= fmax(first + last - 2 * lowest, 2 * highest - first - last);
+	return travelled / (along.n - 2); /* for each point between the ends */
+}
+
+/* This shows a noisy workload that has steady trials, or only one. */
+static void raise_to_zigzag(struct pair *pair, struct cells along)
+{
+	const double own = along.n < MIN_ZIGZAG_POINTS ? 0 : zigzag(along);
+
+	for_each(cell, &along) {
+		struct table_noise *noise =
+			&pair->cells.at[*cell - pair->cells.at].thresholds.table;
+
+		if (noise->df && own > CLEAR_ZIGZAG * noise->deviation)
+			noise->deviation = own;
+	}
 }
 
 void estimate_table_noise(struct pair *pair)
@@ -254,4 +316,6 @@ void estimate_table_noise(struct pair *pair)
 		if (bands[sample->band].df)
 			apply(sample->cell, bands[sample->band],
 			      table.workloads.at[sample->workload].factor);
+	for_each_in(sweep, find_sweeps(pair->base, "tasks"))
+		raise_to_zigzag(pair, cells_along(pair, sweep));
 }

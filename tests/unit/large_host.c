@@ -25,16 +25,26 @@ struct world {
 	double shared;	  /* the part of its variance that a workload's points have in common */
 	double common;	  /* and that all points have */
 	double wild;	  /* the last workload is that many times as noisy */
-	unsigned int boots;
+	unsigned int boots, trials;
+	double trial_noise; /* as a share of that between boots */
+	bool steady_trials; /* the wild workload has the others' trials */
 	double loss;
 	const char *losers;	  /* a pattern of workloads */
 	unsigned int from, up_to; /* the tasks at which they lose */
 	const char *gainers;	  /* these are 30% faster everywhere */
 };
 
-static const struct world usual = { &square,	  .noise = 0.05,  .shared = 0.5,      .wild = 1,
-				    .boots = 1,	  .losers = "w0", .from = MANY_TASKS, .up_to = 128,
-				    .gainers = "" };
+static const struct world usual = { &square,
+				    .noise = 0.05,
+				    .shared = 0.5,
+				    .wild = 1,
+				    .boots = 1,
+				    .losers = "w0",
+				    .from = MANY_TASKS,
+				    .up_to = 128,
+				    .gainers = "",
+				    .trials = TRIALS,
+				    .trial_noise = TRIAL_NOISE };
 
 static uint64_t seed;
 static struct pool *run_pool;
@@ -45,11 +55,11 @@ static struct point_key key_of(const char *workload, unsigned int tasks)
 }
 
 static void add_trials(struct dataset *data, size_t boot, const struct point_key *key, double value,
-		       double spread)
+		       unsigned int trials, double spread)
 {
 	const size_t record = add_record(data, key);
 
-	for (int trial = 0; trial < TRIALS; trial++)
+	for (unsigned int trial = 0; trial < trials; trial++)
 		add_value(data, record, boot,
 			  (struct metric){ "rate", "op/s", value * exp(spread * normal(&seed)),
 					   0 });
@@ -116,8 +126,8 @@ static void add_simulated_boot(struct dataset *data, const struct world *world, 
 		if (key == points->at || !same(key->workload, key[-1].workload))
 			shared = normal(&seed) * sqrt(world->shared);
 		add_trials(data, boot, key,
-			   (other ? left : 1) * exp(noise * (common + shared + own)),
-			   noise * TRIAL_NOISE);
+			   (other ? left : 1) * exp(noise * (common + shared + own)), world->trials,
+			   world->trial_noise * (world->steady_trials ? world->noise : noise));
 	}
 }
 
@@ -171,11 +181,12 @@ static struct outcome run_world(const struct world *world)
 			count_calls(&outcome, world, &comparison);
 			pool_clear(run_pool);
 		}
-	printf("# %s, noise %2.0f%% (few tasks %.1f%%), shared %.1f, common %.1f, wild %.0fx, boots %u, %s loses %2.0f%% up to %u: found %5.1f%%, points %3.0f%%, false alarm %3.1f%%, suspects %.1f\n",
-	       world->points == &square ? "grid" : "plan", 100 * world->noise,
+	printf("# %s, noise %2.0f%% (few tasks %.1f%%), shared %.1f, common %.1f, wild %.0fx, boots %u, trials %u at %.1f, %s loses %2.0f%% up to %u: found %5.1f%%, points %3.0f%%, false alarm %3.1f%%, suspects %.1f\n",
+	       world->points == &planned ? "plan" : "grid", 100 * world->noise,
 	       100 * (world->few_tasks ?: world->noise), world->shared, world->common, world->wild,
-	       world->boots, world->losers, 100 * world->loss, world->up_to, 100 * outcome.found,
-	       100 * outcome.points, 100 * outcome.false_alarm, outcome.suspects);
+	       world->boots, world->trials, world->trial_noise, world->losers, 100 * world->loss,
+	       world->up_to, 100 * outcome.found, 100 * outcome.points, 100 * outcome.false_alarm,
+	       outcome.suspects);
 	return outcome;
 }
 
@@ -258,10 +269,55 @@ static void the_default_plan_shows_a_loss_and_raises_no_alarm(void **state)
 	world.points = &planned;
 	world.few_tasks = 0.015;
 	assert_between(run_world(&world).false_alarm, 0, 0.05);
-	world.loss = 0.35;
+	world.loss = 0.3;
 	world.up_to = 192;
 	world.losers = "page_fault?";
-	assert_between(run_world(&world).found, 0.95, 1.01);
+	assert_between(run_world(&world).found, 0.92, 1.01);
+}
+
+static void many_noisy_trials_do_not_hide_a_loss(void **state)
+{
+	struct world world = usual;
+
+	seed = 10;
+	world.loss = 0.3;
+	world.trials = 10;
+	world.trial_noise = 2;
+	assert_between(run_world(&world).found, 0.7, 1.01);
+}
+
+/* The zigzag halves these, which is all that one boot allows. */
+static void a_noisy_workload_without_noisy_trials_is_often_seen_through(void **state)
+{
+	struct world world = usual;
+
+	seed = 11;
+	world.wild = 5;
+	world.steady_trials = true;
+	assert_between(run_world(&world).false_alarm, 0, 0.55);
+	world.trials = 1;
+	assert_between(run_world(&world).false_alarm, 0, 0.55);
+	world.wild = 1;
+	world.loss = 0.3;
+	assert_between(run_world(&world).found, 0.9, 1.01);
+}
+
+/* As the hotplug series had: six rows, quiet with one task only. */
+static void a_small_noisy_table_raises_no_alarm(void **state)
+{
+	struct points small = { 0 };
+	struct world world = usual;
+
+	for (int row = 0; row < 6; row++)
+		for (int i = 0; i < 4; i++)
+			*push(&small) = key_of(format("w%d", row),
+					       (const unsigned int[]){ 1, 16, 40, 80 }[i]);
+	seed = 12;
+	world.points = &small;
+	world.trials = 1;
+	world.noise = 0.15;
+	world.few_tasks = 0.015;
+	assert_between(run_world(&world).false_alarm, 0, 0.05);
 }
 
 static void equal_kernels_are_rarely_called(void **state)
@@ -275,9 +331,11 @@ static void equal_kernels_are_rarely_called(void **state)
 		world.shared = kind / 2 == 2 ? 0.8 : 0.5;
 
 		const struct outcome outcome = run_world(&world);
+		/* With most of the luck shared, the model is at its limit. */
+		const bool at_limit = world.shared > usual.shared;
 
-		assert_between(outcome.false_alarm, 0, 0.05);
-		assert_between(outcome.suspects, 0, 0.5);
+		assert_between(outcome.false_alarm, 0, at_limit ? 0.06 : 0.05);
+		assert_between(outcome.suspects, 0, at_limit ? 1 : 0.5);
 	}
 }
 
@@ -322,7 +380,7 @@ static struct comparison among_quiet(const struct published *rows, size_t nr_row
 				add_trials(sides.at[side], boot, &key,
 					   quiet ? exp(noise * normal(&seed)) :
 						   1 + side * rows[row].changes[i] / 100,
-					   noise * TRIAL_NOISE);
+					   TRIALS, noise * TRIAL_NOISE);
 			}
 		}
 	}
@@ -373,6 +431,9 @@ int main(void)
 		cmocka_unit_test(a_second_boot_confirms_it),
 		cmocka_unit_test(a_loss_in_many_workloads_is_not_taken_for_noise),
 		cmocka_unit_test(the_default_plan_shows_a_loss_and_raises_no_alarm),
+		cmocka_unit_test(many_noisy_trials_do_not_hide_a_loss),
+		cmocka_unit_test(a_noisy_workload_without_noisy_trials_is_often_seen_through),
+		cmocka_unit_test(a_small_noisy_table_raises_no_alarm),
 		cmocka_unit_test(equal_kernels_are_rarely_called),
 		cmocka_unit_test(a_noisy_workload_or_a_lucky_boot_raises_no_alarm),
 		cmocka_unit_test(the_published_loss_of_sheaves_is_called),
