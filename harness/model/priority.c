@@ -23,11 +23,15 @@ static int by_turn(const void *a, const void *b)
 /* The middle comes before the quarters, and so on: any first few lie evenly over the sweep. */
 static size_t turn_of(size_t position, size_t top)
 {
-	size_t reversed = 0;
+	size_t low = 0, high = top, place = 1; /* in a binary tree, read level by level */
 
-	for (size_t bit = 1; bit < top; bit *= 2)
-		reversed = 2 * reversed + !!(position & bit);
-	return position == top ? TOP : BOTTOM + reversed;
+	if (position == top || !position)
+		return position == top ? TOP : BOTTOM;
+	for (size_t middle; (middle = (low + high) / 2) != position;) {
+		place = 2 * place + (position > middle);
+		*(position > middle ? &low : &high) = middle;
+	}
+	return BOTTOM + place;
 }
 
 /* The sweeps take turns, so that all are thinned alike. */

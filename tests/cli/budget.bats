@@ -65,6 +65,9 @@ repeats() {
 	fault_curves_are '1 *16*' thread
 	[[ $(curve small_allocs size=512M) == '1 '*'16 '*196 ]]
 	[ "$(curve hugetlb_fork 'size=1200G.*')" = '20 200 1000' ]
+	plan 'pack:2 group:4 [numa(memory=192GB)] core:12 pu:2' 30
+	fault_curves_are '1 *16 *192' process
+	fault_curves_are '1 *16*' thread
 }
 
 @test "after the curves come the sizes and placements of one task" {
