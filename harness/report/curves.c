@@ -60,7 +60,9 @@ static struct curve describe(struct census *census, const struct sweep *sweep, s
 	struct curve curve = { .sweep = *sweep,
 			       .index = index,
 			       .workload = family - census->families.at,
-			       .workload_points = family->points };
+			       .workload_points = family->points,
+			       .is_ours = find_workload(first_key(sweep)->workload),
+			       .workload_has_finding = family->lead };
 
 	for_each(record, &sweep->records) {
 		curve.has_finding |= map_find(&census->findings, (*record)->id) >= 0;
@@ -73,8 +75,10 @@ static int by_length(const void *a, const void *b)
 {
 	const struct curve *x = a, *y = b;
 
-	return CMP(y->sweep.records.n, x->sweep.records.n) ?:
-		       (CMP(y->workload_points, x->workload_points) ?: CMP(x->index, y->index));
+	return CMP(y->sweep.records.n, x->sweep.records.n)	   ?:
+		       CMP(y->workload_points, x->workload_points) ?:
+		       CMP(y->is_ours, x->is_ours)		   ?:
+								     CMP(x->index, y->index);
 }
 
 static int by_rank(const void *a, const void *b)
@@ -145,7 +149,9 @@ static int by_workload(const void *a, const void *b)
 {
 	const struct curve *x = a, *y = b;
 	const struct point_key *p = first_key(&x->sweep), *q = first_key(&y->sweep);
-	const int order[] = { CMP(y->workload_points, x->workload_points),
+	const int order[] = { CMP(y->workload_has_finding, x->workload_has_finding),
+			      CMP(y->workload_points, x->workload_points),
+			      CMP(y->is_ours, x->is_ours),
 			      CMP(x->workload, y->workload),
 			      CMP(y->sweep.records.n, x->sweep.records.n),
 			      strcmp(p->mode, q->mode),

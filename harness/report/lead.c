@@ -2,6 +2,7 @@
 /* The sentences that open the mail, the page and the summary picture. */
 #include "harness/report/report.h"
 
+#define MAX_OTHER_LOSSES 4
 #define UNSEEN_IN_THREE_DIGITS 0.0005
 
 /* A known race is no regression: every kernel has it, and which one hits it is chance. */
@@ -260,6 +261,21 @@ static const char *history_sentence(const struct report *report)
 		result);
 }
 
+static const char *other_losses(const struct report *report)
+{
+	struct strings names = string_list(workload_name(report->worst->key));
+
+	for_each(cell, &report->findings)
+		if (is_loss(*cell) && (*cell)->pair == report->worst->pair)
+			strings_add_new(&names, workload_name((*cell)->key));
+
+	const struct strings shown = { names.at + 1, MIN(names.n - 1, MAX_OTHER_LOSSES) };
+
+	return format_if(shown.n, "Also %s: %s%s.", is_counted(report->worst) ? "worse" : "slower",
+			 join(shown, ", "),
+			 format_if(names.n - 1 > shown.n, " and %zu more", names.n - 1 - shown.n));
+}
+
 static const char *speed_sentences(const struct report *report)
 {
 	const struct cell *worst = report->worst;
@@ -267,6 +283,7 @@ static const char *speed_sentences(const struct report *report)
 
 	return join(string_list(worst ? finding_sentence(worst) : cost_sentence(report),
 				run_sentence(worst), onset_sentence(worst),
+				worst ? other_losses(report) : "",
 				format_if(doubt,
 					  "That need not be the kernel's doing, as the two ran %s.",
 					  doubt),

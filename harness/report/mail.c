@@ -58,8 +58,8 @@ static const char *test_text(const struct cell *cell)
 
 	/* Our own settings stand in the command that repeats it. */
 	if (!*summary)
-		return format_if(settings.n, "The settings of %s: %s.", workload_name(cell->key),
-				 join(settings, " "));
+		return format_if(settings.n > !!*cell->key->mode, "The settings of %s: %s.",
+				 workload_name(cell->key), join(settings, " "));
 	return join(string_list(format_if(!command_of(cell->key), "The test, %s, is synthetic: %s.",
 					  cell->key->workload, summary),
 				known_commit(cell)),
@@ -96,7 +96,7 @@ static void add_further_suspects(struct buf *out, const struct report *report, s
 		if (*cell == lead || count++ >= max)
 			continue;
 		if (count == 1 + !!lead)
-			add_paragraph(out, lead ? "Also open:" : "Open:");
+			add_paragraph(out, lead ? "Further suspects:" : SUSPECTS_HEADING ":");
 		add_suspect(out, *cell,
 			    format_if(report->comparison.pairs.n > 1, " on %s",
 				      pair_title((*cell)->pair)));

@@ -157,6 +157,7 @@ const char *explanation_for_scripts(struct cells cells, bool json);
 /* brief.c and result.c */
 struct cells brief_cells(const struct comparison *comparison, struct cells findings, size_t max);
 void add_brief_table(struct buf *out, struct cells cells, size_t findings);
+#define SUSPECTS_HEADING "Suspects, which noise could still explain"
 struct cells leading_suspects(const struct comparison *comparison, const struct pair *pair);
 const char *how_to_settle(const struct cell *cell);
 void add_suspect(struct buf *out, const struct cell *cell, const char *where);
@@ -262,7 +263,8 @@ struct curve {
 	struct sweep sweep;
 	size_t index, workload; /* in the order of the results */
 	size_t workload_points;
-	bool has_finding;
+	bool is_ours; /* its workload is, by name */
+	bool has_finding, workload_has_finding;
 	bool has_lead; /* its workload's leading finding */
 	bool is_main;  /* it has that, or is the longest of its workload and mode */
 };

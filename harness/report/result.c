@@ -133,7 +133,7 @@ static void add_findings(struct buf *out, const struct comparison *comparison,
 
 static void add_suspects(struct buf *out, struct cells suspects, size_t max_lines)
 {
-	const char *heading = "Suspects, which noise could still explain\n";
+	const char *heading = SUSPECTS_HEADING "\n";
 
 	for_each(cell, &suspects) {
 		struct buf lines = { 0 };

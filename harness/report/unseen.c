@@ -6,6 +6,7 @@
 #define TOO_NOISY 2 /* times the margin of most points */
 #define MUCH_LARGER 1.25
 #define MAX_NAMES 3
+#define MANY_SUSPECTS 3 /* equal kernels seldom have that many */
 
 /* The machine's drift may hide a loss, or be taken for its cause. */
 static double drift_range(const struct cell *cell)
@@ -48,9 +49,10 @@ static const char *smallest_seen(struct cells cells)
 		return "";
 	if (expm1(worst_loss(widest)) < widest->thresholds.smallest)
 		return format("No point lost more than %s.", loss_text(widest));
-	return format("%s under %s could not have been seen%s.",
+	return format("%s under %s could not have been seen.%s",
 		      in_sweep < M_LN2 ? "Losses" : "Slowdowns", size_of_loss(widest, in_sweep),
-		      format_if(alone > MUCH_LARGER * in_sweep, ", nor under %s at one point alone",
+		      format_if(alone > MUCH_LARGER * in_sweep,
+				" At a single point, the limit is %s.",
 				size_of_loss(widest, alone)));
 }
 
@@ -139,6 +141,15 @@ static const char *common_loss_text(const struct cell *cell)
 		format_if(cell->key->tasks > 1, " around %u tasks", cell->key->tasks));
 }
 
+static bool has_many_suspects(struct cells cells)
+{
+	size_t losses = 0;
+
+	for_each(cell, &cells)
+		losses += is_suspect(*cell) && is_loss(*cell);
+	return losses >= MANY_SUSPECTS;
+}
+
 /* A crash, or a point that was not compared, may be a regression too. */
 struct no_finding nothing_found(const struct comparison *comparison, const struct pair *pair,
 				bool all_is_well)
@@ -146,8 +157,9 @@ struct no_finding nothing_found(const struct comparison *comparison, const struc
 	const struct cells all = ranked_cells(comparison, pair, is_compared_headline);
 	const struct cell *common = lost_together(all);
 
-	if (common)
-		return (struct no_finding){ "No clear verdict", common_loss_text(common) };
+	if (common || has_many_suspects(all))
+		return (struct no_finding){ "No clear verdict", common ? common_loss_text(common) :
+									 unseen_losses(all) };
 	return (struct no_finding){ all_is_well ? "No regression found" : "No slowdown found",
 				    all.n ? unseen_losses(all) : "" };
 }

@@ -129,7 +129,7 @@ table() {
 	report a.csv b.csv
 	[ "$(row Measured r) | $(row Measured t)" = '0.46 4.16 10.5 M/s | 2.00 250 ms' ]
 	[ "$(row Change r) | $(row Change t)" = '+1.5 -3.8 n/a | +0.0 +500*' ]
-	says '+ is faster in a rate and slower in a time'
+	says '+ is slower in a time and faster in a rate'
 	table a.csv {v,w},{1,2},1000,instructions/op
 	report a.csv a.csv
 	says '+ is more instructions'

@@ -140,3 +140,23 @@ slower() {
 	output=$(<report/report.txt)
 	says 'remote for node 0 is node 4, at distance 32'
 }
+
+@test "several suspected losses are no clear verdict" {
+	sweeps a.csv 3
+	sweeps b.csv 3 'w == 1 && tasks >= 32 ? 0.65 : 1'
+	exits 0 faultline compare a.csv b.csv
+	says 'No clear verdict'
+	sweeps b.csv 3 'w == 1 && tasks == 32 ? 0.65 : 1'
+	exits 0 faultline compare a.csv b.csv
+	says 'No regression found'
+}
+
+@test "the mail names the other workloads that are slower, and its table leads with them" {
+	sweeps a.csv 30
+	sweeps b.csv 30 'tasks < 16 ? 1 : w == 17 ? 0.5 : w == 29 ? 0.6 : 1'
+	sed -i 's/^w25,/page_fault1,/' a.csv b.csv
+	faultline report a.csv b.csv --out report
+	output=$(<report/report.txt)
+	says 'Also slower: w29.'
+	[ "$(sed -n '/^Change on/,/^$/s/ .*//p' report/report.txt | sed -n 3,5p | xargs)" = 'w17 w29 page_fault1' ]
+}
