@@ -129,7 +129,7 @@ do for [p = 1 : |panel|] {
 		set logscale y
 		set ytics (prefixed(1) 1)
 		do for [power = floor(log10(lowest[p])) : ceil(log10(ceiling))] {
-			do for [digit in (ceiling > 1000 * lowest[p] ? "1" : "1 2 5")] {
+			do for [digit in (ceiling > 1000 * lowest[p] ? "1" : ceiling > 5 * lowest[p] ? "1 2 5" : "1 1.5 2 3 5 7")] {
 				y = digit * 10.0 ** power
 				if (y > lowest[p] / 1.3 && y < ceiling * 1.3) {
 					set ytics add (prefixed(y) y)

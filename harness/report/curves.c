@@ -62,7 +62,9 @@ static struct curve describe(struct census *census, const struct sweep *sweep, s
 			       .workload = family - census->families.at,
 			       .workload_points = family->points,
 			       .is_ours = find_workload(first_key(sweep)->workload),
-			       .workload_has_finding = family->lead };
+			       .workload_rank = family->lead ? (size_t)map_find(&census->findings,
+										family->lead) :
+							       SIZE_MAX };
 
 	for_each(record, &sweep->records) {
 		curve.has_finding |= map_find(&census->findings, (*record)->id) >= 0;
@@ -149,7 +151,7 @@ static int by_workload(const void *a, const void *b)
 {
 	const struct curve *x = a, *y = b;
 	const struct point_key *p = first_key(&x->sweep), *q = first_key(&y->sweep);
-	const int order[] = { CMP(y->workload_has_finding, x->workload_has_finding),
+	const int order[] = { CMP(x->workload_rank, y->workload_rank),
 			      CMP(y->workload_points, x->workload_points),
 			      CMP(y->is_ours, x->is_ours),
 			      CMP(x->workload, y->workload),

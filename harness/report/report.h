@@ -263,8 +263,9 @@ struct curve {
 	struct sweep sweep;
 	size_t index, workload; /* in the order of the results */
 	size_t workload_points;
-	bool is_ours; /* its workload is, by name */
-	bool has_finding, workload_has_finding;
+	bool is_ours;	      /* its workload is, by name */
+	size_t workload_rank; /* by its leading finding; SIZE_MAX if it has none */
+	bool has_finding;
 	bool has_lead; /* its workload's leading finding */
 	bool is_main;  /* it has that, or is the longest of its workload and mode */
 };
