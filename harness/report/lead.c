@@ -62,7 +62,7 @@ static const struct cell *lost_cell(const struct report *report)
 }
 
 /* With nothing found, the first suspect, if it may be a loss. */
-const struct cell *leading_cell(const struct report *report)
+const struct cell *find_leading_cell(const struct report *report)
 {
 	if (report->findings.n)
 		return report->findings.at[0];
@@ -74,7 +74,7 @@ const struct cell *leading_cell(const struct report *report)
 
 const struct pair *leading_pair(const struct report *report)
 {
-	const struct cell *lead = leading_cell(report);
+	const struct cell *lead = report->lead;
 
 	return lead ? lead->pair : report->comparison.pairs.at;
 }
@@ -193,7 +193,7 @@ static const char *suspect_sentence(const struct comparison *comparison, const s
 static const char *cost_sentence(const struct report *report)
 {
 	const struct comparison *comparison = &report->comparison;
-	const struct cell *suspect = report->findings.n ? NULL : leading_cell(report);
+	const struct cell *suspect = report->findings.n ? NULL : report->lead;
 	const char *base = base_title(comparison);
 	const bool all_is_well = !side_with_error(report) && is_all_compared(&report->all);
 

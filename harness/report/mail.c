@@ -68,7 +68,7 @@ static const char *test_text(const struct cell *cell)
 
 static const char *opening(const struct report *report)
 {
-	const struct cell *lead = leading_cell(report);
+	const struct cell *lead = report->lead;
 	const struct strings causes = leading_causes(
 		lead && (is_finding(lead) || has_telling_counter(lead)) ? lead : NULL);
 	const char *introduced = report->options->introduced;
@@ -89,7 +89,7 @@ static const char *opening(const struct report *report)
 
 static void add_further_suspects(struct buf *out, const struct report *report, size_t max)
 {
-	const struct cell *lead = report->findings.n ? NULL : leading_cell(report);
+	const struct cell *lead = report->findings.n ? NULL : report->lead;
 	size_t count = !!lead;
 
 	for_each_in(cell, leading_suspects(&report->comparison, NULL)) {

@@ -198,7 +198,7 @@ void add_commands(struct buf *out, const struct report *report, bool in_full)
 {
 	const struct datasets *sides = &report->comparison.sides;
 	const bool ours = *dataset_fact(sides->at[0], "command");
-	const struct cell *lead = leading_cell(report);
+	const struct cell *lead = report->lead;
 	const char *attached = format("faultline %s %s",
 				      report->history_leads ? "history" :
 				      report->all.pairs.n   ? "compare" :

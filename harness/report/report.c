@@ -46,6 +46,7 @@ static void find_result(struct report *report, const struct datasets *sides)
 	report->step = story.step;
 	if (report->comparison.verdicts[SLOWER])
 		report->worst = report->findings.at[0];
+	report->lead = find_leading_cell(report);
 }
 
 static void write_texts(struct report *report, const char *mail)

@@ -219,6 +219,7 @@ struct report {
 	struct comparison comparison;	 /* that the report is about: `all`, or a history's story */
 	struct cells findings;		 /* the most important first */
 	const struct cell *worst;	 /* NULL if nothing is slower */
+	const struct cell *lead;	 /* the first finding or suspected loss; or NULL */
 	struct known_sweeps *sweeps;
 	const char *reproducer;	  /* its source, or NULL */
 	struct strings raw_paths; /* of each input's copy, within the folder */
@@ -244,7 +245,7 @@ void add_file(struct report *report, const char *name, const char *text);
 /* lead.c */
 const char *subject_line(const struct report *report);
 const char *lead_sentence(const struct report *report);
-const struct cell *leading_cell(const struct report *report);	    /* of that sentence; or NULL */
+const struct cell *find_leading_cell(const struct report *report);  /* of that sentence; or NULL */
 const struct pair *leading_pair(const struct report *report);	    /* NULL for one kernel */
 const struct dataset *side_with_error(const struct report *report); /* the last; or NULL */
 const struct incident *leading_incident(const struct dataset *data);
