@@ -32,7 +32,7 @@ PERF_SOURCE := harness/probe/perf_$(if $(PERF_LIBS),libperf,syscall).c
 UNUSED_PERF := harness/probe/perf_$(if $(PERF_LIBS),syscall,libperf).c
 
 WORKLOADS := $(wildcard bench/*.c repro/*.c) $(EXTRA_WORKLOADS)
-SOURCES := $(filter-out $(UNUSED_PERF),$(wildcard util/*.c lib/*.c setup/*/*.c harness/*/*.c)) $(WORKLOADS)
+SOURCES := $(filter-out $(UNUSED_PERF),$(wildcard util/*.c lib/*.c measure/*.c setup/*/*.c harness/*/*.c)) $(WORKLOADS)
 EMBEDDED := $(WORKLOADS) $(wildcard plots/*.gp harness/*/*.in setup/kernel/*.config)
 PLUGIN := $(BUILD)/plugin.so
 PLUGIN_CC ?= $(CC)

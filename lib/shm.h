@@ -52,8 +52,9 @@ struct shm {
 	unsigned int workers, places, nodes, min_cycles;
 	unsigned int interleaved;	/* over this many nodes, from the first */
 	uint64_t window_ns, warm_up_ns; /* the least, and the most */
-	bool latency, exact;
-	bool cpu_each; /* no worker shares its CPU with another */
+	bool latency;
+	bool late_reset; /* the last reset waits, so that it does not mix with deferred work */
+	bool cpu_each;	 /* no worker shares its CPU with another */
 
 	struct gate start CACHELINE_ALIGNED; /* opened by the harness */
 	struct gate step CACHELINE_ALIGNED;  /* opened by the last worker to arrive */

@@ -140,7 +140,6 @@ static void measure_free_running(const struct workload *workload, struct slot *s
 	slot->timed_ns = shm->until_ns - shm->from_ns;
 }
 
-/* Under --exact the last reset waits, so that it does not mix with the cycle's deferred work. */
 static void measure_in_step(const struct workload *workload, struct slot *slot)
 {
 	struct worker *w = &slot->worker;
@@ -161,7 +160,7 @@ static void measure_in_step(const struct workload *workload, struct slot *slot)
 		over = shm->closed == shm->workers;
 		if (over)
 			shm->until_ns = shm->step.opened_ns;
-		if (over && shm->exact)
+		if (over && shm->late_reset)
 			break;
 		mark(MARK_PAUSE);
 		workload->reset(w);
@@ -213,6 +212,6 @@ void run_worker(const struct workload *workload, struct slot *slot)
 	(workload->reset ? measure_in_step : measure_free_running)(workload, slot);
 	note_usage(slot, +1);
 	gate_wait(&shm->start, shm->workers);
-	if (workload->reset && shm->exact)
+	if (workload->reset && shm->late_reset)
 		workload->reset(w);
 }

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "plugin/mode.h"
+
 /* QEMU reads a plugin's version before it gives it any argument, so that comes this way. */
 #define VERSION_VARIABLE "FAULTLINE_PLUGIN_VERSION"
 #define NEWEST_PLUGIN_VERSION 7
@@ -15,12 +17,9 @@
 #define KERNEL_HALF (1ULL << 63)
 #define LINE_BYTES 64
 #define MAX_FUNCTIONS (1 << 19)
-#define MAX_SHARING_CPUS 8
 #define MAX_TRANSFERS (1 << 16)
 #define MAX_CALLS (1 << 15)
 #define MAX_STALLS 256
-
-enum watch_mode { WATCH_NOTHING, WATCH_INSTRUCTIONS, WATCH_SHARING, WATCH_STALLS };
 
 enum role {
 	ROLE_PLAIN,

@@ -9,13 +9,14 @@ declare -A allowed=(
 	[util]=''
 	[plugin]='util/compiler.h util/marks.h'
 	[lib]='util/'
+	[measure]='lib/lib.h plugin/mode.h'
 	[bench]='lib/workload.h'
 	[repro]='lib/workload.h'
 	[setup/kernel]='util/'
 	[setup/machine]='util/ lib/lib.h'
 	[setup/plugin]='util/ plugin/watch.h'
-	[setup/testbed]='setup/kernel/ setup/machine/ setup/plugin/'
-	[harness/model]='util/ lib/lib.h'
+	[setup/testbed]='measure/ setup/kernel/ setup/machine/ setup/plugin/'
+	[harness/model]='measure/'
 	[harness/probe]='harness/model/'
 	[harness/store]='harness/model/'
 	[harness/import]='harness/model/'
@@ -28,8 +29,8 @@ declare -A allowed=(
 
 # Prints "FILE HEADER" for each include of one of our headers, in quotes or in <>.
 includes() {
-	find util plugin lib bench repro setup harness -name '*.[ch]' -exec awk -F '["<>]' '
-		/^[ \t]*#[ \t]*include[ \t]*("|<(util|plugin|lib|bench|repro|setup|harness)\/)/ { print FILENAME, $2 }' {} +
+	find util plugin lib measure bench repro setup harness -name '*.[ch]' -exec awk -F '["<>]' '
+		/^[ \t]*#[ \t]*include[ \t]*("|<(util|plugin|lib|measure|bench|repro|setup|harness)\/)/ { print FILENAME, $2 }' {} +
 }
 
 may_include() {

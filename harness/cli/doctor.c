@@ -23,7 +23,7 @@ static void show_probe(const struct probe *probe, struct trial trial)
 
 static void show_abilities(const struct topology *topology)
 {
-	const struct plan plan = { 0 };
+	const struct plan plan = { .measure = &default_measure };
 	const struct trial trial = trial_on(topology, &plan);
 	struct perf_events *cycles = open_counter(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES,
 						  &trial);
@@ -54,7 +54,7 @@ static void show_abilities(const struct topology *topology)
 
 static void show_skipped_points(const struct topology *topology)
 {
-	struct request request = { .suite = SUITE_FULL };
+	struct request request = { .measure = &default_measure, .suite = SUITE_FULL };
 	const struct cpu_counts machine = usable_cpus(topology);
 	const struct venue venue = { .topology = topology, .folder = temp_folder() };
 	struct strings shown = { 0 };

@@ -9,6 +9,18 @@ static void add_params(struct buf *out, struct params params)
 			     param_value(*param, ""), (*param)->help, param_valid_values(*param));
 }
 
+static struct strings suites_of(const struct workload *workload)
+{
+	struct strings suites = string_list(workload->stress ? "stress" : "",
+					    workload->full ? "full" : "",
+					    workload->check ? "check" : "");
+
+	for_each(measure, &measures)
+		if ((*measure)->suite && (*measure)->suite(workload))
+			strings_add(&suites, (*measure)->option);
+	return suites;
+}
+
 static void add_workload(struct buf *out, const struct workload *workload)
 {
 	add_wrapped(out, format("%s: ", workload->name), workload->summary);
@@ -16,11 +28,7 @@ static void add_workload(struct buf *out, const struct workload *workload)
 	if (workload->size)
 		buf_printf(out, "    --size: %s\n", workload->size);
 	add_wrapped(out, "    defaults: ", workload->defaults ?: "");
-	add_wrapped(out, "    suites: ",
-		    join(string_list(workload->stress ? "stress" : "", workload->full ? "full" : "",
-				     workload->check ? "check" : "",
-				     workload->sharing ? "sharing" : ""),
-			 ", "));
+	add_wrapped(out, "    suites: ", join(suites_of(workload), ", "));
 	add_wrapped(out, "    shows: ", workload->commits ?: "");
 	add_params(out, params_from(workload->source));
 	buf_printf(out, "\n");

@@ -4,7 +4,7 @@
 
 #include "harness/cli/cli.h"
 
-enum option_type { FLAG, TEXT, CHOICE, TEXTS, COUNT, REAL, SIZE, AXIS };
+enum option_type { FLAG, TEXT, CHOICE, TEXTS, COUNT, REAL, SIZE, AXIS, MEASURE };
 
 struct option {
 	const char *name, *value;
@@ -83,9 +83,9 @@ static const struct option table[] = {
 	  "of each kernel (until the verdicts are settled or the budget ends)", 1, 10000 },
 	{ "budget", "SECONDS", MEASURING, REAL, IN(budget),
 	  "for run: fit the points and repeats to this time. Otherwise, for those boots (80, or 3600 with --host, but at least three rounds; under --exact two to six, as fit in 440)", 1, 1e7 },
-	{ "exact", NULL, BOOTING, FLAG, IN(bed.exact),
+	{ "exact", NULL, BOOTING, MEASURE, 0,
 	  "count instructions per operation and function on one CPU, instead of timing", 0, 0 },
-	{ "sharing", NULL, BOOTING, FLAG, IN(bed.sharing),
+	{ "sharing", NULL, BOOTING, MEASURE, 0,
 	  "count writes to cache lines that another CPU has used, on two CPUs, instead of timing", 0, 0 },
 	{ "stall", "SYMBOL[+OFFSET]", BOOTING | CHECK, TEXTS, IN(bed.stalls),
 	  "hold a CPU at that place in the kernel now and then, to widen a race; may be repeated (for check, the places that a reproducer declares; none turns those off)", 0, 0 },
@@ -191,9 +191,18 @@ static void note_replacement(struct facts *values, const struct option *option, 
 	add_fact(values, option->name, value);
 }
 
+static void choose_measure(struct options *options, const char *name)
+{
+	const char *earlier = options->bed.measure->option;
+
+	if (earlier && !same(earlier, name))
+		reject("give only one of --%s and --%s", earlier, name);
+	options->bed.measure = measure_with_option(name);
+}
+
 struct options parse_options(const struct command *command, int argc, char **argv)
 {
-	struct options options = { 0 };
+	struct options options = { .bed.measure = &default_measure };
 	struct facts values = { 0 };
 	struct buf line = { 0 };
 	bool operands_only = false;
@@ -224,7 +233,9 @@ struct options parse_options(const struct command *command, int argc, char **arg
 		if (value && option->type != TEXTS && option->type != AXIS)
 			note_replacement(&values, option, value);
 		strings_add(&options.bed.given, option->name);
-		if (!value)
+		if (option->type == MEASURE)
+			choose_measure(&options, option->name);
+		if (option->type == FLAG)
 			*((bool *)&options + option->offset) = true;
 	}
 	if (options.anonymize && options.reporting.no_anonymize)

@@ -149,27 +149,26 @@ static void add_allowed(struct request *request, const char *list)
 
 struct request request_from(const struct options *options, enum suite suite)
 {
+	const struct measure *measure = options->bed.measure;
 	struct request request = {
+		.measure = measure,
 		.suite = suite,
 		.sweep = options->sweep,
 		.seconds = options->seconds,
 		.timeout = options->timeout,
 		.repeat = options->repeat,
 		.explain = options->explain ? EXPLAIN_ALL : EXPLAIN_SUITE,
-		.exact = options->bed.exact,
-		.sharing = options->bed.sharing,
 		.many_boots = (options->kernels.n || options->series) && options->boots != 1,
 		.folder = options->folder,
 	};
 
-	if (request.sharing && options->explain)
-		reject("--sharing names its causes itself; leave out --explain");
+	if (measure->flags & SPOILS_TIMES && options->explain)
+		reject("--%s names its causes itself; leave out --explain", measure->option);
 	if (options->suite)
 		request.suite = same(options->suite, "full") ? SUITE_FULL : SUITE_STRESS;
-	else if (request.sharing)
-		request.suite = SUITE_SHARING;
-	/* The plugin's slowness would be all that a profile or a latency showed. */
-	if (options->no_explain || request.sharing)
+	else if (measure->suite)
+		request.suite = SUITE_OF_MEASURE;
+	if (options->no_explain || measure->flags & SPOILS_TIMES)
 		request.explain = EXPLAIN_NONE;
 	for_each(name, &options->operands)
 		*push(&request.workloads) = workload_named(*name);

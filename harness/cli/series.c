@@ -25,7 +25,7 @@ static struct dataset *side_at_commit(struct datasets all, const char *commit)
 /* The run was interrupted before its first boot.  It still gets its row. */
 static struct dataset *unmeasured_patch(const char *folder, const char *line, const char *follows)
 {
-	struct dataset *patch = xalloc(sizeof(*patch));
+	struct dataset *patch = new_dataset();
 	const size_t boot = add_boot(patch, "");
 	struct facts *facts = &patch->boots.at[boot].facts;
 

@@ -113,7 +113,8 @@ static void number_namesakes(struct result *result, struct pool *scratch)
 		struct metric metric = result->metrics.at[i];
 		struct namesakes *own = item_for(&all, map_intern(&names, metric.name));
 
-		if (is_unjudged(metric.name) && own->count > 1 && own->numbered < MAX_NAMESAKES) {
+		if (starts_with(metric.name, UNJUDGED_PREFIX) && own->count > 1 &&
+		    own->numbered < MAX_NAMESAKES) {
 			metric.name = format("%s #%zu", metric.name, ++own->numbered);
 			*push(&result->metrics) = metric;
 		}

@@ -112,7 +112,7 @@ static double fixed_duration(const struct result *result)
 static void leave_unjudged(struct result *result)
 {
 	for_each(metric, &result->metrics)
-		if (!is_unjudged(metric->name))
+		if (!starts_with(metric->name, UNJUDGED_PREFIX))
 			*metric = unjudged_figure(replace_all(metric->name, "_", " "),
 						  (struct reading){ metric->value, metric->step },
 						  metric->unit);

@@ -147,11 +147,11 @@ struct dataset *side_of_row(struct import *in, const struct csv *csv, int kernel
 	const size_t index = map_intern(&in->kernels, kernel);
 
 	if (index >= first->further_kernels.n) {
-		struct dataset *data = xalloc(sizeof(*data));
+		struct dataset *data = new_dataset();
 
-		*data = (struct dataset){ .path = in->path,
-					  .kernel = xstrdup(kernel),
-					  .label = printable(kernel) };
+		data->path = in->path;
+		data->kernel = xstrdup(kernel);
+		data->label = printable(kernel);
 		*push(&first->further_kernels) = data;
 	}
 	return first->further_kernels.at[index];

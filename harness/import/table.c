@@ -144,12 +144,12 @@ static void note_unjudged(struct dataset *data)
 		for_each(index, &record->series) {
 			const struct series *series = &data->series.at[*index];
 
-			if (details_a_count(data, record, series->metric) ||
-			    is_unjudged(series->metric))
+			if (details_a_count(data, record, series) ||
+			    series->kind == METRIC_UNJUDGED)
 				continue;
 			if (direction_of(series->unit) ?
 				    explained && is_evidence(series->metric) :
-				    !is_evidence(series->metric) && !same(series->unit, "1/op"))
+				    !is_evidence(series->metric) && series->kind != METRIC_EVENTS)
 				map_intern(&names, format("%s (%s)", series->metric, series->unit));
 		}
 	}
@@ -213,8 +213,9 @@ static const char *implied_metric(const struct csv *csv, const char *unit)
 			unit);
 	if (direction > 0)
 		return "rate";
-	return starts_with(unit, "instructions") || starts_with(unit, "cycles") ? "instructions" :
-										  "time";
+	if (starts_with(unit, "cycles"))
+		return "instructions";
+	return quantity_in(unit)->is_count ? quantity_in(unit)->metric : "time";
 }
 
 /* The tables of one file, as far as the text above them differs. */

@@ -217,7 +217,7 @@ static bool bears_on(const char *key, const struct record *record)
 
 void find_conditions(struct dataset *data)
 {
-	const unsigned int kinds = ~(REMARK | (data->engine == ENGINE_COUNTING ? 0 : BUILD));
+	const unsigned int kinds = ~(REMARK | (data->measure->headline->noise.builds ? 0 : BUILD));
 
 	for_each_in(run, runs_of(data)) {
 		for_each(record, &data->records) {

@@ -2,6 +2,14 @@
 /* One kernel's values in memory, by point and metric. */
 #include "harness/model/model.h"
 
+struct dataset *new_dataset(void)
+{
+	struct dataset *data = xalloc(sizeof(*data));
+
+	data->measure = &default_measure;
+	return data;
+}
+
 size_t add_boot(struct dataset *data, const char *name)
 {
 	const size_t index = map_intern(&data->boot_names, name);
@@ -112,29 +120,51 @@ static const char *series_key(struct buf *key, size_t record, const char *metric
 	return key->text;
 }
 
+/* Only the plugin gives such a count, so even a table that has it was made by that measure. */
+static void recognize_measure(struct dataset *data, struct record *record,
+			      const struct series *headline)
+{
+	for_each(measure, &measures) {
+		if ((*measure)->flags & NEEDS_PLUGIN &&
+		    same(headline->metric, (*measure)->headline->metric)) {
+			data->measure = *measure;
+			record->has_parts = true;
+		}
+	}
+}
+
+static void add_series(struct dataset *data, struct record *record, struct metric metric)
+{
+	const struct series series = { .metric = shared_text(data, metric.name),
+				       .unit = shared_text(data, metric.unit),
+				       .kind = kind_of_metric(metric.name, metric.unit),
+				       .quantity = quantity_in(metric.unit),
+				       .step = metric.step };
+
+	if (series.kind == METRIC_HEADLINE)
+		recognize_measure(data, record, &series);
+	record->has_parts |= is_part_of_count(series.kind);
+	*push(&record->series) = data->series.n;
+	*push(&data->series) = series;
+}
+
 bool add_value(struct dataset *data, size_t record, size_t boot, struct metric metric)
 {
 	const size_t index = map_intern(&data->series_keys,
 					series_key(&data->key, record, metric.name));
 
-	if (same(metric.name, "shared_writes") && metric.value >= 0) {
-		data->engine = ENGINE_SHARING;
-		metric.value = fmax(metric.value, SHARING_FLOOR);
-		metric.step = 0; /* "0" was not rounded */
-	}
-	if (index == data->series.n) {
-		data->records.at[record].has_functions |= starts_with(metric.name, "instructions.");
-		*push(&data->series) = (struct series){ .metric = shared_text(data, metric.name),
-							.unit = shared_text(data, metric.unit),
-							.step = metric.step };
-		*push(&data->records.at[record].series) = index;
-	}
+	if (index == data->series.n)
+		add_series(data, &data->records.at[record], metric);
 
 	struct series *series = &data->series.at[index];
 	const double scale = unit_scale(metric.unit, series->unit);
 
 	if (isnan(scale))
 		return false;
+	if (series->kind == METRIC_HEADLINE && series->quantity->floor && metric.value >= 0) {
+		metric.value = fmax(metric.value, series->quantity->floor);
+		metric.step = 0; /* "0" was not rounded */
+	}
 	/* A spreadsheet drops the zeros that end a number, so the longest shows the step. */
 	series->step = MIN(series->step, metric.step * scale);
 	*push(&series->values) = (struct value){ metric.value * scale, boot };
@@ -203,17 +233,21 @@ bool has_name(const struct dataset *data, const char *name)
 bool has_headline(const struct dataset *data, const struct record *record)
 {
 	for_each(index, &record->series)
-		if (is_headline(data->series.at[*index].metric))
+		if (data->series.at[*index].kind == METRIC_HEADLINE)
 			return true;
 	return false;
 }
 
 /* Without the count beside it, a name such as instructions.kernel is somebody's own measurement. */
-bool details_a_count(const struct dataset *data, const struct record *record, const char *metric)
+bool details_a_count(const struct dataset *data, const struct record *record,
+		     const struct series *series)
 {
-	return (is_part_of_count(metric) || starts_with(metric, "calls.")) &&
-	       (find_series(data, record, "instructions") ||
-		find_series(data, record, "shared_writes"));
+	if (!is_part_of_count(series->kind) && series->kind != METRIC_CALLS)
+		return false;
+	for_each(each, &quantities)
+		if ((*each)->is_count && find_series(data, record, (*each)->metric))
+			return true;
+	return false;
 }
 
 const char *dataset_fact(const struct dataset *data, const char *key)

@@ -3,7 +3,7 @@
 #ifndef FAULTLINE_MODEL_H
 #define FAULTLINE_MODEL_H
 
-#include "lib/lib.h"
+#include "harness/model/metric.h"
 
 #define FORMAT_VERSION 1 /* of the files in docs/files.md */
 #define FORMAT_COLUMN "faultline_format"
@@ -13,9 +13,6 @@
 #define HANG "hang" /* starts the kernel error of a trial that hung */
 #define DELETED_FROM_PLAN "it was deleted from the saved plan; --new-plan brings it back"
 #define MAX_TASKS 1000000
-#define DEFAULT_SECONDS 0.15 /* of a window */
-#define MIN_CYCLES 2	     /* in a window */
-#define SHARING_FLOOR 0.1    /* fewer shared writes per operation are judged as this many */
 #define DEFAULT_SWEEP "mode=process size=0 numa=local pin=cores pages=default tasks=auto"
 
 /* axes.c */
@@ -83,7 +80,7 @@ const char *describe_entry(const struct entry *entry);
 struct strings entry_commands(const struct entry *entry);
 
 /* plan.c */
-enum suite { SUITE_NONE, SUITE_STRESS, SUITE_FULL, SUITE_CHECK, SUITE_SHARING };
+enum suite { SUITE_NONE, SUITE_STRESS, SUITE_FULL, SUITE_CHECK, SUITE_OF_MEASURE };
 enum explain { EXPLAIN_SUITE, EXPLAIN_ALL, EXPLAIN_NONE };
 
 struct dimension {
@@ -94,13 +91,14 @@ struct dimension {
 DEFINE_LIST(dimensions, struct dimension);
 
 struct request {
+	const struct measure *measure;
 	struct workloads workloads;
 	enum suite suite;
 	struct dimensions sweep;	 /* axes and parameters */
 	double seconds, timeout, budget; /* 0: the default */
 	unsigned int repeat;
 	enum explain explain;
-	bool exact, sharing, many_boots;
+	bool many_boots;
 	const char *folder;
 	struct strings allowed;			/* by --allow */
 	const char *user_block, *testbed_block; /* memory blocks that may be taken offline */
@@ -114,22 +112,25 @@ struct machine_speed {
 
 /* What a guest can ask of the QEMU that it runs in.  The last two are NULL without the plugin. */
 struct emulator {
-	uint64_t (*instructions)(void); /* so far; only under --exact */
+	uint64_t (*instructions)(void); /* so far; only on the instruction clock */
 	void (*begin_watch)(const char *stalls);
 	void (*end_watch)(double operations, double instructions_each);
 };
 
 struct plan {
+	const struct measure *measure;
 	LIST(struct entry) entries;
 	double seconds, timeout;
 	unsigned int repeat;
-	bool exact, sharing, check;
+	bool check;
 	const struct emulator *emulator; /* NULL but in a guest */
 	struct machine_speed speed;	 /* for estimates; 0 if the machine was not asked */
 	bool ranged[NR_AXES];		 /* the user gave a range, to find where an effect begins */
 	const char *folder;		 /* for workloads' files; "" is $TMPDIR where it runs */
 	struct strings allowed;		 /* by --allow; a stored plan cannot grant it */
 };
+
+#define on_instruction_clock(plan) ((plan)->measure->flags & INSTRUCTION_CLOCK)
 
 struct strings *dimension_values(struct dimensions *sweep, const char *name); /* added if new */
 void add_dimension(struct dimensions *sweep, const char *name, struct strings values);
@@ -141,35 +142,8 @@ DEFINE_LIST(indices, size_t);
 struct indices curves_by_priority(const struct plan *plan);
 struct indices entries_by_priority(const struct plan *plan, bool extra); /* or the others */
 
-/* metric.c */
-struct metric {
-	const char *name, *unit;
-	double value;
-	double step; /* that it was rounded to; 0 if it is exact */
-};
-
-DEFINE_LIST(metrics, struct metric);
-
-void add_metric(struct metrics *metrics, const char *name, double value, const char *unit);
-double find_metric(const struct metrics *metrics, const char *name); /* or NAN */
-enum control { CONTROL_ARITHMETIC, CONTROL_MEMORY, NR_CONTROLS };
-
-extern const char *const control_metrics[NR_CONTROLS];
-bool is_headline(const char *metric);
-bool is_figure(const char *metric); /* of --figure */
-#define UNJUDGED_PREFIX "unjudged." /* then "NAME (UNIT)", as another tool printed them */
-#define BINARY_BYTES "iB" /* its unit if it was in KiB, MiB and so on; that of kB is "B" */
-#define FIXED_DURATION "fixed_duration" /* the seconds that a pasted command set for itself */
-bool is_unjudged(const char *metric);
-const char *figure_name(const char *metric); /* in words */
-bool must_be_positive(const char *metric);
-bool is_part_of_count(const char *metric); /* by function, line or pair */
-bool is_named_line(const char *metric);	   /* by a variable or lock, not by its writer */
-bool is_evidence(const char *metric);
-
 /* unit.c */
 double unit_scale(const char *from, const char *to); /* NAN if it cannot be converted */
-const char *counted_noun(const char *unit);	     /* "instructions", "shared writes"; or NULL */
 int direction_of(const char *unit); /* +1: higher is better; -1: lower is; 0: neither */
 
 /* One run of an entry, in a fresh process. */
@@ -285,6 +259,8 @@ bool tasks_differ(struct task_bounds a, struct task_bounds b);
 /* dataset.c: all that one kernel measured */
 struct series {
 	const char *metric, *unit;
+	enum metric_kind kind;
+	const struct quantity *quantity;
 	struct values values;
 	double step; /* the finest of its values' */
 };
@@ -300,7 +276,7 @@ struct record {
 	enum trial_status failure_status;
 	struct strings unexplained;		/* why a pass that looks for causes did not run */
 	unsigned int passed, failed, timed_out; /* timed trials */
-	bool has_functions;			/* its instructions were counted by function */
+	bool has_parts;				/* its count is known by function */
 	const char *tool;			/* whose pasted output it is; or NULL */
 	struct task_bounds task_bounds;
 	struct facts conditions; /* of the runs that measured it */
@@ -320,8 +296,6 @@ struct incident {
 	bool hang, known; /* known: no release has a fix */
 };
 
-enum engine { ENGINE_HARDWARE, ENGINE_EMULATION, ENGINE_COUNTING, ENGINE_SHARING };
-
 struct dataset {
 	const char *label, *path;
 	const char *title; /* for readers to whom the label means nothing; set by a report */
@@ -336,7 +310,8 @@ struct dataset {
 	const char *kernel;			/* as a table's kernel column names it; or NULL */
 	LIST(struct dataset *) further_kernels; /* of that column */
 	bool ours;				/* all its metrics are faultline's own */
-	enum engine engine;
+	const struct measure *measure;
+	bool emulated; /* and timed */
 	bool virtual_machine;
 	bool stalled_without_cpus;	      /* the host or the kernel may be to blame */
 	bool sequential;		      /* the boots stopped when the verdicts were clear */
@@ -351,6 +326,7 @@ struct dataset {
 
 DEFINE_LIST(datasets, struct dataset *);
 
+struct dataset *new_dataset(void);
 size_t add_boot(struct dataset *data, const char *name);
 size_t add_record(struct dataset *data, const struct point_key *key);
 /* Returns false if the unit does not fit the earlier ones. */
@@ -364,7 +340,8 @@ const struct series *find_series(const struct dataset *data, const struct record
 bool has_values(const struct record *record);		     /* NULL has none */
 bool has_name(const struct dataset *data, const char *name); /* of --name; NULL is none */
 bool has_headline(const struct dataset *data, const struct record *record);
-bool details_a_count(const struct dataset *data, const struct record *record, const char *metric);
+bool details_a_count(const struct dataset *data, const struct record *record,
+		     const struct series *series);
 struct strings common_settings(const struct dataset *data, const struct point_key *key);
 const char *dataset_fact(const struct dataset *data, const char *key); /* of its first boot */
 const char *cmdline_in_force(const struct dataset *data); /* without the words that were refused */

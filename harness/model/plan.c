@@ -2,7 +2,7 @@
 /*
  * A request becomes a list of points.  Each workload's sweep is built in layers,
  * a later one replacing whole axes: built-in defaults, the workload's defaults,
- * its part of the suite, the user's options.  Where the defaults have alternatives,
+ * its part of the suite, the measure, the user's options.  Where the defaults have alternatives,
  * the first is that layer, and outside a suite each is run.
  *
  * An alternative may hold the words "explain", for all the passes that look for
@@ -12,9 +12,6 @@
 
 #define USUAL_HUGE_SIZE (2 * MIB)
 #define MAX_POINTS 100000
-#define LONE_TRIAL_SECONDS 0.25
-#define EXACT_SECONDS 0.04
-#define SHARING_SECONDS 0.2
 
 struct planner {
 	const struct request *request;
@@ -56,12 +53,12 @@ static struct strings add_layer(struct dimensions *sweep, const char *text)
 	return words;
 }
 
-static const char *suite_sweep(const struct workload *workload, enum suite suite)
+static const char *suite_sweep(const struct request *request, const struct workload *workload)
 {
-	const char *const sweeps[] = { NULL, workload->stress, workload->full, workload->check,
-				       workload->sharing };
+	const char *const sweeps[] = { NULL, workload->stress, workload->full, workload->check };
 
-	return sweeps[suite];
+	return request->suite == SUITE_OF_MEASURE ? request->measure->suite(workload) :
+						    sweeps[request->suite];
 }
 
 static void check_param(const struct request *request, const struct dimension *dimension)
@@ -98,7 +95,7 @@ void check_request(struct request *request)
 	if (!request->workloads.n) {
 		request->suite = request->suite ?: SUITE_STRESS;
 		for_each(workload, &all_workloads)
-			if (suite_sweep(*workload, request->suite))
+			if (suite_sweep(request, *workload))
 				*push(&request->workloads) = *workload;
 	}
 	for_each(dimension, &request->sweep) {
@@ -107,27 +104,6 @@ void check_request(struct request *request)
 		else
 			check_param(request, dimension);
 	}
-}
-
-static const char *needs_more_cpus(const struct entry *entry)
-{
-	if (entry->workload->flags & CORRECTNESS)
-		return "looks for races, which needs more than one CPU; leave out --exact";
-	if (entry->point.tasks > 1)
-		return "needs more than one CPU, and --exact has one; use --tasks 1, or leave out --exact";
-	if (entry->demand.needs.cpus > 1)
-		return "needs more than one CPU, and --exact has one; leave out --exact";
-	return NULL;
-}
-
-static const char *cannot_share(const struct entry *entry)
-{
-	if (entry->workload->flags & CORRECTNESS)
-		return "looks for races, and has no operations to compare; leave out --sharing";
-	if (entry->point.tasks < 2 && !(entry->workload->flags & FOREIGN_PROGRAM) &&
-	    !entry->demand.common.bystanders)
-		return "one task has nobody to share with; use --tasks 2, or leave out --sharing";
-	return NULL;
 }
 
 /* A workload asks for a block by pointing needs.memory_block at one of its text parameters. */
@@ -206,10 +182,8 @@ static void add_entry(struct planner *p, const struct dimensions *sweep, const s
 	p->may_use_block |= entry.skip || entry.demand.needs.memory_block;
 	if (block && entry.demand.needs.memory_block)
 		assign_block(&entry, block);
-	if (!entry.skip && p->request->exact)
-		entry.skip = needs_more_cpus(&entry);
-	if (!entry.skip && p->request->sharing)
-		entry.skip = cannot_share(&entry);
+	if (!entry.skip && p->request->measure->refusal)
+		entry.skip = p->request->measure->refusal(entry.workload, &entry.demand);
 	entry.skip = entry.skip ?: entry.demand.needs.unfit;
 
 	const struct point_key key = entry_key(&entry);
@@ -259,15 +233,16 @@ static unsigned int passes_for(struct strings words, enum explain explain)
 	return strings_find(words, "profile") >= 0 ? TIMED | PROBED : TIMED;
 }
 
-/* A task on each CPU; and base pages, since under THP hardly any touch is a fault. */
-static void add_sharing_layer(struct dimensions *sweep, const struct workload *workload)
+static void add_measure_layer(struct dimensions *sweep, const struct measure *measure,
+			      const struct workload *workload)
 {
-	struct strings *pages = dimension_values(sweep, "pages");
-
-	if (!(workload->flags & OWN_TASKS))
-		add_layer(sweep, "tasks=max");
-	for_each(kind, pages)
-		*kind = same(*kind, "default") && workload->flags & TAKES_THP ? "base" : *kind;
+	if (measure->tasks && !(workload->flags & OWN_TASKS))
+		*dimension_values(sweep, "tasks") = string_list(measure->tasks);
+	if (!measure->pages || !(workload->flags & TAKES_THP))
+		return;
+	for_each_in(kind, *dimension_values(sweep, "pages"))
+		if (same(*kind, "default"))
+			*kind = measure->pages;
 }
 
 static void add_alternative(struct planner *p, const char *alternative)
@@ -282,8 +257,7 @@ static void add_alternative(struct planner *p, const char *alternative)
 
 	const struct strings words = add_layer(&sweep, alternative);
 
-	if (request->sharing)
-		add_sharing_layer(&sweep, p->workload);
+	add_measure_layer(&sweep, request->measure, p->workload);
 	p->passes = passes_for(words, request->explain);
 	p->extra = strings_find(words, "extra") >= 0;
 	if (p->extra && !request->budget)
@@ -301,19 +275,14 @@ static void add_alternative(struct planner *p, const char *alternative)
 struct plan make_plan(const struct request *request, const struct cpu_counts *machine)
 {
 	struct planner p = { .request = request, .machine = machine };
-	/* With several boots, another boot is worth more than another trial in the same one. */
-	const bool lone_trial = request->many_boots || request->suite == SUITE_CHECK;
-	const double seconds = lone_trial ? LONE_TRIAL_SECONDS : DEFAULT_SECONDS;
+	const struct measure *measure = request->measure;
+	const bool lone = request->many_boots || request->suite == SUITE_CHECK;
 
 	p.plan = (struct plan){
-		.seconds = request->seconds ?:
-					      (request->exact	? EXACT_SECONDS :
-					       request->sharing ? SHARING_SECONDS :
-								  seconds),
+		.measure = measure,
+		.seconds = request->seconds ?: (lone ? measure->lone_seconds : measure->seconds),
 		.timeout = request->timeout,
-		.repeat = request->repeat ?: (lone_trial && !request->sharing ? 1 : 3),
-		.exact = request->exact,
-		.sharing = request->sharing,
+		.repeat = request->repeat ?: (lone ? measure->lone_repeat : measure->repeat),
 		.check = request->suite == SUITE_CHECK,
 		.folder = request->folder ?: "",
 		.allowed = request->allowed,
@@ -323,7 +292,7 @@ struct plan make_plan(const struct request *request, const struct cpu_counts *ma
 			if (axis_named(dimension->name) < NR_AXES && is_range(*value))
 				p.plan.ranged[axis_named(dimension->name)] = true;
 	for_each(workload, &request->workloads) {
-		const char *text = suite_sweep(*workload, request->suite);
+		const char *text = suite_sweep(request, *workload);
 
 		p.workload = *workload;
 		for_each_in(alternative, alternatives_of(text ?: (*workload)->defaults))

@@ -39,20 +39,14 @@ static struct unit parse_unit(const char *text)
 	return unit;
 }
 
-const char *counted_noun(const char *unit)
-{
-	if (same(unit, SHARING_UNIT))
-		return "shared writes";
-	return starts_with(unit, "instructions") ? "instructions" : NULL;
-}
-
 int direction_of(const char *text)
 {
 	const struct unit unit = parse_unit(text);
 
 	if (seconds_per(unit.per)) /* ms/s may be time worked, or time lost */
 		return !seconds_per(unit.what);
-	return -(seconds_per(unit.what) || counted_noun(text) || starts_with(text, "cycles"));
+	return -(seconds_per(unit.what) || quantity_in(text)->is_count ||
+		 starts_with(text, "cycles"));
 }
 
 /* Case is free, as is a plural, except where it tells bytes from bits: MB is not Mb. */

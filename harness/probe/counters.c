@@ -195,7 +195,7 @@ void wait_for_idle(struct facts *facts, double run_seconds)
 
 static const char *begin_run(const struct trial *trial, struct facts *facts)
 {
-	if (!trial->plan->exact)
+	if (!on_instruction_clock(trial->plan))
 		wait_for_idle(facts,
 			      trial->plan->seconds * trial->plan->entries.n * trial->plan->repeat);
 	return NULL;
@@ -207,7 +207,8 @@ static void add_counters(void *state, struct trial *trial)
 
 	if (!trial->finished)
 		return;
-	if (trial->plan->exact) /* idle time would include the sleeps around the window */
+	if (on_instruction_clock(
+		    trial->plan)) /* idle time would include the sleeps around the window */
 		c->before.stat = NULL;
 	add_counter_deltas(&trial->metrics, &c->before, &c->after, trial->ops);
 }

@@ -86,7 +86,7 @@ static double drain(const struct trial *trial)
 
 static bool applies(const struct plan *plan, enum pass pass)
 {
-	return plan->exact && pass != PASS_PROBE;
+	return on_instruction_clock(plan) && pass != PASS_PROBE;
 }
 
 static void start(void *state, struct trial *trial)

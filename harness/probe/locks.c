@@ -35,7 +35,7 @@ struct locks {
 
 static bool applies(const struct plan *plan, enum pass pass)
 {
-	return !plan->exact; /* with one CPU there is no contention */
+	return !on_instruction_clock(plan); /* with one CPU there is no contention */
 }
 
 /* Stored results go by the first frame that is not, so a wider rule would rename their waits. */

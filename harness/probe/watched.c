@@ -4,7 +4,8 @@
 
 static bool applies(const struct plan *plan, enum pass pass)
 {
-	return plan->emulator && plan->emulator->begin_watch && (!plan->exact || pass == PASS_TIME);
+	return plan->emulator && plan->emulator->begin_watch &&
+	       (!on_instruction_clock(plan) || pass == PASS_TIME);
 }
 
 static void begin(void *state, struct trial *trial)
@@ -12,10 +13,10 @@ static void begin(void *state, struct trial *trial)
 	trial->plan->emulator->begin_watch(trial->entry->workload->stalls ?: "");
 }
 
-/* Under --exact, instructions.c marks the span that it counts. */
+/* On the instruction clock, instructions.c marks the span that it counts. */
 static void start(void *state, struct trial *trial)
 {
-	if (!trial->plan->exact)
+	if (!on_instruction_clock(trial->plan))
 		mark(MARK_START);
 }
 
@@ -27,9 +28,11 @@ static void stop(void *state, struct trial *trial)
 /* A program's own figure is of a part of its work, which we cannot see the ends of. */
 static void end(void *state, struct trial *trial)
 {
-	if (trial->status == TRIAL_OK && !(trial->plan->exact && trial->has_own_figure))
-		trial->plan->emulator->end_watch(trial->ops,
-						 find_metric(&trial->metrics, "instructions"));
+	if (trial->status == TRIAL_OK &&
+	    !(on_instruction_clock(trial->plan) && trial->has_own_figure))
+		trial->plan->emulator->end_watch(
+			trial->ops,
+			find_metric(&trial->metrics, trial->plan->measure->headline->metric));
 }
 
 static const struct probe watched = {

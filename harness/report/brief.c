@@ -60,7 +60,7 @@ struct cells brief_cells(const struct comparison *comparison, struct cells findi
 static const char *group_of(const struct cell *cell)
 {
 	return format("%s (%s%s%s)", workload_name(cell->key),
-		      format_if(!is_headline(cell->metric), "%s: ", metric_name(cell->metric)),
+		      format_if(cell->kind != METRIC_HEADLINE, "%s: ", metric_name(cell->metric)),
 		      seconds_per(cell->unit) ? "time" : cell->unit,
 		      format_if(*pages_text(cell), ", %s", pages_text(cell)));
 }

@@ -29,7 +29,9 @@ const char *operation_name(const struct cell *cell)
 /* Under --exact the clock counts instructions. */
 const char *time_unit(const struct cell *cell)
 {
-	return cell->pair->exact || is_split(cell) ? "instructions" : "ns";
+	return cell->pair->base->measure->flags & INSTRUCTION_CLOCK || is_split(cell) ?
+		       "instructions" :
+		       "ns";
 }
 
 static const char *moved(const char *what, double from, double to, const char *unit)
@@ -133,7 +135,10 @@ static const char *cause_text(const struct cell *cell, const struct cause *cause
 		return moved(format("%s, sleeps per %s", place, operation_name(cell)), from, to,
 			     "");
 	case CAUSE_FUNCTION:
-		return moved(format("%s in %s per %s", cell->pair->exact ? "instructions" : "time",
+		return moved(format("%s in %s per %s",
+				    cell->pair->base->measure->flags & INSTRUCTION_CLOCK ?
+					    "instructions" :
+					    "time",
 				    place, operation_name(cell)),
 			     from, to, time_unit(cell));
 	case CAUSE_INSTRUCTIONS:
@@ -188,9 +193,9 @@ struct strings evidence_caveats(const struct cell *cell)
 	if (series_on(cell, 0, "untimed_reset"))
 		strings_addf(&lines, "%s the untimed work between cycles",
 			     is_split(cell) ? "the events include" : "this evidence includes");
-	if (cell->records[0]->has_functions != cell->records[1]->has_functions)
+	if (cell->records[0]->has_parts != cell->records[1]->has_parts)
 		strings_addf(&lines, "%s was not counted by function; measure it again",
-			     label_of(cell, cell->records[0]->has_functions));
+			     label_of(cell, cell->records[0]->has_parts));
 	for (int side = 0; side < 2; side++)
 		if (range_of(cell, side, "lock_events_lost").max > 0 ||
 		    range_of(cell, side, "switch_samples_lost").max > 0)
@@ -233,7 +238,7 @@ static const struct cell *profiled_like(const struct cell *cell)
 	if (is_profiled(cell) || !is_finding(cell))
 		return cell;
 	for_each(peer, &cell->pair->cells)
-		if (peer->test.verdict == cell->test.verdict && is_headline(peer->metric) &&
+		if (peer->test.verdict == cell->test.verdict && peer->kind == METRIC_HEADLINE &&
 		    same(peer->key->workload, cell->key->workload) && is_profiled(peer) &&
 		    (!best || fabs(peer->test.change) > fabs(best->test.change)))
 			best = peer;
@@ -290,7 +295,7 @@ struct strings leading_causes(const struct cell *cell)
 
 struct cause_list counted_functions(const struct cell *cell)
 {
-	return is_split(cell) && !counts_sharing(cell) && is_headline(cell->metric) ?
+	return is_split(cell) && !counts_sharing(cell) && cell->kind == METRIC_HEADLINE ?
 		       changed_functions(cell) :
 		       (struct cause_list){ 0 };
 }

@@ -2,10 +2,6 @@
 /* What a reader has to know before trusting a verdict, for every form of output. */
 #include "harness/report/report.h"
 
-const char sharing_caveat[] =
-	"Values are shared writes per operation, counted by QEMU: the kernel's stores to a cache line that another CPU has used since its last store. That " SHARING_LIMIT
-	".";
-
 const char *failure_text(const struct record *record)
 {
 	const unsigned int lost = record->failed + record->timed_out;
@@ -43,11 +39,9 @@ struct strings side_notes(const struct dataset *data, bool with_points)
 
 const char *engine_caveat(const struct pair *pair)
 {
-	if (pair->exact)
-		return "Values are instructions per operation, counted by QEMU on one CPU: path length only, blind to contention, caches and IPI latency.";
-	if (pair->sharing)
-		return sharing_caveat;
-	if (pair->base->engine == ENGINE_EMULATION)
+	if (pair->base->measure->caveat)
+		return pair->base->measure->caveat;
+	if (pair->base->emulated)
 		return "Timed under emulation: the direction and the counters carry over to hardware, the sizes may not.";
 	return "";
 }
@@ -233,9 +227,10 @@ struct strings point_caveats(const struct cell *cell)
 		if (cell->records[side])
 			add_record_notes(&caveats, side_of(cell, side), cell->records[side]);
 	for (int side = 0; side < 2; side++)
-		if (counts_sharing(cell) && is_under_floor(side_value(cell, side)))
+		if (is_under_floor(side_value(cell, side), cell->quantity))
 			strings_addf(&caveats, "%s has under %g, which is judged as %g",
-				     label_of(cell, side), SHARING_FLOOR, SHARING_FLOOR);
+				     label_of(cell, side), cell->quantity->floor,
+				     cell->quantity->floor);
 	if (moved_with_machine(cell))
 		strings_add(&caveats, "it only moved with the machine");
 	if (is_finding(cell) && cell->test.support)

@@ -23,7 +23,7 @@ static const struct {
 
 static bool is_explicable(const struct cell *cell)
 {
-	return is_headline(cell->metric) && cell->records[0] && cell->records[1];
+	return cell->kind == METRIC_HEADLINE && cell->records[0] && cell->records[1];
 }
 
 /* What moved before what did not, and within each, what was profiled. */
@@ -87,7 +87,8 @@ static const char *heading_of(const struct cell *cell, enum evidence_kind kind)
 		return format("%s each function%s",
 			      counts_sharing(cell) ? "Shared writes by" : "Instructions in", per);
 	return format("%s%s%s", kinds[kind].heading, per,
-		      cell->pair->exact && kinds[kind].is_cost && kind != EVIDENCE_STRING ?
+		      cell->pair->base->measure->flags & INSTRUCTION_CLOCK && kinds[kind].is_cost &&
+				      kind != EVIDENCE_STRING ?
 			      ", in instructions" :
 			      "");
 }
@@ -115,7 +116,7 @@ static void add_row(struct buf *out, const struct cell *cell, const struct evide
 			     quantity(fabs(change - row->net), unit), higher ? "from" : "to",
 			     partners_of(row));
 	if (row->kind == EVIDENCE_LINE &&
-	    row->values[higher] >= fmax(SHARING_FLOOR, side_value(cell, higher) / 10))
+	    row->values[higher] >= fmax(cell->quantity->floor, side_value(cell, higher) / 10))
 		add_ends(out, "    - ", side_of(cell, higher), cell->records[higher], name);
 }
 
@@ -124,7 +125,7 @@ static void add_figures(struct buf *out, const struct cell *cell)
 	for_each(index, &cell->records[0]->series) {
 		const struct series *series = &side_of(cell, 0)->series.at[*index];
 
-		if (is_figure(series->metric))
+		if (series->kind == METRIC_FIGURE)
 			add_wrappedf(
 				out, "  ", "%s: %s -> %s", printable(metric_name(series->metric)),
 				quantity(range_of(cell, 0, series->metric).mean, series->unit),
@@ -161,7 +162,7 @@ static void add_point(struct buf *out, const struct cell *cell)
 	for_each_in(line, evidence_caveats(cell))
 		add_wrapped(out, "Note: ", *line);
 	if (!is_profiled(cell) && !missing_lines(cell).n &&
-	    cell->records[0]->has_functions == cell->records[1]->has_functions)
+	    cell->records[0]->has_parts == cell->records[1]->has_parts)
 		add_wrapped(out,
 			    "Note: ", "not profiled on both kernels; measure it with --explain.");
 }
@@ -176,7 +177,7 @@ const char *explanation_as_text(const struct comparison *comparison, struct cell
 		count++;
 	add_sides(&out, comparison->pairs.at);
 	add_caveats(&out, comparison->pairs.at);
-	add_wrapped(&out, "", comparison->pairs.at->sharing ? sharing_caveat : "");
+	add_wrapped(&out, "", comparison->pairs.at->base->measure->caveat ?: "");
 	for (size_t i = 0; i < count; i++)
 		with_temporaries(add_point(&out, cells.at[i]));
 	buf_printf(&out, "\n");

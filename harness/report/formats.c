@@ -67,11 +67,12 @@ static void add_cells(struct buf *out, const struct comparison *comparison, cons
 /* The header needs a row, even if there is no cell.  This one has no causes to look up. */
 static const char *header(void)
 {
-	const struct pair pair = { &(struct dataset){ 0 }, &(struct dataset){ 0 }, .host = "" };
+	const struct pair pair = { new_dataset(), new_dataset(), .host = "" };
 	const struct cell blank = { &pair,
 				    &(struct point_key){ 0 },
 				    .metric = "",
 				    .unit = "",
+				    .quantity = quantity_in(""),
 				    .mismatch = NOT_MEASURED,
 				    .test.verdict = SAME,
 				    .percentile = true };

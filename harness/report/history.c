@@ -15,7 +15,8 @@ const char *line_name(const struct history_line *line)
 {
 	const char *name = name_with_tasks(line->data, line->key);
 
-	return is_headline(line->metric) ? name : format("%s, %s", name, metric_name(line->metric));
+	return line->kind == METRIC_HEADLINE ? name :
+					       format("%s, %s", name, metric_name(line->metric));
 }
 
 static const char *step_fate(const struct history *history, const struct history_step *step)

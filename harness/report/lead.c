@@ -82,10 +82,11 @@ const struct pair *leading_pair(const struct report *report)
 static const char *finding_in_short(const struct cell *cell)
 {
 	return format("%s%s %s on %s than %s%s", workload_name(cell->key),
-		      cell->percentile ?
-			      " latency" :
-			      format_if(is_figure(cell->metric), " %s", metric_name(cell->metric)),
-		      is_counted(cell) ? change_as_predicate(cell, true) : change_in_words(cell),
+		      cell->percentile ? " latency" :
+					 format_if(cell->kind == METRIC_FIGURE, " %s",
+						   metric_name(cell->metric)),
+		      cell->quantity->is_count ? change_as_predicate(cell, true) :
+						 change_in_words(cell),
 		      title_of_side(cell, 1), title_of_side(cell, 0),
 		      cell->test.provisional ? " (provisional)" : "");
 }
@@ -161,8 +162,8 @@ static const char *task_phrase(const struct cell *cell)
 
 static const char *run_sentence(const struct cell *cell)
 {
-	const struct cells run = cell && !is_counted(cell) ? findings_around(cell) :
-							     (struct cells){ 0 };
+	const struct cells run = cell && !cell->quantity->is_count ? findings_around(cell) :
+								     (struct cells){ 0 };
 
 	return format_if(run.n, "With %s it is %s.", tasks_of_run(run), changes_of_run(run));
 }
@@ -173,11 +174,11 @@ static const char *finding_sentence(const struct cell *cell)
 	const char *subject = printable(dataset_fact(cell->pair->other, "subject"));
 
 	return format("%s%s%s %s%s on %s than on %s.%s",
-		      format_if(!is_headline(cell->metric), "The %s of ",
+		      format_if(cell->kind != METRIC_HEADLINE, "The %s of ",
 				metric_name(cell->metric)),
 		      point_name(cell->pair->base, cell->key, ""), task_phrase(cell),
 		      change_as_predicate(cell, true),
-		      format_if(is_counted(cell), " per %s", operation_name(cell)),
+		      format_if(cell->quantity->is_count, " per %s", operation_name(cell)),
 		      pair_title(cell->pair), title_of_side(cell, 0),
 		      format_if(*dataset_fact(cell->pair->other, "follows") && *subject,
 				" That commit is \"%s\".", subject));
@@ -271,8 +272,8 @@ static const char *other_losses(const struct report *report)
 
 	const struct strings shown = { names.at + 1, MIN(names.n - 1, MAX_OTHER_LOSSES) };
 
-	return format_if(shown.n, "Also %s: %s%s.", is_counted(report->worst) ? "worse" : "slower",
-			 join(shown, ", "),
+	return format_if(shown.n, "Also %s: %s%s.",
+			 report->worst->quantity->is_count ? "worse" : "slower", join(shown, ", "),
 			 format_if(names.n - 1 > shown.n, " and %zu more", names.n - 1 - shown.n));
 }
 

@@ -210,8 +210,8 @@ static const char *body(const struct report *report, const struct detail *detail
 	} else if (alone) {
 		add_mixtures(&notes, first);
 		push_all(&notes, side_notes(first, true));
-		if (first->engine == ENGINE_SHARING)
-			strings_add(&notes, sharing_caveat);
+		if (first->measure->caveat)
+			strings_add(&notes, first->measure->caveat);
 	}
 	push_all(&notes, material->notes);
 	buf_printf(&out, "\n");

@@ -288,7 +288,7 @@ static const char *meaning_of_plus(struct sweeps sweeps)
 	struct strings meanings = { 0 };
 
 	for_each(sweep, &sweeps) {
-		const char *unit = unit_of(sweep), *noun = counted_noun(unit);
+		const char *unit = unit_of(sweep), *noun = quantity_in(unit)->noun;
 
 		strings_add_new(&meanings, noun			  ? format("more %s", noun) :
 					   direction_of(unit) > 0 ? "faster" :

@@ -92,9 +92,8 @@ static const char *finish_chart(struct report *report, const struct chart *chart
 						    title_of_side(first, 0),
 					    24)));
 	add_string(&variables, "directions",
-		   is_counted(first) ?
-			   format("<- more %s        fewer ->", counted_noun(first->unit)) :
-			   "<- slower        faster ->");
+		   format("<- %s        %s ->", worse_words(first->quantity),
+			  first->quantity->better));
 	return variables.text;
 }
 

@@ -97,8 +97,7 @@ static void plot_grid(struct report *report, const struct pair *pair, const stru
 	add_string(
 		&variables, "legend",
 		format("Columns are sizes. Orange: %s. Blue: %s. Hatched, with ?: unresolved. Blank: not measured.",
-		       is_counted(first) ? format("more %s", counted_noun(first->unit)) : "slower",
-		       is_counted(first) ? "fewer" : "faster"));
+		       worse_words(first->quantity), first->quantity->better));
 	add_array(&variables, "panel", &grid->panels);
 	add_array(&variables, "size_tick", &grid->sizes);
 	add_array(&variables, "task_tick", &grid->tasks);

@@ -11,15 +11,13 @@
 
 static struct strings summary_notes(const struct report *report, const struct cell *top)
 {
+	const struct dataset *base = report->comparison.sides.at[0];
 	struct strings notes = { 0 };
 
 	for_each_in(cause, leading_causes(top && is_finding(top) ? top : NULL))
 		strings_add(&notes, shortened_to_draw(*cause, 160));
-	strings_addf(&notes, "%s%s.", machine_line(report->comparison.sides.at[0]),
-		     report->comparison.sides.at[0]->engine == ENGINE_COUNTING ?
-			     "; path length only, blind to contention, caches and IPI latency" :
-		     report->comparison.sides.at[0]->engine == ENGINE_SHARING ?
-			     "; it " SHARING_LIMIT :
+	strings_addf(&notes, "%s%s.", machine_line(base),
+		     base->measure->limit	  ? format("; %s", base->measure->limit) :
 		     top && top->test.provisional ? "; provisional, with one boot on a side" :
 						    "");
 	return notes;

@@ -144,7 +144,7 @@ void anonymize_imported(struct aliases *aliases, struct dataset *data)
 		anonymize_in_place(aliases, &record->failure);
 	}
 	for_each(series, &data->series) {
-		const size_t prefix = is_unjudged(series->metric) ? strlen(UNJUDGED_PREFIX) : 0;
+		const size_t prefix = series->kind == METRIC_UNJUDGED ? strlen(UNJUDGED_PREFIX) : 0;
 
 		series->metric = format("%.*s%s", (int)prefix, series->metric,
 					anonymize_text(aliases, series->metric + prefix));

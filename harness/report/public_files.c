@@ -142,7 +142,7 @@ static const char *public_rows(struct aliases *aliases, struct input input, enum
 /* A spreadsheet has saved it, perhaps with more columns. */
 static const char *public_table(struct aliases *aliases, const char *path, importer *import)
 {
-	struct dataset *data = xalloc(sizeof(*data));
+	struct dataset *data = new_dataset();
 
 	import(data, path, "", true);
 	anonymize_imported(aliases, data);

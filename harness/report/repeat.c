@@ -132,7 +132,7 @@ static void add_whole_runs(struct buf *out, const struct dataset *base, const st
 
 static bool needs_guest(const struct pair *pair)
 {
-	return pair->exact || pair->sharing || *dataset_fact(pair->base, "stalls");
+	return pair->base->measure->option || *dataset_fact(pair->base, "stalls");
 }
 
 static const char *option_if_given(const struct dataset *data, const char *option, const char *key)
@@ -145,7 +145,7 @@ static const char *guest_command(const struct pair *pair)
 {
 	const char *places = replace_all(dataset_fact(pair->base, "stalls"), " ", ",");
 	const char *how = *places ? format("stall=%s", shell_quote(printable(places))) :
-				    (pair->exact ? "exact" : "sharing");
+				    pair->base->measure->option;
 
 	return format("ab --%s%s%s --kernel=good=GOOD --kernel=bad=BAD --out=again", how,
 		      option_if_given(pair->base, "cpus", "cpus"),

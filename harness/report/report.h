@@ -10,7 +10,7 @@
 extern const char *const verdict_names[];
 const char *figure(double value); /* three digits: 0.46, 1.23M */
 const char *quantity(double value, const char *unit);
-#define is_under_floor(shared_writes) ((shared_writes) < 1.0001 * SHARING_FLOOR)
+#define is_under_floor(value, of) ((of)->floor && (value) < 1.0001 * (of)->floor)
 #define label_of(cell, side) (side_of(cell, side)->label)
 #define title_of_side(cell, side) (side_of(cell, side)->title ?: label_of(cell, side))
 #define is_factor(cell) (fabs((cell)->test.change) >= M_LN2) /* from 2x on, it is put as one */
@@ -29,8 +29,9 @@ const char *name_with_tasks(const struct dataset *data, const struct point_key *
 const char *metric_name(const char *metric);
 const char *cell_name(const struct cell *cell);
 const char *amount_text(const struct cell *cell, double change, bool as_factor); /* "56%" */
-const char *loss_text(const struct cell *cell);	 /* the largest that its interval allows */
-const char *bound_text(const struct cell *cell); /* "at most 8% slower" */
+const char *loss_text(const struct cell *cell);	    /* the largest that its interval allows */
+const char *bound_text(const struct cell *cell);    /* "at most 8% slower" */
+const char *worse_words(const struct quantity *of); /* "slower", "more instructions" */
 const char *direction_word(const struct cell *cell);
 const char *short_change(const struct cell *cell);	/* as below, without "instructions" */
 const char *interval_in_words(const struct cell *cell); /* "41..73%" */
@@ -111,8 +112,6 @@ void add_ends(struct buf *out, const char *indent, const struct dataset *data,
 void add_shared_lines(struct buf *out, const struct dataset *data, const struct record *record);
 
 /* caveats.c.  with_points: also the notes on single points. */
-#define SHARING_LIMIT "shows that a line is shared, not what that costs"
-extern const char sharing_caveat[];
 const char *failure_text(const struct record *record);	 /* "5 of 6 trials timed out" */
 const char *engine_caveat(const struct pair *pair);	 /* or "" */
 const char *provisional_caveat(const struct pair *pair); /* or "" */
@@ -299,9 +298,9 @@ const char *compose_page(const struct report *report, const char *mail);
 
 /* plot_*.c.  The variables' data goes to `file`. */
 #define MAX_CURVES_IN_PANEL 8
-#define plot_subtitle(data)                                              \
-	((data)->engine == ENGINE_SHARING ? "The count " SHARING_LIMIT : \
-					    shortened(machine_line(data), 88))
+#define plot_subtitle(data)                                                    \
+	((data)->measure->limit ? format("Note: %s", (data)->measure->limit) : \
+				  shortened(machine_line(data), 88))
 #define plot_title(title, data) \
 	format("%s . \"\\n\" . %s", gnuplot_string(title), gnuplot_string(plot_subtitle(data)))
 

@@ -49,7 +49,7 @@ void add_suspect(struct buf *out, const struct cell *cell, const char *where)
 			     change_in_words(cell), where, how_to_settle(cell));
 	else
 		add_wrappedf(out, "  ? ", "%s: %s is not clearly different%s, but", cell_name(cell),
-			     is_counted(cell) ? "the total" : "its speed", where);
+			     cell->quantity->is_count ? "the total" : "its speed", where);
 	/* Of an open change, lesser counters are as likely to be noise as it is. */
 	if (has_telling_counter(cell))
 		add_evidence(out, cell);

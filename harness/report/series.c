@@ -165,9 +165,7 @@ void add_series(struct buf *out, const struct comparison *comparison)
 		     workloads_of(first), first->base->label,
 		     printable(dataset_fact(first->base, "subject")));
 	buf_printf(out, "\n" ROW "subject\n", "", LABEL_WIDTH, "patch",
-		   first->exact	  ? "instructions" :
-		   first->sharing ? "shared lines" :
-				    "speed");
+		   first->base->measure->headline->title);
 	for_each(pair, &comparison->pairs)
 		with_temporaries(add_patch(out, comparison, pair, &number));
 	add_unbuilt(out, unbuilt_after(comparison->sides.at[last]), &number);

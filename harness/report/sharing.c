@@ -72,7 +72,7 @@ void add_shared_lines(struct buf *out, const struct dataset *data, const struct 
 	for_each(line, &lines)
 		rest += line->value;
 	for_each(line, &lines) {
-		if (rest < SHARING_FLOOR)
+		if (rest < data->measure->headline->floor)
 			return;
 		if (shown == MAX_LINES || line->value < MIN_LINE_RATIO * lines.at->value) {
 			buf_printf(out, "%10s  %zu more in samples.csv, together\n", figure(rest),

@@ -37,7 +37,8 @@ static const char *heading_of(const struct cell *cell)
 		return format("%s (latency, lower is better)",
 			      name_with_tasks(cell->pair->base, cell->key));
 	return format("%s (%s%s, %s%s)", name,
-		      is_headline(cell->metric) ? "" : format("%s: ", metric_name(cell->metric)),
+		      cell->kind == METRIC_HEADLINE ? "" :
+						      format("%s: ", metric_name(cell->metric)),
 		      seconds_per(cell->unit) ? "time" : cell->unit, which_is_better(cell->unit),
 		      format_if(*pages_text(cell), "; %s", pages_text(cell)));
 }

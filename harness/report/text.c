@@ -67,17 +67,15 @@ static void add_value_lines(struct buf *out, const struct dataset *data,
 		const char *value = same(series->metric, "checks") && !record->failure ? "pass" :
 											 NULL;
 
-		if (is_headline(series->metric))
+		if (series->kind == METRIC_HEADLINE)
 			value = quantity(exp(summarize(series, 1).mean), series->unit);
-		if (is_figure(series->metric)) {
+		if (series->kind == METRIC_FIGURE) {
 			add_figure_line(out, name, series);
 			continue;
 		}
-		if (value && starts_with(series->unit, "instructions"))
-			value = format("%s instr./op", value);
-		if (value && same(series->unit, SHARING_UNIT))
-			add_wrappedf(out, "", "%s: %s shared writes per %s", name, value,
-				     *op ? op : "operation");
+		if (value && series->quantity->noun)
+			add_wrappedf(out, "", "%s: %s %s per %s", name, value,
+				     series->quantity->noun, *op ? op : "operation");
 		else if (value)
 			add_wrapped(out, format("%16s  ", shortened(value, 20)), name);
 	}
@@ -98,7 +96,7 @@ void add_values(struct buf *out, const struct dataset *data)
 		*push(&keys) = &record->key;
 	for_each_in(index, reading_order(keys))
 		add_value_lines(out, data, &data->records.at[*index]);
-	add_wrapped(out, "", data->engine == ENGINE_SHARING ? sharing_caveat : "");
+	add_wrapped(out, "", data->measure->caveat ?: "");
 }
 
 void add_sides(struct buf *out, const struct pair *pair)

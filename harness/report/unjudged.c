@@ -61,7 +61,7 @@ static const char *move_text(const struct pair *pair, const struct unjudged *ite
  */
 static bool is_worth_naming(const struct unjudged *item)
 {
-	if (!is_unjudged(item->metric) && !is_figure(item->metric))
+	if (item->kind != METRIC_UNJUDGED && item->kind != METRIC_FIGURE)
 		return false;
 	return *item->unit && !is_size(item->unit) ? item->values[0] || item->values[1] :
 						     fabs(item->values[0] - item->values[1]) > 0;

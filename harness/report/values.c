@@ -45,7 +45,7 @@ static void add_side(struct buf *out, const char *kernel, const struct dataset *
 				pair->cells.at[i].key;
 	for_each(record, &data->records)
 		for_each(index, &record->series)
-			if (!is_unjudged(data->series.at[*index].metric))
+			if (data->series.at[*index].kind != METRIC_UNJUDGED)
 				add_rows(out, kernel,
 					 keys[record - data->records.at] ?: &record->key,
 					 &data->series.at[*index]);

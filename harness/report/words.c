@@ -27,16 +27,17 @@ const char *figure(double value)
 const char *quantity(double value, const char *unit)
 {
 	static const char *const times[] = { "ns", "us", "ms", "s" };
+	const struct quantity *of = quantity_in(unit);
 	size_t step = 0;
 
 	if (!isfinite(value))
 		return "-";
 	if (same(unit, "bytes"))
 		return format_bytes(value);
-	if (starts_with(unit, "instructions"))
-		return format("%.*f", value < 1e5, value);
-	if (same(unit, SHARING_UNIT))
-		return is_under_floor(value) ? format("<%g", SHARING_FLOOR) : figure(value);
+	if (is_under_floor(value, of))
+		return format("<%g", of->floor);
+	if (of->is_count)
+		return of->in_full ? format(value < 1e5 ? "%.1f" : "%.0f", value) : figure(value);
 	if (!seconds_per(unit))
 		return *unit ? format("%s %s", figure(value), printable(unit)) : figure(value);
 	for (value *= seconds_per(unit) * 1e9; value >= 999.5 && step + 1 < ARRAY_SIZE(times);
@@ -50,7 +51,8 @@ const char *boots_measured(const struct dataset *data)
 	size_t min = SIZE_MAX, max = 0;
 
 	for_each(series, &data->series) {
-		const size_t boots = is_headline(series->metric) ? summarize(series, 1).boots : 0;
+		const size_t boots = series->kind == METRIC_HEADLINE ? summarize(series, 1).boots :
+								       0;
 
 		min = boots ? MIN(min, boots) : min;
 		max = MAX(max, boots);
@@ -131,13 +133,14 @@ const char *name_with_tasks(const struct dataset *data, const struct point_key *
 
 const char *metric_name(const char *metric)
 {
-	return metric + (is_figure(metric) ? strlen(FIGURE_PREFIX) : 0);
+	return starts_with(metric, FIGURE_PREFIX) ? metric + strlen(FIGURE_PREFIX) : metric;
 }
 
 const char *cell_name(const struct cell *cell)
 {
 	const char *name = name_with_tasks(cell->pair->base, cell->key);
-	return is_headline(cell->metric) ? name : format("%s, %s", name, metric_name(cell->metric));
+	return cell->kind == METRIC_HEADLINE ? name :
+					       format("%s, %s", name, metric_name(cell->metric));
 }
 
 const char *percent_text(const struct cell *cell, double log_ratio)
@@ -146,7 +149,7 @@ const char *percent_text(const struct cell *cell, double log_ratio)
 
 	if (change >= 1e3)
 		return change < 1e6 ? format("%.0fx", exp(log_ratio)) : "+huge";
-	return format("%+.*f%%", fabs(change) >= 10 ? 0 : cell->pair->exact ? 2 : 1, change);
+	return format("%+.*f%%", fabs(change) >= 10 ? 0 : cell->quantity->decimals, change);
 }
 
 /* The size of a change, without its direction. */
@@ -162,16 +165,19 @@ const char *loss_text(const struct cell *cell)
 	return amount_text(cell, -cell->thresholds.better * loss, loss >= M_LN2);
 }
 
-static const char *const directions[2][2] = { { "slower", "faster" }, { "more", "fewer" } };
-
 const char *bound_text(const struct cell *cell)
 {
-	return format("at most %s %s", loss_text(cell), directions[is_counted(cell)][0]);
+	return format("at most %s %s", loss_text(cell), cell->quantity->worse);
+}
+
+const char *worse_words(const struct quantity *of)
+{
+	return of->noun ? format("%s %s", of->worse, of->noun) : of->worse;
 }
 
 const char *direction_word(const struct cell *cell)
 {
-	return directions[is_counted(cell)][!is_loss(cell)];
+	return is_loss(cell) ? cell->quantity->worse : cell->quantity->better;
 }
 
 const char *short_change(const struct cell *cell)
@@ -184,7 +190,7 @@ const char *short_change(const struct cell *cell)
 const char *change_in_words(const struct cell *cell)
 {
 	return format("%s%s", short_change(cell),
-		      format_if(is_counted(cell), " %s", counted_noun(cell->unit)));
+		      format_if(cell->quantity->noun, " %s", cell->quantity->noun));
 }
 
 const char *tasks_of_run(struct cells run)
@@ -221,14 +227,9 @@ const char *interval_in_words(const struct cell *cell)
 		      amount_text(cell, change + margin, is_factor(cell)));
 }
 
-/* More instructions need not take more time, so a count is never said to be slower. */
 const char *change_as_predicate(const struct cell *cell, bool sure)
 {
-	const char *const verbs[3][2] = { { "may be", "is" },
-					  { "may take", "takes" },
-					  { "may make", "makes" } };
-
-	return format("%s %s", verbs[is_counted(cell) + counts_sharing(cell)][sure],
+	return format("%s %s", sure ? cell->quantity->verb : cell->quantity->may,
 		      change_in_words(cell));
 }
 

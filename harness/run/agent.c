@@ -88,6 +88,7 @@ void guest_main(void)
 
 	struct plan plan = parse_plan(open_input(stored_path(GUEST_FOLDER, PLAN_FILE)));
 	const struct unused_parameters unused = unused_of_append(GUEST_FOLDER);
+	const bool from_snapshot = plan.measure->flags & FROM_SNAPSHOT;
 	struct facts facts = { 0 };
 
 	while (report_mistakes(unused))
@@ -95,14 +96,14 @@ void guest_main(void)
 	add_unused_parameters(&facts, unused);
 	plan.allowed = copy_strings(facility_names);
 	/* Symbols are slow to read, so do it while the other guests are still booting. */
-	plan.emulator = exists(GUEST_WATCHED) && send_symbols(plan.exact) ? &watching : &plain;
-	if (plan.exact && exists(GUEST_WATCHED) && plan.emulator == &plain)
+	plan.emulator = exists(GUEST_WATCHED) && send_symbols(from_snapshot) ? &watching : &plain;
+	if (plan.measure->plugin && exists(GUEST_WATCHED) && plan.emulator == &plain)
 		add_fact(&facts, "no_functions", NO_KALLSYMS);
 	for_each_in(step, plan_steps(&plan))
 		if (step->probe)
 			load_symbols();
 	/* Timed guests take turns.  A count does not depend on what else the host is doing. */
-	if (plan.exact)
+	if (from_snapshot)
 		stop_periodic_work();
 	else
 		uplink_ask(CHANNEL_READY, "");

@@ -3,7 +3,7 @@
 #include "harness/run/run.h"
 
 /* One kernel of the campaign.  Each boot is driven by a child process. */
-struct side {
+struct kernel_state {
 	const struct kernel *kernel;
 	const char *id, *folder, *last_boot; /* the last two are folders */
 	struct strings crashed;		     /* workloads that later boots skip */
@@ -16,7 +16,7 @@ struct side {
 
 struct rounds {
 	struct campaign *campaign;
-	LIST(struct side) sides;
+	LIST(struct kernel_state) sides;
 	const char *marker; /* a file that exists until the campaign has ended */
 	unsigned int first_boot;
 	double began;
@@ -35,7 +35,7 @@ const char *setup_id(const struct campaign *campaign, const struct kernel *kerne
 	return hash_text(format("%s %s", image_id(kernel), campaign->bed.id));
 }
 
-static bool has_run_plan(const struct side *side, const char *rows)
+static bool has_run_plan(const struct kernel_state *side, const char *rows)
 {
 	const char *first = boot_folders(side->folder).at[0];
 
@@ -53,7 +53,7 @@ static bool only_adds_kernels(const struct rounds *r, const char *rows)
 		else if (!has_run_plan(side, rows))
 			return false;
 	}
-	return any_new && r->campaign->plan.exact;
+	return any_new && r->campaign->plan.measure->flags & FROM_SNAPSHOT;
 }
 
 /* The marker names the plan and the first boot, so that the same command goes on from there. */
@@ -89,7 +89,7 @@ static void rename_cut_boot(const char *folder)
 }
 
 /* They would count as boots of this kernel, though they may be of an image that was broken. */
-static void remove_empty_boots(struct side *side)
+static void remove_empty_boots(struct kernel_state *side)
 {
 	for_each_in(boot, boot_folders(side->folder)) {
 		if (has_results(*boot))
@@ -106,14 +106,14 @@ static void remove_empty_boots(struct side *side)
 }
 
 /* Also those that this run will not come to: it may have its answer sooner, or another plan. */
-static void rename_cut_boots(const struct side *side)
+static void rename_cut_boots(const struct kernel_state *side)
 {
 	for_each_in(boot, boot_folders(side->folder))
 		if (is_unfinished(*boot) && !is_cut_boot(*boot))
 			rename_cut_boot(*boot);
 }
 
-static struct facts boot_facts(const struct rounds *r, const struct side *side)
+static struct facts boot_facts(const struct rounds *r, const struct kernel_state *side)
 {
 	const struct campaign *campaign = r->campaign;
 	struct facts facts = run_facts(&campaign->plan, side->kernel->label,
@@ -131,7 +131,7 @@ static struct facts boot_facts(const struct rounds *r, const struct side *side)
 	return facts;
 }
 
-static struct plan plan_for(const struct rounds *r, const struct side *side)
+static struct plan plan_for(const struct rounds *r, const struct kernel_state *side)
 {
 	const struct plan *whole = &r->campaign->plan;
 	struct plan plan = *whole;
@@ -149,7 +149,7 @@ static struct plan plan_for(const struct rounds *r, const struct side *side)
 	return plan;
 }
 
-static void start_boot(struct rounds *r, struct side *side, unsigned int number)
+static void start_boot(struct rounds *r, struct kernel_state *side, unsigned int number)
 {
 	const char *name = format("%s-%u", r->untimed ? "evidence" : "boot", number);
 	const char *folder = format("%s/%s", side->folder, name);
@@ -198,7 +198,7 @@ static void start_boot(struct rounds *r, struct side *side, unsigned int number)
 	_exit(EXIT_CLEAN);
 }
 
-static void await_boot(const struct side *side)
+static void await_boot(const struct kernel_state *side)
 {
 	while (side->pid && !interrupted && read(side->turn, &(char){ 0 }, 1) < 0)
 		;
@@ -237,7 +237,7 @@ static const char *mishap_of(const struct boot_result *result)
 	return words[result->end] ?: (result->failed ? "had a trial that failed" : NULL);
 }
 
-static void finish_boot(struct rounds *r, struct side *side)
+static void finish_boot(struct rounds *r, struct kernel_state *side)
 {
 	int status = 0;
 
@@ -262,7 +262,7 @@ static void finish_boot(struct rounds *r, struct side *side)
 }
 
 /* ABC, CBA, BCA, ACB and so on, so that drift affects all kernels alike. */
-static struct side *side_at(const struct rounds *r, unsigned int round, size_t turn)
+static struct kernel_state *side_at(const struct rounds *r, unsigned int round, size_t turn)
 {
 	const size_t n = MAX(r->sides.n, 1);
 
@@ -289,7 +289,7 @@ static void run_round(struct rounds *r, unsigned int round)
 }
 
 /* Otherwise a workload that crashes the kernel would hide all that come after it. */
-static void note_crashes(struct side *side, const struct dataset *data)
+static void note_crashes(struct kernel_state *side, const struct dataset *data)
 {
 	for_each(incident, &data->incidents)
 		if (incident->ended_trial && (incident->hang || side->result->end == BOOT_CRASHED))
@@ -321,10 +321,11 @@ static size_t load_results(struct rounds *r)
 
 static void add_side(struct rounds *r, const struct kernel *kernel)
 {
-	*push(&r->sides) = (struct side){ .kernel = kernel,
-					  .id = setup_id(r->campaign, kernel),
-					  .folder = label_folder(r->campaign, kernel),
-					  .result = shared_memory(sizeof(struct boot_result)) };
+	*push(&r->sides) =
+		(struct kernel_state){ .kernel = kernel,
+				       .id = setup_id(r->campaign, kernel),
+				       .folder = label_folder(r->campaign, kernel),
+				       .result = shared_memory(sizeof(struct boot_result)) };
 }
 
 /* The boots cannot tell which version came last, since a version may need no new ones. */

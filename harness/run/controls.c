@@ -91,7 +91,7 @@ static int cpu_for(const struct trial *trial, const struct step *step,
 
 double control_seconds(const struct plan *plan, const struct step *step)
 {
-	if (plan->exact || plan->sharing || plan->check || step->pass != PASS_TIME ||
+	if (plan->measure->headline->is_count || plan->check || step->pass != PASS_TIME ||
 	    step->entry->workload->flags & CORRECTNESS)
 		return 0;
 	return NR_CONTROLS * fmin(MAX_SECONDS, MAX_WINDOW_SHARE * plan->seconds);

@@ -93,10 +93,10 @@ static double work_seconds(const struct plan *plan, const struct step *step,
 {
 	const struct entry *entry = step->entry;
 	const double cycle = cycle_seconds(entry, speed), window = step_window(plan, step);
-	const bool one_cycle = plan->exact || plan->sharing || entry->workload->flags & OWN_TASKS;
+	const bool one_cycle = min_cycles(plan, entry) == 1;
 	/* A window ends with a cycle: on average, half a one late. */
-	const double timed = fmax(window + cycle / 2, cycle * (one_cycle ? 1 : MIN_CYCLES));
-	const double warm_up = one_cycle || cycle < window * warm_up_share(plan) ?
+	const double timed = fmax(window + cycle / 2, cycle * min_cycles(plan, entry));
+	const double warm_up = one_cycle || cycle < window * plan->measure->warm_up ?
 				       SHORTEST_WARM_UP + (one_cycle ? 0 : 2 * cycle) :
 				       cycle;
 

@@ -61,7 +61,7 @@ DEFINE_LIST(steps, struct step);
 struct steps plan_steps(const struct plan *plan);
 const char *pass_name(const struct step *step);
 enum latency step_latency(const struct plan *plan, const struct step *step);
-double warm_up_share(const struct plan *plan); /* of a window, at most */
+unsigned int min_cycles(const struct plan *plan, const struct entry *entry); /* in a window */
 double step_window(const struct plan *plan, const struct step *step);
 double step_timeout(const struct plan *plan, const struct step *step); /* of each stage */
 const char *plan_folder(const struct plan *plan);

@@ -72,7 +72,7 @@ static const char *provide_for(struct runner *r, const struct demand *demand)
 
 	for (enum disk disk = 0; r->plan->emulator && !skip && disk < NR_DISKS; disk++)
 		if (disk_bytes(demand, disk))
-			skip = attach_disk(disk, r->plan->exact,
+			skip = attach_disk(disk, on_instruction_clock(r->plan),
 					   disk == DISK_SWAP ? &venue.swap_device : &venue.folder);
 	r->with.folder = venue.folder;
 	return skip ?: check_demand(demand, &venue) ?: provide(demand, &venue, &r->with.cgroup);
@@ -95,7 +95,7 @@ static const char *prepare_machine(struct runner *r, const struct entry *entry)
 }
 
 /*
- * Under --exact a guest runs almost identically every boot, so a periodic event that
+ * From a snapshot a guest runs almost identically every boot, so a periodic event that
  * falls just inside one kernel's window and outside the other's would look like
  * a real change.  Moving the window from boot to boot turns it into noise.
  */
@@ -128,7 +128,7 @@ static void run_step(struct runner *r, const struct step *step, struct trial *tr
 	if (trial->status == TRIAL_OK) {
 		if (uses_disk)
 			drain_writeback(with.folder);
-		if (r->plan->exact) {
+		if (r->plan->measure->flags & FROM_SNAPSHOT) {
 			dither(trial, step, r->from->boot);
 			drain_page_lists(r->with.topology);
 		}
@@ -272,7 +272,7 @@ void run_plan(const struct plan *plan, const struct position *from, const struct
 		with_pool(trial_pool) {
 			keep_privilege();
 			/* Resumes in the snapshot taken before the first point, but with this i. */
-			if (plan->exact && steps.at[i].pass == PASS_TIME &&
+			if (plan->measure->flags & FROM_SNAPSHOT && steps.at[i].pass == PASS_TIME &&
 			    !steps.at[i].entry->skip)
 				i = uplink_ask(CHANNEL_REWIND, format("%zu", i));
 			emit(&r, CHANNEL_BEGIN, format("%zu", i));

@@ -11,10 +11,11 @@ const char *pass_name(const struct step *step)
 	return step->probe ? step->probe->own_pass : step->pass == PASS_TIME ? "time" : "latency";
 }
 
-/* Not under --exact, where adding to the histogram would itself be counted. */
+/* Not on the instruction clock, where adding to the histogram would itself be counted. */
 static bool latency_is_free(const struct plan *plan, const struct entry *entry)
 {
-	return entry->passes & LATENCIES && entry->workload->flags & TIMES_OPS && !plan->exact;
+	return entry->passes & LATENCIES && entry->workload->flags & TIMES_OPS &&
+	       !on_instruction_clock(plan);
 }
 
 static void add_passes(struct steps *steps, const struct plan *plan, const struct entry *entry,
@@ -55,10 +56,9 @@ enum latency step_latency(const struct plan *plan, const struct step *step)
 	return step->pass == PASS_LATENCY ? LATENCY_ONLY : LATENCY_NONE;
 }
 
-/* A count needs a settled heap and caches more than it needs to be quick. */
-double warm_up_share(const struct plan *plan)
+unsigned int min_cycles(const struct plan *plan, const struct entry *entry)
 {
-	return plan->exact ? 1 : 0.25;
+	return entry->workload->flags & OWN_TASKS ? 1 : plan->measure->min_cycles;
 }
 
 double step_window(const struct plan *plan, const struct step *step)

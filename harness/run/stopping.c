@@ -98,7 +98,9 @@ static struct open_cells find_open_cells(struct campaign *campaign, unsigned int
 			open.tenfold_counter |= cell->thresholds.tenfold[0] ||
 						cell->thresholds.tenfold[1];
 		}
-		if ((campaign->plan.exact ? cells.n > 0 : nearest == FOCUS_FAR) && !needs_boots)
+		if ((campaign->plan.measure->flags & FROM_SNAPSHOT ? cells.n > 0 :
+								     nearest == FOCUS_FAR) &&
+		    !needs_boots)
 			campaign->passes[i] = 0;
 	}
 	return open;
@@ -127,7 +129,7 @@ static bool is_answered(const struct open_cells *open, bool exact, unsigned int 
 bool should_stop(struct campaign *campaign, unsigned int rounds, double spent)
 {
 	const size_t kernels = campaign->bed.options.kernels.n;
-	const bool exact = campaign->plan.exact;
+	const bool exact = campaign->plan.measure->flags & FROM_SNAPSHOT;
 	const double whole_round = spent / MAX(campaign->boots_made, 1) * kernels;
 	const double last_round = whole_round * boot_cost(campaign);
 	const double for_rounds =

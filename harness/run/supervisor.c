@@ -37,19 +37,17 @@ static int create_shm(struct supervisor *s)
 	const struct trial *trial = s->trial;
 	const struct entry *entry = trial->entry;
 	const struct topology *topology = s->with->topology;
-	const bool few_cycles = trial->plan->exact || trial->plan->sharing ||
-				entry->workload->flags & OWN_TASKS;
 	const struct shm header = {
 		.point = entry->point,
 		.workers = entry->workers,
 		.places = entry->point.tasks + entry->demand.common.bystanders,
 		.nodes = topology->nodes.n,
 		.interleaved = topology->nr_ordinary,
-		.min_cycles = few_cycles ? 1 : MIN_CYCLES,
+		.min_cycles = min_cycles(trial->plan, entry),
 		.window_ns = (uint64_t)(trial->seconds * 1e9),
-		.warm_up_ns = (uint64_t)(trial->seconds * 1e9 * warm_up_share(trial->plan)),
+		.warm_up_ns = (uint64_t)(trial->seconds * 1e9 * trial->plan->measure->warm_up),
 		.latency = trial->latency != LATENCY_NONE,
-		.exact = trial->plan->exact,
+		.late_reset = on_instruction_clock(trial->plan),
 		.cpu_each = entry->point.pin != PIN_NONE && entry->point.tasks <= topology->cpus.n,
 	};
 	const int fd = memory_file("", 0);

@@ -15,7 +15,8 @@ static void add_extra(struct metrics *metrics, const struct extra *extra, double
 
 static bool is_timed_figure(const struct extra *extra)
 {
-	return is_figure(extra->name) && is_time_or_rate(extra->unit);
+	return kind_of_metric(extra->name, extra->unit) == METRIC_FIGURE &&
+	       is_time_or_rate(extra->unit);
 }
 
 /* The program timed itself, by a clock that counts instructions. */
@@ -31,7 +32,7 @@ static void add_as_instructions(struct metrics *metrics, const char *name,
 
 static void add_latencies(struct trial *trial, struct shm *shm, struct metrics *metrics)
 {
-	const char *unit = trial->plan->exact ? "instructions" : "ns";
+	const char *unit = on_instruction_clock(trial->plan) ? "instructions" : "ns";
 	struct histogram *all = xalloc(sizeof(*all));
 
 	for (unsigned int i = 0; i < shm->workers; i++)
@@ -204,6 +205,26 @@ static const char *why_not_counted(const struct trial *trial, const struct shm *
 	return NULL;
 }
 
+static void add_headline(struct trial *trial, const struct shm *shm, const struct slot *sum)
+{
+	const struct measure *measure = trial->plan->measure;
+	const double untimed = trial->window_ns - sum->timed_ns;
+	struct metrics *metrics = &trial->metrics;
+
+	if (measure->flags & NEEDS_PLUGIN) /* which adds it outside the guest */
+		return;
+	if (*shm->figure.name && on_instruction_clock(trial->plan))
+		add_as_instructions(metrics, measure->headline->metric, &shm->figure);
+	else if (on_instruction_clock(trial->plan))
+		add_metric(metrics, measure->headline->metric,
+			   (trial->instructions - untimed) / sum->timed_ops,
+			   measure->headline->unit);
+	else if (*shm->figure.name)
+		add_extra(metrics, &shm->figure, shm->figure.value);
+	else
+		add_rates(trial, shm, sum, metrics);
+}
+
 void summarize_trial(struct trial *trial, struct shm *shm)
 {
 	struct metrics *metrics = &trial->metrics;
@@ -227,20 +248,10 @@ void summarize_trial(struct trial *trial, struct shm *shm)
 		add_latencies(trial, shm, metrics);
 	if (trial->latency == LATENCY_ONLY)
 		return;
-	if (trial->entry->workload->flags & CORRECTNESS) {
+	if (trial->entry->workload->flags & CORRECTNESS)
 		add_metric(metrics, "checks", trial->ops, "count");
-	} else if (trial->plan->exact && *shm->figure.name) {
-		add_as_instructions(metrics, "instructions", &shm->figure);
-	} else if (trial->plan->exact) {
-		const double untimed = trial->window_ns - sum.timed_ns;
-
-		add_metric(metrics, "instructions", (trial->instructions - untimed) / sum.timed_ops,
-			   "instructions/op");
-	} else if (*shm->figure.name && !trial->plan->sharing) {
-		add_extra(metrics, &shm->figure, shm->figure.value);
-	} else if (!trial->plan->sharing) { /* whose headline comes from the plugin */
-		add_rates(trial, shm, &sum, metrics);
-	}
+	else
+		add_headline(trial, shm, &sum);
 	add_metric(metrics, "operations", trial->ops, "count");
 	add_metric(metrics, "window",
 		   (trial->entry->workload->reset ? sum.timed_ns : trial->window_ns) / 1e9, "s");
@@ -250,9 +261,9 @@ void summarize_trial(struct trial *trial, struct shm *shm)
 	for (unsigned int i = 0; i < shm->nr_extras; i++) {
 		const struct extra *extra = &shm->extras[i];
 
-		if (is_timed_figure(extra) && trial->plan->exact)
+		if (is_timed_figure(extra) && on_instruction_clock(trial->plan))
 			add_as_instructions(metrics, extra->name, extra);
-		else if (!is_timed_figure(extra) || !trial->plan->sharing)
+		else if (!is_timed_figure(extra) || !(trial->plan->measure->flags & SPOILS_TIMES))
 			add_extra(metrics, extra,
 				  extra->per_op ? sum.amounts[i] / trial->ops : extra->value);
 	}

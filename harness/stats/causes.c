@@ -77,7 +77,7 @@ static void add_if_moved(struct search *s, const struct cell *cell, const struct
 		    !(series_on(cell, 0, "lock_events_lost") &&
 		      series_on(cell, 1, "lock_events_lost")))
 			ADD(locks, CAUSE_LOCK_SLEEPS, distance);
-	} else if (same(series->unit, "ns/op") && !is_counted(cell)) {
+	} else if (same(series->unit, "ns/op") && !cell->quantity->is_count) {
 		if (explains_time)
 			ADD(times, CAUSE_TIME, distance);
 	} else if (same(series->unit, "1/op") && !starts_with(metric, "lock_") &&
@@ -289,7 +289,7 @@ bool has_telling_counter(const struct cell *cell)
 {
 	bool moved_anyway = false;
 
-	if (cell->mismatch || !is_headline(cell->metric))
+	if (cell->mismatch || cell->kind != METRIC_HEADLINE)
 		return false;
 	for (int side = 0; side < 2; side++)
 		moved_anyway |= cell->thresholds.tenfold[side] || is_less_fair(cell, side) ||
@@ -299,6 +299,6 @@ bool has_telling_counter(const struct cell *cell)
 
 bool has_evidence(const struct cell *cell)
 {
-	return is_headline(cell->metric) &&
+	return cell->kind == METRIC_HEADLINE &&
 	       (is_finding(cell) || is_suspect(cell) || has_telling_counter(cell));
 }

@@ -30,30 +30,35 @@ double noise_floor(const struct cell *cell)
 	return percent / 100;
 }
 
-/* A missing vmstat, profile, lock or plugin row is a zero; any other missing value is unknown. */
-size_t trials_with(const struct cell *cell, int side, const char *metric)
+/* The metric whose trials count as 0 where they lack this one; or NULL. */
+static const char *zero_if(const struct cell *cell, enum side side, const struct series *series)
 {
-	const struct dataset *data = side_of(cell, side);
-	const char *marker = metric;
+	const char *counter = text_after(series->metric, VMSTAT_PREFIX);
+	const struct record *record = cell->records[side];
 
-	if (starts_with(metric, "vmstat.") &&
-	    strstr(format(" %s ", dataset_fact(data, "vmstat_counters")),
-		   format(" %s ", metric + strlen("vmstat."))))
-		marker = "operations";
-	else if (starts_with(metric, "profile."))
-		marker = "profile_samples";
-	else if (starts_with(metric, "instructions.") && cell->records[side] &&
-		 cell->records[side]->has_functions)
-		marker = series_on(cell, side, "instructions." THE_REST) ?
-				 "instructions." THE_REST :
-				 "instructions";
-	else if (starts_with_any(metric, "shared_writes.", "shared_line.", "shared_pair."))
-		marker = "shared_writes";
-	else if (starts_with(metric, "lock_sleeps."))
-		marker = "switch_samples";
-	else if (starts_with(metric, "lock_"))
-		marker = "lock_events_lost";
-	return series_on(cell, side, marker) ? series_on(cell, side, marker)->values.n : 0;
+	if (counter && strstr(format(" %s ", dataset_fact(side_of(cell, side), "vmstat_counters")),
+			      format(" %s ", counter)))
+		return "operations";
+	if (!is_part_of_count(series->kind) || !record || !record->has_parts)
+		return metric_types[series->kind].zero_if;
+
+	const char *count = series->quantity->metric, *rest = format("%s." THE_REST, count);
+
+	/* Where the plugin is optional, only the trials that it watched have the rest. */
+	return !(side_of(cell, side)->measure->flags & NEEDS_PLUGIN) &&
+			       series_on(cell, side, rest) ?
+		       rest :
+		       count;
+}
+
+static size_t trials_with(const struct cell *cell, enum side side, const char *metric)
+{
+	const struct series *own = series_on(cell, side, metric);
+	const struct series *either = own ?: series_on(cell, opposite(side), metric);
+	const char *marker = either ? zero_if(cell, side, either) : NULL;
+	const struct series *counted = marker ? series_on(cell, side, marker) : own;
+
+	return counted ? counted->values.n : 0;
 }
 
 struct range range_of(const struct cell *cell, int side, const char *metric)
@@ -89,7 +94,8 @@ const char *unlike_condition(const struct cell *cell)
 	const struct facts *base = &cell->records[0]->conditions,
 			   *other = &cell->records[1]->conditions;
 
-	return other_condition(base, other, PROGRAM | ENGINE | (is_counted(cell) ? METHOD : 0));
+	return other_condition(base, other,
+			       PROGRAM | ENGINE | (cell->quantity->is_count ? METHOD : 0));
 }
 
 double percent(double log_ratio)
@@ -102,24 +108,12 @@ double side_value(const struct cell *cell, int side)
 	return cell->sides[side].boots ? exp(cell->sides[side].mean) : NAN;
 }
 
-bool is_counted(const struct cell *cell)
-{
-	return counted_noun(cell->unit);
-}
-
-bool counts_sharing(const struct cell *cell)
-{
-	return same(cell->unit, SHARING_UNIT);
-}
-
-static bool has_functions(const struct cell *cell, int side)
-{
-	return series_on(cell, side, "instructions") && cell->records[side]->has_functions;
-}
-
 bool is_split(const struct cell *cell)
 {
-	return counts_sharing(cell) || (has_functions(cell, 0) && has_functions(cell, 1));
+	for_each_side(side)
+		if (!cell->records[side] || !cell->records[side]->has_parts)
+			return false;
+	return cell->quantity->is_count;
 }
 
 bool is_finding(const struct cell *cell)
@@ -146,7 +140,7 @@ bool fails_only_on_other(const struct cell *cell)
 
 bool has_counters(const struct cell *cell)
 {
-	return cell->percentile || is_headline(cell->metric);
+	return cell->percentile || cell->kind == METRIC_HEADLINE;
 }
 
 bool is_profiled(const struct cell *cell)

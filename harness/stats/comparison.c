@@ -4,17 +4,8 @@
 
 #define PERCENTILES_SHARE 0.2
 
-/* Standard deviations between boots, as shares of the value. */
-#define NOISE_AT_ONE_TASK 0.03
-#define NOISE_AT_MANY_TASKS 0.15
 #define MANY_TASKS 10
 #define NOISE_WHEN_VIRTUAL 0.10
-#define NOISE_OF_COUNTS 0.0005
-#define WORST_NOISE_OF_COUNTS 0.0075
-/* A larger faultline maps more pages, which moves a count. */
-#define NOISE_OF_BUILDS 0.005
-#define NOISE_OF_SHARING 0.08 /* it follows how the tasks happen to interleave */
-#define SHARING_RESOLUTION 0.02
 #define HISTOGRAM_RESOLUTION 0.008
 
 /* As shares of the true spread: from two boots a side, and from three less the furthest. */
@@ -22,10 +13,6 @@
 #define MEDIAN_SPREAD_WITHOUT_STRAY 0.55
 
 #define HEAVY_DRIFT 0.25
-
-#define SMALLEST_EFFECT 0.05
-#define SMALLEST_COUNTED_EFFECT 0.001
-#define SMALLEST_SHARING_EFFECT 0.2
 
 /* 10%, 20% and 30%: the further out in the tail, the fewer operations decide the value. */
 static double percentile_noise(const char *metric)
@@ -47,35 +34,29 @@ static struct thresholds thresholds_for(const struct cell *cell,
 					const struct compare_options *options)
 {
 	const unsigned int tasks = cell->key->tasks;
-	const bool emulated = cell->pair->base->engine == ENGINE_EMULATION;
-	const bool counted = is_counted(cell);
-	const double task_factor = tasks && !emulated ? fmin(log(tasks) / log(MANY_TASKS), 1) : 1;
-	const double timed = NOISE_AT_ONE_TASK +
-			     task_factor * (NOISE_AT_MANY_TASKS - NOISE_AT_ONE_TASK);
+	const struct noise *noise = &cell->quantity->noise;
+	const bool counted = cell->quantity->is_count, headline = cell->kind == METRIC_HEADLINE;
+	const double task_factor = tasks && !cell->pair->base->emulated ?
+					   fmin(log(tasks) / log(MANY_TASKS), 1) :
+					   1;
 	struct thresholds thresholds = {
-		.smallest = counted && !cell->percentile ? SMALLEST_COUNTED_EFFECT :
-							   SMALLEST_EFFECT,
-		.assumed = counted ? NOISE_OF_COUNTS : timed,
-		.worst = counted ? WORST_NOISE_OF_COUNTS : NOISE_AT_MANY_TASKS,
-		.resolution = cell->percentile ? HISTOGRAM_RESOLUTION :
-						 (counted ? NOISE_OF_COUNTS / 10 : 1e-9),
+		.smallest =
+			(cell->percentile ? default_measure.headline : cell->quantity)->smallest,
+		.assumed = noise->one_task + task_factor * (noise->many_tasks - noise->one_task),
+		.worst = noise->worst,
+		.resolution = cell->percentile ? HISTOGRAM_RESOLUTION : noise->resolution,
 		.sequential = cell->pair->other->sequential,
 		.same_spread = counted,
-		.tenfold = { is_headline(cell->metric) && has_tenfold_counter(cell, 0),
-			     is_headline(cell->metric) && has_tenfold_counter(cell, 1) },
+		.tenfold = { headline && has_tenfold_counter(cell, BASE),
+			     headline && has_tenfold_counter(cell, OTHER) },
 		.better = direction_of(cell->unit),
 	};
 
 	thresholds.resolution = fmax(thresholds.resolution, noise_floor(cell));
-	if (counted &&
+	if (noise->builds &&
 	    other_condition(&cell->records[0]->conditions, &cell->records[1]->conditions, BUILD))
-		thresholds.resolution = fmax(thresholds.resolution, NOISE_OF_BUILDS);
+		thresholds.resolution = fmax(thresholds.resolution, noise->builds);
 	thresholds.worst = fmax(thresholds.worst, thresholds.resolution);
-	if (counts_sharing(cell)) {
-		thresholds.smallest = SMALLEST_SHARING_EFFECT;
-		thresholds.assumed = thresholds.worst = NOISE_OF_SHARING;
-		thresholds.resolution = SHARING_RESOLUTION;
-	}
 	for (enum control control = 0; control < NR_CONTROLS; control++) {
 		const double drift = drift_of(cell, control) * thresholds.better;
 
@@ -84,8 +65,9 @@ static struct thresholds thresholds_for(const struct cell *cell,
 	}
 	/* A virtual machine shares its processors and caches with other guests. */
 	if (!counted && cell->pair->base->virtual_machine)
-		thresholds.assumed = cell->sides[0].trials > 2 ? fmax(timed, NOISE_WHEN_VIRTUAL) :
-								 NOISE_AT_MANY_TASKS;
+		thresholds.assumed = cell->sides[0].trials > 2 ?
+					     fmax(thresholds.assumed, NOISE_WHEN_VIRTUAL) :
+					     noise->many_tasks;
 	if (options->smallest_percent)
 		thresholds.smallest = options->smallest_percent / 100;
 	if (options->noise_percent)
@@ -157,10 +139,10 @@ static void fill_sides(struct cell *cell)
 /* Of our own metrics, headlines, percentiles and figures.  Of others, all with a direction. */
 static bool is_tested(const struct series *series, bool ours, bool beside_headline)
 {
-	if (!direction_of(series->unit) || is_unjudged(series->metric))
+	if (!direction_of(series->unit) || series->kind == METRIC_UNJUDGED)
 		return false;
-	return is_headline(series->metric) || percentile_noise(series->metric) ||
-	       is_figure(series->metric) ||
+	return series->kind == METRIC_HEADLINE || series->kind == METRIC_PERCENTILE ||
+	       series->kind == METRIC_FIGURE ||
 	       !(ours || (beside_headline && is_evidence(series->metric)));
 }
 
@@ -168,7 +150,9 @@ static void add_cell(struct comparison *comparison, struct cell cell, const stru
 {
 	cell.metric = printable(series->metric);
 	cell.unit = printable(series->unit);
-	cell.percentile = percentile_noise(series->metric) > 0;
+	cell.kind = series->kind;
+	cell.quantity = series->quantity;
+	cell.percentile = series->kind == METRIC_PERCENTILE;
 	in_pool(comparison->scratch, fill_sides(&cell));
 
 	const bool needless = in_pool(comparison->scratch, adds_nothing(&cell, series));
@@ -202,8 +186,7 @@ static void add_cells(struct comparison *comparison, const struct pair *pair,
 							      NULL;
 
 			if (is_tested(series, ours, beside_headline) &&
-			    !details_a_count(side_of(&point, side), point.records[side],
-					     series->metric) &&
+			    !details_a_count(side_of(&point, side), point.records[side], series) &&
 			    !(earlier && is_tested(earlier, ours, beside_headline)))
 				add_cell(comparison, point, series);
 		}
@@ -257,8 +240,6 @@ static void add_pairs(struct comparison *comparison)
 			.base = base,
 			.other = *side,
 			.host = fleet ? host_of(*side) : "",
-			.exact = base->engine == ENGINE_COUNTING,
-			.sharing = base->engine == ENGINE_SHARING,
 			.other_stalls = !same(dataset_fact(base, "stalls"),
 					      dataset_fact(*side, "stalls")),
 		};

@@ -5,9 +5,6 @@
 #define SAMPLING_ERRORS 3
 #define MIN_RATIO 1.01
 #define SINGLE_TRIAL_RATIO 2
-/* As shares of the whole: what a part of it changes by, from boot to boot. */
-#define INSTRUCTIONS_NOISE 0.0002
-#define SHARING_NOISE 0.02
 
 double whole_change(const struct cell *cell)
 {
@@ -33,30 +30,32 @@ static enum evidence_kind kind_of(const struct cell *cell, const struct series *
 		if (prefixes[kind] && starts_with(metric, prefixes[kind]))
 			return kind;
 	/* Counts replace the samples of a profile. */
-	if (is_part_of_count(metric) || starts_with(metric, "profile.")) {
-		if (is_part_of_count(metric) != is_split(cell))
+	if (is_part_of_count(series->kind) || starts_with(metric, "profile.")) {
+		if (is_part_of_count(series->kind) != is_split(cell))
 			return NR_EVIDENCE_KINDS;
 		return ends_with(metric, STRING_SUFFIX) ? EVIDENCE_STRING : EVIDENCE_FUNCTION;
 	}
 	if (same(series->unit, "1/op"))
 		return EVIDENCE_EVENTS;
 	/* Under --sharing a time is mostly the plugin's. */
-	return same(series->unit, "ns/op") && !is_headline(metric) && !counts_sharing(cell) ?
+	return same(series->unit, "ns/op") && series->kind != METRIC_HEADLINE &&
+			       !counts_sharing(cell) ?
 		       EVIDENCE_TIME :
 		       NR_EVIDENCE_KINDS;
 }
 
 static double noise_of_part(const struct cell *cell)
 {
-	return (counts_sharing(cell) ? SHARING_NOISE : INSTRUCTIONS_NOISE) *
+	return cell->quantity->noise.part *
 	       fmax(range_of(cell, 0, cell->metric).mean, range_of(cell, 1, cell->metric).mean);
 }
 
 /* The variance of a function's time, from the number of samples that it rests on. */
 static double sampling_variance(const struct cell *cell, int side, const struct evidence *row)
 {
-	const double samples = range_of(cell, side, "profile_samples").mean *
-			       trials_with(cell, side, "profile_samples");
+	const struct series *series = series_on(cell, side, "profile_samples");
+	const double samples =
+		series ? range_of(cell, side, "profile_samples").mean * series->values.n : NAN;
 
 	return pow(busy_per_operation(cell, side) / samples, 2) *
 	       fmax(row->shares[side] / 100 * samples, 1);
@@ -80,7 +79,7 @@ static struct evidence evidence_of(const struct cell *cell, const struct series 
 				.shares = { NAN, NAN },
 				.moved = lie_apart(a, b) || lie_apart(b, a) };
 
-	if (is_part_of_count(row.metric)) {
+	if (is_part_of_count(series->kind)) {
 		for (int side = 0; side < 2; side++)
 			row.shares[side] = 100 * row.values[side] /
 					   range_of(cell, side, cell->metric).mean;

@@ -59,6 +59,7 @@ static void join_line(struct history *history, struct line_index *index, const s
 			.key = cell->key,
 			.metric = cell->metric,
 			.unit = cell->unit,
+			.kind = cell->kind,
 			.records = xalloc(history->sides.n * sizeof(*history->lines.at->records)),
 			.values = xalloc(history->sides.n * sizeof(*history->lines.at->values)),
 		};
@@ -289,7 +290,7 @@ static void follow_line(struct history *history, struct history_line *line, doub
 
 	thresholds.alpha = TABLE_ALPHA / history->lines.n;
 	thresholds.table = confirmed_noise(history, line, stops);
-	if (!is_counted(line->cell))
+	if (!line->cell->quantity->is_count)
 		thresholds.assumed = fmax(thresholds.assumed, fmin(typical, thresholds.worst));
 	thresholds.assumed = fmax(thresholds.assumed, trial_spread);
 	thresholds.worst = fmax(thresholds.worst, trial_spread);

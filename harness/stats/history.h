@@ -58,6 +58,7 @@ struct history_line {
 	const struct dataset *data; /* the first that has its point */
 	const struct point_key *key;
 	const char *metric, *unit;
+	enum metric_kind kind;
 	const struct record **records; /* of each kernel; or NULL */
 	struct range *values;	       /* of each kernel, over its boots */
 	const struct cell *cell;       /* of its first two kernels that compare; or NULL */

@@ -45,7 +45,7 @@ static void judge_run(struct pair *pair, struct cells run)
 static void judge_sweep(struct pair *pair, struct cells along)
 {
 	/* A count's noise is so small that each point speaks for itself. */
-	if (along.n < 2 || is_counted(along.at[0]))
+	if (along.n < 2 || along.at[0]->quantity->is_count)
 		return;
 	for_each(cell, &along) {
 		struct test *test = test_of(pair, *cell);

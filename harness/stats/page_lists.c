@@ -11,7 +11,8 @@
 bool page_lists_may_explain(const struct cell *cell)
 {
 	if (!is_finding(cell) || fabs(cell->test.change) > MAX_CHANGE ||
-	    !same(cell->metric, "instructions") || !is_split(cell) ||
+	    cell->kind != METRIC_HEADLINE || !is_split(cell) ||
+	    !(cell->pair->base->measure->flags & INSTRUCTION_CLOCK) ||
 	    !values_differ("memory_mib", dataset_fact(cell->pair->base, "memory_mib"),
 			   dataset_fact(cell->pair->other, "memory_mib")))
 		return false;

@@ -107,12 +107,16 @@ struct line_noise critical_values(double noise, double df, double bound,
 				  const struct thresholds *thresholds);
 
 /* cell.c: one metric of one point, on two kernels */
+enum side { BASE, OTHER };
+
+#define opposite(side) ((side) == BASE ? OTHER : BASE)
+#define for_each_side(side) for (enum side side = BASE; side <= OTHER; side++)
+
 DEFINE_LIST(cell_array, struct cell);
 
 struct pair {
 	const struct dataset *base, *other;
-	const char *host; /* "" unless several hosts are compared */
-	bool exact, sharing;
+	const char *host;	   /* "" unless several hosts are compared */
 	bool other_stalls;	   /* the sides were not run with the same --stall */
 	double drift[NR_CONTROLS]; /* the change of each control's speed; 0 if it did not move */
 	bool drift_is_kernels; /* it followed the kernel from boot to boot, and excuses nothing */
@@ -144,6 +148,8 @@ struct cell {
 	const struct point_key *key;
 	const struct record *records[2]; /* base and other; either may be NULL */
 	const char *metric, *unit;
+	enum metric_kind kind;
+	const struct quantity *quantity;
 	enum mismatch mismatch; /* why it is incomparable */
 	int mismatch_side;
 	struct summary sides[2];
@@ -163,14 +169,12 @@ struct range {
 const struct dataset *side_of(const struct cell *cell, int side);
 const struct series *series_on(const struct cell *cell, int side, const char *metric);
 double noise_floor(const struct cell *cell); /* as a share; 0 if it has none */
-size_t trials_with(const struct cell *cell, int side, const char *metric);
 struct range range_of(const struct cell *cell, int side, const char *metric);
 struct strings versions_of(const struct cell *cell);
 const char *unlike_condition(const struct cell *cell); /* that makes it incomparable; or NULL */
 double side_value(const struct cell *cell, int side);  /* NAN if it has none */
 double percent(double log_ratio);
-bool is_counted(const struct cell *cell); /* in instructions or shared writes */
-bool counts_sharing(const struct cell *cell);
+#define counts_sharing(cell) ((cell)->quantity->floor > 0)
 bool is_split(const struct cell *cell); /* its count is known by function on both sides */
 bool is_finding(const struct cell *cell);
 bool is_loss(const struct cell *cell);		  /* by its estimate, whatever the verdict */
@@ -281,6 +285,7 @@ const struct record *partner_of(const struct pair *pair, int side,
 struct unjudged {
 	const struct point_key *key;
 	const char *metric, *unit;
+	enum metric_kind kind;
 	double values[2]; /* NAN on a side that lacks it */
 	double move;	  /* its size, as a logarithm; 0 if it did not clearly move */
 };

@@ -8,16 +8,16 @@
 
 #define STRAYS_SHARE 0.2 /* of a cell's alpha: half of it for one boot, a quarter for two... */
 
-struct side {
+struct side_boots {
 	const struct series *series;
 	double scale, centre;
 	struct values medians; /* in rising order; those still in */
 	struct strays strays;
 };
 
-static struct side load_side(const struct cell *cell, int which)
+static struct side_boots load_side(const struct cell *cell, int which)
 {
-	struct side side = { .series = series_on(cell, which, cell->metric) };
+	struct side_boots side = { .series = series_on(cell, which, cell->metric) };
 
 	side.scale = unit_scale(side.series->unit, cell->unit);
 	side.medians = boot_medians(side.series);
@@ -27,7 +27,7 @@ static struct side load_side(const struct cell *cell, int which)
 }
 
 /* Of its outermost boot; or -1 if the rest would no longer be most of them. */
-static double furthest(const struct side *side)
+static double furthest(const struct side_boots *side)
 {
 	const struct values *medians = &side->medians;
 
@@ -37,9 +37,9 @@ static double furthest(const struct side *side)
 		    medians->at[medians->n - 1].value - side->centre);
 }
 
-static bool drop_furthest(struct side sides[2], struct summary summaries[2])
+static bool drop_furthest(struct side_boots sides[2], struct summary summaries[2])
 {
-	struct side *side = &sides[furthest(&sides[1]) > furthest(&sides[0])];
+	struct side_boots *side = &sides[furthest(&sides[1]) > furthest(&sides[0])];
 	struct values *medians = &side->medians;
 
 	if (furthest(side) < 0)
@@ -67,7 +67,7 @@ double spread_without_stray(const struct cell *cell)
 	if (!may_have_strays(cell))
 		return NAN;
 
-	struct side sides[2] = { load_side(cell, 0), load_side(cell, 1) };
+	struct side_boots sides[2] = { load_side(cell, 0), load_side(cell, 1) };
 	struct summary summaries[2] = { cell->sides[0], cell->sides[1] };
 
 	drop_furthest(sides, summaries);
@@ -80,7 +80,7 @@ void test_without_strays(struct cell *cell, double worst_noise)
 	if (!may_have_strays(cell) || cell->test.verdict == SAME)
 		return;
 
-	struct side sides[2] = { load_side(cell, 0), load_side(cell, 1) };
+	struct side_boots sides[2] = { load_side(cell, 0), load_side(cell, 1) };
 	struct summary summaries[2] = { cell->sides[0], cell->sides[1] };
 	const double boots = summaries[0].boots + summaries[1].boots;
 	const double all_spread = boot_spread(&summaries[0], &summaries[1]);

@@ -66,7 +66,7 @@ static struct table list_samples(const struct pair *pair)
 	struct map names = { 0 };
 
 	for_each(cell, &pair->cells) {
-		if (cell->mismatch || cell->percentile || is_counted(cell))
+		if (cell->mismatch || cell->percentile || cell->quantity->is_count)
 			continue;
 
 		const struct summary *sides = cell->sides;

@@ -33,7 +33,7 @@ static double headline_loss(const struct cell *point)
 	const struct series *base = headline_of(side_of(point, 0), point->records[0]);
 	const struct series *other = base ? series_on(point, 1, base->metric) : NULL;
 
-	if (!other || is_unjudged(base->metric))
+	if (!other || base->kind == METRIC_UNJUDGED)
 		return NAN;
 	return -direction_of(base->unit) *
 	       (summarize(other, unit_scale(other->unit, base->unit)).mean -
@@ -56,7 +56,8 @@ static struct unjudged weigh_figure(const struct cell *point, const struct serie
 {
 	struct unjudged figure = { .key = point->key,
 				   .metric = series->metric,
-				   .unit = series->unit };
+				   .unit = series->unit,
+				   .kind = series->kind };
 	struct range sides[2];
 
 	for (int side = 0; side < 2; side++) {
@@ -71,7 +72,7 @@ static struct unjudged weigh_figure(const struct cell *point, const struct serie
 	const double distance = fabs(sides[1].mean - sides[0].mean);
 	const double size = log1p(distance / (fmin(a, b) ?: series->step));
 	/* A run that takes twice as long has twice the CPU time.  That says nothing new. */
-	const bool echoes = (seconds_per(series->unit) || is_figure(series->metric)) &&
+	const bool echoes = (seconds_per(series->unit) || series->kind == METRIC_FIGURE) &&
 			    fabs(-direction_of(series->unit) * log(b / a) - headline_loss(point)) <
 				    MIN_MOVE;
 
@@ -84,7 +85,7 @@ static struct unjudged weigh_figure(const struct cell *point, const struct serie
 /* usemem's time to free, and the like.  A row that repeats the one above it would be noise. */
 bool adds_nothing(const struct cell *point, const struct series *series)
 {
-	if (!is_figure(series->metric) || !point->records[!point->records[0]]->tool)
+	if (series->kind != METRIC_FIGURE || !point->records[!point->records[0]]->tool)
 		return false;
 	return point->mismatch || !weigh_figure(point, series).move;
 }
@@ -118,8 +119,8 @@ void distrust_fixed_duration(struct cell *cell)
 static bool may_be_cause(const struct cell *point, int side, const struct series *series)
 {
 	return !point->records[side]->tool &&
-	       (is_evidence(series->metric) || same(series->unit, "1/op") ||
-		details_a_count(side_of(point, side), point->records[side], series->metric));
+	       (is_evidence(series->metric) || series->kind == METRIC_EVENTS ||
+		details_a_count(side_of(point, side), point->records[side], series));
 }
 
 static bool is_near(double a, double b)
@@ -131,7 +132,7 @@ static bool is_near(double a, double b)
 static void add_figure(struct unjudged_list *list, const struct cell *point, int side,
 		       const struct series *series)
 {
-	const char *place = is_unjudged(series->metric) ?
+	const char *place = series->kind == METRIC_UNJUDGED ?
 				    text_after(strrchr(series->metric, ')'), ") #") :
 				    NULL;
 	const struct series *all =

@@ -27,10 +27,11 @@ static void load_rows(struct dataset *data, struct reader *reader, size_t boot)
 
 		const char *metric = take_text(reader);
 		const double step = last_place(reader->field, '.');
-		const double value =
-			take_number(reader, must_be_positive(metric) ? DBL_MIN : -DBL_MAX, DBL_MAX);
+		const double value = take_number(reader, -DBL_MAX, DBL_MAX);
 		const char *unit = take_text(reader);
 
+		if (value < DBL_MIN && must_be_positive(metric))
+			reader_fail(reader, "value %g is no measurement; remove the row", value);
 		if (!add_value(data, record, boot, (struct metric){ metric, unit, value, step }))
 			reader_fail(reader, OTHER_UNIT, unit);
 	}
@@ -170,10 +171,8 @@ static void decode_facts(struct dataset *data)
 	const char *engine = dataset_fact(data, "engine");
 	const char *hypervisor = dataset_fact(data, "hypervisor");
 
-	if (same(engine, "QEMU emulation"))
-		data->engine = ENGINE_EMULATION;
-	if (same(engine, "QEMU instruction counting"))
-		data->engine = ENGINE_COUNTING;
+	data->measure = measure_with_engine(engine) ?: data->measure;
+	data->emulated = same(engine, ENGINE_EMULATION);
 	for_each(boot, &data->boots)
 		boot->facts = with_implied_facts(boot->facts);
 	if (*dataset_fact(data, "no_functions"))
@@ -188,7 +187,7 @@ static void decode_facts(struct dataset *data)
 
 struct dataset *load_dataset(const char *path, importer *import)
 {
-	struct dataset *data = xalloc(sizeof(*data));
+	struct dataset *data = new_dataset();
 	const char *name = base_name(path);
 
 	data->path = path;

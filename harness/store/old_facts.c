@@ -48,7 +48,7 @@ static void complete_run(struct facts *run)
 {
 	const char *engine = fact(run, "engine");
 
-	if (*engine && !same(engine, "QEMU with KVM")) {
+	if (*engine && !same(engine, ENGINE_KVM)) {
 		/* An emulated guest had no entropy, which can add 13% to a count. */
 		assume(run, "random_pool", "not seeded");
 		if (same(fact(run, "arch"), "x86_64"))

@@ -25,8 +25,8 @@ const char *plan_rows(const struct plan *plan)
 		put_key(&rows, &key);
 		csv_number(&rows, explain_column(entry));
 		csv_text(&rows, entry->skip ?: "");
-		buf_printf(&rows, "%.9g,%u,%.9g,%d,%d,", plan->seconds, plan->repeat, plan->timeout,
-			   plan->exact + 2 * plan->sharing, plan->check);
+		buf_printf(&rows, "%.9g,%u,%.9g,%u,%d,", plan->seconds, plan->repeat, plan->timeout,
+			   plan->measure->number, plan->check);
 		csv_text(&rows, plan->folder);
 		end_row(&rows);
 	}
@@ -57,11 +57,7 @@ struct plan parse_plan(struct input input)
 		plan.seconds = take_number(&reader, 1e-3, 1e6);
 		plan.repeat = (unsigned int)take_number(&reader, 1, 1e6);
 		plan.timeout = take_number(&reader, 0, 1e6);
-
-		const size_t counted = take_count(&reader, 2);
-
-		plan.exact = counted == 1;
-		plan.sharing = counted == 2;
+		plan.measure = measure_with_number(take_count(&reader, measures.n - 1));
 		plan.check = take_count(&reader, 1);
 		plan.folder = xstrdup(take_text(&reader));
 	}

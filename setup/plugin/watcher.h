@@ -13,6 +13,8 @@ struct watch_request {
 	enum watch_mode mode;
 	struct strings places; /* to stall at: SYMBOL or SYMBOL+OFFSET */
 	bool places_given;     /* by the user, so they must exist, and apply to every workload */
+	const char *option;    /* that asked for it, without "--"; or NULL */
+	bool essential;	       /* the run is worth nothing without it */
 };
 
 /* For one boot. */

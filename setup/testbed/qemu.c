@@ -9,11 +9,14 @@
 #define USUAL_LOAD (64 * MIB)	    /* the sizes above allow for an initramfs of up to this */
 #define DEFAULT_MAX_CPUS 4
 
-static void check_options(const struct testbed_options *options, const char *needs_emulation,
-			  bool wants_kvm)
+static void check_options(const struct testbed_options *options,
+			  const struct watch_request *request, bool wants_kvm)
 {
+	const struct measure *measure = options->measure;
+	const char *needs_emulation = request->option;
+
 	if (wants_kvm && needs_emulation)
-		reject("--accel kvm: %s needs emulation; use tcg", needs_emulation);
+		reject("--accel kvm: --%s needs emulation; use tcg", needs_emulation);
 	if (wants_kvm && kvm_problem())
 		reject("--accel kvm: %s; use tcg", kvm_problem());
 	if (!qemu_arch())
@@ -21,11 +24,9 @@ static void check_options(const struct testbed_options *options, const char *nee
 	if (!find_program(qemu_program()))
 		die("%s is not installed; install QEMU (Debian: qemu-system; Fedora, RHEL: qemu-kvm; SUSE: qemu), or set QEMU=PROGRAM",
 		    qemu_program());
-	if (options->exact && options->cpus > 1)
-		reject("--exact counts on one CPU; leave out --cpus");
-	if (options->sharing && (options->cpus == 1 || options->cpus > MAX_SHARING_CPUS))
-		reject("--sharing takes 2 to %d CPUs, and two show the same lines as more; leave out --cpus",
-		       MAX_SHARING_CPUS);
+	if (measure->cpus && options->cpus &&
+	    (options->cpus < measure->cpus || options->cpus > measure->max_cpus))
+		reject("--%s %s; leave out --cpus", measure->option, measure->cpu_rule);
 }
 
 static bool prefers_kvm(const struct testbed *bed)
@@ -42,14 +43,12 @@ static void qemu_open(struct testbed *bed)
 	struct guest *guest = bed->state = xalloc(sizeof(*guest));
 
 	guest->watching = watch_asked_for(options);
-	check_options(options, watch_option(&guest->watching), wants_kvm);
+	check_options(options, &guest->watching, wants_kvm);
 
-	guest->exact = options->exact;
+	guest->instruction_clock = options->measure->flags & INSTRUCTION_CLOCK;
 	guest->host_cpus = bed->topology.cpus.n;
 	guest->kvm = wants_kvm || (prefers_kvm(bed) && !kvm_problem());
-	guest->cpus = options->exact ? 1 :
-		      options->cpus  ?:
-				       (options->sharing ? 2 : MAX(wanted_cpus, 2));
+	guest->cpus = options->cpus ?: (options->measure->cpus ?: MAX(wanted_cpus, 2));
 	bed->counts = (struct cpu_counts){ guest->cpus, guest->cpus, guest->cpus };
 	bed->memory_block = options->nodes == 1 ? NULL : GUEST_DIMM;
 }
@@ -80,7 +79,7 @@ static size_t wanted_memory(const struct guest *guest, const struct requirements
 size_t default_memory(const struct guest *guest, const struct requirements *needed,
 		      size_t available)
 {
-	const size_t spare = spare_of(available) / (guest->exact ? 2 : 1);
+	const size_t spare = spare_of(available) / (guest->instruction_clock ? 2 : 1);
 
 	return MIN(wanted_memory(guest, needed), spare / GIB * GIB + MIN_NODE_BYTES);
 }
@@ -88,11 +87,8 @@ size_t default_memory(const struct guest *guest, const struct requirements *need
 static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 {
 	struct guest *guest = bed->state;
-	/* These strings are stored in boot.csv, and harness/store/load.c decodes them. */
-	const char *engine = guest->exact	  ? "QEMU instruction counting" :
-			     bed->options.sharing ? "QEMU cache-line tracking" :
-			     guest->kvm		  ? "QEMU with KVM" :
-						    "QEMU emulation";
+	const char *engine = bed->options.measure->engine ?:
+				     (guest->kvm ? ENGINE_KVM : ENGINE_EMULATION);
 
 	if (!guest->kvm && prefers_kvm(bed) && exists("/dev/kvm"))
 		say("Not using KVM: %s.", kvm_problem());
@@ -186,7 +182,7 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 		.intercept = intercept,
 		.on_silence = examine_silence,
 		.state = guest,
-		.pause_spoils = !guest->exact,
+		.pause_spoils = !guest->instruction_clock,
 	};
 	struct strings argv = qemu_command(guest, kernel, job);
 
@@ -203,7 +199,7 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 	open_with_monitor(guest, &link, &argv);
 
 	/* CPUs start one by one. */
-	const double timeout = guest->exact ? 180 : MAX(60, 2 * guest->cpus);
+	const double timeout = guest->instruction_clock ? 180 : MAX(60, 2 * guest->cpus);
 	struct job_result result = serve_link(&link, bed->options.boot_timeout ?: timeout, 0);
 
 	close_monitor(guest, &result);

@@ -52,7 +52,7 @@ struct guest {
 	unsigned int cpus, nodes;
 	size_t host_cpus; /* that QEMU may run on */
 	size_t memory;
-	bool kvm, exact, dimm;
+	bool kvm, instruction_clock, dimm;
 	bool virtio_disks, virtio_port; /* in place of devices that QEMU lacks */
 	struct strings cpu_features;	/* that an emulated CPU has besides the usual ones */
 	size_t disk_bytes[NR_DISKS];	/* 0: it has none */
@@ -127,8 +127,6 @@ const char *why_no_overlap(const struct host_time *before, const struct host_tim
 
 /* qemu_plugin.c */
 struct watch_request watch_asked_for(const struct testbed_options *options);
-const char *watch_option(const struct watch_request *request); /* "--exact"; or NULL */
-bool is_essential(const struct watch_request *request); /* nothing is left without the plugin */
 void fit_plugin(struct testbed *bed, struct strings declared_places);
 uint64_t answer_about_plugin(struct guest *guest, struct link *link, enum channel channel,
 			     const char *text);

@@ -110,7 +110,7 @@ struct strings qemu_command(const struct guest *guest, const struct kernel *kern
 	add_machine(&argv, guest);
 	add_memory(&argv, guest);
 	/* The guest does not see this drive.  Its overlay, an unlinked file, holds the snapshot. */
-	if (guest->exact)
+	if (guest->instruction_clock)
 		strings_add_all(&argv, "-icount", "shift=0,sleep=off", "-drive",
 				"if=none,driver=null-co,snapshot=on");
 	strings_add_all(&argv, "-chardev",
@@ -129,7 +129,7 @@ struct strings qemu_command(const struct guest *guest, const struct kernel *kern
 	    !contains_any(kernel->append, "maxcpus=", "nosmp"))
 		buf_item(&append, " ", LATE_CPUS);
 	/* DAMON samples for ever, and one sample is 1% of a count. */
-	buf_item(&append, " ", guest->exact ? "damon_stat.enabled=0" : "");
+	buf_item(&append, " ", guest->instruction_clock ? "damon_stat.enabled=0" : "");
 	buf_item(&append, " ", guest->dimm ? "memhp_default_state=offline" : "");
 	buf_item(&append, " ", kernel->append);
 	strings_add_all(&argv, "-name", replace_all(kernel->image, ",", ",,", "=", " "), "-kernel",

@@ -33,7 +33,7 @@ void fit_results_port(struct guest *guest)
 	if (starts_with(device, "isa-") || qemu_has_device(device))
 		return;
 	/* A guest sleeps while it waits on a virtio port, and its clock would then jump ahead. */
-	if (guest->exact)
+	if (guest->instruction_clock)
 		die("--exact needs the device %s, which %s lacks; set QEMU=PROGRAM, or leave out --exact",
 		    device, qemu_program());
 	guest->virtio_port = true;

@@ -35,7 +35,7 @@ static const char *why_no_disk(const struct guest *guest, enum disk disk)
 	if (!find_admin_program(program))
 		return format("the guest's disk needs %s; install %s", program,
 			      disk_kinds[disk].package);
-	if (!guest->exact)
+	if (!guest->instruction_clock)
 		return NULL;
 	if (guest->virtio_disks)
 		return "only an NVMe drive keeps a count exact, and this QEMU has none; set QEMU=PROGRAM, or leave out --exact";
@@ -111,7 +111,7 @@ static const char *device_for(const struct guest *guest, enum disk disk)
 void add_disks(struct guest *guest, struct strings *argv)
 {
 	for (enum disk disk = 0; disk < NR_DISKS; disk++)
-		if (guest->disk_bytes[disk] && !guest->exact)
+		if (guest->disk_bytes[disk] && !guest->instruction_clock)
 			strings_add_all(argv, "-blockdev", open_drive(guest, disk), "-device",
 					device_for(guest, disk));
 }

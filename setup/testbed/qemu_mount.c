@@ -49,7 +49,7 @@ static bool has_driver(enum disk disk)
 	return text_after(read_file("/proc/filesystems"), format("\t%s\n", disk_kinds[disk].name));
 }
 
-const char *attach_disk(enum disk disk, bool exact, const char **path)
+const char *attach_disk(enum disk disk, bool plug_in, const char **path)
 {
 	const struct disk_kind *kind = &disk_kinds[disk];
 	const char *refusal = read_file(format(GUEST_NO_DISK, kind->name));
@@ -62,7 +62,7 @@ const char *attach_disk(enum disk disk, bool exact, const char **path)
 	if (!has_driver(disk))
 		return format("needs CONFIG_%s; %s", kind->option,
 			      disk == DISK_SWAP ? "build it in" : REMEDY);
-	if (exact && !find_device(kind->name)) {
+	if (plug_in && !find_device(kind->name)) {
 		uplink_ask(CHANNEL_DISK, format("%d", disk));
 		privileged_write("/sys/bus/pci/rescan", "1", false);
 	}

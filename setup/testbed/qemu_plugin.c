@@ -25,25 +25,19 @@ static struct strings places_given(const struct testbed_options *options)
 struct watch_request watch_asked_for(const struct testbed_options *options)
 {
 	const struct strings places = places_given(options);
+	const struct measure *measure = options->measure;
 
-	if (options->exact + options->sharing + !!places.n > 1)
-		reject("give only one of --exact, --sharing and --stall");
-	if (options->exact || options->sharing)
-		return (struct watch_request){ .mode = options->exact ? WATCH_INSTRUCTIONS :
-									WATCH_SHARING };
-	return (struct watch_request){ places.n ? WATCH_STALLS : WATCH_NOTHING, places, places.n };
-}
-
-const char *watch_option(const struct watch_request *request)
-{
-	static const char *const names[] = { NULL, "--exact", "--sharing", "--stall" };
-
-	return names[request->mode];
-}
-
-bool is_essential(const struct watch_request *request)
-{
-	return request->mode == WATCH_SHARING || request->places_given;
+	if (measure->option && places.n)
+		reject("give only one of --%s and --stall", measure->option);
+	if (places.n)
+		return (struct watch_request){ .mode = WATCH_STALLS,
+					       .places = places,
+					       .places_given = true,
+					       .option = "stall",
+					       .essential = true };
+	return (struct watch_request){ .mode = measure->plugin,
+				       .option = measure->plugin ? measure->option : NULL,
+				       .essential = measure->flags & NEEDS_PLUGIN };
 }
 
 void fit_plugin(struct testbed *bed, struct strings declared_places)
@@ -55,17 +49,19 @@ void fit_plugin(struct testbed *bed, struct strings declared_places)
 		if (guest->kvm)
 			say("Races are not widened: that needs emulation, with --accel tcg.");
 		else
-			*request = (struct watch_request){ WATCH_STALLS, declared_places, false };
+			*request = (struct watch_request){ .mode = WATCH_STALLS,
+							   .places = declared_places };
 	}
 
 	const char *problem = request->mode ? plugin_problem(qemu_program()) : NULL;
 
-	if (problem && is_essential(request))
-		die("%s needs a plugin, but %s", watch_option(request), problem);
-	if (problem && guest->exact)
+	if (problem && request->essential)
+		die("--%s needs a plugin, but %s", request->option, problem);
+	if (problem && guest->instruction_clock)
 		add_fact(&bed->facts, "no_functions", problem);
 	if (problem) {
-		say("%s: %s.", guest->exact ? "Counting only totals" : "Races are not widened",
+		say("%s: %s.",
+		    guest->instruction_clock ? "Counting only totals" : "Races are not widened",
 		    problem);
 		*request = (struct watch_request){ 0 };
 	}
@@ -75,7 +71,7 @@ void fit_plugin(struct testbed *bed, struct strings declared_places)
 		say("To widen races, CPUs are held at %s; --stall " NO_STALLS " turns that off.",
 		    join(request->places, " and "));
 	add_fact(&bed->facts, "stalls", request->places_given ? join(request->places, " ") : NULL);
-	bed->counts_functions = guest->exact;
+	bed->counts_functions = guest->instruction_clock;
 	archive_add_text(&guest->initramfs, GUEST_WATCHED, "");
 	/* Shared by the boots of a kernel, which are separate processes. */
 	guest->symbol_files = xalloc(bed->options.kernels.n * sizeof(*guest->symbol_files));

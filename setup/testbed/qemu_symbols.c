@@ -91,9 +91,9 @@ uint64_t place_symbols(struct guest *guest, struct job_result *result, const cha
 		result->refusal_status = EXIT_USAGE;
 		return SYMBOLS_TAKEN;
 	}
-	if (is_essential(&guest->watching)) {
-		result->refusal = format("%s needs symbols, but " NO_KALLSYMS,
-					 watch_option(&guest->watching));
+	if (guest->watching.essential) {
+		result->refusal = format("--%s needs symbols, but " NO_KALLSYMS,
+					 guest->watching.option);
 		result->refusal_status = EXIT_UNMEASURED;
 	}
 	return SYMBOLS_UNUSABLE;

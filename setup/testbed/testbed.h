@@ -7,6 +7,7 @@
 #ifndef FAULTLINE_TESTBED_H
 #define FAULTLINE_TESTBED_H
 
+#include "measure/measure.h"
 #include "setup/kernel/kernel.h"
 #include "setup/machine/machine.h"
 #include "setup/plugin/watcher.h"
@@ -59,7 +60,7 @@ struct testbed_options {
 	long cpus, nodes, max_tasks;
 	size_t memory;
 	double boot_timeout;
-	bool exact, sharing;
+	const struct measure *measure;
 	struct strings stalls;
 };
 
@@ -180,7 +181,7 @@ void stop_periodic_work(void);
 /* qemu_mount.c: in a guest.  `path` becomes a folder, or swap's device.  Returns why not, or NULL.
  */
 size_t disk_bytes(const struct demand *demand, enum disk disk); /* that it wants of that one */
-const char *attach_disk(enum disk disk, bool exact, const char **path);
+const char *attach_disk(enum disk disk, bool plug_in, const char **path);
 
 /* qemu_symbols.c: in a guest.  Returns false if the kernel has none. */
 bool send_symbols(bool undo);

@@ -208,7 +208,7 @@ static const char *replay_open_kernel(struct kernel *kernel)
 
 static void replay_open(struct testbed *bed)
 {
-	const unsigned int cpus = bed->options.exact ? 1 : 2;
+	const unsigned int cpus = bed->options.measure->cpus ?: 2;
 
 	clock_seconds = clock_seconds ?: shared_memory(sizeof(*clock_seconds));
 	bed->counts = (struct cpu_counts){ cpus, cpus, cpus };

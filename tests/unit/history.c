@@ -60,7 +60,7 @@ static struct datasets simulate(const struct world *world)
 	struct datasets sides = { 0 };
 
 	for (unsigned int kernel = 0; kernel < world->kernels; kernel++) {
-		struct dataset *data = *push(&sides) = xalloc(sizeof(*data));
+		struct dataset *data = *push(&sides) = new_dataset();
 
 		data->label = format("k%u", kernel);
 		for (unsigned int boot = 0; boot < world->boots; boot++)

@@ -78,7 +78,7 @@ static struct points grid(void)
 /* Of 192 CPUs in 8 nodes.  Most of its points are page_fault1 to 3. */
 static struct points default_plan(void)
 {
-	struct request request = { .suite = SUITE_STRESS };
+	struct request request = { .measure = &default_measure, .suite = SUITE_STRESS };
 	struct points points = { 0 };
 
 	check_request(&request);
@@ -136,7 +136,7 @@ static struct datasets simulate(const struct world *world)
 	struct datasets sides = { 0 };
 
 	for (int side = 0; side < 2; side++) {
-		struct dataset *data = *push(&sides) = xalloc(sizeof(*data));
+		struct dataset *data = *push(&sides) = new_dataset();
 
 		data->label = side ? "other" : "base";
 		for (unsigned int boot = 0; boot < world->boots; boot++)

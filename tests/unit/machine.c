@@ -284,7 +284,7 @@ static void sparse_nodes_without_memory_or_cpus(void **state)
 /* The default plan for one CPU, on a kernel with those pages. */
 static struct plan plan_with_pages(size_t base, size_t pmd)
 {
-	struct request request = { 0 };
+	struct request request = { .measure = &default_measure };
 
 	base_page = base;
 	pmd_size = pmd;

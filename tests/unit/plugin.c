@@ -121,7 +121,7 @@ static struct watcher *watcher_for(const char *place)
 	static struct watch_request request;
 	struct watcher *watcher;
 
-	request = (struct watch_request){ WATCH_STALLS, string_list(place), true };
+	request = (struct watch_request){ WATCH_STALLS, string_list(place), .places_given = true };
 	watcher = open_watcher(&request, &(struct strings){ 0 });
 	assert_true(take_symbols(watcher, xstrdup(kallsyms), MOVED));
 	return watcher;

@@ -88,7 +88,7 @@ static double cycles_in_window(struct trial trial, bool backwards)
 static void the_pmu_counts_only_the_window_in_either_order_of_probes(void **state)
 {
 	const struct entry entry = { .workload = find_workload("brk") };
-	const struct plan plan = { 0 };
+	const struct plan plan = { .measure = &default_measure };
 	struct topology topology;
 
 	topology_load(&topology);

@@ -58,7 +58,7 @@ static struct datasets simulate(const struct world *world)
 	struct datasets sides = { 0 };
 
 	for (int side = 0; side < 2; side++) {
-		struct dataset *data = *push(&sides) = xalloc(sizeof(*data));
+		struct dataset *data = *push(&sides) = new_dataset();
 
 		data->label = side ? "other" : "base";
 		for (unsigned int boot = 0; boot < world->boots[side]; boot++)
@@ -227,6 +227,9 @@ static void few_pairs_of_real_boots_are_called(void **state)
 	const struct dataset *all = load_dataset("tests/samples/one-kernel-14-boots.csv",
 						 import_file);
 	struct dataset *boots = xalloc(all->boots.n * sizeof(*boots));
+
+	for (size_t i = 0; i < all->boots.n; i++)
+		boots[i] = *new_dataset();
 	int pairs = 0, called = 0;
 
 	for_each(value, &all->series.at[0].values) {

@@ -96,8 +96,8 @@ static void anything_else_is_refused_with_its_line(void **state)
 static int stored_points_matched(const char *settings)
 {
 	const struct dataset *stored = load_dataset("tests/samples/format-1/good", import_file);
-	struct request request = { 0 };
-	struct dataset run = { 0 };
+	struct request request = { .measure = &default_measure };
+	struct dataset run = *new_dataset();
 	int matched = 0;
 
 	*push(&request.workloads) = find_workload("hugetlb_fork");

@@ -91,7 +91,7 @@ static void sizes_round_trip_and_bad_ones_are_refused(void **state)
 /* The values, or the error. */
 static const char *read_values(const char *file)
 {
-	struct dataset *data = xalloc(sizeof(*data));
+	struct dataset *data = new_dataset();
 	struct buf *values = xalloc(sizeof(*values));
 	static jmp_buf trap;
 
@@ -185,7 +185,7 @@ static void other_tools_output_is_read(void **state)
 
 static const char *logins_in(const char *file)
 {
-	struct dataset *data = xalloc(sizeof(*data));
+	struct dataset *data = new_dataset();
 	struct input input = input_from("f", file, strlen(file));
 
 	import_input(&(struct import){ .data = data, .path = "f", .boot = "" }, &input);

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A trial's named values, and the table of their kinds.  docs/files.md lists the names. */
+#ifndef FAULTLINE_METRIC_H
+#define FAULTLINE_METRIC_H
+
+#include "measure/measure.h"
+
+#define VMSTAT_PREFIX "vmstat."
+#define UNJUDGED_PREFIX "unjudged." /* then "NAME (UNIT)", as another tool printed them */
+#define BINARY_BYTES "iB" /* its unit if it was in KiB, MiB and so on; that of kB is "B" */
+#define FIXED_DURATION "fixed_duration" /* the seconds that a pasted command set for itself */
+
+struct metric {
+	const char *name, *unit;
+	double value;
+	double step; /* that it was rounded to; 0 if it is exact */
+};
+
+DEFINE_LIST(metrics, struct metric);
+
+enum metric_kind {
+	METRIC_OTHER, /* a name that we do not know */
+	METRIC_HEADLINE,
+	METRIC_PERCENTILE,
+	METRIC_FIGURE,	 /* of --figure */
+	METRIC_UNJUDGED, /* another tool printed it beside its result */
+	METRIC_DETAIL,	 /* of how a trial went */
+
+	/* Evidence, in the order that `explain` shows it. */
+	METRIC_LINE,	 /* a cache line's part of a count */
+	METRIC_FUNCTION, /* a function's part of it */
+	METRIC_PROFILE,	 /* a function's share of the samples */
+	METRIC_STRING,	 /* a function's string iterations */
+	METRIC_PAIR,	 /* the two ends of a line */
+	METRIC_CALLS,	 /* of one function by another */
+	METRIC_EVENTS,
+	METRIC_LOCK_TIME,
+	METRIC_LOCK_WAITS,
+	METRIC_LOCK_LONGEST,
+	METRIC_LOCK_SLEEPS,
+	METRIC_TIME,
+	NR_METRIC_KINDS
+};
+
+enum metric_flag {
+	EXPLAINS = 1 << 0,	/* faultline measures it beside a headline, to explain that */
+	PART_OF_COUNT = 1 << 1, /* those of one kind add up to the headline */
+};
+
+struct metric_type {
+	const char *prefix; /* of all its names; or NULL */
+	const char *names;  /* without one: each has a space before it and after it */
+	unsigned int flags;
+	/* A missing row means 0 in the trials that have this metric, and is unknown in others. */
+	const char *zero_if;
+};
+
+extern const struct metric_type metric_types[NR_METRIC_KINDS];
+
+enum control { CONTROL_ARITHMETIC, CONTROL_MEMORY, NR_CONTROLS };
+extern const char *const control_metrics[NR_CONTROLS];
+
+void add_metric(struct metrics *metrics, const char *name, double value, const char *unit);
+double find_metric(const struct metrics *metrics, const char *name); /* or NAN */
+enum metric_kind kind_of_metric(const char *name, const char *unit); /* a series has it already */
+bool is_part_of_count(enum metric_kind kind);
+bool is_evidence(const char *metric); /* by its name alone, as in a user's table */
+bool must_be_positive(const char *metric);
+bool is_named_line(const char *metric);	     /* by a variable or lock, not by its writer */
+const char *figure_name(const char *metric); /* in words */
+
+#endif

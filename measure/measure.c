@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The tables of measures and of quantities. */
+#include "measure/measure.h"
+
+struct measures measures;
+struct quantities quantities;
+
+const struct measure *measure_with_option(const char *option)
+{
+	for_each(measure, &measures)
+		if ((*measure)->option && same((*measure)->option, option))
+			return *measure;
+	return NULL;
+}
+
+const struct measure *measure_with_number(size_t number)
+{
+	for_each(measure, &measures)
+		if ((*measure)->number == number)
+			return *measure;
+	return NULL;
+}
+
+const struct measure *measure_with_engine(const char *engine)
+{
+	for_each(measure, &measures)
+		if ((*measure)->engine && same((*measure)->engine, engine))
+			return *measure;
+	return NULL;
+}
+
+/* A count's unit begins with its metric's name, as in "instructions/op". */
+const struct quantity *quantity_in(const char *unit)
+{
+	for_each(each, &quantities)
+		if ((*each)->is_count && starts_with(unit, (*each)->metric))
+			return *each;
+	return default_measure.headline;
+}

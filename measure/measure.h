@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What is measured: time, instructions or shared writes.  Each measure is one file in this folder.
+ * Other code reads a row's words, numbers and flags, and never asks which row it has.
+ */
+#ifndef FAULTLINE_MEASURE_H
+#define FAULTLINE_MEASURE_H
+
+#include "lib/lib.h"
+#include "plugin/mode.h"
+
+#define DEFAULT_SECONDS 0.15 /* of a timed window */
+
+/* Values of the fact "engine", in a guest whose measure has none of its own. */
+#define ENGINE_KVM "QEMU with KVM"
+#define ENGINE_EMULATION "QEMU emulation"
+
+/* Each is a standard deviation, as a share of the value. */
+struct noise {
+	double one_task, many_tasks; /* between boots; assumed if a side has only one */
+	double worst;		     /* an upper bound on that */
+	double resolution;	     /* of the instrument itself */
+	double builds;		     /* between two builds of faultline */
+	double part;		     /* of one function or line, as a share of the whole */
+};
+
+/* What a value is an amount of.  Its unit tells, so values from other tools have one too. */
+struct quantity {
+	const char *metric; /* "instructions"; its parts are "instructions.FUNCTION" */
+	const char *unit;
+	bool is_count;	 /* it does not depend on how fast the machine is */
+	double floor;	 /* a lower value is judged as this much; without one, 0 is refused */
+	double smallest; /* change of interest, as a share */
+	struct noise noise;
+
+	const char *noun;	    /* "instructions"; NULL for a time or a rate */
+	const char *worse, *better; /* "more", "fewer" */
+	const char *verb, *may;	    /* "takes", "may take" */
+	const char *title;	    /* of a column of changes */
+	const char *by_function;    /* the heading of its parts */
+	int decimals;		    /* of a change under 10% */
+	bool in_full;		    /* a value is shown with all its digits */
+};
+
+enum measure_flag {
+	/* The guest has one CPU, and its clock advances a nanosecond for each instruction. */
+	INSTRUCTION_CLOCK = 1 << 0,
+	/*
+	 * Each point starts from the same snapshot.  Neither earlier points nor the host's load
+	 * change its result, so guests need not take turns.
+	 */
+	FROM_SNAPSHOT = 1 << 1,
+	/* Only the plugin can give the headline.  Without this flag it only adds detail. */
+	NEEDS_PLUGIN = 1 << 2,
+	/* The guest is slowed so much that its rates, latencies and profiles mean nothing. */
+	SPOILS_TIMES = 1 << 3,
+};
+
+struct measure {
+	const char *option;  /* that selects it, without "--"; NULL for the default */
+	unsigned int number; /* in plan.csv */
+	const char *engine;  /* in boot.csv; or NULL */
+	const struct quantity *headline;
+	unsigned int flags;
+	enum watch_mode plugin;
+
+	/* Defaults.  The "lone" ones are for a run with several boots, and for a check. */
+	double seconds, lone_seconds; /* of a window */
+	unsigned int repeat, lone_repeat;
+	unsigned int min_cycles;     /* in a window */
+	double warm_up;		     /* at most, as a share of the window */
+	unsigned int cpus, max_cpus; /* of a guest; 0: as many as the plan needs */
+	const char *cpu_rule;	     /* why other numbers are refused */
+
+	/* The rest are optional. */
+	const char *(*suite)(const struct workload *workload); /* its own points; or NULL */
+	const char *tasks; /* in place of the task counts that a workload declares */
+	const char *pages; /* in place of "default", for a workload that may get THP */
+	/* Why that point cannot be measured; or NULL. */
+	const char *(*refusal)(const struct workload *workload, const struct demand *demand);
+	const char *caveat; /* what the values are, and what they do not show */
+	const char *limit;  /* the latter alone, for a picture */
+};
+
+extern DEFINE_LIST(measures, const struct measure *) measures;
+extern DEFINE_LIST(quantities, const struct quantity *) quantities;
+extern const struct measure default_measure;
+
+const struct measure *measure_with_option(const char *option); /* or NULL */
+const struct measure *measure_with_number(size_t number);      /* or NULL */
+const struct measure *measure_with_engine(const char *engine); /* or NULL */
+const struct quantity *quantity_in(const char *unit);	       /* time, if no other fits */
+
+#endif
