@@ -22,7 +22,11 @@ declare -A allowed=(
 	[harness/import]='harness/model/'
 	[harness/stats]='harness/model/'
 	[harness/export]='harness/model/'
-	[harness/report]='harness/stats/ harness/store/'
+	[harness/words]='harness/model/ harness/stats/'
+	[harness/privacy]='harness/store/ harness/words/'
+	[harness/result]='harness/stats/ harness/store/ harness/words/'
+	[harness/print]='harness/result/ harness/words/'
+	[harness/report]='harness/print/ harness/privacy/ harness/stats/'
 	[harness/run]='lib/shm.h setup/ harness/model/ harness/probe/ harness/stats/ harness/store/'
 	[harness/cli]='setup/ harness/'
 )

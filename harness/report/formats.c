@@ -8,11 +8,8 @@
 static struct fields row_of(const struct cell *cell, const char *note, const char *caveats)
 {
 	const struct test *test = &cell->test;
-	const struct causes causes = find_causes(cell);
-	struct strings why = cause_lines(cell, &causes.parts);
 	struct fields row = point_fields(cell->key);
 
-	push_all(&why, cause_lines(cell, &causes.counters));
 	ADD_FIELDS(&row, TEXT_FIELD("metric", cell->metric), TEXT_FIELD("unit", cell->unit),
 		   TEXT_FIELD("base", label_of(cell, 0)), TEXT_FIELD("other", label_of(cell, 1)),
 		   NUMBER_FIELD("base_value", side_value(cell, 0)),
@@ -30,7 +27,7 @@ static struct fields row_of(const struct cell *cell, const char *note, const cha
 		   NUMBER_FIELD("boots_needed",
 				test->verdict == UNRESOLVED ? (double)test->boots_needed : NAN),
 		   TEXT_FIELD("host", cell->pair->host), TEXT_FIELD("note", note),
-		   TEXT_FIELD("cause", join(why, "; ")),
+		   TEXT_FIELD("cause", cause_for_scripts(cell)),
 		   TEXT_FIELD("caveats",
 			      join(string_list(join(point_caveats(cell), "; "), caveats), "; ")),
 		   TEXT_FIELD("suspect", is_suspect(cell) ? "yes" : "no"),
@@ -44,28 +41,24 @@ static const char *caveats_of(const struct pair *pair)
 	return shortened(join(pair_caveats(pair, false), "; "), MAX_PAIR_CAVEATS);
 }
 
-static void add_cells(struct buf *out, const struct comparison *comparison, const char *separator,
-		      const char *(*row_text)(struct fields))
+static void add_cells(struct buf *out, const struct comparison *comparison, row_writer *add)
 {
-	struct pool *cell_pool = pool_new(), *pair_pool = pool_new();
+	struct pool *pool = pool_new();
 
 	for_each(pair, &comparison->pairs) {
-		const char *caveats = in_pool(pair_pool, caveats_of(pair));
+		const char *caveats = caveats_of(pair);
 
 		for_each(cell, &pair->cells) {
-			buf_printf(out, "%s%s", cell == comparison->cells.at ? "" : separator,
-				   in_pool(cell_pool,
-					   row_text(row_of(
-						   cell, cell->mismatch ? mismatch_text(cell) : "",
-						   caveats))));
-			pool_clear(cell_pool);
+			in_pool(pool,
+				add(out, row_of(cell, cell->mismatch ? mismatch_text(cell) : "",
+						caveats)));
+			pool_clear(pool);
 		}
-		pool_clear(pair_pool);
 	}
 }
 
 /* The header needs a row, even if there is no cell.  This one has no causes to look up. */
-static const char *header(void)
+static void add_header(struct buf *out)
 {
 	const struct pair pair = { new_dataset(), new_dataset(), .host = "" };
 	const struct cell blank = { &pair,
@@ -77,15 +70,15 @@ static const char *header(void)
 				    .test.verdict = SAME,
 				    .percentile = true };
 
-	return csv_header(row_of(&blank, "", ""));
+	add_csv_header(out, row_of(&blank, "", ""));
 }
 
 const char *comparison_as_csv(const struct comparison *comparison)
 {
 	struct buf out = { 0 };
 
-	buf_printf(&out, "%s", header());
-	add_cells(&out, comparison, "", csv_row);
+	add_header(&out);
+	add_cells(&out, comparison, add_csv_row);
 	return out.text;
 }
 
@@ -106,13 +99,12 @@ const char *comparison_as_json(const struct comparison *comparison)
 		&out,
 		"{\n\"format\": %d,\n\"differences\": [%s],\n\"incidents\": [%s],\n\"caveats\": [%s],\n\"cells\": [",
 		FORMAT_VERSION, buf_text(&differences), buf_text(&incidents), buf_text(&caveats));
-	add_cells(&out, comparison, ",", json_row);
+	add_cells(&out, comparison, add_json_row);
 	buf_printf(&out, "\n]\n}\n");
 	return out.text;
 }
 
-static void add_steps(struct buf *out, const struct history *history, const char *separator,
-		      const char *(*row_text)(struct fields))
+static void add_steps(struct buf *out, const struct history *history, row_writer *add)
 {
 	struct pool *pool = pool_new();
 	struct facts caveats = { 0 }; /* reading two configs for every step would be slow */
@@ -123,9 +115,8 @@ static void add_steps(struct buf *out, const struct history *history, const char
 		if (!*fact(&caveats, kernels))
 			add_fact(&caveats, kernels,
 				 format(" %s", in_pool(pool, caveats_of(step->cell.pair))));
-		buf_printf(out, "%s%s", step == history->steps.at ? "" : separator,
-			   in_pool(pool, row_text(row_of(&step->cell, step_remarks(history, step),
-							 fact(&caveats, kernels) + 1))));
+		in_pool(pool, add(out, row_of(&step->cell, step_remarks(history, step),
+					      fact(&caveats, kernels) + 1)));
 		pool_clear(pool);
 	}
 }
@@ -134,8 +125,8 @@ const char *history_as_csv(const struct history *history)
 {
 	struct buf out = { 0 };
 
-	buf_printf(&out, "%s", header());
-	add_steps(&out, history, "", csv_row);
+	add_header(&out);
+	add_steps(&out, history, add_csv_row);
 	return out.text;
 }
 
@@ -160,13 +151,12 @@ const char *history_as_json(const struct history *history)
 		buf_item(&kernels, ", ", json_text((*side)->label));
 	for_each_in(caveat, history_caveats(history))
 		buf_item(&caveats, ", ", json_text(*caveat));
-	buf_add(&values, "", 0);
+	buf_printf(&values, "[");
 	for_each(line, &history->lines)
 		for (size_t kernel = 0; kernel < history->sides.n; kernel++)
-			with_temporaries(
-				buf_item(&values, ",", json_row(value_row(history, line, kernel))));
+			with_temporaries(add_json_row(&values, value_row(history, line, kernel)));
 	buf_printf(&out, "{\n\"format\": %d,\n\"kernels\": [%s],\n\"caveats\": [%s],\n\"steps\": [",
 		   FORMAT_VERSION, buf_text(&kernels), buf_text(&caveats));
-	add_steps(&out, history, ",", json_row);
-	return buf_printf(&out, "\n],\n\"values\": [%s\n]\n}\n", values.text);
+	add_steps(&out, history, add_json_row);
+	return buf_printf(&out, "\n],\n\"values\": %s\n]\n}\n", values.text);
 }

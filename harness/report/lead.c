@@ -316,19 +316,3 @@ const char *lead_sentence(const struct report *report)
 				last_kernel(report)->title),
 		      speed);
 }
-
-const char *machine_line(const struct dataset *data)
-{
-	const char *engine = dataset_fact(data, "engine");
-	const char *cpu = dataset_fact(data,
-				       *dataset_fact(data, "cpu_model") ? "cpu_model" : "arch");
-
-	if (!*dataset_fact(data, "cpus"))
-		return "machine not recorded";
-	return format("%s, %s, %s, %s%s", *engine ? engine : cpu,
-		      plural(strtoul(dataset_fact(data, "cpus"), NULL, 10), "CPU"),
-		      plural(strtoul(dataset_fact(data, "nodes"), NULL, 10), "node"),
-		      dataset_fact(data, "memory"),
-		      format_if(!*engine && data->virtual_machine, ", virtual (%s)",
-				dataset_fact(data, "hypervisor")));
-}

@@ -6,7 +6,6 @@
 #define PANELS_ACROSS 4
 #define PANELS_EACH 2 /* of a workload, before the others have had theirs */
 #define STEPS_NAMED 2
-#define MOST 0.75    /* of a step, for a function to stand for all of it */
 #define VISIBLE 0.05 /* of a line's largest step, for another to be coloured */
 #define TITLE_WIDTH 68
 #define STEP_WIDTH 64
@@ -53,18 +52,6 @@ static struct lines lines_in_order(const struct history *history)
 	}
 	sort_list(&lines, by_largest_step);
 	return lines;
-}
-
-static const char *cause_in_short(const struct cell *cell)
-{
-	const struct cause_list parts = counted_functions(cell);
-	const struct strings causes = parts.n ? (struct strings){ 0 } : leading_causes(cell);
-
-	if (!parts.n)
-		return causes.n ? causes.at[0] : "";
-	return format("%s%s",
-		      format_if(parts.at->score < MOST, "%.0f%% of it in ", 100 * parts.at->score),
-		      replace_all(function_name(parts.at->metric), "string iterations of ", ""));
 }
 
 static const char *step_title(const struct history_step *step)

@@ -4,30 +4,6 @@
 
 #define MAX_PATHS 5
 
-/* Breaks lines so that the command can still be pasted, inside quotes too. */
-void add_pasteable(struct buf *out, const char *prefix, const char *command_line)
-{
-	size_t column = strlen(prefix);
-	bool quoted = false;
-
-	buf_printf(out, "%s", prefix);
-	for (const char *c = command_line; *c; c++, column++) {
-		const bool inside_character = (*c & 0xc0) == 0x80 ||
-					      (c > command_line && c[-1] == '\\' && !quoted);
-
-		if (*c == ' ' && !quoted && column + strcspn(c + 1, " ") > MAIL_WIDTH - 8) {
-			buf_printf(out, " \\\n   ");
-			column = 3;
-		} else if (column >= MAIL_WIDTH - 6 && !inside_character) {
-			buf_printf(out, quoted ? "'\\\n'" : "\\\n");
-			column = 1;
-		}
-		quoted ^= *c == '\'' && !inside_character;
-		buf_add(out, c, 1);
-	}
-	buf_printf(out, "\n");
-}
-
 static bool is_implied(const struct workload *workload, const struct param *param,
 		       const char *value)
 {

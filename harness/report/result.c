@@ -73,10 +73,7 @@ static bool is_lost(const struct cell *cell)
 /* One finding of each is explained.  A workload's points may well share different lines. */
 static const char *topic_of(const struct cell *cell)
 {
-	const struct cause_list lines = counts_sharing(cell) ? find_causes(cell).parts :
-							       (struct cause_list){ 0 };
-
-	return lines.n ? lines.at->metric : cell->key->workload;
+	return main_cause_name(cell) ?: cell->key->workload;
 }
 
 static const char *finding_line(const struct cell *cell, struct cells run)

@@ -5,38 +5,10 @@
 #define MAX_CELLS_IN_BRIEF 40
 #define BRIEF_ROWS 20
 
-static void add_items(struct buf *out, const char *prefix, struct strings items)
-{
-	for_each(item, &items)
-		add_wrapped(out, prefix, *item);
-}
-
 void say_unpaired(const struct comparison *comparison)
 {
 	for_each(side, &comparison->unpaired)
 		say_line(unpaired_text(*side));
-}
-
-void add_caveats(struct buf *out, const struct pair *pair)
-{
-	const struct strings differences = list_differences(pair);
-
-	add_wrapped(out, "", drift_caveat(pair));
-	if (differences.n)
-		buf_printf(out, "Differences between the sides:\n");
-	add_items(out, "  - ", differences);
-	add_items(out, "KERNEL: ", incident_lines(pair->base));
-	add_items(out, "KERNEL: ", incident_lines(pair->other));
-	add_items(out, "Note: ", pair_notes(pair, true));
-}
-
-const char *side_title(const struct dataset *data)
-{
-	const char *release = dataset_fact(data, "release");
-
-	return format("%s (%s%s)", data->label,
-		      format_if(*release && !same(release, data->label), "%s, ", release),
-		      boots_measured(data));
 }
 
 /* The median, since a count may be zero. */
@@ -97,13 +69,6 @@ void add_values(struct buf *out, const struct dataset *data)
 	for_each_in(index, reading_order(keys))
 		add_value_lines(out, data, &data->records.at[*index]);
 	add_wrapped(out, "", data->measure->caveat ?: "");
-}
-
-void add_sides(struct buf *out, const struct pair *pair)
-{
-	add_wrapped(out, "Host:  ", pair->host);
-	add_wrapped(out, "Base:  ", side_title(pair->base));
-	add_wrapped(out, "Other: ", side_title(pair->other));
 }
 
 static void add_pair(struct buf *out, const struct comparison *comparison, const struct pair *pair,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The facts and points that go to a public list.  What is not known to be needed is left out. */
-#include "harness/report/report.h"
+#include "harness/privacy/privacy.h"
 
 /* Numbers, hashes, and the words of the kernel and of faultline. */
 static const char plain_facts[] =

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What was read of another tool's results, as a table that `compare` reads again. */
-#include "harness/report/report.h"
+#include "harness/privacy/privacy.h"
 
 /* With as many decimals as were read, since those say how far it may have been rounded. */
 static const char *as_read(double value, double step)
@@ -14,22 +14,14 @@ static void add_rows(struct buf *out, const char *kernel, const struct point_key
 		     const struct series *series)
 {
 	for_each(each, &series->values) {
-		struct buf row = { 0 };
-
 		if (kernel)
-			csv_text(&row, kernel);
-		csv_number(&row, each->boot + 1);
-		for_each_in(field, point_fields(key)) {
-			if (field->text)
-				csv_text(&row, field->text);
-			else
-				csv_number(&row, field->number);
-		}
-		csv_text(&row, series->metric);
-		buf_printf(&row, "%s,", as_read(each->value, series->step));
-		csv_text(&row, series->unit);
-		csv_end(&row);
-		buf_add(out, row.text, row.len);
+			csv_text(out, kernel);
+		csv_number(out, each->boot + 1);
+		add_csv_fields(out, point_fields(key));
+		csv_text(out, series->metric);
+		buf_printf(out, "%s,", as_read(each->value, series->step));
+		csv_text(out, series->unit);
+		csv_end(out);
 	}
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* With no regression found, what matters is how large a one could have been missed. */
-#include "harness/report/report.h"
+#include "harness/result/result.h"
 
 #define MOST_POINTS 0.75
 #define TOO_NOISY 2 /* times the margin of most points */

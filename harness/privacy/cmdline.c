@@ -3,7 +3,7 @@
  * The kernel's command line, for a public list.  It can hold passwords and tokens under
  * any name, so only parameters that are known to bear on a measurement keep their values.
  */
-#include "harness/report/report.h"
+#include "harness/privacy/privacy.h"
 
 /* The kernel takes - for _ in a name, and / for a dot. */
 static const char known_parameters[] =

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From which size and number of tasks on, and in which placements, a slowdown shows. */
-#include "harness/report/report.h"
+#include "harness/result/result.h"
 
 static const char *place_on(const char *axis, const struct cell *cell)
 {

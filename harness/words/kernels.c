@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a mail calls each kernel: its release, and only as much more as tells it from the rest. */
-#include "harness/report/report.h"
+/*
+ * The names of kernels and machines.  A kernel's title is its release, and only as much more as
+ * tells it from the rest.
+ */
+#include "harness/words/words.h"
 
 #define MAX_TITLE 40
 #define MAX_RELEASE 64
@@ -33,6 +36,19 @@ static size_t common_ending(const struct datasets *sides)
 			return strlen(ending);
 	}
 	return 0;
+}
+
+struct strings items_added(const char *base, const char *other, const char *separators)
+{
+	struct strings added = { 0 };
+	struct map present = { 0 };
+
+	for_each_in(item, split(base, separators))
+		map_intern(&present, *item);
+	for_each_in(item, split(other, separators))
+		if (map_find(&present, *item) < 0 && !starts_with(*item, "BOOT_IMAGE="))
+			strings_add(&added, printable(trim(xstrdup(*item))));
+	return added;
 }
 
 static const char *title_of(const struct dataset *data, const struct dataset *base, size_t ending,
@@ -78,4 +94,50 @@ const char *kernel_name(const struct dataset *data)
 
 	return shortened(has_label ? data->title : format("%s (%s)", data->title, data->label),
 			 MAX(MAX_TITLE, MIN(strlen(data->title), MAX_RELEASE)));
+}
+
+const char *pair_title(const struct pair *pair)
+{
+	return format("%s%s", pair->other->title ?: pair->other->label,
+		      format_if(*pair->host, " at %s", pair->host));
+}
+
+const char *boots_measured(const struct dataset *data)
+{
+	size_t min = SIZE_MAX, max = 0;
+
+	for_each(series, &data->series) {
+		const size_t boots = series->kind == METRIC_HEADLINE ? summarize(series, 1).boots :
+								       0;
+
+		min = boots ? MIN(min, boots) : min;
+		max = MAX(max, boots);
+	}
+	return format("%s%s", format_if(min < max, "%zu to ", min),
+		      plural(max ?: data->boots.n, "boot"));
+}
+
+const char *side_title(const struct dataset *data)
+{
+	const char *release = dataset_fact(data, "release");
+
+	return format("%s (%s%s)", data->label,
+		      format_if(*release && !same(release, data->label), "%s, ", release),
+		      boots_measured(data));
+}
+
+const char *machine_line(const struct dataset *data)
+{
+	const char *engine = dataset_fact(data, "engine");
+	const char *cpu = dataset_fact(data,
+				       *dataset_fact(data, "cpu_model") ? "cpu_model" : "arch");
+
+	if (!*dataset_fact(data, "cpus"))
+		return "machine not recorded";
+	return format("%s, %s, %s, %s%s", *engine ? engine : cpu,
+		      plural(strtoul(dataset_fact(data, "cpus"), NULL, 10), "CPU"),
+		      plural(strtoul(dataset_fact(data, "nodes"), NULL, 10), "node"),
+		      dataset_fact(data, "memory"),
+		      format_if(!*engine && data->virtual_machine, ", virtual (%s)",
+				dataset_fact(data, "hypervisor")));
 }

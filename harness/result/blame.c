@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Whether a difference between two sides can be held against the kernel. */
-#include "harness/report/report.h"
+#include "harness/result/result.h"
 
 /* Guests that count instructions draw the same id in every boot. */
 bool share_a_boot(const struct pair *pair)

@@ -2,7 +2,7 @@
 /* Whether a word, by its form alone, may say whose machine this is. */
 #include <arpa/inet.h>
 
-#include "harness/report/report.h"
+#include "harness/privacy/privacy.h"
 
 #define FIRST_UNLIKE_RELEASE 10 /* 2.6.32.5-1 is a kernel, and 10.1.2.3-9 a range */
 #define HEX "0123456789abcdefABCDEF"

@@ -1,15 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of a comparison, as text. */
-#include "harness/report/report.h"
+#include "harness/print/print.h"
 
 #define ROW "  %-13s %9s %9s %8s %16s  %s\n"
 #define WIDE_MARGIN 0.4 /* an interval from -33% to +49% */
-
-const char *value_text(const struct cell *cell, int side)
-{
-	return direction_of(cell->unit) > 0 ? figure(side_value(cell, side)) :
-					      side_text(cell, side);
-}
 
 static const char *row_text(const struct cell *cell)
 {
@@ -99,4 +93,24 @@ void add_table(struct buf *out, const struct pair *pair)
 		pool_clear(row_pool);
 		last_record = record;
 	}
+}
+
+void add_sides(struct buf *out, const struct pair *pair)
+{
+	add_wrapped(out, "Host:  ", pair->host);
+	add_wrapped(out, "Base:  ", side_title(pair->base));
+	add_wrapped(out, "Other: ", side_title(pair->other));
+}
+
+void add_caveats(struct buf *out, const struct pair *pair)
+{
+	const struct strings differences = list_differences(pair);
+
+	add_wrapped(out, "", drift_caveat(pair));
+	if (differences.n)
+		buf_printf(out, "Differences between the sides:\n");
+	add_items(out, "  - ", differences);
+	add_items(out, "KERNEL: ", incident_lines(pair->base));
+	add_items(out, "KERNEL: ", incident_lines(pair->other));
+	add_items(out, "Note: ", pair_notes(pair, true));
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What differs between two sides besides the kernel's code. */
-#include "harness/report/report.h"
+#include "harness/result/result.h"
 
 #define MAX_OPTIONS_SHOWN 12
 #define MAX_MITIGATIONS_SHOWN 4
@@ -105,12 +105,8 @@ static void add_changed_conditions(struct strings *list, const struct side_condi
 
 static void add_some(struct strings *list, const char *name, struct strings items, size_t max)
 {
-	const size_t count = items.n;
-
-	items.n = MIN(count, max);
-	if (count)
-		strings_addf(list, "%s: %s%s", name, join(items, " "),
-			     format_if(count > items.n, " and %zu more", count - items.n));
+	if (items.n)
+		strings_addf(list, "%s: %s", name, first_few(items, max, " "));
 }
 
 static void add_own_settings(struct strings *list, const char *label,
@@ -129,19 +125,6 @@ static void add_own_settings(struct strings *list, const char *label,
 			strings_addf(&settings, "%s=%s", name_shown(*key), value);
 	}
 	add_some(list, format("settings that only %s has", label), settings, MAX_SETTINGS_SHOWN);
-}
-
-struct strings items_added(const char *base, const char *other, const char *separators)
-{
-	struct strings added = { 0 };
-	struct map present = { 0 };
-
-	for_each_in(item, split(base, separators))
-		map_intern(&present, *item);
-	for_each_in(item, split(other, separators))
-		if (map_find(&present, *item) < 0 && !starts_with(*item, "BOOT_IMAGE="))
-			strings_add(&added, printable(trim(xstrdup(*item))));
-	return added;
 }
 
 static void add_list_difference(struct strings *list, const char *name, struct strings removed,

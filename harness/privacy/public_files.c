@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What goes to a public list of each file in a boot's folder. */
-#include "harness/report/report.h"
+#include "harness/privacy/privacy.h"
 
 #define MAX_TRACE_LINES 150
 #define MAX_TRACE_PAUSE 0.5 /* seconds between two lines of one report */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The names and paths that results are known to hold, and what stands for each. */
-#include "harness/report/report.h"
+#include "harness/privacy/privacy.h"
 
 #define MIN_NAME_WITHIN 5 /* letters; a shorter name may be part of any word */
 

@@ -6,7 +6,7 @@
 #include <iconv.h>
 #include <locale.h>
 
-#include "harness/report/report.h"
+#include "harness/result/result.h"
 
 #define MAX_SAID 5
 

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Causes as lines such as "function-call IPIs per child: 2 -> 91". */
-#include "harness/report/report.h"
+#include "harness/words/causes.h"
 
 #define MAX_LEADING 3
 #define MAX_IN_BRIEF 2
 #define MAX_ENDS 3
 #define ALL_BUT 0.03 /* of a change, for one part to count as all of it */
 #define NEARLY_ALL_BUT 0.1
+#define MOST 0.75		/* of a change, for a function to stand for all of it */
 #define MIN_FURTHER_SCORE M_LN2 /* a counter after the first must have doubled or halved */
 
 const char *plain_name(const char *metric)
@@ -69,7 +70,7 @@ const char *signed_quantity(double change, const char *unit)
 	return format("%c%s", change < 0 ? '-' : '+', quantity(fabs(change), unit));
 }
 
-const char *function_name(const char *metric)
+static const char *function_name(const char *metric)
 {
 	const char *name = printable(text_after(metric, "."));
 
@@ -150,7 +151,7 @@ static const char *cause_text(const struct cell *cell, const struct cause *cause
 	}
 }
 
-struct strings cause_lines(const struct cell *cell, const struct cause_list *causes)
+static struct strings cause_lines(const struct cell *cell, const struct cause_list *causes)
 {
 	struct strings lines = { 0 };
 
@@ -293,7 +294,7 @@ struct strings leading_causes(const struct cell *cell)
 	return lines;
 }
 
-struct cause_list counted_functions(const struct cell *cell)
+static struct cause_list counted_functions(const struct cell *cell)
 {
 	return is_split(cell) && !counts_sharing(cell) && cell->kind == METRIC_HEADLINE ?
 		       changed_functions(cell) :
@@ -327,4 +328,33 @@ struct strings causes_in_brief(const struct cell *cell)
 	return string_list(format("%s instructions per %s: %s",
 				  signed_quantity(whole_change(cell), "instructions"),
 				  operation_name(cell), join(lines, ", ")));
+}
+
+const char *cause_in_short(const struct cell *cell)
+{
+	const struct cause_list parts = counted_functions(cell);
+	const struct strings causes = parts.n ? (struct strings){ 0 } : leading_causes(cell);
+
+	if (!parts.n)
+		return causes.n ? causes.at[0] : "";
+	return format("%s%s",
+		      format_if(parts.at->score < MOST, "%.0f%% of it in ", 100 * parts.at->score),
+		      replace_all(function_name(parts.at->metric), "string iterations of ", ""));
+}
+
+const char *cause_for_scripts(const struct cell *cell)
+{
+	const struct causes causes = find_causes(cell);
+	struct strings lines = cause_lines(cell, &causes.parts);
+
+	push_all(&lines, cause_lines(cell, &causes.counters));
+	return join(lines, "; ");
+}
+
+const char *main_cause_name(const struct cell *cell)
+{
+	const struct cause_list lines = counts_sharing(cell) ? find_causes(cell).parts :
+							       (struct cause_list){ 0 };
+
+	return lines.n ? lines.at->metric : NULL;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Figures that other tools' files have and that got no verdict.  Silence would pass for "same". */
-#include "harness/report/report.h"
+#include "harness/result/result.h"
 
 #define MAX_MOVES_SHOWN 5
 #define MAX_NAMES_SHOWN 8
@@ -67,14 +67,6 @@ static bool is_worth_naming(const struct unjudged *item)
 						     fabs(item->values[0] - item->values[1]) > 0;
 }
 
-static const char *first_names(const struct map *names)
-{
-	const struct strings shown = { names->keys.at, MIN(names->keys.n, MAX_NAMES_SHOWN) };
-
-	return format("%s%s", join(shown, ", "),
-		      format_if(names->keys.n > shown.n, " and %zu more", names->keys.n - shown.n));
-}
-
 struct strings unjudged_notes(const struct pair *pair)
 {
 	struct map moved = { 0 }, others = { 0 };
@@ -89,9 +81,10 @@ struct strings unjudged_notes(const struct pair *pair)
 	}
 	if (moved.keys.n)
 		strings_addf(&notes, "not judged, and also different on %s: %s", pair->other->label,
-			     first_names(&moved));
+			     first_few(moved.keys, MAX_NAMES_SHOWN, ", "));
 	if (others.keys.n)
-		strings_addf(&notes, "in the files, but not judged: %s", first_names(&others));
+		strings_addf(&notes, "in the files, but not judged: %s",
+			     first_few(others.keys, MAX_NAMES_SHOWN, ", "));
 	return notes;
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What `check` ends with: a line for each reproducer, from the most severe of its points. */
-#include "harness/report/report.h"
+#include "harness/print/print.h"
 
 /* For each enum check_outcome. */
 static const char *const words[] = { "cannot tell", "pass",	"not affected", "cannot tell",

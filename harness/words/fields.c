@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Rows for scripts: the same named fields as CSV and as JSON. */
-#include "harness/report/report.h"
+#include "harness/words/fields.h"
 
 void add_fields(struct fields *row, const struct field *more, size_t count)
 {
@@ -20,28 +20,29 @@ struct fields point_fields(const struct point_key *key)
 	return row;
 }
 
-const char *csv_header(struct fields row)
+void add_csv_fields(struct buf *out, struct fields row)
 {
-	struct buf text = { 0 };
-
-	for_each(field, &row)
-		csv_text(&text, field->name);
-	csv_end(&text);
-	return text.text;
-}
-
-const char *csv_row(struct fields row)
-{
-	struct buf text = { 0 };
-
 	for_each(field, &row) {
 		if (field->text)
-			csv_text(&text, field->text);
+			csv_text(out, field->text);
 		else
-			csv_number(&text, field->number);
+			csv_number(out, field->number);
 	}
-	csv_end(&text);
-	return text.text;
+}
+
+void add_csv_header(struct buf *out, struct fields row)
+{
+	for_each(field, &row)
+		csv_text(out, field->name);
+	csv_end(out);
+}
+
+void add_csv_row(struct buf *out, struct fields row)
+{
+	if (!out->len)
+		add_csv_header(out, row);
+	add_csv_fields(out, row);
+	csv_end(out);
 }
 
 const char *json_text(const char *text)
@@ -49,7 +50,7 @@ const char *json_text(const char *text)
 	return format("\"%s\"", replace_all(printable(text), "\\", "\\\\", "\"", "\\\""));
 }
 
-const char *json_row(struct fields row)
+void add_json_row(struct buf *out, struct fields row)
 {
 	struct buf members = { 0 };
 
@@ -61,5 +62,5 @@ const char *json_row(struct fields row)
 		buf_itemf(&members, ", ", "\"%s\": %s", field->name,
 			  field->text ? json_text(field->text) : number);
 	}
-	return format("\n{%s}", members.text);
+	buf_printf(out, "%s\n{%s}", out->text[out->len - 1] == '[' ? "" : ",", members.text);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Shared cache lines in words: what each holds, who writes it, and who else uses it. */
-#include "harness/report/report.h"
+#include "harness/words/causes.h"
 
 #define MAX_LINES 4
 #define MAX_ENDS 8
@@ -13,14 +13,6 @@ const char *line_title(const char *line)
 	if (*line != '[')
 		return format("the line of %s", printable(line));
 	return format("lines that %s writes", printable(text_before(line + 1, "]")));
-}
-
-static const char *first_few(struct strings names, size_t max)
-{
-	const size_t more = names.n - MIN(names.n, max);
-
-	names.n -= more;
-	return printable(format("%s%s", join(names, ", "), format_if(more, " and %zu more", more)));
 }
 
 static bool are_same(struct strings a, struct strings b)
@@ -40,7 +32,7 @@ struct strings sharing_lines(const struct dataset *data, const struct record *re
 
 	for (int same_bytes = 1; same_bytes >= 0; same_bytes--) {
 		const struct line_ends *ends = &kinds[same_bytes];
-		const char *writers = first_few(ends->writers, max_ends);
+		const char *writers = printable(first_few(ends->writers, max_ends, ", "));
 
 		if (ends->writes <= MIN_KIND_RATIO * kinds[!same_bytes].writes)
 			continue;
@@ -50,7 +42,7 @@ struct strings sharing_lines(const struct dataset *data, const struct record *re
 			strings_addf(&lines, "%s sharing: written by %s; %s bytes used by %s",
 				     same_bytes ? "true" : "false", writers,
 				     same_bytes ? "the same" : "other",
-				     first_few(ends->users, max_ends));
+				     printable(first_few(ends->users, max_ends, ", ")));
 	}
 	return lines;
 }

@@ -1,17 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a reader has to know before trusting a verdict, for every form of output. */
-#include "harness/report/report.h"
-
-const char *failure_text(const struct record *record)
-{
-	const unsigned int lost = record->failed + record->timed_out;
-
-	return format("%s%s",
-		      format_if(lost && record->passed, "%u of %u trials ", lost,
-				lost + record->passed),
-		      record->failed && record->timed_out ? "failed or timed out" :
-							    status_names[record->failure_status]);
-}
+#include "harness/result/result.h"
 
 static void add_record_notes(struct strings *notes, const struct dataset *data,
 			     const struct record *record)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `faultline explain`: two kernels' profiles, counters and lock waits, side by side. */
-#include "harness/report/report.h"
+#include "harness/print/explain.h"
 
 #define MAX_POINTS 3 /* as text, unless workloads are named */
 #define MAX_ROWS 8   /* of each kind, as text */
@@ -213,17 +213,10 @@ static struct fields row_of(const struct cell *cell, const struct evidence *row)
 	return fields;
 }
 
-static void add_rows(struct buf *out, const struct cell *cell, bool first, bool json)
+static void add_rows(struct buf *out, const struct cell *cell, row_writer *add)
 {
-	for_each_in(row, list_evidence(cell)) {
-		const struct fields fields = row_of(cell, row);
-
-		if (json)
-			buf_printf(out, "%s%s", first ? "" : ",", json_row(fields));
-		else
-			buf_printf(out, "%s%s", first ? csv_header(fields) : "", csv_row(fields));
-		first = false;
-	}
+	for_each_in(row, list_evidence(cell))
+		add(out, row_of(cell, row));
 }
 
 const char *explanation_for_scripts(struct cells cells, bool json)
@@ -232,6 +225,6 @@ const char *explanation_for_scripts(struct cells cells, bool json)
 
 	buf_printf(&out, "%s", format_if(json, "{\n\"format\": %d,\n\"rows\": [", FORMAT_VERSION));
 	for_each(cell, &cells)
-		with_temporaries(add_rows(&out, *cell, cell == cells.at, json));
+		with_temporaries(add_rows(&out, *cell, json ? add_json_row : add_csv_row));
 	return buf_printf(&out, "%s", json ? "\n]\n}\n" : "");
 }

@@ -2,7 +2,7 @@
 /* How two kernels' configs and compilers differ, as far as that bears on the measurements. */
 #include <fnmatch.h>
 
-#include "harness/report/report.h"
+#include "harness/result/result.h"
 
 #define MAX_OPTIONS_SHOWN 16 /* of a group */
 #define MAX_OTHERS_SHOWN 4   /* if they are all that differs */
@@ -155,15 +155,6 @@ static const char *change_text(const struct option *option)
 	return printable(format("%cCONFIG_%s=%s", to ? '+' : '-', option->name, to ?: from));
 }
 
-static const char *first_few(struct strings items)
-{
-	const size_t count = items.n;
-
-	items.n = MIN(count, MAX_OPTIONS_SHOWN);
-	return format("%s%s", join(items, " "),
-		      format_if(count > items.n, " and %zu more", count - items.n));
-}
-
 /* KASAN brings KASAN_GENERIC, KASAN_INLINE and more, which would crowd out the rest. */
 static bool is_detail_of(const char *name, struct strings earlier)
 {
@@ -198,11 +189,11 @@ static void add_options(struct strings *lines, const struct pair *pair, const ch
 				lines,
 				"WARNING: only %s is built with debug options that can slow it: %s",
 				(side ? pair->other : pair->base)->label,
-				first_few(debug_only[side]));
+				first_few(debug_only[side], MAX_OPTIONS_SHOWN, " "));
 	for (enum group group = 0; group < OTHERS; group++)
 		if (changes[group].n)
 			strings_addf(lines, "config, %s: %s", groups[group].title,
-				     first_few(changes[group]));
+				     first_few(changes[group], MAX_OPTIONS_SHOWN, " "));
 	if (changes[OTHERS].n > (lines->n > before ? 0 : MAX_OTHERS_SHOWN))
 		strings_addf(lines, "config: %s", plural(changes[OTHERS].n, "other option"));
 	else if (changes[OTHERS].n)

@@ -3,7 +3,7 @@
  * Replacing names, addresses and paths in a text.  Each gets an alias of its own, the
  * same in every file, so that hosts and points which differed still do.
  */
-#include "harness/report/report.h"
+#include "harness/privacy/privacy.h"
 
 #define SYSTEMD_HYPHEN "\\x2d" /* in the name of a unit */
 

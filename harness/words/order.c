@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The order in which points are read: workloads as they came, and numbers from low to high. */
-#include "harness/report/report.h"
+#include "harness/words/words.h"
 
 struct placed {
 	const struct point_key *key;

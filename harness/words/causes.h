@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What moved with a change, in words. */
+#ifndef FAULTLINE_CAUSES_H
+#define FAULTLINE_CAUSES_H
+
+#include "harness/words/words.h"
+
+/* causes.c */
+const char *plain_name(const char *metric);
+const char *operation_name(const struct cell *cell);
+const char *time_unit(const struct cell *cell);
+const char *signed_quantity(double change, const char *unit);
+struct strings missing_lines(const struct cell *cell); /* the passes that did not run, and why */
+struct strings evidence_caveats(const struct cell *cell);
+void add_causes(struct buf *out, const struct cell *cell); /* all */
+struct strings leading_causes(const struct cell *cell);	   /* two or three; none for NULL */
+struct strings causes_in_brief(const struct cell *cell);   /* one or two */
+const char *cause_in_short(const struct cell *cell);
+const char *cause_for_scripts(const struct cell *cell);
+const char *main_cause_name(const struct cell *cell);
+
+/* sharing.c.  A line is named as in its metric. */
+const char *line_title(const char *line); /* "the line of mmap_lock" */
+struct strings sharing_lines(const struct dataset *data, const struct record *record,
+			     const char *line, size_t max_ends);
+void add_ends(struct buf *out, const char *indent, const struct dataset *data,
+	      const struct record *record, const char *line);
+void add_shared_lines(struct buf *out, const struct dataset *data, const struct record *record);
+
+#endif

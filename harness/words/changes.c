@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How a change is put, the same in the table, the mail and the plots. */
+#include "harness/words/words.h"
+
+const char *const verdict_names[] = { "slower", "faster", "same", "unresolved", "incomparable" };
+
+const char *percent_text(const struct cell *cell, double log_ratio)
+{
+	const double change = percent(log_ratio);
+
+	if (change >= 1e3)
+		return change < 1e6 ? format("%.0fx", exp(log_ratio)) : "+huge";
+	return format("%+.*f%%", fabs(change) >= 10 ? 0 : cell->quantity->decimals, change);
+}
+
+/* The size of a change, without its direction. */
+const char *amount_text(const struct cell *cell, double change, bool as_factor)
+{
+	return as_factor ? format("%.1fx", exp(fabs(change))) : percent_text(cell, change) + 1;
+}
+
+const char *loss_text(const struct cell *cell)
+{
+	const double loss = worst_loss(cell);
+
+	return amount_text(cell, -cell->thresholds.better * loss, loss >= M_LN2);
+}
+
+const char *bound_text(const struct cell *cell)
+{
+	return format("at most %s %s", loss_text(cell), cell->quantity->worse);
+}
+
+const char *worse_words(const struct quantity *of)
+{
+	return of->noun ? format("%s %s", of->worse, of->noun) : of->worse;
+}
+
+const char *direction_word(const struct cell *cell)
+{
+	return is_loss(cell) ? cell->quantity->worse : cell->quantity->better;
+}
+
+const char *short_change(const struct cell *cell)
+{
+	return format("%s %s", amount_text(cell, cell->test.change, is_factor(cell)),
+		      direction_word(cell));
+}
+
+/* In words, because a bare sign is easily misread. */
+const char *change_in_words(const struct cell *cell)
+{
+	return format("%s%s", short_change(cell),
+		      format_if(cell->quantity->noun, " %s", cell->quantity->noun));
+}
+
+const char *tasks_of_run(struct cells run)
+{
+	const struct cell *last = run.at[run.n - 1];
+
+	return format("%u to %u %s", run.at[0]->key->tasks, last->key->tasks,
+		      task_noun(last->pair->base, last->key));
+}
+
+const char *changes_of_run(struct cells run)
+{
+	const struct cell *least = run.at[0], *most = run.at[0];
+
+	for_each(cell, &run) {
+		least = fabs((*cell)->test.change) < fabs(least->test.change) ? *cell : least;
+		most = fabs((*cell)->test.change) > fabs(most->test.change) ? *cell : most;
+	}
+
+	const char *from = amount_text(least, least->test.change, is_factor(least));
+
+	return format("%s%s", format_if(!starts_with(change_in_words(most), from), "%s to ", from),
+		      change_in_words(most));
+}
+
+/* Of a finding, whose ends lie on one side of no change. */
+const char *interval_in_words(const struct cell *cell)
+{
+	const double change = cell->test.change, margin = copysign(cell->test.margin, change);
+
+	return format("%s..%s",
+		      replace_all(amount_text(cell, change - margin, is_factor(cell)), "%", "", "x",
+				  ""),
+		      amount_text(cell, change + margin, is_factor(cell)));
+}
+
+const char *change_as_predicate(const struct cell *cell, bool sure)
+{
+	return format("%s %s", sure ? cell->quantity->verb : cell->quantity->may,
+		      change_in_words(cell));
+}
+
+const char *interval_text(const struct cell *cell)
+{
+	const struct test *test = &cell->test;
+	const double low = test->change - test->margin, high = test->change + test->margin;
+	const char *from = percent_text(cell, low), *to = percent_text(cell, high);
+
+	if (same(from, to) && fabs(percent(low)) >= 10 && percent(high) < 1000)
+		return format("%+.1f..%+.1f%%", percent(low), percent(high));
+	return format("%s..%s", replace_all(from, "%", ""), to);
+}
+
+/* Of one pair, or of all if it is NULL. */
+const char *verdict_counts(const struct comparison *comparison, const struct pair *pair)
+{
+	unsigned int counts[INCOMPARABLE + 1] = { 0 };
+	struct buf text = { 0 };
+
+	for_each(cell, pair ? &pair->cells : &comparison->cells)
+		counts[cell->test.verdict]++;
+	for (enum verdict verdict = SLOWER; verdict <= INCOMPARABLE; verdict++)
+		if (counts[verdict])
+			buf_itemf(&text, ", ", "%u %s", counts[verdict], verdict_names[verdict]);
+	return text.len ? text.text : "no speeds to compare";
+}
+
+const char *value_text(const struct cell *cell, int side)
+{
+	return direction_of(cell->unit) > 0 ? figure(side_value(cell, side)) :
+					      side_text(cell, side);
+}

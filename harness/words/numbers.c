@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Values, with three digits and their units. */
+#include "harness/words/words.h"
+
+static const char *three_digits(double value)
+{
+	return format("%.*f", fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2, value);
+}
+
+const char *figure(double value)
+{
+	int steps = 0;
+
+	if (!isfinite(value))
+		return "-";
+	if (fabs(value) < 0.1 || fabs(value) >= 1e15)
+		return format("%.2g", value);
+	for (; fabs(value) >= (steps ? 999.5 : 9999.5) && steps < 4; steps++)
+		value /= 1000;
+	return format("%s%.*s", three_digits(value), steps > 0, &" kMGT"[steps]);
+}
+
+const char *quantity(double value, const char *unit)
+{
+	static const char *const times[] = { "ns", "us", "ms", "s" };
+	const struct quantity *of = quantity_in(unit);
+	size_t step = 0;
+
+	if (!isfinite(value))
+		return "-";
+	if (same(unit, "bytes"))
+		return format_bytes(value);
+	if (is_under_floor(value, of))
+		return format("<%g", of->floor);
+	if (of->is_count)
+		return of->in_full ? format(value < 1e5 ? "%.1f" : "%.0f", value) : figure(value);
+	if (!seconds_per(unit))
+		return *unit ? format("%s %s", figure(value), printable(unit)) : figure(value);
+	for (value *= seconds_per(unit) * 1e9; value >= 999.5 && step + 1 < ARRAY_SIZE(times);
+	     step++)
+		value /= 1000;
+	return value ? format("%s %s", three_digits(value), times[step]) : "0";
+}
