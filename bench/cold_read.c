@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Each task reads a mapped file that is not cached: major faults and readahead.
- * An open file remembers its misses, and after about a hundred it stops reading ahead.
- * Since Linux 7.2 a pass in order does not start it again.
+ * An open file counts its misses, and after about a hundred the kernel stops reading ahead.
+ * Since Linux 7.2, reading it in order afterwards does not start readahead again.
  */
 #include "lib/workload.h"
 
@@ -14,7 +14,7 @@ PARAM_CHOICE(
 	order,
 	"every page in turn; a page in each 128K, shuffled; or in turn after that, through the same open file",
 	SEQUENTIAL, SCATTERED, MIXED);
-PARAM_NUMBER(read_ahead_kb, 0, 0, 1 << 20, "of the disk; 0 leaves it as it is");
+PARAM_NUMBER(read_ahead_kb, 0, 0, 1 << 20, "the disk's readahead; 0 leaves it as it is");
 
 static __thread int file;
 static __thread char *memory;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * One task leaves one page in four in use, and asks that the node be compacted.  Unlike
- * a fault's compaction this goes from end to end, without hints, and so it repeats.
+ * One task leaves one page in four in use, and asks that the node be compacted.  Unlike a
+ * fault's compaction, this scans the whole node and ignores skip hints, so it is repeatable.
  */
 #include "lib/workload.h"
 
@@ -29,7 +29,7 @@ static void prepare(struct worker *w)
 		skip("cannot ask for compaction: %s; it needs root", strerror(errno));
 }
 
-/* How many have to move depends on where they lie, so only those count. */
+/* An operation is a page that moved.  How many must move depends on where they lie. */
 static void cycle(struct worker *w)
 {
 	const long before = number_in_file("/proc/vmstat", "pgmigrate_success ");

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * One task asks for huge pages of a node that has none free, only blocks with one
- * page in four in use.  Each fault has to compact.  Only one that got its page counts.
+ * One task faults in huge pages on a node that has none free, only blocks with one page in
+ * four in use.  So each fault has to compact.  A fault counts only if it got a huge page.
  */
 #include "lib/workload.h"
 
@@ -35,7 +35,7 @@ static void fragment(char *block)
 		SYS(madvise(block + at + base_page, (STRIDE - 1) * base_page, MADV_DONTNEED));
 }
 
-/* Returns what can be taken of it, short of its watermarks and so of the OOM killer. */
+/* Returns the bytes that can be taken from the node, well short of its watermarks. */
 static long bind_to_node(int node)
 {
 	const long reserve_kib = number_in_file("/proc/sys/vm/min_free_kbytes", "") * 3 / 2 + 16384;
@@ -66,8 +66,8 @@ static int highest_frame_first(const void *a, const void *b)
 }
 
 /*
- * Compaction looks for what to move at one end of the free lists, and for where to at the
- * other.  Unless they are in order, its scanners leap, meet, and give up after a few pages.
+ * Compaction's migrate scanner starts at one end of the free lists, and its free scanner at
+ * the other.  Unless the lists are in order of address, the two meet after a few pages.
  */
 static void prepare(struct worker *w)
 {
@@ -89,9 +89,10 @@ static void prepare(struct worker *w)
 	for (size_t i = 0; i < count; i++)
 		fragment(blocks[i]);
 	SYS(munmap(blocks, count * sizeof(*blocks)));
-	take_free_huge_pages((long)mapped / 2); /* the holes are the reserve now */
+	/* the holes now keep the node above its watermarks */
+	take_free_huge_pages((long)mapped / 2);
 	stalls_before = stalls();
-	gauge("noise_floor", 25, "%"); /* even so, they give up sooner in some boots */
+	gauge("noise_floor", 25, "%"); /* the scanners still meet sooner in some boots */
 }
 
 static void cycle(struct worker *w)
@@ -101,7 +102,7 @@ static void cycle(struct worker *w)
 			op_done(w);
 }
 
-/* What was got is kept, until half of the fragments are used up. */
+/* The huge pages stay mapped until half of the fragments are used up. */
 static void reset(struct worker *w)
 {
 	if (w->warming && stalls() == stalls_before)

@@ -6,10 +6,11 @@
 #include <signal.h>
 
 #include "lib/workload.h"
+#include "bench/sweeps.h"
 
 PARAM_CHOICE(child, "still alive, so pages are copied, or gone, so they are reused", ALIVE, GONE);
 PARAM_FLAG(fresh, no,
-	   "the memory is mapped anew for each fork; else only the first finds THP whole");
+	   "map the memory anew for each fork; otherwise only the first fork finds whole THPs");
 
 static char *memory;
 static pid_t sharer;
@@ -68,13 +69,8 @@ WORKLOAD({
 	.version = 1,
 	.flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
 	.defaults = "size=16M pages=base,default",
-	.stress =
-		"tasks=1 pages=base profile | tasks=cores,max pages=base | tasks=1 pages=thp fresh=yes"
-		"| extra tasks=1,node,cores pages=base size=512K,16M numa=local,remote,interleave",
-	.full = "tasks=1,max pages=base"
-		"| tasks=1 pages=base explain"
-		"| tasks=1 pages=base child=gone"
-		"| tasks=1 pages=thp fresh=yes | tasks=1 pages=2M",
+	.stress = STRESS_COW,
+	.full = FULL_COW,
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Page by page, each task writes, discards with MADV_DONTNEED and reads back.
- * Among threads every discard is a TLB shootdown, which 6035152d8eeb made dearer.
+ * Among threads every discard is a TLB shootdown, which 6035152d8eeb made slower.
  */
 #include "lib/workload.h"
+#include "bench/sweeps.h"
 
 static __thread volatile char *memory;
 
@@ -38,11 +39,8 @@ WORKLOAD({
 	.commits = "6035152d8eeb",
 	.version = 1,
 	.defaults = "size=1M mode=thread",
-	.stress =
-		"tasks=1 | tasks=cores profile | tasks=max | tasks=cores mode=process | extra tasks=auto",
-	.full = "tasks=1,max explain"
-		"| tasks=1 visit=yes"
-		"| tasks=1 bystanders=1 bystander=thread,process",
+	.stress = STRESS_DONTNEED,
+	.full = FULL_DONTNEED,
 	.sharing = "",
 	.needs = declare_needs,
 	.prepare = prepare,

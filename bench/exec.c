@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Anyone's program, through --exec.  It is run again until the window is over. */
+/* The user's own program, given with --exec.  It is run again until the window is over. */
 #include "lib/workload.h"
 
 #define OUTPUT_TAIL (1 << 20)
 
 PARAM_OPTION(command, OPTION_EXEC, "a shell command; {tasks}, {size} and {mode} are filled in");
 PARAM_OPTION(pick, OPTION_PICK, "a regular expression that finds the figure in its output");
-PARAM_OPTION(unit, OPTION_UNIT, "of that figure");
-PARAM_OPTION(name, OPTION_NAME, "that tables show in place of the command");
-PARAM_OPTION(figures, OPTION_FIGURE, "further ones, each as NAME:UNIT:REGEX");
-PARAM_NUMBER(swap_mib, 0, 0, 1 << 24, "of swap that it needs");
-PARAM_NUMBER(limit_mib, 0, 0, 1 << 24, "that its memory cgroup may hold; 0 is no limit");
+PARAM_OPTION(unit, OPTION_UNIT, "the unit of that figure");
+PARAM_OPTION(name, OPTION_NAME, "what tables show in place of the command");
+PARAM_OPTION(figures, OPTION_FIGURE, "further figures, each as NAME:UNIT:REGEX");
+PARAM_NUMBER(swap_mib, 0, 0, 1 << 24, "the swap that it needs");
+PARAM_NUMBER(limit_mib, 0, 0, 1 << 24, "the limit of its memory cgroup; 0 is none");
 
 static char *script;
 static struct figure {
@@ -18,7 +18,7 @@ static struct figure {
 	double sum;
 } further[MAX_FIGURES + 1];
 
-/* A ; parts them, unless a \ stands before it. */
+/* Figures are separated by ';'.  A backslash escapes the next character. */
 static void parse_figures(void)
 {
 	const char *c = figures;
@@ -27,8 +27,9 @@ static void parse_figures(void)
 		char *text = map_shared_state(strlen(c) + 1), *to = text;
 
 		for (; *c && *c != ';'; c++)
-			*to++ = *(c += *c == '\\' && c[1]);
-		c += !!*c;
+			*to++ = *c == '\\' && c[1] ? *++c : *c;
+		if (*c)
+			c++;
 		snprintf(figure->metric, sizeof(figure->metric), "figure.%s", strsep(&text, ":"));
 		figure->unit = strsep(&text, ":");
 		figure->pattern = text;
@@ -66,7 +67,7 @@ static char *tail_of(int output, off_t limit)
 	return text;
 }
 
-/* A stop is passed on as SIGCONT, by which the harness knows that a trial was suspended. */
+/* If the shell is stopped, we raise SIGCONT, which tells the harness to run the trial again. */
 static int wait_for_shell(pid_t shell)
 {
 	for (int status;;) {
@@ -80,7 +81,9 @@ static int wait_for_shell(pid_t shell)
 static void cycle(struct worker *w)
 {
 	static double sum;
-	/* With nothing to pick, only the first run pays for its output. */
+	/*
+	 * With no figure to pick, only the first run's output is kept, since keeping it takes time.
+	 */
 	const bool picks = *pick || *figures;
 	const int output = kept_output();
 	const off_t kept = picks ? 0 : SYS(lseek(output, 0, SEEK_END));

@@ -47,7 +47,10 @@ static void cycle(struct worker *w)
 
 static void declare_needs(struct needs *needs)
 {
-	*(file == SHARED ? &needs->shared : &needs->each) = point.size;
+	if (file == SHARED)
+		needs->shared = point.size;
+	else
+		needs->each = point.size;
 	needs->disk = point.size * (file == SHARED ? 1 : point.tasks);
 }
 

@@ -4,6 +4,7 @@
  * copying of VMAs, which fb49c455323f slowed; with a large size, of page tables.
  */
 #include "lib/workload.h"
+#include "bench/sweeps.h"
 
 PARAM_NUMBER(vmas, 10000, 0, 1 << 24,
 	     "one-page mappings that the parent has, beside its populated one");
@@ -49,9 +50,7 @@ WORKLOAD({
 	.version = 1,
 	.flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
 	.defaults = "size=4K",
-	.stress =
-		"tasks=1 profile | tasks=cores,max | tasks=1 vmas=0 size=32M pages=base"
-		"| extra tasks=auto | extra tasks=1,cores vmas=0 size=512K,32M pages=base,default",
+	.stress = STRESS_FORK,
 	.full = "tasks=1,max | tasks=1 vmas=0 size=32M pages=base,thp,2M | tasks=1 explain",
 	.needs = declare_needs,
 	.prepare = prepare,

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each task fills pages with a few contents, waits until ksmd has merged them, and
- * writes to each, which breaks it off again.  Only a page that was merged counts.
+ * Each task fills pages with duplicate contents, waits until ksmd has merged them, and
+ * writes to each, which unmerges it.  A page counts only if it was merged.
  */
 #include "lib/workload.h"
 
 #define PAGEMAP_EXCLUSIVE (1ULL << 56)
-#define PAGEMAP_PRESENT (1ULL << 63) /* which a page is not while it is being split */
+#define PAGEMAP_PRESENT (1ULL << 63) /* clear while a huge page is being split */
 #define POLL_US 1000
 #define MAX_WAIT_SECONDS 20
 
@@ -37,7 +37,7 @@ static void await_merging(const char *last_page)
 static void cycle(struct worker *w)
 {
 	const size_t pages = point.size / base_page;
-	/* New each time: ksmd would remember an address's checksum, and save a scan. */
+	/* New contents each cycle, or ksmd would know the checksum and merge a scan earlier. */
 	const uint64_t first = next_random(&seed) << 24;
 	char *memory = map_anonymous(point.size, MAP_PRIVATE);
 

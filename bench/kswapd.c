@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * One task reads on and on through a sparse file, on a node that its cache has filled.
+ * One task reads through a sparse file without end, on a node that its page cache has
+ * filled.
  * kswapd makes the room: watermarks, the node's LRU lists, shrinkers and shadow entries.
  */
 #include "lib/workload.h"
@@ -12,7 +13,7 @@ static off_t offset, file_bytes;
 
 #define stolen() number_in_file("/proc/vmstat", "pgsteal_kswapd ")
 
-static void read_on(void)
+static void read_more(void)
 {
 	static char data[CHUNK];
 
@@ -27,20 +28,20 @@ static void prepare(struct worker *w)
 {
 	const long before = stolen();
 
-	gauge("noise_floor", 3, "%"); /* kswapd works in bursts, which a window cuts */
+	gauge("noise_floor", 3, "%"); /* a window may cut one of kswapd's bursts */
 	take_memory_from(memory_node(0));
 	file_bytes = (off_t)roundup(4 * (size_t)sysconf(_SC_PHYS_PAGES) * base_page, CHUNK);
 	file = open_sparse_file(file_bytes);
 	for (off_t done = 0; stolen() == before; done += (off_t)point.size) {
 		if (done > file_bytes / 2)
 			skip("reading woke no kswapd: this filesystem caches no holes, or a cgroup limits us");
-		read_on();
+		read_more();
 	}
 }
 
 static void cycle(struct worker *w)
 {
-	read_on();
+	read_more();
 	w->ops += point.size / base_page;
 }
 

@@ -3,6 +3,7 @@
 #include <sys/shm.h>
 
 #include "lib/workload.h"
+#include "bench/sweeps.h"
 
 PARAM_CHOICE(backing, "anonymous, or one file or System V segment that all tasks map", ANON,
 	     SHARED_FILE, SYSV);
@@ -11,7 +12,7 @@ PARAM_NUMBER(vmas, 0, 0, 1 << 24,
 
 static int file = -1, segment;
 
-/* Marked for removal at once, it lasts for as long as the trial has it attached. */
+/* The segment is marked for removal at once, so it goes when the trial ends. */
 static void create_segment(void)
 {
 	segment = shmget(IPC_PRIVATE, point.size, SHM_NORESERVE | 0600);
@@ -61,11 +62,7 @@ WORKLOAD({
 	.commits = "the maple tree, before it was merged",
 	.version = 1,
 	.defaults = "size=128M mode=process,thread",
-	.full = "tasks=1,max"
-		"| tasks=1 mode=process explain"
-		"| tasks=1 mode=process size=8K vmas=10000"
-		"| tasks=1,max mode=process backing=shared_file"
-		"| tasks=1 mode=process backing=sysv",
+	.full = FULL_MMAP,
 	.needs = declare_needs,
 	.setup = setup,
 	.cycle = cycle,

@@ -4,6 +4,7 @@
  * cac1db8c3aad batched this for large folios, and slowed base pages from 400 KiB on.
  */
 #include "lib/workload.h"
+#include "bench/sweeps.h"
 
 PARAM_CHOICE(range, "all of the mapping, or all but its ends, which splits and merges it", WHOLE,
 	     INNER);
@@ -49,18 +50,8 @@ WORKLOAD({
 	.version = 1,
 	.flags = TAKES_THP | TAKES_HUGETLB,
 	.defaults = "size=4632K pages=base,default",
-	.stress = "tasks=1 pages=base size=64K,400K | tasks=1 pages=base profile"
-		  "| tasks=1 pages=thp size=16M | tasks=cores mode=thread pages=base size=400K"
-		  "| extra tasks=1,node,cores pages=base size=4K..32M",
-	.full = "tasks=1 size=4632K pages=base explain"
-		"| tasks=1 size=400K,4K pages=default"
-		"| tasks=1 size=16M pages=thp,thp-64K,2M"
-		"| tasks=1 size=400K pages=default range=inner"
-		"| tasks=1 size=4632K pages=default map=shared writes=yes"
-		"| tasks=1 size=16M pages=thp map=shared writes=yes files=shmem"
-		"| tasks=max mode=thread size=400K pages=default"
-		"| tasks=1 size=400K pages=default visit=yes"
-		"| tasks=1 size=400K pages=default bystanders=1",
+	.stress = STRESS_MPROTECT,
+	.full = FULL_MPROTECT,
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

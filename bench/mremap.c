@@ -4,6 +4,7 @@
  * f822a9a81a31 batched the moving of PTEs, at a cost to base pages.
  */
 #include "lib/workload.h"
+#include "bench/sweeps.h"
 
 PARAM_CHOICE(moves, "single PTEs, as the ranges are aligned differently, or whole tables", PTES,
 	     TABLES);
@@ -38,7 +39,7 @@ static void declare_needs(struct needs *needs)
 	needs->each = point.size;
 }
 
-/* Another thread could map something into the range that a move has left. */
+/* PROCESSES_ONLY, since another thread could map something into the range that a move has left. */
 WORKLOAD({
 	.summary = "populated pages are moved to another address",
 	.op = "move",
@@ -48,12 +49,8 @@ WORKLOAD({
 	.version = 1,
 	.flags = PROCESSES_ONLY | TAKES_THP,
 	.defaults = "size=4632K pages=base,default",
-	.stress =
-		"tasks=1 pages=base profile | tasks=cores,max pages=base | tasks=1 pages=base size=64K"
-		"| extra tasks=1,node,cores pages=base size=64K,512K,4632K,32M",
-	.full = "tasks=1,max pages=base"
-		"| tasks=1 pages=base explain"
-		"| tasks=1 size=16M moves=tables pages=base,thp",
+	.stress = STRESS_MREMAP,
+	.full = FULL_MREMAP,
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

@@ -9,13 +9,13 @@
 #include "lib/workload.h"
 
 #define MAX_WAIT_SECONDS 20
-#define ONE_SCAN (32 * MIB) /* marks at least this much */
+#define ONE_SCAN (32 * MIB) /* the least that one scan marks */
 #define BITS_PER_WORD 64
 
 static __thread char *memory;
 static __thread int home;
 
-/* The scanner goes by rising address, and only while the task runs. */
+/* The scanner goes by rising address, so it marks the page after the range last. */
 static void await_scan(void)
 {
 	const double deadline = now_seconds() + MAX_WAIT_SECONDS;
@@ -24,14 +24,14 @@ static void await_scan(void)
 		if (now_seconds() > deadline)
 			skip("NUMA balancing marked no page in %d s", MAX_WAIT_SECONDS);
 		for (int turn = 0; turn < 100000; turn++)
-			__asm__ volatile("");
+			__asm__ volatile(""); /* it only scans while the task runs */
 		faults = -faults_so_far();
 		write_pages(memory + point.size, base_page);
 		faults += faults_so_far();
 	}
 }
 
-/* The scanner leaves alone a range that has a policy. */
+/* Moves the pages to the far node.  The scanner skips a range with a policy, so that is undone. */
 static void send_away(const struct worker *w)
 {
 	const int away = far_node(w->id);
@@ -39,8 +39,7 @@ static void send_away(const struct worker *w)
 	unsigned long nodes[16] = { 0 };
 
 	nodes[away / BITS_PER_WORD] = 1UL << away % BITS_PER_WORD;
-	/* Before Linux 5.13 the last pages moved wait in a per-CPU batch, and would not be marked.
-	 */
+	/* Twice: before Linux 5.13 the last pages moved stay in a per-CPU batch, unmarked. */
 	for (int twice = 0; twice < 2; twice++)
 		SYS(syscall(SYS_mbind, memory, len, MPOL_BIND, nodes, 1024, MPOL_MF_MOVE));
 	write_pages(memory, len);
@@ -48,11 +47,11 @@ static void send_away(const struct worker *w)
 		fail("a page did not arrive on node %d", away);
 	SYS(syscall(SYS_mbind, memory, len, MPOL_DEFAULT, NULL, 0, 0));
 	await_scan();
-	if (point.size > ONE_SCAN) /* that pass may have begun before */
+	if (point.size > ONE_SCAN) /* the first pass may have begun before the move */
 		await_scan();
 }
 
-/* Since Linux 6.7 the scanner would spend a whole period on each. */
+/* Since Linux 6.7 the scanner would spend a whole period on each of the other mappings. */
 static void exempt_other_mappings(void)
 {
 	FILE *maps = fopen("/proc/self/maps", "re");

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include "lib/workload.h"
+#include "bench/sweeps.h"
 
 PARAM_CHOICE(backing, "a file in --dir, shared memory, or ramfs", FOLDER, MEMFD, RAMFS);
 PARAM_CHOICE(fill, "with write(), with faults on a shared mapping and msync(), or by reading ahead",
@@ -14,8 +15,10 @@ PARAM_CHOICE(empty, "by truncating, by punching a hole, or with POSIX_FADV_DONTN
 static __thread int file;
 static __thread char *page;
 
-/* Unlike tmpfs, ramfs goes through mm/filemap.c as a disk's filesystem does.  The mount is
- * detached. */
+/*
+ * Unlike tmpfs, ramfs goes through mm/filemap.c, as a disk's filesystem does.  The mount is
+ * never attached, so it goes with the trial.
+ */
 static int open_on_ramfs(void)
 {
 	const long context = syscall(SYS_fsopen, "ramfs", 0);
@@ -36,7 +39,7 @@ static void prepare(struct worker *w)
 	page = map_shared_state(base_page);
 }
 
-/* tmpfs answers a read of a hole without a page. */
+/* tmpfs allocates no page for a read of a hole. */
 static void require_cached(void)
 {
 	char *memory = SYS(mmap(NULL, base_page, PROT_READ, MAP_SHARED, file, 0));
@@ -96,11 +99,7 @@ WORKLOAD({
 	.size = "each worker's file",
 	.version = 1,
 	.defaults = "size=4632K",
-	.full = "tasks=1,max"
-		"| tasks=1 fill=reads"
-		"| tasks=1 fill=reads empty=advise files=disk"
-		"| tasks=1 backing=memfd fill=faults empty=punch explain"
-		"| tasks=1 backing=ramfs fill=writes,faults,reads",
+	.full = FULL_PAGE_CACHE,
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

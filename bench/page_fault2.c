@@ -4,6 +4,7 @@
  * It maps the file privately, so that every write copies a page.
  */
 #include "lib/workload.h"
+#include "bench/sweeps.h"
 
 static __thread int file;
 
@@ -12,7 +13,7 @@ static void prepare(struct worker *w)
 	file = open_sparse_file(point.size);
 }
 
-/* Copies are always base pages, so THP can only mean those of the file. */
+/* A private copy is always a base page, so --pages thp is checked on the file's own pages. */
 static void verify_file(struct worker *w)
 {
 	char *source = map_file(file, point.size, PROT_READ, MAP_SHARED);
@@ -48,17 +49,7 @@ WORKLOAD({
 	.version = 1,
 	.flags = TAKES_THP | TAKES_HUGETLB,
 	.defaults = "size=128M mode=process,thread",
-	.stress =
-		"tasks=auto"
-		"| tasks=max mode=process profile"
-		"| tasks=1 mode=process pages=base size=64K,512K,4632K,32M"
-		"| tasks=cores mode=process pages=base size=512K"
-		"| tasks=1,node,cores mode=process pages=base size=4632K numa=local,remote,interleave"
-		"| tasks=1 mode=process pages=thp files=shmem size=2M,8M,32M,64M"
-		"| extra tasks=1,node,cores mode=process pages=base size=64K,512K,4632K,32M"
-		"  numa=local,remote,interleave"
-		"| extra tasks=auto pages=base size=4632K"
-		"| extra tasks=cores mode=process pages=thp files=shmem size=2M,8M,32M,64M",
+	.stress = STRESS_FILE_FAULTS,
 	.full = "tasks=1,max mode=process size=32M explain | tasks=max mode=thread size=32M",
 	.sharing = "size=4M",
 	.needs = declare_needs,

@@ -4,10 +4,11 @@
  * It maps the file shared. With large folios one fault serves many touches, so both are reported.
  */
 #include "lib/workload.h"
+#include "bench/sweeps.h"
 
 static __thread int file;
 
-/* One pass fills the page cache and the next activates it, but warm-up may be a single cycle. */
+/* The first pass fills the page cache and the second activates it.  Warm-up may have only one. */
 static void prepare(struct worker *w)
 {
 	file = open_sparse_file(point.size);
@@ -41,17 +42,7 @@ WORKLOAD({
 	.version = 1,
 	.flags = TAKES_THP | TAKES_HUGETLB,
 	.defaults = "size=128M mode=process,thread",
-	.stress =
-		"tasks=auto"
-		"| tasks=max mode=process profile"
-		"| tasks=1 mode=process pages=base size=64K,512K,4632K,32M"
-		"| tasks=cores mode=process pages=base size=512K"
-		"| tasks=1,node,cores mode=process pages=base size=4632K numa=local,remote,interleave"
-		"| tasks=1 mode=process pages=thp files=shmem size=2M,8M,32M,64M"
-		"| extra tasks=1,node,cores mode=process pages=base size=64K,512K,4632K,32M"
-		"  numa=local,remote,interleave"
-		"| extra tasks=auto pages=base size=4632K"
-		"| extra tasks=cores mode=process pages=thp files=shmem size=2M,8M,32M,64M",
+	.stress = STRESS_FILE_FAULTS,
 	.full = "tasks=1,max mode=process size=32M explain | tasks=max mode=thread size=32M"
 		"| tasks=1 mode=process size=32M pages=thp files=shmem",
 	.sharing = "size=4M",

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each task applies one system call to all of a populated range.  Each call is a
- * walk over page tables of its own, so each can regress alone.
+ * Each task applies one system call to all of a populated range.  Each of these calls has
+ * its own walk over the page tables, so each can regress alone.
  */
 #include <linux/futex.h>
 #include <linux/mempolicy.h>
@@ -102,7 +102,7 @@ static void cycle(struct worker *w)
 		read_proc("/proc/self/pagemap", 8 * pages,
 			  (off_t)((uintptr_t)memory / base_page * 8));
 		break;
-	case GUP: /* the slow way, and through a shared futex the fast way */
+	case GUP: /* /proc/self/mem takes the slow path, and a shared futex GUP-fast */
 		read_proc("/proc/self/mem", point.size, (off_t)(uintptr_t)memory);
 		for (size_t at = 0; at < point.size; at += base_page)
 			SYS(syscall(SYS_futex, memory + at, FUTEX_WAKE, 1));

@@ -7,6 +7,7 @@
 #include <limits.h>
 
 #include "lib/workload.h"
+#include "bench/sweeps.h"
 
 #define ADVISE_PAGEOUT 21 /* older headers lack it */
 
@@ -18,7 +19,7 @@ static int control;
 static __thread char *memory;
 static __thread unsigned char *resident;
 
-/* Only in a cgroup that faultline made: any other holds someone else's pages. */
+/* Only in a cgroup that faultline made, since any other holds someone else's pages. */
 static int open_reclaim_control(void)
 {
 	char groups[4 * PATH_MAX] = "", path[PATH_MAX];
@@ -69,8 +70,7 @@ static void cycle(struct worker *w)
 	if (by == SCAN && dprintf(control, "%zu", point.size / 2) < 0 && errno != EAGAIN)
 		fail("cannot reclaim: %s", strerror(errno));
 	SYS(mincore(memory, point.size, resident));
-	/* A huge page that was split leaves a page table, and faults would then bring base pages.
-	 */
+	/* A split huge page leaves a page table behind, so later faults would get base pages. */
 	if (backing == LAZYFREE && point.pages == PAGES_THP && by == PAGEOUT) {
 		SYS(munmap(memory, point.size));
 		memory = map_anonymous(point.size, MAP_PRIVATE);
@@ -91,9 +91,7 @@ WORKLOAD({
 	.version = 2,
 	.flags = TAKES_THP,
 	.defaults = "size=4632K pages=base",
-	.full = "tasks=1 backing=lazyfree,sparse_file | tasks=1,max by=scan cgroup=1"
-		"| tasks=1 size=8M pages=thp"
-		"| tasks=1 size=8M pages=thp backing=sparse_file files=disk",
+	.full = FULL_RECLAIM,
 	.needs = declare_needs,
 	.setup = setup,
 	.prepare = prepare,

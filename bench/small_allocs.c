@@ -9,6 +9,7 @@
  * teardown, which that lock serialises, does not grow with the machine.
  */
 #include "lib/workload.h"
+#include "bench/sweeps.h"
 
 PARAM_CHOICE(backing, "/dev/zero, or MAP_ANONYMOUS as the control", ZERO, ANON);
 PARAM_CHOICE(descriptor, "of /dev/zero: one for all, or one per task", SHARED, OWN);
@@ -69,9 +70,7 @@ WORKLOAD({
 	.size = "the mappings of all workers together",
 	.version = 1,
 	.defaults = "size=512M backing=zero,anon",
-	.stress = "backing=zero,anon"
-		  "| tasks=max backing=zero descriptor=own"
-		  "| tasks=max backing=zero explain",
+	.stress = STRESS_SMALL_ALLOCS,
 	.full = "tasks=1,max size=64M",
 	.sharing = "size=16M",
 	.needs = declare_needs,

@@ -34,7 +34,10 @@ static bool mostly_unmapped(void)
 	return swapped >= pages - pages / 10;
 }
 
-/* A page stays in the swap cache until reclaim finds it written, and only a mapped one is found. */
+/*
+ * A page stays in the swap cache until reclaim sees that it has been written out.
+ * MADV_PAGEOUT only finds mapped pages, so those that are left are touched again.
+ */
 static void empty_swap_cache(void)
 {
 	const size_t pages = point.size / base_page;
@@ -54,7 +57,10 @@ static void empty_swap_cache(void)
 	SYS(munmap(cached, pages));
 }
 
-/* Afresh each time, since a huge page comes back as base pages.  A page of zeros is not written. */
+/*
+ * A new mapping each cycle, since a huge page comes back from swap as base pages.  The pages
+ * are not zero, because the kernel would not write those out.
+ */
 static void prepare(struct worker *w)
 {
 	memory = map_anonymous(point.size, map == SHARED ? MAP_SHARED : MAP_PRIVATE);

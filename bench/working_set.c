@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Each task goes round and round more memory than its cgroup may hold, so every charge
- * has to reclaim: LRU scans, refaults, and swap or readahead, all at once.
+ * Each task loops over more memory than its cgroup may hold, so every charge has to reclaim:
+ * LRU scans, refaults, and swap or readahead, all at once.
  */
 #include <linux/magic.h>
 #include <sys/vfs.h>
@@ -9,8 +9,8 @@
 #include "lib/workload.h"
 
 #define LRU_GEN "/sys/kernel/mm/lru_gen/enabled"
-#define OWN_BYTES (2 * MIB) /* that the trial itself is charged */
-#define MIN_SHARE (4 * MIB) /* for each task, or pages on their way to the disk fill the cgroup */
+#define OWN_BYTES (2 * MIB) /* what the trial itself is charged */
+#define MIN_SHARE (4 * MIB) /* with less for a task, pages under writeback fill the cgroup */
 
 PARAM_CHOICE(backing,
 	     "private or shared anonymous pages, which are written; or a file's, which are read",
@@ -75,7 +75,10 @@ static void declare_needs(struct needs *needs)
 {
 	needs->each = point.size;
 	needs->memory_limit = OWN_BYTES + point.tasks * (point.size / 100 * fits + OWN_BYTES / 8);
-	*(backing != MAPPED_FILE ? &needs->swap : &needs->disk) = point.tasks * point.size;
+	if (backing == MAPPED_FILE)
+		needs->disk = point.tasks * point.size;
+	else
+		needs->swap = point.tasks * point.size;
 	if (point.size * fits / 100 < MIN_SHARE ||
 	    needs->memory_limit > point.tasks * point.size / 10 * 9)
 		needs->unfit = "would leave a task under 4M, or fit in its cgroup; raise --size";

@@ -51,7 +51,10 @@ static void setup(void)
 	began_online = text[1] == 'n';
 }
 
-/* Only that node's zonelist has its first allowed entry moved by the new zone: allocate there. */
+/*
+ * The new zone shifts the first allowed entry only in its own node's zonelist, so allocate
+ * there.
+ */
 static void run_on_excluded_node(bool there)
 {
 	cpu_set_t cpus;
@@ -64,7 +67,7 @@ static void run_on_excluded_node(bool there)
 		if (!access(path, F_OK) == there)
 			CPU_SET(cpu, &cpus);
 	}
-	sched_setaffinity(0, sizeof(cpus), &cpus); /* a node may have none */
+	sched_setaffinity(0, sizeof(cpus), &cpus); /* fails if the node has no CPU */
 }
 
 static void prepare(struct worker *w)
@@ -92,13 +95,13 @@ static void check_nodes(char *memory, bool plugging)
 	}
 }
 
-/* Warm-up goes without hotplug, so that a mask which is simply ignored is told from the race. */
+/* Warm-up has no hotplug.  A failure there means that the mask is ignored, and is not the race. */
 static void cycle(struct worker *w)
 {
 	const bool plugging = !is_control() && !w->warming;
 
 	if (!w->id && plugging) {
-		/* In another zone it might never go offline again.  The journal restores that. */
+		/* Movable, or it might never go offline again.  The journal restores its zone. */
 		set_block_state(block, began_online ? "offline" : "online_movable");
 		set_block_state(block, began_online ? "online_movable" : "offline");
 		op_done(w);
@@ -136,7 +139,7 @@ WORKLOAD({
 	.defaults = "tasks=3 size=4M pin=none pages=default,thp,2M | tasks=2 size=256K pages=base",
 	.full = "", /* current kernels fail on base pages, and this suite looks for changes */
 	.check = "tasks=2 size=256K pages=base | pages=thp,2M",
-	/* Half way through a rebuild, and between choosing a zone and taking a page from it. */
+	/* Half way through a rebuild; and between choosing a zone and taking a page from it. */
 	.stalls = "build_zonerefs_node get_page_from_freelist",
 	.needs = declare_needs,
 	.setup = setup,

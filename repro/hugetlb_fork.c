@@ -68,7 +68,7 @@ static void run_child(unsigned int i, const int *hold)
 	_exit(0);
 }
 
-/* A child cannot time its own exit: that is the CPU time it had not yet seen. */
+/* A child cannot time its own exit.  So take its total CPU time, less the last that it read. */
 static void collect(struct worker *w, const struct child *child)
 {
 	struct rusage use;
@@ -144,7 +144,7 @@ static enum diagnosis diagnose(char *why, size_t len)
 		why, len,
 		"%.1f IPIs per child measured; %.0f predicted if affected (%.0f tables x %ld other CPUs)",
 		ipis, predicted, tables, others);
-	/* A lone other CPU takes a call without an interrupt while its idle loop is polling. */
+	/* With one other CPU there may be fewer: it needs no IPI while its idle loop is polling. */
 	if (ratio > (others == 1 ? 0.25 : 0.6) && ratio < 1.5)
 		return AFFECTED;
 	return ratio < 0.2 ? NOT_AFFECTED : CANNOT_TELL;

@@ -11,7 +11,7 @@
  */
 #include "lib/workload.h"
 
-/* Two CPUs lose no time to the lock until there is nearly always a munmap() to wait for. */
+/* On two CPUs the lock only costs time with so many tasks that one is nearly always in munmap(). */
 #define CROWDED "tasks=32 size=256M explain"
 
 static int file;
@@ -33,7 +33,7 @@ static void setup(void)
 		verify_shared_tables(address);
 	map_and_touch();
 	verify_pages(NULL, address, point.size);
-	/* Keep the range from others, but leave no table for the workers to share. */
+	/* Keep the range reserved, but leave no page table for the workers to share. */
 	SYS(mmap(address, point.size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
 }
 
@@ -55,7 +55,7 @@ static enum diagnosis diagnose(char *why, size_t len)
 {
 	const int min_loops = 20;
 	const double counted = measured("lock_sleeps.rwsem read in hugetlb_fault");
-	const double on_rwsem = counted > 0 ? counted : 0; /* one never seen has no row */
+	const double on_rwsem = counted > 0 ? counted : 0; /* NAN if there was no such sleep */
 
 	if (!(measured("switch_samples") > 0)) {
 		snprintf(why, len, "this kernel gives no stacks to see where tasks sleep");

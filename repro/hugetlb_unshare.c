@@ -15,7 +15,7 @@
 
 #include "lib/workload.h"
 
-#define PAGES 4 /* that are used, of the file's many */
+#define PAGES 4 /* only this many of the file's pages are used */
 #define COMMON 0
 
 static int common_file, own_file;
@@ -96,7 +96,10 @@ static void prepare(struct worker *w)
 		fail("cannot create a thread: %s", strerror(errno));
 }
 
-/* Joins it, unshares it with a hole and frees it, by a page whose fault mutex nobody holds. */
+/*
+ * Maps the shared table a second time, unshares it by punching a hole, and frees it.  It
+ * uses pages that no other task touches, so that nobody holds their fault mutex.
+ */
 static void take_table_away(void)
 {
 	map_over(aside, common_file);

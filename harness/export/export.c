@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The file is the workload's source, less its descriptor and the functions that
- * only the harness calls, between those parts of standalone.c.in that it uses.
+ * Turns a workload into a program that builds alone.  That is the workload's source, without
+ * its descriptor and the functions that only the harness calls, set into standalone.c.in.
+ *
+ * That template is cut into sections by lines such as "//? map_file with_thp".  A section is
+ * kept if every name on that line is used: by the workload, by a later section that is kept,
+ * or as one of the point's traits().
  */
 #include "harness/export/export.h"
 
@@ -15,26 +19,48 @@ static void erase(struct token *first, const struct token *last)
 }
 
 /* Takes WORKLOAD(...) out, and returns its members with the first token of their values. */
+static bool is_call_of(const struct token *token, const char *name)
+{
+	return *name && same(token->text, name) && same(token[1].text, "(");
+}
+
+/* Takes WORKLOAD(...) out, and returns its members with the first token of their values. */
 static struct facts take_descriptor(struct tokens *source)
 {
 	struct facts members = { 0 };
 
 	for_each(macro, source) {
-		if (macro->depth || !same(macro->text, "WORKLOAD") || *macro[1].text != '(')
+		if (macro->depth || !is_call_of(macro, "WORKLOAD"))
 			continue;
 
 		struct token *last = closing_bracket(macro + 1);
 
-		for (const struct token *token = macro; token + 3 < last; token++)
-			if (*token->text == '.' && *token[2].text == '=')
-				add_fact(&members, token[1].text,
-					 token[3 + (*token[3].text == '&')].text);
-		erase(macro, last + (*last->text && *last[1].text == ';'));
+		/* ".member = value" or ".member = &value" */
+		for (const struct token *dot = macro; dot + 3 < last; dot++)
+			if (same(dot->text, ".") && same(dot[2].text, "="))
+				add_fact(&members, dot[1].text,
+					 same(dot[3].text, "&") ? dot[4].text : dot[3].text);
+		erase(macro, same(next_token(last)->text, ";") ? last + 1 : last);
 	}
 	return members;
 }
 
-/* Its definition and any declaration, each with the comment above it. */
+/* Returns the line that includes the header, or NULL. */
+static struct token *find_include(const struct tokens *source, const char *header)
+{
+	for_each(token, source) {
+		if (*token->text != '#')
+			continue;
+
+		const struct token *words = tokenize(token->text + 1).at;
+
+		if (same(words[0].text, "include") && same(words[1].text, format("\"%s\"", header)))
+			return token;
+	}
+	return NULL;
+}
+
+/* Removes its definition and any declaration, each with the comment above it. */
 static void remove_function(struct tokens *source, const char *name)
 {
 	struct token *first = source->at;
@@ -42,30 +68,30 @@ static void remove_function(struct tokens *source, const char *name)
 	for_each(token, source) {
 		if (token->depth)
 			continue;
-		if (*name && same(token->text, name) && *token[1].text == '(') {
-			struct token *last = closing_bracket(token + 1);
+		if (is_call_of(token, name)) {
+			struct token *after = next_token(closing_bracket(token + 1));
 
-			last += !!*last->text;
-			erase(first, *last->text == '{' ? closing_bracket(last) : last);
+			erase(first, same(after->text, "{") ? closing_bracket(after) : after);
 		}
-		if (strchr(";}#", *token->text)) /* or erased */
+		if (!*token->text || strchr(";}#", *token->text))
 			first = token + 1;
 	}
 }
 
-/* Statements that only feed the harness, unless they are all that a condition or a loop does. */
-static void remove_reporting(struct tokens *source)
+/*
+ * Removes the calls that only feed the harness.  One that is the whole body of an `if` or a
+ * loop has to stay, and the template makes it do nothing.
+ */
+static void remove_reporting(struct tokens *source, const char *name)
 {
-	const struct strings calls = split("account gauge verify_pages verify_shared_tables", " ");
-
 	for_each(token, source) {
-		if (!token->depth || strings_find(calls, token->text) < 0 || *token[1].text != '(')
+		if (!token->depth || !is_call_of(token, name))
 			continue;
 
-		struct token *last = closing_bracket(token + 1);
+		struct token *after = next_token(closing_bracket(token + 1));
 
-		if (strchr(";{}", *token[-1].text) && *last->text && *last[1].text == ';')
-			erase(token, last + 1);
+		if (strchr(";{}", *token[-1].text) && same(after->text, ";"))
+			erase(token, after);
 	}
 }
 
@@ -99,13 +125,13 @@ static void replace_params(struct tokens *source, const struct entry *entry)
 	}
 }
 
-/* numactl names one node for all tasks, and pinned ones may run on any. */
+/* numactl gives all tasks one node, but each pinned task has a remote node of its own. */
 static bool binds_own_memory(const struct point *at)
 {
 	return at->numa == NUMA_REMOTE && at->pin != PIN_NONE;
 }
 
-/* The words that select sections, beside the workload's own. */
+/* The names by which the point, and not the workload's source, selects sections. */
 static const char *traits(const struct entry *entry)
 {
 	const struct common_params common = entry->demand.common;
@@ -126,7 +152,6 @@ static const char *traits(const struct entry *entry)
 				common.bystander_processes ? "processes" : "threads"));
 }
 
-/* Keeps a section if the workload, or a later section kept, uses every name on its first line. */
 static const char *needed_sections(const char *template, const char *uses)
 {
 	const struct strings sections = split(replace_all(template, SECTION, "\f"), "\f");
@@ -188,7 +213,9 @@ static void add_facilities(struct buf *text, const struct needs *needs)
 static const char *how_to_run(const struct entry *entry)
 {
 	const struct needs *needs = &entry->demand.needs;
-	static const char *const numactl[] = { "", "numactl -N0 -m1 ", "numactl -i all " };
+	static const char *const numactl[] = { [NUMA_LOCAL] = "",
+					       [NUMA_REMOTE] = "numactl -N0 -m1 ",
+					       [NUMA_INTERLEAVE] = "numactl -i all " };
 	struct buf text = { 0 };
 
 	buf_printf(&text, "/* %s */\n",
@@ -214,11 +241,12 @@ static const char *how_to_run(const struct entry *entry)
 								     "a disk, as with ext4");
 	add_facilities(&text, needs);
 	if (entry->point.pin == PIN_COMPACT || entry->point.pin == PIN_SPREAD)
-		buf_printf(&text, "/* Unlike there, task N runs on CPU N: see pin_task(). */\n");
+		buf_printf(&text,
+			   "/* Unlike in faultline, task N runs on CPU N: see pin_task(). */\n");
 	if (entry->point.pin == PIN_NONE && entry->point.numa == NUMA_REMOTE)
 		buf_printf(
 			&text,
-			"/* Unlike there, all tasks run on one node.  Give -m a node of another socket. */\n");
+			"/* Unlike in faultline, all tasks run on one node.  Give -m another socket's node. */\n");
 	if (entry->point.numa == NUMA_INTERLEAVE)
 		buf_printf(&text,
 			   "/* With HBM, CXL or PMEM, give -i only the nodes that have CPUs. */\n");
@@ -254,18 +282,18 @@ const char *export_reproducer(const struct entry *entry, double seconds)
 	const struct point *at = &entry->point;
 	struct tokens source = tokenize(embedded(entry->workload->source));
 	const struct facts descriptor = take_descriptor(&source);
-	struct token *include = NULL;
+	struct token *include = find_include(&source, "lib/workload.h");
+	struct token *sweeps = find_include(&source, "bench/sweeps.h");
 
-	for_each(token, &source)
-		if (*token->text == '#' && same(tokenize(token->text + 1).at[0].text, "include") &&
-		    same(tokenize(token->text + 1).at[1].text, "\"lib/workload.h\""))
-			include = token;
 	if (!descriptor.n || !include)
 		reject("%s must include \"lib/workload.h\" and use WORKLOAD()",
 		       entry->workload->source);
+	if (sweeps)
+		erase(sweeps, sweeps);
 	remove_function(&source, fact(&descriptor, "needs"));
 	remove_function(&source, fact(&descriptor, "diagnose"));
-	remove_reporting(&source);
+	for_each_in(name, string_list("account", "gauge", "verify_pages", "verify_shared_tables"))
+		remove_reporting(&source, *name);
 	replace_params(&source, entry);
 
 	const char *body = tokens_text(include + 1, source.at + source.n);
@@ -284,7 +312,7 @@ const char *export_reproducer(const struct entry *entry, double seconds)
 	text = replace_all(text, "@BYSTANDERS@", format("%u", d->common.bystanders));
 	for_each_in(member, string_list("setup", "prepare", "cycle", "reset", "finish"))
 		text = replace_all(text, format("@%s@", *member), call(&descriptor, *member));
-	text = replace_all(text, WORKLOAD_GOES_HERE, body + (*body == '\n'));
+	text = replace_all(text, WORKLOAD_GOES_HERE, *body == '\n' ? body + 1 : body);
 	source.at->space = "\n";
 	return tidy(format("%s%s\n#define _GNU_SOURCE%s\n%s", head, how_to_run(entry),
 			   tokens_text(source.at, include), text));

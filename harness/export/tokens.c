@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Splitting C into tokens.  A whole preprocessor line is one, as is a string. */
+/* Splitting C into tokens.  A string is one token, and so is a whole preprocessor line. */
 #include "harness/export/export.h"
+
+/* A backslash and what it escapes count as one. */
+static const char *next_character(const char *at)
+{
+	return *at == '\\' && at[1] ? at + 2 : at + 1;
+}
 
 static const char *line_end(const char *at)
 {
 	while (*at && *at != '\n')
-		at += *at == '\\' && at[1] ? 2 : 1;
+		at = next_character(at);
 	return at;
 }
 
@@ -30,13 +36,13 @@ static const char *token_end(const char *start)
 	if (*at == '#')
 		return line_end(at);
 	if (*at == '"' || *at == '\'') {
-		for (at++; *at && *at != *start; at++)
-			at += *at == '\\' && at[1];
-		return at + !!*at;
+		for (at++; *at && *at != *start;)
+			at = next_character(at);
+		return *at ? at + 1 : at;
 	}
 	while (isalnum((unsigned char)*at) || *at == '_')
 		at++;
-	return at + (at == start && *at);
+	return at > start || !*at ? at : at + 1;
 }
 
 struct tokens tokenize(const char *source)
@@ -46,15 +52,22 @@ struct tokens tokenize(const char *source)
 	for (int depth = 0;;) {
 		const char *start = skip_space(source), *end = token_end(start);
 
-		depth -= *start && strchr(")]}", *start);
+		if (*start && strchr(")]}", *start))
+			depth--;
 		*push(&tokens) = (struct token){ copy_text(source, start - source),
 						 copy_text(start, end - start),
 						 *start ? depth : 0 };
 		if (!*start)
 			return tokens;
-		depth += !!strchr("([{", *start);
+		if (strchr("([{", *start))
+			depth++;
 		source = end;
 	}
+}
+
+struct token *next_token(struct token *token)
+{
+	return *token->text ? token + 1 : token;
 }
 
 struct token *closing_bracket(struct token *open)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A workload written against every name that lib/workload.h promises.  Only add to it. */
+/* A workload written against every name that lib/workload.h offers. */
 #include "lib/workload.h"
 
 PARAM_NUMBER(number, 42, 0, 100, "a number");
