@@ -47,9 +47,9 @@ struct input input_from(const char *path, const char *bytes, size_t len)
 	refuse_binary(path, bytes, len);
 	if (is_utf16(bytes, len))
 		convert_from_utf16(&input);
-	while (input.end - input.text >= 3 && !memcmp(input.text, "\xef\xbb\xbf", 3))
+	while (input.end - input.text >= 3 && !memcmp(input.text, BYTE_ORDER_MARK, 3))
 		input.text += 3;
-	if (input.end > input.text && input.end[-1] == '\x1a') /* DOS ends files so */
+	if (input.end > input.text && input.end[-1] == '\x1a') /* DOS's end-of-file mark */
 		input.end--;
 	return input;
 }
@@ -94,6 +94,23 @@ struct input open_input(const char *path)
 	return input;
 }
 
+const char *end_of_line(const char *line, const char *end)
+{
+	const char *limit = line + MIN((size_t)(end - line), MAX_ROW_BYTES + 1);
+
+	while (line < limit && *line != '\n' && *line != '\r')
+		line++;
+	return line;
+}
+
+const char *skip_line_break(const char *at, const char *end)
+{
+	if (at == end)
+		return end;
+	return end - at >= 2 && at[0] == '\r' && at[1] == '\n' ? at + 2 : at + 1;
+}
+
+/* Drops the mapped pages that have been read, so that they do not add up in our RSS. */
 void release_input_before(struct input *input, const char *position)
 {
 	const size_t offset = (uintptr_t)position - (uintptr_t)input->mapping;

@@ -2,8 +2,6 @@
 /* Numbers and durations as programs print them, with the step that they were rounded to. */
 #include "util/util.h"
 
-#define DIGITS "0123456789"
-
 double last_place(const char *number, char decimal_mark)
 {
 	const char *mark = strchr(number, decimal_mark), *exponent = strpbrk(number, "eE");

@@ -185,6 +185,11 @@ bool starts_with(const char *text, const char *prefix)
 	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+const char *skip_prefix(const char *text, const char *prefix)
+{
+	return starts_with(text, prefix) ? text + strlen(prefix) : text;
+}
+
 bool starts_with_one_of(const char *text, const char *const *prefixes)
 {
 	while (*prefixes && !starts_with(text, *prefixes))

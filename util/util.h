@@ -151,6 +151,7 @@ struct strings split_items(const char *text);	   /* at each ; that no \ precedes
 struct strings split_cmdline(const char *cmdline); /* as the kernel does: quotes keep spaces */
 const char *without_time(const char *log_line);	   /* of the kernel's */
 bool starts_with(const char *text, const char *prefix);
+const char *skip_prefix(const char *text, const char *prefix); /* all of it, if it has none */
 bool starts_with_one_of(const char *text, const char *const *prefixes); /* up to a NULL */
 #define starts_with_any(text, ...) \
 	starts_with_one_of(text, (const char *const[]){ __VA_ARGS__, NULL })
@@ -175,6 +176,32 @@ const char *hash_text(const char *text);
 static inline bool same(const char *a, const char *b)
 {
 	return strcmp(a, b) == 0;
+}
+
+#define DIGITS "0123456789"
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define NARROW_SPACE "\xe2\x80\xaf" /* some locales put it between thousands */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static inline bool is_digit(char c)
+{
+	return isdigit((unsigned char)c);
+}
+
+static inline bool is_letter(char c)
+{
+	return isalpha((unsigned char)c);
+}
+
+/* Unlike strchr(), this is false for '\0'. */
+static inline bool is_one_of(char c, const char *set)
+{
+	return c && strchr(set, c);
+}
+
+static inline size_t count_digits(const char *text)
+{
+	return strspn(text, DIGITS);
 }
 
 /* quantity.c */
@@ -272,6 +299,8 @@ struct input {
 bool is_binary(const char *bytes, size_t len); /* which the next two refuse */
 struct input open_input(const char *path);
 struct input input_from(const char *path, const char *bytes, size_t len);
+const char *end_of_line(const char *line, const char *end);   /* at most MAX_ROW_BYTES + 1 on */
+const char *skip_line_break(const char *at, const char *end); /* \n, \r or \r\n */
 void release_input_before(struct input *input, const char *position);
 void close_input(struct input *input);
 #define reject_at(path, line, ...) \

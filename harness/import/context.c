@@ -1,74 +1,91 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The text between results: commands, headings and the programs' own output. */
+/*
+ * Keeps the text between results: commands, headings and the programs' own output.  A
+ * passage is all the text between two results.  names.c tells results apart by their
+ * passages.
+ */
 #include "harness/import/import.h"
 
-#define MAX_LINES 512 /* of a passage; its middle is dropped */
+#define MAX_LINES 512 /* a longer passage loses lines from its middle */
 
 static bool is_size_unit(const char *word)
 {
-	return *word && strchr("kKMGT", *word) &&
+	return is_one_of(*word, "kKMGT") &&
 	       (!word[1] || same(word + 1, "B") || same(word + 1, "iB"));
 }
 
-/* "run 4", but not "run 4 threads" or "run 4G". */
-static bool counts_repeats(const char *line, const char *number, size_t len)
+/* The 4 of "run 4" numbers a repeat.  That of "run 4 threads" or "run 4G" does not. */
+static bool numbers_a_repeat(const char *line, const char *number, size_t len)
 {
-	const char *next = text_before(number + len + (number[len] == ' '), " ,.:;)");
+	const char *next = text_before(skip_prefix(number + len, " "), " ,.:;)");
 
 	return ends_in_counter_word(line, number - line) && !is_size_unit(next) &&
 	       !contains_any(next, "thread", "task", "process", "worker", "job", "cpu", "CPU",
 			     "core", "node", "page");
 }
 
-/* People choose round numbers, as in "4G" or "16 threads".  Clocks and measurements do not. */
-static bool looks_measured(const char *number, size_t len, bool assigned, bool may_be_release)
+/* Tells a measurement or a date from a setting.  People choose round numbers, as in "4G". */
+static bool looks_measured(const char *line, const char *start, size_t len, bool names_kernel)
 {
-	const char *dot = memchr(number, '.', len), *unit = number + len;
-	const char *word = text_before(unit + (*unit == ' '), " ,;)");
-	const double whole = strtod(replace_all(copy_text(number, len), ",", ""), NULL);
-	struct reading time;
+	const char *number = copy_text(start, len), *dot = strchr(number, '.'), *rest = start + len;
+	const char *next_word = text_before(skip_prefix(rest, " "), " ,;)");
+	const bool is_assigned = start > line && start[-1] == '=';
+	const bool is_date = strpbrk(number, ":/") ||
+			     strspn(start, DIGITS "-") >= strlen("2000-01-01");
+	const bool has_time_unit = scan_duration(start, &(struct reading){ 0 }) > rest;
 
-	if (memchr(number, ':', len) || memchr(number, '/', len) ||
-	    strspn(number, "0123456789-") >= strlen("2000-01-01"))
+	if (is_date || has_time_unit || direction_of(next_word))
 		return true;
-	if (scan_duration(number, &time) > unit || direction_of(word))
-		return true;
-	if (dot && dot + 2 == unit && (assigned || is_size_unit(word))) /* "ratio=0.5", "1.5 GB" */
+	if (!dot) {
+		const double whole = strtod(replace_all(number, ",", ""), NULL);
+
+		return whole >= 1000 && fmod(whole, 100) && fmod(whole, 256);
+	}
+	/* "ratio=0.5" and "1.5 GB" are settings. */
+	if (strlen(dot) == 2 && (is_assigned || is_size_unit(next_word)))
 		return false;
-	if (dot)
-		return !may_be_release && dot == memrchr(number, '.', len) &&
-		       !(*unit && strchr("KMGT-", *unit));
-	return whole >= 1000 && fmod(whole, 100) && fmod(whole, 256);
+	/* So are "Linux 6.1", "6.1.2", "6.1-rc1" and "1.25G". */
+	return !names_kernel && dot == strrchr(number, '.') && !is_one_of(*rest, "KMGT-");
 }
 
-/* So that "run 2 took 1.31 s" and "run 3 took 1.28 s" are one line. */
+/* The length of the number, date or time of day that starts here; or 0. */
+static size_t number_length(const char *at)
+{
+	size_t len = starts_with(at, "0x") ? strspn(at, DIGITS "abcdefx") : count_digits(at);
+
+	while (len && ((is_one_of(at[len], ".:/-") && is_digit(at[len + 1])) ||
+		       (at[len] == ',' && count_digits(at + len + 1) == 3)))
+		len += 1 + count_digits(at + len + 1);
+	return len;
+}
+
+static bool varies_between_repeats(const char *line, const char *number, size_t len,
+				   bool names_kernel)
+{
+	const bool in_word = number > line && is_letter(number[-1]);
+
+	return starts_with(number, "0x") || numbers_a_repeat(line, number, len) ||
+	       (!in_word && looks_measured(line, number, len, names_kernel));
+}
+
+/* Puts N for each such number, so that "run 2 took 1.31 s" and "run 3 took 1.28 s" are equal. */
 static char *mask_numbers(const char *line)
 {
-	const bool may_be_release = strcasestr(line, "kernel") || strcasestr(line, "linux");
+	const bool names_kernel = strcasestr(line, "kernel") || strcasestr(line, "linux");
 	struct buf masked = { 0 };
 
 	for (const char *at = line; *at;) {
-		const bool address = starts_with(at, "0x");
-		size_t len = address ? strspn(at, "0123456789abcdefx") :
-				       isdigit((unsigned char)*at) != 0;
+		const size_t len = number_length(at);
 
-		while (len && at[len] &&
-		       (isdigit((unsigned char)at[len]) ||
-			(strchr(".:/-", at[len]) && isdigit((unsigned char)at[len + 1])) ||
-			(at[len] == ',' && strspn(at + len + 1, "0123456789") == 3)))
-			len++;
-
-		const bool in_word = at > line && isalpha((unsigned char)at[-1]);
-		const bool mask = len &&
-				  (address || counts_repeats(line, at, len) ||
-				   (!in_word && looks_measured(at, len, at > line && at[-1] == '=',
-							       may_be_release)));
-
-		/* Padding varies with the width of the number. */
-		while (mask && masked.len > 1 && masked.text[masked.len - 1] == ' ' &&
-		       strchr(" [", masked.text[masked.len - 2]))
-			masked.len--;
-		buf_add(&masked, mask ? "N" : at, mask ? 1 : MAX(len, 1));
+		if (len && varies_between_repeats(line, at, len, names_kernel)) {
+			/* Padding varies with the width of the number. */
+			while (masked.len > 1 && masked.text[masked.len - 1] == ' ' &&
+			       strchr(" [", masked.text[masked.len - 2]))
+				masked.len--;
+			buf_add(&masked, "N", 1);
+		} else {
+			buf_add(&masked, at, MAX(len, 1));
+		}
 		at += MAX(len, 1);
 	}
 	return masked.text;
@@ -92,7 +109,7 @@ static void add_line(struct context *context, struct strings *lines, const char 
 	strings_add(lines, xstrdup(in_pool(scratch_of(context), mask_numbers(line))));
 }
 
-/* "# Date: today" and "# run 2" are not root's commands. */
+/* "# Date: today" and "# run 2" are remarks, and not commands at root's prompt. */
 bool is_remark(const char *line)
 {
 	if (*line != '#')
@@ -110,15 +127,14 @@ static void begin_command(struct context *context, struct passage *passage, cons
 {
 	const char *prompt = trim(copy_text(line, command - line));
 
-	/* The same command is something else on another host, or in another folder. */
+	/* The prompt shows the host or the folder, and a command elsewhere is no repeat. */
 	if (strpbrk(prompt, "@~/"))
 		add_line(context, &passage->lines, prompt);
-	context->command = join(
-		split(command + (starts_with(command, "time ") ? strlen("time ") : 0), " \t"), " ");
+	context->command = join(split(skip_prefix(command, "time "), " \t"), " ");
 	context->command_passage = context->passages.n;
 	context->timed = timed_commands(command);
 	context->typed = xstrdup(command);
-	context->times = 0;
+	context->times_seen = 0;
 	context->death = NULL;
 	context->limit = 0;
 	passage->loops = false;

@@ -4,9 +4,22 @@
 
 #define MAX_ROWS_BEFORE_HEADER 1000
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+enum row {
+	ROW_WHOLE,
+	ROW_AT_END,	/* whole, but the file ends without a line break */
+	ROW_OPEN_QUOTE, /* the file ends inside quotes */
+	ROW_DAMAGED,
+};
 
-enum row { ROW_WHOLE, ROW_AT_END, ROW_OPEN_QUOTE, ROW_DAMAGED };
+static bool is_whole(enum row row)
+{
+	return row == ROW_WHOLE || row == ROW_AT_END;
+}
+
+static bool is_our_own(const struct csv *csv)
+{
+	return csv->format_column >= 0;
+}
 
 static const char *skip_padding(const struct csv *csv, const char *at)
 {
@@ -52,8 +65,10 @@ static const char *copy_quoted(struct csv *csv, const char *at, const char *limi
 	for (at++; at < limit && *at; at++) {
 		if (*at == '"' && (at + 1 == limit || at[1] != '"'))
 			break;
-		at += *at == '"';
-		csv->next_line += *at == '\n';
+		if (*at == '"') /* the first of two */
+			at++;
+		if (*at == '\n')
+			csv->next_line++;
 		*(*out)++ = *at;
 	}
 	return at;
@@ -79,8 +94,8 @@ static enum row split_row(struct csv *csv, const char **damage)
 		} else {
 			at = copy_plain(csv->separator, at, limit, &out);
 		}
-		/* Our own files quote the spaces that belong to a text. */
-		if (csv->format_column < 0 || at == csv->next || at[-1] != '"')
+		/* In our own files, spaces inside quotes are part of the text. */
+		if (!is_our_own(csv) || at == csv->next || at[-1] != '"')
 			out = drop_padding(field, out);
 		*out++ = '\0';
 		if (at == end) {
@@ -93,7 +108,7 @@ static enum row split_row(struct csv *csv, const char **damage)
 		if (at >= limit || !ends_field(csv->separator, *at))
 			return ROW_DAMAGED;
 		if (*at != csv->separator) {
-			csv->next = at + 1 + (*at == '\r' && at + 1 < end && at[1] == '\n');
+			csv->next = skip_line_break(at, end);
 			return ROW_WHOLE;
 		}
 	}
@@ -137,33 +152,29 @@ static bool has_number(const struct csv *csv)
 	return false;
 }
 
-static const char *line_end(const struct csv *csv, const char *line)
+static size_t line_length(const struct csv *csv, const char *line)
 {
-	const char *limit = line + MIN((size_t)(csv->input->end - line), MAX_ROW_BYTES);
-
-	while (line < limit && *line != '\n' && *line != '\r')
-		line++;
-	return line;
+	return MIN((size_t)(end_of_line(line, csv->input->end) - line), MAX_ROW_BYTES);
 }
 
+/* A line that is over the limit is taken to run to the end of the file. */
 static const char *line_after(const struct csv *csv, const char *line)
 {
-	const char *at = line_end(csv, line), *end = csv->input->end;
+	const size_t len = line_length(csv, line);
 
-	if (at == end || at == line + MAX_ROW_BYTES)
-		return end;
-	return at + 1 + (*at == '\r' && at + 1 < end && at[1] == '\n');
+	return len == MAX_ROW_BYTES ? csv->input->end :
+				      skip_line_break(line + len, csv->input->end);
 }
 
-/* Such as the one under a Markdown table's header. */
+/* A line such as "|---|---|", which stands under a Markdown table's header. */
 static bool is_rule(const struct csv *csv, const char *line)
 {
-	const char *text = copy_text(line, line_end(csv, line) - line);
+	const char *text = copy_text(line, line_length(csv, line));
 
 	return is_decoration(text) && strchr(text, '-') && strpbrk(text, "|+");
 }
 
-/* "120.4 ± 1.3" and "12 ms" count too. */
+/* A number, or a field that starts with one, such as "120.4 ± 1.3" or "12 ms". */
 static bool has_value(const struct csv *csv)
 {
 	for (size_t i = 0; i < csv->count; i++)
@@ -172,7 +183,10 @@ static bool has_value(const struct csv *csv)
 	return has_number(csv);
 }
 
-/* Words above as many fields with a number among them.  That row is left in the fields. */
+/*
+ * Takes a row of words for a header if the next row has as many fields, and a value among
+ * them.  That next row is left in csv->fields.
+ */
 static bool take_any_header(struct csv *csv, const struct strings *unused)
 {
 	const long line = csv->line;
@@ -189,7 +203,7 @@ static bool take_any_header(struct csv *csv, const struct strings *unused)
 	if (underlined)
 		csv->next = line_after(csv, csv->next);
 
-	const bool found = split_row(csv, &damage) <= ROW_AT_END && csv->count == csv->header.n &&
+	const bool found = is_whole(split_row(csv, &damage)) && csv->count == csv->header.n &&
 			   has_value(csv);
 
 	csv->line = line;
@@ -208,7 +222,7 @@ static bool find_header(struct csv *csv, struct input *input, const struct strin
 			csv->separator = *separator;
 			csv->next = csv->header_line = line;
 			csv->next_line = number;
-			if (split_row(csv, &damage) <= ROW_AT_END && take(csv, wanted))
+			if (is_whole(split_row(csv, &damage)) && take(csv, wanted))
 				return true;
 		}
 		line = line_after(csv, line);
@@ -233,29 +247,29 @@ static size_t filled_fields(const struct csv *csv)
 	size_t filled = 0;
 
 	for (size_t i = 0; i < csv->count; i++)
-		filled += *csv->fields[i] != '\0';
+		if (*csv->fields[i])
+			filled++;
 	return filled;
 }
 
 static bool is_header(const struct csv *csv, const char *line)
 {
-	const size_t len = line_end(csv, csv->header_line) - csv->header_line;
+	const size_t len = line_length(csv, csv->header_line);
 
-	return (size_t)(line_end(csv, line) - line) == len &&
-	       !strncasecmp(line, csv->header_line, len);
+	return line_length(csv, line) == len && !strncasecmp(line, csv->header_line, len);
 }
 
-/* Where files were joined.  The second may bring its own byte-order mark. */
+/* The header comes again where two files were joined, perhaps after a byte-order mark. */
 static bool repeats_header(const struct csv *csv)
 {
 	const size_t last = csv->header.n - 1;
 
+	/* One character rules out nearly every row, and allocates nothing. */
 	if (csv->count <= last ||
 	    tolower((unsigned char)*csv->fields[last]) != (unsigned char)*csv->header.at[last])
 		return false;
 	for (size_t i = 0; i <= last; i++)
-		if (!same(column_name(csv->fields[i] +
-				      (starts_with(csv->fields[i], BYTE_ORDER_MARK) ? 3 : 0)),
+		if (!same(column_name(skip_prefix(csv->fields[i], BYTE_ORDER_MARK)),
 			  csv->header.at[i]))
 			return false;
 	return true;
@@ -280,26 +294,26 @@ static bool fits_header(const struct csv *csv)
 }
 
 /*
- * Comments, prompts, and what follows those or a blank line, or heads the next table.
- * Anything else that does not fit is a damaged row.
+ * Skips a line that is not meant as a row: a comment, a prompt or a rule.  Other text is
+ * skipped only between tables, or right above a header.  Inside a table it is a damaged row.
  */
 static bool skip_other_text(struct csv *csv, const char *start, bool fits)
 {
 	if (fits && !strchr("#|-+=:", *start))
 		return false;
 
-	char *line = copy_text(start, line_end(csv, start) - start);
+	char *line = copy_text(start, line_length(csv, start));
 	const char *text = trim(line), *next = line_after(csv, start);
 	const bool comment = *text == '#' && (!fits || filled_fields(csv) == 1);
 	const bool like_row = fits || !csv->count || (csv->count > 1 && has_number(csv));
 	const bool prompt = !fits && command_after_prompt(text);
 	const bool skip = comment || prompt || (*text && is_decoration(text)) ||
-			  (!like_row && (csv->outside || is_header(csv, next)));
+			  (!like_row && (csv->between_tables || is_header(csv, next)));
 
 	if (skip) {
 		if (csv->import)
 			add_other_line(csv->import, text);
-		csv->outside = true;
+		csv->between_tables = true;
 		csv->next = next;
 		csv->next_line = csv->line + 1;
 	}
@@ -321,22 +335,28 @@ static void check_row(const struct csv *csv, bool fits)
 		csv_fail(csv, NEWER_FORMAT, version, FORMAT_VERSION);
 }
 
+/* A run that was killed leaves its last row without the final column, which has the format. */
+static bool is_half_written(const struct csv *csv, enum row row)
+{
+	if (row == ROW_AT_END)
+		return !*csv_field(csv, csv->format_column);
+	return row == ROW_OPEN_QUOTE && csv->next_line == csv->line + 1;
+}
+
 bool csv_next(struct csv *csv)
 {
 	while (csv->next < csv->input->end) {
 		const char *start = csv->next, *damage = NULL;
 		const enum row row = split_row(csv, &damage);
-		const bool whole = row <= ROW_AT_END;
+		const bool whole = is_whole(row);
 
-		if (!whole) /* its fields are not all ended */
+		if (!whole) /* its last field has no terminator */
 			csv->count = 0;
 		if (whole && (!filled_fields(csv) || repeats_header(csv))) {
-			csv->outside = !filled_fields(csv);
+			csv->between_tables = !filled_fields(csv);
 			continue;
 		}
-		if (csv->format_column >= 0 && *start != '#' &&
-		    (whole ? row == ROW_AT_END && !*csv_field(csv, csv->format_column) :
-			     row == ROW_OPEN_QUOTE && csv->next_line == csv->line + 1)) {
+		if (is_our_own(csv) && *start != '#' && is_half_written(csv, row)) {
 			csv->cut_short = true;
 			return false;
 		}
@@ -348,7 +368,7 @@ bool csv_next(struct csv *csv)
 		if (!whole)
 			csv_fail(csv, "%s", damage);
 		check_row(csv, fits);
-		csv->outside = false;
+		csv->between_tables = false;
 		release_input_before(csv->input, csv->next);
 		return true;
 	}
@@ -368,5 +388,5 @@ const char *csv_field(const struct csv *csv, int column)
 	const char *field = csv->fields[column];
 
 	/* Undoes csv_text()'s guard against formulas. */
-	return field + (csv->format_column >= 0 && *field == '\'');
+	return is_our_own(csv) && *field == '\'' ? field + 1 : field;
 }

@@ -1,45 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Numbers and units as people write them.  A number that reads two ways is never guessed at. */
+/* Numbers as people write them, with either decimal mark and with marks between the thousands. */
 #include "harness/import/import.h"
 
 #define MAX_NUMBER 64
+#define NO_MARK '\0'
+#define AMBIGUOUS '?' /* "1,234" may be a thousand and more, or one and a bit */
 
 static char other_mark(char mark)
 {
 	return mark == '.' ? ',' : '.';
 }
 
-/* The decimal mark that the text proves; '?' if it could mark thousands; 0 if it has none. */
-static char proven_mark(const char *text)
+/* Returns the decimal mark that this text alone shows to be in use; or NO_MARK, or AMBIGUOUS. */
+static char decimal_mark_of(const char *text)
 {
 	const char *dot = strrchr(text, '.'), *comma = strrchr(text, ',');
 	const char *last = !dot || (comma && comma > dot) ? comma : dot;
 
 	if (!last)
-		return 0;
+		return NO_MARK;
 	if (dot && comma)
 		return *last;
-	if (strchr(text, *last) != last)
+	if (strchr(text, *last) != last) /* "1,234,567" */
 		return other_mark(*last);
 	text += strspn(text, "+-");
 
-	const size_t before = strspn(text, "0123456789");
-	const bool three_follow = strlen(last) == 4 && strspn(last + 1, "0123456789") == 3;
+	const size_t before = count_digits(text);
+	const bool three_follow = strlen(last) == 4 && count_digits(last + 1) == 3;
 
 	if (text + before == last && before && before <= 3 && *text != '0' && three_follow)
-		return '?';
+		return AMBIGUOUS;
 	return *last;
 }
 
-static size_t group_mark_length(const char *at, char decimal)
+/* The length of the mark between thousands at `at`, or 0 if there is none. */
+static size_t thousands_mark_length(const char *at, char decimal)
 {
-	static const char *const marks[] = { " ",	    "'", "_", "\xc2\xa0", "\xe2\x80\xaf",
-					     "\xe2\x80\x99" };
+	static const char *const marks[] = { " ", "'", "’", "_", NO_BREAK_SPACE, NARROW_SPACE };
 
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
 		if (starts_with(at, marks[i]))
 			return strlen(marks[i]);
-	return *at == other_mark(decimal);
+	return *at == other_mark(decimal) ? 1 : 0;
 }
 
 static bool parse_with(const char *text, char decimal, double *value)
@@ -51,9 +53,9 @@ static bool parse_with(const char *text, char decimal, double *value)
 	if (decimal == '.' && parse_real(text, value))
 		return true;
 	while (*text && len < sizeof(plain) - 1) {
-		const size_t mark = group_mark_length(text, decimal);
+		const size_t mark = thousands_mark_length(text, decimal);
 
-		if (mark && (!len || fraction || strspn(text + mark, "0123456789") != 3))
+		if (mark && (!len || fraction || count_digits(text + mark) != 3))
 			return false;
 		text += mark;
 		fraction |= *text == decimal;
@@ -64,17 +66,23 @@ static bool parse_with(const char *text, char decimal, double *value)
 	return !*text && parse_real(plain, value);
 }
 
-/* For figures that are not judged.  Those are no reason to refuse a file. */
+/*
+ * Takes "1,234" for a whole number.  A figure that gets no verdict is no reason to refuse a
+ * file.
+ */
 bool read_loose_number(const char *text, struct reading *number)
 {
-	const char shown = proven_mark(text);
-	const char mark = shown == ',' ? ',' : '.';
+	const char mark = decimal_mark_of(text) == ',' ? ',' : '.';
 
 	number->step = last_place(text, mark);
 	return parse_with(text, mark, &number->value);
 }
 
-/* The rest of the column decides.  Failing that, a dot is decimal, as is a comma between ';'. */
+/*
+ * Settles an ambiguous number by the rest of its column.  If no other row shows the mark, a
+ * dot is taken as decimal, and so is a comma in a file that is separated by semicolons.  But
+ * beside a value such as 987, "1.012" may well be a thousand and twelve, and is refused.
+ */
 static char infer_mark(const struct csv *csv, int column)
 {
 	const char *text = csv_field(csv, column);
@@ -85,11 +93,11 @@ static char infer_mark(const struct csv *csv, int column)
 	csv_open(scan, csv->input, join(csv->header, ","));
 	while (csv_next(scan)) {
 		const char *other = csv_field(scan, column);
-		const char shown = proven_mark(other);
+		const char shown = decimal_mark_of(other);
 
-		if (shown && shown != '?')
+		if (shown != NO_MARK && shown != AMBIGUOUS)
 			return shown;
-		small_whole_numbers |= !shown && strlen(other) == 3;
+		small_whole_numbers |= shown == NO_MARK && strlen(other) == 3;
 	}
 	if (small_whole_numbers || (mark == ',' && csv->separator != ';'))
 		csv_fail(csv, "'%s' may or may not have decimals; write it as %s, or as %s0", text,
@@ -103,14 +111,14 @@ static char infer_mark(const struct csv *csv, int column)
 struct reading csv_real(struct csv *csv, int column)
 {
 	const char *text = csv_field(csv, column);
-	char mark = proven_mark(text);
+	char mark = decimal_mark_of(text);
 	double value;
 
 	if (!*text)
 		return (struct reading){ NAN, 0 };
-	if (mark == '?' && csv->decimal)
+	if (mark == AMBIGUOUS && csv->decimal)
 		mark = csv->decimal;
-	else if (mark == '?')
+	else if (mark == AMBIGUOUS)
 		mark = csv->separator == ',' && strchr(text, '.') ? '.' : infer_mark(csv, column);
 	if (!parse_with(text, mark ?: '.', &value))
 		csv_fail(csv, "%s '%.40s' is not a number", csv->header.at[column], text);
@@ -125,10 +133,11 @@ struct reading csv_real(struct csv *csv, int column)
 double csv_whole(struct csv *csv, int column)
 {
 	const char *text = csv_field(csv, column);
-	const char shown = proven_mark(text);
-	const char mark = shown == '?' ? (strchr(text, '.') ? ',' : '.') : shown ? shown : '.';
+	char mark = decimal_mark_of(text) ?: '.';
 	double value = 0;
 
+	if (mark == AMBIGUOUS) /* in a whole number it marks the thousands */
+		mark = strchr(text, '.') ? ',' : '.';
 	if (*text && (!parse_with(text, mark, &value) || value < 0 || value > MAX_SIZE ||
 		      value != floor(value)))
 		csv_fail(csv, "%s '%.40s' is not a whole number", csv->header.at[column], text);

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The figures in a line of any program's output: "Total time: 0.026 [sec]", "37415 ops/sec".
- * A figure's name may be mailed to a public list.  So it is a few plain words from beside
- * the number, and never a path, an address or anything that looks like a token.
+ * Finds the figures in a line of any program's output, such as "Total time: 0.026 [sec]" or
+ * "37415 ops/sec".  A figure's name may be mailed to a public list.  So it is a few plain
+ * words from beside the number, and never a path, an address or anything that looks like a
+ * token.
  */
 #include "harness/import/import.h"
 
-#define MAX_WORDS 64 /* of a line; the rest is not looked at */
+#define MAX_WORDS 64 /* the rest of a line is not looked at */
 #define MAX_WORD 40
 #define MAX_NAME_WORDS 4
 #define MAX_WORD_WITH_DIGIT 4 /* "p99" or "512K" */
@@ -18,22 +19,22 @@ struct word {
 	char after;	     /* ':', '=' or ',' if one follows it; else ' ' */
 	bool bracketed;
 	struct reading number;
-	const char *unit; /* that is joined to the number, or ""; NULL if it is no number */
+	const char *unit; /* "MB" of "9MB", or ""; NULL if the word is not a number */
 };
 
 struct line {
-	struct word words[MAX_WORDS + 2]; /* ended by empty ones */
+	struct word words[MAX_WORDS + 2]; /* two empty ones follow the last, for looking ahead */
 	const char *topic;		  /* "READ" of "READ: bw=1MB/s, io=2MB" */
 	struct strings name;		  /* the plain words since the last figure */
 	const char *unit;		  /* "kbytes" of "size (kbytes): 4" */
-	bool unit_lasts;		  /* it is of the whole line: "lat (usec): min=1, max=2" */
+	bool unit_lasts;		  /* for the whole line, as in "lat (usec): min=1, max=2" */
 	const struct word *last_word;	  /* of the last figure; or NULL */
 	const char *last_name, *last_unit;
-	unsigned int column; /* of the last figure, among those under last_name */
+	unsigned int column; /* the last figure's place in a row of numbers */
 };
 
-/* Not the comma of "1,024", the colon of "10:30" or "tlb:tlb_flush", or the bracket of "a[7]". */
-static bool parts_words(const char *line, const char *at)
+/* Not the comma of "1,024", the colon of "10:30" or "tlb:flush", or the bracket of "a[7]". */
+static bool separates_words(const char *line, const char *at)
 {
 	const bool after_digit = at > line && isdigit((unsigned char)at[-1]);
 	const bool before_digit = isdigit((unsigned char)at[1]);
@@ -55,12 +56,12 @@ static void split_words(const char *text, struct word *words)
 	for (const char *at = text; *at && word < words + MAX_WORDS;) {
 		const char *start = at;
 
-		while (*at && !parts_words(text, at))
+		while (*at && !separates_words(text, at))
 			at++;
 		if (at > start) {
 			*word = (struct word){ "?", ' ', .bracketed = bracketed };
 			if (at - start < MAX_WORD)
-				memcpy(word->text, start, at - start - (at[-1] == '.'));
+				memcpy(word->text, start, (at[-1] == '.' ? at - 1 : at) - start);
 			word++;
 			continue;
 		}
@@ -71,7 +72,10 @@ static void split_words(const char *text, struct word *words)
 	}
 }
 
-/* Tokens and most hosts have digits in a long word.  "p99_us" does not. */
+/*
+ * A word that is safe to publish.  A long one with digits may be a token or a host's name.
+ * Each part between underscores counts by itself, so "p99_us" is plain.
+ */
 static bool is_plain(const char *word)
 {
 	const char *part = word;
@@ -87,7 +91,7 @@ static bool is_plain(const char *word)
 	return *word;
 }
 
-/* What follows such a word says who or where. */
+/* The word after one of these may name a person, a host or a secret. */
 static bool introduces_name(const struct word *word)
 {
 	return is_listed(
@@ -95,23 +99,24 @@ static bool introduces_name(const struct word *word)
 		word->text);
 }
 
-/* The number after such a word says which, not how much. */
-static bool introduces_number(const struct word *word)
+/* The number after one of these is an identifier, and not an amount. */
+static bool introduces_identifier(const struct word *word)
 {
 	return introduces_name(word) || ends_in_counter_word(word->text, strlen(word->text)) ||
 	       is_listed(" id tid uid key pin port seed date version kernel linux cpu node ",
 			 word->text);
 }
 
-/* What one of "kB", "GiB" or "bytes" is worth, or 0.  Tools change it with the size of a value. */
+/* The bytes in a unit such as "kB", "GiB" or "bytes"; or 0 if it is not a size. */
 static double bytes_per(const char *unit)
 {
 	const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
-	const char *rest = prefix ? unit + 1 + (unit[1] == 'i') : unit;
+	const bool is_binary_prefix = prefix && unit[1] == 'i';
+	const char *rest = prefix ? skip_prefix(unit + 1, "i") : unit;
 
 	if (!same(rest, "B") && !same(unit, "kb") && strcasecmp(rest, "bytes") != 0)
 		return 0;
-	return prefix ? pow(unit[1] == 'i' ? KIB : 1000, prefix - prefixes + 1) : 1;
+	return prefix ? pow(is_binary_prefix ? KIB : 1000, prefix - prefixes + 1) : 1;
 }
 
 static bool is_unit(const char *text)
@@ -124,6 +129,7 @@ static bool is_unit(const char *text)
 	       (is_plain(what) && direction_of(text));
 }
 
+/* Converts it to bytes or seconds, since tools choose the unit by the size of the value. */
 struct metric unjudged_figure(const char *name, struct reading reading, const char *unit)
 {
 	const char *what = text_before(unit, "/"), *per = unit + strlen(what);
@@ -137,7 +143,7 @@ struct metric unjudged_figure(const char *name, struct reading reading, const ch
 				reading.value * scale, reading.step * scale };
 }
 
-/* "1,024", "12.3k", "4e6", "1m2.5s" or "9MB/s".  Returns its unit, perhaps ""; or NULL. */
+/* Reads "1,024", "12.3k", "4e6", "1m2.5s" or "9MB/s".  Returns its unit or ""; NULL if it fails. */
 static const char *read_number_word(const char *word, struct reading *number)
 {
 	const char *rest = word + strspn(word, "0123456789.,");
@@ -166,20 +172,24 @@ static bool is_number(const struct word *word)
 	return word->unit;
 }
 
-/* "min" is no unit in "avg 4 min 3". */
+/* In "avg 4 min 3", "min" is not a unit. */
 static bool has_unit_after(const struct word *word)
 {
 	return word->after == ' ' && is_unit(word[1].text) && word[1].after != '=' &&
 	       !(same(word[1].text, "min") && is_number(word + 2));
 }
 
-/* "(ms)" or "Requests/sec", but not the first word of "(min 3)". */
+/*
+ * A unit that stands before the number: "(ms)" or "Requests/sec", but not the "min" of "(min
+ * 3)".
+ */
 static bool is_unit_in_name(const struct word *word)
 {
-	return (word->bracketed ? word->after != ' ' || !word[1].bracketed :
-				  word->after != '=' || is_number(word + 1)) &&
-	       (word->bracketed || strchr(word->text, '/')) && !same(word->text, "min") &&
-	       is_unit(word->text);
+	if (!is_unit(word->text) || same(word->text, "min"))
+		return false;
+	if (word->bracketed)
+		return word->after != ' ' || !word[1].bracketed;
+	return strchr(word->text, '/') && (word->after != '=' || is_number(word + 1));
 }
 
 static bool may_be_in_name(const struct line *line, const struct word *word)
@@ -201,13 +211,13 @@ static void take_word(struct line *line, const struct word *word)
 	}
 	if (word->after == ' ' || is_number(word + 1))
 		return;
-	/* A log's prefix, with its date and its host, is no topic. */
+	/* Only a single word at the line's start is a topic.  A log's date and host are not. */
 	if (word->after == ':' && line->name.n == 1 && line->name.at[0] == line->words->text)
 		line->topic = line->name.at[0];
 	line->name.n = 0;
 }
 
-/* "7 page faults".  Returns the last word that it takes. */
+/* Names a figure by the words after it, as in "7 page faults".  Returns the last of them. */
 static const struct word *take_words_after(struct line *line, const struct word *word)
 {
 	for (line->name.n = 0; line->name.n < MAX_NAME_WORDS; word++) {
@@ -219,19 +229,19 @@ static const struct word *take_words_after(struct line *line, const struct word 
 	return word;
 }
 
-/* "did 500 iterations", but not "reads 500 writes 20". */
+/* The number counts the next word in "did 500 iterations", but not in "reads 500 writes 20". */
 static bool counts_next_word(const struct word *word)
 {
 	return word->after == ' ' && is_plain(word[1].text) && ends_with(word[1].text, "s") &&
 	       !strchr(":=", word[1].after) && (word[1].after == ',' || !is_number(word + 2));
 }
 
-/* Sentences and dates have numbers too, so one without a unit has to stand like a figure. */
-static bool stands_like_figure(const struct line *line, const struct word *word)
+/* Sentences and dates have numbers too.  So one without a unit is a figure only in these places. */
+static bool is_placed_like_figure(const struct line *line, const struct word *word)
 {
 	if (word == line->words)
 		return !word->bracketed;
-	if (introduces_number(word - 1))
+	if (introduces_identifier(word - 1))
 		return false;
 	if (strchr(":=", word[-1].after) || word - 1 == line->last_word || counts_next_word(word))
 		return true;
@@ -240,23 +250,21 @@ static bool stands_like_figure(const struct line *line, const struct word *word)
 	       (!*word[1].text || word->after == ',' || is_number(word + 1) || is_number(word + 2));
 }
 
-/* In a row of numbers, each goes by the row's name and its own place. */
+/* Numbers that follow each other share the name before them: "copy", "copy, column 2" and so on. */
 static const char *name_of_figure(struct line *line, const char *unit, bool in_row)
 {
-	const size_t count = MIN(line->name.n, MAX_NAME_WORDS);
+	struct strings last_words = line->name;
 
-	if (!count && in_row && same(unit, line->last_unit))
+	if (last_words.n > MAX_NAME_WORDS) {
+		last_words.at += last_words.n - MAX_NAME_WORDS;
+		last_words.n = MAX_NAME_WORDS;
+	}
+	if (!last_words.n && in_row && same(unit, line->last_unit))
 		return format("%s%scolumn %u", line->last_name, *line->last_name ? ", " : "",
 			      ++line->column);
 	line->column = 1;
 	line->last_unit = unit;
-	line->last_name = join(
-		string_list(line->topic,
-			    count ? join((struct strings){ line->name.at + line->name.n - count,
-							   count },
-					 " ") :
-				    ""),
-		" ");
+	line->last_name = join(string_list(line->topic, join(last_words, " ")), " ");
 	return line->last_name;
 }
 
@@ -269,8 +277,9 @@ static const struct word *take_figure(struct line *line, const struct word *star
 
 	if (!*unit)
 		unit = has_unit_after(start) ? (++end)->text : line->unit;
-	if ((before && starts_with_any(before->text, "±", "+-", "+/-")) ||
-	    !(*unit || stands_like_figure(line, start)))
+	if (before && starts_with_any(before->text, "±", "+-", "+/-")) /* a margin of error */
+		return end;
+	if (!*unit && !is_placed_like_figure(line, start))
 		return end;
 	if (!line->name.n || (!*unit && before && before->after == ' ' && counts_next_word(start)))
 		end = take_words_after(line, end);
@@ -284,7 +293,7 @@ static const struct word *take_figure(struct line *line, const struct word *star
 /* The 4K of "size 4K: 100 MB/s" is a part of the name.  The 2 of "run 2: 100 MB/s" is not. */
 static bool is_label(const struct line *line, const struct word *word)
 {
-	return word->after == ':' && (word == line->words || !introduces_number(word - 1));
+	return word->after == ':' && (word == line->words || !introduces_identifier(word - 1));
 }
 
 struct metrics figures_in(const char *text)

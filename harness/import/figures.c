@@ -1,65 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Figures in the text between results, held until it is known which result each belongs to. */
+/*
+ * Collects the figures in the text between results.  A program may print them before its
+ * result or after it, so they are given to their results only when the whole file has been
+ * read.
+ */
 #include "harness/import/import.h"
 
-#define MAX_NAMES 1000	  /* in one file.  A log may be full of them, but not of perf's counters. */
-#define MAX_NAMESAKES 256 /* under one result.  Of a log with more, only the mean is kept. */
+#define MAX_NAMES 1000 /* in one file's text; perf's counters are kept beyond that */
+#define MAX_VALUES 256 /* of one name in one result; of more, only the mean is kept */
 
-/* Of each name. */
+/* What is known of a name across the whole file. */
 struct named_figure {
 	const char *unit;
-	size_t latest; /* of the sums */
-	bool follows;  /* it is printed after its result, as it was the first time */
+	size_t latest_sum;
+	bool follows_result; /* as it did the first time that it was printed */
 };
 
-/* Of one name, between two results and under one command. */
+/* The values of one name between two results, and under one command. */
 struct figure_sum {
 	size_t name, results_before, command_passage, count;
 	struct reading total;
-	LIST(struct reading) first; /* up to MAX_NAMESAKES */
+	LIST(struct reading) values; /* the first MAX_VALUES */
 };
 
-/* The figures of one name in one result. */
-struct namesakes {
+/* How often one name occurs in one result. */
+struct occurrences {
 	size_t count, numbered;
 };
 
-static bool is_under(const struct import *in, size_t result, size_t command_passage)
+static bool is_under_command(const struct import *in, size_t result, size_t command_passage)
 {
 	return result < in->results.n && in->results.at[result]->command_passage == command_passage;
 }
 
-static void add_to_sum(struct import *in, const struct metric *figure, bool may_follow)
+static void add_to_sum(struct import *in, const struct metric *figure, bool may_follow_result)
 {
 	struct figures *figures = &in->figures;
 	const size_t passage = in->context.command_passage, results = in->results.n;
-
-	if (may_follow && figures->names.keys.n >= MAX_NAMES &&
-	    map_find(&figures->names, figure->name) < 0) {
-		figures->too_many = true;
-		return;
-	}
-
 	const size_t index = map_intern(&figures->names, figure->name);
 	struct named_figure *named = item_for(&figures->named, index);
 
-	if (!named->unit)
-		*named = (struct named_figure){ xstrdup(figure->unit), figures->sums.n,
-						may_follow && is_under(in, results - 1, passage) };
-	else if (figures->sums.at[named->latest].results_before != results ||
-		 figures->sums.at[named->latest].command_passage != passage)
-		named->latest = figures->sums.n;
+	if (!named->unit) {
+		named->unit = xstrdup(figure->unit);
+		named->latest_sum = figures->sums.n;
+		named->follows_result = may_follow_result &&
+					is_under_command(in, results - 1, passage);
+	} else if (figures->sums.at[named->latest_sum].results_before != results ||
+		   figures->sums.at[named->latest_sum].command_passage != passage) {
+		named->latest_sum = figures->sums.n;
+	}
 
-	struct figure_sum *sum = item_for(&figures->sums, named->latest);
+	struct figure_sum *sum = item_for(&figures->sums, named->latest_sum);
 
-	*sum = (struct figure_sum){ index,
-				    results,
-				    passage,
-				    sum->count + 1,
-				    { sum->total.value + figure->value, figure->step },
-				    sum->first };
-	if (sum->count <= MAX_NAMESAKES)
-		*push(&sum->first) = (struct reading){ figure->value, figure->step };
+	sum->name = index;
+	sum->results_before = results;
+	sum->command_passage = passage;
+	sum->total = (struct reading){ sum->total.value + figure->value, figure->step };
+	if (++sum->count <= MAX_VALUES)
+		*push(&sum->values) = (struct reading){ figure->value, figure->step };
 }
 
 void collect_counter(struct import *in, struct metric counter)
@@ -69,24 +67,37 @@ void collect_counter(struct import *in, struct metric counter)
 
 void collect_figures(struct import *in, const char *line)
 {
+	const struct map *names = &in->figures.names;
+
 	/* A command's numbers are settings. */
 	if (!strpbrk(line, "0123456789") || (command_after_prompt(line) && !is_remark(line)))
 		return;
-	for_each_in(figure, in_pool(scratch_of(&in->context), figures_in(line)))
-		add_to_sum(in, figure, true);
+	for_each_in(figure, in_pool(scratch_of(&in->context), figures_in(line))) {
+		if (names->keys.n < MAX_NAMES || map_find(names, figure->name) >= 0)
+			add_to_sum(in, figure, true);
+		else
+			in->figures.too_many = true;
+	}
 }
 
-/* A command that gave no result, such as `cat /proc/vmstat`, is about the result above it. */
+/*
+ * Returns the index of the result that the figures belong to: the one above them, or the
+ * next.  The output of a command with no result, such as `cat /proc/vmstat`, belongs to the
+ * one above.
+ */
 static size_t owner_of(const struct import *in, const struct figure_sum *sum)
 {
-	const size_t next = sum->results_before;
-	const bool follows = in->figures.named.at[sum->name].follows &&
-			     is_under(in, next - 1, sum->command_passage);
+	const size_t next = sum->results_before, above = next - 1;
 
-	return !next || (!follows && is_under(in, next, sum->command_passage)) ? next : next - 1;
+	if (!sum->results_before)
+		return next;
+	if (in->figures.named.at[sum->name].follows_result &&
+	    is_under_command(in, above, sum->command_passage))
+		return above;
+	return is_under_command(in, next, sum->command_passage) ? next : above;
 }
 
-/* A table's rows are not held, so the text around it can only be pointed out. */
+/* A table's rows are stored as they are read, so figures around it can only be named in a note. */
 static void note_figures(struct import *in)
 {
 	struct buf names = { 0 };
@@ -100,9 +111,9 @@ static void note_figures(struct import *in)
 }
 
 /* A mean would hide a small figure beside a large one, so each is also kept as "METRIC #2". */
-static void number_namesakes(struct result *result, struct pool *scratch)
+static void number_repeated_names(struct result *result, struct pool *scratch)
 {
-	LIST(struct namesakes) all = { 0 };
+	LIST(struct occurrences) all = { 0 };
 	const size_t count = result->metrics.n;
 	struct map names = { 0 };
 
@@ -111,10 +122,10 @@ static void number_namesakes(struct result *result, struct pool *scratch)
 			item_for(&all, map_intern(&names, metric->name))->count++;
 	for (size_t i = 0; i < count; i++) {
 		struct metric metric = result->metrics.at[i];
-		struct namesakes *own = item_for(&all, map_intern(&names, metric.name));
+		struct occurrences *own = item_for(&all, map_intern(&names, metric.name));
 
 		if (starts_with(metric.name, UNJUDGED_PREFIX) && own->count > 1 &&
-		    own->numbered < MAX_NAMESAKES) {
+		    own->numbered < MAX_VALUES) {
 			metric.name = format("%s #%zu", metric.name, ++own->numbered);
 			*push(&result->metrics) = metric;
 		}
@@ -131,7 +142,9 @@ void give_figures_to_results(struct import *in)
 			in->data,
 			"it prints over %d different figures, and the later ones were not looked at",
 			MAX_NAMES);
-	/* Of a run of several workers, only the first keeps a value. */
+	/*
+	 * A run of several workers is kept in its first worker's result, so that gets the figures.
+	 */
 	for_each(result, &in->results) {
 		struct result *holder = (*result)->metrics.n || (*result)->failure || !holders.n ?
 						*result :
@@ -151,12 +164,12 @@ void give_figures_to_results(struct import *in)
 
 		if (!result->metrics.n)
 			continue;
-		if (sum->count > MAX_NAMESAKES)
+		if (sum->count > MAX_VALUES)
 			add_reading(result, name, mean, unit);
 		else
-			for_each(each, &sum->first)
+			for_each(each, &sum->values)
 				add_reading(result, name, *each, unit);
 	}
 	for_each(result, &in->results)
-		number_namesakes(*result, scratch_of(&in->context));
+		number_repeated_names(*result, scratch_of(&in->context));
 }

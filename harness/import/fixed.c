@@ -1,22 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Durations that a command sets itself: `sleep 20`, `timeout 30 ./t`, `fio --runtime=60`.
- * Such a time is alike on every kernel.  But a limit that was not reached fixes nothing,
- * so the command's number counts only if the run took about that long.
+ * Finds the times that a command set for itself: `sleep 20`, `timeout 30 ./t`, `fio
+ * --runtime=60`.  Such a time is the same on every kernel, so it must not be judged.  But a
+ * run may end before its limit, so the command's number counts only if the run took about
+ * that long.
  */
 #include "harness/import/import.h"
 
-/* How much longer the run may take.  A program also has to start, and to clean up. */
-#define MAX_OVER_NAMED 1.2
-#define MAX_OVER_GUESSED 1.01 /* the number may mean something else */
-#define MAX_UNDER 0.99
+/* The time taken, as a multiple of the time set.  A program also has to start and to clean up. */
+#define MIN_RATIO 0.99
+#define MAX_RATIO 1.2
+#define MAX_RATIO_IF_UNSURE 1.01 /* for a number that may not be a time at all */
 
-/* `sleep` overshoots by less. */
+/* `sleep` overshoots by less than this many seconds. */
 #define MAX_SLEEP_ERROR 0.02
 
 static bool lasted(double elapsed, double seconds, double max_ratio)
 {
-	return elapsed >= MAX_UNDER * seconds && elapsed <= max_ratio * seconds;
+	return elapsed >= MIN_RATIO * seconds && elapsed <= max_ratio * seconds;
 }
 
 /* `sleep`, `--runtime` or `DURATION`, but not a program such as `./time-mmap`. */
@@ -35,24 +36,24 @@ static bool has_time_suffix(const char *number)
 }
 
 /* "-t60" and "--time=60" are two words each. */
-static struct strings words_of(const char *command)
+static struct strings options_and_values(const char *command)
 {
 	struct strings words = { 0 };
 
 	for_each_in(each, split(lower_case(command), " \t=;&|()'\"")) {
 		const char *word = *each;
-		const bool glued = *word == '-' && word[1] && isdigit((unsigned char)word[2]);
 
-		if (glued)
-			strings_add(&words, copy_text(word, 2));
-		strings_add(&words, word + 2 * glued);
+		if (word[0] == '-' && word[1] && is_digit(word[2]))
+			strings_add_all(&words, copy_text(word, 2), word + 2);
+		else
+			strings_add(&words, word);
 	}
 	return words;
 }
 
 static double duration_set_by(const char *command, double elapsed)
 {
-	const struct strings words = words_of(command);
+	const struct strings words = options_and_values(command);
 	bool in_timeout = false, in_stress_ng = false;
 	double sum = 0;
 
@@ -62,7 +63,7 @@ static double duration_set_by(const char *command, double elapsed)
 		const char *end = scan_duration(word, &value);
 
 		in_stress_ng |= ends_with(before, "stress-ng");
-		/* Its options come before its limit: `timeout -s INT -k 5 30`. */
+		/* timeout's own options come before its limit: `timeout -s INT -k 5 30`. */
 		in_timeout |= same(base_name(before), "timeout");
 		if (!end || *end)
 			continue;
@@ -72,17 +73,19 @@ static double duration_set_by(const char *command, double elapsed)
 				   (in_stress_ng && same(before, "-t"));
 
 		in_timeout &= same(before, "-k") || same(before, "-s");
-		/* These options also stand for threads, depth and size. */
-		if (matches_any(before, "-t -d -s") && lasted(elapsed, seconds, MAX_OVER_GUESSED))
+		/* These options may also mean threads, depth or size. */
+		if (matches_any(before, "-t -d -s") &&
+		    lasted(elapsed, seconds, MAX_RATIO_IF_UNSURE))
 			return seconds;
-		if (named && lasted(elapsed, seconds, MAX_OVER_NAMED))
+		if (named && lasted(elapsed, seconds, MAX_RATIO))
 			return seconds;
 		/* `perf stat --timeout` is in milliseconds. */
-		if (named && lasted(elapsed, seconds / 1000, MAX_OVER_GUESSED))
+		if (named && lasted(elapsed, seconds / 1000, MAX_RATIO_IF_UNSURE))
 			return seconds / 1000;
-		sum += named ? seconds : 0;
+		if (named) /* `sleep 5; sleep 10` */
+			sum += seconds;
 	}
-	return lasted(elapsed, sum, MAX_OVER_NAMED) ? sum : 0;
+	return lasted(elapsed, sum, MAX_RATIO) ? sum : 0;
 }
 
 /* The seconds that were set, or 0. */
@@ -91,12 +94,12 @@ static double fixed_duration(const struct result *result)
 	const double elapsed = result->metrics.at->value;
 	struct strings commands = timing_parts(shortened(result->typed ?: "", MAX_COMMAND));
 
-	if (lasted(elapsed, result->limit, MAX_OVER_NAMED))
+	if (lasted(elapsed, result->limit, MAX_RATIO))
 		return result->limit;
-	/* What perf ran beside the tasks that it watched was not pasted. */
+	/* perf watched other tasks for a whole number of seconds, so its command was a sleep. */
 	if (result->watched && !commands.n && elapsed - floor(elapsed) < MAX_SLEEP_ERROR)
 		return floor(elapsed);
-	/* A script may do the timing, and a tool may print the command. */
+	/* If a script did the timing, only the tool's own output shows the command. */
 	if (result->command && (!commands.n || result->named))
 		strings_add(&commands, shortened(result->command, MAX_COMMAND));
 	for_each(command, &commands) {
@@ -120,7 +123,7 @@ static void leave_unjudged(struct result *result)
 
 void mark_fixed_durations(struct import *in)
 {
-	const struct result *inner = NULL; /* another tool's, since the last time */
+	const struct result *inner = NULL; /* the last result of another tool, inside this `time` */
 
 	for_each(each, &in->results) {
 		struct result *result = *each;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The table of formats, finding a file's, and what their readers share. */
+/* Finds out which format a file is in, and holds what the formats' readers share. */
 #include "harness/import/import.h"
 
 struct import_formats import_formats;
@@ -7,15 +7,14 @@ struct import_formats import_formats;
 /* Returns where the next line starts. */
 static const char *take_line(struct import *in, const char *at, const char *end, struct buf *line)
 {
-	const char *start = at;
+	const char *line_end = end_of_line(at, end);
 
 	in->line++;
-	while (at < end && *at != '\n' && *at != '\r')
-		if (++at - start > (long)MAX_ROW_BYTES)
-			reject_at(in->path, in->line, "a line is over the limit of 256 KiB");
+	if (line_end - at > (long)MAX_ROW_BYTES)
+		reject_at(in->path, in->line, "a line is over the limit of 256 KiB");
 	line->len = 0;
-	buf_add(line, start, at - start);
-	return at + (at < end) + (at + 1 < end && *at == '\r' && at[1] == '\n');
+	buf_add(line, at, line_end - at);
+	return skip_line_break(line_end, end);
 }
 
 void add_other_line(struct import *in, const char *line)
@@ -115,19 +114,19 @@ void import_file(struct dataset *data, const char *path, const char *boot, bool 
 				 data->notes.keys.at[notes_before]));
 }
 
-/* A reply often has its own results below those that it quotes. */
+/* A reply to a mail often has its own results below those that it quotes.  Those are no repeats. */
 void check_quoting(struct import *in)
 {
-	in->first_result = in->first_result ?: in->line;
+	in->first_result_line = in->first_result_line ?: in->line;
 	if ((size_t)in->line <= in->depths.n &&
-	    in->depths.at[in->line - 1] != in->depths.at[in->first_result - 1])
+	    in->depths.at[in->line - 1] != in->depths.at[in->first_result_line - 1])
 		reject_at(
 			in->path, in->line,
-			"this result is not quoted as that of line %ld is, so they are from different mails; give each its own file",
-			in->first_result);
+			"this result and that of line %ld are quoted to different depths, so they are from different mails; give each its own file",
+			in->first_result_line);
 }
 
-/* The first kernel that the column names gets the file's own dataset. */
+/* Returns the dataset for the row's kernel.  The first kernel in the file gets the file's own. */
 struct dataset *side_of_row(struct import *in, const struct csv *csv, int kernel_column)
 {
 	const char *kernel = csv_field(csv, kernel_column);

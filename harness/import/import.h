@@ -19,8 +19,8 @@ struct csv {
 	int format_column;
 	bool cut_short; /* our own file's last row was half written, and is left out */
 	const char *header_line;
-	bool outside;	       /* no row has come since a blank line or a prompt */
-	struct import *import; /* gets the lines that are no rows; may be NULL */
+	bool between_tables;   /* no row has come since a blank line or a prompt */
+	struct import *import; /* gets the lines that are not rows; may be NULL */
 	size_t count;
 	char *fields[MAX_COLUMNS];
 	char *row;
@@ -28,7 +28,8 @@ struct csv {
 
 /* Finds the header: the first row with all these comma-separated names. */
 bool csv_open(struct csv *csv, struct input *input, const char *columns);
-bool csv_open_any(struct csv *csv, struct input *input); /* the first row that may be one */
+/* takes any row that looks like a header */
+bool csv_open_any(struct csv *csv, struct input *input);
 bool csv_next(struct csv *csv);
 int csv_column(const struct csv *csv, const char *name);  /* or -1 */
 const char *csv_field(const struct csv *csv, int column); /* "" for column -1 */
@@ -37,7 +38,7 @@ const char *csv_field(const struct csv *csv, int column); /* "" for column -1 */
 /* csv_number.c */
 struct reading csv_real(struct csv *csv, int column);		  /* NAN if empty */
 double csv_whole(struct csv *csv, int column);			  /* 0 if empty */
-bool read_loose_number(const char *text, struct reading *number); /* "1,234" is whole */
+bool read_loose_number(const char *text, struct reading *number); /* false if it is none */
 
 /* paste.c: what a mail or a terminal adds to a text */
 DEFINE_LIST(quote_depths, unsigned char); /* of each line */
@@ -51,37 +52,37 @@ bool is_decoration(const char *line);			   /* a rule, a fence or an ellipsis */
 #define MAX_COMMAND 1024
 
 bool uses_loop_variable(const char *command, const char *line);
-struct strings timed_commands(const char *command); /* in order; none if it does not tell */
-struct strings timing_parts(const char *line);	    /* each from its `time` or `perf stat` on */
-bool is_bare_command(const char *line); /* that times something, pasted without its prompt */
-const char *death_in(const char *line); /* the shell's words for it, a constant; or NULL */
+struct strings timed_commands(const char *command); /* in order; none if they cannot be told */
+struct strings timing_parts(const char *line);	    /* the commands with `time` or `perf stat` */
+bool is_bare_command(const char *line); /* a timing command, pasted without its prompt */
+const char *death_in(const char *line); /* such as "Killed", if a program died; or NULL */
 
 /* context.c: the text between results, which may be all that tells them apart */
 struct passage {
 	struct strings lines; /* with N for the numbers that differ between repeats */
-	bool remark; /* it ends in a line with #, which does not look like root's command */
-	bool loops;  /* its command passes a loop's variable on */
+	bool remark;	      /* its last line is a comment */
+	bool loops;	      /* its command is a loop that uses its variable */
 };
 
 struct context {
 	LIST(struct passage *) passages;
-	bool open;	     /* the last passage goes on */
-	const char *command; /* after the last prompt; or NULL */
-	size_t command_passage;
-	struct strings timed; /* what that command times, in turn */
-	size_t times;	      /* seen since */
-	const char *typed;    /* the last command line whole, also one without a prompt; or NULL */
+	bool open;		/* no result has come since the last passage began */
+	const char *command;	/* after the last prompt; or NULL */
+	size_t command_passage; /* the number of the passage that has it, from 1 */
+	struct strings timed;	/* what that command times, in order */
+	size_t times_seen;	/* since that command */
+	const char *typed;	/* the last command line as it was typed; or NULL */
 	struct pool *scratch;
 	double limit;	   /* seconds that the program says it will run for; or 0 */
-	const char *death; /* the shell's word that the next time is of a program that died */
+	const char *death; /* from death_in(), if the program that is being timed died */
 	long death_line;
 };
 
-struct pool *scratch_of(struct context *context); /* cleared, so that a long log stays small */
+struct pool *scratch_of(struct context *context); /* an empty pool, for one line's work */
 void add_context(struct context *context, const char *line);
 bool is_remark(const char *line); /* it starts with #, but is not root's command */
 
-/* figure_line.c: as metrics that are not judged */
+/* figure_line.c: a line's figures, as metrics that are not judged */
 struct metrics figures_in(const char *line);
 struct metric unjudged_figure(const char *name, struct reading reading, const char *unit);
 
@@ -93,8 +94,8 @@ struct figures {
 	bool too_many;
 };
 
-void collect_figures(struct import *in, const char *line);	/* of a line that no format takes */
-void collect_counter(struct import *in, struct metric counter); /* of the result that comes next */
+void collect_figures(struct import *in, const char *line); /* for a line that no format takes */
+void collect_counter(struct import *in, struct metric counter); /* it belongs to the next result */
 void give_figures_to_results(struct import *in);
 
 /* import.c */
@@ -104,7 +105,7 @@ struct import {
 	bool one_boot; /* ignore a boot column */
 	long line;
 	struct quote_depths depths;
-	long first_result; /* its line */
+	long first_result_line;
 	struct context context;
 	struct figures figures;
 	LIST(struct result *) results;
@@ -113,12 +114,13 @@ struct import {
 
 /* A format is either a table, or certain lines of a program's output. */
 struct import_format {
-	const char *tool;    /* whose output it is, for messages; may be NULL */
-	const char *columns; /* by which a table's header is known */
+	const char *tool;    /* the tool's name, for messages; may be NULL */
+	const char *columns; /* a table is in this format if its header has all of these */
 	void (*read_table)(struct import *in, struct csv *csv);
 	size_t state_size;
-	bool (*read_line)(struct import *in, void *state, const char *line); /* true: it is ours */
-	void (*finish)(struct import *in, void *state);			     /* may be NULL */
+	/* false if not its line */
+	bool (*read_line)(struct import *in, void *state, const char *line);
+	void (*finish)(struct import *in, void *state); /* may be NULL */
 };
 
 extern DEFINE_LIST(import_formats, const struct import_format *) import_formats;
@@ -131,12 +133,12 @@ void import_file(struct dataset *data, const char *path, const char *boot, bool 
 	reject_at((in)->path, (in)->line, "cannot read '%.80s' as %s", text, expected)
 #define import_note(in, ...) \
 	add_note((in)->data, "%s: %s", base_name((in)->path), format(__VA_ARGS__))
-void add_other_line(struct import *in, const char *line); /* that is no result */
-void check_quoting(struct import *in);			  /* of a line with a result */
+void add_other_line(struct import *in, const char *line); /* one that holds no result */
+void check_quoting(struct import *in);			  /* call it for each result */
 struct dataset *side_of_row(struct import *in, const struct csv *csv, int kernel_column);
 bool number_between(const char *line, const char *before, const char *after,
 		    struct reading *number);
-struct reading duration_in(const struct import *in, const char *text); /* which is all of it */
+struct reading duration_in(const struct import *in, const char *text); /* or rejects the file */
 
 /* unread.c */
 _Noreturn void explain_unread(struct csv *csv, struct input *input);
@@ -153,16 +155,16 @@ struct result {
 	enum trial_status status;
 	const char *failure;
 	long line;
-	size_t passage;		/* how many came before it */
-	size_t command_passage; /* that of the last prompt above it */
+	size_t passage;		/* the number of the passage above it, from 1 */
+	size_t command_passage; /* as in struct context */
 	double limit;		/* as in struct context */
-	bool watched;		/* it is the time for which perf watched other tasks */
-	bool own_command;	/* it is in the passage above, and not merely the last one seen */
-	bool named;		/* the output itself has the command */
+	bool watched;		/* perf stat watched other tasks, and not a program of its own */
+	bool own_command;	/* its command stands right above it */
+	bool named; /* its command is known for sure, and is not just the last one seen */
 };
 
 struct result *add_result(struct import *in, const char *tool);
-struct result *add_time(struct import *in, struct reading elapsed); /* of any tool that times */
+struct result *add_time(struct import *in, struct reading elapsed); /* for `time` and perf stat */
 void name_command(struct result *result, const char *command);
 void keep_command(struct result *result, const struct result *earlier); /* which may be NULL */
 void add_reading(struct result *result, const char *metric, struct reading reading,

@@ -1,24 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Which results of one file are repeats.  Those of different commands are not.  Nor
- * are those of one command, or of none, that stand under different text: the lines
- * that are not above all of them become a part of their names.
+ * Names the results of one file.  Results with the same name are repeats.
+ *
+ * A result is named by its command.  Results of one command may still stand under different
+ * text, such as "THP on" and "THP off".  The lines that are not above all of them are then
+ * their heading, and part of their names.
  */
 #include "harness/import/import.h"
 
 #define MAX_HEADING 120
 
+/* In how many of a group's passages a line occurs. */
 struct line_count {
 	size_t passages, last_passage;
 };
 
 /* The results of one command at one point. */
 struct group {
-	size_t passages, last_passage; /* that stand above them */
+	size_t passages, last_passage; /* how many stand above them, and the last one seen */
 	struct map lines;
 	LIST(struct line_count) counts;
 	size_t loop_passage, turns;
-	const char *heading; /* in last_passage */
+	const char *heading; /* of the results under last_passage */
 };
 
 static struct strings lines_above(const struct import *in, const struct result *result)
@@ -27,7 +30,7 @@ static struct strings lines_above(const struct import *in, const struct result *
 				 (struct strings){ 0 };
 }
 
-/* The first passage may start with a whole mail.  Only its end is like the later ones. */
+/* The first passage may start with a whole mail, so cut it to the length of the longest other. */
 static void drop_preamble(const struct context *context)
 {
 	size_t longest = 0;
@@ -52,7 +55,8 @@ static void count_lines(struct group *group, struct strings lines, size_t passag
 		struct line_count *count = item_for(&group->counts,
 						    map_intern(&group->lines, *line));
 
-		count->passages += count->last_passage != passage;
+		if (count->last_passage != passage)
+			count->passages++;
 		count->last_passage = passage;
 	}
 }
@@ -66,24 +70,29 @@ static struct strings lines_at_end(const struct import *in)
 		       (struct strings){ 0 };
 }
 
-/* A line that follows every result stands above all but the first, and at the file's end. */
-static const char *own_lines(const struct group *group, struct strings lines, struct strings at_end)
+/*
+ * Joins the lines that are not common to the whole group.  A line that follows every result
+ * is common too: it is above all results but the first, and again at the end of the file.
+ */
+static const char *heading_from(const struct group *group, struct strings lines,
+				struct strings at_end)
 {
 	struct buf text = { 0 };
 
 	for_each(line, &lines) {
 		const size_t above = group->counts.at[map_find(&group->lines, *line)].passages;
+		const bool follows_each = above + 1 == group->passages &&
+					  strings_find(at_end, *line) >= 0;
 
-		if (above < group->passages &&
-		    (above + 1 < group->passages || strings_find(at_end, *line) < 0))
+		if (above < group->passages && !follows_each)
 			buf_item(&text, " ", *line);
 	}
-	return text.len > MAX_HEADING ?
-		       format("%s %.6s", shortened(text.text, MAX_HEADING), hash_text(text.text)) :
-		       text.text;
+	if (text.len > MAX_HEADING)
+		return format("%s %.6s", shortened(text.text, MAX_HEADING), hash_text(text.text));
+	return text.text;
 }
 
-/* A loop that passes its variable on does something else at each turn.  0 if it is in none. */
+/* The turns of a loop that uses its variable are not repeats.  Returns 0 outside such a loop. */
 static size_t turn_of_loop(const struct import *in, struct group *group,
 			   const struct result *result)
 {
@@ -120,8 +129,8 @@ struct strings name_results(const struct import *in)
 		struct buf name = { 0 };
 
 		if (group->passages > 1 && group->last_passage != result->passage)
-			group->heading = own_lines(group, lines_above(in, result),
-						   lines_at_end(in));
+			group->heading = heading_from(group, lines_above(in, result),
+						      lines_at_end(in));
 		group->last_passage = result->passage;
 		/* A heading holds until the next. */
 		heading = group->heading ?: heading;

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a mail or a terminal adds to a text: quoting, encoding, colours and prompts. */
+/* Removes what a mail or a terminal adds to a text: quoting, encoding, colours and prompts. */
 #include "harness/import/import.h"
 
 #define MAX_PASTE_BYTES (16 * MIB) /* a larger file is read in place, as it is */
 #define MAX_PROMPT 100
-#define NO_BREAK_SPACE "\xc2\xa0" /* which an HTML mail makes of a space */
 
 static bool holds(const struct input *input, const char *text)
 {
 	return memmem(input->text, input->end - input->text, text, strlen(text));
 }
 
-/* Of a mail that was saved raw.  A line that it had broken is joined again. */
+/* For a mail that was saved raw.  Lines that the encoding broke are joined again. */
 static void decode_quoted_printable(struct buf *text)
 {
 	char *to = text->text;
@@ -34,34 +33,38 @@ static const char *skip_quote_marks(const char *line, unsigned char *depth)
 {
 	for (const char *mark;
 	     *(mark = line + strspn(line, " ")) == '>' && strchr(" \t>\r\n", mark[1]); (*depth)++)
-		line = mark + 1 + (mark[1] == ' ');
+		line = skip_prefix(mark + 1, " ");
 	return line;
 }
 
-/* A colour or the like, or a window's title. */
+/* Steps over a terminal's escape sequence. */
 static const char *skip_escape(const char *at)
 {
-	const char *end = at[1] == '[' ? at + 2 + strspn(at + 2, "0123456789;?") :
-			  at[1] == '(' ? at + 2 : /* a character set, with which fish ends a colour */
-			  at[1] == ']' ? at + 1 + strcspn(at + 1, "\a\n\033") :
-					 at;
+	const char *last = at;
 
-	return end + (*end && *end != '\n');
+	if (at[1] == '[') /* a colour or the like */
+		last = at + 2 + strspn(at + 2, DIGITS ";?");
+	else if (at[1] == '(') /* a character set, with which fish ends a colour */
+		last = at + 2;
+	else if (at[1] == ']') /* a window's title */
+		last = at + 1 + strcspn(at + 1, "\a\n\033");
+	return *last && *last != '\n' ? last + 1 : last;
 }
 
+/* Drops escape sequences, and undoes the no-break spaces that an HTML mail makes of spaces. */
 static void make_plain(struct buf *text)
 {
 	char *to = text->text;
 
 	for (const char *at = text->text, *end = at + text->len; at < end;) {
-		const bool space = starts_with(at, NO_BREAK_SPACE);
-
 		if (*at == '\033') {
 			at = skip_escape(at);
-			continue;
+		} else if (starts_with(at, NO_BREAK_SPACE)) {
+			*to++ = ' ';
+			at += strlen(NO_BREAK_SPACE);
+		} else {
+			*to++ = *at++;
 		}
-		*to++ = space ? ' ' : *at;
-		at += space ? strlen(NO_BREAK_SPACE) : 1;
 	}
 	text->len = to - text->text;
 	*to = '\0';
@@ -106,33 +109,36 @@ struct quote_depths clean_paste(struct input *input)
 	return depths;
 }
 
-/* "", "sh-5.1", "[me@host dir]", "me@host:~" or "host:/ ", but not "99" or a sentence. */
-static bool may_precede_prompt_sign(const char *text, size_t len)
+/* Whether the `len` bytes before a sign such as $ are a prompt, and not a number or a sentence. */
+static bool is_prompt(const char *text, size_t len)
 {
-	if (len > MAX_PROMPT || memchr(text, ',', len) || (len && isdigit((unsigned char)*text)))
+	const char sign = text[len];
+
+	if (!len)
+		return true;
+	if (is_digit(*text) || memchr(text, ',', len))
 		return false;
-	return !len || strcspn(text, "@~") < len || strchr("[/(", *text) ||
-	       (!memchr(text, ' ', len) && strchr("$#", text[len])) ||
-	       (!memchr(text, ' ', len) && text[len] == '%' &&
-		isalpha((unsigned char)text[len - 1])) ||
-	       memmem(text, len, ":/", 2);
+	/* "me@host:~", "[me@host dir]" or "host:/ " */
+	if (strcspn(text, "@~") < len || is_one_of(*text, "[/(") || memmem(text, len, ":/", 2))
+		return true;
+	/* One word: "sh-5.1$" or "host%" */
+	return !memchr(text, ' ', len) &&
+	       (is_one_of(sign, "$#") || (sign == '%' && is_letter(text[len - 1])));
 }
 
 const char *command_after_prompt(const char *line)
 {
-	static const char *const signs[] = { "$", "#", "%", ">", "\xe2\x9d\xaf" };
+	static const char *const signs[] = { "$", "#", "%", ">", "❯" };
 
 	if (starts_with(line, "+ ")) /* sh -x */
 		return line + 2;
 	for (const char *at = line; *at && at <= line + MAX_PROMPT; at++) {
 		for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
-			const char *after = starts_with(at, signs[i]) ? at + strlen(signs[i]) :
-									NULL;
+			const char *after = skip_prefix(at, signs[i]);
 
-			if (after && (!*after || *after == ' '))
-				return may_precede_prompt_sign(line, at - line) ?
-					       after + strspn(after, " ") :
-					       NULL;
+			if (after > at && (!*after || *after == ' '))
+				return is_prompt(line, at - line) ? after + strspn(after, " ") :
+								    NULL;
 		}
 	}
 	return NULL;
@@ -143,7 +149,10 @@ static bool is_in_name(char c)
 	return isalnum((unsigned char)c) || c == '.' || c == '_' || c == '-';
 }
 
-/* A user's name may have accents.  The arrows and lines that adorn a prompt are no part of it. */
+/*
+ * A user's name may have accents.  But the arrows and lines that decorate a prompt, which
+ * start with the byte E2 in UTF-8, are not part of it.
+ */
 static const char *start_of_user(const char *line, const char *at)
 {
 	while (at > line && (is_in_name(at[-1]) || !isascii(at[-1])) &&
@@ -152,13 +161,16 @@ static const char *start_of_user(const char *line, const char *at)
 	return at;
 }
 
-/* This takes more for a prompt than command_after_prompt() does, since a miss publishes a name. */
+/*
+ * Collects each "user@host" that may be in a prompt, so that a report can hide it.  This
+ * accepts more than command_after_prompt() does, since a miss would publish a name.
+ */
 void collect_logins(struct map *logins, const char *line)
 {
 	for (const char *at = line; (at = strchr(at, '@')) && at < line + MAX_PROMPT; at++) {
 		const char *start = start_of_user(line, at), *end = at + 1;
 		const char *command = command_after_prompt(line);
-		bool opens_line = true; /* a prompt of two lines has its sign on the second */
+		bool opens_line = true; /* a two-line prompt has its sign on the next line */
 
 		while (is_in_name(*end))
 			end++;

@@ -2,16 +2,19 @@
 /* perf stat: its elapsed time, which with -r is the mean of the runs. */
 #include "harness/import/import.h"
 
-/* Half a step on each side then adds up to the 95% margin of the difference. */
+/*
+ * perf's standard error becomes the reading's step.  Half a step on each side then adds up
+ * to the 95% margin of a difference, which is 1.96 * sqrt(2) standard errors.
+ */
 #define STEP_PER_ERROR 2.8
 
 #define MAX_EVENT 60
 
 struct report {
-	const char *subject; /* of its heading; or NULL */
+	const char *subject; /* what follows "Performance counter stats for"; or NULL */
 	bool in_counters;
-	bool after_counter;    /* which may have further lines, each with a # */
-	struct result *result; /* of the report before, until the next heading */
+	bool after_counter;    /* a counter may go on in lines that start with # */
+	struct result *result; /* the last report's, until the next heading */
 };
 
 /* The standard error of the mean: "+- 0.012 seconds", or "( +- 0.10% )" in older versions. */
@@ -33,11 +36,12 @@ static bool add_counter(struct import *in, const struct report *report, const ch
 	const struct strings words = split(text_before(line, "#("), " \t");
 	struct reading count;
 
+	/* One word follows the number, or else two. */
 	for (size_t after = 1; after <= 2 && after < words.n; after++) {
 		const char *number = words.at[words.n - 1 - after], *name = words.at[words.n - 1];
 		const char *unit = after == 2 ? words.at[words.n - 2] : "";
 
-		/* With -G, what follows the event is no unit but a cgroup. */
+		/* With -G the two are an event and a cgroup, and not a unit and an event. */
 		if (*unit && !seconds_per(unit) && !contains_any(unit, "Joules", "iB")) {
 			name = unit;
 			unit = "";
@@ -46,7 +50,7 @@ static bool add_counter(struct import *in, const struct report *report, const ch
 		if (!isalpha((unsigned char)*name) ||
 		    !read_loose_number(*unit ? number : replace_all(number, ".", ""), &count))
 			continue;
-		/* Away from its heading, only an event's name tells it from "4 threads". */
+		/* Without a heading above it, only the event's name tells this from "4 threads". */
 		if (!report->in_counters && (direction_of(name) > 0 || !strpbrk(name, "-_:/")) &&
 		    !starts_with_any(name, "cycles", "instructions", "branches", "faults", "cs",
 				     "migrations"))
@@ -62,7 +66,7 @@ static void end_report(struct import *in, struct report *report, struct reading 
 	struct result *result = add_time(in, seconds);
 	const char *command = text_after(report->subject, "'");
 
-	/* Such a report names no program, and only the prompt does. */
+	/* Such a heading names no program, so the command after the prompt is kept. */
 	result->watched = report->subject && starts_with_any(report->subject, "'system wide'",
 							     "'CPU(s) ", "process id", "thread id");
 	if (!report->subject)
@@ -70,6 +74,23 @@ static void end_report(struct import *in, struct report *report, struct reading 
 	else if (!result->watched && command && strrchr(command, '\'') > command)
 		name_command(result, copy_text(command, strrchr(command, '\'') - command));
 	*report = (struct report){ .result = result };
+}
+
+/* Any line that is not a heading or a time. */
+static bool take_counter_line(struct import *in, struct report *report, const char *line,
+			      bool starts_with_number)
+{
+	if (*line != '#' && command_after_prompt(line))
+		report->in_counters = false;
+
+	/* Another run's counters may follow a result, without a heading of their own. */
+	const bool expected = report->in_counters ||
+			      (report->result && (starts_with_number || is_one_of(*line, "<#")));
+
+	report->after_counter = expected &&
+				(add_counter(in, report, line) || starts_with(line, "<not ") ||
+				 (report->after_counter && starts_with(line, "#  ")));
+	return report->in_counters || report->after_counter || starts_with(line, "# started on ");
 }
 
 static bool take_line(struct import *in, void *state, const char *line)
@@ -91,15 +112,7 @@ static bool take_line(struct import *in, void *state, const char *line)
 		add_reading(report->result, ends_with(rest, "user") ? "user_time" : "system_time",
 			    seconds, "s");
 	} else {
-		report->in_counters &= *line == '#' || !command_after_prompt(line);
-		/* A further run's counters may follow a result, without a heading of their own. */
-		report->after_counter = (report->in_counters ||
-					 (report->result && (rest || strchr("<#", *line)))) &&
-					(add_counter(in, report, line) ||
-					 starts_with(line, "<not ") ||
-					 (report->after_counter && starts_with(line, "#  ")));
-		return report->in_counters || report->after_counter ||
-		       starts_with(line, "# started on ");
+		return take_counter_line(in, report, line, rest);
 	}
 	return true;
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Other tools' runs, held until the whole file is read and it is known which are repeats. */
+/*
+ * Other tools' results.  They are stored only at the end of the file, when the repeats are
+ * known.
+ */
 #include "harness/import/import.h"
 
 #define PUT_COMMANDS "put its command above each, as in '$ ./test -t 4'"
@@ -32,10 +35,10 @@ struct result *add_time(struct import *in, struct reading elapsed)
 
 	result->limit = context->limit;
 	context->limit = 0;
-	if (!context->timed.n)
-		result->typed = context->typed;
 	if (context->timed.n)
-		name_command(result, context->timed.at[context->times++ % context->timed.n]);
+		name_command(result, context->timed.at[context->times_seen++ % context->timed.n]);
+	else
+		result->typed = context->typed;
 	if (context->death)
 		fail_result(
 			result,
@@ -88,10 +91,13 @@ long option_in(const char *command, const char *option)
 	return number > 0 && number <= MAX_TASKS && strchr(" ;", *end) ? number : 0;
 }
 
-/* Nothing in the text tells these apart, so their values have to show that they are repeats. */
+/*
+ * Results with one name may still be different runs whose commands were not pasted.  Unless
+ * each has its command above it, their values must be close enough for repeats.
+ */
 static void check_repeats(struct import *in, const struct repeats *repeats)
 {
-	struct values headlines = { 0 }; /* by line, in place of a boot */
+	struct values headlines = { 0 }; /* each value's "boot" is its line's number */
 	bool each_has_command = true;
 
 	for (size_t i = 1; i < repeats->n; i++) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* As much of the shell as it takes to name the results under one command line. */
+/* Understands just enough of a shell's command line to name the results under it. */
 #include "harness/import/import.h"
 
 bool uses_loop_variable(const char *command, const char *line)
@@ -23,6 +23,7 @@ static const char *timed_by(const char *command)
 	return ends_with(program, "/time") || same(program, "\\time") ? command : NULL;
 }
 
+/* The command as it is run in one turn of a loop. */
 static const char *at_turn(const char *command, const char *variable, const char *value)
 {
 	const char *filled = replace_all(command, format("${%s}", variable), value,
@@ -41,8 +42,7 @@ struct strings timed_commands(const char *command)
 		return unknown;
 	for_each_in(part, split(replace_all(command, "&&", ";"), ";")) {
 		const struct strings words = split(*part, " \t");
-		const char *whole = join(words, " "),
-			   *text = whole + (starts_with(whole, "do ") ? strlen("do ") : 0);
+		const char *text = skip_prefix(join(words, " "), "do ");
 
 		if (starts_with(text, "for ") && (loop.n || timed.n))
 			return unknown;
@@ -53,12 +53,13 @@ struct strings timed_commands(const char *command)
 		else if (timed_by(text))
 			strings_add(&timed, timed_by(text));
 		ended |= starts_with(text, "done");
-		/* A variable that is only printed counts the repeats. */
+		/* A variable that is only echoed just numbers the repeats. */
 		varies |= uses_loop_variable(command, text) &&
 			  !(starts_with(text, "echo ") && !contains_any(text, ">", "|"));
 	}
 	if (!varies)
 		return loop.n || timed.n > 1 ? timed : unknown;
+	/* Only "for NAME in" with plain words can be followed. */
 	if (loop.n < 4 || !same(loop.at[2], "in") || strpbrk(join(loop, " "), "$`{*?(\"'"))
 		return unknown;
 	for (size_t i = 3; i < loop.n; i++)
@@ -67,16 +68,22 @@ struct strings timed_commands(const char *command)
 	return turns;
 }
 
-/* Where a command ends: not at a ; within brackets or quotes. */
+/* Up to the first ;, &, | or # that is not inside brackets or quotes. */
 static size_t command_length(const char *text)
 {
 	const char *at = text;
+	bool quoted = false;
 	int depth = 0;
 
-	for (bool quoted = false; *at && (depth > 0 || quoted || !strchr(";&|#", *at)); at++) {
-		quoted ^= *at == '\'' || *at == '"';
-		depth += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
-		at += *at == '>' && at[1] == '&';
+	for (; *at && (depth > 0 || quoted || !strchr(";&|#", *at)); at++) {
+		if (strchr("'\"", *at))
+			quoted = !quoted;
+		else if (strchr("({", *at))
+			depth++;
+		else if (strchr(")}", *at))
+			depth--;
+		else if (starts_with(at, ">&"))
+			at++;
 	}
 	return at - text;
 }
@@ -86,15 +93,16 @@ struct strings timing_parts(const char *line)
 {
 	struct strings parts = { 0 };
 
-	for (const char *at = line; *at; at += *at != '\0') {
+	for (const char *at = line;; at++) {
 		const char *part = copy_text(at, command_length(at));
 
 		if (contains_any(format(" %s", part), " time ", "/time ", "\\time ", "(time ",
 				 "perf stat "))
 			strings_add(&parts, part);
 		at += strlen(part);
+		if (!*at)
+			return parts;
 	}
-	return parts;
 }
 
 /* "time ./t" and "time sleep 5", but not "time taken 5 s". */
@@ -105,7 +113,7 @@ bool is_bare_command(const char *line)
 		contains_any(line, " ./", " -", "sleep ", "timeout "));
 }
 
-/* bash may pad its words, and put the command after them. */
+/* bash may pad its message with spaces, and print the command after it. */
 static bool is_first_column(const char *line, const char *words)
 {
 	return same(line, words) ||
@@ -113,8 +121,9 @@ static bool is_first_column(const char *line, const char *words)
 }
 
 /*
- * Only as a shell or perf puts it: programs and the kernel's log use these words too.
- * The rest of the line is left out, since it may repeat a command with a password in it.
+ * Programs and the kernel's log use these words too, so they count only in the forms that a
+ * shell or perf prints.  Only the words are returned: the rest of the line may repeat a
+ * command with a password in it.
  */
 const char *death_in(const char *line)
 {

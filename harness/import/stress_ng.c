@@ -8,9 +8,9 @@ enum { MAX_RSS = NR_COLUMNS + 1 }; /* in newer versions */
 #define MAX_STRESSORS 512 /* in one run */
 
 struct log {
-	struct strings hogs; /* "2", "mmap", "2", "brk" */
-	size_t first;	     /* result of this run */
-	bool in_table;	     /* whose rows may have lost their prefix */
+	struct strings hogs; /* each stressor after its count: "2", "mmap", "2", "brk" */
+	size_t first;	     /* the index of this run's first result */
+	bool in_table;	     /* its rows may have been pasted without "stress-ng: info: [PID]" */
 };
 
 static bool take_row(struct import *in, const struct log *log, const char *text)
@@ -40,7 +40,7 @@ static bool take_row(struct import *in, const struct log *log, const char *text)
 	return true;
 }
 
-/* "fault 1234.56 minor page faults per sec" is of that stressor.  Others are of the whole run. */
+/* "fault 1234.56 minor page faults per sec" belongs to that stressor; other lines to the run. */
 static void take_figures(struct import *in, const struct log *log, const char *text)
 {
 	const char *stressor = text_before(text, " \t"),

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Anyone's table of values: a CSV with the columns workload, value and unit. */
+/* A user's own table: a CSV with the columns workload, value and unit. */
 #include "harness/import/import.h"
 
 #define MAX_FURTHER_COLUMNS 16
@@ -36,6 +36,7 @@ static struct columns find_columns(const struct csv *csv)
 #undef COLUMN
 }
 
+/* Rows of one point that differ too much for repeats were probably swept in a column not read. */
 static void refuse_unlike_rows(const struct dataset *data, const struct csv *csv,
 			       const char *columns)
 {
@@ -107,7 +108,7 @@ static void add_further_values(struct dataset *data, const struct csv *csv,
 				  (struct metric){ each->metric, "", number.value, number.step });
 }
 
-/* Such a column may hold remarks, or the very thing that was swept. */
+/* An unknown column may hold remarks, or it may hold the parameter that was swept. */
 static void check_unknown_columns(struct dataset *data, const struct csv *csv)
 {
 	struct buf unknown = { 0 };
@@ -133,7 +134,10 @@ static void check_unknown_columns(struct dataset *data, const struct csv *csv)
 			unknown.text);
 }
 
-/* So that nobody takes silence for a verdict.  Events per operation can only be causes. */
+/*
+ * Names the metrics that get no verdict, so that nobody takes silence for a pass.  Our own
+ * counters and events per operation are left out, since they are only ever causes.
+ */
 static void note_unjudged(struct dataset *data)
 {
 	struct map names = { 0 };
@@ -183,7 +187,10 @@ static size_t record_of_row(struct dataset *data, struct csv *csv, const struct 
 	return add_record(data, &key);
 }
 
-/* A trial's rows share their point, and parsing it is a quarter of a row's cost. */
+/*
+ * Whether the row has the same point as the last one.  Parsing that is a quarter of a row's
+ * cost.
+ */
 static bool repeats_point(struct buf *last, const struct csv *csv, const struct columns *column)
 {
 	const int columns[] = { column->kernel, column->workload, column->mode,
@@ -218,13 +225,13 @@ static const char *implied_metric(const struct csv *csv, const char *unit)
 	return quantity_in(unit)->is_count ? quantity_in(unit)->metric : "time";
 }
 
-/* The tables of one file, as far as the text above them differs. */
+/* A file may hold several tables.  A new part begins where the line above a table differs. */
 struct part {
 	size_t passage;
 	long line;	   /* of its first row */
 	const char *title; /* NULL before the first row */
 	bool is_first, under_remark;
-	struct map values; /* that it has given, unless it is the first */
+	struct map values; /* a key for each value that it has given; not kept for the first part */
 };
 
 static void follow_title(struct part *part, const struct context *context, long line)
@@ -236,12 +243,11 @@ static void follow_title(struct part *part, const struct context *context, long 
 
 	part->passage = context->passages.n;
 	if (!part->title || !same(title, part->title))
-		*part = (struct part){ part->passage,
-				       line,
-				       xstrdup(title),
-				       !part->title,
-				       passage && passage->remark,
-				       { .nr_slots = 0 } };
+		*part = (struct part){ .passage = part->passage,
+				       .line = line,
+				       .title = xstrdup(title),
+				       .is_first = !part->title,
+				       .under_remark = passage && passage->remark };
 }
 
 /* `cat old.csv` and `cat new.csv` in one scrollback must not become repeats. */

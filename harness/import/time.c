@@ -2,52 +2,45 @@
 /* The `time` of bash, ksh and BusyBox: "real 0m2.475s", or "real 2.47" with -p. */
 #include "harness/import/import.h"
 
-static bool take_figure(struct import *in, void *state, const char *line)
+static bool take_time(struct import *in, struct result **result, const char *line)
 {
-	static const struct fact kinds[] = { { "real", "time" },
-					     { "user", "user_time" },
-					     { "sys", "system_time" } };
 	const size_t len = strcspn(line, " \t");
 	const char *text = line + len + strspn(line + len, " \t");
-	struct result **result = state;
-	struct reading seconds;
 
-	for (size_t i = 0; isdigit((unsigned char)*text) && i < ARRAY_SIZE(kinds); i++) {
-		if (len != strlen(kinds[i].key) || !starts_with(line, kinds[i].key))
-			continue;
+	if (!is_digit(*text) || !starts_with_any(line, "real", "user", "sys"))
+		return false;
 
-		const char *rest = scan_duration(text, &seconds) ?: "";
+	const char *label = copy_text(line, len);
+	const char *rest = scan_duration(text, &(struct reading){ 0 }) ?: "";
+	const bool goes_on = isspace((unsigned char)*rest);
 
-		if (isspace((unsigned char)*rest) && !i && strpbrk(rest, "0123456789") &&
-		    contains_any(text_before(text, " \t"), "m", "."))
-			reject_at(
-				in->path, in->line,
-				"this file holds two columns of times, or more; give each column its own file, the base first");
-		if (isspace((unsigned char)*rest))
-			return false;
-		if (!i)
-			*result = add_time(in, duration_in(in, text));
-		else if (*result)
-			add_reading(*result, kinds[i].value, duration_in(in, text), "s");
-		return true;
-	}
-	return false;
+	if (goes_on && same(label, "real") && strpbrk(rest, DIGITS) &&
+	    strpbrk(text_before(text, " \t"), "m."))
+		reject_at(
+			in->path, in->line,
+			"this file holds two columns of times, or more; give each column its own file, the base first");
+	if (goes_on || !is_listed(" real user sys ", label))
+		return false;
+	if (same(label, "real"))
+		*result = add_time(in, duration_in(in, text));
+	else if (*result)
+		add_reading(*result, same(label, "user") ? "user_time" : "system_time",
+			    duration_in(in, text), "s");
+	return true;
 }
 
-/* A label or a log's timestamp may stand before it. */
+/* A label or a log's timestamp may stand before the time: "run 1: real 0m2.475s". */
 static bool take_line(struct import *in, void *state, const char *line)
 {
-	const char *real = strstr(line, " real"), *word = real				?:
-								  strstr(line, " user") ?:
-								  strstr(line, " sys");
+	const char *real = strstr(line, " real");
+	const char *word = real ?: (strstr(line, " user") ?: strstr(line, " sys"));
 	const char *minutes = word ? strrchr(word, 'm') : NULL;
+	const bool has_prefix = minutes && word > line && strchr(":]Z", word[-1]) &&
+				is_digit(minutes[-1]) && ends_with(line, "s");
 
-	if (!minutes || word == line || !strchr(":]Z", word[-1]) ||
-	    !isdigit((unsigned char)minutes[-1]) || !ends_with(line, "s"))
-		return take_figure(in, state, line);
-	if (real)
+	if (has_prefix && real)
 		add_context(&in->context, copy_text(line, real - line));
-	return take_figure(in, state, word + 1);
+	return take_time(in, state, has_prefix ? word + 1 : line);
 }
 
 static const struct import_format shell_time = { .tool = "time (bash, zsh, fish or GNU)",

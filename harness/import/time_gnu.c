@@ -6,7 +6,7 @@ struct report {
 	const char *command, *failure;
 	struct reading user, system;
 	bool verbose;	       /* within the lines of -v */
-	struct result *result; /* the last */
+	struct result *result; /* the latest */
 };
 
 /* The figures after the elapsed time.  In the short form a word follows each number. */
@@ -31,7 +31,7 @@ static bool number_before(const char *line, const char *word, struct reading *nu
 	return start && scan_decimal(start, number);
 }
 
-/* Both forms give a figure the same name, since each side may have been timed in another. */
+/* A figure gets one name in both forms, since one side may have been timed with -v and one not. */
 static bool add_figures(struct import *in, const struct report *report, const char *line)
 {
 	bool known = false;
@@ -82,7 +82,9 @@ static bool take_line(struct import *in, void *state, const char *line)
 	report->verbose = command ||
 			  (report->verbose && strstr(line, ": ") && !command_after_prompt(line));
 	if (command) {
-		report->command = copy_text(command, strlen(command) - ends_with(command, "\""));
+		report->command = ends_with(command, "\"") ?
+					  copy_text(command, strlen(command) - 1) :
+					  xstrdup(command);
 	} else if (starts_with(line, "Command exited with non-zero")) {
 		report->failure = format("the command exited with status %ld",
 					 option_in(line, "status"));

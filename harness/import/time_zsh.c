@@ -4,7 +4,8 @@
 
 static bool take_line(struct import *in, void *state, const char *line)
 {
-	enum { USER = 8, SYSTEM = 6, ELAPSED = 2 }; /* words from the end */
+	/* where each is, in words from the line's end */
+	enum { USER = 8, SYSTEM = 6, ELAPSED = 2 };
 
 	if (!ends_with(line, " total") || !strstr(line, "% cpu "))
 		return false;

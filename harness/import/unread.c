@@ -2,8 +2,10 @@
 /* Saying why a file is in none of the formats, and what would make it readable. */
 #include "harness/import/import.h"
 
-/* A mean, or else the last column of numbers, is taken for the value, and the first of words for
- * the workload. */
+/*
+ * Suggests how to make a table readable.  For the value it guesses a column of means, or
+ * else the last column of numbers.  For the workload it guesses the first column of words.
+ */
 static const char *renamings(struct csv *csv)
 {
 	const char *value = NULL, *workload = NULL;

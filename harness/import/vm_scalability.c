@@ -7,16 +7,20 @@
 
 #define FREED " usecs to free memory"
 
-/* The lines under one command.  Each is a result until it is known which make one run. */
+/* The lines under one command.  Each worker has a result of its own until the runs are known. */
 struct lines {
 	LIST(struct result *) workers;
 	LIST(struct reading) freed; /* in microseconds */
-	size_t per_run; /* so many workers came and then freed, each time; or SIZE_MAX */
-	size_t run_start;
+	size_t per_run;	  /* workers in each run seen so far; SIZE_MAX if the runs differed */
+	size_t run_start; /* the first worker of the run in hand */
 };
 
-/* Workers that end one after another print what as many runs of one worker would. */
-static bool are_lone_workers(const struct lines *lines)
+/*
+ * If each rate is followed by its time to free, these may be several runs of one worker, or
+ * one run whose workers ended in turn.  They are several if their sizes differ or a loop ran
+ * them.
+ */
+static bool are_separate_runs(const struct lines *lines)
 {
 	const struct result *first = lines->workers.at[0];
 
@@ -38,34 +42,49 @@ static void add_time_to_free(const struct lines *lines, size_t first, size_t per
 		add_reading(lines->workers.at[first], FIGURE_PREFIX "time_to_free", mean, "us");
 }
 
+/* From usemem's -n if that fits the lines, or else from their order. */
+static size_t workers_per_run(const struct lines *lines)
+{
+	const size_t count = lines->workers.n;
+	const size_t asked = option_in(lines->workers.at[0]->command, "-n");
+
+	if (asked && count % asked == 0)
+		return asked;
+	if (lines->per_run == 1)
+		return are_separate_runs(lines) ? 1 : count;
+	return lines->per_run && count % lines->per_run == 0 ? lines->per_run : count;
+}
+
+/* The first worker's result becomes the run's, with the mean rate.  The others are emptied. */
+static void merge_workers(struct result **workers, size_t count)
+{
+	struct result *run = workers[0];
+	double *mean = &run->metrics.at->value;
+
+	run->key.tasks = count;
+	for (size_t i = 1; i < count; i++) {
+		if (workers[i]->key.size != run->key.size)
+			run->key.size = 0;
+		*mean += (workers[i]->metrics.at->value - *mean) / (i + 1);
+		workers[i]->metrics.n = 0;
+	}
+}
+
 static void end_command(struct import *in, void *state)
 {
 	struct lines *lines = state;
-	const size_t count = lines->workers.n;
-	const size_t asked = count ? option_in(lines->workers.at[0]->command, "-n") : 0;
-	const bool in_runs = lines->per_run == 1 ? are_lone_workers(lines) :
-						   lines->per_run && count % lines->per_run == 0;
-	const size_t seen = in_runs ? lines->per_run : count;
-	const size_t per_run = asked && count % asked == 0 ? asked : seen;
+	const size_t per_run = lines->workers.n ? workers_per_run(lines) : 0;
 
-	for (size_t i = 0; i < count; i++) {
-		struct result *first = lines->workers.at[i - i % per_run],
-			      *worker = lines->workers.at[i];
-
-		first->key.tasks = per_run;
-		first->key.size = worker->key.size == first->key.size ? worker->key.size : 0;
-		first->metrics.at->value += (worker->metrics.at->value - first->metrics.at->value) /
-					    (i % per_run + 1);
-		worker->metrics.n = worker == first;
-	}
-	for (size_t first = 0; first < count; first += per_run)
+	for (size_t first = 0; first < lines->workers.n; first += per_run) {
+		merge_workers(lines->workers.at + first, per_run);
 		add_time_to_free(lines, first, per_run);
+	}
 	*lines = (struct lines){ 0 };
 }
 
 static void note_freed(struct lines *lines, const char *line)
 {
-	const size_t came = lines->workers.n - lines->run_start;
+	const size_t in_this_run = lines->workers.n - lines->run_start;
 
 	/* A log's timestamp may stand before the number. */
 	const char *number = line + strlen(line) - strlen(FREED);
@@ -75,7 +94,7 @@ static void note_freed(struct lines *lines, const char *line)
 	scan_decimal(number, push(&lines->freed));
 	if (lines->freed.n != lines->workers.n)
 		return;
-	lines->per_run = !lines->per_run || lines->per_run == came ? came : SIZE_MAX;
+	lines->per_run = !lines->per_run || lines->per_run == in_this_run ? in_this_run : SIZE_MAX;
 	lines->run_start = lines->workers.n;
 }
 

@@ -18,11 +18,13 @@ static const char *test_in(const char *file_name)
 	return NULL;
 }
 
-/* The row for 0 tasks is an origin for plots.  -1 is a run that failed, and 0 one not made. */
+/* The row for 0 tasks is only an origin for plots.  A value of -1 failed, and 0 was not run. */
 static void read_table(struct import *in, struct csv *csv)
 {
-	static const char *const modes[][3] = { { "processes", "processes_idle", "process" },
-						{ "threads", "threads_idle", "thread" } };
+	static const struct {
+		const char *name, *rate_column, *idle_column;
+	} modes[] = { { "process", "processes", "processes_idle" },
+		      { "thread", "threads", "threads_idle" } };
 	const char *test = test_in(in->boot);
 
 	while (csv_next(csv)) {
@@ -31,10 +33,11 @@ static void read_table(struct import *in, struct csv *csv)
 			(unsigned int)fmin(csv_whole(csv, csv_column(csv, "tasks")), INT32_MAX);
 
 		for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {
-			const int idle_column = csv_column(csv, modes[i][1]);
+			const int idle_column = csv_column(csv, modes[i].idle_column);
 			const bool has_idle = strpbrk(csv_field(csv, idle_column), "0123456789");
 			const struct reading idle = csv_real(csv, has_idle ? idle_column : -1);
-			const struct reading rate = csv_real(csv, csv_column(csv, modes[i][0]));
+			const struct reading rate = csv_real(csv,
+							     csv_column(csv, modes[i].rate_column));
 
 			if (!tasks || isnan(rate.value))
 				continue;
@@ -43,7 +46,7 @@ static void read_table(struct import *in, struct csv *csv)
 
 			result->data = data;
 			result->key.workload = test ?: result->key.workload;
-			result->key.mode = modes[i][2];
+			result->key.mode = modes[i].name;
 			result->key.tasks = tasks;
 			add_reading(result, "rate", rate, "op/s");
 			if (has_idle)

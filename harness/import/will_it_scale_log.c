@@ -11,7 +11,7 @@ struct log {
 	struct reading fairness;
 };
 
-/* The task count and the mode are axes, and the length of a run is not a part of its name. */
+/* Takes -t and -s out of the command.  The tasks are an axis, and the seconds do not matter. */
 static void begin_run(struct import *in, struct log *log)
 {
 	struct result *run = log->run = add_result(in, "will-it-scale");
@@ -22,11 +22,15 @@ static void begin_run(struct import *in, struct log *log)
 	for (size_t i = 0; i < words.n; i++) {
 		if (ends_with(words.at[i], "_processes") || ends_with(words.at[i], "_threads"))
 			run->key.mode = ends_with(words.at[i], "_threads") ? "thread" : "process";
-		if (*run->key.mode && (starts_with(words.at[i], "-s") ||
-				       (run->key.tasks && starts_with(words.at[i], "-t"))))
-			i += !words.at[i][2];
-		else
+
+		const bool is_dropped = *run->key.mode &&
+					(starts_with(words.at[i], "-s") ||
+					 (run->key.tasks && starts_with(words.at[i], "-t")));
+
+		if (!is_dropped)
 			buf_item(&rest, " ", words.at[i]);
+		else if (!words.at[i][2]) /* its value is the next word */
+			i++;
 	}
 	run->command = rest.text;
 }
@@ -53,7 +57,8 @@ static void read_second(struct import *in, struct log *log, const char *line)
 		bad_line(in, line, "will-it-scale's min:N max:N total:N");
 	if (!min.value && !log->worker_died) {
 		/* It stopped during the second before, so that one is short too. */
-		seconds->n -= seconds->n > 0;
+		if (seconds->n)
+			seconds->n--;
 		log->worker_died = true;
 		import_note(
 			in,
@@ -69,7 +74,7 @@ static void read_second(struct import *in, struct log *log, const char *line)
 						      total.value / min.value };
 }
 
-/* It stands for the run unless the seconds that it is the mean of are there. */
+/* The average replaces the run's seconds if some of them were cut from the paste. */
 static void read_average(struct import *in, struct log *log, const char *line)
 {
 	struct metrics *seconds = &log->run->metrics;
