@@ -144,7 +144,7 @@ void add_brief_table(struct buf *out, struct cells cells, size_t findings)
 
 		*push(group) = *cell;
 		one_pair &= (*cell)->pair == cells.at[0]->pair;
-		findings -= is_news(*cell);
+		findings -= is_new_finding(*cell);
 	}
 
 	const char *base = title_of_side(cells.at[0], 0), *other = title_of_side(cells.at[0], 1);

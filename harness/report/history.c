@@ -38,7 +38,7 @@ const char *step_remarks(const struct history *history, const struct history_ste
 {
 	static const char *const shapes[] = {
 		[SHAPE_STEP] = "",
-		[SHAPE_UNPLACED] = "a drift or a step at some place between",
+		[SHAPE_STEP_OR_DRIFT] = "a drift or a step at some place between",
 		[SHAPE_DRIFT] = "a drift that no two neighbours show"
 	};
 
@@ -83,13 +83,13 @@ static struct strings passed_over(const struct history *history)
 					quantity(exp(stray->median.value), line->unit));
 		}
 	}
-	for_each(step, &history->excused)
+	for_each(step, &history->dismissed)
 		strings_addf(&notes, "%s: its change between %s and %s is no step: %s",
 			     line_name(step->line), label_of(&step->cell, 0),
 			     label_of(&step->cell, 1),
 			     step->cell.mismatch ? mismatch_text(&step->cell) :
 						   "it only moved with the machine");
-	for_each(cell, &history->unplaced)
+	for_each(cell, &history->losses_without_step)
 		strings_addf(
 			&notes, "%s: %s on %s than on %s, if only those two are compared. %s",
 			cell_name(*cell), change_in_words(*cell), label_of(*cell, 1),
@@ -277,13 +277,15 @@ static const char *reach_sentence(const struct history *history)
 
 	for_each(line, &history->lines)
 		if (line->cell &&
-		    line->reach > (noisiest ? noisiest->reach : line->cell->thresholds.smallest))
+		    line->smallest_step >
+			    (noisiest ? noisiest->smallest_step : line->cell->thresholds.smallest))
 			noisiest = line;
 	return format_if(
 		noisiest,
 		"At the noisiest point (%s), two neighbours alone show a step only from %s on.",
 		line_name(noisiest),
-		amount_text(noisiest->cell, noisiest->reach, noisiest->reach >= M_LN2));
+		amount_text(noisiest->cell, noisiest->smallest_step,
+			    noisiest->smallest_step >= M_LN2));
 }
 
 const char *history_method(const struct history *history)
@@ -312,8 +314,8 @@ const char *history_result(const struct history *history)
 	for_each(step, &history->steps)
 		losses += is_loss(&step->cell);
 	for_each(line, &history->lines) {
-		slower += line->left_slower;
-		open += !line->reaches_end;
+		slower += line->ends_slower;
+		open += !line->compared_on_last;
 	}
 	buf_item(&text, "; ", last_kernel_misbehaved(history) ? "the last kernel misbehaved" : "");
 	if (history->steps.n)
@@ -323,9 +325,9 @@ const char *history_result(const struct history *history)
 			plural(history->steps.n, "step"), losses, last, slower, points);
 	else
 		buf_itemf(&text, "; ", "no step in %s", points);
-	if (history->unplaced.n)
+	if (history->losses_without_step.n)
 		buf_itemf(&text, "; ", "%s on %s, without a step",
-			  plural(history->unplaced.n, "slowdown"), last);
+			  plural(history->losses_without_step.n, "slowdown"), last);
 	if (open)
 		buf_itemf(&text, "; ", "%s could not be compared on %s", plural(open, "point"),
 			  last);

@@ -123,7 +123,7 @@ const char *change_variables(struct report *report, const struct cells *cells, c
 
 static bool is_plotted(const struct cell *cell)
 {
-	return !cell->mismatch && (!cell->percentile || is_news(cell));
+	return !cell->mismatch && (!cell->percentile || is_new_finding(cell));
 }
 
 /* What is slower or faster first, then the changes that are largest beside their noise. */

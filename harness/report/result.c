@@ -9,7 +9,7 @@
 /* A counter can show what time is too noisy for, so such cells come first. */
 static bool is_open(const struct cell *cell)
 {
-	return !is_finding(cell) && !is_echo(cell) &&
+	return !is_finding(cell) && !repeats_headline(cell) &&
 	       (is_suspect(cell) || has_telling_counter(cell));
 }
 

@@ -23,7 +23,7 @@ const char *base_title(const struct comparison *comparison)
 
 static bool is_compared(const struct cell *cell)
 {
-	return !cell->mismatch && !is_echo(cell);
+	return !cell->mismatch && !repeats_headline(cell);
 }
 
 /* Its leading finding; or else the worst that can be said. */
@@ -59,7 +59,8 @@ static bool is_unresolved(const struct cell *cell)
 static void add_details(struct buf *out, const struct comparison *comparison,
 			const struct pair *pair)
 {
-	const struct cells findings = by_workload_in_turn(ranked_cells(comparison, pair, is_news));
+	const struct cells findings =
+		by_workload_in_turn(ranked_cells(comparison, pair, is_new_finding));
 	const struct cells open = ranked_cells(comparison, pair, is_unresolved);
 	const struct cell *widest = widest_loss(open);
 

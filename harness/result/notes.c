@@ -102,7 +102,7 @@ static const char *control_change(const struct pair *pair, enum control control)
 
 double machine_drift(const struct pair *pair)
 {
-	return pair->drift_is_kernels ? 0 : largest_drift(pair);
+	return pair->kernel_caused_drift ? 0 : largest_drift(pair);
 }
 
 const char *drift_caveat(const struct pair *pair)
@@ -115,7 +115,7 @@ const char *drift_caveat(const struct pair *pair)
 
 	if (!largest_drift(pair))
 		return "";
-	if (pair->drift_is_kernels)
+	if (pair->kernel_caused_drift)
 		return format(
 			"Even code that does not enter the kernel ran %s under %s, boot after boot: %s. Look at its CPU frequency, interrupts and mitigations.",
 			direction, pair_title(pair), amounts);

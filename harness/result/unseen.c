@@ -11,7 +11,7 @@
 /* The machine's drift may hide a loss, or be taken for its cause. */
 static double drift_range(const struct cell *cell)
 {
-	return cell->thresholds.drift[1] - cell->thresholds.drift[0];
+	return cell->thresholds.max_drift - cell->thresholds.min_drift;
 }
 
 static double seen_in_sweep(const struct cell *cell)

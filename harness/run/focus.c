@@ -47,7 +47,7 @@ static bool was_probed(const struct cell *cell)
 	       cell->records[1]->unexplained.n;
 }
 
-static bool may_become_news(const struct cell *cell)
+static bool may_become_finding(const struct cell *cell)
 {
 	return !is_finding(cell) && has_evidence(cell);
 }
@@ -75,7 +75,7 @@ bool ask_for_evidence(struct campaign *campaign, bool suspects_too)
 	bool asked = false;
 
 	if (suspects_too)
-		push_all(&cells, ranked_cells(&comparison, NULL, may_become_news));
+		push_all(&cells, ranked_cells(&comparison, NULL, may_become_finding));
 	for_each(cell, &cells) {
 		unsigned int *count = item_for(
 			&probed, map_intern(&workloads, format("%s %s", (*cell)->key->workload,

@@ -151,11 +151,11 @@ bool is_profiled(const struct cell *cell)
 
 double worst_loss(const struct cell *cell)
 {
-	const double *drift = cell->thresholds.drift;
-	const int better = cell->thresholds.better;
-
+	const struct thresholds *thresholds = &cell->thresholds;
 	/* A machine that ran faster may hide a loss. */
-	return cell->test.margin - better * (cell->test.change - drift[better > 0]);
+	const double drift = thresholds->better > 0 ? thresholds->max_drift : thresholds->min_drift;
+
+	return cell->test.margin - thresholds->better * (cell->test.change - drift);
 }
 
 /* Large beside what its own trials and boots vary. */
@@ -178,7 +178,7 @@ static bool is_usual_luck(const struct cell *cell, double size)
 			       error_factor(cell->sides[0].boots, cell->sides[1].boots);
 }
 
-static bool would_be_suspect(const struct cell *cell, double change)
+static bool is_suspect_at(const struct cell *cell, double change)
 {
 	const double size = fabs(change), smallest = cell->thresholds.smallest;
 
@@ -191,15 +191,15 @@ static bool would_be_suspect(const struct cell *cell, double change)
 
 bool is_suspect(const struct cell *cell)
 {
-	return would_be_suspect(cell, cell->test.own_change);
+	return is_suspect_at(cell, cell->test.net_change);
 }
 
 bool moved_with_machine(const struct cell *cell)
 {
-	return would_be_suspect(cell, cell->test.change) && !is_suspect(cell);
+	return is_suspect_at(cell, cell->test.change) && !is_suspect(cell);
 }
 
-bool is_echo(const struct cell *cell)
+bool repeats_headline(const struct cell *cell)
 {
 	const struct cell *headline = cell->percentile && !cell->mismatch ?
 					      headline_cell(cell->pair, cell->records[0]) :
@@ -215,9 +215,9 @@ bool is_echo(const struct cell *cell)
 	return share > ECHO_SHARE;
 }
 
-bool is_news(const struct cell *cell)
+bool is_new_finding(const struct cell *cell)
 {
-	return is_finding(cell) && !is_echo(cell);
+	return is_finding(cell) && !repeats_headline(cell);
 }
 
 /* A finding ranks by the near end of its interval, and an unresolved cell by its loss. */
@@ -227,7 +227,7 @@ static double importance(const struct cell *cell)
 
 	if (test->verdict != UNRESOLVED)
 		return fabs(test->change) - test->margin;
-	return -test->own_change * cell->thresholds.better;
+	return -test->net_change * cell->thresholds.better;
 }
 
 /* Within a verdict, rates come before percentiles. */

@@ -24,7 +24,7 @@ static double percentile_noise(const char *metric)
 
 static double drift_of(const struct cell *cell, enum control control)
 {
-	const double drift = cell->pair->drift_is_kernels ? 0 : cell->pair->drift[control];
+	const double drift = cell->pair->kernel_caused_drift ? 0 : cell->pair->drift[control];
 
 	/* Drift over 25% means that other tasks were competing; ignore percentiles. */
 	return cell->percentile && fabs(drift) > HEAVY_DRIFT ? copysign(INFINITY, drift) : drift;
@@ -42,8 +42,9 @@ static struct thresholds thresholds_for(const struct cell *cell,
 	struct thresholds thresholds = {
 		.smallest =
 			(cell->percentile ? default_measure.headline : cell->quantity)->smallest,
-		.assumed = noise->one_task + task_factor * (noise->many_tasks - noise->one_task),
-		.worst = noise->worst,
+		.assumed_noise = noise->one_task +
+				 task_factor * (noise->many_tasks - noise->one_task),
+		.max_noise = noise->worst,
 		.resolution = cell->percentile ? HISTOGRAM_RESOLUTION : noise->resolution,
 		.sequential = cell->pair->other->sequential,
 		.same_spread = counted,
@@ -56,24 +57,25 @@ static struct thresholds thresholds_for(const struct cell *cell,
 	if (noise->builds &&
 	    other_condition(&cell->records[0]->conditions, &cell->records[1]->conditions, BUILD))
 		thresholds.resolution = fmax(thresholds.resolution, noise->builds);
-	thresholds.worst = fmax(thresholds.worst, thresholds.resolution);
+	thresholds.max_noise = fmax(thresholds.max_noise, thresholds.resolution);
 	for (enum control control = 0; control < NR_CONTROLS; control++) {
 		const double drift = drift_of(cell, control) * thresholds.better;
 
-		thresholds.drift[0] = fmin(thresholds.drift[0], drift);
-		thresholds.drift[1] = fmax(thresholds.drift[1], drift);
+		thresholds.min_drift = fmin(thresholds.min_drift, drift);
+		thresholds.max_drift = fmax(thresholds.max_drift, drift);
 	}
 	/* A virtual machine shares its processors and caches with other guests. */
 	if (!counted && cell->pair->base->virtual_machine)
-		thresholds.assumed = cell->sides[0].trials > 2 ?
-					     fmax(thresholds.assumed, NOISE_WHEN_VIRTUAL) :
-					     noise->many_tasks;
+		thresholds.assumed_noise = cell->sides[0].trials > 2 ?
+						   fmax(thresholds.assumed_noise,
+							NOISE_WHEN_VIRTUAL) :
+						   noise->many_tasks;
 	if (options->smallest_percent)
 		thresholds.smallest = options->smallest_percent / 100;
 	if (options->noise_percent)
-		thresholds.assumed = options->noise_percent / 100;
-	thresholds.assumed = fmax(thresholds.assumed, percentile_noise(cell->metric));
-	thresholds.worst = fmax(thresholds.worst, thresholds.assumed);
+		thresholds.assumed_noise = options->noise_percent / 100;
+	thresholds.assumed_noise = fmax(thresholds.assumed_noise, percentile_noise(cell->metric));
+	thresholds.max_noise = fmax(thresholds.max_noise, thresholds.assumed_noise);
 	return thresholds;
 }
 
@@ -271,7 +273,7 @@ static double median_spread(const struct comparison *comparison, bool percentile
 }
 
 /* The trials that were lost may be the worst.  What is left can show no more than that. */
-static void doubt_survivors(struct cell *cell)
+static void distrust_partial_side(struct cell *cell)
 {
 	for (int side = 0; side < 2; side++) {
 		if (is_mostly_lost(cell->records[side]) &&
@@ -288,13 +290,13 @@ struct typical_spread {
 
 static void test_cell(struct cell *cell, double alpha, struct typical_spread typical)
 {
-	const double least = cell->thresholds.worst;
+	const double least = cell->thresholds.max_noise;
 
 	cell->thresholds.alpha = alpha;
-	cell->thresholds.worst = fmax(least, typical.all);
+	cell->thresholds.max_noise = fmax(least, typical.all);
 	cell->test = test_change(&cell->sides[0], &cell->sides[1], &cell->thresholds);
 	test_without_strays(cell, fmax(least, fmin(typical.all, typical.without_strays)));
-	doubt_survivors(cell);
+	distrust_partial_side(cell);
 	distrust_fixed_duration(cell);
 	if (page_lists_may_explain(cell))
 		cell->mismatch = OTHER_PAGE_LISTS;
@@ -327,7 +329,7 @@ static void test_cells(struct comparison *comparison)
 			cell->test = (struct test){ .verdict = INCOMPARABLE,
 						    .change = NAN,
 						    .margin = NAN,
-						    .own_change = NAN,
+						    .net_change = NAN,
 						    .table_margin = NAN,
 						    .noise = NAN };
 	}

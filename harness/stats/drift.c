@@ -42,7 +42,7 @@ void measure_drift(struct pair *pair)
 
 		if (fabs(change) > fmax(MIN_DRIFT, drift_margin(&base, &other)))
 			pair->drift[control] = change;
-		pair->drift_is_kernels |= ran_together(pair->base, pair->other) &&
-					  MIN(base.boots, other.boots) >= BOOTS_TO_FOLLOW;
+		pair->kernel_caused_drift |= ran_together(pair->base, pair->other) &&
+					     MIN(base.boots, other.boots) >= BOOTS_TO_FOLLOW;
 	}
 }

@@ -85,10 +85,11 @@ static void find_lines(struct history *history)
 }
 
 /* Fills in the line's values too.  The noise cannot be less than its trials and digits show. */
-static struct stops stops_of(const struct history *history, const struct history_line *line,
-			     double *trial_spread, double *step)
+static struct kernel_samples samples_of(const struct history *history,
+					const struct history_line *line, double *trial_spread,
+					double *step)
 {
-	struct stops stops = { 0 };
+	struct kernel_samples samples = { 0 };
 	double squares = 0, df = 0;
 
 	for (size_t kernel = 0; kernel < history->sides.n; kernel++) {
@@ -112,14 +113,14 @@ static struct stops stops_of(const struct history *history, const struct history
 			range->min = fmin(range->min, exp(median->value));
 			range->max = fmax(range->max, exp(median->value));
 		}
-		*push(&stops) = (struct stop){ kernel, .medians = medians };
+		*push(&samples) = (struct kernel_sample){ kernel, .medians = medians };
 		range->mean = exp(summary.mean);
 		squares += summary.within;
 		df += summary.trials - summary.boots;
 		*step = fmax(*step, summary.step);
 	}
 	*trial_spread = sqrt(squares / fmax(df, 1));
-	return stops;
+	return samples;
 }
 
 /* Back by half of the loss at least, and not shown to be slower than before it. */
@@ -134,17 +135,17 @@ static bool makes_good(struct level level, const struct shift *loss, const struc
 }
 
 /* A plateau lies halfway up a drift, whose end is then the better guide. */
-static size_t recovery_from(const struct shift *loss, const struct course *course,
+static size_t recovery_from(const struct shift *loss, const struct segments *segments,
 			    const struct thresholds *thresholds)
 {
 	size_t first = SIZE_MAX;
 
-	for_each(later, &course->plateaus)
+	for_each(later, &segments->plateaus)
 		if (later->first > loss->to &&
-		    makes_good(later->level, loss, &course->noise, thresholds))
+		    makes_good(later->level, loss, &segments->noise, thresholds))
 			first = MIN(first, later->first);
-	for_each(later, &course->shifts)
-		if (later > loss && makes_good(later->after, loss, &course->noise, thresholds))
+	for_each(later, &segments->shifts)
+		if (later > loss && makes_good(later->after, loss, &segments->noise, thresholds))
 			first = MIN(first, later->to);
 	return first == SIZE_MAX ? 0 : first;
 }
@@ -162,7 +163,7 @@ static struct cell cell_of_shift(struct cell cell, const struct shift *shift,
 		.verdict = change * cell.thresholds.better > 0 ? FASTER : SLOWER,
 		.change = change,
 		.margin = noise->usual * shift->error,
-		.own_change = without_drift(change, &cell.thresholds),
+		.net_change = without_drift(change, &cell.thresholds),
 		.table_margin = noise->critical * shift->error,
 		.sweep_margin = noise->critical * shift->error,
 		.noise = noise->deviation,
@@ -173,37 +174,37 @@ static struct cell cell_of_shift(struct cell cell, const struct shift *shift,
 }
 
 static void add_step(struct history *history, struct history_line *line,
-		     const struct course *course, const struct shift *shift)
+		     const struct segments *segments, const struct shift *shift)
 {
 	const struct cell *own = cell_between(history, line, shift->from, shift->to);
 
 	if (!own)
 		return;
 
-	struct history_step step = { cell_of_shift(*own, shift, &course->noise),
+	struct history_step step = { cell_of_shift(*own, shift, &segments->noise),
 				     line,
 				     shift->from,
 				     shift->to,
 				     shift->shape,
 				     .recovered = 0 };
 
-	if (own->mismatch || fabs(step.cell.test.own_change) <= step.cell.test.table_margin) {
-		*push(&history->excused) = step;
+	if (own->mismatch || fabs(step.cell.test.net_change) <= step.cell.test.table_margin) {
+		*push(&history->dismissed) = step;
 		return;
 	}
 	if (is_loss(&step.cell))
-		step.recovered = recovery_from(shift, course, &own->thresholds);
-	line->left_slower |= lasts_to_the_end(history, &step);
+		step.recovered = recovery_from(shift, segments, &own->thresholds);
+	line->ends_slower |= lasts_to_the_end(history, &step);
 	line->largest = fmax(line->largest, fabs(step.cell.test.change));
 	*push(&history->steps) = step;
 }
 
 static const struct cell *first_comparable(struct history *history, const struct history_line *line,
-					   struct stops stops)
+					   struct kernel_samples samples)
 {
-	for (size_t i = 1; i < stops.n; i++) {
-		const struct cell *cell = cell_between(history, line, stops.at[i - 1].kernel,
-						       stops.at[i].kernel);
+	for (size_t i = 1; i < samples.n; i++) {
+		const struct cell *cell = cell_between(history, line, samples.at[i - 1].kernel,
+						       samples.at[i].kernel);
 
 		if (cell && !cell->mismatch)
 			return cell;
@@ -222,24 +223,26 @@ static void leave_out(const struct history *history, const struct history_line *
 	line->values[stray->kernel].mean = exp(rest.mean);
 }
 
-static bool reaches_end(struct history *history, const struct history_line *line,
-			struct stops stops)
+static bool compared_on_last(struct history *history, const struct history_line *line,
+			     struct kernel_samples samples)
 {
 	const size_t last = history->sides.n - 1;
 
-	if (stops.n < 2 || stops.at[stops.n - 1].kernel != last)
+	if (samples.n < 2 || samples.at[samples.n - 1].kernel != last)
 		return false;
 
-	const struct cell *cell = cell_between(history, line, stops.at[stops.n - 2].kernel, last);
+	const struct cell *cell = cell_between(history, line, samples.at[samples.n - 2].kernel,
+					       last);
 
 	return cell && !cell->mismatch;
 }
 
 static double noise_of_line(const struct history *history, const struct history_line *line)
 {
-	const struct stops stops = stops_of(history, line, &(double){ 0 }, &(double){ 0 });
+	const struct kernel_samples samples = samples_of(history, line, &(double){ 0 },
+							 &(double){ 0 });
 
-	return noise_along(&stops);
+	return noise_along(&samples);
 }
 
 /* One line's few kernels can hide the noise by chance; the median of many lines cannot. */
@@ -264,11 +267,11 @@ static double typical_noise(const struct history *history)
  * two kernels, it may rely on the noise that their table showed.
  */
 static struct table_noise confirmed_noise(struct history *history, const struct history_line *line,
-					  struct stops stops)
+					  struct kernel_samples samples)
 {
-	for (size_t i = 1; i < stops.n; i++) {
-		const struct cell *cell = cell_between(history, line, stops.at[i - 1].kernel,
-						       stops.at[i].kernel);
+	for (size_t i = 1; i < samples.n; i++) {
+		const struct cell *cell = cell_between(history, line, samples.at[i - 1].kernel,
+						       samples.at[i].kernel);
 
 		if (cell && cell->test.run && cell->thresholds.table.df)
 			return cell->thresholds.table;
@@ -279,32 +282,34 @@ static struct table_noise confirmed_noise(struct history *history, const struct 
 static void follow_line(struct history *history, struct history_line *line, double typical)
 {
 	double trial_spread, step = 0;
-	const struct stops stops = stops_of(history, line, &trial_spread, &step);
+	const struct kernel_samples samples = samples_of(history, line, &trial_spread, &step);
 
-	line->reaches_end = reaches_end(history, line, stops);
-	line->cell = first_comparable(history, line, stops);
+	line->compared_on_last = compared_on_last(history, line, samples);
+	line->cell = first_comparable(history, line, samples);
 	if (!line->cell)
 		return;
 
 	struct thresholds thresholds = line->cell->thresholds;
 
 	thresholds.alpha = TABLE_ALPHA / history->lines.n;
-	thresholds.table = confirmed_noise(history, line, stops);
+	thresholds.table = confirmed_noise(history, line, samples);
 	if (!line->cell->quantity->is_count)
-		thresholds.assumed = fmax(thresholds.assumed, fmin(typical, thresholds.worst));
-	thresholds.assumed = fmax(thresholds.assumed, trial_spread);
-	thresholds.worst = fmax(thresholds.worst, trial_spread);
+		thresholds.assumed_noise = fmax(thresholds.assumed_noise,
+						fmin(typical, thresholds.max_noise));
+	thresholds.assumed_noise = fmax(thresholds.assumed_noise, trial_spread);
+	thresholds.max_noise = fmax(thresholds.max_noise, trial_spread);
 	thresholds.resolution = fmax(thresholds.resolution, step / sqrt(12));
-	thresholds.look = MIN(line->cell->sides[0].boots, line->cell->sides[1].boots);
+	thresholds.rounds = MIN(line->cell->sides[0].boots, line->cell->sides[1].boots);
 
-	const struct course course = find_course(stops, &thresholds);
+	const struct segments segments = find_segments(samples, &thresholds);
 
-	line->strays = course.strays;
-	line->reach = course.noise.critical * course.noise.deviation * sqrt(2.0 / thresholds.look);
-	for_each(stray, &course.strays)
+	line->strays = segments.strays;
+	line->smallest_step = segments.noise.critical * segments.noise.deviation *
+			      sqrt(2.0 / thresholds.rounds);
+	for_each(stray, &segments.strays)
 		leave_out(history, line, stray);
-	for_each(shift, &course.shifts)
-		add_step(history, line, &course, shift);
+	for_each(shift, &segments.shifts)
+		add_step(history, line, &segments, shift);
 }
 
 static int by_size(const void *a, const void *b)
@@ -315,13 +320,13 @@ static int by_size(const void *a, const void *b)
 		       (CMP(x->line, y->line) ?: CMP(x->from, y->from));
 }
 
-static bool is_told(const struct history *history, const struct cell *cell)
+static bool is_reported(const struct history *history, const struct cell *cell)
 {
 	for_each(line, &history->lines)
-		if (line->left_slower && line->records[history->sides.n - 1] == cell->records[1] &&
+		if (line->ends_slower && line->records[history->sides.n - 1] == cell->records[1] &&
 		    same(line->metric, cell->metric))
 			return true;
-	for_each(earlier, &history->unplaced)
+	for_each(earlier, &history->losses_without_step)
 		if ((*earlier)->records[1] == cell->records[1] &&
 		    same((*earlier)->metric, cell->metric))
 			return true;
@@ -329,12 +334,12 @@ static bool is_told(const struct history *history, const struct cell *cell)
 }
 
 /* A history must not pass a last kernel that `compare` would fail. */
-static void find_unplaced(struct history *history, size_t base)
+static void find_losses_without_step(struct history *history, size_t base)
 {
-	for_each_in(cell,
-		    ranked_cells(comparison_of(history, base, history->sides.n - 1), NULL, is_news))
-		if (is_loss(*cell) && !is_told(history, *cell))
-			*push(&history->unplaced) = *cell;
+	for_each_in(cell, ranked_cells(comparison_of(history, base, history->sides.n - 1), NULL,
+				       is_new_finding))
+		if (is_loss(*cell) && !is_reported(history, *cell))
+			*push(&history->losses_without_step) = *cell;
 }
 
 struct history follow_history(const struct datasets *sides, const struct compare_options *options)
@@ -348,8 +353,8 @@ struct history follow_history(const struct datasets *sides, const struct compare
 	for_each(line, &history.lines)
 		follow_line(&history, line, typical);
 	sort_list(&history.steps, by_size);
-	find_unplaced(&history, sides->n - 2);
-	find_unplaced(&history, 0);
+	find_losses_without_step(&history, sides->n - 2);
+	find_losses_without_step(&history, 0);
 	return history;
 }
 

@@ -5,12 +5,13 @@
 
 #include "harness/stats/stats.h"
 
-/* stops.c: a stop is a kernel that has values of some point.  All values are logarithms. */
+/* kernel_samples.c: a sample is a kernel that has values of some point.  All values are logarithms.
+ */
 struct level {
 	double mean, variance; /* of that mean */
 };
 
-struct stop {
+struct kernel_sample {
 	size_t kernel, boots;
 	struct values medians; /* of its boots, but for a stray */
 	struct level level;
@@ -21,16 +22,16 @@ struct stray_boot {
 	struct value median;
 };
 
-DEFINE_LIST(stops, struct stop);
+DEFINE_LIST(kernel_samples, struct kernel_sample);
 DEFINE_LIST(stray_boots, struct stray_boot);
 
-double noise_along(const struct stops *stops); /* by its kernels' differences; or NAN */
+double noise_along(const struct kernel_samples *samples); /* by its kernels' differences; or NAN */
 /* Sets each one's boots and level from its medians. */
-struct line_noise weigh_stops(struct stops *stops, const struct thresholds *thresholds,
-			      struct stray_boots *strays);
+struct line_noise weigh_samples(struct kernel_samples *samples, const struct thresholds *thresholds,
+				struct stray_boots *strays);
 
-/* course.c: of two stops or more */
-enum shape { SHAPE_STEP, SHAPE_UNPLACED, SHAPE_DRIFT }; /* unplaced: a step would fit as well */
+/* segments.c: of two samples or more */
+enum shape { SHAPE_STEP, SHAPE_STEP_OR_DRIFT, SHAPE_DRIFT };
 
 struct shift {
 	size_t from, to; /* kernels: the last at the old level, and the first at the new */
@@ -44,14 +45,14 @@ struct plateau {
 	struct level level;
 };
 
-struct course {
+struct segments {
 	DEFINE_LIST(shifts, struct shift) shifts;	/* in the kernels' order */
 	DEFINE_LIST(plateaus, struct plateau) plateaus; /* however little they differ */
 	struct stray_boots strays;
 	struct line_noise noise;
 };
 
-struct course find_course(struct stops stops, const struct thresholds *thresholds);
+struct segments find_segments(struct kernel_samples samples, const struct thresholds *thresholds);
 
 /* history.c: of two kernels or more, which go by their places */
 struct history_line {
@@ -63,10 +64,10 @@ struct history_line {
 	struct range *values;	       /* of each kernel, over its boots */
 	const struct cell *cell;       /* of its first two kernels that compare; or NULL */
 	struct stray_boots strays;
-	double largest;	  /* of its steps */
-	double reach;	  /* that a step between two kernels needs, to be called */
-	bool reaches_end; /* the last kernel's value can be compared with the one before */
-	bool left_slower; /* by a step that lasts */
+	double largest;	       /* of its steps */
+	double smallest_step;  /* that a step between two kernels needs, to be called */
+	bool compared_on_last; /* the last kernel's value can be compared with the one before */
+	bool ends_slower;      /* by a step that lasts */
 };
 
 struct history_step {
@@ -81,9 +82,10 @@ struct history {
 	struct datasets sides;
 	struct compare_options options;
 	LIST(struct history_line) lines;
-	/* The largest first.  Excused: by other work, or by the machine's drift. */
-	LIST(struct history_step) steps, excused;
-	struct cells unplaced; /* slower on the last kernel than on one other, yet without a step */
+	/* The largest first.  Dismissed: other work or the machine's drift may explain them. */
+	LIST(struct history_step) steps, dismissed;
+	struct cells losses_without_step; /* slower on the last kernel than on one other, yet
+					     without a step */
 	struct map compared;
 	LIST(struct comparison *) comparisons; /* of two kernels each, the neighbours first */
 };

@@ -55,7 +55,7 @@ void move_to_front(struct cells cells, size_t index)
 /* The largest first, unless one nearly as large tells more. */
 struct cells leading_findings(const struct comparison *comparison, const struct pair *pair)
 {
-	const struct cells findings = ranked_cells(comparison, pair, is_news);
+	const struct cells findings = ranked_cells(comparison, pair, is_new_finding);
 
 	if (findings.n < 2)
 		return findings;

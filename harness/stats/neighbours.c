@@ -20,9 +20,10 @@ static double margin_in_run(const struct cell *cell, size_t points)
 /* +1 or -1 if its own 95% interval shows a change; otherwise 0. */
 static int way_moved(const struct cell *cell)
 {
-	if (cell->test.verdict == SAME || fabs(cell->test.own_change) <= cell->test.lone_margin)
+	if (cell->test.verdict == SAME ||
+	    fabs(cell->test.net_change) <= cell->test.supported_margin)
 		return 0;
-	return CMP(cell->test.own_change, 0);
+	return CMP(cell->test.net_change, 0);
 }
 
 static void judge_run(struct pair *pair, struct cells run)
@@ -30,7 +31,7 @@ static void judge_run(struct pair *pair, struct cells run)
 	double in_margins = 0;
 
 	for_each(cell, &run)
-		in_margins += fabs((*cell)->test.own_change) / margin_in_run(*cell, run.n);
+		in_margins += fabs((*cell)->test.net_change) / margin_in_run(*cell, run.n);
 	if (in_margins <= run.n)
 		return;
 	for_each(cell, &run) {

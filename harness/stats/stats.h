@@ -50,17 +50,18 @@ struct table_noise {
 };
 
 struct thresholds {
-	double alpha;	   /* this cell's share of the table's false alarms */
-	double smallest;   /* effect of interest */
-	double assumed;	   /* boot noise, when a side has one boot */
-	double worst;	   /* an upper bound on the boot noise, for the normal test */
-	double resolution; /* of the measurement itself */
-	bool sequential;   /* the boots stopped when the verdicts were settled */
-	unsigned int look; /* the rounds so far, if that is more than the boots tested */
-	bool same_spread;  /* both kernels are known to have the same variance */
-	bool tenfold[2];   /* a counter is many times higher on that side */
-	int better;	   /* +1 if higher is */
-	double drift[2];   /* the least and the most of the change that may be the machine's */
+	double alpha;	      /* this cell's share of the table's false alarms */
+	double smallest;      /* effect of interest */
+	double assumed_noise; /* boot noise, when a side has one boot */
+	double max_noise;     /* an upper bound on the boot noise, for the normal test */
+	double resolution;    /* of the measurement itself */
+	bool sequential;      /* the boots stopped when the verdicts were settled */
+	unsigned int rounds;  /* the rounds so far, if that is more than the boots tested */
+	bool same_spread;     /* both kernels are known to have the same variance */
+	bool tenfold[2];      /* a counter is many times higher on that side */
+	int better;	      /* +1 if higher is */
+	double min_drift,
+		max_drift; /* the least and the most of the change that may be the machine's */
 	struct table_noise table;
 };
 
@@ -69,13 +70,13 @@ enum support { SUPPORT_NONE, SUPPORT_COUNTER, SUPPORT_NEIGHBOURS };
 
 struct test {
 	enum verdict verdict;
-	double change, margin; /* the 95% interval is change ± margin */
-	double own_change;     /* what is left of it, less the machine's drift */
-	double table_margin;   /* the same, allowing for every cell of the table */
-	double sweep_margin;   /* the table margin of a change that its neighbours have too */
-	double lone_margin;    /* that a change with support must exceed */
-	double noise;	       /* between boots: measured, taken from the table or assumed */
-	double rounding;       /* how much of the change the rounding of the values may be */
+	double change, margin;	 /* the 95% interval is change ± margin */
+	double net_change;	 /* what is left of it, less the machine's drift */
+	double table_margin;	 /* the same, allowing for every cell of the table */
+	double sweep_margin;	 /* the table margin of a change that its neighbours have too */
+	double supported_margin; /* that a change with support must exceed */
+	double noise;		 /* between boots: measured, taken from the table or assumed */
+	double rounding;	 /* how much of the change the rounding of the values may be */
 	bool provisional, noise_from_table;
 	enum support support;
 	size_t run; /* the neighbouring points that were called together, with this one; or 0 */
@@ -119,7 +120,8 @@ struct pair {
 	const char *host;	   /* "" unless several hosts are compared */
 	bool other_stalls;	   /* the sides were not run with the same --stall */
 	double drift[NR_CONTROLS]; /* the change of each control's speed; 0 if it did not move */
-	bool drift_is_kernels; /* it followed the kernel from boot to boot, and excuses nothing */
+	bool kernel_caused_drift;  /* it followed the kernel from boot to boot, and excuses nothing
+				    */
 	const struct record *
 		*partners[2]; /* for each of a side's records, that of the other side */
 	struct cell_array
@@ -182,8 +184,8 @@ bool is_mostly_lost(const struct record *record); /* half its trials or more gav
 bool fails_only_on_other(const struct cell *cell);
 bool has_counters(const struct cell *cell); /* those of its point can explain it */
 bool is_suspect(const struct cell *cell);
-bool is_echo(const struct cell *cell);		  /* a percentile that only repeats its headline */
-bool is_news(const struct cell *cell);		  /* a finding, and no echo */
+bool repeats_headline(const struct cell *cell);	  /* a percentile that only repeats its headline */
+bool is_new_finding(const struct cell *cell);	  /* a finding, and no echo */
 bool moved_with_machine(const struct cell *cell); /* or it would be a suspect, or more */
 bool is_profiled(const struct cell *cell);
 double worst_loss(const struct cell *cell);	    /* that its interval allows, as a change */

@@ -100,12 +100,12 @@ bool reaches_last_kernel(const struct history *history)
 	const struct pair *last = pair_before(history, history->sides.n - 1);
 
 	for_each(line, &history->lines)
-		if (!line->reaches_end)
+		if (!line->compared_on_last)
 			return false;
 	for_each(cell, &last->cells)
 		if (times_out_more(cell))
 			return false;
-	for_each(step, &history->excused)
+	for_each(step, &history->dismissed)
 		if (step->cell.mismatch &&
 		    step->cell.test.change * direction_of(step->cell.unit) < 0)
 			return false;
@@ -119,9 +119,10 @@ enum exit_status history_status(const struct history *history)
 	for_each(step, &history->steps)
 		slower |= lasts_to_the_end(history, step);
 	/* Percentiles have no lines, which could speak against the comparison. */
-	for_each(cell, &history->unplaced)
+	for_each(cell, &history->losses_without_step)
 		slower |= (*cell)->percentile;
 	if (slower)
 		return EXIT_FINDING;
-	return reaches_last_kernel(history) && !history->unplaced.n ? EXIT_CLEAN : EXIT_UNMEASURED;
+	return reaches_last_kernel(history) && !history->losses_without_step.n ? EXIT_CLEAN :
+										 EXIT_UNMEASURED;
 }

@@ -26,10 +26,10 @@ static size_t place_of(const struct history *history, const struct dataset *kern
 static const struct pair *closest_call(const struct history *history,
 				       const struct comparison *with_first)
 {
-	const struct cells findings = ranked_cells(with_first, NULL, is_news);
+	const struct cells findings = ranked_cells(with_first, NULL, is_new_finding);
 
-	if (history->unplaced.n)
-		return history->unplaced.at[0]->pair;
+	if (history->losses_without_step.n)
+		return history->losses_without_step.at[0]->pair;
 	if (findings.n && is_loss(findings.at[0]))
 		return findings.at[0]->pair;
 	return &with_first->pairs.at[with_first->pairs.n - 1];
@@ -53,7 +53,7 @@ static const struct history_step *step_behind(const struct history *history,
 
 static bool is_unplaced_tail(const struct history *history, const struct cell *cell)
 {
-	for_each(unplaced, &history->unplaced)
+	for_each(unplaced, &history->losses_without_step)
 		if (*unplaced == cell)
 			return cell->percentile;
 	return false;

@@ -87,9 +87,9 @@ void test_without_strays(struct cell *cell, double worst_noise)
 	struct thresholds thresholds = cell->thresholds;
 
 	thresholds.alpha *= STRAYS_SHARE;
-	thresholds.worst = worst_noise;
+	thresholds.max_noise = worst_noise;
 	thresholds.tenfold[0] = thresholds.tenfold[1] = false;
-	thresholds.look = MIN(summaries[0].boots, summaries[1].boots);
+	thresholds.rounds = MIN(summaries[0].boots, summaries[1].boots);
 	for (int count = 1; count <= MAX_STRAYS && drop_furthest(sides, summaries); count++) {
 		thresholds.alpha *= count / (boots - count + 1) / 2;
 		/* A boot is no stray unless it more than doubles the spread. */

@@ -263,9 +263,9 @@ static void apply(struct cell *cell, struct table_noise noise, double factor)
 	noise.deviation = fmax(factor * noise.deviation, least);
 	noise.scatter *= factor;
 	noise.common *= thresholds->better * error_factor(base->boots, other->boots);
-	noise.bound = factor * fmin(noise.bound, thresholds->worst);
-	thresholds->assumed = fmax(thresholds->assumed, noise.bound);
-	thresholds->worst = fmax(thresholds->worst, noise.bound);
+	noise.bound = factor * fmin(noise.bound, thresholds->max_noise);
+	thresholds->assumed_noise = fmax(thresholds->assumed_noise, noise.bound);
+	thresholds->max_noise = fmax(thresholds->max_noise, noise.bound);
 	thresholds->table = noise;
 }
 

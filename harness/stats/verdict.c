@@ -106,7 +106,7 @@ static double known_margin(const struct summary *base, const struct summary *oth
 	const double factor = error_factor(base->boots, other->boots),
 		     df = replicated ? 0 : within_df(base, other);
 	const double bound = fmax(own_noise(base, other, thresholds),
-				  replicated ? thresholds->worst : thresholds->assumed);
+				  replicated ? thresholds->max_noise : thresholds->assumed_noise);
 	/* A few trials can agree by chance. */
 	const double by_trials = df ? t_critical(tails * points, df) * trial_error(base, other) : 0;
 
@@ -118,7 +118,7 @@ static double known_margin(const struct summary *base, const struct summary *oth
 static double alpha_for(const struct summary *base, const struct summary *other,
 			const struct thresholds *thresholds)
 {
-	return alpha_at(thresholds, thresholds->look ?: MIN(base->boots, other->boots));
+	return alpha_at(thresholds, thresholds->rounds ?: MIN(base->boots, other->boots));
 }
 
 static double rounding_of(const struct summary *base, const struct summary *other)
@@ -152,7 +152,7 @@ static void measure_noise(struct test *test, const struct summary *base,
 	test->noise = fmax(boot_spread(base, other), resolution);
 	test->table_margin = fmin(test->table_margin, hypot(for_table, test->rounding));
 	test->margin = fmin(test->table_margin, hypot(alone, test->rounding));
-	test->lone_margin = fmin(test->lone_margin, test->margin);
+	test->supported_margin = fmin(test->supported_margin, test->margin);
 }
 
 static void assume_noise(struct test *test, const struct summary *base, const struct summary *other,
@@ -161,16 +161,16 @@ static void assume_noise(struct test *test, const struct summary *base, const st
 	const struct table_noise *table = &thresholds->table;
 
 	test->provisional = true;
-	test->noise_from_table = table->df && table->deviation < thresholds->assumed;
+	test->noise_from_table = table->df && table->deviation < thresholds->assumed_noise;
 	test->noise = fmax(own_noise(base, other, thresholds),
-			   test->noise_from_table ? table->deviation : thresholds->assumed);
-	test->margin = test->lone_margin;
+			   test->noise_from_table ? table->deviation : thresholds->assumed_noise);
+	test->margin = test->supported_margin;
 }
 
 struct line_noise critical_values(double noise, double df, double bound,
 				  const struct thresholds *thresholds)
 {
-	const double alpha = alpha_at(thresholds, MAX(thresholds->look, 2));
+	const double alpha = alpha_at(thresholds, MAX(thresholds->rounds, 2));
 	struct line_noise values = { noise, normal_critical(alpha),
 				     normal_critical(INTERVAL_TAILS) };
 
@@ -212,10 +212,11 @@ static unsigned int boots_to_settle(const struct test *test, const struct thresh
 			t_critical(alpha * MEASURED_SHARE, 2 * n - 2) * spread,
 			known_margin(&side, &side, thresholds, alpha * (1 - MEASURED_SHARE), 1));
 
-		if (fabs(test->own_change) > (has_counter_support(test, thresholds) ?
+		if (fabs(test->net_change) > (has_counter_support(test, thresholds) ?
 						      own_margin :
 						      hypot(table_margin, test->rounding)) ||
-		    fmax(test->change - thresholds->drift[0], thresholds->drift[1] - test->change) +
+		    fmax(test->change - thresholds->min_drift,
+			 thresholds->max_drift - test->change) +
 				    own_margin <
 			    thresholds->smallest)
 			return more;
@@ -225,7 +226,7 @@ static unsigned int boots_to_settle(const struct test *test, const struct thresh
 
 double without_drift(double change, const struct thresholds *thresholds)
 {
-	return change - fmin(fmax(change, thresholds->drift[0]), thresholds->drift[1]);
+	return change - fmin(fmax(change, thresholds->min_drift), thresholds->max_drift);
 }
 
 static enum verdict verdict_of_change(const struct test *test, const struct thresholds *thresholds)
@@ -236,7 +237,7 @@ static enum verdict verdict_of_change(const struct test *test, const struct thre
 void call_with_support(struct test *test, const struct thresholds *thresholds, enum support support)
 {
 	test->verdict = verdict_of_change(test, thresholds);
-	test->margin = test->lone_margin;
+	test->margin = test->supported_margin;
 	test->support = support;
 	test->boots_needed = 0;
 }
@@ -249,19 +250,19 @@ struct test test_change(const struct summary *base, const struct summary *other,
 			     .table_margin = run_margin(base, other, thresholds, 1),
 			     .rounding = rounding_of(base, other) };
 
-	test.own_change = without_drift(test.change, thresholds);
-	test.lone_margin = hypot(known_margin(base, other, thresholds, INTERVAL_TAILS, 1),
-				 test.rounding);
+	test.net_change = without_drift(test.change, thresholds);
+	test.supported_margin = hypot(known_margin(base, other, thresholds, INTERVAL_TAILS, 1),
+				      test.rounding);
 	(is_replicated(base, other) ? measure_noise : assume_noise)(&test, base, other, thresholds);
 	test.sweep_margin = test.table_margin;
 	/* A verdict has to hold whether the machine's drift acted on this cell or not. */
-	if (expm1(test.change - thresholds->drift[0] + test.margin) < thresholds->smallest &&
-	    expm1(test.change - thresholds->drift[1] - test.margin) > -thresholds->smallest)
+	if (expm1(test.change - thresholds->min_drift + test.margin) < thresholds->smallest &&
+	    expm1(test.change - thresholds->max_drift - test.margin) > -thresholds->smallest)
 		test.verdict = SAME;
-	else if (fabs(test.own_change) > test.table_margin)
+	else if (fabs(test.net_change) > test.table_margin)
 		test.verdict = verdict_of_change(&test, thresholds);
 	else if (!test.provisional && has_counter_support(&test, thresholds) &&
-		 fabs(test.own_change) > test.lone_margin)
+		 fabs(test.net_change) > test.supported_margin)
 		call_with_support(&test, thresholds, SUPPORT_COUNTER);
 	else
 		test.boots_needed = boots_to_settle(&test, thresholds,

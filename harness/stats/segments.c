@@ -11,20 +11,21 @@ struct sums {
 };
 
 struct search {
-	const struct stops *stops;
+	const struct kernel_samples *samples;
 	struct sums *sums;
 	double critical, usual, smallest; /* the first two in standard errors */
-	struct shifts found;		  /* by place among the stops */
+	struct shifts found;		  /* by place among the samples */
 };
 
 DEFINE_LIST(bounds, size_t); /* where each level begins, and the last one ends */
 
 static void add_up(struct search *s)
 {
-	s->sums = xalloc((s->stops->n + 1) * sizeof(*s->sums));
-	for (size_t k = 0; k < s->stops->n; k++) {
+	s->sums = xalloc((s->samples->n + 1) * sizeof(*s->sums));
+	for (size_t k = 0; k < s->samples->n; k++) {
 		const struct sums before = s->sums[k];
-		const double w = 1 / s->stops->at[k].level.variance, y = s->stops->at[k].level.mean;
+		const double w = 1 / s->samples->at[k].level.variance,
+			     y = s->samples->at[k].level.mean;
 
 		s->sums[k + 1] = (struct sums){ before.w + w, before.wk + w * k,
 						before.wkk + w * k * k, before.wy + w * y,
@@ -129,10 +130,10 @@ static struct shift at_bound(const struct search *s, const size_t *bound)
 /* Each kernel begins as a level.  The two most alike are joined, until all neighbours differ. */
 static struct bounds find_levels(const struct search *s)
 {
-	double *scores = xalloc((s->stops->n + 1) * sizeof(*scores)); /* of each inner bound */
+	double *scores = xalloc((s->samples->n + 1) * sizeof(*scores)); /* of each inner bound */
 	struct bounds bounds = { 0 };
 
-	for (size_t k = 0; k <= s->stops->n; k++)
+	for (size_t k = 0; k <= s->samples->n; k++)
 		*push(&bounds) = k;
 	for (size_t i = 1; i + 1 < bounds.n; i++)
 		scores[i] = score(at_bound(s, &bounds.at[i]));
@@ -179,7 +180,7 @@ static enum shape shape_of(const struct search *s, size_t begin, size_t end, str
 	for (size_t from = shift.from; from < shift.to; from++)
 		if (pow(score(fit(s, begin, end, from, from + 1)), 2) >
 		    pow(score(shift), 2) - FITS_AS_WELL)
-			return SHAPE_UNPLACED;
+			return SHAPE_STEP_OR_DRIFT;
 	return SHAPE_DRIFT;
 }
 
@@ -218,7 +219,7 @@ static void find_shifts(struct search *s, struct bounds bounds)
 		*push(&s->found) = at_bound(s, bound);
 		begin = *bound;
 	}
-	find_drifts(s, begin, s->stops->n);
+	find_drifts(s, begin, s->samples->n);
 }
 
 static struct plateaus plateaus_of(const struct search *s, struct bounds bounds)
@@ -228,22 +229,23 @@ static struct plateaus plateaus_of(const struct search *s, struct bounds bounds)
 	for (size_t i = 0; i + 1 < bounds.n; i++) {
 		const struct sums own = sums_of(s, bounds.at[i], bounds.at[i + 1]);
 
-		*push(&plateaus) = (struct plateau){ s->stops->at[bounds.at[i]].kernel,
+		*push(&plateaus) = (struct plateau){ s->samples->at[bounds.at[i]].kernel,
 						     { own.wy / own.w, 1 / own.w } };
 	}
 	return plateaus;
 }
 
-struct course find_course(struct stops stops, const struct thresholds *thresholds)
+struct segments find_segments(struct kernel_samples samples, const struct thresholds *thresholds)
 {
-	struct course course = { 0 };
+	struct segments segments = { 0 };
 	struct thresholds shared = *thresholds;
 
 	/* A change could lie between any two kernels. */
-	shared.alpha /= stops.n * (stops.n - 1) / 2.0;
-	course.noise = weigh_stops(&stops, &shared, &course.strays);
+	shared.alpha /= samples.n * (samples.n - 1) / 2.0;
+	segments.noise = weigh_samples(&samples, &shared, &segments.strays);
 
-	struct search s = { &stops, .critical = course.noise.critical, .usual = course.noise.usual,
+	struct search s = { &samples, .critical = segments.noise.critical,
+			    .usual = segments.noise.usual,
 			    .smallest = log1p(thresholds->smallest) };
 
 	add_up(&s);
@@ -251,12 +253,12 @@ struct course find_course(struct stops stops, const struct thresholds *threshold
 	const struct bounds bounds = find_levels(&s);
 
 	find_shifts(&s, bounds);
-	course.plateaus = plateaus_of(&s, bounds);
+	segments.plateaus = plateaus_of(&s, bounds);
 	for_each(shift, &s.found) {
-		shift->from = stops.at[shift->from].kernel;
-		shift->to = stops.at[shift->to].kernel;
+		shift->from = samples.at[shift->from].kernel;
+		shift->to = samples.at[shift->to].kernel;
 		if (is_called(&s, *shift))
-			*push(&course.shifts) = *shift;
+			*push(&segments.shifts) = *shift;
 	}
-	return course;
+	return segments;
 }

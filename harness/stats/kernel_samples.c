@@ -2,14 +2,14 @@
 /* How far each kernel's value on a line can be trusted: the noise of all, and its own. */
 #include "harness/stats/history.h"
 
-#define WILD 6	      /* standard deviations, from which a boot or a kernel's spread is not noise */
-#define AGREES 4      /* the same, within which a boot bears out another kernel */
-#define MIN_DF 4      /* of the noise that anything is called wild against */
-#define MIN_JUMPS 4   /* between single boots, to take the noise from them */
-#define MANY_STOPS 10 /* so that most jumps can hardly be steps */
-#define MAX_RETURN 3  /* kernels, after which a line is back at its level */
-#define MEDIAN_JUMP 0.954 /* between two normal values, in standard deviations */
-#define JUMPS_PER_DF 3	  /* a median of overlapping differences is that much less exact */
+#define WILD 6	    /* standard deviations, from which a boot or a kernel's spread is not noise */
+#define AGREES 4    /* the same, within which a boot bears out another kernel */
+#define MIN_DF 4    /* of the noise that anything is called wild against */
+#define MIN_JUMPS 4 /* between single boots, to take the noise from them */
+#define MANY_KERNELS_IN_LINE 10 /* so that most jumps can hardly be steps */
+#define MAX_RETURN 3		/* kernels, after which a line is back at its level */
+#define MEDIAN_JUMP 0.954	/* between two normal values, in standard deviations */
+#define JUMPS_PER_DF 3		/* a median of overlapping differences is that much less exact */
 
 struct scatter {
 	double squares, df;
@@ -47,14 +47,14 @@ static int by_deviation(const void *a, const void *b)
 }
 
 /* Between boots, over the kernels; without up to a third of them, if those are wild. */
-static struct scatter pooled_scatter(const struct stops *stops, double resolution)
+static struct scatter pooled_scatter(const struct kernel_samples *samples, double resolution)
 {
 	LIST(struct scatter) scatters = { 0 };
 	struct scatter pooled = { 0 };
 
-	for_each(stop, stops)
-		if (stop->medians.n > 1)
-			*push(&scatters) = scatter_of(stop->medians);
+	for_each(sample, samples)
+		if (sample->medians.n > 1)
+			*push(&scatters) = scatter_of(sample->medians);
 	sort_list(&scatters, by_deviation);
 	for (size_t i = 0; i < scatters.n; i++) {
 		if (3 * i >= 2 * scatters.n && pooled.df >= MIN_DF &&
@@ -81,16 +81,16 @@ static struct scatter scatter_of_jumps(struct numbers jumps)
  * Most neighbours do not differ, so with single boots their differences show the noise.
  * If the line keeps coming back to far closer than that, those differences are steps.
  */
-static struct scatter scatter_along(const struct stops *stops)
+static struct scatter scatter_along(const struct kernel_samples *samples)
 {
 	struct scatter scatter = { 0 };
 
 	for (size_t back = 1; back <= MAX_RETURN; back++) {
 		struct numbers jumps = { 0 };
 
-		for (size_t i = back; i < stops->n; i++)
-			*push(&jumps) = fabs(mean_of(stops->at[i].medians) -
-					     mean_of(stops->at[i - back].medians));
+		for (size_t i = back; i < samples->n; i++)
+			*push(&jumps) = fabs(mean_of(samples->at[i].medians) -
+					     mean_of(samples->at[i - back].medians));
 
 		const struct scatter own = scatter_of_jumps(jumps);
 
@@ -100,72 +100,75 @@ static struct scatter scatter_along(const struct stops *stops)
 	return scatter;
 }
 
-double noise_along(const struct stops *stops)
+double noise_along(const struct kernel_samples *samples)
 {
-	const struct scatter scatter = scatter_along(stops);
+	const struct scatter scatter = scatter_along(samples);
 
 	return scatter.df ? deviation(scatter) : NAN;
 }
 
-static bool a_neighbour_agrees(const struct stops *stops, const struct stop *stop, double value,
-			       double noise)
+static bool a_neighbour_agrees(const struct kernel_samples *samples,
+			       const struct kernel_sample *sample, double value, double noise)
 {
-	const bool has_next = stop + 1 < stops->at + stops->n;
+	const bool has_next = sample + 1 < samples->at + samples->n;
 
-	return (stop > stops->at && fabs(centre_of(stop[-1].medians) - value) < AGREES * noise) ||
-	       (has_next && fabs(centre_of(stop[1].medians) - value) < AGREES * noise);
+	return (sample > samples->at &&
+		fabs(centre_of(sample[-1].medians) - value) < AGREES * noise) ||
+	       (has_next && fabs(centre_of(sample[1].medians) - value) < AGREES * noise);
 }
 
 /* Of three boots or more, the others tell which one strays.  Of two, a neighbour has to. */
-static bool is_stray(const struct stops *stops, const struct stop *stop, double value,
-		     struct values rest, double noise)
+static bool is_stray(const struct kernel_samples *samples, const struct kernel_sample *sample,
+		     double value, struct values rest, double noise)
 {
 	if (fabs(value - centre_of(rest)) < WILD * fmax(noise, deviation(scatter_of(rest))))
 		return false;
-	return rest.n > 1 || (a_neighbour_agrees(stops, stop, rest.at->value, noise) &&
-			      !a_neighbour_agrees(stops, stop, value, noise));
+	return rest.n > 1 || (a_neighbour_agrees(samples, sample, rest.at->value, noise) &&
+			      !a_neighbour_agrees(samples, sample, value, noise));
 }
 
-static void drop_stray(const struct stops *stops, struct stop *stop, double noise,
-		       struct stray_boots *strays)
+static void drop_stray(const struct kernel_samples *samples, struct kernel_sample *sample,
+		       double noise, struct stray_boots *strays)
 {
-	const struct values all = stop->medians;
+	const struct values all = sample->medians;
 
 	for (int lowest = 0; lowest < 2 && all.n > 1; lowest++) {
 		const struct values rest = { all.at + lowest, all.n - 1 };
 		const struct value outermost = all.at[lowest ? 0 : all.n - 1];
 
-		if (is_stray(stops, stop, outermost.value, rest, noise)) {
-			*push(strays) = (struct stray_boot){ stop->kernel, outermost };
-			stop->medians = rest;
+		if (is_stray(samples, sample, outermost.value, rest, noise)) {
+			*push(strays) = (struct stray_boot){ sample->kernel, outermost };
+			sample->medians = rest;
 			return;
 		}
 	}
 }
 
-struct line_noise weigh_stops(struct stops *stops, const struct thresholds *thresholds,
-			      struct stray_boots *strays)
+struct line_noise weigh_samples(struct kernel_samples *samples, const struct thresholds *thresholds,
+				struct stray_boots *strays)
 {
 	size_t boots = 0;
 
-	for_each(stop, stops) {
-		sort_list(&stop->medians, by_value);
-		boots += stop->boots = stop->medians.n;
+	for_each(sample, samples) {
+		sort_list(&sample->medians, by_value);
+		boots += sample->boots = sample->medians.n;
 	}
 
 	/* The noise is that of all boots: without the outermost it would seem less than it is. */
-	struct scatter pooled = pooled_scatter(stops, thresholds->resolution);
-	const struct scatter jumps = scatter_along(stops);
+	struct scatter pooled = pooled_scatter(samples, thresholds->resolution);
+	const struct scatter jumps = scatter_along(samples);
 	const struct table_noise *table = &thresholds->table;
-	const bool replicated = boots >= 2 * stops->n;
-	double bound = replicated ? thresholds->worst : thresholds->assumed;
+	const bool replicated = boots >= 2 * samples->n;
+	double bound = replicated ? thresholds->max_noise : thresholds->assumed_noise;
 
 	/* Counts differ from one kernel to the next far more than from boot to boot. */
 	if (!thresholds->same_spread && jumps.df > pooled.df) {
 		pooled = jumps;
 
 		/* Beyond this, the jumps are more likely to be steps. */
-		const double most = fmax(2 * bound, stops->n >= MANY_STOPS ? thresholds->worst : 0);
+		const double most = fmax(2 * bound, samples->n >= MANY_KERNELS_IN_LINE ?
+							    thresholds->max_noise :
+							    0);
 
 		if (deviation(pooled) > most) {
 			pooled.df = 0;
@@ -177,11 +180,12 @@ struct line_noise weigh_stops(struct stops *stops, const struct thresholds *thre
 
 	const double noise = pooled.df ? fmax(deviation(pooled), thresholds->resolution) : bound;
 
-	for_each(stop, stops)
-		drop_stray(stops, stop, noise, strays);
-	for_each(stop, stops)
-		stop->level = (struct level){ mean_of(stop->medians),
-					      pow(fmax(noise, deviation(scatter_of(stop->medians))),
-						  2) / stop->medians.n };
+	for_each(sample, samples)
+		drop_stray(samples, sample, noise, strays);
+	for_each(sample, samples)
+		sample->level =
+			(struct level){ mean_of(sample->medians),
+					pow(fmax(noise, deviation(scatter_of(sample->medians))),
+					    2) / sample->medians.n };
 	return critical_values(noise, pooled.df, fmax(bound, noise), thresholds);
 }
