@@ -86,7 +86,7 @@ void pool_leave(struct pool *const *outer)
 	current = *outer;
 }
 
-/* The capacity is implied: the count, rounded up to a power of two. */
+/* A list does not store its capacity, which is its count rounded up to a power of two. */
 void *grow_array(void *items, size_t count, size_t item_size)
 {
 	if (!items || (count & (count - 1)) == 0)

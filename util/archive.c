@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Archives built in memory: cpio for an initramfs, tar for the rest.  Neither names an owner. */
+/*
+ * Archives built in memory: cpio for an initramfs, tar for the rest.  Every owner in them is
+ * root.
+ */
 #include "util/util.h"
 
 #define TAR_BLOCK 512
@@ -48,11 +51,12 @@ static void add_padded(struct buf *out, const void *data, size_t len, size_t ali
 static void add_cpio_member(struct buf *out, const struct member *member, size_t inode)
 {
 	/* The only device that an initramfs needs is the console, 5:1. */
-	const bool console = S_ISCHR(member->mode);
+	const size_t major = S_ISCHR(member->mode) ? 5 : 0, minor = S_ISCHR(member->mode) ? 1 : 0;
 	const size_t name_len = strlen(member->path) + 1;
-	const size_t fields[] = { inode,   member->mode,     0, 0, 1,
-				  0,	   member->data.len, 0, 0, console ? 5 : 0,
-				  console, name_len,	     0 };
+	/* inode, mode, uid, gid, links, mtime, size, device (2), rdev (2), name size, checksum */
+	const size_t fields[] = {
+		inode, member->mode, 0, 0, 1, 0, member->data.len, 0, 0, major, minor, name_len, 0,
+	};
 
 	buf_printf(out, "070701");
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
@@ -80,6 +84,7 @@ static void add_tar_member(struct buf *out, const char *path, char type, mode_t 
 	if (strlen(path) >= TAR_NAME)
 		add_tar_member(out, "././@LongLink", 'L', 0, path, strlen(path) + 1);
 	snprintf(header, TAR_NAME, "%s", path);
+	/* mode, uid, gid, size, mtime, spaces in place of the checksum, type */
 	snprintf(header + TAR_NAME, 100, "%07o %07o %07o %011zo %011lo %8s%c", mode & 0777, 0, 0,
 		 len, (unsigned long)time(NULL), "", type);
 	snprintf(header + 257, 8, "ustar  ");

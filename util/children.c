@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finding and ending this process's children, without the heap: a signal handler does it too. */
+/*
+ * Finding and killing this process's children.  A signal handler does it too, so no heap is
+ * used.
+ */
 #include <dirent.h>
 #include <stddef.h>
 
 #include "util/util.h"
 
-bool has_children(void)
+static bool has_children(void)
 {
 	return waitid(P_ALL, 0, &(siginfo_t){ 0 }, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
 }
@@ -23,7 +26,7 @@ static pid_t parent_of(int proc, const char *pid)
 	return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
 }
 
-/* Not from /proc/self/task/PID/children, which a kernel may be built without. */
+/* Scans /proc, since a kernel may be built without /proc/PID/task/TID/children. */
 static void for_each_child(pid_t parent, void (*visit)(pid_t pid, void *context), void *context)
 {
 	const int proc = has_children() ? open("/proc", O_RDONLY | O_CLOEXEC) : -1;
@@ -64,7 +67,10 @@ struct killing {
 	bool any;
 };
 
-/* One that is reaped counts too: its own children may have become ours behind the scan. */
+/*
+ * A child that is only reaped counts too.  Its orphans may have become ours after the scan
+ * passed.
+ */
 static void kill_child(pid_t pid, void *context)
 {
 	struct killing *killing = context;
@@ -83,7 +89,7 @@ bool kill_children(const struct children *spared)
 	return killing.any;
 }
 
-/* Children come first.  Once their parent has died, nothing shows whose they were. */
+/* Children go first, because nothing shows whose they were once their parent has died. */
 static void signal_from_below(pid_t pid, void *signal)
 {
 	for_each_child(pid, signal_from_below, signal);

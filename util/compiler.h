@@ -16,11 +16,11 @@
 #define GIB (1UL << 30)
 #define NS_PER_SECOND 1000000000ULL
 
-/* Ends a kernel_bug() that every current kernel has, and that is therefore no regression. */
+/* Append it to the message of a kernel_bug() that every current kernel has: it is no regression. */
 #define NO_FIX_YET "; a known problem, which no release has fixed"
 
-/* Of the QEMU plugin's metrics. */
-#define STRING_SUFFIX ":rep" /* of a function: the iterations of its string instructions */
+/* Parts of the names and units of the QEMU plugin's metrics. */
+#define STRING_SUFFIX ":rep" /* after a function's name: its string instructions' iterations */
 #define THE_REST "[rest]"
 #define SHARING_UNIT "shared_writes/op"
 

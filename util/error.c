@@ -16,7 +16,7 @@ void exit_with(enum exit_status status, const char *fmt, ...)
 	va_end(args);
 	if (die_trap)
 		longjmp(*die_trap, (int)status);
-	/* Not printable(): this also reports that memory ran out. */
+	/* printable() allocates, and the message may be that memory ran out. */
 	for (char *c = die_message; *c; c++)
 		if ((unsigned char)*c < ' ')
 			*c = ' ';
@@ -31,8 +31,8 @@ static void note_interrupt(int signal)
 }
 
 /*
- * Every signal that would end us and is no fault of ours.  Without SA_RESTART, so that
- * every wait notices.  A nohup's SIGHUP stays ignored.
+ * Catches every signal from outside that would end us.  There is no SA_RESTART, so every
+ * wait is interrupted.  Under nohup, SIGHUP stays ignored.
  */
 void catch_interrupts(void)
 {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Tells when a program failed because of this machine, and not because of its input.
- * Its exit status is the same for both, so this reads its messages, in the C locale.
+ * Tells whether a program failed because of this machine, as on a full disk, or because of
+ * its input.  The exit status is the same for both, so this reads its messages, in the C
+ * locale.
  */
 #include <fnmatch.h>
 
@@ -10,7 +11,7 @@
 static const int machine_errors[] = { ENOSPC, EDQUOT, EROFS,  EFBIG,  EIO,
 				      ESTALE, ENOMEM, EAGAIN, EMFILE, ENFILE };
 
-/* These come from outside.  A program that crashes may have been given bad input. */
+/* These come from outside.  SIGSEGV and the like are left out: bad input can cause those. */
 static const int machine_signals[] = { SIGKILL, SIGTERM, SIGINT, SIGHUP, SIGXCPU, SIGXFSZ };
 
 static bool matches_one_of(const char *line, struct strings patterns)
@@ -27,7 +28,7 @@ static bool reports_error(const char *line)
 		if (ends_with(line, format(": %s", strerror(machine_errors[i]))) ||
 		    ends_with(line, format(": '%s'", strerror(machine_errors[i]))))
 			return true;
-	/* Not every "Permission denied": a commit can take away a script's right to run. */
+	/* Not every "Permission denied" counts: a commit can clear a script's execute bit. */
 	return matches_one_of(line, string_list("*: out of memory*", "*: memory exhausted",
 						"tar: *: Wrote only * bytes", "cpio: write error*",
 						"* creat*: Permission denied",
@@ -35,7 +36,7 @@ static bool reports_error(const char *line)
 						"* remove*: Permission denied"));
 }
 
-/* In the words of make, make about a shell, gcc, gcc about the linker, and clang. */
+/* As it is worded by make, by make for a shell, by gcc, by gcc for the linker, and by clang. */
 static bool reports_signal(const char *line, int number)
 {
 	const char *name = strsignal(number);
@@ -61,7 +62,7 @@ static const char *failure_in(int status, const char *line)
 	return reports_error(line) ? line : NULL;
 }
 
-/* Some programs only say that a write was short, or say nothing. */
+/* Tries a write.  On a full disk some programs only say that a write was short, or say nothing. */
 static const char *lack_of_room(const char *folder)
 {
 	char *path = format("%s/.room-XXXXXX", folder);

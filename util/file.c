@@ -82,21 +82,6 @@ long number_after(const char *text, const char *line_start)
 	return -1;
 }
 
-uint64_t hash_file(const char *path)
-{
-	const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	uint64_t hash = HASH_START;
-	char chunk[16 * KIB];
-	ssize_t len;
-
-	if (fd < 0)
-		return 0;
-	while ((len = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof(chunk)))) > 0)
-		hash = hash_more(hash, chunk, len);
-	close(fd);
-	return len ? 0 : hash_end(hash);
-}
-
 bool is_folder(const char *path)
 {
 	struct stat info;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Changing files in a folder that another user may be able to write to.  Root follows
- * none of that user's links.  Each path is walked one name at a time, and then used
- * through its folder's descriptor, so that a link made meanwhile has no effect either.
+ * Changing files in a folder that another user may be able to write to.  Root must not
+ * follow a link that such a user made.  So each path is walked one name at a time, and the
+ * file is then reached through its folder's descriptor.  A link made meanwhile has no effect
+ * either.
  */
 #include <dirent.h>
 
@@ -89,7 +90,7 @@ static void give_to_user(int fd)
 		errno = 0; /* some filesystems have no owners */
 }
 
-/* A hard link does not show who made it, so this goes by who could have. */
+/* A hard link does not show who made it, so ask whether another user can write to its folder. */
 static bool may_be_planted(int folder, const struct stat *file)
 {
 	struct stat info;
@@ -109,8 +110,9 @@ int open_to_write(const char *path, int flags)
 					   0666);
 	struct stat info;
 
-	if (fd < 0 ? folder >= 0 && errno == ELOOP :
-		     !fstat(fd, &info) && may_be_planted(folder, &info))
+	if (fd < 0 && folder >= 0 && errno == ELOOP) /* a symbolic link */
+		refuse_link(path);
+	if (fd >= 0 && !fstat(fd, &info) && may_be_planted(folder, &info))
 		refuse_link(path);
 	if (fd >= 0 && !lseek(fd, 0, SEEK_END))
 		give_to_user(fd);

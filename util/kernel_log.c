@@ -2,9 +2,9 @@
 /*
  * Reading the kernel's log, and finding its reports of errors.
  *
- * Many messages quote a task's or a file's name, which may be "a BUG: b".  So a report is
- * known by how its line starts.  A few messages start with a task's name, and are known by
- * what follows that.
+ * Many messages quote a task's or a file's name, and a name may be "a BUG: b".  So an error
+ * is recognised only at the start of a line.  The few messages that start with a task's name
+ * are recognised by what follows it, and ruled out first.
  */
 #include <regex.h>
 #include <syslog.h>
@@ -17,7 +17,7 @@
 
 enum line_kind { NAMES_A_TASK, STALL, OOPS, OTHER_ERROR, ORDINARY };
 
-/* The first that matches the start of a message gives its kind. */
+/* The first pattern that matches gives a message its kind. */
 static const char *const patterns[ORDINARY] = {
 	[NAMES_A_TASK] = "^" TASK_NAME "(\\[" NUMBER "]| \\((pid )?" NUMBER "\\)|/" NUMBER ": "
 			 "| (invoked oom-killer|uses |using unsupported|calls |wrote to )"
@@ -39,6 +39,11 @@ static const char *const patterns[ORDINARY] = {
 		"|INFO: trying to register non-static key|list_(add|del) (corruption|double add)"
 		"|traps: BUG: [^ ]+ stack guard page|[^ ]+:" NUMBER ": bad p(gd|4d|ud|md) )",
 };
+
+const char *without_time(const char *log_line)
+{
+	return (*log_line == '[' ? text_after(log_line, "] ") : NULL) ?: log_line;
+}
 
 static bool matches(enum line_kind kind, const char *message)
 {
@@ -104,16 +109,16 @@ bool is_stall(const char *message)
 	return kind_of(message) == STALL;
 }
 
-/* Programs log with a facility, so from priority 8 up. */
-static bool is_kernels(long priority)
+/* What a program writes to /dev/kmsg has a facility, which makes its priority 8 or more. */
+static bool is_from_kernel(long priority)
 {
 	return priority <= LOG_DEBUG;
 }
 
-/* The kernel tells of a program's own faults at the level "info", and of none of its own. */
+/* At the level "info" the kernel logs a program's crash, but never an error of its own. */
 static bool may_be_report(long priority)
 {
-	return is_kernels(priority) && priority != LOG_INFO;
+	return is_from_kernel(priority) && priority != LOG_INFO;
 }
 
 struct kernel_log read_kmsg(int kmsg)
@@ -131,7 +136,7 @@ struct kernel_log read_kmsg(int kmsg)
 		const char *text = text_after(record, ";");
 		const long priority = strtol(record, NULL, 10);
 
-		if (!text || header.n < 3 || !is_kernels(priority))
+		if (!text || header.n < 3 || !is_from_kernel(priority))
 			continue;
 		text = format("[%12.6f] %s\n", strtod(header.at[2], NULL) / 1e6,
 			      text_before(text, "\n"));
@@ -145,14 +150,15 @@ struct kernel_log read_kmsg(int kmsg)
 static const char *find_priority(const char *line)
 {
 	for (const char *at = line; (at = strchr(at, '<')); at++)
-		if (isdigit((unsigned char)at[1]) && at[1 + strspn(at + 1, "0123456789")] == '>')
+		if (is_digit(at[1]) && at[1 + count_digits(at + 1)] == '>')
 			return at;
 	return NULL;
 }
 
 /*
- * Only the kernel ends a line with a carriage return: a guest's init sees to that.  The
- * consoles of older results give no priorities.
+ * A guest's init sets up the console so that only the kernel's lines end in a carriage
+ * return.  Older stored consoles have no priorities, and all of the kernel's lines are kept
+ * from those.
  */
 const char *reports_on_console(const char *console)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The programs and files that a user's command names, itself or through its scripts. */
+/* Finds the programs and files that a user's command names, directly or through its scripts. */
 #include "util/util.h"
 
 #define MAX_DEPTH 3		   /* of scripts that name scripts */
@@ -13,7 +13,7 @@ struct strings shell_words(const char *command)
 	return words;
 }
 
-/* With neither "." nor "..", which an archive cannot hold. */
+/* The result has no "." or "..", which an archive cannot hold. */
 const char *absolute_path(const char *path)
 {
 	char cwd[PATH_MAX];
@@ -21,9 +21,9 @@ const char *absolute_path(const char *path)
 	struct strings kept = { 0 };
 
 	for_each_in(part, split(format("%s/%s", start, path), "/")) {
-		if (same(*part, ".."))
-			kept.n -= kept.n > 0;
-		else if (!same(*part, "."))
+		if (same(*part, "..") && kept.n)
+			kept.n--;
+		else if (!same(*part, "..") && !same(*part, "."))
 			strings_add(&kept, *part);
 	}
 	return format("/%s", join(kept, "/"));
@@ -45,7 +45,7 @@ static const char *script_text(const char *path)
 	return text.text;
 }
 
-/* A word of the command, and all that it leads to. */
+/* The search from one word of the command. */
 struct search {
 	struct named_files *files;
 	const char *word;
@@ -59,7 +59,10 @@ static bool is_found(const struct search *search, const char *path)
 	return false;
 }
 
-/* "~/x" and "$HOME/x".  A script's own variable is not known, and stands for any of its folders. */
+/*
+ * Expands "~/x" and "$HOME/x".  A script's own variable is not known and expands to nothing,
+ * so find_in() tries the rest of the path in each of the script's folders.
+ */
 static const char *expanded(const char *word)
 {
 	const char *rest = strchrnul(word, '/');
@@ -72,7 +75,7 @@ static const char *expanded(const char *word)
 	return format("%s%s", getenv(name) ?: "", rest);
 }
 
-/* Those that the text moves to, or adds to the PATH. */
+/* Adds the folders that the text changes to, or puts on the PATH. */
 static struct strings folders_in(const char *text, struct strings outer)
 {
 	const struct strings words = shell_words(text);
@@ -113,9 +116,9 @@ static void find_in(struct search search, const char *text, struct strings folde
 		search.word = depth ? search.word : *word;
 		try_path(search, depth ? format("%s>%s", search.word, *word) : *word,
 			 find_program(path) ?: path, folders, depth);
-		/* Quotes part "$dir"/x into two words, so even "/x" may lie in a folder. */
+		/* "$dir"/x is split into two words, so even "/x" may be inside a folder. */
 		for_each(folder, &folders) {
-			const char *within = format("%s/%s", *folder, path + (*path == '/'));
+			const char *within = format("%s/%s", *folder, skip_prefix(path, "/"));
 
 			try_path(search, format("%s>%s", search.word, within), within, folders,
 				 depth);
@@ -140,7 +143,7 @@ uint64_t hash_input(const struct named_file *file)
 {
 	const size_t size = file->info.st_size;
 
-	/* One that was written meanwhile is the command's own output. */
+	/* A file that was written during the run is the command's output. */
 	if (!is_untouched(file))
 		return 0;
 	if (size <= MAX_HASHED_DATA || !access(file->path, X_OK))

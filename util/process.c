@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Other programs.  None is started through a shell, and none outlives faultline. */
+/* Running other programs.  None is started through a shell, and none outlives faultline. */
 #include <sys/auxv.h>
 
 #include "util/util.h"
@@ -84,19 +84,21 @@ struct buf close_memory_file(int fd)
 	return text;
 }
 
-/* Output gets both of the child's streams.  Unlike a pipe, a file in memory cannot deadlock. */
+/* `output` gets both of the child's streams.  Unlike a pipe, a file in memory cannot deadlock. */
 int run_child(struct strings argv, const struct buf *input, struct buf *output)
 {
 	const int in = input ? memory_file(input->text, input->len) : -1, out = memory_file("", 0);
 	const int status = wait_child(start_child(argv, (struct child_io){ in, out, out, NULL }));
+	const struct buf text = close_memory_file(out);
 
-	*(output ?: &(struct buf){ 0 }) = close_memory_file(out);
+	if (output)
+		*output = text;
 	if (input)
 		close(in);
 	return status;
 }
 
-/* A bundle starts its own dynamic loader, which is then what /proc/self/exe names. */
+/* A bundle is started through its own dynamic loader, and /proc/self/exe then names the loader. */
 static const char *bundle_loader(void)
 {
 	static char path[PATH_MAX];

@@ -23,7 +23,7 @@ bool parse_real(const char *text, double *value)
 
 bool parse_size(const char *text, size_t *bytes)
 {
-	const char *rest = text + strspn(text, "0123456789.");
+	const char *rest = text + strspn(text, DIGITS ".");
 	char *end;
 	long double value = strtold(text, &end);
 
@@ -34,7 +34,7 @@ bool parse_size(const char *text, size_t *bytes)
 
 	if (suffix) {
 		value = ldexpl(value, 10 * (int)(suffix - size_suffixes + 1));
-		rest += 1 + (strcasecmp(rest + 1, "iB") == 0);
+		rest += strcasecmp(rest + 1, "iB") ? strlen("K") : strlen("Ki");
 	}
 	if ((*rest && strcasecmp(rest, "B") != 0) || value > MAX_SIZE)
 		return false;
@@ -59,7 +59,7 @@ const char *format_bytes(double bytes)
 		bytes /= 1024;
 	if (!steps)
 		return format("%.0f B", bytes);
-	return format("%.*f %ciB", bytes < 10 && bytes != floor(bytes), bytes,
+	return format("%.*f %ciB", bytes < 10 && bytes != floor(bytes) ? 1 : 0, bytes,
 		      size_suffixes[steps - 1]);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Numbers and durations as programs print them, with the step that they were rounded to. */
+/* Numbers and durations as programs print them, each with the step that it was rounded to. */
 #include "util/util.h"
 
 double last_place(const char *number, char decimal_mark)
@@ -14,11 +14,11 @@ double last_place(const char *number, char decimal_mark)
 
 const char *scan_decimal(const char *text, struct reading *reading)
 {
-	size_t len = strspn(text, DIGITS);
+	size_t len = count_digits(text);
 	char plain[64];
 
-	if (text[len] && strchr(".,", text[len]) && isdigit((unsigned char)text[len + 1]))
-		len += 1 + strspn(text + len + 1, DIGITS);
+	if (is_one_of(text[len], ".,") && is_digit(text[len + 1]))
+		len += 1 + count_digits(text + len + 1);
 	if (!len || len >= sizeof(plain))
 		return NULL;
 	snprintf(plain, len + 1, "%s", text);
@@ -62,9 +62,10 @@ const char *scan_duration(const char *text, struct reading *seconds)
 
 		seconds->value += part.value * unit;
 		seconds->step = part.step * unit;
-		if (unit < 60 || !isdigit((unsigned char)text[*text == ' ']))
+		/* Only hours and minutes can have more after them. */
+		if (unit < 60 || !is_digit(*skip_prefix(text, " ")))
 			break;
-		text += *text == ' ';
+		text = skip_prefix(text, " ");
 	}
 	return text;
 }

@@ -2,8 +2,8 @@
 /* The kernel's symbols, from the text of /proc/kallsyms. */
 #include "util/util.h"
 
-/* Such as __sched_text_start, which has the address of the section's first function. */
-static bool is_boundary(const char *name)
+/* A section's marker, such as __sched_text_start, has the same address as its first function. */
+static bool is_marker(const char *name)
 {
 	return starts_with(name, "__start_") || starts_with(name, "__stop_") ||
 	       (*name == '_' &&
@@ -11,14 +11,14 @@ static bool is_boundary(const char *name)
 		 ends_with(name, "_begin") || ends_with(name, "text") || ends_with(name, "data")));
 }
 
-/* Of the names for one address the best comes last: no boundary, and then the shortest. */
+/* The best name for an address sorts last: one that is not a marker, and of those the shortest. */
 static int by_address(const void *a, const void *b)
 {
 	const struct symbol *x = a, *y = b;
 
 	if (x->address != y->address)
 		return CMP(x->address, y->address);
-	return CMP(is_boundary(y->name), is_boundary(x->name)) ?:
+	return CMP(is_marker(y->name), is_marker(x->name)) ?:
 		       (CMP(strlen(y->name), strlen(x->name)) ?: strcmp(y->name, x->name));
 }
 

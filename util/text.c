@@ -151,12 +151,13 @@ struct strings split_items(const char *text)
 		for (; *text && *text != ';'; text++) {
 			const bool escaped = *text == '\\' && text[1];
 
-			text += escaped;
+			if (escaped)
+				text++;
 			buf_add(&item, escaped && *text == 'n' ? "\n" : text, 1);
 		}
 		if (item.len)
 			strings_add(&items, item.text);
-		text += *text == ';';
+		text = skip_prefix(text, ";");
 	}
 	return items;
 }
@@ -169,15 +170,11 @@ struct strings split_cmdline(const char *cmdline)
 		const char *start = at;
 
 		for (bool quoted = false; *at && (quoted || *at != ' '); at++)
-			quoted ^= *at == '"';
+			if (*at == '"')
+				quoted = !quoted;
 		strings_add(&words, copy_text(start, at - start));
 	}
 	return words;
-}
-
-const char *without_time(const char *log_line)
-{
-	return (*log_line == '[' ? text_after(log_line, "] ") : NULL) ?: log_line;
 }
 
 bool starts_with(const char *text, const char *prefix)
@@ -254,6 +251,7 @@ size_t character_length(const char *text)
 	const unsigned char *c = (const unsigned char *)text;
 	const size_t len = *c < 0x80 ? 1 : *c < 0xe0 ? 2 : *c < 0xf0 ? 3 : 4;
 
+	/* ASCII's control characters, bytes that start no character, and Unicode's C1 controls */
 	if (*c < ' ' || (*c >= 0x7f && *c < 0xc2) || *c > 0xf4 || (*c == 0xc2 && c[1] < 0xa0))
 		return 0;
 	for (size_t i = 1; i < len; i++)
@@ -304,7 +302,7 @@ const char *shortened(const char *text, size_t width)
 	return printable(format("%.*s...", (int)kept, text));
 }
 
-/* Text that had to change gets its hash, so that two texts never share a name. */
+/* A text that has to be changed gets its hash appended, so that two texts never share a name. */
 char *file_name_for(const char *text)
 {
 	char *name = copy_text(text, MIN(strlen(text), 100));
@@ -314,32 +312,6 @@ char *file_name_for(const char *text)
 			*c = '_';
 	return *name && same(name, text) ? name :
 					   format("%s-%.6s", *name ? name : "_", hash_text(text));
-}
-
-/* FNV-1a, with a last mix so that every bit depends on the final bytes. */
-uint64_t hash_more(uint64_t hash, const void *data, size_t len)
-{
-	const unsigned char *bytes = data;
-
-	for (size_t i = 0; i < len; i++)
-		hash = (hash ^ bytes[i]) * 0x100000001b3;
-	return hash;
-}
-
-uint64_t hash_end(uint64_t hash)
-{
-	hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
-	return hash ^ hash >> 32;
-}
-
-uint64_t hash_bytes(const void *data, size_t len)
-{
-	return hash_end(hash_more(HASH_START, data, len));
-}
-
-const char *hash_text(const char *text)
-{
-	return format("%016llx", (unsigned long long)hash_bytes(text, strlen(text)));
 }
 
 const char *embedded(const char *path)

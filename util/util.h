@@ -33,10 +33,10 @@
 #define CMP(a, b) (((a) > (b)) - ((a) < (b)))
 
 /*
- * alloc.c: every allocation is owned by a pool, and is freed with it.  That is
- * process_pool, except within with_pool(), so helpers can return strings freely.
- * A structure that keeps memory between calls has a pool of its own, and enters
- * it to allocate: it then does not matter which pool its caller is in.
+ * alloc.c: every allocation belongs to a pool, and is freed with it, so helpers can return
+ * strings freely.  The pool is process_pool, except inside with_pool() or in_pool().  A
+ * structure that keeps memory between calls has a pool of its own, and enters it to
+ * allocate.  Then it does not matter which pool its caller is in.
  */
 struct pool;
 
@@ -57,7 +57,7 @@ void pool_leave(struct pool *const *outer);
 		expression;                                         \
 	})
 
-/* Frees all that the statement allocates.  It may add to a buffer or list that is not empty. */
+/* Frees all that the statement allocates.  It may still grow a buffer or list that is not empty. */
 #define with_temporaries(statement)                         \
 	do {                                                \
 		struct pool *const temporary_ = pool_new(); \
@@ -82,7 +82,7 @@ void *grow_array(void *items, size_t count, size_t item_size) __attribute__((ret
 #define push(list)                                                            \
 	((list)->at = grow_array((list)->at, (list)->n, sizeof(*(list)->at)), \
 	 &(list)->at[(list)->n++])
-/* The item for a number that map_intern() gave, added if the number is new. */
+/* The list's item for an index from map_intern().  A new index appends one. */
 #define item_for(list, index)                                           \
 	({                                                              \
 		const size_t index_ = (index);                          \
@@ -121,11 +121,12 @@ struct buf {
 
 DEFINE_LIST(strings, const char *);
 
-void say_line(const char *text);		 /* on standard error */
-void show_status(const char *text, bool logged); /* a terminal's last line; elsewhere, if logged */
+void say_line(const char *text); /* on standard error */
+/* Replaces a terminal's last line.  Without a terminal it is printed only if `logged`. */
+void show_status(const char *text, bool logged);
 #define say(...) say_line(format(__VA_ARGS__))
 void buf_add(struct buf *buf, const void *data, size_t len);
-char *buf_printf(struct buf *buf, const char *fmt, ...) PRINTF_LIKE(2, 3); /* all of its text */
+char *buf_printf(struct buf *buf, const char *fmt, ...) PRINTF_LIKE(2, 3); /* returns its text */
 void buf_item(struct buf *buf, const char *separator, const char *item);   /* skips an empty item */
 #define buf_itemf(buf, separator, ...) buf_item(buf, separator, format(__VA_ARGS__))
 const char *buf_text(const struct buf *buf);
@@ -134,8 +135,8 @@ const char *buf_text(const struct buf *buf);
 char *copy_text(const char *text, size_t len);
 char *xstrdup(const char *text);
 char *lower_case(const char *text);
-char *text_before(const char *text, const char *stops);	    /* all of it, if it has none of them */
-const char *text_after(const char *text, const char *mark); /* its first; or NULL */
+char *text_before(const char *text, const char *stops);	    /* up to the first of `stops` */
+const char *text_after(const char *text, const char *mark); /* the first `mark`; or NULL */
 char *trim(char *text);
 struct strings copy_strings(const char *const *texts); /* up to a NULL */
 #define string_list(...) copy_strings((const char *const[]){ __VA_ARGS__, NULL })
@@ -147,31 +148,25 @@ int strings_find(struct strings list, const char *text);
 struct strings split(const char *text, const char *separators); /* no empty pieces; NULL has none */
 char *join(struct strings list, const char *separator);
 const char *escape_item(const char *text);	   /* for a list that split_items() reads */
-struct strings split_items(const char *text);	   /* at each ; that no \ precedes */
+struct strings split_items(const char *text);	   /* at each ; that is not escaped */
 struct strings split_cmdline(const char *cmdline); /* as the kernel does: quotes keep spaces */
-const char *without_time(const char *log_line);	   /* of the kernel's */
 bool starts_with(const char *text, const char *prefix);
-const char *skip_prefix(const char *text, const char *prefix); /* all of it, if it has none */
+const char *skip_prefix(const char *text, const char *prefix);		/* if it is there */
 bool starts_with_one_of(const char *text, const char *const *prefixes); /* up to a NULL */
 #define starts_with_any(text, ...) \
 	starts_with_one_of(text, (const char *const[]){ __VA_ARGS__, NULL })
 bool ends_with(const char *text, const char *suffix);
 bool contains_one_of(const char *text, const char *const *needles); /* up to a NULL */
 #define contains_any(text, ...) contains_one_of(text, (const char *const[]){ __VA_ARGS__, NULL })
-bool matches_any(const char *text, const char *patterns); /* a shell's, with spaces between */
-bool is_listed(const char *list, const char *word);	  /* in any case; the list is " one two " */
-char *replace_pairs(const char *text, const char *const *pairs); /* from, to, ... NULL; in turn */
+bool matches_any(const char *text, const char *patterns); /* globs, such as "*.c *.h" */
+bool is_listed(const char *list, const char *word);	  /* list: " one two "; ignores case */
+char *replace_pairs(const char *text, const char *const *pairs); /* from, to, from, to, ... NULL */
 #define replace_all(text, ...) replace_pairs(text, (const char *const[]){ __VA_ARGS__, NULL })
 const char *shell_quote(const char *text);
 size_t character_length(const char *text); /* of the printable UTF-8 character there, or 0 */
 char *printable(const char *text);	   /* valid UTF-8 on one line, without control characters */
 const char *shortened(const char *text, size_t width);
 char *file_name_for(const char *text);
-#define HASH_START 0xcbf29ce484222325
-uint64_t hash_more(uint64_t hash, const void *data, size_t len);
-uint64_t hash_end(uint64_t hash);
-uint64_t hash_bytes(const void *data, size_t len);
-const char *hash_text(const char *text);
 
 static inline bool same(const char *a, const char *b)
 {
@@ -204,6 +199,11 @@ static inline size_t count_digits(const char *text)
 	return strspn(text, DIGITS);
 }
 
+/* hash.c */
+uint64_t hash_bytes(const void *data, size_t len);
+const char *hash_text(const char *text);
+uint64_t hash_file(const char *path); /* 0 if it cannot be read */
+
 /* quantity.c */
 bool parse_count(const char *text, long *count);
 bool parse_real(const char *text, double *value);
@@ -216,7 +216,7 @@ double seconds_per(const char *unit);	/* 0 unless it is a time, or a time per so
 bool is_time_or_rate(const char *unit); /* as a user's program may give it: ms, MB/s */
 #define MAX_SIZE (1ULL << 56)
 
-/* reading.c.  A scan returns where the text goes on, or NULL.  A comma is a decimal mark. */
+/* reading.c.  A scan returns the end of what it read, or NULL.  A comma is a decimal mark. */
 struct reading {
 	double value, step; /* step: what its last digit is worth; 0 if it is exact */
 };
@@ -228,7 +228,7 @@ const char *scan_duration(const char *text, struct reading *seconds); /* 1m2.5s,
 /* figure.c: the number at the pattern's last match, in that unit.  Returns a problem, or NULL. */
 const char *read_figure(const char *text, const char *pattern, const char *unit, double *figure);
 
-/* map.c: strings to their order of arrival, and to other strings */
+/* map.c.  A map numbers strings in their order of arrival.  Facts are pairs of strings. */
 struct map {
 	struct strings keys;
 	uint32_t *slots;
@@ -253,10 +253,9 @@ bool write_all(int fd, const void *data, size_t len);
 bool read_bytes(const char *path, struct buf *buf);
 char *read_file(const char *path);		/* NULL, with errno, if it cannot be read */
 char *read_line(const char *path);		/* the same, trimmed */
-char *read_start(const char *path, size_t len); /* the same; zeros make up the length */
+char *read_start(const char *path, size_t len); /* the same, padded with zeros to `len` */
 long read_number(const char *path);		/* or -1 */
 long number_after(const char *text, const char *line_start); /* or -1 */
-uint64_t hash_file(const char *path);			     /* 0 if it cannot be read */
 bool is_folder(const char *path);
 bool exists(const char *path);
 const char *unused_path(const char *before, const char *after); /* with 1, 2... between them */
@@ -266,21 +265,23 @@ bool has_extension(const char *path, const char *extension); /* ".csv", in any c
 const char *folder_of(const char *path);
 const char *temp_folder(void);
 
-/* gzip.c: a plain file is read as it is.  No text, with errno, if it fails; EFBIG if it is over
- * `max` bytes. */
-#define MAX_CONFIG_BYTES (4 * MIB) /* of a kernel's */
+/*
+ * gzip.c: an uncompressed file is read as it is.  On failure the text is NULL, and errno is
+ * set: to EFBIG if there are over `max` bytes.
+ */
+#define MAX_CONFIG_BYTES (4 * MIB) /* of a kernel's .config */
 struct buf read_gzip(const char *path, size_t max);
 
-/* guarded.c: all that changes a user's folder.  Each dies if root would follow another's link. */
-int open_to_write(const char *path, int flags);	       /* creates it; -1 if it fails */
-int begin_file(const char *path);		       /* whole or not at all; -1 if it fails */
+/* guarded.c: every change to a user's folder.  As root, each refuses other users' links. */
+int open_to_write(const char *path, int flags); /* creates it; -1 if it fails */
+/* The file appears whole at end_file(), or not at all.  write_file() makes both calls. */
+int begin_file(const char *path);		       /* -1 if it fails */
 void end_file(const char *path, int fd, bool written); /* dies if it fails */
 void discard_unfinished(const char *path);	       /* what a killed writer left */
-void write_file(const char *path, const void *data, size_t len); /* both */
+void write_file(const char *path, const void *data, size_t len);
 void write_text(const char *path, const char *text);
 void refuse_foreign_links(const char *path);
-bool read_guarded(const char *path,
-		  struct buf *buf); /* a regular file that others will get to see */
+bool read_guarded(const char *path, struct buf *buf);  /* for a file that will be published */
 bool rename_guarded(const char *from, const char *to); /* within one folder */
 bool remove_guarded(const char *path);		       /* a file, or an empty folder */
 void remove_flat_folder(const char *path);
@@ -296,7 +297,7 @@ struct input {
 	size_t mapped, released;
 };
 
-bool is_binary(const char *bytes, size_t len); /* which the next two refuse */
+bool is_binary(const char *bytes, size_t len); /* the next two refuse such a file */
 struct input open_input(const char *path);
 struct input input_from(const char *path, const char *bytes, size_t len);
 const char *end_of_line(const char *line, const char *end);   /* at most MAX_ROW_BYTES + 1 on */
@@ -322,7 +323,7 @@ const char *find_admin_program(const char *name);	    /* there, or in sbin */
 pid_t start_child(struct strings argv, struct child_io io); /* dies with its parent */
 int wait_child(pid_t pid); /* its exit status, or 128 plus the signal */
 int memory_file(const void *data, size_t len);
-const char *path_of_fd(int fd);	      /* by which a child can open it */
+const char *path_of_fd(int fd);	      /* for a child to open it by */
 struct buf close_memory_file(int fd); /* returns what it held */
 int run_child(struct strings argv, const struct buf *input, struct buf *output);
 struct strings self_command(void);
@@ -335,20 +336,20 @@ const char *self_program(void);
 const char *machine_failure(int status, const char *messages, const char *folder);
 struct strings in_c_locale(struct strings argv); /* so that its messages can be read */
 
-/* children.c: those of a subreaper include all that its descendants left.  Signal-safe. */
+/* children.c: safe in a signal handler.  A subreaper's children include orphaned descendants. */
 struct children {
 	pid_t pids[64];
 	size_t n;
 };
 
-bool has_children(void);
 struct children list_children(void);		   /* the first few */
 bool kill_children(const struct children *spared); /* false once none is left that we may kill */
 void signal_with_descendants(pid_t pid, int signal);
 
 /* named_files.c: the programs and files that a shell command names */
 struct named_file {
-	const char *name; /* a word of the command; or WORD>FILE, for a file that it leads to */
+	/* a word of the command; or WORD>FILE, for a file in that word's script */
+	const char *name;
 	const char *path;
 	struct stat info; /* when it was found */
 };
@@ -363,7 +364,7 @@ uint64_t hash_input(const struct named_file *file); /* 0 if it has been written 
 /* archive.c */
 struct member {
 	const char *path;
-	struct buf data; /* of a link, its target */
+	struct buf data; /* a link's target */
 	mode_t mode;
 };
 
@@ -380,30 +381,31 @@ void tar_end(struct buf *out);
 
 /* kernel_log.c.  A log has a message on each line, with or without its time. */
 struct kernel_log {
-	const char *all, *reports; /* reports: what could be part of one; NULL if there is none */
+	const char *all, *reports; /* reports: the lines that may belong to an error; or NULL */
 };
 
 #define CONSOLE_WITH_PRIORITIES "console_msg_format=syslog" /* a kernel parameter */
 
 struct kernel_log read_kmsg(int kmsg); /* up to its end, without what programs wrote to it */
 const char *reports_on_console(const char *console); /* of a guest; as a log */
-const char *first_kernel_error(const char *log);     /* a warning, oops, stall and so on; or NULL */
+const char *without_time(const char *log_line);
+const char *first_kernel_error(const char *log); /* a warning, oops, stall and so on; or NULL */
 const char *first_error_besides_stalls(const char *log);
 const char *from_first_oops(const char *log); /* the rest of the log; or NULL */
 bool has_stall(const char *log);
 bool is_stall(const char *message); /* also a lockup or a hung task */
 
-/* symbols.c: the kernel's */
+/* symbols.c: the kernel's symbols */
 struct symbol {
 	uint64_t address;
-	const char *name,
-		*suffix; /* the compiler's, which differs between builds: "isra.0" or "" */
+	const char *name;
+	const char *suffix; /* the compiler's, which differs between builds: "isra.0" or "" */
 	bool is_code;
 };
 
 DEFINE_LIST(symbols, struct symbol);
 
-struct symbols parse_kallsyms(char *text);		       /* which it keeps; in rising order */
+struct symbols parse_kallsyms(char *text);		       /* sorted; they point into `text` */
 struct symbols symbols_of_kind(struct symbols all, bool code); /* one name for each address */
 const struct symbol *symbol_below(struct symbols symbols, uint64_t address); /* or at it; or NULL */
 uint64_t address_of(struct symbols symbols, const char *name);		     /* or 0 */

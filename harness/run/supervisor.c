@@ -201,7 +201,7 @@ static void supervise(struct supervisor *s)
 	if (!await(s, &start->arrived, 1, "starting", NO_POLL))
 		return;
 	if (cgroup &&
-	    !privileged_write(format("%s/cgroup.procs", cgroup), format("%d", s->leader), false)) {
+	    !privileged_write(format("%s/cgroup.procs", cgroup), format("%d", s->leader))) {
 		stop(s, TRIAL_SKIPPED, "cannot enter %s: %m", cgroup);
 		return;
 	}

@@ -15,7 +15,7 @@
 #define POLL_MS 100
 #define MS_TO_END 2000 /* for the compilers, after an interrupt */
 
-/* Part of every recipe.  Raise it when the kernels that were cached so far may be wrong. */
+/* A part of every recipe's hash.  Raise it when the kernels cached so far may be wrong. */
 #define CACHE_VERSION 2
 
 struct build {
@@ -23,7 +23,7 @@ struct build {
 	const char *commit, *prefix, *date;
 	const char *workspace, *source, *objects, *kept;
 	int log;
-	struct buf output; /* of the last make.  On a full disk, the log lacks its end. */
+	struct buf output; /* the last make's; on a full disk the log would lack its end */
 	size_t compiled;
 	double started, last_shown;
 };
@@ -96,7 +96,7 @@ static bool has_ended(pid_t child)
 	return waitid(P_PID, child, &end, WEXITED | WNOHANG | WNOWAIT) || end.si_pid;
 }
 
-/* Not up to the end of the pipe: a server that make started may keep that open for ever. */
+/* Reads until make ends, not until the pipe closes: a server that make started may hold it open. */
 static void follow_make(struct build *build, pid_t make, int output)
 {
 	for (size_t counted = 0; !interrupted;) {
@@ -117,14 +117,17 @@ static void follow_make(struct build *build, pid_t make, int output)
 		buf_add(&build->output, chunk, len);
 		for (const char *end; (end = strchr(build->output.text + counted, '\n'));
 		     counted = end + 1 - build->output.text)
-			build->compiled += starts_with_any(build->output.text + counted, "  CC ",
-							   "  AS ");
+			if (starts_with_any(build->output.text + counted, "  CC ", "  AS "))
+				build->compiled++;
 		with_temporaries(
 			show_step(build, format("%s compiled", plural(build->compiled, "file"))));
 	}
 }
 
-/* make deletes what is half written.  When nobody holds the pipe, no compiler is left. */
+/*
+ * On SIGTERM make deletes half-written files.  Once the pipe closes, no compiler is left
+ * running.
+ */
 static _Noreturn void stop_make(const struct build *build, pid_t make, int output)
 {
 	signal_with_descendants(make, SIGTERM);
@@ -155,7 +158,7 @@ static bool run_make(struct build *build, struct strings arguments)
 	close(ends[0]);
 
 	const int status = wait_child(make);
-	/* Also after a success: not every step of a build notices that its file was cut short. */
+	/* Check after a success too: some steps of a build do not notice a full disk. */
 	const char *cause = machine_failure(status, build->output.text, build->objects);
 
 	if (cause)
@@ -209,7 +212,7 @@ static void keep_file(const struct build *build, const char *name)
 	xfree(bytes.text);
 }
 
-/* From the first error on, or else the end. */
+/* Prints a few lines from the first error on, or else the last few. */
 static void quote_output(const char *output)
 {
 	const struct strings lines = split(output, "\n");

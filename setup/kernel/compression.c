@@ -13,10 +13,6 @@ static const struct compression {
 	{ "bzip2", "BZh", "bzip2" },
 };
 
-#define for_each_compression(each)                          \
-	for (const struct compression *each = compressions; \
-	     each < compressions + ARRAY_SIZE(compressions); each++)
-
 static const char *run_tool(const char *tool, struct buf packed, struct buf *unpacked)
 {
 	if (!find_program(tool))
@@ -37,8 +33,9 @@ static const char *run_tool(const char *tool, struct buf packed, struct buf *unp
 
 const char *decompress(struct buf *bytes)
 {
-	for_each_compression(each) if (starts_with(buf_text(bytes), each->magic)) return run_tool(
-		each->tool, *bytes, bytes);
+	for (size_t i = 0; i < ARRAY_SIZE(compressions); i++)
+		if (starts_with(buf_text(bytes), compressions[i].magic))
+			return run_tool(compressions[i].tool, *bytes, bytes);
 	return NULL;
 }
 
@@ -54,14 +51,16 @@ bool is_zboot(const char *head, size_t len)
 	return len >= sizeof(struct zboot_header) && !memcmp(head, "MZ\0\0zimg", 8);
 }
 
-/* By prefix: some kernels say xzkern and zstd22. */
+/* Only the start of the name counts, since some kernels say "xzkern" and "zstd22". */
 static const char *tool_for(const char *compression)
 {
-	for_each_compression(each) if (starts_with(compression, each->name)) return each->tool;
+	for (size_t i = 0; i < ARRAY_SIZE(compressions); i++)
+		if (starts_with(compression, compressions[i].name))
+			return compressions[i].tool;
 	return NULL;
 }
 
-/* Neither kexec nor most QEMUs can unpack a kernel from such an EFI program. */
+/* An EFI program with a compressed kernel inside.  kexec and most QEMUs cannot unpack it. */
 void unpack_zboot(const char *path, struct buf *image)
 {
 	struct zboot_header header;

@@ -2,7 +2,7 @@
 /* The config of a kernel that we build.  Where an option is set twice, Kconfig takes the last. */
 #include "setup/kernel/kernel.h"
 
-#define MM_MENU "Memory Management options\n"
+#define MM_MENU "Memory Management options"
 
 static const char *read_text(const char *path)
 {
@@ -46,7 +46,7 @@ const char *read_user_config(const char *path)
 	return buf_printf(&config, "%s", needed);
 }
 
-/* make misses these only after it has compiled everything. */
+/* The build would notice that one of these is missing only after compiling everything. */
 struct strings tools_for_config(const char *config)
 {
 	static const struct fact needs[] = {
@@ -63,14 +63,18 @@ struct strings tools_for_config(const char *config)
 	return tools;
 }
 
-/* Memory management keeps its defaults, so that an option which a patch adds is measured too. */
+/*
+ * allnoconfig, but with memory management's defaults, so an option that a patch adds is
+ * measured.
+ */
 const char *small_config(const char *all_no)
 {
 	struct buf config = { 0 };
 	bool in_menu = false;
 
 	for_each_in(line, split(all_no, "\n")) {
-		in_menu ^= ends_with(format("%s\n", *line), MM_MENU);
+		if (ends_with(*line, MM_MENU)) /* both its heading and its "end of" line */
+			in_menu = !in_menu;
 		if (!in_menu)
 			buf_printf(&config, "%s\n", *line);
 	}

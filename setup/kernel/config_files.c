@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * A distribution's config names files that its packaging adds to the tree: keys, SBAT data,
- * firmware.  Without them the build fails.  Kconfig does not say which strings are files, so an
- * option is taken for one by its name, or else by the look of its value.
+ * firmware.  Without them the build fails, so such options are left out.  Kconfig does not
+ * say which strings are file names.  We go by the option's name, or by a value that looks
+ * like a path.
  */
 #include "setup/kernel/kernel.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Questions to git.  None of them writes to the user's files, index or references. */
+/* Running git.  Nothing here writes to the user's files, index or references. */
 #include "setup/kernel/kernel.h"
 
 #define SHORT_HASH 12 /* as in a Fixes: tag */
@@ -50,7 +50,7 @@ struct repository open_repository(const char *path)
 	return repo;
 }
 
-/* In two steps, as ":/text" would take a suffix for part of its text. */
+/* Two steps, because a revision such as ":/text" would take "^{commit}" for a part of its text. */
 const char *find_commit(const struct repository *repo, const char *revision)
 {
 	const char *object = strchr("-^", *revision) ?

@@ -33,6 +33,21 @@ static char *read_head(const char *path)
 	return read_start(path, HEAD_BYTES + X86_SETUP_START);
 }
 
+static bool is_bzimage(const char *head)
+{
+	return starts_with(head + X86_MAGIC, "HdrS");
+}
+
+/* An executable whose first segment is in the kernel's half of the address space. */
+static bool is_vmlinux(const char *head)
+{
+	const Elf64_Ehdr *header = (const Elf64_Ehdr *)head;
+	const Elf64_Phdr *segment = (const Elf64_Phdr *)(header + 1);
+
+	return starts_with(head, ELFMAG) && header->e_type == ET_EXEC && header->e_phoff &&
+	       segment->p_vaddr >> 63;
+}
+
 const char *image_problem(const char *path)
 {
 	const bool x86 = same(machine_arch(), "x86_64"), arm64 = same(machine_arch(), "aarch64");
@@ -40,15 +55,13 @@ const char *image_problem(const char *path)
 
 	if (!head)
 		return strerror(errno);
-	if (x86 ? starts_with(head + X86_MAGIC, "HdrS") :
-		  !arm64 || starts_with(head + ARM64_MAGIC, "ARMd"))
+	if (!x86 && !arm64) /* we know no other format */
+		return NULL;
+	if (x86 ? is_bzimage(head) : starts_with(head + ARM64_MAGIC, "ARMd"))
 		return NULL;
 	/* QEMU also takes a vmlinux with a PVH entry point, and arm64's compressed images. */
-	if (starts_with(head, ELFMAG) && ((const Elf64_Ehdr *)head)->e_type == ET_EXEC &&
-	    ((const Elf64_Ehdr *)head)->e_phoff &&
-	    ((const Elf64_Phdr *)(head + sizeof(Elf64_Ehdr)))->p_vaddr >> 63)
-		return NULL;
-	if (arm64 && (starts_with(head, "\x1f\x8b") || is_zboot(head, HEAD_BYTES)))
+	if (is_vmlinux(head) ||
+	    (arm64 && (starts_with(head, "\x1f\x8b") || is_zboot(head, HEAD_BYTES))))
 		return NULL;
 	return format(
 		"it is not a kernel image for %s; give a bzImage, Image or vmlinuz file, a .deb, an .rpm or a build folder",
@@ -60,7 +73,7 @@ const char *image_version(const char *path)
 	const char *head = read_head(path);
 	uint16_t offset;
 
-	if (!head || !starts_with(head + X86_MAGIC, "HdrS"))
+	if (!head || !is_bzimage(head))
 		return NULL;
 	memcpy(&offset, head + X86_VERSION_POINTER, sizeof(offset));
 	return offset && head[X86_SETUP_START + offset] ? head + X86_SETUP_START + offset : NULL;
@@ -70,8 +83,7 @@ static struct buf payload_of(struct buf image)
 {
 	uint32_t payload[2];
 
-	if (image.len < X86_PAYLOAD + sizeof(payload) ||
-	    !starts_with(image.text + X86_MAGIC, "HdrS"))
+	if (image.len < X86_PAYLOAD + sizeof(payload) || !is_bzimage(image.text))
 		return image;
 	memcpy(payload, image.text + X86_PAYLOAD, sizeof(payload));
 
@@ -87,7 +99,10 @@ static const char *find_config(const char *path)
 
 	if (!read_bytes(path, &image))
 		return NULL;
-	/* The tools write all of the kernel before they object to the length that follows it. */
+	/*
+	 * A decompressor objects to the length that follows the kernel, but has written it all by
+	 * then.
+	 */
 	image = payload_of(image);
 	decompress(&image);
 

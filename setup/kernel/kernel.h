@@ -10,13 +10,12 @@
 /* A module that only some plans need. */
 struct spare {
 	const char *name;
-	struct archive modules; /* it, after those that it depends on */
+	struct archive modules; /* those that it depends on, and then itself */
 };
 
 struct kernel {
 	const char *label;
-	const char *
-		image; /* or a package or build folder; on a host, also a release installed there */
+	const char *image; /* or a package, a build folder, or a release installed on the host */
 	const char *append, *initrd;
 	struct facts facts; /* for boot.csv */
 	/* Set by open_kernel(). */
@@ -29,8 +28,8 @@ struct kernel {
 DEFINE_LIST(kernels, struct kernel);
 
 /*
- * open.c.  `drivers` are a guest's, as "OPTION=module ...", or NULL; a ? after one makes it
- * a spare, which may be missing.  Returns a problem, or NULL.
+ * open.c.  `drivers` lists those that a guest needs, as "OPTION=module ...", or is NULL.  A
+ * ? after a module makes it a spare, which may be missing.  Returns a problem, or NULL.
  */
 const char *open_kernel(struct kernel *kernel, const char *drivers);
 void hold_initrd(struct kernel *kernel);
@@ -41,7 +40,7 @@ const char *machine_arch(void);		       /* uname -m */
 const char *built_image(void);		       /* its path within a build folder */
 const char *image_problem(const char *path);   /* NULL if it looks bootable */
 const char *image_version(const char *path);   /* "release (builder) build", or NULL */
-const char *embedded_config(const char *path); /* of CONFIG_IKCONFIG; or NULL */
+const char *embedded_config(const char *path); /* from CONFIG_IKCONFIG; or NULL */
 
 /* compression.c */
 bool is_zboot(const char *head, size_t len);
@@ -60,7 +59,7 @@ struct kernel_files files_beside(const char *image);
 bool is_package(const char *path);
 const char *unpack_package(const char *path, const char *folder); /* a problem, or NULL */
 struct strings companions(const char *package, const char *release, const char *kind);
-const char *package_to_use(const char *package); /* in place of one without an image; or NULL */
+const char *package_to_use(const char *package); /* if this one has no image; or NULL */
 
 /* modules.c */
 struct strings modules_wanted(const struct kernel *kernel, const char *drivers);
@@ -80,35 +79,34 @@ const char *commit_field(const struct repository *repo, const char *commit,
 			 const char *placeholder);
 bool is_kernel_source(const struct repository *repo, const char *commit);
 bool has_uncommitted_changes(const struct repository *repo);
-struct strings series_commits(const struct repository *repo,
-			      const char *range); /* the base first */
+struct strings series_commits(const struct repository *repo, const char *range); /* base first */
 struct strings merge_bases(const struct repository *repo, const char *a, const char *b);
-/* Those that may be the first bad one, `bad` too; the one that halves them best comes first. */
+/* The commits that may be the first bad one, `bad` included.  The best to test next comes first. */
 struct strings bisect_candidates(const struct repository *repo, const char *bad,
 				 struct strings good);
 void check_out(const struct repository *repo, const char *commit, const char *folder,
 	       const char *index);
 
-/* config.c: of the kernels that we build */
-const char *read_user_config(const char *path); /* with what a guest needs; dies if it is none */
+/* config.c: the config of a kernel that we build */
+const char *read_user_config(const char *path); /* adds what a guest needs; dies if it fails */
 struct strings tools_for_config(const char *config);
 const char *small_config(const char *all_no);
 
-/* config_files.c: without the options that name a file which is not in the tree, or elsewhere */
+/* config_files.c: leaves out the options that name a missing file */
 const char *without_missing_files(const char *config, const char *source, struct strings *left_out);
 
 /* workspace.c.  A tree is the cache's folder for one repository. */
 const char *cache_folder(void);
 const char *make_cache_folder(const char *path); /* returns it, or dies */
 int lock_tree(const char *tree, const char *prefix);
-const char *take_workspace(const char *tree); /* it is used only once, unless allow_reuse() */
+const char *take_workspace(const char *tree); /* reused later only after allow_reuse() */
 void allow_reuse(const char *workspace);
 
 /* build.c */
 struct builder {
 	struct repository repo;
 	const char *config; /* NULL for our own */
-	const char *recipe; /* a hash of all but the commit that decides what is built */
+	const char *recipe; /* a hash of the config, the compiler and its flags */
 };
 
 struct builder open_builder(const char *tree, const char *config_file);

@@ -17,7 +17,7 @@ static struct strings matches_in(const char *folder, const char *pattern)
 	return paths;
 }
 
-/* Of a build folder, or of what a package installs.  /boot may only link to the modules' folder. */
+/* In a build folder or an unpacked package.  /boot comes late, since it may hold only links. */
 struct strings images_in(const char *folder)
 {
 	for_each_in(pattern, string_list(built_image(), base_name(built_image()),
@@ -89,7 +89,7 @@ struct kernel_files files_beside(const char *image)
 		return same(base_name(path), "vmlinux") ? files_of_build(folder, path) :
 							  (struct kernel_files){ 0 };
 
-	/* The two may also have been copied out of /boot together. */
+	/* The image and its config may also have been copied out of /boot together. */
 	struct kernel_files files = same(base_name(folder), "boot") ?
 					    files_installed(above, release) :
 					    (struct kernel_files){ .release = release };

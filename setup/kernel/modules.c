@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The modules that a guest loads.  Neither a package nor a build folder has depmod's index. */
+/* Finds the modules that a guest loads.  Packages and build folders lack depmod's index. */
 #include <fts.h>
 
 #include "setup/kernel/kernel.h"
@@ -71,7 +71,9 @@ static const char *add_module(struct search *search, const char *name)
 
 	if (problem)
 		return format("its module %s: %s", base_name(path), problem);
-	/* These name an algorithm, such as crc32c, that any of several modules may provide. */
+	/*
+	 * A soft dependency names an algorithm, such as crc32c, that several modules may provide.
+	 */
 	for_each_in(soft, split(module_info(&module, "softdep=pre:"), " "))
 		for_each_in(other, string_list(*soft, format("%s_generic", *soft)))
 			if (!problem && *fact(&search->files, module_name(*other)))

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * From an image, a build folder or a package to a kernel in memory.  Its owner
- * may well rebuild it while we are still booting it, so we boot a copy.
+ * Loads a kernel into memory, from an image, a build folder or a package.  We boot that
+ * copy, because the user may well rebuild the kernel while we are still measuring it.
  */
 #include "setup/kernel/kernel.h"
 
-/* A file may be of a later build than the image, which cannot be wrong about itself. */
+/* The config inside the image is preferred, since the file may be from a later build. */
 static const char *config_of(const char *file, const char *image)
 {
 	const char *config = file ? read_gzip(file, MAX_CONFIG_BYTES).text : NULL;
@@ -96,7 +96,7 @@ static void remove_unpacked(void)
 	unpacked = NULL;
 }
 
-/* Signals wait the few seconds until the files are gone again. */
+/* Signals are blocked for these few seconds, so that the unpacked files are always removed. */
 static const char *open_package(struct kernel *kernel, const char *drivers)
 {
 	sigset_t all, before;

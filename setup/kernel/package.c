@@ -14,7 +14,7 @@ static const char *deb_with_image(const char *release)
 	return format("linux-%s-%s", is_split ? "binary" : "image", release);
 }
 
-/* From its name and then its dependencies, one of which has the release in it. */
+/* `fields` has a package's name and then its dependencies, one of which has the release in it. */
 static const char *deb_to_use(const char *fields)
 {
 	const struct strings words = split(fields, " ,|\n");
@@ -44,7 +44,7 @@ static const char *rpm_to_use(const char *requirements)
 	return release ? format("kernel-core-%s", text_before(release, "\n")) : NULL;
 }
 
-/* Commands have their words between spaces, and get the package as their last. */
+/* Each command is split at spaces.  `archive` and `query` get the package as their last word. */
 static const struct package_format {
 	const char *magic, *extension;
 	const char *archive, *extract, *query;

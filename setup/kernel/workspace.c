@@ -2,10 +2,10 @@
 /*
  * The folder in which a repository's commits are checked out and compiled.
  *
- * make trusts any object that is newer than its source.  A build that is killed can leave
- * a file half written, and its compilers can live on and write more.  So a workspace is
- * used again only if its last build came to an orderly end.  Otherwise it is deleted, and
- * the next one gets another path, which those compilers do not know.
+ * make trusts any object that is newer than its source.  A build that is killed can leave a
+ * file half written, and its compilers can live on and write more.  So a workspace is used
+ * again only if its last build came to an orderly end.  Otherwise it is deleted, and the
+ * next one gets a new path, where those compilers do not write.
  */
 #include "setup/kernel/kernel.h"
 

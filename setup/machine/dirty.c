@@ -17,7 +17,7 @@ static double vmstat_bytes(const char *name)
 /* Under v2 a cgroup with a limit has thresholds of its own, in proportion to its memory. */
 static double own_share(void)
 {
-	const double all = 1024.0 * number_after(read_file("/proc/meminfo"), "MemAvailable:");
+	const double all = meminfo_bytes("MemAvailable:");
 
 	return USABLE_SHARE * (find_cgroup("memory").v2 ? fmin(memory_available() / all, 1) : 1);
 }
@@ -47,7 +47,7 @@ const char *check_dirty_room(const struct demand *d, const struct venue *venue)
 	return refusal(d, "give --allow " ALLOW_DIRTY " to raise that, or a --dir on tmpfs");
 }
 
-/* In the form that is in force: writing the other would zero it. */
+/* Raises it in bytes or in percent, whichever is in use.  Writing the other would zero this one. */
 static const char *raise_threshold(const char *name, double bytes)
 {
 	const char *in_bytes = format("/proc/sys/vm/%s_bytes", name);
@@ -63,7 +63,10 @@ static const char *raise_threshold(const char *name, double bytes)
 		format("%.0f", fmin(read_number(in_percent) + ceil(100 * bytes / dirtyable), 100)));
 }
 
-/* Both rise by what the point keeps dirty, so that other tasks keep the room that they had. */
+/*
+ * Both thresholds rise by what the point keeps dirty, so other tasks keep the room that they
+ * had.
+ */
 const char *provide_dirty_room(const struct demand *d, const struct venue *venue)
 {
 	if (!would_be_written_back(d, venue))

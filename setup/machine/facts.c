@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The facts about a boot that a reader needs, and that explain a difference between two. */
+/* The facts about a boot: what a report's reader needs, and what may explain a difference. */
 #include <elf.h>
 #include <mntent.h>
 #include <pwd.h>
 #include <sys/utsname.h>
 
 #include "setup/machine/machine.h"
-#include "setup/machine/settings.h"
-#include "setup/machine/x86_cpu.h"
 
 #define CLOCKS "/sys/devices/system/clocksource/clocksource0"
 #define NODES "/sys/devices/system/node"
@@ -130,6 +128,7 @@ static const char *fragmentation(void)
 	for_each_in(zone, split(read_file("/proc/buddyinfo"), "\n")) {
 		const struct strings words = split(*zone, " ");
 
+		/* "Node 0, zone Normal", and then the free blocks of each order */
 		for (size_t order = 0; order + 4 < words.n; order++) {
 			const double pages = ldexp(strtod(words.at[order + 4], NULL), (int)order);
 
@@ -140,7 +139,7 @@ static const char *fragmentation(void)
 	return all ? format("%.0f", 100 * small / all) : NULL;
 }
 
-/* How a guest's console is written is no difference from the guests of older results. */
+/* Without the console's format, which the guests of older results lack.  They must still match. */
 static const char *command_line(void)
 {
 	const char *line = read_line("/proc/cmdline");
@@ -148,7 +147,7 @@ static const char *command_line(void)
 	return line ? replace_all(line, " " CONSOLE_WITH_PRIORITIES, "") : NULL;
 }
 
-/* Without the words that the boot loader adds, which vary for the same kernel. */
+/* A hash of the build and its command line, without the words that the boot loader adds. */
 static const char *kernel_identity(const struct facts *facts)
 {
 	const unsigned long long notes = hash_file("/sys/kernel/notes") ?: hash_bytes("", 0);
@@ -205,7 +204,7 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 	};
 	const char *cpuinfo = read_file("/proc/cpuinfo"), *uptime = read_file("/proc/uptime");
 	const struct passwd *user = getpwuid(getuid());
-	const double memory_kib = (double)number_after(read_file("/proc/meminfo"), "MemTotal:");
+	const double memory = meminfo_bytes("MemTotal:");
 	struct facts facts = { 0 };
 	struct utsname system;
 
@@ -229,8 +228,8 @@ struct facts describe_machine(const struct topology *topology, const char *folde
 	add_fact(&facts, "nodes", format("%zu", topology->nodes.n));
 	add_fact(&facts, "node_distances", node_distances());
 	add_fact(&facts, "cpu_quota", isfinite(cpu_quota()) ? format("%.2f", cpu_quota()) : "");
-	add_fact(&facts, "memory", format_bytes(1024 * memory_kib));
-	add_fact(&facts, "memory_mib", format("%.0f", memory_kib / 1024));
+	add_fact(&facts, "memory", format_bytes(memory));
+	add_fact(&facts, "memory_mib", format("%.0f", memory / MIB));
 	add_fact(&facts, "base_page", format_size(base_page));
 	add_fact(&facts, "hypervisor", hypervisor(cpuinfo));
 	add_fact(&facts, "mitigations", mitigations());

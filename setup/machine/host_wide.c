@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a point needs that every task on the machine would feel, and so takes the user's word. */
+/* The needs that every task on the machine would feel.  On a host, each takes --allow. */
 #include <sys/sysmacros.h>
 
 #include "setup/machine/machine.h"
@@ -10,7 +10,7 @@
 
 static const struct {
 	const char *effect;
-	const char *proof, *option; /* a file that only a kernel with the option has */
+	const char *file, *option; /* a file that only a kernel with the option has */
 } facilities[] = {
 	[FACILITY_SWAP] = { "uses the machine's swap, or adds a swap file in --dir", "/proc/swaps",
 			    "SWAP" },
@@ -25,7 +25,7 @@ static const struct {
 				  "BLOCK" },
 };
 
-/* Those that this kernel lacks, or that we cannot see, are passed over. */
+/* A setting that this kernel lacks, or that we cannot read, is skipped. */
 static const struct setting {
 	enum facility facility;
 	const char *path, *value;
@@ -34,7 +34,7 @@ static const struct setting {
 	{ FACILITY_KSM, KSM "pages_to_scan", "1000000000" },
 	{ FACILITY_KSM, KSM "sleep_millisecs", "10" },
 	{ FACILITY_KSM, KSM "run", "1" },
-	/* No period is shorter: the kernel scans at most 2560 MB a second. */
+	/* A shorter period would not help: the kernel scans at most 2560 MB a second. */
 	{ FACILITY_BALANCING, SCANNER "scan_size_mb", "64" },
 	{ FACILITY_BALANCING, SCANNER "scan_delay_ms", "25" },
 	{ FACILITY_BALANCING, SCANNER "scan_period_min_ms", "25" },
@@ -44,15 +44,15 @@ static const struct setting {
 	{ FACILITY_BALANCING, OLD_SCANNER "scan_period_min_ms", "25" },
 	{ FACILITY_BALANCING, OLD_SCANNER "scan_period_max_ms", "25" },
 	{ FACILITY_BALANCING, "/proc/sys/kernel/numa_balancing", "1" },
-	/* The faulting task is to compact, and not kcompactd before it. */
+	/* The faulting task should do the compaction, and not kcompactd before it. */
 	{ FACILITY_COMPACTION, "/proc/sys/vm/compaction_proactiveness", "0" },
 	{ FACILITY_COMPACTION, "/proc/sys/vm/watermark_boost_factor", "0" },
 	{ FACILITY_COMPACTION, THP_FOLDER "/defrag", "madvise" },
-	/* From Linux 6.7 a CPU's own lists would keep an eighth of the zone from being merged. */
+	/* From Linux 6.7 the per-CPU lists could keep an eighth of the zone from merging. */
 	{ FACILITY_COMPACTION, "/proc/sys/vm/percpu_pagelist_high_fraction", "1000000" },
 };
 
-/* A partition has its disk's. */
+/* A partition has no readahead of its own, and uses its disk's. */
 const char *read_ahead_file(const char *folder)
 {
 	struct stat info;
@@ -76,7 +76,7 @@ const char *check_host_wide(const struct needs *needs, const struct venue *venue
 
 		if (!needs_facility(needs, facility))
 			continue;
-		if (!exists(facilities[facility].proof))
+		if (!exists(facilities[facility].file))
 			return format("needs a kernel with CONFIG_%s", facilities[facility].option);
 		if (strings_find(venue->allowed, name) < 0)
 			return format(

@@ -49,7 +49,7 @@ const char *boot_id(void)
 		       format("%ld", number_after(read_file("/proc/stat"), "btime "));
 }
 
-/* Any user can lock this file, it is on every system, and it cannot go stale. */
+/* Locks /proc/meminfo: any user can, every system has it, and the lock cannot go stale. */
 void lock_machine(void)
 {
 	static int fd = -1; /* locking it again changes nothing */
@@ -85,8 +85,8 @@ static bool record(const char *line)
 {
 	if (!is_folder("/run"))
 		privileged_mkdir("/run");
-	return privileged_write(JOURNAL, exists(JOURNAL) ? line : format("%s\n%s", boot_id(), line),
-				true);
+	return privileged_append(JOURNAL,
+				 exists(JOURNAL) ? line : format("%s\n%s", boot_id(), line));
 }
 
 static void read_change(struct changes *changes, struct strings field)
@@ -152,7 +152,10 @@ static bool has_side_effects(enum change_kind kind, const char *path)
 	       (starts_with(path, THP_FOLDER) && ends_with(path, "enabled"));
 }
 
-/* For before a write that has side effects.  A value that someone else has set since is kept. */
+/*
+ * The lines to record before a write that has side effects.  If someone else has set a value
+ * since our last write, theirs is the one to keep.
+ */
 static const char *keep_lines(void)
 {
 	const struct journal journal = read_journal();
@@ -184,7 +187,7 @@ static const char *moved_lines(void)
 
 const char *change_setting(enum change_kind kind, const char *path, const char *value)
 {
-	const bool is_new = kind == CHANGE_FOLDER || kind >= CHANGE_FILE;
+	const bool is_new = kind == CHANGE_FOLDER || kind == CHANGE_FILE || kind == CHANGE_SWAP;
 	const char *old = is_new ? "-" : read_setting(path, kind);
 	const bool moves_others = has_side_effects(kind, path);
 
@@ -201,12 +204,12 @@ const char *change_setting(enum change_kind kind, const char *path, const char *
 			   path, old, value)))
 		return format("cannot write the journal %s (%m), so %s stays as it is", JOURNAL,
 			      path);
-	if (kind >= CHANGE_BLOCK)
+	if (kind == CHANGE_BLOCK || kind == CHANGE_FILE || kind == CHANGE_SWAP)
 		return NULL;
 	if (kind == CHANGE_FOLDER)
 		return privileged_mkdir(path) ? NULL : format("cannot create %s: %m", path);
 
-	const char *error = privileged_write(path, value, false) ? NULL : strerror(errno);
+	const char *error = privileged_write(path, value) ? NULL : strerror(errno);
 	const char *got = read_setting(path, kind);
 
 	record(format("got\t%s\n%s", got, moves_others ? moved_lines() : ""));
@@ -231,7 +234,10 @@ static bool unchanged_by_others(const struct change *change, const char *now)
 	return change->kind == CHANGE_BLOCK || same(now, change->new);
 }
 
-/* The kernel tries until it gets a signal, which is forever if a page cannot move. */
+/*
+ * Offlines a block in a child with a time limit.  The kernel tries forever if a page cannot
+ * move.
+ */
 static bool offlining_ends(const char *path)
 {
 	const pid_t pid = fork();
@@ -244,7 +250,7 @@ static bool offlining_ends(const char *path)
 	signal(SIGALRM, SIG_DFL);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	alarm(OFFLINE_SECONDS);
-	privileged_write(path, "offline", false);
+	privileged_write(path, "offline");
 	_exit(0);
 }
 
@@ -286,7 +292,7 @@ static bool undo(const struct change *change, bool verbose)
 		return true;
 	}
 	if (!same(read_setting(change->path, change->kind) ?: "", change->old) &&
-	    !privileged_write(change->path, change->old, false))
+	    !privileged_write(change->path, change->old))
 		return false;
 	if (verbose)
 		say("Restored %s from %s to %s.", change->path, now, change->old);

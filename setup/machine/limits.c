@@ -9,6 +9,7 @@ static bool has_word(const char *text, const char *word)
 	return strings_find(split(text, ", \n"), word) >= 0;
 }
 
+/* Our path in the controller's v1 hierarchy; for NULL, in the v2 one. */
 static const char *own_cgroup(const char *controller)
 {
 	for_each_in(line, split(read_file("/proc/self/cgroup"), "\n")) {
@@ -85,9 +86,14 @@ long oom_kills(const char *cgroup)
 			    "oom_kill ");
 }
 
+double meminfo_bytes(const char *name)
+{
+	return (double)KIB * number_after(read_file("/proc/meminfo"), name);
+}
+
 size_t memory_available(void)
 {
-	return (size_t)fmin(1024.0 * number_after(read_file("/proc/meminfo"), "MemAvailable:"),
+	return (size_t)fmin(meminfo_bytes("MemAvailable:"),
 			    min_over_cgroups("memory", memory_left));
 }
 
@@ -122,7 +128,7 @@ long processes_available(void)
 	return (long)min;
 }
 
-/* A file per thread and two perf events per CPU soon pass the usual 1024. */
+/* A file for each thread and two perf events for each CPU soon pass the usual limit of 1024. */
 void raise_file_limit(void)
 {
 	struct rlimit files;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* This machine: inspecting it, and providing and taking back what a point needs. */
+/* Inspecting this machine, providing what a point needs, and undoing that afterwards. */
 #ifndef FAULTLINE_MACHINE_H
 #define FAULTLINE_MACHINE_H
 
@@ -7,9 +7,10 @@
 
 /* topology.c */
 struct cpu {
-	int id, home;	      /* home: the node that it belongs to, which may have no memory */
-	int node;	      /* the nearest allowed one that has memory */
-	unsigned int sibling; /* its rank within its core */
+	int id;
+	int home;	      /* the node that it belongs to, which may have no memory */
+	int node;	      /* the nearest allowed node that has memory */
+	unsigned int sibling; /* 0 for a core's first thread, 1 for its second */
 };
 
 enum node_kind {
@@ -24,7 +25,7 @@ struct node {
 	enum node_kind kind;
 	const unsigned int *distances; /* to each of the topology's nodes */
 	bool ordinary;		       /* remote and interleaved memory may come from it */
-	int remote;		       /* for the tasks that it is local to; or -1 */
+	int remote;		       /* the node that this one's tasks use as remote; or -1 */
 };
 
 struct topology {
@@ -52,7 +53,8 @@ void describe_nodes(struct facts *facts, const struct topology *topology);
 /* privilege.c: directly, or through sudo for this one step */
 bool can_change_settings(void);
 void keep_privilege(void);
-bool privileged_write(const char *path, const char *text, bool append);
+bool privileged_write(const char *path, const char *text);
+bool privileged_append(const char *path, const char *text); /* creates it, readable by all */
 bool privileged_mkdir(const char *path);
 bool privileged_remove(const char *path);
 bool privileged_swap(const char *path, bool on);
@@ -62,8 +64,7 @@ enum change_kind {
 	CHANGE_VALUE,
 	CHANGE_POOL, /* a count of huge pages, of which the kernel may grant only some */
 	CHANGE_FOLDER,
-	/* These are only recorded.  The trial flips a memory block, and the caller does the rest.
-	 */
+	/* change_setting() only records these.  The trial or the caller makes the change. */
 	CHANGE_BLOCK,
 	CHANGE_FILE,
 	CHANGE_SWAP,
@@ -72,8 +73,8 @@ enum change_kind {
 const char *boot_id(void);
 void lock_machine(void);
 const char *read_setting(const char *path, enum change_kind kind);
-const char *change_setting(enum change_kind kind, const char *path,
-			   const char *value); /* why it failed, or NULL */
+/* Returns why it failed, or NULL. */
+const char *change_setting(enum change_kind kind, const char *path, const char *value);
 bool journal_pending(void);
 bool restore_settings(bool verbose); /* false if something is still to undo */
 
@@ -83,8 +84,9 @@ void drain_page_lists(const struct topology *topology);
 /* Where a point is to run. */
 struct venue {
 	const struct topology *topology;
-	const char *folder, *swap_device; /* for its files; a guest's, or NULL */
-	struct strings allowed;		  /* of facility_names */
+	const char *folder;	 /* for its files */
+	const char *swap_device; /* a guest's; or NULL */
+	struct strings allowed;	 /* by --allow */
 };
 
 /* provide.c: both return why the point must be skipped, or NULL */
@@ -108,8 +110,9 @@ struct cgroup {
 };
 
 struct cgroup find_cgroup(const char *controller);
-long oom_kills(const char *cgroup); /* -1 without one */
-size_t memory_available(void);	    /* within our cgroup's limit */
+long oom_kills(const char *cgroup);	/* -1 without one */
+double meminfo_bytes(const char *name); /* "MemTotal:" */
+size_t memory_available(void);		/* within our cgroup's limit */
 size_t node_memory_available(int node);
 long processes_available(void);
 void raise_file_limit(void);
@@ -117,15 +120,16 @@ double cpu_quota(void);				     /* in CPUs; INFINITY without one */
 const char *pool_folder(size_t page_size, int node); /* -1: all nodes */
 long pool_spare_pages(size_t page_size, int node);
 
-/* pauses.c.  `waited` is our own wait for a CPU, as last read; it is brought up to date. */
+/* pauses.c */
 struct cpu_time {
 	double ran, waited; /* seconds on a CPU, and waiting for one; NAN if they are not counted */
 };
 
 struct cpu_time cpu_time_of(const char *task_folder);
-double paused_seconds(double seconds_late, double *waited); /* within a sleep; or 0 */
+/* How long a late sleep was paused for, or 0.  It updates `waited`, our own wait for a CPU. */
+double paused_seconds(double seconds_late, double *waited);
 
-/* parameters.c: of the kernel's command line */
+/* parameters.c: the kernel's command line */
 #define REFUSED_PARAMETERS "refused_parameters" /* a fact: the unused words */
 
 struct unused_parameter {
@@ -140,6 +144,14 @@ struct unused_parameters find_unused_parameters(const char *words, const char *l
 struct unused_parameters unused_in_this_boot(const char *words);
 void add_unused_parameters(struct facts *facts, struct unused_parameters unused);
 const char *module_parameters(const char *module); /* as modprobe would give them */
+
+/* settings.c: a fact for each setting below the folder, named `prefix` and then its path */
+void add_settings(struct facts *facts, const char *folder, const char *prefix);
+
+/* x86_cpu.c */
+unsigned int x86_level_needed(const struct member *file); /* 2 for x86-64-v2; at least 1 */
+struct strings x86_features_of_level(unsigned int level); /* by QEMU's names */
+const char *emulated_cpu(void); /* such as "x86-64 cx16 popcnt"; NULL unless QEMU emulates it */
 
 /* facts.c */
 const char *kernel_config(void); /* or NULL */

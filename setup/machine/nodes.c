@@ -2,8 +2,9 @@
 /*
  * Which nodes a point's memory comes from.
  *
- * The nearest other node is often not what is meant by remote.  With SNC or NPS it is in
- * the same socket.  With HBM, CXL or PMEM it has no CPUs, and memory of another speed.
+ * "Remote" should mean another socket, and the nearest other node is often not that.  With
+ * SNC or NPS it is in the same socket.  With HBM, CXL or PMEM it has no CPUs, and slower or
+ * faster memory.
  */
 #include "setup/machine/machine.h"
 
@@ -21,7 +22,7 @@ static unsigned int distance(const struct topology *topology, const struct node 
 	return from->distances[to - topology->nodes.at];
 }
 
-/* Among equals, the next in number after `from`, wrapping round. */
+/* Of two at the same distance, the next in number after `from` is nearer, wrapping round. */
 static bool is_nearer(const struct topology *topology, const struct node *from,
 		      const struct node *a, const struct node *b)
 {
@@ -52,11 +53,12 @@ static unsigned int times_taken(const struct topology *topology, const struct no
 	unsigned int count = 0;
 
 	for (const struct node *node = topology->nodes.at; node < from; node++)
-		count += node->ordinary && node->socket == from->socket && node->remote == to->id;
+		if (node->ordinary && node->socket == from->socket && node->remote == to->id)
+			count++;
 	return count;
 }
 
-/* A socket's nodes take different ones, or all its tasks would queue for one zone's lock. */
+/* The nodes of one socket take different remote nodes, or all would queue for one zone's lock. */
 static bool is_better_remote(const struct topology *topology, const struct node *from,
 			     const struct node *a, const struct node *b)
 {
@@ -79,13 +81,15 @@ static int choose_remote(const struct topology *topology, const struct node *fro
 	return best ? best->id : -1;
 }
 
-/* Nodes of the next kind are added only while there are fewer than two. */
+/* Nodes with CPUs are ordinary.  The next kind is added only while there are fewer than two. */
 static void mark_ordinary_nodes(struct topology *topology)
 {
 	for (enum node_kind kind = 0; kind < NR_NODE_KINDS && topology->nr_ordinary < 2; kind++) {
 		for_each(node, &topology->nodes) {
-			node->ordinary |= node->kind == kind;
-			topology->nr_ordinary += node->kind == kind;
+			if (node->kind == kind) {
+				node->ordinary = true;
+				topology->nr_ordinary++;
+			}
 		}
 	}
 }
@@ -150,7 +154,11 @@ static bool runs_tasks(const struct topology *topology, const struct node *node)
 	return false;
 }
 
-/* Each rule is named by the simplest one that makes the same choice on this machine. */
+/*
+ * Records the choice, and a name for each rule.  Where the simple rule of older results
+ * makes the same choice on this machine, its name is recorded, so that those results still
+ * match.
+ */
 void describe_nodes(struct facts *facts, const struct topology *topology)
 {
 	if (topology->nodes.n < 2)

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Drains the per-CPU page lists before a trial is counted.  Pages that the boot left on
- * other lists than the workload's count towards pcp->high, so they decide how many of the
- * workload's go through the buddy lists in each cycle.  Every boot of one image leaves the
- * same number, which would make that a sure difference between two equal kernels.
+ * Drains the per-CPU page lists before a trial is counted.
+ *
+ * The pages that the boot left there count towards pcp->high.  So they decide how many of
+ * the workload's pages go through the buddy lists in each cycle.  Every boot of one image
+ * leaves the same number, so two equal kernels would show a steady difference.
  */
 #include <numa.h>
 #include <numaif.h>
@@ -14,15 +15,16 @@
 #define FREED_PER_NODE (4 * MIB)
 
 /*
- * No file does this, but with pcp->high at its floor of four batches, each freed page takes a
- * batch along.  That reaches the zone of each node that a workload allocates from first.
+ * No file asks for a drain.  But with pcp->high at its floor of four batches, each freed
+ * page takes a batch with it.  So this frees some pages on each node, in the zone that a
+ * workload would use first.
  */
 void drain_page_lists(const struct topology *topology)
 {
 	const char *fraction = read_line(HIGH_FRACTION);
 	const size_t bytes = FREED_PER_NODE * topology->nodes.n;
 
-	/* Before Linux 5.14 they hold only six batches. */
+	/* Before Linux 5.14 there is no such file, and the lists hold only six batches. */
 	if (!fraction)
 		return;
 
@@ -38,7 +40,7 @@ void drain_page_lists(const struct topology *topology)
 	numa_bitmask_free(nodes);
 	for (size_t at = 0; at < bytes; at += base_page)
 		pages[at] = 1;
-	privileged_write(HIGH_FRACTION, format("%d", INT_MAX), false);
+	privileged_write(HIGH_FRACTION, format("%d", INT_MAX));
 	munmap(pages, bytes);
-	privileged_write(HIGH_FRACTION, fraction, false);
+	privileged_write(HIGH_FRACTION, fraction);
 }

@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The words of the command line that the kernel did not take.
+ * Finds the words of the command line that the kernel did not accept.
  *
- * It complains of some in its log.  One that it does not know it passes on to init, since it
- * may be meant for a program.  That is a mistake only if it looks like a kernel parameter.
+ * The kernel complains of some in its log.  A word that it does not know is passed on to
+ * init, since it may be meant for a program.  We call that a mistake only if the word looks
+ * like a kernel parameter.
  */
 #include "setup/machine/machine.h"
 
 #define UNKNOWN_LIST "Unknown kernel command line parameters" /* from Linux 5.14 */
 
-/* A kernel that has one of these, and accepts its value, does not pass it on. */
+/* A kernel passes one of these on only if it lacks the parameter, or refuses its value. */
 static const char usual_names[] =
 	"transparent_hugepage transparent_hugepage_shmem transparent_hugepage_tmpfs thp_anon "
 	"thp_shmem hugepages hugepagesz default_hugepagesz hugetlb_cma hugetlb_free_vmemmap "
@@ -22,7 +23,7 @@ static const char usual_names[] =
 	"nopcid noinvpcid nogbpages nohugeiomap nohugevmalloc nowatchdog nosoftlockup nmi_watchdog "
 	"panic_on_warn clocksource loglevel iommu intel_iommu amd_iommu intel_pstate amd_pstate";
 
-/* These work though they may be passed on: the kernel reads them by other means. */
+/* These work even if they are passed on, because the kernel reads them by other means. */
 static const char read_elsewhere[] =
 	"nokaslr no5lvl nopti pti kpti nospectre_v2 spectre_v2 spectre_v2_user tsx clearcpuid "
 	"setcpuid nospec_store_bypass_disable spec_store_bypass_disable split_lock_detect noxsave "
@@ -40,7 +41,7 @@ struct parameter {
 	const char *text, *name, *value; /* without quotes; the name has _ for - */
 };
 
-/* All after "--" is init's. */
+/* The words after "--" are for init. */
 static struct strings split_parameters(const char *line)
 {
 	struct strings words = split_cmdline(line);
@@ -63,7 +64,7 @@ static bool is_in_name(char c)
 	return isalnum((unsigned char)c) || c == '_';
 }
 
-/* With no letter or digit on either side.  Case does not matter, and - is _. */
+/* Whether the line has them as whole words.  Case is ignored, and - equals _. */
 static bool mentions(const char *line, const char *words)
 {
 	line = replace_all(lower_case(line), "-", "_");
@@ -108,7 +109,8 @@ static const char *find_complaint(const struct parameter *given, const char *log
 	const char *name = replace_all(sysctl_name(given->name) ?: given->name, "slub_", "slab_");
 	const char *module = format("%s: ", text_before(name, "."));
 	const char *of_module = text_after(name, ".");
-	bool booting = strstr(log, " as init process"); /* or else the boot's messages are gone */
+	/* Most complaints count only during the boot, whose messages may have left the log. */
+	bool booting = strstr(log, " as init process");
 
 	for_each_in(line, split(log, "\n")) {
 		const char *message = without_time(*line);
@@ -138,7 +140,7 @@ static bool is_within_edits(const char *a, const char *b, size_t edits)
 		is_within_edits(a + 2, b + 2, edits - 1));
 }
 
-/* A name of five letters may have one slip, and one of ten may have two.  NULL if none is near. */
+/* Allows one typo in a name of five letters, and two in one of ten.  NULL if none is that near. */
 static const char *nearest_name(const char *name, struct strings names)
 {
 	for (size_t edits = 0; edits <= 2; edits++)
@@ -153,7 +155,7 @@ static bool is_sysctl(const char *name)
 	return exists(format("/proc/sys/%s", replace_all(name, ".", "/")));
 }
 
-/* The kernel says nothing of an unknown name with a dot, since a module may come that has it. */
+/* The kernel is silent about an unknown name with a dot, since a later module may have it. */
 static const char *mistake_with_dot(const struct parameter *given)
 {
 	const char *written = text_before(given->text, "="),
@@ -180,7 +182,7 @@ static bool lacks_module(const struct parameter *given)
 	return matches_any(module, usual_modules) && !exists(format("/sys/module/%s", module));
 }
 
-/* Returns how we know; or NULL. */
+/* Returns the evidence that it was, in words; or NULL. */
 static const char *was_passed_on(const struct parameter *given, const char *log,
 				 struct strings init_words)
 {
@@ -219,7 +221,7 @@ static struct unused_parameter judge(const struct parameter *given, const char *
 		why = same(meant, given->name) ?
 			      format("%s, so it lacks this parameter or refused the value", why) :
 			      format("%s; did you mean %s?", why, meant);
-	return (struct unused_parameter){ given->word, why, meant };
+	return (struct unused_parameter){ given->word, why, .is_mistake = meant != NULL };
 }
 
 struct unused_parameters find_unused_parameters(const char *words, const char *log,

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A frozen cgroup or a paused virtual machine sends no signal.  Its only sign is a sleep
- * that ends late.  A busy machine also wakes us late, but counts that as a wait for a CPU.
+ * Detects that we were paused.  A frozen cgroup or a paused virtual machine sends no signal,
+ * and the only sign is a sleep that ends late.  A busy machine also wakes us late, but the
+ * kernel counts that as a wait for a CPU.
  */
 #include "setup/machine/machine.h"
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Writing to /sys, /proc/sys and /run, and swap: the only steps that faultline takes through sudo.
+/*
+ * The only steps that faultline takes through sudo: writes to /sys, /proc/sys and /run, and
+ * swap.
  */
 #include <sys/swap.h>
 
@@ -49,7 +51,7 @@ static bool with_sudo(struct strings argv, const char *input)
 	return false;
 }
 
-bool privileged_write(const char *path, const char *text, bool append)
+static bool write_as_root(const char *path, const char *text, bool append)
 {
 	if (geteuid()) {
 		/* The journal must be readable by whoever runs `faultline restore`. */
@@ -65,12 +67,22 @@ bool privileged_write(const char *path, const char *text, bool append)
 	if (fd < 0)
 		return false;
 
-	/* Not retried: a signal stops the pool's growth, and should. */
+	/* A short write is not retried: Ctrl-C should stop a pool's growth. */
 	const bool ok = (!append || !fchmod(fd, 0644)) &&
 			write(fd, text, strlen(text)) == (ssize_t)strlen(text);
 
 	close(fd);
 	return ok;
+}
+
+bool privileged_write(const char *path, const char *text)
+{
+	return write_as_root(path, text, false);
+}
+
+bool privileged_append(const char *path, const char *text)
+{
+	return write_as_root(path, text, true);
 }
 
 bool privileged_mkdir(const char *path)

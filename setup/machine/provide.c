@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Whether the machine can run a point, and the settings that it takes. */
+/* Checks that the machine can run a point, and changes the settings that the point needs. */
 #include <sys/statvfs.h>
 
 #include "setup/machine/machine.h"
@@ -9,7 +9,7 @@
 #define USABLE_SHARE 0.9
 #define MAX_PAGE_CACHE_ORDER 11 /* the largest entry that an XArray can split */
 
-/* Unpinned tasks take huge pages where they run, and may not use every node that has some. */
+/* Unpinned tasks take huge pages where they run, so each node's share follows its allowed CPUs. */
 static size_t unpinned_pool_bytes(const struct demand *d, const struct topology *topology, int node)
 {
 	const size_t pages = howmany(d->touched_bytes, d->point.huge_size);
@@ -19,9 +19,12 @@ static size_t unpinned_pool_bytes(const struct demand *d, const struct topology 
 	if (d->needs.nodes > 1)
 		return node < 0 ? 0 : howmany(pages, topology->nodes.n) * d->point.huge_size;
 	for_each(cpu, &topology->cpus) {
-		before += cpu->node < node;
-		here += cpu->node == node;
+		if (cpu->node < node)
+			before++;
+		else if (cpu->node == node)
+			here++;
 	}
+	/* Rounded so that the nodes' shares add up to `pages`. */
 	return (howmany(pages * (before + here), topology->cpus.n) -
 		howmany(pages * before, topology->cpus.n)) *
 	       d->point.huge_size;
@@ -225,7 +228,7 @@ static const char *provide_thp(const struct demand *d)
 	return skip;
 }
 
-/* Under v2 a cgroup with tasks cannot have children with controllers, so start at the root. */
+/* Under v2 a cgroup with tasks cannot give controllers to its children, so start at the root. */
 static const char *provide_cgroups(unsigned int depth, const char **leaf)
 {
 	const struct cgroup cgroup = find_cgroup("memory");
@@ -235,7 +238,7 @@ static const char *provide_cgroups(unsigned int depth, const char **leaf)
 		const char *control = format("%s/cgroup.subtree_control", at);
 
 		if (cgroup.v2 && level)
-			privileged_write(control, "+memory", false);
+			privileged_write(control, "+memory");
 		at = format("%s/faultline", at);
 
 		const char *skip = change_setting(CHANGE_FOLDER, at, "-");
@@ -249,18 +252,17 @@ static const char *provide_cgroups(unsigned int depth, const char **leaf)
 	return NULL;
 }
 
-/* The cgroup is ours and new, so its limit goes with it. */
+/* This needs no journal entry: the cgroup is our own, and the limit goes when it is removed. */
 static const char *limit_memory(const char *cgroup, size_t bytes)
 {
 	const char *path = format("%s/memory.%s", cgroup,
 				  find_cgroup("memory").v2 ? "max" : "limit_in_bytes");
 
-	return privileged_write(path, format("%zu", bytes), false) ?
-		       NULL :
-		       format("cannot write %s: %m", path);
+	return privileged_write(path, format("%zu", bytes)) ? NULL :
+							      format("cannot write %s: %m", path);
 }
 
-/* Even if it fails, restore_settings() has to undo what it did. */
+/* The caller must call restore_settings() afterwards, even if this fails. */
 const char *provide(const struct demand *d, const struct venue *venue, const char **cgroup)
 {
 	const struct needs needs = d->needs;

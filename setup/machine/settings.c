@@ -5,7 +5,6 @@
  * That leaves out statistics, which are read-only, and actions, which are write-only.  It also
  * leaves out vm.stat_refresh and page_idle/bitmap, which do work when they are read.
  */
-#include "setup/machine/settings.h"
 #include "setup/machine/machine.h"
 
 /* Settings that only root may read.  DAMON's other files hold pids, addresses and paths. */
@@ -19,7 +18,7 @@ static bool is_setting(const char *path, mode_t mode)
 	       (mode & S_IROTH || matches_any(path, ROOT_ONLY));
 }
 
-/* Empty, which stands for unknown, if it cannot be read. */
+/* Empty if it cannot be read.  An empty fact counts as unknown. */
 static const char *value_of(const char *path)
 {
 	/* A pool's size includes its surplus pages, which come and go. */

@@ -4,7 +4,10 @@
 
 #include "setup/machine/machine.h"
 
-/* Each CPU keeps a cluster, and once swap is half full the kernel gives slots up early. */
+/*
+ * Far more than is used: each CPU holds a cluster, and half-full swap changes the kernel's
+ * paths.
+ */
 #define SWAP_BYTES(used) (3 * (used) + 64 * MIB)
 
 static const char *make_swap_file(const char *path, size_t bytes)
@@ -47,8 +50,7 @@ const char *provide_swap(size_t bytes, const struct venue *venue)
 		return "vm.swappiness is 0, so a cgroup at its limit would not swap; raise it";
 	if (venue->swap_device)
 		return turn_on(venue->swap_device);
-	if (number_after(read_file("/proc/meminfo"), "SwapFree:") >=
-	    (long)(SWAP_BYTES(bytes) / KIB))
+	if (meminfo_bytes("SwapFree:") >= SWAP_BYTES(bytes))
 		return NULL;
 	if (!realpath(venue->folder, folder))
 		return format("cannot use %s: %m; choose another --dir", venue->folder);

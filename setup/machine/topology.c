@@ -6,7 +6,8 @@
 
 /*
  * The node that a CPU belongs to.  hwloc gives a node without CPUs those of the nodes near
- * it, so take the one with the fewest.  Among equals, Linux numbers nodes with CPUs first.
+ * it, so several nodes may list this CPU.  Take the one with the fewest CPUs.  Of equals
+ * take the lowest number, since Linux numbers the nodes with CPUs first.
  */
 static hwloc_obj_t home_of(hwloc_topology_t machine, hwloc_obj_t pu)
 {
@@ -59,13 +60,13 @@ static const unsigned int *distances_from(const struct topology *topology, hwloc
 
 static void load_nodes(struct topology *topology, hwloc_topology_t machine)
 {
-	const bool any_has = hwloc_get_root_obj(machine)->total_memory;
+	const bool memory_is_known = hwloc_get_root_obj(machine)->total_memory;
 	hwloc_const_nodeset_t allowed = hwloc_topology_get_allowed_nodeset(machine);
 	hwloc_obj_t obj = NULL;
 
 	while ((obj = hwloc_get_next_obj_by_type(machine, HWLOC_OBJ_NUMANODE, obj)))
 		if (hwloc_bitmap_isset(allowed, obj->os_index) &&
-		    (obj->attr->numanode.local_memory || !any_has))
+		    (obj->attr->numanode.local_memory || !memory_is_known))
 			*push(&topology->nodes) = (struct node){ .id = (int)obj->os_index,
 								 .socket = socket_of(machine, obj),
 								 .kind = NODE_WITHOUT_CPUS };
@@ -87,7 +88,7 @@ static int local_node(const struct topology *topology, hwloc_topology_t machine,
 	return nearest_other(topology, &from)->id;
 }
 
-/* CPUs that we may not use still tell what kind of node theirs is. */
+/* A CPU that we may not use still shows that its node is one with CPUs. */
 static void load_cpus(struct topology *topology, hwloc_topology_t machine)
 {
 	hwloc_bitmap_t allowed = hwloc_bitmap_alloc_full();
@@ -142,8 +143,11 @@ void topology_load(struct topology *topology)
 	hwloc_topology_destroy(machine);
 	choose_nodes(topology);
 	for_each(cpu, &topology->cpus) {
-		topology->cores += !cpu->sibling;
-		topology->node_cores += !cpu->sibling && cpu->home == topology->cpus.at[0].home;
+		if (cpu->sibling)
+			continue;
+		topology->cores++;
+		if (cpu->home == topology->cpus.at[0].home)
+			topology->node_cores++;
 	}
 }
 
@@ -193,8 +197,10 @@ struct place *place_tasks(const struct topology *topology, const struct point *a
 	for (unsigned int i = 0; i < count; i++) {
 		const struct cpu *cpu = &order[i % topology->cpus.n];
 
-		places[i] = (struct place){ pinned ? cpu->id : -1, -1, -1,
-					    far_end_of_pair(topology, cpu->node) };
+		places[i] = (struct place){ .cpu = pinned ? cpu->id : -1,
+					    .node = -1,
+					    .cpu_node = -1,
+					    .far_node = far_end_of_pair(topology, cpu->node) };
 		if (at->numa == NUMA_LOCAL && pinned)
 			places[i].node = cpu->node;
 		if (at->numa == NUMA_REMOTE)

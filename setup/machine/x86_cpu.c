@@ -5,7 +5,7 @@
 #include <cpuid.h>
 #endif
 
-#include "setup/machine/x86_cpu.h"
+#include "setup/machine/machine.h"
 
 #define ISA_NEEDED 0xc0008002 /* a property with a bit for each level; older elf.h lacks it */
 #define PROPERTY_SEGMENT 0x6474e553
@@ -17,7 +17,7 @@ enum cpuid_register { EAX, EBX, ECX, EDX, NR_REGISTERS };
 /* Those that qemu64 has anyway are left out. */
 static const struct feature {
 	const char *name;
-	unsigned int level; /* that includes it; or 0 */
+	unsigned int level; /* the x86-64 level that includes it; or 0 */
 	unsigned int leaf;
 	enum cpuid_register reg;
 	unsigned int bit;
@@ -36,8 +36,7 @@ static const struct feature {
 	{ "fma", 3, 1, ECX, 12 },
 	{ "movbe", 3, 1, ECX, 22 },
 	{ "xsave", 3, 1, ECX, 26 },
-	/* Only a user's own $QEMU adds these.  erms alone makes a page's copy count many times as
-	   much. */
+	/* Only a user's own $QEMU adds these.  erms alone multiplies the count of a page copy. */
 	{ "erms", 0, 7, EBX, 9 },
 	{ "fsrm", 0, 7, EDX, 4 },
 	{ "fsgsbase", 0, 7, EBX, 0 },
@@ -71,7 +70,7 @@ static unsigned int level_in(const struct buf *file, const Elf64_Phdr *segment)
 	return 1;
 }
 
-/* glibc's loader checks the same property.  It may also have picked a library for our CPU. */
+/* glibc's loader checks the same property.  A library in glibc-hwcaps has its level in its path. */
 unsigned int x86_level_needed(const struct member *file)
 {
 	const char *chosen = text_after(file->path, "glibc-hwcaps/x86-64-v");
@@ -109,7 +108,7 @@ static bool has_feature(const struct feature *feature)
 	return r[feature->reg] >> feature->bit & 1;
 }
 
-/* From the CPU itself: /proc/cpuinfo lists what the kernel knows of and has left on. */
+/* Asks the CPU itself, since /proc/cpuinfo lists only what the kernel knows and has left on. */
 const char *emulated_cpu(void)
 {
 	struct strings names = string_list("x86-64");

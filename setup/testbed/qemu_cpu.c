@@ -4,7 +4,6 @@
  * on RHEL 9 and v3 on RHEL 10.  It gets no more than its programs need: each feature changes the
  * kernel's paths, so counts compare only with those of the same CPU.
  */
-#include "setup/machine/x86_cpu.h"
 #include "setup/testbed/qemu.h"
 
 #define MAX_EMULATED_LEVEL 3 /* QEMU has no AVX-512 */

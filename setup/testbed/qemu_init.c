@@ -82,7 +82,7 @@ static void start_late_cpus(void)
 	for_each_in(name, list_folder(folder)) {
 		const char *online = format("%s/%s/online", folder, *name);
 
-		if (read_number(online) == 0 && !privileged_write(online, "1", false))
+		if (read_number(online) == 0 && !privileged_write(online, "1"))
 			die("cannot start %s: %m", *name);
 	}
 	if (spinner > 0 && kill(spinner, SIGKILL) == 0)
@@ -143,7 +143,7 @@ int prepare_guest(void)
 	mount_new("devtmpfs", "/dev", NULL);
 	mount_new("tmpfs", GUEST_SCRATCH, "size=100%");
 	mount_new("cgroup2", "/sys/fs/cgroup", NULL);
-	privileged_write("/sys/fs/cgroup/cgroup.subtree_control", "+memory", false);
+	privileged_write("/sys/fs/cgroup/cgroup.subtree_control", "+memory");
 	load_modules();
 	name_dimm();
 	make_folders("/tmp");
@@ -162,7 +162,7 @@ int prepare_guest(void)
 /* One run of any of these timers would add 0.1% to a window's count. */
 void stop_periodic_work(void)
 {
-	privileged_write("/proc/sys/vm/stat_interval", "3600", false);
-	privileged_write("/proc/sys/vm/compaction_proactiveness", "0", false);
-	privileged_write("/proc/sys/kernel/soft_watchdog", "0", false);
+	privileged_write("/proc/sys/vm/stat_interval", "3600");
+	privileged_write("/proc/sys/vm/compaction_proactiveness", "0");
+	privileged_write("/proc/sys/kernel/soft_watchdog", "0");
 }

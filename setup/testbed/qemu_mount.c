@@ -64,7 +64,7 @@ const char *attach_disk(enum disk disk, bool plug_in, const char **path)
 			      disk == DISK_SWAP ? "build it in" : REMEDY);
 	if (plug_in && !find_device(kind->name)) {
 		uplink_ask(CHANNEL_DISK, format("%d", disk));
-		privileged_write("/sys/bus/pci/rescan", "1", false);
+		privileged_write("/sys/bus/pci/rescan", "1");
 	}
 
 	const char *device = await_device(kind->name);

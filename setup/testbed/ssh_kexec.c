@@ -43,7 +43,7 @@ int kexec_main(const char *image, const char *initrd, const char *cmdline)
 		execlp("systemctl", "systemctl", "kexec", NULL);
 	/* With no service manager to stop things, at least leave the filesystems clean. */
 	sync();
-	privileged_write("/proc/sysrq-trigger", "u", false);
+	privileged_write("/proc/sysrq-trigger", "u");
 	sleep(1);
 	return reboot(RB_KEXEC) ? EXIT_UNMEASURED : EXIT_CLEAN;
 }
