@@ -111,7 +111,7 @@ static void note_figures(struct import *in)
 }
 
 /* A mean would hide a small figure beside a large one, so each is also kept as "METRIC #2". */
-static void number_repeated_names(struct result *result, struct pool *scratch)
+static void number_repeated_names(struct tool_result *result, struct pool *scratch)
 {
 	LIST(struct occurrences) all = { 0 };
 	const size_t count = result->metrics.n;
@@ -135,7 +135,7 @@ static void number_repeated_names(struct result *result, struct pool *scratch)
 void give_figures_to_results(struct import *in)
 {
 	const struct figures *figures = &in->figures;
-	LIST(struct result *) holders = { 0 };
+	LIST(struct tool_result *) holders = { 0 };
 
 	if (figures->too_many)
 		add_note(
@@ -146,9 +146,10 @@ void give_figures_to_results(struct import *in)
 	 * A run of several workers is kept in its first worker's result, so that gets the figures.
 	 */
 	for_each(result, &in->results) {
-		struct result *holder = (*result)->metrics.n || (*result)->failure || !holders.n ?
-						*result :
-						holders.at[holders.n - 1];
+		struct tool_result *holder = (*result)->metrics.n || (*result)->failure ||
+							     !holders.n ?
+						     *result :
+						     holders.at[holders.n - 1];
 
 		*push(&holders) = holder;
 	}
@@ -157,7 +158,7 @@ void give_figures_to_results(struct import *in)
 		return;
 	}
 	for_each(sum, &figures->sums) {
-		struct result *result = holders.at[owner_of(in, sum)];
+		struct tool_result *result = holders.at[owner_of(in, sum)];
 		const char *name = figures->names.keys.at[sum->name],
 			   *unit = figures->named.at[sum->name].unit;
 		const struct reading mean = { sum->total.value / sum->count, sum->total.step };

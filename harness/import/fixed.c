@@ -89,7 +89,7 @@ static double duration_set_by(const char *command, double elapsed)
 }
 
 /* The seconds that were set, or 0. */
-static double fixed_duration(const struct result *result)
+static double fixed_duration(const struct tool_result *result)
 {
 	const double elapsed = result->metrics.at->value;
 	struct strings commands = timing_parts(shortened(result->typed ?: "", MAX_COMMAND));
@@ -112,7 +112,7 @@ static double fixed_duration(const struct result *result)
 }
 
 /* Under `time stress-ng -t 60 --metrics` the rates are the result, and the time needs no row. */
-static void leave_unjudged(struct result *result)
+static void leave_unjudged(struct tool_result *result)
 {
 	for_each(metric, &result->metrics)
 		if (!starts_with(metric->name, UNJUDGED_PREFIX))
@@ -123,10 +123,11 @@ static void leave_unjudged(struct result *result)
 
 void mark_fixed_durations(struct import *in)
 {
-	const struct result *inner = NULL; /* the last result of another tool, inside this `time` */
+	const struct tool_result *inner =
+		NULL; /* the last result of another tool, inside this `time` */
 
 	for_each(each, &in->results) {
-		struct result *result = *each;
+		struct tool_result *result = *each;
 
 		if (result->failure || !result->metrics.n)
 			continue;

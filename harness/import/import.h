@@ -108,7 +108,7 @@ struct import {
 	long first_result_line;
 	struct context context;
 	struct figures figures;
-	LIST(struct result *) results;
+	LIST(struct tool_result *) results;
 	struct map kernels;
 };
 
@@ -144,7 +144,7 @@ struct reading duration_in(const struct import *in, const char *text); /* or rej
 _Noreturn void explain_unread(struct csv *csv, struct input *input);
 
 /* results.c: a run of another tool.  Its reader fills in what the output says. */
-struct result {
+struct tool_result {
 	struct dataset *data;
 	const char *tool;
 	struct point_key key;
@@ -163,13 +163,15 @@ struct result {
 	bool named; /* its command is known for sure, and is not just the last one seen */
 };
 
-struct result *add_result(struct import *in, const char *tool);
-struct result *add_time(struct import *in, struct reading elapsed); /* for `time` and perf stat */
-void name_command(struct result *result, const char *command);
-void keep_command(struct result *result, const struct result *earlier); /* which may be NULL */
-void add_reading(struct result *result, const char *metric, struct reading reading,
+struct tool_result *add_result(struct import *in, const char *tool);
+struct tool_result *add_time(struct import *in,
+			     struct reading elapsed); /* for `time` and perf stat */
+void name_command(struct tool_result *result, const char *command);
+void keep_command(struct tool_result *result,
+		  const struct tool_result *earlier); /* which may be NULL */
+void add_reading(struct tool_result *result, const char *metric, struct reading reading,
 		 const char *unit);
-void fail_result(struct result *result, const char *why);
+void fail_result(struct tool_result *result, const char *why);
 long option_in(const char *command, const char *option); /* the number after it, or 0 */
 void store_results(struct import *in);
 

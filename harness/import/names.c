@@ -24,7 +24,7 @@ struct group {
 	const char *heading; /* of the results under last_passage */
 };
 
-static struct strings lines_above(const struct import *in, const struct result *result)
+static struct strings lines_above(const struct import *in, const struct tool_result *result)
 {
 	return result->passage ? in->context.passages.at[result->passage - 1]->lines :
 				 (struct strings){ 0 };
@@ -94,7 +94,7 @@ static const char *heading_from(const struct group *group, struct strings lines,
 
 /* The turns of a loop that uses its variable are not repeats.  Returns 0 outside such a loop. */
 static size_t turn_of_loop(const struct import *in, struct group *group,
-			   const struct result *result)
+			   const struct tool_result *result)
 {
 	if (result->passage && in->context.passages.at[result->passage - 1]->loops &&
 	    group->loop_passage != result->passage) {
@@ -114,7 +114,7 @@ struct strings name_results(const struct import *in)
 
 	drop_preamble(&in->context);
 	for_each(each, &in->results) {
-		const struct result *result = *each;
+		const struct tool_result *result = *each;
 		const size_t index = map_intern(
 			&keys, format("%s\n%s\n%u\n%zu\n%s", result->key.workload, result->key.mode,
 				      result->key.tasks, result->key.size, result->command ?: ""));
@@ -123,7 +123,7 @@ struct strings name_results(const struct import *in)
 		count_lines(item_for(&groups, index), lines_above(in, result), result->passage);
 	}
 	for (size_t i = 0; i < group_of.n; i++) {
-		const struct result *result = in->results.at[i];
+		const struct tool_result *result = in->results.at[i];
 		struct group *group = &groups.at[group_of.at[i]];
 		const size_t turn = turn_of_loop(in, group, result);
 		struct buf name = { 0 };

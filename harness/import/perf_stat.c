@@ -13,8 +13,8 @@
 struct report {
 	const char *subject; /* what follows "Performance counter stats for"; or NULL */
 	bool in_counters;
-	bool after_counter;    /* a counter may go on in lines that start with # */
-	struct result *result; /* the last report's, until the next heading */
+	bool after_counter;	    /* a counter may go on in lines that start with # */
+	struct tool_result *result; /* the last report's, until the next heading */
 };
 
 /* The standard error of the mean: "+- 0.012 seconds", or "( +- 0.10% )" in older versions. */
@@ -63,7 +63,7 @@ static bool add_counter(struct import *in, const struct report *report, const ch
 
 static void end_report(struct import *in, struct report *report, struct reading seconds)
 {
-	struct result *result = add_time(in, seconds);
+	struct tool_result *result = add_time(in, seconds);
 	const char *command = text_after(report->subject, "'");
 
 	/* Such a heading names no program, so the command after the prompt is kept. */

@@ -7,15 +7,15 @@
 
 #define PUT_COMMANDS "put its command above each, as in '$ ./test -t 4'"
 
-DEFINE_LIST(repeats, const struct result *);
+DEFINE_LIST(repeats, const struct tool_result *);
 
-struct result *add_result(struct import *in, const char *tool)
+struct tool_result *add_result(struct import *in, const char *tool)
 {
-	struct result *result = xalloc(sizeof(*result));
+	struct tool_result *result = xalloc(sizeof(*result));
 	const struct context *context = &in->context;
 
 	check_quoting(in);
-	*result = (struct result){
+	*result = (struct tool_result){
 		.data = in->data,
 		.tool = tool,
 		.key = { tool, "", "", "", "", "", 0, 0 },
@@ -28,9 +28,9 @@ struct result *add_result(struct import *in, const char *tool)
 	return *push(&in->results) = result;
 }
 
-struct result *add_time(struct import *in, struct reading elapsed)
+struct tool_result *add_time(struct import *in, struct reading elapsed)
 {
-	struct result *result = add_result(in, "time");
+	struct tool_result *result = add_result(in, "time");
 	struct context *context = &in->context;
 
 	result->limit = context->limit;
@@ -52,7 +52,7 @@ struct result *add_time(struct import *in, struct reading elapsed)
 	return result;
 }
 
-void name_command(struct result *result, const char *command)
+void name_command(struct tool_result *result, const char *command)
 {
 	if (result->named && strchr(command, '$')) /* zsh prints a loop's variable, not its value */
 		return;
@@ -61,7 +61,7 @@ void name_command(struct result *result, const char *command)
 }
 
 /* People who paste several runs often keep only the first one's heading. */
-void keep_command(struct result *result, const struct result *earlier)
+void keep_command(struct tool_result *result, const struct tool_result *earlier)
 {
 	if (!earlier || result->named || earlier->command_passage != result->command_passage)
 		return;
@@ -70,13 +70,13 @@ void keep_command(struct result *result, const struct result *earlier)
 	result->own_command = false;
 }
 
-void add_reading(struct result *result, const char *metric, struct reading reading,
+void add_reading(struct tool_result *result, const char *metric, struct reading reading,
 		 const char *unit)
 {
 	*push(&result->metrics) = (struct metric){ metric, unit, reading.value, reading.step };
 }
 
-void fail_result(struct result *result, const char *why)
+void fail_result(struct tool_result *result, const char *why)
 {
 	result->status = TRIAL_FAILED;
 	result->failure = printable(why);
@@ -101,7 +101,7 @@ static void check_repeats(struct import *in, const struct repeats *repeats)
 	bool each_has_command = true;
 
 	for (size_t i = 1; i < repeats->n; i++) {
-		const struct result *a = repeats->at[i - 1], *b = repeats->at[i];
+		const struct tool_result *a = repeats->at[i - 1], *b = repeats->at[i];
 
 		each_has_command &= a->own_command && b->own_command &&
 				    (b->named || a->passage != b->passage);
@@ -138,11 +138,11 @@ void store_results(struct import *in)
 {
 	const struct strings names = name_results(in);
 	LIST(struct repeats) points = { 0 };
-	const struct result *failed = NULL;
+	const struct tool_result *failed = NULL;
 	struct map keys = { 0 };
 
 	for (size_t i = 0; i < in->results.n; i++) {
-		struct result *result = in->results.at[i];
+		struct tool_result *result = in->results.at[i];
 		struct dataset *data = result->data;
 
 		if (!result->metrics.n && !result->failure)

@@ -22,7 +22,7 @@ static bool take_row(struct import *in, const struct log *log, const char *text)
 		if (i >= words.n || !number_between(words.at[i], "", "", &numbers[i]))
 			return false;
 
-	struct result *result = add_result(in, "stress-ng");
+	struct tool_result *result = add_result(in, "stress-ng");
 	const int hog = strings_find(log->hogs, words.at[STRESSOR]);
 
 	result->key.workload = format("stress-ng %s", words.at[STRESSOR]);

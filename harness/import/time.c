@@ -2,7 +2,7 @@
 /* The `time` of bash, ksh and BusyBox: "real 0m2.475s", or "real 2.47" with -p. */
 #include "harness/import/import.h"
 
-static bool take_time(struct import *in, struct result **result, const char *line)
+static bool take_time(struct import *in, struct tool_result **result, const char *line)
 {
 	const size_t len = strcspn(line, " \t");
 	const char *text = line + len + strspn(line + len, " \t");
@@ -44,6 +44,6 @@ static bool take_line(struct import *in, void *state, const char *line)
 }
 
 static const struct import_format shell_time = { .tool = "time (bash, zsh, fish or GNU)",
-						 .state_size = sizeof(struct result *),
+						 .state_size = sizeof(struct tool_result *),
 						 .read_line = take_line };
 REGISTER(import_formats, 50, shell_time);

@@ -7,7 +7,7 @@
 
 static bool take_line(struct import *in, void *state, const char *line)
 {
-	struct result **result = state;
+	struct tool_result **result = state;
 
 	if (!starts_with_any(line, "Executed in ", "usr time ", "sys time "))
 		return false;
@@ -27,6 +27,6 @@ static bool take_line(struct import *in, void *state, const char *line)
 	return true;
 }
 
-static const struct import_format fish_time = { .state_size = sizeof(struct result *),
+static const struct import_format fish_time = { .state_size = sizeof(struct tool_result *),
 						.read_line = take_line };
 REGISTER(import_formats, 53, fish_time);

@@ -5,8 +5,8 @@
 struct report {
 	const char *command, *failure;
 	struct reading user, system;
-	bool verbose;	       /* within the lines of -v */
-	struct result *result; /* the latest */
+	bool verbose;		    /* within the lines of -v */
+	struct tool_result *result; /* the latest */
 };
 
 /* The figures after the elapsed time.  In the short form a word follows each number. */
@@ -60,7 +60,7 @@ static bool add_figures(struct import *in, const struct report *report, const ch
 
 static void end_report(struct import *in, struct report *report, const char *elapsed)
 {
-	struct result *result = add_time(in, duration_in(in, elapsed));
+	struct tool_result *result = add_time(in, duration_in(in, elapsed));
 
 	if (report->command)
 		name_command(result, report->command);
@@ -92,7 +92,7 @@ static bool take_line(struct import *in, void *state, const char *line)
 		report->failure = format("the command was ended by signal %ld",
 					 option_in(line, "signal"));
 	} else if (starts_with(line, "Elapsed (wall clock) time")) {
-		const struct result *earlier = report->result;
+		const struct tool_result *earlier = report->result;
 
 		end_report(in, report, strrchr(line, ' ') + 1);
 		keep_command(report->result, earlier);

@@ -16,7 +16,7 @@ static bool take_line(struct import *in, void *state, const char *line)
 	if (words.n < USER || !same(end[1 - USER], "user") || !same(end[1 - SYSTEM], "system"))
 		bad_line(in, line, "zsh's time, with its default TIMEFMT");
 
-	struct result *result = add_time(in, duration_in(in, end[-ELAPSED]));
+	struct tool_result *result = add_time(in, duration_in(in, end[-ELAPSED]));
 
 	add_reading(result, "user_time", duration_in(in, end[-USER]), "s");
 	add_reading(result, "system_time", duration_in(in, end[-SYSTEM]), "s");

@@ -9,7 +9,7 @@
 
 /* The lines under one command.  Each worker has a result of its own until the runs are known. */
 struct lines {
-	LIST(struct result *) workers;
+	LIST(struct tool_result *) workers;
 	LIST(struct reading) freed; /* in microseconds */
 	size_t per_run;	  /* workers in each run seen so far; SIZE_MAX if the runs differed */
 	size_t run_start; /* the first worker of the run in hand */
@@ -22,7 +22,7 @@ struct lines {
  */
 static bool are_separate_runs(const struct lines *lines)
 {
-	const struct result *first = lines->workers.at[0];
+	const struct tool_result *first = lines->workers.at[0];
 
 	for_each(worker, &lines->workers)
 		if ((*worker)->key.size != first->key.size)
@@ -56,9 +56,9 @@ static size_t workers_per_run(const struct lines *lines)
 }
 
 /* The first worker's result becomes the run's, with the mean rate.  The others are emptied. */
-static void merge_workers(struct result **workers, size_t count)
+static void merge_workers(struct tool_result **workers, size_t count)
 {
-	struct result *run = workers[0];
+	struct tool_result *run = workers[0];
 	double *mean = &run->metrics.at->value;
 
 	run->key.tasks = count;
@@ -117,7 +117,7 @@ static bool take_line(struct import *in, void *state, const char *line)
 	if (in->context.open)
 		end_command(in, lines);
 
-	struct result *worker = *push(&lines->workers) = add_result(in, "vm-scalability");
+	struct tool_result *worker = *push(&lines->workers) = add_result(in, "vm-scalability");
 
 	if (number_between(line, "", "bytes", &bytes) && bytes.value < MAX_SIZE)
 		worker->key.size = (size_t)bytes.value;

@@ -42,7 +42,7 @@ static void read_table(struct import *in, struct csv *csv)
 			if (!tasks || isnan(rate.value))
 				continue;
 
-			struct result *result = add_result(in, "will-it-scale");
+			struct tool_result *result = add_result(in, "will-it-scale");
 
 			result->data = data;
 			result->key.workload = test ?: result->key.workload;

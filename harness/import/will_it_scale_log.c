@@ -5,7 +5,7 @@
 #define AVERAGE_TOLERANCE 0.02
 
 struct log {
-	struct result *run; /* NULL between runs */
+	struct tool_result *run; /* NULL between runs */
 	bool warming, measuring, worker_died;
 	/* In the last second: the slowest worker, in percent of the fastest. */
 	struct reading fairness;
@@ -14,7 +14,7 @@ struct log {
 /* Takes -t and -s out of the command.  The tasks are an axis, and the seconds do not matter. */
 static void begin_run(struct import *in, struct log *log)
 {
-	struct result *run = log->run = add_result(in, "will-it-scale");
+	struct tool_result *run = log->run = add_result(in, "will-it-scale");
 	const struct strings words = split(run->command, " ");
 	struct buf rest = { 0 };
 
