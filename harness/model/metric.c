@@ -1,39 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A trial's named values, and the table of their kinds. */
+/* A trial's named values, and the kind of each. */
 #include "harness/model/model.h"
 
 const char *const status_names[] = { "ok", "skipped", "failed",
 				     "timed out", [TRIAL_KERNEL_BUG] = "failed" };
 
 const char *const control_metrics[NR_CONTROLS] = { "control_arithmetic", "control_memory" };
-
-/* A count's name, and those of its parts by function, come from measure/. */
-const struct metric_type metric_types[NR_METRIC_KINDS] = {
-	[METRIC_HEADLINE] = { .names = " time " },
-	[METRIC_PERCENTILE] = { .names = " latency_p50 latency_p99 latency_p999 " },
-	[METRIC_FIGURE] = { .prefix = FIGURE_PREFIX },
-	[METRIC_UNJUDGED] = { .prefix = UNJUDGED_PREFIX },
-	[METRIC_DETAIL] = {
-		.names = " slowest_worker_rate fastest_worker_rate fairness latency_max user_time"
-			 " system_time run_time fork_time touch_time exit_time faults major_faults"
-			 " sleeps preemptions ipi_call ipi_tlb ipi_reschedule cpu_cycles"
-			 " cpu_instructions fault_rate idle operations window window_cycles"
-			 " page_tables page_size pages_checked pages_placed tables_shared"
-			 " largest_folio untimed_reset noise_floor checks profile_samples"
-			 " switch_samples switch_samples_lost lock_events_lost ",
-		.flags = EXPLAINS,
-	},
-	[METRIC_LINE] = { .prefix = "shared_line.", .flags = PART_OF_COUNT },
-	[METRIC_FUNCTION] = { .flags = PART_OF_COUNT },
-	[METRIC_PROFILE] = { "profile.", .flags = EXPLAINS, .zero_if = "profile_samples" },
-	[METRIC_STRING] = { .flags = PART_OF_COUNT },
-	[METRIC_PAIR] = { .prefix = "shared_pair.", .flags = PART_OF_COUNT },
-	[METRIC_CALLS] = { .prefix = "calls." },
-	[METRIC_LOCK_TIME] = { "lock_time.", .flags = EXPLAINS, .zero_if = "lock_events_lost" },
-	[METRIC_LOCK_WAITS] = { "lock_waits.", .flags = EXPLAINS, .zero_if = "lock_events_lost" },
-	[METRIC_LOCK_LONGEST] = { "lock_longest.", .flags = EXPLAINS, .zero_if = "lock_events_lost" },
-	[METRIC_LOCK_SLEEPS] = { "lock_sleeps.", .flags = EXPLAINS, .zero_if = "switch_samples" },
-};
 
 void add_metric(struct metrics *metrics, const char *name, double value, const char *unit)
 {
@@ -106,9 +78,9 @@ bool must_be_positive(const char *metric)
 	return kind_by_name(metric) == METRIC_HEADLINE && !quantity_in(metric)->floor;
 }
 
-bool is_named_line(const char *metric)
+bool is_named_line(enum metric_kind kind, const char *metric)
 {
-	return has_name_of(&metric_types[METRIC_LINE], metric) && !ends_with(metric, "]");
+	return kind == METRIC_LINE && !ends_with(metric, "]");
 }
 
 const char *figure_name(const char *metric)

@@ -39,13 +39,27 @@ enum metric_kind {
 	METRIC_LOCK_LONGEST,
 	METRIC_LOCK_SLEEPS,
 	METRIC_TIME,
+
+	/* States, which are shown only as causes. */
+	METRIC_PAGE_SIZE, /* that the kernel chose; it is in trials.csv */
+	METRIC_TABLES_SHARED,
+	METRIC_PLACEMENT,
+	METRIC_IDLE,
+	METRIC_PAGE_TABLES,
+	METRIC_FAIRNESS,
 	NR_METRIC_KINDS
 };
 
 enum metric_flag {
-	EXPLAINS = 1 << 0,	/* faultline measures it beside a headline, to explain that */
-	PART_OF_COUNT = 1 << 1, /* those of one kind add up to the headline */
+	EXPLAINS = 1 << 0,	  /* faultline measures it beside a headline, to explain that */
+	PART_OF_COUNT = 1 << 1,	  /* those of one kind add up to the headline */
+	COST = 1 << 2,		  /* it is in the headline's terms, and is ranked by its share */
+	RANKED_BY_RATIO = 1 << 3, /* and not by its difference */
+	NOT_PER_OPERATION = 1 << 4,
 };
+
+/* Causes are ranked within a group, and the groups take turns in a short text. */
+enum cause_group { NO_CAUSE, PARTS, COUNTERS, FUNCTIONS, LOCKS, TIMES, NR_CAUSE_GROUPS };
 
 struct metric_type {
 	const char *prefix; /* of all its names; or NULL */
@@ -53,10 +67,21 @@ struct metric_type {
 	unsigned int flags;
 	/* A missing row means 0 in the trials that have this metric, and is unknown in others. */
 	const char *zero_if;
+	const char *column;  /* its `kind` in explain's CSV; NULL if explain leaves it out */
+	const char *heading; /* in explain's text; for a state, its name in a cause */
+	double lone_ratio;   /* a single trial shows no spread, and has to differ by this much */
+
+	/* As a cause, it must have moved, and by more than these. */
+	enum cause_group group;
+	double min_ratio, min_difference;
+	double weight; /* of its ratio's logarithm, or of its difference, in the ranking */
+	unsigned int max_causes; /* in its group; 0 for a state, which is always named */
 };
 
+/* metric_types.c */
 extern const struct metric_type metric_types[NR_METRIC_KINDS];
 
+/* metric.c */
 enum control { CONTROL_ARITHMETIC, CONTROL_MEMORY, NR_CONTROLS };
 extern const char *const control_metrics[NR_CONTROLS];
 
@@ -66,7 +91,7 @@ enum metric_kind kind_of_metric(const char *name, const char *unit); /* a series
 bool is_part_of_count(enum metric_kind kind);
 bool is_evidence(const char *metric); /* by its name alone, as in a user's table */
 bool must_be_positive(const char *metric);
-bool is_named_line(const char *metric);	     /* by a variable or lock, not by its writer */
-const char *figure_name(const char *metric); /* in words */
+bool is_named_line(enum metric_kind kind, const char *metric); /* not only by its writer */
+const char *figure_name(const char *metric);		       /* in words */
 
 #endif

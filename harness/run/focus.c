@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The points that a campaign's later boots are for: near an onset, or in need of evidence. */
 #include "harness/run/run.h"
+#include "harness/stats/evidence.h"
 
 #define MAX_PROBED_PER_WORKLOAD 3
 

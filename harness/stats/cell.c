@@ -51,7 +51,7 @@ static const char *zero_if(const struct cell *cell, enum side side, const struct
 		       count;
 }
 
-static size_t trials_with(const struct cell *cell, enum side side, const char *metric)
+size_t trials_with(const struct cell *cell, enum side side, const char *metric)
 {
 	const struct series *own = series_on(cell, side, metric);
 	const struct series *either = own ?: series_on(cell, opposite(side), metric);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which cells there are, which can be compared, and the thresholds that each is held to. */
-#include "harness/stats/stats.h"
+#include "harness/stats/evidence.h"
 
 #define PERCENTILES_SHARE 0.2
 

@@ -1,100 +1,99 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The profile, counters and lock waits of a cell's point, per operation and side by side. */
-#include "harness/stats/stats.h"
+/* The profile, counters and lock waits of a cell's point, side by side, and whether each moved. */
+#include "harness/stats/evidence.h"
 
 #define SAMPLING_ERRORS 3
 #define MIN_RATIO 1.01
-#define SINGLE_TRIAL_RATIO 2
 
 double whole_change(const struct cell *cell)
 {
-	return range_of(cell, 1, cell->metric).mean - range_of(cell, 0, cell->metric).mean;
+	return range_of(cell, OTHER, cell->metric).mean - range_of(cell, BASE, cell->metric).mean;
 }
 
-double busy_per_operation(const struct cell *cell, int side)
+double busy_per_operation(const struct cell *cell, enum side side)
 {
 	return range_of(cell, side, "user_time").mean + range_of(cell, side, "system_time").mean;
 }
 
-/* NR_EVIDENCE_KINDS if it is not measured per operation, or says nothing here. */
-static enum evidence_kind kind_of(const struct cell *cell, const struct series *series)
+static bool is_relevant(const struct cell *cell, const struct series *series)
 {
-	static const char *const prefixes[NR_EVIDENCE_KINDS] = {
-		[EVIDENCE_LINE] = "shared_line.",	   [EVIDENCE_PAIR] = "shared_pair.",
-		[EVIDENCE_LOCK_TIME] = "lock_time.",	   [EVIDENCE_LOCK_WAITS] = "lock_waits.",
-		[EVIDENCE_LOCK_LONGEST] = "lock_longest.", [EVIDENCE_LOCK_SLEEPS] = "lock_sleeps.",
-	};
-	const char *metric = series->metric;
+	const struct metric_type *type = &metric_types[series->kind];
 
-	for (enum evidence_kind kind = 0; kind < NR_EVIDENCE_KINDS; kind++)
-		if (prefixes[kind] && starts_with(metric, prefixes[kind]))
-			return kind;
-	/* Counts replace the samples of a profile. */
-	if (is_part_of_count(series->kind) || starts_with(metric, "profile.")) {
-		if (is_part_of_count(series->kind) != is_split(cell))
-			return NR_EVIDENCE_KINDS;
-		return ends_with(metric, STRING_SUFFIX) ? EVIDENCE_STRING : EVIDENCE_FUNCTION;
-	}
-	if (same(series->unit, "1/op"))
-		return EVIDENCE_EVENTS;
-	/* Under --sharing a time is mostly the plugin's. */
-	return same(series->unit, "ns/op") && series->kind != METRIC_HEADLINE &&
-			       !counts_sharing(cell) ?
-		       EVIDENCE_TIME :
-		       NR_EVIDENCE_KINDS;
+	if (is_part_of_count(series->kind))
+		return is_split(cell) && series->quantity == cell->quantity;
+	/* A count's parts are exact, and replace the samples of a profile. */
+	if (series->kind == METRIC_PROFILE)
+		return !is_split(cell);
+	if (type->flags & COST && cell->pair->base->measure->flags & SPOILS_TIMES)
+		return false;
+	return type->column || type->group;
+}
+
+static const char *unit_of(const struct cell *cell, const struct series *series)
+{
+	const bool clock_counts = cell->pair->base->measure->flags & INSTRUCTION_CLOCK ||
+				  is_split(cell);
+
+	if (metric_types[series->kind].flags & COST)
+		return clock_counts ? cell->quantity->metric : "ns";
+	return same(series->unit, "1/op") ? "" : series->unit;
 }
 
 static double noise_of_part(const struct cell *cell)
 {
-	return cell->quantity->noise.part *
-	       fmax(range_of(cell, 0, cell->metric).mean, range_of(cell, 1, cell->metric).mean);
+	return cell->quantity->noise.part * fmax(range_of(cell, BASE, cell->metric).mean,
+						 range_of(cell, OTHER, cell->metric).mean);
 }
 
 /* The variance of a function's time, from the number of samples that it rests on. */
-static double sampling_variance(const struct cell *cell, int side, const struct evidence *row)
+static double sampling_variance(const struct cell *cell, enum side side, const struct evidence *row)
 {
-	const struct series *series = series_on(cell, side, "profile_samples");
-	const double samples =
-		series ? range_of(cell, side, "profile_samples").mean * series->values.n : NAN;
+	const double samples = range_of(cell, side, "profile_samples").mean *
+			       trials_with(cell, side, "profile_samples");
 
 	return pow(busy_per_operation(cell, side) / samples, 2) *
 	       fmax(row->shares[side] / 100 * samples, 1);
 }
 
-/* A single trial shows no spread, so it has to be far off. */
-static bool lie_apart(struct range low, struct range high)
+/* The one rule for `moved`.  A profile is sampled, so its samples stand in for trials. */
+static bool has_moved(const struct cell *cell, const struct evidence *row)
 {
-	const bool single = low.min == low.max || high.min == high.max;
+	const enum side high = row->values[OTHER] > row->values[BASE] ? OTHER : BASE;
+	const double lowest = range_of(cell, high, row->metric).min,
+		     highest = range_of(cell, opposite(high), row->metric).max;
+	const size_t trials = MIN(trials_with(cell, BASE, row->metric),
+				  trials_with(cell, OTHER, row->metric));
 
-	return high.min > low.max * (single ? SINGLE_TRIAL_RATIO : MIN_RATIO);
+	if (row->kind == METRIC_PROFILE)
+		return fabs(row->net) > SAMPLING_ERRORS * sqrt(sampling_variance(cell, BASE, row) +
+							       sampling_variance(cell, OTHER, row));
+	if (is_part_of_count(row->kind))
+		return lowest > highest && fabs(row->net) > noise_of_part(cell);
+	return lowest >
+	       highest * fmax(MIN_RATIO, trials == 1 ? metric_types[row->kind].lone_ratio : 0);
 }
 
 static struct evidence evidence_of(const struct cell *cell, const struct series *series)
 {
-	const struct range a = range_of(cell, 0, series->metric),
-			   b = range_of(cell, 1, series->metric);
-	struct evidence row = { .kind = kind_of(cell, series),
+	struct evidence row = { .cell = cell,
+				.kind = series->kind,
 				.metric = series->metric,
-				.values = { a.mean, b.mean },
-				.shares = { NAN, NAN },
-				.moved = lie_apart(a, b) || lie_apart(b, a) };
+				.unit = unit_of(cell, series),
+				.shares = { NAN, NAN } };
 
-	if (is_part_of_count(series->kind)) {
-		for (int side = 0; side < 2; side++)
-			row.shares[side] = 100 * row.values[side] /
-					   range_of(cell, side, cell->metric).mean;
-		row.moved = (a.min > b.max || b.min > a.max) &&
-			    fabs(b.mean - a.mean) > noise_of_part(cell);
-	} else if (row.kind == EVIDENCE_FUNCTION) {
-		for (int side = 0; side < 2; side++) {
-			row.shares[side] = row.values[side];
+	for_each_side(side) {
+		const double mean = range_of(cell, side, row.metric).mean;
+
+		row.values[side] = mean;
+		if (is_part_of_count(row.kind))
+			row.shares[side] = 100 * mean / range_of(cell, side, cell->metric).mean;
+		if (row.kind == METRIC_PROFILE) {
+			row.shares[side] = mean;
 			row.values[side] *= busy_per_operation(cell, side) / 100;
 		}
-		row.moved = fabs(row.values[1] - row.values[0]) >
-			    SAMPLING_ERRORS * sqrt(sampling_variance(cell, 0, &row) +
-						   sampling_variance(cell, 1, &row));
 	}
-	row.net = row.values[1] - row.values[0];
+	row.net = row.values[OTHER] - row.values[BASE];
+	row.moved = has_moved(cell, &row);
 	return row;
 }
 
@@ -106,7 +105,7 @@ static int by_kind_and_change(const void *a, const void *b)
 
 	if (x->kind != y->kind || change_x != change_y)
 		return CMP(x->kind, y->kind) ?: CMP(change_y, change_x);
-	return CMP(fmax(y->values[0], y->values[1]), fmax(x->values[0], x->values[1])) ?:
+	return CMP(fmax(y->values[BASE], y->values[OTHER]), fmax(x->values[BASE], x->values[OTHER])) ?:
 		       strcmp(x->metric, y->metric);
 }
 
@@ -114,19 +113,20 @@ struct evidence_list list_evidence(const struct cell *cell)
 {
 	struct evidence_list rows = { 0 };
 
-	for (int side = 0; side < 2; side++) {
+	for_each_side(side) {
 		for_each(index, &cell->records[side]->series) {
 			const struct series *series = &side_of(cell, side)->series.at[*index];
 
-			if (kind_of(cell, series) != NR_EVIDENCE_KINDS &&
-			    !(side && series_on(cell, 0, series->metric)))
+			if (is_relevant(cell, series) &&
+			    (side == BASE || !series_on(cell, BASE, series->metric)))
 				*push(&rows) = evidence_of(cell, series);
 		}
 	}
 	if (is_split(cell))
 		offset_moves(cell, rows);
 	for_each(row, &rows)
-		row->moved &= !row->partners.n || fabs(row->net) > noise_of_part(cell);
+		if (row->partners.n)
+			row->moved = has_moved(cell, row);
 	sort_list(&rows, by_kind_and_change);
 	return rows;
 }

@@ -5,7 +5,7 @@
  * the changes stays the same.  Where calls were counted, work can move only along one
  * that just one kernel makes.
  */
-#include "harness/stats/stats.h"
+#include "harness/stats/evidence.h"
 
 #define MAX_ROWS 400 /* the largest changes */
 #define MAX_CALLS 2000
@@ -43,6 +43,11 @@ static double closeness(const struct mover *a, const struct mover *b)
 	return fmin(left(a), left(b)) / fmax(left(a), left(b));
 }
 
+static bool has_line_name(const struct evidence *row)
+{
+	return is_named_line(row->kind, row->metric);
+}
+
 static const char *function_of(const char *metric)
 {
 	return text_before(text_after(metric, "."), ".:");
@@ -53,20 +58,21 @@ static struct changed_calls changed_calls(const struct cell *cell)
 	struct changed_calls calls = { 0 };
 	bool counted[2] = { false, false };
 
-	for (int side = 0; side < 2; side++) {
+	for_each_side(side) {
 		for_each(index, &cell->records[side]->series) {
-			const char *metric = side_of(cell, side)->series.at[*index].metric;
+			const struct series *series = &side_of(cell, side)->series.at[*index];
+			const char *metric = series->metric;
 
-			if (!starts_with(metric, "calls.") || !strchr(metric, '|'))
+			if (series->kind != METRIC_CALLS || !strchr(metric, '|'))
 				continue;
 			counted[side] = true;
-			if (series_on(cell, !side, metric) || calls.callers.n == MAX_CALLS)
+			if (series_on(cell, opposite(side), metric) || calls.callers.n == MAX_CALLS)
 				continue;
 			strings_add(&calls.callers, text_before(text_after(metric, "."), "|"));
 			strings_add(&calls.callees, text_after(metric, "|"));
 		}
 	}
-	calls.known = counted[0] && counted[1];
+	calls.known = counted[BASE] && counted[OTHER];
 	return calls;
 }
 
@@ -99,9 +105,9 @@ static struct strings words_of(const char *function)
 /* A line may gain or lose its name, but it does not turn into another that has one. */
 static bool may_be_one_line(const struct mover *a, const struct mover *b)
 {
-	const int names = is_named_line(a->row->metric) + is_named_line(b->row->metric);
-
-	return !names || (names == 1 && a->lone && b->lone);
+	if (has_line_name(a->row) && has_line_name(b->row))
+		return false;
+	return (!has_line_name(a->row) && !has_line_name(b->row)) || (a->lone && b->lone);
 }
 
 static double renamed(const struct mover *loser, const struct mover *gainer)
@@ -136,8 +142,7 @@ static bool is_beneath(const struct mover *mover, const struct mover *caller)
 /* Inlined: into the smallest gain that holds it, or else into the largest.  Or split off. */
 static double part(const struct mover *loser, const struct mover *gainer)
 {
-	if (!are_related(loser, gainer) || is_named_line(loser->row->metric) ||
-	    is_named_line(gainer->row->metric))
+	if (!are_related(loser, gainer) || has_line_name(loser->row) || has_line_name(gainer->row))
 		return 0;
 	if (loser->lone || is_beneath(loser, gainer) || is_beneath(gainer, loser))
 		return closeness(loser, gainer) + (left(gainer) * ROUGHLY > left(loser));
@@ -190,7 +195,7 @@ static int by_size(const void *a, const void *b)
 static bool may_move(const struct evidence *row)
 {
 	return row->moved && !ends_with(row->metric, THE_REST) &&
-	       !(is_named_line(row->metric) && row->values[0] && row->values[1]);
+	       !(has_line_name(row) && row->values[BASE] && row->values[OTHER]);
 }
 
 static struct mover mover_for(struct evidence *row, const struct changed_calls *calls)
@@ -199,32 +204,40 @@ static struct mover mover_for(struct evidence *row, const struct changed_calls *
 	const double *values = row->values;
 
 	return (struct mover){ row, words_of(function), homes_of(function, calls),
-			       .lone = fmin(values[0], values[1]) <
-				       GONE * fmax(values[0], values[1]) };
+			       .lone = fmin(values[BASE], values[OTHER]) <
+				       GONE * fmax(values[BASE], values[OTHER]) };
+}
+
+static struct movers largest_movers(struct evidence_list rows, enum metric_kind kind,
+				    const struct changed_calls *calls, bool rising)
+{
+	struct movers movers = { 0 };
+
+	for_each(row, &rows)
+		if (row->kind == kind && may_move(row) && (row->net > 0) == rising)
+			*push(&movers) = mover_for(row, calls);
+	sort_list(&movers, by_size);
+	movers.n = MIN(movers.n, MAX_ROWS);
+	return movers;
 }
 
 /* Gains are what goes the way of the whole, so that the sides may be given in either order. */
-static void offset_kind(struct evidence_list rows, enum evidence_kind kind,
+static void offset_kind(struct evidence_list rows, enum metric_kind kind,
 			const struct changed_calls *calls, bool grew)
 {
 	rule *const rules[] = { renamed, same_amount, part };
-	struct movers sides[2] = { 0 };
+	const struct movers losers = largest_movers(rows, kind, calls, !grew),
+			    gainers = largest_movers(rows, kind, calls, grew);
 
-	for_each(row, &rows)
-		if (row->kind == kind && may_move(row))
-			*push(&sides[(row->net > 0) == grew]) = mover_for(row, calls);
-	for (int i = 0; i < 2; i++) {
-		sort_list(&sides[i], by_size);
-		sides[i].n = MIN(sides[i].n, MAX_ROWS);
-	}
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
-		apply(rules[i], sides[0], sides[1]);
+		apply(rules[i], losers, gainers);
 }
 
 void offset_moves(const struct cell *cell, struct evidence_list rows)
 {
 	const struct changed_calls calls = changed_calls(cell);
 
-	for (enum evidence_kind kind = 0; kind < EVIDENCE_PAIR; kind++)
-		offset_kind(rows, kind, &calls, whole_change(cell) > 0);
+	for (enum metric_kind kind = 0; kind < NR_METRIC_KINDS; kind++)
+		if (metric_types[kind].group == PARTS)
+			offset_kind(rows, kind, &calls, whole_change(cell) > 0);
 }

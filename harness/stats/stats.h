@@ -171,12 +171,12 @@ struct range {
 const struct dataset *side_of(const struct cell *cell, int side);
 const struct series *series_on(const struct cell *cell, int side, const char *metric);
 double noise_floor(const struct cell *cell); /* as a share; 0 if it has none */
+size_t trials_with(const struct cell *cell, enum side side, const char *metric);
 struct range range_of(const struct cell *cell, int side, const char *metric);
 struct strings versions_of(const struct cell *cell);
 const char *unlike_condition(const struct cell *cell); /* that makes it incomparable; or NULL */
 double side_value(const struct cell *cell, int side);  /* NAN if it has none */
 double percent(double log_ratio);
-#define counts_sharing(cell) ((cell)->quantity->floor > 0)
 bool is_split(const struct cell *cell); /* its count is known by function on both sides */
 bool is_finding(const struct cell *cell);
 bool is_loss(const struct cell *cell);		  /* by its estimate, whatever the verdict */
@@ -233,50 +233,6 @@ struct onset find_onset(struct cells along);
 /* A finding and the task counts next to it that have its verdict; none if they are under three. */
 struct cells findings_around(const struct cell *finding);
 
-/* evidence.c: all that was measured beside a cell, per operation */
-enum evidence_kind {
-	EVIDENCE_LINE,
-	EVIDENCE_FUNCTION,
-	EVIDENCE_STRING, /* a function's string iterations */
-	EVIDENCE_PAIR,	 /* the two ends of a line */
-	EVIDENCE_EVENTS,
-	EVIDENCE_LOCK_TIME,
-	EVIDENCE_LOCK_WAITS,
-	EVIDENCE_LOCK_LONGEST, /* the only one that is not per operation */
-	EVIDENCE_LOCK_SLEEPS,
-	EVIDENCE_TIME,
-	NR_EVIDENCE_KINDS
-};
-
-struct evidence {
-	enum evidence_kind kind;
-	const char *metric;
-	double values[2]; /* NAN where it was not measured */
-	double shares[2]; /* of the profile or the count, in percent; or NAN */
-	bool moved;	  /* by more than its trials, or its samples, vary */
-	double net; /* its change, less the work that only came from another name or went to one */
-	struct strings partners; /* the metrics of those names */
-};
-
-DEFINE_LIST(evidence_list, struct evidence);
-
-double whole_change(const struct cell *cell); /* of its mean, which the parts add up to */
-double busy_per_operation(const struct cell *cell, int side); /* CPU time */
-struct evidence_list list_evidence(const struct cell *cell);  /* by kind, largest change first */
-
-/* moves.c: sets `net` and `partners` among the parts of a count, kind by kind */
-void offset_moves(const struct cell *cell, struct evidence_list rows);
-
-/* sharing.c */
-struct line_ends {
-	double writes; /* per operation, of the busiest pair; 0 if there is none */
-	struct strings writers, users;
-};
-
-struct metrics shared_lines(const struct dataset *data, const struct record *record); /* falling */
-struct line_ends ends_of_line(const struct dataset *data, const struct record *record,
-			      const char *line, bool same_bytes);
-
 /* matching.c */
 void match_records(struct pair *pair);
 bool differ_in_amount(const char *a, const char *b); /* two pasted commands, as params */
@@ -298,47 +254,9 @@ struct unjudged_list list_unjudged(const struct pair *pair); /* the largest move
 bool adds_nothing(const struct cell *point, const struct series *series);
 void distrust_fixed_duration(struct cell *cell);
 
-/* page_lists.c: of a cell that has been tested */
-bool page_lists_may_explain(const struct cell *cell);
-
 /* strays.c */
 double spread_without_stray(const struct cell *cell); /* NAN if it has too few boots */
 void test_without_strays(struct cell *cell, double worst_noise);
-
-/* causes.c: what moved with a cell, the largest first */
-enum cause_kind {
-	CAUSE_PAGE_SIZE, /* that the kernels chose */
-	CAUSE_EVENTS,
-	CAUSE_TABLES_SHARED,
-	CAUSE_PLACEMENT,
-	CAUSE_IDLE,
-	CAUSE_PAGE_TABLES,
-	CAUSE_FAIRNESS, /* `to` is the side that is less fair */
-	CAUSE_TIME,
-	CAUSE_LOCK_WAITS,
-	CAUSE_LOCK_SLEEPS,
-	CAUSE_FUNCTION,
-	CAUSE_INSTRUCTIONS, /* `to` less `from` is its net change */
-	CAUSE_LINE,
-};
-
-struct cause {
-	enum cause_kind kind;
-	const char *metric;
-	double from, to, score;
-};
-
-struct causes {
-	DEFINE_LIST(cause_list, struct cause) counters, times, locks;
-	struct cause_list functions; /* sampled by a profile */
-	struct cause_list parts;     /* of a count: functions, or shared lines */
-};
-
-struct causes find_causes(const struct cell *cell); /* none without evidence, or for NULL */
-struct cause_list changed_functions(const struct cell *cell); /* however small a share each has */
-bool has_tenfold_counter(const struct cell *cell, int side);
-bool has_telling_counter(const struct cell *cell); /* whatever its verdict */
-bool has_evidence(const struct cell *cell);	   /* its causes are worth showing */
 
 /* comparison.c */
 struct compare_options {

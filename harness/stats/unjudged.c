@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What other tools print beside the result that is judged, and whether it moved. */
-#include "harness/stats/stats.h"
+#include "harness/stats/evidence.h"
 
 #define MIN_MOVE 0.1	  /* as a logarithm: about 10% */
 #define COUNTING_ERRORS 3 /* standard deviations, of a count of chance events */

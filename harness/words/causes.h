@@ -3,13 +3,22 @@
 #ifndef FAULTLINE_CAUSES_H
 #define FAULTLINE_CAUSES_H
 
+#include "harness/stats/evidence.h"
 #include "harness/words/words.h"
 
-/* causes.c */
+/* evidence.c */
 const char *plain_name(const char *metric);
+const char *place_name(enum metric_kind kind, const char *metric); /* without the kind's prefix */
+const char *function_name(const struct evidence *row);
 const char *operation_name(const struct cell *cell);
-const char *time_unit(const struct cell *cell);
-const char *signed_quantity(double change, const char *unit);
+const char *amount_of(const struct evidence *row, double value); /* in that row's unit */
+const char *signed_amount(const struct evidence *row, double change);
+const char *whole_in_words(const struct evidence *part);     /* "+90 instructions per fork" */
+const char *part_in_words(const struct evidence *part);	     /* "+60 in copy_pte" */
+const char *sole_part_in_words(const struct evidence *part); /* "..., all in copy_pte" */
+const char *evidence_in_words(const struct evidence *row);
+
+/* causes.c */
 struct strings missing_lines(const struct cell *cell); /* the passes that did not run, and why */
 struct strings evidence_caveats(const struct cell *cell);
 void add_causes(struct buf *out, const struct cell *cell); /* all */

@@ -23,27 +23,33 @@ static bool are_same(struct strings a, struct strings b)
 	return a.n == b.n;
 }
 
+static const char *few_names(struct strings names, size_t max)
+{
+	return printable(first_few(names, max, ", "));
+}
+
+static const char *ends_in_words(const struct line_ends *ends, const char *bytes, size_t max)
+{
+	return format("written by %s; %s bytes used by %s", few_names(ends->writers, max), bytes,
+		      few_names(ends->users, max));
+}
+
 struct strings sharing_lines(const struct dataset *data, const struct record *record,
 			     const char *line, size_t max_ends)
 {
 	struct strings lines = { 0 };
-	const struct line_ends kinds[2] = { ends_of_line(data, record, line, false),
-					    ends_of_line(data, record, line, true) };
+	const struct line_ends truly = ends_of_line(data, record, line, TRUE_SHARING),
+			       falsely = ends_of_line(data, record, line, FALSE_SHARING);
 
-	for (int same_bytes = 1; same_bytes >= 0; same_bytes--) {
-		const struct line_ends *ends = &kinds[same_bytes];
-		const char *writers = printable(first_few(ends->writers, max_ends, ", "));
-
-		if (ends->writes <= MIN_KIND_RATIO * kinds[!same_bytes].writes)
-			continue;
-		if (same_bytes && are_same(ends->writers, ends->users))
-			strings_addf(&lines, "true sharing: written and used by %s", writers);
-		else
-			strings_addf(&lines, "%s sharing: written by %s; %s bytes used by %s",
-				     same_bytes ? "true" : "false", writers,
-				     same_bytes ? "the same" : "other",
-				     printable(first_few(ends->users, max_ends, ", ")));
-	}
+	if (truly.writes > MIN_KIND_RATIO * falsely.writes)
+		strings_addf(&lines, "true sharing: %s",
+			     are_same(truly.writers, truly.users) ?
+				     format("written and used by %s",
+					    few_names(truly.writers, max_ends)) :
+				     ends_in_words(&truly, "the same", max_ends));
+	if (falsely.writes > MIN_KIND_RATIO * truly.writes)
+		strings_addf(&lines, "false sharing: %s",
+			     ends_in_words(&falsely, "other", max_ends));
 	return lines;
 }
 

@@ -72,3 +72,24 @@ rows() {
 	exits 3 faultline explain bare.csv bare.csv
 	names profile
 }
+
+@test "a cause has always moved, by the same rule that explain shows" {
+	printf '%s\n' 1,w,4,{sleeps\,1.4,preemptions\,3},1/op {1,2,3},w,4,major_faults,14,1/op >>a.csv
+	printf '%s\n' 1,w,4,{sleeps\,1.0,preemptions\,1},1/op {1,2,3},w,4,major_faults,10,1/op >>b.csv
+	exits 1 faultline compare a.csv b.csv --format csv
+	names IPIs preemptions 'major faults'
+	fails names sleeps
+	[[ $(rows counter w) == *'major_faults:14:10:yes preemptions:3:1:yes sleeps:1.4:1:no'* ]]
+}
+
+@test "a result that is a time has its counters as causes too" {
+	for each in 'a 10 1' 'b 40 90'; do
+		read -r name ms ipis <<<"$each"
+		echo boot,workload,metric,value,unit >"$name.csv"
+		for boot in 1 2 3; do
+			printf "$boot,w,%s\n" "time,$ms.$boot,ms" "window,${ms}e-3,s" operations,100,count "ipi_call,$ipis,1/op"
+		done >>"$name.csv"
+	done
+	exits 1 faultline compare a.csv b.csv
+	names IPIs '1.00 -> 90.0'
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What was measured beside a cell, and which of that explains it.  docs/method.md has the rules. */
+#ifndef FAULTLINE_EVIDENCE_H
+#define FAULTLINE_EVIDENCE_H
+
+#include "harness/stats/stats.h"
+
+/* evidence.c: one metric of a cell's point, on both kernels */
+struct evidence {
+	const struct cell *cell;
+	enum metric_kind kind;
+	const char *metric;
+	const char *unit; /* of its values, without "/op": "ns", "instructions"; "" for events */
+	double values[2]; /* NAN where it was not measured */
+	double shares[2]; /* of the profile or the count, in percent; or NAN */
+	double net; /* its change, less the work that only came from another name or went to one */
+	struct strings partners; /* the metrics of those names */
+	bool moved;		 /* by more than its trials, or its samples, vary */
+	double score;		 /* as a cause; for a cost, its share of the whole change */
+};
+
+DEFINE_LIST(evidence_list, struct evidence);
+
+double whole_change(const struct cell *cell); /* of its mean, which the parts add up to */
+double busy_per_operation(const struct cell *cell, enum side side); /* CPU time */
+struct evidence_list list_evidence(const struct cell *cell); /* by kind, largest change first */
+
+/* moves.c: sets `net` and `partners` among the parts of a count, kind by kind */
+void offset_moves(const struct cell *cell, struct evidence_list rows);
+
+/* causes.c: the top rows of the evidence.  Each list has the highest score first. */
+struct causes {
+	struct evidence_list in[NR_CAUSE_GROUPS];
+};
+
+struct causes find_causes(const struct cell *cell);		 /* none unless has_evidence() */
+struct evidence_list changed_functions(const struct cell *cell); /* of a count; however small */
+
+/* top_causes.c.  A row may be of another point of the workload, which was profiled. */
+struct evidence_list top_causes(const struct cell *cell);
+
+/* telling.c: counters that moved so far that they matter whatever the verdict is */
+bool is_tenfold(double high, double low);
+bool has_tenfold_counter(const struct cell *cell, enum side side);
+bool has_telling_counter(const struct cell *cell);
+bool has_evidence(const struct cell *cell); /* its causes are worth showing */
+
+/* page_lists.c: of a cell that has been tested */
+bool page_lists_may_explain(const struct cell *cell);
+
+/* sharing.c */
+struct line_ends {
+	double writes; /* per operation, of the busiest pair; 0 if there is none */
+	struct strings writers, users;
+};
+
+enum sharing { TRUE_SHARING, FALSE_SHARING }; /* both ends use the same bytes, or other ones */
+
+struct metrics shared_lines(const struct dataset *data, const struct record *record); /* falling */
+struct line_ends ends_of_line(const struct dataset *data, const struct record *record,
+			      const char *line, enum sharing sharing);
+
+#endif
