@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Workloads register themselves before main(); binding gives their variables a point's values. */
+/* Workloads register before main().  Binding sets their variables to one point's values. */
 #include "lib/internal.h"
 
 struct point point;

@@ -8,12 +8,12 @@ PARAM_CHOICE(align, "mappings start anywhere, on a page table's boundary, or a p
 	     TABLE, OFF);
 PARAM_FLAG(visit, no, "each task first runs on every CPU");
 PARAM_NUMBER(bystanders, 0, 0, 65536, "tasks that only spin, on the CPUs after the workers'");
-PARAM_CHOICE(bystander, "they are threads of the workers' processes, or other processes", THREAD,
-	     PROCESS);
+PARAM_CHOICE(bystander, "bystanders are threads of the workers' processes, or other processes",
+	     THREAD, PROCESS);
 PARAM_NUMBER(cgroup, 0, 0, 32, "run in a memory cgroup nested this deep");
 PARAM_CHOICE(
 	files,
-	"they are made in --dir; on shmem, where THP can be had; or on a real filesystem, of any kind or of that one: a guest's scratch disk, a host's --dir",
+	"where files are made: in --dir; on shmem, which can have THP; or on a real filesystem (any, ext4 or xfs), which is a guest's scratch disk or a host's --dir",
 	FOLDER, SHMEM, DISK, EXT4, XFS);
 
 struct common_params common_params(void)

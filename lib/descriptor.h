@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The part of workload.h that the harness also uses: a point, and what a workload declares. */
+/* A point, and what a workload declares.  Both workloads and the harness use these. */
 #ifndef FAULTLINE_DESCRIPTOR_H
 #define FAULTLINE_DESCRIPTOR_H
 
@@ -20,7 +20,7 @@ struct point {
 	enum numa numa;
 	enum pin pin;
 	enum pages pages;
-	size_t huge_size; /* of hugetlb pages or an mTHP; else 0 */
+	size_t huge_size; /* the size of hugetlb pages or of an mTHP; else 0 */
 };
 
 struct worker {
@@ -33,20 +33,21 @@ struct worker {
 
 /* What a point takes from the machine.  The harness provides it or skips the point. */
 struct needs {
-	size_t shared, each; /* bytes touched, in all and per task; from the pool with hugetlb */
+	/* Bytes touched by all tasks together, and by each alone.  With hugetlb, from the pool. */
+	size_t shared, each;
 	size_t overhead;     /* other memory, such as page tables */
 	size_t disk;	     /* in the folder for files */
-	size_t dirty;	     /* of that, what must stay dirty without being written back */
+	size_t dirty;	     /* the part of that which must not be written back */
 	size_t mappings;     /* in one process */
-	size_t processes;    /* beyond the workers */
+	size_t processes;    /* besides the workers */
 	size_t surplus_huge; /* bytes by which the hugetlb pool may grow by itself */
 	unsigned int cpus, nodes;
 	const char *memory_block; /* a text parameter that names one; the harness may fill it in */
 	const char *unfit;	  /* why the point makes no sense, and what would */
-	double seconds;		  /* that a narrow race is given, unless --time is lowered */
+	double seconds;		  /* the least time for a narrow race, unless --time is lowered */
 	/* Either of these two puts the trial in a memory cgroup. */
 	size_t swap, memory_limit;
-	/* These, like swap, are felt by the whole machine: on a host they take --allow. */
+	/* The whole machine feels these, and swap.  On a host they need --allow. */
 	bool ksm, numa_balancing, compaction, memory_pressure;
 	unsigned int read_ahead_kb;
 };
@@ -66,11 +67,11 @@ enum workload_flag {
 };
 
 struct workload {
-	const char *name, *source; /* of its file; WORKLOAD() fills them in */
+	const char *name, *source; /* WORKLOAD() fills these in from the file's name */
 	const char *summary;
 	const char *op;		  /* what one operation is, in a word */
 	const char *tasks, *size; /* what the options mean here; size is NULL if nothing */
-	const char *commits;	  /* whose regressions it shows */
+	const char *commits;	  /* commits whose regressions it shows */
 	unsigned int version; /* raise it when the work changes: results then no longer compare */
 	unsigned int flags;
 	/* Sweeps: "axis=v1,v2 param=v", with "|" between alternatives. */
@@ -79,11 +80,11 @@ struct workload {
 	void (*setup)(void);
 	void (*prepare)(struct worker *w);
 	void (*cycle)(struct worker *w);
-	void (*reset)(struct worker *w); /* untimed, after each cycle; workers then go in step */
+	void (*reset)(struct worker *w); /* after each cycle, untimed; makes workers go in step */
 	void (*finish)(void);		 /* after the last worker has ended */
 	enum diagnosis (*diagnose)(char *why, size_t len); /* for `faultline check` */
 	const char *fixed;  /* the releases that fixed what diagnose() finds */
-	const char *stalls; /* kernel functions where holding a CPU widens its race, by spaces */
+	const char *stalls; /* kernel functions where holding a CPU widens its race */
 };
 
 #define MAX_FIGURES 10 /* of --figure */
@@ -104,7 +105,7 @@ struct param {
 extern size_t base_page;      /* bytes */
 size_t page_table_span(void); /* bytes that one table of PTEs maps: the size of a THP */
 size_t pmd_table_span(void);
-bool can_share_tables(void);	     /* hugetlb's PMD tables, between processes */
-double measured(const char *metric); /* for diagnose(): NAN if it was not */
+bool can_share_tables(void);	     /* whether processes can share hugetlb PMD tables */
+double measured(const char *metric); /* for diagnose(); NAN if there is no such metric */
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Those needs that the whole machine feels, by the names that --allow takes. */
+/* Facilities are the needs that the whole machine feels.  --allow takes their names. */
 #include "lib/lib.h"
 
 const char *const facility_names[] = { "swap",	   "ksm",	 "numa_balancing", "compaction",
@@ -7,12 +7,14 @@ const char *const facility_names[] = { "swap",	   "ksm",	 "numa_balancing", "com
 
 bool needs_facility(const struct needs *needs, enum facility facility)
 {
-	const bool needed[NR_FACILITIES] = { needs->swap,
-					     needs->ksm,
-					     needs->numa_balancing,
-					     needs->compaction,
-					     needs->memory_pressure,
-					     needs->read_ahead_kb };
+	const bool needed[NR_FACILITIES] = {
+		[FACILITY_SWAP] = needs->swap,
+		[FACILITY_KSM] = needs->ksm,
+		[FACILITY_BALANCING] = needs->numa_balancing,
+		[FACILITY_COMPACTION] = needs->compaction,
+		[FACILITY_PRESSURE] = needs->memory_pressure,
+		[FACILITY_READ_AHEAD] = needs->read_ahead_kb,
+	};
 
 	return needed[facility];
 }

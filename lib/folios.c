@@ -20,7 +20,10 @@ static bool is_tail_page(int kpageflags, uint64_t pfn)
 	       flags >> KPF_COMPOUND_TAIL & 1;
 }
 
-/* Folios are aligned, so a tail page at an odd multiple of N is in one of 2N pages or more. */
+/*
+ * Returns the largest folio so far, in pages, given one more page.  Folios are aligned to
+ * their size, so a tail page at an odd multiple of N is in a folio of at least 2N pages.
+ */
 static size_t with_page(size_t largest, uint64_t entry, int kpageflags)
 {
 	const uint64_t pfn = entry & PAGEMAP_PFN;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Barriers across processes, which note when they opened. */
+/* Barriers that work across processes.  Each records when it opened. */
 #include <linux/futex.h>
 
 #include "lib/internal.h"
@@ -40,6 +40,7 @@ static void arrive(struct gate *gate, unsigned int parties, void (*when_full)(st
 		futex_wait(&gate->generation, generation, 0);
 }
 
+/* The last to arrive wakes the harness, which opens the gate. */
 void gate_wait(struct gate *gate, unsigned int parties)
 {
 	arrive(gate, parties, wake_opener);
@@ -55,6 +56,7 @@ void gate_spin_barrier(struct gate *gate, unsigned int parties)
 		;
 }
 
+/* The last to arrive opens the gate. */
 void gate_barrier(struct gate *gate, unsigned int parties)
 {
 	arrive(gate, parties, gate_open);

@@ -17,7 +17,7 @@ static const char *block_attribute(const char *block, const char *name)
 	return text;
 }
 
-/* A page of the kernel's own never moves, so offlining would go on forever. */
+/* A slab or page-table page cannot migrate, so in ZONE_MOVABLE it would block offlining forever. */
 static void check_zone(const char *block)
 {
 	const uint64_t pages = strtoull(block_attribute(block, "../block_size_bytes"), NULL, 16) /

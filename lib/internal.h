@@ -17,8 +17,8 @@ void save_folio_counts(void);
 void unpin_task(void);
 void start_bystanders(unsigned int worker);
 
-#define FOLIO_UNSEEN SIZE_MAX				  /* only root may see it */
-size_t largest_file_folio(const void *start, size_t len); /* in pages; 0 if none is a file's */
+#define FOLIO_UNSEEN SIZE_MAX				  /* only root can see folios */
+size_t largest_file_folio(const void *start, size_t len); /* in pages; 0 if no file is mapped */
 void note_interleaving(struct slot *slot, const void *start, size_t len, size_t file_folio);
 
 #endif

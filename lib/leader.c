@@ -91,7 +91,7 @@ void trial_main(void)
 		prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 	if (workload->flags & FOREIGN_PROGRAM && common_params().files >= FILES_DISK)
 		setenv("TMPDIR", shm->folder, 1);
-	page_table_span(); /* reads a file the first time, which no worker should */
+	page_table_span(); /* reads a file on its first call, so do that before the workers start */
 	save_allowed_cpus();
 	save_folio_counts();
 	bind_task(0);

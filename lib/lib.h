@@ -8,10 +8,10 @@
 
 #define THP_FOLDER "/sys/kernel/mm/transparent_hugepage"
 #define POOL_FOLDER "/sys/kernel/mm/hugepages/hugepages-%zukB"
-#define FIGURE_PREFIX "figure."		    /* of the metrics of --figure */
-#define COMMON_PARAMS "lib/common_params.c" /* the source of those that every workload takes */
+#define FIGURE_PREFIX "figure."		    /* starts the metrics of --figure */
+#define COMMON_PARAMS "lib/common_params.c" /* declares the parameters that all take */
 
-/* The simplest rules for choosing nodes.  Results that name no rule followed these. */
+/* The rules for choosing nodes that stored results followed, if they name none. */
 #define NEAREST_NODE "nearest node"
 #define ALL_NODES "all nodes"
 #define FIRST_TWO_NODES "first two nodes"
@@ -32,7 +32,7 @@ struct demand {
 	struct point point;
 	struct needs needs;
 	struct common_params common;
-	size_t touched_bytes, pool_bytes, memory_bytes; /* the last includes the others */
+	size_t touched_bytes, pool_bytes, memory_bytes; /* memory_bytes includes the others */
 };
 
 struct cpu_counts {
@@ -59,7 +59,7 @@ enum facility {
 	NR_FACILITIES,
 };
 
-#define ALLOW_DIRTY "dirty" /* no facility: a point needs it only where the thresholds are low */
+#define ALLOW_DIRTY "dirty" /* not a facility: only needed where the thresholds are low */
 
 extern const char *const facility_names[]; /* and ALLOW_DIRTY; ends with NULL */
 bool needs_facility(const struct needs *needs, enum facility facility);

@@ -21,7 +21,7 @@ size_t page_table_span(void)
 	return pmd_size;
 }
 
-/* Of the architectures with 64K pages, arm64 turns it off for them and ppc64le never has it. */
+/* With 64K pages arm64 turns sharing off, and ppc64le never has it. */
 bool can_share_tables(void)
 {
 	return base_page < 64 * KIB;
@@ -107,7 +107,10 @@ int open_sparse_file(size_t len)
 	return fd;
 }
 
-/* A write's size bounds its folios'.  Little is left dirty, as cgroup v1 would not wait for it. */
+/*
+ * A folio is no larger than the write that made it, so the point's pages set the writes'
+ * size.  It syncs as it goes, because reclaim under cgroup v1 does not wait for dirty pages.
+ */
 int open_filled_file(size_t len)
 {
 	const size_t span = page_table_span();
@@ -124,7 +127,7 @@ int open_filled_file(size_t len)
 	return fd;
 }
 
-/* Without util/, whose allocator is not for threads. */
+/* Workers call this, so it cannot use util/'s allocator, which is not thread-safe. */
 long number_in_file(const char *path, const char *key)
 {
 	const int fd = SYS(open(path, O_RDONLY));
@@ -162,7 +165,8 @@ long count_mappings(void)
 
 	for (ssize_t len; (len = SYS(read(fd, chunk, sizeof(chunk))));)
 		while (len--)
-			lines += chunk[len] == '\n';
+			if (chunk[len] == '\n')
+				lines++;
 	close(fd);
 	return lines;
 }

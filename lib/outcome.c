@@ -5,8 +5,8 @@
 struct shm *shm;
 
 /*
- * The first to end the trial gives the reason.  The others wait for it: their exit
- * would end the leader, and that kills the first before its reason is stored.
+ * The first task to end the trial gives the reason.  The others wait until it is stored.  If
+ * one of them exited, the leader would exit too, and that would kill the first.
  */
 void end_trial(enum trial_status status, const char *reason)
 {

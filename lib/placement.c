@@ -33,7 +33,7 @@ void save_allowed_cpus(void)
 {
 	allowed_cpus = numa_allocate_cpumask();
 	SYS(numa_sched_getaffinity(0, allowed_cpus));
-	/* libnuma fills its cache of nodes on first use, without a lock. */
+	/* libnuma fills its cache of nodes without a lock, so do that before any thread starts. */
 	for (unsigned int i = 0; i < MIN(shm->workers, shm->nodes); i++)
 		if (shm_places(shm)[i].cpu_node >= 0)
 			run_on_node(shm_places(shm)[i].cpu_node);

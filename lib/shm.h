@@ -9,7 +9,7 @@
 
 #define SHM_FD 3
 #define OUTPUT_FD 4	 /* with FOREIGN_PROGRAM */
-#define PICKED_BYTES MIB /* at the end of that file, in which figures are looked for */
+#define PICKED_BYTES MIB /* figures are looked for in this much of its end */
 #define MAX_EXTRAS 12
 /* Two lines of 128 bytes: prefetchers fetch lines in pairs. */
 #define CACHELINE_ALIGNED __attribute__((aligned(256)))
@@ -32,9 +32,9 @@ enum usage { USER_NS, SYSTEM_NS, FAULTS, MAJOR_FAULTS, SLEEPS, PREEMPTIONS, NR_U
 struct slot {
 	struct worker worker;
 	uint64_t cycles, timed_ns, lap_start;
-	double timed_ops; /* within timed_ns, so with parts of cycles */
+	double timed_ops; /* within timed_ns; a cycle that straddles an end counts in part */
 	uint64_t pages_seen, pages_placed;
-	bool dealt_unevenly; /* interleaving reached every node, but by a file's large folios */
+	bool dealt_unevenly; /* a file's large folios were interleaved, perhaps unevenly */
 	double usage[NR_USAGES], amounts[MAX_EXTRAS];
 } CACHELINE_ALIGNED;
 
@@ -50,8 +50,8 @@ struct shm {
 	char workload[64], params[8192], folder[PATH_MAX];
 	struct point point;
 	unsigned int workers, places, nodes, min_cycles;
-	unsigned int interleaved;	/* over this many nodes, from the first */
-	uint64_t window_ns, warm_up_ns; /* the least, and the most */
+	unsigned int interleaved;	/* how many of the nodes are interleaved, from the first */
+	uint64_t window_ns, warm_up_ns; /* the shortest window, and the longest warm-up */
 	bool latency;
 	bool late_reset; /* the last reset waits, so that it does not mix with deferred work */
 	bool cpu_each;	 /* no worker shares its CPU with another */

@@ -20,7 +20,10 @@ void save_folio_counts(void)
 	}
 }
 
-/* smaps does not show mTHP, so ask which size the whole machine got enough of, and mostly got. */
+/*
+ * smaps does not show mTHP, so this goes by the whole machine's counters.  It takes the size
+ * whose faults could cover half of what is resident, and fell back less often than not.
+ */
 static size_t mthp_size(size_t resident)
 {
 	for (unsigned int order = 2; base_page << order < page_table_span(); order++) {
@@ -85,7 +88,7 @@ static void note_page_size(const void *start)
 		shm->page_size_obtained = mthp_size(resident);
 }
 
-/* Adds every mapped page to its node's count, and finds the most in a row on one node. */
+/* Counts the mapped pages of each node, and the longest run on one node.  Returns their sum. */
 static size_t count_by_node(const char *start, size_t len, size_t *counts, size_t *longest)
 {
 	size_t seen = 0, run = 0;
@@ -103,17 +106,19 @@ static size_t count_by_node(const char *start, size_t len, size_t *counts, size_
 			return 0;
 		}
 		for (const int *node = nodes; node < nodes + count; last = *node++) {
-			seen += *node >= 0;
+			if (*node >= 0)
+				seen++;
 			run = *node == last && last >= 0 ? run + 1 : 1;
 			*longest = MAX(*longest, run);
 			for (unsigned int i = 0; i < shm->nodes; i++)
-				counts[i] += *node == memory_node(i);
+				if (*node == memory_node(i))
+					counts[i]++;
 		}
 	}
 	return seen;
 }
 
-/* The largest folio that there may be, in pages.  None is longer than a run on one node. */
+/* The largest that a folio here can be, in pages.  A folio lies on one node, so within one run. */
 static size_t folio_bound(size_t file_folio, size_t longest_run)
 {
 	const bool maybe_thp = point.pages == PAGES_DEFAULT || point.pages == PAGES_THP;
@@ -124,9 +129,10 @@ static size_t folio_bound(size_t file_folio, size_t longest_run)
 }
 
 /*
- * Interleaving goes by whole folios, so a node may hold one, and its share of the rest.
- * A file's folios also take turns with the task's other allocations, such as page tables.
- * If they are large, that can leave a sound kernel's nodes with very different shares.
+ * Interleaving deals out whole folios.  So a node's fair share is one folio, plus its part
+ * of the rest.  A file's folios also take turns with the task's other allocations, such as
+ * page tables.  If they are large, even a correct kernel may give the nodes very different
+ * shares.
  */
 void note_interleaving(struct slot *slot, const void *start, size_t len, size_t file_folio)
 {
@@ -185,9 +191,9 @@ void verify_pages(const struct worker *w, const void *start, size_t len)
 }
 
 /*
- * A child that shares our PMD table finds a second page mapped once it has
- * faulted the first; for hugetlb, mincore() reads the page table.  Takes two
- * untouched huge pages, and gives them back.
+ * Finds out whether a child shares our PMD table.  If it does, then after faulting one page
+ * it finds a second one mapped too: for hugetlb, mincore() reads the page table.  This
+ * touches two huge pages, and frees them again.
  */
 void verify_shared_tables(char *start)
 {

@@ -59,7 +59,7 @@ static bool is_warm(struct warm_up *state, const struct worker *w)
 	return steady;
 }
 
-/* Returns when the cycle began, if cycles go in step. */
+/* Returns the time at which the cycle began, if cycles go in step. */
 static uint64_t begin_cycle(const struct workload *workload, struct worker *w)
 {
 	if (!workload->reset)
@@ -96,6 +96,7 @@ static void warm_up(const struct workload *workload, struct worker *w)
 	w->warming = false;
 }
 
+/* The operations done by that time, interpolated within the cycle. */
 static double ops_at(uint64_t ns, const struct progress *before, const struct progress *after)
 {
 	if (ns <= before->ns || ns >= after->ns)
@@ -104,7 +105,7 @@ static double ops_at(uint64_t ns, const struct progress *before, const struct pr
 	       (double)(after->ops - before->ops) * (ns - before->ns) / (after->ns - before->ns);
 }
 
-/* The timed span must be a third of the trial, even if a worker was starved at first. */
+/* The timed span must be at least a third of the trial, even if a worker was starved at first. */
 static bool may_close(const struct slot *slot, uint64_t now)
 {
 	return slot->cycles >= shm->min_cycles && shm->window_over && shm->from_ns &&

@@ -74,7 +74,7 @@ _Noreturn void fail(const char *fmt, ...) PRINTF_LIKE(1, 2);
 _Noreturn void skip(const char *fmt, ...) PRINTF_LIKE(1, 2);
 _Noreturn void kernel_bug(const char *fmt, ...) PRINTF_LIKE(1, 2);
 
-/* Yields a system call's result, or fails the trial with its place and error. */
+/* Yields a system call's result.  If that is -1, it fails the trial with the line and the error. */
 #define SYS(call) CHECKED_CALL(call, #call, CONCAT(result_, __COUNTER__))
 #define CHECKED_CALL(call, text, result)                                 \
 	({                                                               \
@@ -98,7 +98,7 @@ static inline void op_done(struct worker *w)
 		record_latency(w, lap_ns(w));
 }
 
-/* For operations that overlap, so that the time since the last one is not theirs. */
+/* For operations that overlap, and so have to be timed by the workload. */
 static inline void op_took(struct worker *w, uint64_t ns)
 {
 	w->ops++;
@@ -106,7 +106,7 @@ static inline void op_took(struct worker *w, uint64_t ns)
 		record_latency(w, ns);
 }
 
-/* Further metrics.  account() is summed and divided by the operations; gauge() is set. */
+/* Further metrics.  account() sums up, to give an amount per operation; gauge() sets a value. */
 void account(const struct worker *w, const char *metric, double amount, const char *unit);
 void gauge(const char *metric, double value, const char *unit);
 void own_figure(double value, const char *unit); /* replaces the rate */
@@ -120,7 +120,7 @@ int anonymous_flags(void);			     /* for a workload's own mmap() */
 void *map_shared_state(size_t len);		     /* plain, for the workload's own bookkeeping */
 void *reserve_aligned(size_t len, size_t alignment); /* PROT_NONE, to map over */
 int open_sparse_file(size_t len);	/* unlinked; on hugetlbfs if the point asks for that */
-int open_filled_file(size_t len);	/* of ones, synced; in large folios, unless base pages */
+int open_filled_file(size_t len);	/* all ones; in large folios unless --pages base */
 long huge_pool_count(const char *name); /* free_hugepages, resv_hugepages, ... */
 
 static inline size_t page_step(void)
@@ -156,18 +156,24 @@ static inline uint64_t next_random(uint64_t *state)
 
 void pin_task(unsigned int task); /* with OWN_TASKS: move the caller to that task's CPU */
 void confine_to_tasks(void);	  /* or to the CPUs of all of them */
-/* Of the allowed nodes, wrapping round.  If possible, the first two are in two sockets. */
+/*
+ * The nth allowed node, wrapping round.  If possible, the first two have CPUs and are in
+ * different sockets.
+ */
 int memory_node(unsigned int nth);
-int far_node(unsigned int task);       /* the one of those two that is away from the task's CPU */
+int far_node(unsigned int task);       /* of those two, the one away from the task's CPU */
 void take_memory_from(int node);       /* and from no other, if the kernel has NUMA */
 int node_of_page(const void *address); /* negative if none is mapped there */
 long faults_so_far(void);	       /* of the calling thread */
 long count_mappings(void);
-long number_in_file(const char *path, const char *key); /* after it, as in /proc/vmstat; or 0 */
-/* Of the block in `needs`.  It uses SIGALRM, and reports a kernel page that pins a movable one. */
+long number_in_file(const char *path, const char *key); /* the number after `key`; or 0 */
+/*
+ * For the block in `needs`.  It uses SIGALRM.  A kernel page in a movable block is a
+ * kernel_bug().
+ */
 void set_block_state(const char *block, const char *state);
 
-/* Proof that the intended path ran.  With a worker they act in its first cycle only. */
+/* These check that the intended path ran.  Given a worker, only in its first cycle. */
 void verify_pages(const struct worker *w, const void *start, size_t len);
 void verify_shared_tables(char *start); /* of a shared hugetlb mapping of point.size */
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Makes a device finish its work within the store that starts it.  QEMU does that work
- * in other threads, so the host's speed would decide at which instruction the interrupt
- * comes; and a guest that slept until then would have its clock run on to any timeout.
+ * Makes a device finish its work during the store that starts it.  QEMU does that work in
+ * other threads, so otherwise the host's speed would decide at which instruction the
+ * interrupt comes.  And while a guest slept waiting for it, its clock would run on to the
+ * next timeout.
  */
 #include <dirent.h>
 #include <fcntl.h>
@@ -40,7 +41,7 @@ static long sleeps_so_far(void)
 	return all.ru_nvcsw;
 }
 
-/* One that woke another behind our back has gone to sleep meanwhile, and the count shows that. */
+/* A thread may wake one that was already checked, and then sleep.  That raises the count. */
 static bool others_are_asleep(DIR *threads)
 {
 	const long sleeps = sleeps_so_far(), self = syscall(SYS_gettid);
@@ -65,7 +66,10 @@ static void await_device(unsigned int vcpu, uint32_t access, uint64_t address, v
 		sched_yield();
 }
 
-/* Under -icount, an instruction that reaches a device is translated anew to end its block. */
+/*
+ * Under -icount, QEMU retranslates a block so that an access to a device is its last
+ * instruction.
+ */
 void instrument_device_stores(const struct block *block)
 {
 	const struct insn *last = &block->insns[block->n - 1];

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Who has used each cache line since its last store, and the stores that find another vCPU there.
+/*
+ * Tracks which vCPUs have used each cache line since it was last written.  A store to a line
+ * that another vCPU has used is a shared write.
  */
 #include <sched.h>
 
@@ -7,7 +9,7 @@
 
 #define LINE_BITS 16 /* like a cache of 4 MiB, the table forgets a line that was used long ago */
 #define MAX_USES 12
-/* Freed memory and a task that migrates change hands too, but only once or twice. */
+/* Lines also change vCPU when memory is freed or a task migrates, but only once or twice. */
 #define HANDOVERS_LEFT_OUT 3
 
 struct use {
@@ -22,7 +24,7 @@ struct line {
 	uint32_t window;
 	uint64_t number;
 	struct use uses[MAX_USES];
-	uint64_t written[MAX_SHARING_CPUS]; /* bytes, ever */
+	uint64_t written[MAX_SHARING_CPUS]; /* the bytes that each vCPU has ever written */
 };
 
 static struct line lines[1 << LINE_BITS];
@@ -41,7 +43,7 @@ static void unlock(atomic_bool *locked)
 	atomic_store_explicit(locked, false, memory_order_release);
 }
 
-/* The lines themselves go by watch->windows. */
+/* The lines need no clearing: one from an earlier window counts as empty. */
 void forget_lines(void)
 {
 	memset(watch->transfers, 0, sizeof(watch->transfers));
@@ -62,10 +64,11 @@ static void count_transfer(const struct transfer_key *key)
 		*transfer = (struct transfer){ *key, transfer->count + 1 };
 		return;
 	}
-	watch->stores_lost += key->kind == TRANSFER_STORE;
+	if (key->kind == TRANSFER_STORE)
+		watch->stores_lost++;
 }
 
-/* Sharing is true if the writer, by this store or another, writes a byte that was used. */
+/* True sharing means that the writer has written, now or earlier, a byte that the other used. */
 static void count_shared_write(const struct line *line, const struct access *store)
 {
 	const struct transfer_key key = { .address = store->address, .writer = store->site };
@@ -122,7 +125,7 @@ static void add_use(struct line *line, const struct access *access, uint64_t byt
 		line->uses[MAX_USES - 1] = (struct use){ bytes, access->site, access->vcpu };
 }
 
-/* Most accesses change nothing.  This looks without the lock, and may miss one that does. */
+/* Most accesses add nothing new.  This looks without the lock, so it may miss one that does. */
 static bool is_known(struct line *line, const struct access *access, uint64_t bytes)
 {
 	const unsigned int self = 1 << access->vcpu;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Loading, and handing each translated block to the mode that faultline has asked for. */
+/* Loads the plugin, and hands each translated block to the mode that faultline has asked for. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -8,6 +8,7 @@
 #include "plugin/plugin.h"
 
 #define MAX_BLOCK_INSNS 512
+/* The versions of QEMU's interface that changed a call; see qemu_api.h. */
 #define COPYING_VERSION 3
 #define USER_DATA_VERSION 7
 
@@ -52,7 +53,10 @@ static uint32_t function_at(uint64_t address)
 	while (high - low > 1) {
 		const uint32_t middle = (low + high) / 2;
 
-		*(watch->starts[middle] <= address ? &low : &high) = middle;
+		if (watch->starts[middle] <= address)
+			low = middle;
+		else
+			high = middle;
 	}
 	return low;
 }
@@ -82,8 +86,9 @@ static void arm(void)
 }
 
 /*
- * The boot runs at full speed.  Then a reset drops every translation, with the vCPUs
- * stopped.  There must be only one: after it QEMU 7.2 never unlocks its list of plugins.
+ * Nothing is instrumented until a mode is set, so the boot runs at full speed.  A reset then
+ * drops every translation.  There must be only one reset: after it, QEMU 7.2 never unlocks
+ * its list of plugins.
  */
 static void translate(struct qemu_tb *tb, void *unused)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Keeps the vCPUs in step.  One that ran alone, while the host had taken another's
- * CPU away, would find every line its own, and the count would follow the host's load.
+ * Keeps the vCPUs in step.  If the host preempted one vCPU, another would run alone and find
+ * no line shared.  The count would then follow the host's load.
  */
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -9,9 +9,9 @@
 
 #include "plugin/plugin.h"
 
-#define STRIDE 64	     /* blocks */
-#define MAX_LEAD 2	     /* strides */
-#define MAX_STRIDE_NS 50000  /* unless it was idle */
+#define STRIDE 64	     /* blocks between two looks at the others */
+#define MAX_LEAD 2	     /* strides that one may be ahead of another */
+#define MAX_STRIDE_NS 50000  /* a longer stride included idle time */
 #define SPIN_NS 20000	     /* a few strides */
 #define MAX_WAIT_NS 20000000 /* the other may be waiting for us, inside QEMU */
 
@@ -22,7 +22,7 @@ static struct published {
 
 static struct {
 	unsigned int blocks, failed_spins;
-	uint64_t began_ns; /* this stride */
+	uint64_t began_ns; /* when this stride began */
 	unsigned int seen[MAX_SHARING_CPUS], seen_at[MAX_SHARING_CPUS];
 } OWN_LINES own[MAX_SHARING_CPUS];
 
@@ -40,7 +40,7 @@ void note_halt(unsigned int vcpu, void *unused)
 		publish(&published[vcpu], false);
 }
 
-/* Spinning is no use while the two share a CPU of the host's, so it is then seldom tried. */
+/* Spinning is useless while both are on one host CPU, so after a failure it is seldom tried. */
 static void await(unsigned int vcpu, struct published *other, unsigned int seen)
 {
 	const uint64_t spin_until = own[vcpu].failed_spins % 16 ? 0 : now_ns() + SPIN_NS;
@@ -70,8 +70,11 @@ static void keep_near(unsigned int vcpu, unsigned int other)
 	own[vcpu].seen_at[other] = strides;
 }
 
-/* Equal tasks at equal speeds would keep whatever phase they began in, and the count with it. */
-static void dawdle(uint64_t began_ns)
+/*
+ * Slows a vCPU by a third.  Equal tasks at equal speeds would stay in the phase that they
+ * began in, and the count would depend on that phase.
+ */
+static void slow_down(uint64_t began_ns)
 {
 	const uint64_t now = now_ns(), taken = now - began_ns;
 
@@ -84,7 +87,7 @@ void keep_pace(unsigned int vcpu)
 	if (++own[vcpu].blocks % STRIDE || !counting)
 		return;
 	if (vcpu % 2)
-		dawdle(own[vcpu].began_ns);
+		slow_down(own[vcpu].began_ns);
 	publish(&published[vcpu], true);
 	for (unsigned int other = 0; other < MAX_SHARING_CPUS; other++)
 		if (other != vcpu && published[other].running)

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * On whose behalf each of the kernel's loads and stores is made.
+ * Finds out for which function, and under which lock function, each kernel access is made.
  *
- * That depends on the callers, and a plugin sees no registers.  It does see where a
- * return address is stored and loaded, so the context is saved under that address and
- * restored from it.  A switch of tasks or stacks then needs no handling of its own.
+ * That depends on the callers, and a plugin cannot read registers.  But it does see the
+ * address at which a return address is stored and loaded.  So the context is saved under
+ * that address at a call, and restored from it at the return.  A switch of tasks or stacks
+ * then needs no handling of its own.
  */
 #include "plugin/plugin.h"
 
@@ -12,11 +13,11 @@
 
 struct context {
 	struct site site;
-	bool took_lock; /* the rest of a lock function is waiting, or waking */
+	bool took_lock; /* after that, a lock function only waits or wakes */
 	bool in_housekeeping, in_interrupt;
 };
 
-/* `now` is `inherited` and what the running function adds to it. */
+/* `now` is the caller's context, `inherited`, with what the running function adds to it. */
 struct state {
 	struct context inherited, now;
 };
@@ -24,7 +25,7 @@ struct state {
 static struct vcpu {
 	struct state state;
 	uint32_t running;    /* the function */
-	bool pushed, popped; /* in this block: a frame may take two accesses */
+	bool pushed, popped; /* in this block; one frame may take two accesses */
 } OWN_LINES vcpus[MAX_SHARING_CPUS];
 
 static struct frame {
@@ -37,7 +38,7 @@ static struct frame *frame_at(uint64_t address)
 	return &frames[address / 8 * GOLDEN_RATIO >> (64 - FRAME_BITS)];
 }
 
-/* A lock's caller is the function that ran last: after a tail call it is on no stack. */
+/* A lock's caller is taken to be the function that ran last, since a tail call leaves no frame. */
 static struct context context_in(uint32_t function, const struct state *state)
 {
 	const enum role role = watch->roles[function];
@@ -68,7 +69,7 @@ static void enter_block(unsigned int index, void *data)
 		vcpu->state.now = context_in(function, &vcpu->state);
 }
 
-/* Nothing marks the end of an interrupt's entry code, so only what that calls is changed. */
+/* We cannot see where an interrupt's entry code ends, so only its callees are in the interrupt. */
 static void push_frame(unsigned int index, uint32_t access, uint64_t address, void *unused)
 {
 	struct vcpu *vcpu = &vcpus[index];
@@ -94,7 +95,7 @@ static void pop_frame(unsigned int index, uint32_t access, uint64_t address, voi
 	vcpu->popped = true;
 }
 
-/* A lock function counts as its first atomic instruction, however long it then waits. */
+/* Only a lock function's first atomic store counts, however long it then spins. */
 static void access_memory(unsigned int vcpu, uint32_t info, uint64_t address, void *is_atomic)
 {
 	struct context *context = &vcpus[vcpu].state.now;
@@ -121,7 +122,7 @@ static void run_after_access(const struct insn *insn, access_fn *callback)
 					 (void *)(uintptr_t)(insn->kind == INSN_ATOMIC));
 }
 
-/* String instructions clear and copy whole pages, which pass between CPUs but do not bounce. */
+/* String instructions are left out.  They clear and copy whole pages, which do not bounce. */
 static void instrument(const struct block *block)
 {
 	const uint32_t function = block->insns->function;

@@ -2,15 +2,16 @@
 /* Holds a vCPU before an instruction now and then, as a hypervisor that preempted it would. */
 #include "plugin/plugin.h"
 
-/* What has to happen meanwhile may be one fault or a whole hotplug, so the lengths vary widely. */
+/* A race may need one fault to happen during the hold, or a whole hotplug.  So lengths vary. */
 #define SHORTEST_NS 100000
 #define DOUBLINGS 8
 
 static _Atomic uint64_t free_from_ns[MAX_STALLS];
 
 /*
- * A place rests for a random time after each hold, about as long as it held.  So a busy one
- * takes at most half of one vCPU's time, and a rare one holds whenever it is reached.
+ * After each hold a place rests for a random time, on average as long as the hold.  So a
+ * busy place takes at most half of one vCPU's time, and a rare one holds whenever it is
+ * reached.
  */
 static void hold(unsigned int vcpu, void *data)
 {
@@ -31,7 +32,7 @@ static void hold(unsigned int vcpu, void *data)
 	nanosleep(&(struct timespec){ .tv_nsec = (long)ns }, NULL);
 }
 
-/* An address within an instruction, as in a return address less one, means that instruction. */
+/* An address may point into the middle of its instruction, as a return address less one does. */
 static void instrument(const struct block *block)
 {
 	for (const struct insn *insn = block->insns; insn < block->insns + block->n; insn++)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The memory that the QEMU plugin shares with faultline, which touches it while the guest stands.
- */
+/* The memory that the plugin shares with faultline, which uses it only while the guest waits. */
 #ifndef FAULTLINE_WATCH_H
 #define FAULTLINE_WATCH_H
 
@@ -10,7 +9,7 @@
 
 #include "plugin/mode.h"
 
-/* QEMU reads a plugin's version before it gives it any argument, so that comes this way. */
+/* QEMU reads a plugin's version before it passes any argument, so that comes in the environment. */
 #define VERSION_VARIABLE "FAULTLINE_PLUGIN_VERSION"
 #define NEWEST_PLUGIN_VERSION 7
 
@@ -23,10 +22,13 @@
 
 enum role {
 	ROLE_PLAIN,
-	ROLE_LOCK,	   /* acts for its caller */
+	ROLE_LOCK,	   /* its accesses are put down to its caller */
 	ROLE_HOUSEKEEPING, /* it and all that it calls are left out */
-	ROLE_INTERRUPT,	   /* what it calls can use a line, but its stores are left out */
+	ROLE_INTERRUPT,	   /* its callees count as users of a line, but not as writers */
 };
+
+/* Each iteration of a string instruction, such as rep movsb, is counted apart. */
+enum count_kind { COUNT_ORDINARY, COUNT_ITERATIONS, NR_COUNT_KINDS };
 
 /* Indices of functions.  The first is user space, so 0 is also "no lock function". */
 struct site {
@@ -35,10 +37,9 @@ struct site {
 
 enum transfer_kind {
 	TRANSFER_STORE, /* a shared write */
-	TRANSFER_TRUE,	/* the same again, once for each use that it found: of bytes that it writes
-			 */
-	TRANSFER_FALSE, /* or of others */
-	TRANSFER_LOCK,	/* any locking on a line that bounces, which may tell what lock it is */
+	TRANSFER_TRUE,	/* with each use that it found: of bytes that the writer writes */
+	TRANSFER_FALSE, /* or of other bytes in the line */
+	TRANSFER_LOCK,	/* a lock taken on a line that bounces, which may name that line */
 };
 
 struct transfer {
@@ -51,7 +52,7 @@ struct transfer {
 	uint64_t count;
 };
 
-/* Or a jump to a function's start. */
+/* A call, or a jump to a function's start. */
 struct call {
 	uint32_t caller, callee;
 	uint64_t count;
@@ -73,10 +74,10 @@ struct watch {
 	struct stall stalls[MAX_STALLS];
 
 	/* From the plugin. */
-	atomic_uint windows;			 /* that it has seen start */
-	uint64_t instructions[MAX_FUNCTIONS][2]; /* ordinary ones, and string iterations */
+	atomic_uint windows; /* how many have started */
+	uint64_t instructions[MAX_FUNCTIONS][NR_COUNT_KINDS];
 	struct call calls[MAX_CALLS];
-	uint64_t stores_lost; /* for want of room below */
+	uint64_t stores_lost; /* shared writes that did not fit in `transfers` */
 	struct transfer transfers[MAX_TRANSFERS];
 };
 

@@ -169,9 +169,13 @@ static bool min_means_minimum(const char *after_min)
 /* If a unit of time comes next, steps over it and returns it in seconds.  Otherwise returns 0. */
 static double take_time_unit(const char **text)
 {
-	const char *start = skip_prefix(*text, " ");
-	const char *word = text_before(start, " \t\r\n,;:=()[]{}\"'/." DIGITS);
-	const char *rest = start + strlen(word);
+	const char *start = skip_prefix(*text, " "), *rest = start;
+
+	/* The word may be "µs" or "min_lat".  Anything else ends it, such as a colour's escape. */
+	while (is_letter(*rest) || !isascii(*rest) || is_one_of(*rest, "_-"))
+		rest++;
+
+	const char *word = copy_text(start, rest - start);
 	double seconds = seconds_per(word);
 
 	if (same(word, "m"))
