@@ -47,6 +47,8 @@ static const struct measure exact = {
 	.headline = &instructions,
 	.flags = INSTRUCTION_CLOCK | FROM_SNAPSHOT,
 	.plugin = WATCH_INSTRUCTIONS,
+	.clock_unit = "instructions",
+	.profile_period = 50021,
 
 	.seconds = 0.04,
 	.repeat = 3,

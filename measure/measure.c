@@ -29,7 +29,6 @@ const struct measure *measure_with_engine(const char *engine)
 	return NULL;
 }
 
-/* A count's unit begins with its metric's name, as in "instructions/op". */
 const struct quantity *quantity_in(const char *unit)
 {
 	for_each(each, &quantities)

@@ -27,10 +27,10 @@ struct noise {
 /* What a value is an amount of.  Its unit tells, so values from other tools have one too. */
 struct quantity {
 	const char *metric; /* "instructions"; its parts are "instructions.FUNCTION" */
-	const char *unit;
-	bool is_count;	 /* it does not depend on how fast the machine is */
-	double floor;	 /* a lower value is judged as this much; without one, 0 is refused */
-	double smallest; /* change of interest, as a share */
+	const char *unit;   /* of a count; it begins with the metric */
+	bool is_count;	    /* it does not depend on how fast the machine is */
+	double floor;	    /* a lower value is judged as this much; without one, 0 is refused */
+	double smallest;    /* change of interest, as a share */
 	struct noise noise;
 
 	const char *noun;	    /* "instructions"; NULL for a time or a rate */
@@ -63,6 +63,8 @@ struct measure {
 	const struct quantity *headline;
 	unsigned int flags;
 	enum watch_mode plugin;
+	const char *clock_unit;	     /* what a nanosecond of the clock stands for */
+	unsigned int profile_period; /* in that unit; a prime, so that no loop or tick keeps step */
 
 	/* Defaults.  The "lone" ones are for a run with several boots, and for a check. */
 	double seconds, lone_seconds; /* of a window */

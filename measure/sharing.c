@@ -48,6 +48,7 @@ static const struct measure sharing = {
 	.headline = &shared_writes,
 	.flags = NEEDS_PLUGIN | SPOILS_TIMES,
 	.plugin = WATCH_SHARING,
+	.clock_unit = "ns",
 
 	.seconds = 0.2,
 	.repeat = 3,

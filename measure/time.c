@@ -4,7 +4,6 @@
 
 static const struct quantity speed = {
 	.metric = "rate",
-	.unit = "ns/op",
 	.smallest = 0.05,
 	.noise = { .one_task = 0.03, .many_tasks = 0.15, .worst = 0.15, .resolution = 1e-9 },
 
@@ -20,6 +19,8 @@ REGISTER(quantities, 10, speed);
 const struct measure default_measure = {
 	.number = 0,
 	.headline = &speed,
+	.clock_unit = "ns",
+	.profile_period = 500009,
 
 	.seconds = DEFAULT_SECONDS,
 	.repeat = 3,

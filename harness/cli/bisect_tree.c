@@ -73,8 +73,10 @@ static enum bisect_status judge_commit(struct search *search, const char *commit
 							       format("%s does not build",
 								      short_hash(commit))) };
 
-	/* Several commits share the slowdown.  Against the old references, their neighbours would
-	 * be a toss-up. */
+	/*
+	 * If several commits share the slowdown, the next one may lie halfway between the old
+	 * references.  So this commit replaces one of them.
+	 */
 	if (result.between && result.share > PART && result.share < 1 - PART)
 		search->references.at[result.status == BISECT_BAD ? SIDE_BAD : SIDE_GOOD] =
 			kernels.at[SIDE_NEW];

@@ -22,8 +22,8 @@ int cmd_explain(const struct options *options)
 {
 	struct options of_sides = *options;
 	struct strings workloads = options->operands;
-	const bool both_in_one = workloads.n && !exists(workloads.at[workloads.n > 1]) &&
-				 find_workload(workloads.at[workloads.n > 1]);
+	const bool both_in_one = workloads.n > 1 && !exists(workloads.at[1]) &&
+				 find_workload(workloads.at[1]);
 
 	of_sides.operands.n = options->latest ? 0 : MIN(workloads.n, both_in_one ? 1 : 2);
 	workloads.n -= of_sides.operands.n;

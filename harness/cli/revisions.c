@@ -108,8 +108,7 @@ struct kernels build_kernels(struct kernels wanted, const struct builder *builde
 
 	for_each(kernel, &wanted) {
 		if (!build_kernel(kernel, builder)) {
-			/* The fault is more likely in the tools or the config, and the same for
-			 * all. */
+			/* The tools or the config are then likely at fault, for every patch. */
 			if (series && kernel == wanted.at)
 				die("the base of the series does not build");
 			buf_item(&unbuilt, ";",

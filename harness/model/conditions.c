@@ -50,8 +50,7 @@ static const struct {
 	/* These repeat what is in hugepages/. */
 	{ "vm.nr_*hugepages", 0 },
 	{ "*nr_hugepages_mempolicy", 0 },
-	/* These follow the free memory at boot or at a hotplug.  differences.c shows a large
-	   change. */
+	/* These follow the free memory at boot or at a hotplug.  A large change is still shown. */
 	{ "vm.*_reserve_kbytes", 0 },
 	/* These only say what happens after a failure. */
 	{ "vm.*oom*", REMARK },

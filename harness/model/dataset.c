@@ -273,7 +273,7 @@ const char *host_of(const struct dataset *data)
 	return dataset_fact(data, *dataset_fact(data, "host") ? "host" : "hostname");
 }
 
-/* `ab` numbers its kernels by the time it began, a thousandth of a second apart. */
+/* A kernel's "position" is the time when `ab` began, less a millisecond for each later kernel. */
 bool ran_together(const struct dataset *a, const struct dataset *b)
 {
 	for_each(x, &a->boots)

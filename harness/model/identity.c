@@ -13,15 +13,19 @@ static bool agree_in(const struct facts *a, const struct facts *b, const char *k
 }
 
 /* Without the words that the boot loader adds, which vary for the same kernel. */
+static const char *own_options(const struct facts *facts)
+{
+	struct buf options = { 0 };
+
+	for_each_in(word, split(fact(facts, "cmdline"), " "))
+		if (!starts_with_any(*word, "BOOT_IMAGE=", "initrd="))
+			buf_item(&options, " ", *word);
+	return buf_text(&options);
+}
+
 static bool same_options(const struct facts *a, const struct facts *b)
 {
-	struct buf options[2] = { 0 };
-
-	for (int i = 0; i < 2; i++)
-		for_each_in(word, split(fact(i ? b : a, "cmdline"), " "))
-			if (!starts_with(*word, "BOOT_IMAGE=") && !starts_with(*word, "initrd="))
-				buf_item(&options[i], " ", *word);
-	return !differ_in(a, b, "cmdline") || same(buf_text(&options[0]), buf_text(&options[1]));
+	return !differ_in(a, b, "cmdline") || same(own_options(a), own_options(b));
 }
 
 /* Under one setup_id the user gave the same options, and only faultline's own have changed. */

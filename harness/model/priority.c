@@ -28,8 +28,13 @@ static size_t turn_of(size_t position, size_t top)
 	if (position == top || !position)
 		return position == top ? TOP : BOTTOM;
 	for (size_t middle; (middle = (low + high) / 2) != position;) {
-		place = 2 * place + (position > middle);
-		*(position > middle ? &low : &high) = middle;
+		if (position > middle) {
+			place = 2 * place + 1;
+			low = middle;
+		} else {
+			place = 2 * place;
+			high = middle;
+		}
 	}
 	return BOTTOM + place;
 }

@@ -131,7 +131,8 @@ static void add_vmstat_deltas(struct metrics *metrics, const char *before, const
 					    strtoul(old.at[i + 1], NULL, 10);
 
 		if ((long)delta > 0 && same(old.at[i], new.at[i]) && counts_events(new.at[i]))
-			add_metric(metrics, format("vmstat.%s", new.at[i]), delta / ops, "1/op");
+			add_metric(metrics, format(VMSTAT_PREFIX "%s", new.at[i]), delta / ops,
+				   "1/op");
 	}
 }
 
@@ -182,7 +183,7 @@ void wait_for_idle(struct facts *facts, double run_seconds)
 		add_counter_deltas(&rates, &c.before, &c.after, seconds);
 	} while (is_busy(&c.before, &c.after) && now_seconds() - start < longest && !interrupted);
 
-	const double faults = find_metric(&rates, "vmstat.pgfault"),
+	const double faults = find_metric(&rates, VMSTAT_PREFIX "pgfault"),
 		     busy = busy_cpus(&c.before, &c.after);
 	const bool counts_faults = number_after(c.before.vmstat, "pgfault ") >= 0;
 
@@ -207,8 +208,8 @@ static void add_counters(void *state, struct trial *trial)
 
 	if (!trial->finished)
 		return;
-	if (on_instruction_clock(
-		    trial->plan)) /* idle time would include the sleeps around the window */
+	/* Idle time would include the sleeps around the window. */
+	if (on_instruction_clock(trial->plan))
 		c->before.stat = NULL;
 	add_counter_deltas(&trial->metrics, &c->before, &c->after, trial->ops);
 }

@@ -35,10 +35,11 @@ struct locks {
 
 static bool applies(const struct plan *plan, enum pass pass)
 {
-	return !on_instruction_clock(plan); /* with one CPU there is no contention */
+	return plan->measure->max_cpus != 1; /* with one CPU there is no contention */
 }
 
-/* Stored results go by the first frame that is not, so a wider rule would rename their waits. */
+/* A wait is named by the first frame outside this code.  A longer list would rename stored waits.
+ */
 static bool is_locking_code(const char *function)
 {
 	return same(function, "down") ||

@@ -29,8 +29,8 @@ static void count_sample(void *state, const struct sample *sample)
 
 static void open_profile(void *state, struct trial *trial)
 {
-	/* Prime periods, so that sampling does not fall in step with a loop or the tick. */
-	const uint64_t cycles = 1000003, ns = on_instruction_clock(trial->plan) ? 50021 : 500009;
+	const uint64_t cycles = 1000003; /* a prime, like the other period */
+	const uint64_t ns = trial->plan->measure->profile_period;
 	struct sampler *sampler = state;
 
 	sampler->consume = count_sample;

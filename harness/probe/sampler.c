@@ -116,7 +116,7 @@ void sampler_drain(void *state, struct trial *trial)
 	perf_drain(sampler->events, sampler_take, sampler);
 }
 
-/* So a buffer that was full at its last sample never gets to say what it lost. */
+/* A buffer that was full at its last sample gets no next one, and so never reports its loss. */
 void sampler_stop(void *state, struct trial *trial)
 {
 	struct sampler *sampler = state;

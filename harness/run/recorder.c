@@ -69,7 +69,7 @@ static void take_diagnosis(struct recorder *r, const char *text)
 						CHECK_CANNOT_TELL };
 	const enum diagnosis diagnosis = MIN((unsigned int)(*text - '0'), CANNOT_TELL);
 
-	add_check(r, outcomes[diagnosis], text + !!*text);
+	add_check(r, outcomes[diagnosis], *text ? text + 1 : text);
 	r->result.affected += diagnosis == AFFECTED;
 	r->result.undecided += diagnosis == CANNOT_TELL;
 	r->diagnosed = true;
@@ -133,7 +133,7 @@ static void spoil_by_stall(struct recorder *r, struct stored_trial *trial)
 }
 
 /* `check` is there to try the race, so it must not end as if it had. */
-static void doubt_race(const struct recorder *r, struct stored_trial *trial)
+static void note_untried_race(const struct recorder *r, struct stored_trial *trial)
 {
 	const struct entry *entry = r->step->entry;
 
@@ -156,7 +156,7 @@ static void end_step(struct recorder *r, const char *row)
 	if (host_explains_hang(&trial, &r->facts))
 		spoil_by_stall(r, &trial);
 	if (r->no_overlap && trial.status == TRIAL_OK && !*trial.reason)
-		doubt_race(r, &trial);
+		note_untried_race(r, &trial);
 	if (r->run->folder)
 		store_trial(r->run->folder,
 			    format("%s%s", r->samples.len ? r->samples.text : "",

@@ -72,7 +72,7 @@ static const char *provide_for(struct runner *r, const struct demand *demand)
 
 	for (enum disk disk = 0; r->plan->emulator && !skip && disk < NR_DISKS; disk++)
 		if (disk_bytes(demand, disk))
-			skip = attach_disk(disk, on_instruction_clock(r->plan),
+			skip = attach_disk(disk, r->plan->measure->flags & FROM_SNAPSHOT,
 					   disk == DISK_SWAP ? &venue.swap_device : &venue.folder);
 	r->with.folder = venue.folder;
 	return skip ?: check_demand(demand, &venue) ?: provide(demand, &venue, &r->with.cgroup);

@@ -32,7 +32,7 @@ static void add_as_instructions(struct metrics *metrics, const char *name,
 
 static void add_latencies(struct trial *trial, struct shm *shm, struct metrics *metrics)
 {
-	const char *unit = on_instruction_clock(trial->plan) ? "instructions" : "ns";
+	const char *unit = trial->plan->measure->clock_unit;
 	struct histogram *all = xalloc(sizeof(*all));
 
 	for (unsigned int i = 0; i < shm->workers; i++)
@@ -157,7 +157,7 @@ static void check_pages(struct trial *trial, const struct shm *shm, const struct
 /* The dirty thresholds leave room, but a disk's own limit or the periodic flush may not. */
 void check_writeback(struct trial *trial)
 {
-	const double bytes_per_op = KIB * find_metric(&trial->metrics, "vmstat.pgpgout");
+	const double bytes_per_op = KIB * find_metric(&trial->metrics, VMSTAT_PREFIX "pgpgout");
 
 	if (trial->entry->demand.needs.dirty && bytes_per_op > MAX_WRITTEN_SHARE * base_page)
 		trial->reason =

@@ -21,8 +21,8 @@ static double ns_per_operation(const struct cell *cell, enum side side)
 	if (series_on(cell, side, "rate"))
 		return 1e9 / range_of(cell, side, "rate").mean;
 	/* An instruction takes about a nanosecond. */
-	if (cell->quantity->is_count && !(cell->pair->base->measure->flags & SPOILS_TIMES))
-		return range_of(cell, side, cell->quantity->metric).mean;
+	if (series_on(cell, side, "instructions"))
+		return range_of(cell, side, "instructions").mean;
 	return 1e9 * range_of(cell, side, "window").mean / range_of(cell, side, "operations").mean;
 }
 

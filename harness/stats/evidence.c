@@ -31,11 +31,11 @@ static bool is_relevant(const struct cell *cell, const struct series *series)
 
 static const char *unit_of(const struct cell *cell, const struct series *series)
 {
-	const bool clock_counts = cell->pair->base->measure->flags & INSTRUCTION_CLOCK ||
-				  is_split(cell);
-
+	if (is_part_of_count(series->kind))
+		return series->quantity->metric;
+	/* A samples.csv that is read alone does not name its measure, but its parts show it. */
 	if (metric_types[series->kind].flags & COST)
-		return clock_counts ? cell->quantity->metric : "ns";
+		return is_split(cell) ? "instructions" : cell->pair->base->measure->clock_unit;
 	return same(series->unit, "1/op") ? "" : series->unit;
 }
 

@@ -69,7 +69,7 @@ static size_t split_line(struct reader *reader)
 	reader->line++;
 	if (!newline && limit < reader->input.end)
 		reader_fail(reader, "a row is over the limit of 256 KiB");
-	reader->next = end + !!newline;
+	reader->next = newline ? newline + 1 : end;
 	reader->cut_short = !newline;
 	reader->row.len = reader->column = 0;
 	end -= end > at && end[-1] == '\r';

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The plugin's counts as the metrics instructions.FUNCTION, which add up to the total; and calls.
- */
+/* The plugin's counts as metrics: instructions by function, and calls between functions. */
 #include "setup/plugin/watcher.h"
 
 #define MIN_SHARE 1e-5	    /* a hundredth of the smallest change that is called */
@@ -52,7 +51,8 @@ void add_instructions(struct buf *lines, const struct watcher *watcher, double o
 		add_metric_line(lines, sums.names.keys.at[i], sums.values.at[i], "instructions/op");
 		rest -= sums.values.at[i];
 	}
-	/* It can be negative: only the total is less what an idle guest would have executed. */
+	/* This can be negative: an idle guest's work is taken off the total, but not off the parts.
+	 */
 	add_metric_line(lines, "instructions." THE_REST, rest, "instructions/op");
 	add_calls(lines, watcher, operations, total);
 }

@@ -17,7 +17,6 @@ static struct job_result here_run(struct testbed *bed, const struct kernel *kern
 
 static const struct testbed_ops here = {
 	.name = "the running kernel; give --kernel",
-	.options = "accel boot-timeout", /* ignored, as released */
 	.has_our_programs = true,
 	.has_our_folders = true,
 	.open = here_open,

@@ -46,6 +46,7 @@ static void qemu_open(struct testbed *bed)
 	check_options(options, &guest->watching, wants_kvm);
 
 	guest->instruction_clock = options->measure->flags & INSTRUCTION_CLOCK;
+	guest->snapshots = options->measure->flags & FROM_SNAPSHOT;
 	guest->host_cpus = bed->topology.cpus.n;
 	guest->kvm = wants_kvm || (prefers_kvm(bed) && !kvm_problem());
 	guest->cpus = options->cpus ?: (options->measure->cpus ?: MAX(wanted_cpus, 2));
@@ -79,7 +80,8 @@ static size_t wanted_memory(const struct guest *guest, const struct requirements
 size_t default_memory(const struct guest *guest, const struct requirements *needed,
 		      size_t available)
 {
-	const size_t spare = spare_of(available) / (guest->instruction_clock ? 2 : 1);
+	/* A snapshot is a second copy of the memory. */
+	const size_t spare = spare_of(available) / (guest->snapshots ? 2 : 1);
 
 	return MIN(wanted_memory(guest, needed), spare / GIB * GIB + MIN_NODE_BYTES);
 }
@@ -109,7 +111,7 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 	}
 
 	const struct strings disks = fit_disks(guest, needed);
-	const char *bus = disk_buses[guest->virtio_disks].name;
+	const char *bus = guest->bus->name;
 
 	guest->carried = carried_bytes(guest, &bed->options.kernels);
 	guest->memory = bed->options.memory ?: default_memory(guest, needed, memory_available());

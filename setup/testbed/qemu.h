@@ -52,10 +52,12 @@ struct guest {
 	unsigned int cpus, nodes;
 	size_t host_cpus; /* that QEMU may run on */
 	size_t memory;
-	bool kvm, instruction_clock, dimm;
-	bool virtio_disks, virtio_port; /* in place of devices that QEMU lacks */
-	struct strings cpu_features;	/* that an emulated CPU has besides the usual ones */
-	size_t disk_bytes[NR_DISKS];	/* 0: it has none */
+	bool kvm, dimm;
+	bool instruction_clock, snapshots; /* as its measure has it */
+	const struct disk_bus *bus;
+	bool virtio_port;	     /* in place of a serial port that QEMU lacks */
+	struct strings cpu_features; /* that an emulated CPU has besides the usual ones */
+	size_t disk_bytes[NR_DISKS]; /* 0: it has none */
 	struct archive initramfs;
 	size_t carried; /* bytes of that, with the modules of the kernel that has most */
 	struct watch_request watching;
@@ -85,7 +87,7 @@ struct strings qemu_command(const struct guest *guest, const struct kernel *kern
 void fit_cpu(struct guest *guest);
 
 /* qemu_devices.c */
-extern const struct disk_bus disk_buses[2]; /* by virtio_disks */
+extern const struct disk_bus nvme_bus, virtio_bus;
 
 bool qemu_has_device(const char *name);
 void fit_results_port(struct guest *guest);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* QEMU's command line.  The guest has no network or root disk: an initramfs in, a serial port out.
+/*
+ * QEMU's command line.  The guest has no network and no root disk.  It gets its files in an
+ * initramfs, and sends its results through a serial port.
  */
 #include "setup/testbed/qemu.h"
 
@@ -109,10 +111,11 @@ struct strings qemu_command(const struct guest *guest, const struct kernel *kern
 
 	add_machine(&argv, guest);
 	add_memory(&argv, guest);
-	/* The guest does not see this drive.  Its overlay, an unlinked file, holds the snapshot. */
 	if (guest->instruction_clock)
-		strings_add_all(&argv, "-icount", "shift=0,sleep=off", "-drive",
-				"if=none,driver=null-co,snapshot=on");
+		strings_add_all(&argv, "-icount", "shift=0,sleep=off");
+	/* The guest does not see this drive.  Its overlay, an unlinked file, holds the snapshot. */
+	if (guest->snapshots)
+		strings_add_all(&argv, "-drive", "if=none,driver=null-co,snapshot=on");
 	strings_add_all(&argv, "-chardev",
 			format("file,id=console,path=%s", replace_all(job->console_log, ",", ",,")),
 			"-serial", "chardev:console");

@@ -9,12 +9,22 @@
 /* Without ioeventfd QEMU takes the bytes at once, so a crash just afterwards does not lose them. */
 #define VIRTIO_PORTS "virtio-serial-pci,ioeventfd=off"
 
-const struct disk_bus disk_buses[] = {
-	[false] = { "NVMe", "nvme", "nvme", "CONFIG_BLK_DEV_NVME", "pci/drivers/nvme",
-		    "device/serial" },
-	[true] = { "virtio", "virtio-blk-pci", "virtio_pci virtio_blk",
-		   "CONFIG_VIRTIO_PCI and CONFIG_VIRTIO_BLK",
-		   "pci/drivers/virtio-pci virtio/drivers/virtio_blk", "serial" },
+const struct disk_bus nvme_bus = {
+	.name = "NVMe",
+	.device = "nvme",
+	.modules = "nvme",
+	.options = "CONFIG_BLK_DEV_NVME",
+	.drivers = "pci/drivers/nvme",
+	.serial_file = "device/serial",
+};
+
+const struct disk_bus virtio_bus = {
+	.name = "virtio",
+	.device = "virtio-blk-pci",
+	.modules = "virtio_pci virtio_blk",
+	.options = "CONFIG_VIRTIO_PCI and CONFIG_VIRTIO_BLK",
+	.drivers = "pci/drivers/virtio-pci virtio/drivers/virtio_blk",
+	.serial_file = "serial",
 };
 
 bool qemu_has_device(const char *name)
@@ -49,7 +59,7 @@ void add_results_port(struct strings *argv, const struct guest *guest)
 		strings_add(argv, qemu_arch()->results_device);
 }
 
-/* Of those that qemu_arch.c lets a kernel have as spares. */
+/* The drivers that this guest needs, of those that qemu_arch.c marks with "?". */
 struct strings spare_drivers(const struct guest *guest)
 {
 	struct strings names = { 0 };
@@ -59,7 +69,7 @@ struct strings spare_drivers(const struct guest *guest)
 	for (enum disk disk = 0; disk < NR_DISKS; disk++) {
 		if (!guest->disk_bytes[disk])
 			continue;
-		push_all(&names, split(disk_buses[guest->virtio_disks].modules, " "));
+		push_all(&names, split(guest->bus->modules, " "));
 		strings_add(&names, disk_kinds[disk].name);
 	}
 	return names;

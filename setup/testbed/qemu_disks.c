@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A guest's disks, from outside.  Each is a file in memory, so nothing is left behind, and
- * an NVMe drive, which alone even a cloud kernel has built in.  QEMU cannot snapshot a
- * machine that has one, so under --exact a disk is plugged in for one trial.
+ * A guest's disks, from outside.  Each is a file in memory, so that nothing is left behind.
+ * The guest sees an NVMe drive, because even a cloud kernel has that driver built in.
+ * QEMU cannot snapshot a machine with such a drive, so it is then plugged in for one trial.
  * qemu_devices.c has what stands in for NVMe.
  */
 #include "setup/testbed/qemu.h"
@@ -35,9 +35,9 @@ static const char *why_no_disk(const struct guest *guest, enum disk disk)
 	if (!find_admin_program(program))
 		return format("the guest's disk needs %s; install %s", program,
 			      disk_kinds[disk].package);
-	if (!guest->instruction_clock)
+	if (!guest->snapshots)
 		return NULL;
-	if (guest->virtio_disks)
+	if (guest->bus == &virtio_bus)
 		return "only an NVMe drive keeps a count exact, and this QEMU has none; set QEMU=PROGRAM, or leave out --exact";
 	if (!qemu_arch()->unplugs_at_reset)
 		return "on this architecture a guest with a disk cannot be rewound; leave out --exact";
@@ -52,8 +52,8 @@ static void choose_bus(struct guest *guest, const struct requirements *needed)
 
 	for (enum disk disk = 0; disk < NR_DISKS; disk++)
 		bytes += needed->disk_bytes[disk];
-	guest->virtio_disks = bytes && !qemu_has_device(disk_buses[false].device);
-	if (guest->virtio_disks)
+	guest->bus = bytes && !qemu_has_device(nvme_bus.device) ? &virtio_bus : &nvme_bus;
+	if (guest->bus == &virtio_bus)
 		archive_add_text(&guest->initramfs, GUEST_VIRTIO_DISKS, "");
 }
 
@@ -104,14 +104,13 @@ static const char *device_for(const struct guest *guest, enum disk disk)
 {
 	const char *name = disk_kinds[disk].name;
 
-	return format("%s,id=%s,drive=%s,serial=%s", disk_buses[guest->virtio_disks].device, name,
-		      name, name);
+	return format("%s,id=%s,drive=%s,serial=%s", guest->bus->device, name, name, name);
 }
 
 void add_disks(struct guest *guest, struct strings *argv)
 {
 	for (enum disk disk = 0; disk < NR_DISKS; disk++)
-		if (guest->disk_bytes[disk] && !guest->instruction_clock)
+		if (guest->disk_bytes[disk] && !guest->snapshots)
 			strings_add_all(argv, "-blockdev", open_drive(guest, disk), "-device",
 					device_for(guest, disk));
 }

@@ -34,7 +34,7 @@ static void name_dimm(void)
 	}
 }
 
-/* One for a processor feature that this machine lacks declines; one that two need comes twice. */
+/* ENODEV: the module is for a CPU feature that we lack.  EEXIST: two others both need it. */
 static void load_modules(void)
 {
 	for_each_in(name, list_folder(GUEST_MODULES)) {

@@ -19,7 +19,7 @@ size_t disk_bytes(const struct demand *d, enum disk disk)
 
 static const struct disk_bus *own_bus(void)
 {
-	return &disk_buses[exists(GUEST_VIRTIO_DISKS)];
+	return exists(GUEST_VIRTIO_DISKS) ? &virtio_bus : &nvme_bus;
 }
 
 static const char *find_device(const char *serial)

@@ -44,6 +44,7 @@ void fit_plugin(struct testbed *bed, struct strings declared_places)
 {
 	struct guest *guest = bed->state;
 	struct watch_request *request = &guest->watching;
+	const bool counts = bed->options.measure->plugin;
 
 	if (!request->mode && !bed->options.stalls.n && declared_places.n) {
 		if (guest->kvm)
@@ -57,12 +58,9 @@ void fit_plugin(struct testbed *bed, struct strings declared_places)
 
 	if (problem && request->essential)
 		die("--%s needs a plugin, but %s", request->option, problem);
-	if (problem && guest->instruction_clock)
-		add_fact(&bed->facts, "no_functions", problem);
 	if (problem) {
-		say("%s: %s.",
-		    guest->instruction_clock ? "Counting only totals" : "Races are not widened",
-		    problem);
+		say("%s: %s.", counts ? "Counting only totals" : "Races are not widened", problem);
+		add_fact(&bed->facts, "no_functions", counts ? problem : NULL);
 		*request = (struct watch_request){ 0 };
 	}
 	if (!request->mode)
@@ -71,7 +69,7 @@ void fit_plugin(struct testbed *bed, struct strings declared_places)
 		say("To widen races, CPUs are held at %s; --stall " NO_STALLS " turns that off.",
 		    join(request->places, " and "));
 	add_fact(&bed->facts, "stalls", request->places_given ? join(request->places, " ") : NULL);
-	bed->counts_functions = guest->instruction_clock;
+	bed->counts_functions = counts;
 	archive_add_text(&guest->initramfs, GUEST_WATCHED, "");
 	/* Shared by the boots of a kernel, which are separate processes. */
 	guest->symbol_files = xalloc(bed->options.kernels.n * sizeof(*guest->symbol_files));

@@ -71,7 +71,7 @@ bool copy_kallsyms(const struct guest *guest, const char *offer)
 
 	const struct buf text = close_memory_file(copy);
 
-	if (!same(hash_text(buf_text(&text)), rest + !!*rest))
+	if (!same(hash_text(buf_text(&text)), skip_prefix(rest, " ")))
 		return false;
 	if (!write_all(guest->symbol_file, text.text, text.len))
 		die("no memory for the kernel's symbols: %m");

@@ -117,10 +117,10 @@ struct job_result {
 };
 
 struct testbed_ops {
-	const char *name;	 /* ends "--OPTION does not apply to" */
-	const char *selected_by; /* any of these options; the lowest rank wins, and the last needs
-				    none */
-	const char *options;	 /* that it takes; any other testbed's are refused */
+	const char *name; /* ends "--OPTION does not apply to" */
+	/* Any of these options.  The lowest rank wins, and the last testbed needs none. */
+	const char *selected_by;
+	const char *options;			/* that it takes; any other testbed's are refused */
 	bool has_our_programs, has_our_folders; /* so those that the user names can be checked */
 	void (*open)(struct testbed *bed);	/* dies if it cannot be used */
 	struct job_result (*run)(struct testbed *bed, const struct kernel *kernel,
@@ -178,9 +178,9 @@ bool is_guest_init(void);
 int prepare_guest(void); /* returns the port for results */
 void stop_periodic_work(void);
 
-/* qemu_mount.c: in a guest.  `path` becomes a folder, or swap's device.  Returns why not, or NULL.
- */
+/* qemu_mount.c: in a guest */
 size_t disk_bytes(const struct demand *demand, enum disk disk); /* that it wants of that one */
+/* Sets `path` to its folder, or for swap to its device.  Returns why it cannot, or NULL. */
 const char *attach_disk(enum disk disk, bool plug_in, const char **path);
 
 /* qemu_symbols.c: in a guest.  Returns false if the kernel has none. */

@@ -34,6 +34,8 @@ refused() {
 	refused bzImage ab --kernel "a=$top/README.md" --out o
 	refused bzImage ab --kernel a=/bin/sh --out o
 	refused '--cpus does not apply' check --cpus 2
+	refused '--accel does not apply' check --accel tcg
+	refused 'only one of --exact and --sharing' ab --kernel a=x --exact --sharing --out o
 	refused '--ssh does not apply' ab --kernel a=x --ssh ssh --out o
 	refused '--exact does not apply' ab --kernel a=x --host localhost --ssh false --exact --out o
 	refused baseline check brk
