@@ -82,7 +82,7 @@ static const struct option table[] = {
 	{ "boots", "N", BOOTING, COUNT, IN(boots),
 	  "of each kernel (until the verdicts are settled or the budget ends)", 1, 10000 },
 	{ "budget", "SECONDS", MEASURING, REAL, IN(budget),
-	  "for run: fit the points and repeats to this time. Otherwise, for those boots (80, or 3600 with --host, but at least three rounds; under --exact two to six, as fit in 440)", 1, 1e7 },
+	  "for run: fit the points and repeats to this time. Otherwise, make no boot that would end later than this (80, or 3600 with --host, but enough for three boots of each kernel)", 1, 1e7 },
 	{ "exact", NULL, BOOTING, MEASURE, 0,
 	  "count instructions per operation and function on one CPU, instead of timing", 0, 0 },
 	{ "sharing", NULL, BOOTING, MEASURE, 0,

@@ -172,10 +172,12 @@ static void start_boot(struct rounds *r, struct kernel_state *side, unsigned int
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) || (side->pid = fork()) < 0)
 		die("cannot fork: %m");
 	r->campaign->boots_made += boot_cost(r->campaign);
-	close(ends[!!side->pid]);
-	side->turn = ends[0];
-	if (side->pid)
+	if (side->pid) {
+		side->turn = ends[0];
+		close(ends[1]);
 		return;
+	}
+	close(ends[0]);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() != parent)
 		_exit(EXIT_UNMEASURED);
@@ -352,9 +354,7 @@ static void gather_evidence(struct rounds *r, unsigned int round, double spent)
 	memset(campaign->passes, 0, campaign->plan.entries.n * sizeof(*campaign->passes));
 	if (!campaign->gathers_evidence || campaign->boots || !ask_for_evidence(campaign, false))
 		return;
-	if (campaign->budget &&
-	    spent + spent / MAX(campaign->boots_made, 1) * r->sides.n * boot_cost(campaign) >
-		    campaign->budget) {
+	if (campaign->budget && spent + next_round_seconds(campaign, spent) > campaign->budget) {
 		say("--budget leaves no time to profile the findings; --explain does that in the first boot.");
 		return;
 	}
@@ -404,8 +404,7 @@ void run_campaign(struct campaign *campaign)
 			gather_evidence(&r, round + 1, spent);
 			break;
 		}
-		/* --boots allows no further round, so its last takes whatever may turn out to
-		 * matter. */
+		/* With --boots there is no extra round, so the last one takes the evidence. */
 		if (campaign->gathers_evidence && campaign->boots == round + 2)
 			ask_for_evidence(campaign, true);
 	}

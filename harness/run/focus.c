@@ -17,7 +17,7 @@ static void focus_along(enum focus *focus, const struct comparison *comparison, 
 				   (cell == onset.second && onset.absent != onset.below);
 
 		passed |= cell == onset.first;
-		/* Above the onset, a suspect is a finding in the making. */
+		/* A suspect above the onset is likely to become a finding. */
 		if (passed && is_suspect(cell))
 			continue;
 		if (below && cell != onset.absent)
@@ -27,7 +27,10 @@ static void focus_along(enum focus *focus, const struct comparison *comparison, 
 	}
 }
 
-/* Cells on no range, or on one where nothing is slower yet, have none. */
+/*
+ * A cell that is on no range, or on one where nothing is slower yet, has FOCUS_NONE.
+ * A percentile has the focus of its headline.
+ */
 enum focus *onset_focus(const struct plan *plan, const struct comparison *comparison)
 {
 	enum focus *focus = xalloc(comparison->cells.n * sizeof(*focus));
@@ -39,13 +42,22 @@ enum focus *onset_focus(const struct plan *plan, const struct comparison *compar
 			for_each_in(sweep, find_sweeps(pair->base, axis_names[axis]))
 				focus_along(focus, comparison, cells_along(pair, sweep));
 	}
+	for_each(cell, &comparison->cells) {
+		const struct cell *headline = cell->percentile && cell->records[BASE] ?
+						      headline_cell(cell->pair,
+								    cell->records[BASE]) :
+						      NULL;
+
+		if (headline)
+			focus[cell - comparison->cells.at] = focus[headline - comparison->cells.at];
+	}
 	return focus;
 }
 
 static bool was_probed(const struct cell *cell)
 {
-	return is_profiled(cell) || cell->records[0]->unexplained.n ||
-	       cell->records[1]->unexplained.n;
+	return is_profiled(cell) || cell->records[BASE]->unexplained.n ||
+	       cell->records[OTHER]->unexplained.n;
 }
 
 static bool may_become_finding(const struct cell *cell)
@@ -60,7 +72,7 @@ struct cells cells_of_entry(const struct comparison *comparison, const struct en
 	struct cells cells = { 0 };
 
 	for_each(cell, &comparison->cells)
-		if (same((cell->records[0] ?: cell->records[1])->id, id))
+		if (same((cell->records[BASE] ?: cell->records[OTHER])->id, id))
 			*push(&cells) = cell;
 	return cells;
 }

@@ -98,6 +98,11 @@ const char *unlike_condition(const struct cell *cell)
 			       PROGRAM | ENGINE | (cell->quantity->is_count ? METHOD : 0));
 }
 
+unsigned int fewest_boots(const struct cell *cell)
+{
+	return MIN(cell->sides[BASE].boots, cell->sides[OTHER].boots);
+}
+
 double percent(double log_ratio)
 {
 	return 100 * expm1(log_ratio);

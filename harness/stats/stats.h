@@ -176,6 +176,7 @@ struct range range_of(const struct cell *cell, int side, const char *metric);
 struct strings versions_of(const struct cell *cell);
 const char *unlike_condition(const struct cell *cell); /* that makes it incomparable; or NULL */
 double side_value(const struct cell *cell, int side);  /* NAN if it has none */
+unsigned int fewest_boots(const struct cell *cell);    /* of its two sides */
 double percent(double log_ratio);
 bool is_split(const struct cell *cell); /* its count is known by function on both sides */
 bool is_finding(const struct cell *cell);
