@@ -20,8 +20,8 @@ struct bisection bisect_verdict(const struct datasets *sides, const struct compa
 
 	const struct comparison from_good = compare_two(sides, SIDE_GOOD, SIDE_NEW, options),
 				from_bad = compare_two(sides, SIDE_BAD, SIDE_NEW, options);
-	const struct cell *good = find_cell(&from_good, gap->records[0], gap->metric),
-			  *bad = find_cell(&from_bad, gap->records[1], gap->metric);
+	const struct cell *good = find_cell(&from_good, gap->records[BASE], gap->metric),
+			  *bad = find_cell(&from_bad, gap->records[OTHER], gap->metric);
 
 	if (!good || !bad || good->mismatch || bad->mismatch)
 		return (struct bisection){ BISECT_SKIP, gap, NAN, false };

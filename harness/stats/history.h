@@ -5,56 +5,16 @@
 
 #include "harness/stats/stats.h"
 
-/* kernel_samples.c: a sample is a kernel that has values of some point.  All values are logarithms.
- */
-struct level {
-	double mean, variance; /* of that mean */
-};
-
-struct kernel_sample {
-	size_t kernel, boots;
-	struct values medians; /* of its boots, but for a stray */
-	struct level level;
-};
+enum shape { SHAPE_STEP, SHAPE_STEP_OR_DRIFT, SHAPE_DRIFT };
 
 struct stray_boot {
 	size_t kernel;
-	struct value median;
+	struct value median; /* as a logarithm */
 };
 
-DEFINE_LIST(kernel_samples, struct kernel_sample);
 DEFINE_LIST(stray_boots, struct stray_boot);
 
-double noise_along(const struct kernel_samples *samples); /* by its kernels' differences; or NAN */
-/* Sets each one's boots and level from its medians. */
-struct line_noise weigh_samples(struct kernel_samples *samples, const struct thresholds *thresholds,
-				struct stray_boots *strays);
-
-/* segments.c: of two samples or more */
-enum shape { SHAPE_STEP, SHAPE_STEP_OR_DRIFT, SHAPE_DRIFT };
-
-struct shift {
-	size_t from, to; /* kernels: the last at the old level, and the first at the new */
-	struct level before, after;
-	double error; /* of their difference */
-	enum shape shape;
-};
-
-struct plateau {
-	size_t first; /* kernel */
-	struct level level;
-};
-
-struct segments {
-	DEFINE_LIST(shifts, struct shift) shifts;	/* in the kernels' order */
-	DEFINE_LIST(plateaus, struct plateau) plateaus; /* however little they differ */
-	struct stray_boots strays;
-	struct line_noise noise;
-};
-
-struct segments find_segments(struct kernel_samples samples, const struct thresholds *thresholds);
-
-/* history.c: of two kernels or more, which go by their places */
+/* history.c and lines.c: of two kernels or more.  A kernel is named by its index in `sides`. */
 struct history_line {
 	const struct dataset *data; /* the first that has its point */
 	const struct point_key *key;
@@ -65,7 +25,7 @@ struct history_line {
 	const struct cell *cell;       /* of its first two kernels that compare; or NULL */
 	struct stray_boots strays;
 	double largest;	       /* of its steps */
-	double smallest_step;  /* that a step between two kernels needs, to be called */
+	double smallest_step;  /* that would be called between two kernels */
 	bool compared_on_last; /* the last kernel's value can be compared with the one before */
 	bool ends_slower;      /* by a step that lasts */
 };
@@ -84,8 +44,8 @@ struct history {
 	LIST(struct history_line) lines;
 	/* The largest first.  Dismissed: other work or the machine's drift may explain them. */
 	LIST(struct history_step) steps, dismissed;
-	struct cells losses_without_step; /* slower on the last kernel than on one other, yet
-					     without a step */
+	/* Slower on the last kernel than on the first, or than on the one before it. */
+	struct cells losses_without_step;
 	struct map compared;
 	LIST(struct comparison *) comparisons; /* of two kernels each, the neighbours first */
 };

@@ -1,21 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* How far each kernel's value on a line can be trusted: the noise of all, and its own. */
-#include "harness/stats/history.h"
+#include "harness/stats/segments.h"
 
-#define WILD 6	    /* standard deviations, from which a boot or a kernel's spread is not noise */
-#define AGREES 4    /* the same, within which a boot bears out another kernel */
-#define MIN_DF 4    /* of the noise that anything is called wild against */
-#define MIN_JUMPS 4 /* between single boots, to take the noise from them */
-#define MANY_KERNELS_IN_LINE 10 /* so that most jumps can hardly be steps */
-#define MAX_RETURN 3		/* kernels, after which a line is back at its level */
-#define MEDIAN_JUMP 0.954	/* between two normal values, in standard deviations */
-#define JUMPS_PER_DF 3		/* a median of overlapping differences is that much less exact */
+#define WILD 6 /* standard deviations, from which a boot or a kernel's spread is not noise */
+#define MIN_DF (MIN_SAMPLE - 1)
+#define LONG_LINE 10	  /* kernels, so many that most jumps can hardly be steps */
+#define MAX_RETURN 3	  /* kernels, after which a line is back at its level */
+#define MEDIAN_JUMP 0.954 /* between two normal values, in standard deviations */
+#define JUMPS_PER_DF 3	  /* a median of overlapping differences is that much less exact */
 
 struct scatter {
 	double squares, df;
 };
-
-DEFINE_LIST(numbers, double);
 
 static double mean_of(struct values values)
 {
@@ -68,7 +64,7 @@ static struct scatter pooled_scatter(const struct kernel_samples *samples, doubl
 
 static struct scatter scatter_of_jumps(struct numbers jumps)
 {
-	if (jumps.n < MIN_JUMPS)
+	if (jumps.n < MIN_DF)
 		return (struct scatter){ 0 };
 	sort_list(&jumps, by_number);
 
@@ -107,14 +103,14 @@ double noise_along(const struct kernel_samples *samples)
 	return scatter.df ? deviation(scatter) : NAN;
 }
 
-static bool a_neighbour_agrees(const struct kernel_samples *samples,
-			       const struct kernel_sample *sample, double value, double noise)
+static bool neighbour_agrees(const struct kernel_samples *samples,
+			     const struct kernel_sample *sample, double value, double noise)
 {
 	const bool has_next = sample + 1 < samples->at + samples->n;
 
 	return (sample > samples->at &&
-		fabs(centre_of(sample[-1].medians) - value) < AGREES * noise) ||
-	       (has_next && fabs(centre_of(sample[1].medians) - value) < AGREES * noise);
+		fabs(centre_of(sample[-1].medians) - value) < CLEARLY * noise) ||
+	       (has_next && fabs(centre_of(sample[1].medians) - value) < CLEARLY * noise);
 }
 
 /* Of three boots or more, the others tell which one strays.  Of two, a neighbour has to. */
@@ -123,8 +119,8 @@ static bool is_stray(const struct kernel_samples *samples, const struct kernel_s
 {
 	if (fabs(value - centre_of(rest)) < WILD * fmax(noise, deviation(scatter_of(rest))))
 		return false;
-	return rest.n > 1 || (a_neighbour_agrees(samples, sample, rest.at->value, noise) &&
-			      !a_neighbour_agrees(samples, sample, value, noise));
+	return rest.n > 1 || (neighbour_agrees(samples, sample, rest.at->value, noise) &&
+			      !neighbour_agrees(samples, sample, value, noise));
 }
 
 static void drop_stray(const struct kernel_samples *samples, struct kernel_sample *sample,
@@ -132,60 +128,73 @@ static void drop_stray(const struct kernel_samples *samples, struct kernel_sampl
 {
 	const struct values all = sample->medians;
 
-	for (int lowest = 0; lowest < 2 && all.n > 1; lowest++) {
-		const struct values rest = { all.at + lowest, all.n - 1 };
-		const struct value outermost = all.at[lowest ? 0 : all.n - 1];
+	if (all.n < 2)
+		return;
 
-		if (is_stray(samples, sample, outermost.value, rest, noise)) {
-			*push(strays) = (struct stray_boot){ sample->kernel, outermost };
-			sample->medians = rest;
-			return;
+	const struct values but_highest = { all.at, all.n - 1 },
+			    but_lowest = { all.at + 1, all.n - 1 };
+	const struct value highest = all.at[all.n - 1], lowest = all.at[0];
+
+	if (is_stray(samples, sample, highest.value, but_highest, noise)) {
+		*push(strays) = (struct stray_boot){ sample->kernel, highest };
+		sample->medians = but_highest;
+	} else if (is_stray(samples, sample, lowest.value, but_lowest, noise)) {
+		*push(strays) = (struct stray_boot){ sample->kernel, lowest };
+		sample->medians = but_lowest;
+	}
+}
+
+/* From the source with the most degrees of freedom: the boots, the jumps or a table. */
+static struct line_noise noise_of_line(const struct kernel_samples *samples,
+				       const struct thresholds *thresholds)
+{
+	const struct table_noise *table = &thresholds->table;
+	const struct scatter jumps = scatter_along(samples);
+	struct scatter best = pooled_scatter(samples, thresholds->resolution);
+	size_t boots = 0;
+
+	for_each(sample, samples)
+		boots += sample->medians.n;
+
+	double bound = boots >= 2 * samples->n ? thresholds->max_noise : thresholds->assumed_noise;
+
+	/* A count's jumps are real, however small. */
+	if (!thresholds->same_spread && jumps.df > best.df) {
+		/* Beyond this, the jumps are more likely to be steps. */
+		const double most = fmax(2 * bound,
+					 samples->n >= LONG_LINE ? thresholds->max_noise : 0);
+
+		best = jumps;
+		if (deviation(jumps) > most) {
+			best.df = 0;
+			bound = most;
 		}
 	}
+	if (table->df > best.df)
+		best = (struct scatter){ table->df * pow(table->deviation, 2), table->df };
+
+	const double noise = best.df ? fmax(deviation(best), thresholds->resolution) : bound;
+
+	return (struct line_noise){ noise, critical_values(noise, best.df, fmax(bound, noise),
+							   thresholds) };
 }
 
 struct line_noise weigh_samples(struct kernel_samples *samples, const struct thresholds *thresholds,
 				struct stray_boots *strays)
 {
-	size_t boots = 0;
-
-	for_each(sample, samples) {
+	for_each(sample, samples)
 		sort_list(&sample->medians, by_value);
-		boots += sample->boots = sample->medians.n;
-	}
 
 	/* The noise is that of all boots: without the outermost it would seem less than it is. */
-	struct scatter pooled = pooled_scatter(samples, thresholds->resolution);
-	const struct scatter jumps = scatter_along(samples);
-	const struct table_noise *table = &thresholds->table;
-	const bool replicated = boots >= 2 * samples->n;
-	double bound = replicated ? thresholds->max_noise : thresholds->assumed_noise;
+	const struct line_noise noise = noise_of_line(samples, thresholds);
 
-	/* Counts differ from one kernel to the next far more than from boot to boot. */
-	if (!thresholds->same_spread && jumps.df > pooled.df) {
-		pooled = jumps;
+	for_each(sample, samples) {
+		drop_stray(samples, sample, noise.deviation, strays);
 
-		/* Beyond this, the jumps are more likely to be steps. */
-		const double most = fmax(2 * bound, samples->n >= MANY_KERNELS_IN_LINE ?
-							    thresholds->max_noise :
-							    0);
+		const double spread = fmax(noise.deviation, deviation(scatter_of(sample->medians)));
 
-		if (deviation(pooled) > most) {
-			pooled.df = 0;
-			bound = most;
-		}
+		sample->level = (struct level){ mean_of(sample->medians),
+						spread * spread / sample->medians.n };
 	}
-	if (table->df > pooled.df)
-		pooled = (struct scatter){ table->df * pow(table->deviation, 2), table->df };
-
-	const double noise = pooled.df ? fmax(deviation(pooled), thresholds->resolution) : bound;
-
-	for_each(sample, samples)
-		drop_stray(samples, sample, noise, strays);
-	for_each(sample, samples)
-		sample->level =
-			(struct level){ mean_of(sample->medians),
-					pow(fmax(noise, deviation(scatter_of(sample->medians))),
-					    2) / sample->medians.n };
-	return critical_values(noise, pooled.df, fmax(bound, noise), thresholds);
+	return noise;
 }

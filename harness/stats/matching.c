@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which point of one side is which of the other. */
-#include "harness/stats/stats.h"
+#include "harness/stats/rules.h"
 
 /* Pasted output may lack its command or its first lines, so less and less of it has to agree. */
 enum likeness { SAME_AXES, SAME_WORKLOAD, SAME_TOOL, NR_LIKENESSES };
@@ -63,23 +63,24 @@ static bool contradict(const struct record *a, const struct record *b)
 	       (*a->key.mode && *b->key.mode && !same(a->key.mode, b->key.mode));
 }
 
-const struct record *partner_of(const struct pair *pair, int side, const struct record *record)
+const struct record *partner_of(const struct pair *pair, enum side side,
+				const struct record *record)
 {
-	return pair->partners[side][record - (side ? pair->other : pair->base)->records.at];
+	return pair->partners[side][record - dataset_on(pair, side)->records.at];
 }
 
 static void join_records(struct pair *pair, const struct record *base, const struct record *other)
 {
-	if (!base || !other || partner_of(pair, 0, base) || partner_of(pair, 1, other))
+	if (!base || !other || partner_of(pair, BASE, base) || partner_of(pair, OTHER, other))
 		return;
-	pair->partners[0][base - pair->base->records.at] = other;
-	pair->partners[1][other - pair->other->records.at] = base;
+	pair->partners[BASE][base - pair->base->records.at] = other;
+	pair->partners[OTHER][other - pair->other->records.at] = base;
 }
 
 void match_records(struct pair *pair)
 {
-	pair->partners[0] = xalloc(pair->base->records.n * sizeof(*pair->partners[0]));
-	pair->partners[1] = xalloc(pair->other->records.n * sizeof(*pair->partners[1]));
+	pair->partners[BASE] = xalloc(pair->base->records.n * sizeof(*pair->partners[BASE]));
+	pair->partners[OTHER] = xalloc(pair->other->records.n * sizeof(*pair->partners[OTHER]));
 	for_each(record, &pair->base->records)
 		join_records(pair, record, matching_record(pair->other, record));
 	for (enum likeness likeness = 0; likeness < NR_LIKENESSES; likeness++) {

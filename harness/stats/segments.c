@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Where one point's value changes along a row of kernels.  docs/history.md has the method. */
-#include "harness/stats/history.h"
+#include "harness/stats/segments.h"
 
-#define NEIGHBOURS_SHOW 3 /* standard errors */
-#define FITS_AS_WELL 4	  /* in chi-squared */
+#define FITS_AS_WELL 4 /* in chi-squared */
 
 /* Weighted sums over the kernels before one; k is a kernel's place, and y its mean. */
 struct sums {
@@ -13,8 +12,9 @@ struct sums {
 struct search {
 	const struct kernel_samples *samples;
 	struct sums *sums;
-	double critical, usual, smallest; /* the first two in standard errors */
-	struct shifts found;		  /* by place among the samples */
+	struct critical_values critical;
+	double smallest;
+	struct shifts found; /* by place among the samples */
 };
 
 DEFINE_LIST(bounds, size_t); /* where each level begins, and the last one ends */
@@ -65,6 +65,7 @@ static double size_of(struct shift shift)
 	return fabs(shift.after.mean - shift.before.mean);
 }
 
+/* Its size, in standard errors. */
 static double score(struct shift shift)
 {
 	return size_of(shift) / shift.error;
@@ -93,7 +94,10 @@ static struct shift move_ends(const struct search *s, size_t begin, size_t end, 
 	return best;
 }
 
-/* Unless two neighbours show it themselves, its ends are the widest that fit about as well. */
+/*
+ * The change that fits best.  Its ends are then moved apart as far as it fits about as well, so
+ * that a faint step gets a range and not a wrong place.  Two neighbours that show it fix its place.
+ */
 static struct shift best_shift(const struct search *s, size_t begin, size_t end)
 {
 	const struct shift slope = fit(s, begin, end, begin, end - 1);
@@ -105,10 +109,11 @@ static struct shift best_shift(const struct search *s, size_t begin, size_t end)
 	const struct shift best = better_of(move_ends(s, begin, end, slope),
 					    move_ends(s, begin, end, step));
 
-	if (best.to == best.from + 1 && score(between_neighbours(s, best.from)) > NEIGHBOURS_SHOW)
+	if (best.to == best.from + 1 && score(between_neighbours(s, best.from)) > CLEARLY)
 		return best;
 
-	const double enough = sqrt(fmax(pow(score(best), 2) - FITS_AS_WELL, pow(s->critical, 2)));
+	const double enough =
+		sqrt(fmax(pow(score(best), 2) - FITS_AS_WELL, pow(s->critical.table, 2)));
 	struct shift widest = best;
 
 	/* The further one end moves out, the less the other can. */
@@ -142,7 +147,7 @@ static struct bounds find_levels(const struct search *s)
 
 		for (size_t i = 2; i + 1 < bounds.n; i++)
 			weakest = scores[i] < scores[weakest] ? i : weakest;
-		if (scores[weakest] > s->critical)
+		if (scores[weakest] > s->critical.table)
 			break;
 
 		const size_t rest = --bounds.n - weakest;
@@ -155,13 +160,9 @@ static struct bounds find_levels(const struct search *s)
 	return bounds;
 }
 
+/* No slope fits the two levels around that bound as well as a step there. */
 static bool is_step(const struct search *s, const size_t *bound)
 {
-	const struct shift neighbours = between_neighbours(s, *bound - 1);
-
-	if (score(neighbours) > s->critical && size_of(neighbours) > s->smallest)
-		return true;
-
 	const struct shift best = best_shift(s, bound[-1], bound[1]);
 
 	return best.from + 1 == *bound && best.to == *bound && size_of(best) > s->smallest;
@@ -170,7 +171,8 @@ static bool is_step(const struct search *s, const size_t *bound)
 /* As a cell is called: beyond the table's margin, and not shown to be too small to matter. */
 static bool is_called(const struct search *s, struct shift shift)
 {
-	return score(shift) > s->critical && size_of(shift) + s->usual * shift.error > s->smallest;
+	return score(shift) > s->critical.table &&
+	       size_of(shift) + s->critical.interval * shift.error > s->smallest;
 }
 
 static enum shape shape_of(const struct search *s, size_t begin, size_t end, struct shift shift)
@@ -245,7 +247,6 @@ struct segments find_segments(struct kernel_samples samples, const struct thresh
 	segments.noise = weigh_samples(&samples, &shared, &segments.strays);
 
 	struct search s = { &samples, .critical = segments.noise.critical,
-			    .usual = segments.noise.usual,
 			    .smallest = log1p(thresholds->smallest) };
 
 	add_up(&s);

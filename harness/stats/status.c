@@ -12,12 +12,12 @@ static double timed_out_share(const struct record *record)
 /* Its value leaves out trials that may have been its worst. */
 static bool times_out_more(const struct cell *cell)
 {
-	return timed_out_share(cell->records[1]) > timed_out_share(cell->records[0]);
+	return timed_out_share(cell->records[OTHER]) > timed_out_share(cell->records[BASE]);
 }
 
 static bool hangs_only_on_other(const struct cell *cell)
 {
-	return fails_only_on_other(cell) && cell->records[1]->failure_status == TRIAL_TIMED_OUT;
+	return fails_only_on_other(cell) && cell->records[OTHER]->failure_status == TRIAL_TIMED_OUT;
 }
 
 /* A point that the machine cannot run is skipped, and is no gap. */
@@ -37,9 +37,9 @@ bool has_gaps(const struct dataset *data)
 }
 
 /* Correctness reproducers give no cells, so the records are looked at too. */
-static bool has_lone_point(const struct pair *pair, int side)
+static bool has_lone_point(const struct pair *pair, enum side side)
 {
-	for_each(record, &(side ? pair->other : pair->base)->records)
+	for_each(record, &dataset_on(pair, side)->records)
 		if (has_values(record) && !has_values(partner_of(pair, side, record)))
 			return true;
 	return false;
@@ -50,8 +50,8 @@ bool is_complete(const struct pair *pair)
 	for_each(cell, &pair->cells)
 		if (cell->mismatch || times_out_more(cell))
 			return false;
-	return !has_gaps(pair->base) && !has_gaps(pair->other) && !has_lone_point(pair, 0) &&
-	       !has_lone_point(pair, 1);
+	return !has_gaps(pair->base) && !has_gaps(pair->other) && !has_lone_point(pair, BASE) &&
+	       !has_lone_point(pair, OTHER);
 }
 
 bool is_all_compared(const struct comparison *comparison)

@@ -1,10 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One side of a cell, from its values to the mean and spread of its boots' medians. */
-#include "harness/stats/stats.h"
+/* From a side's values to the mean of its boots' medians, and the spreads of two such sides. */
+#include "harness/stats/rules.h"
+
+#define MEDIAN_ERROR 1.25 /* the standard error of a median, over that of a mean */
 
 int by_number(const void *a, const void *b)
 {
 	return CMP(*(const double *)a, *(const double *)b);
+}
+
+double median_of(struct numbers numbers)
+{
+	sort_list(&numbers, by_number);
+	return numbers.n ? numbers.at[numbers.n / 2] : 0;
 }
 
 static int by_boot_and_value(const void *a, const void *b)
@@ -84,4 +92,35 @@ struct summary summarize_without(const struct series *series, double scale,
 struct summary summarize(const struct series *series, double scale)
 {
 	return summarize_without(series, scale, &(struct strays){ 0 });
+}
+
+double within_df(const struct summary sides[2])
+{
+	return sides[BASE].trials + sides[OTHER].trials - sides[BASE].boots - sides[OTHER].boots;
+}
+
+double trial_spread(const struct summary sides[2])
+{
+	return sqrt((sides[BASE].within + sides[OTHER].within) / fmax(within_df(sides), 1));
+}
+
+double boot_spread(const struct summary sides[2])
+{
+	return sqrt((sides[BASE].between + sides[OTHER].between) /
+		    fmax(sides[BASE].boots + sides[OTHER].boots - 2, 1));
+}
+
+double boot_factor(const struct summary sides[2])
+{
+	return sqrt(1.0 / sides[BASE].boots + 1.0 / sides[OTHER].boots);
+}
+
+double trial_error(const struct summary sides[2])
+{
+	return trial_spread(sides) * sqrt(1.0 / sides[BASE].trials + 1.0 / sides[OTHER].trials);
+}
+
+double median_error(const struct summary sides[2])
+{
+	return MEDIAN_ERROR * trial_error(sides);
 }

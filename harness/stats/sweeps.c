@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Lines through the results: the points that differ on one axis only. */
-#include "harness/stats/stats.h"
+#include "harness/stats/rules.h"
 
 const struct series *headline_of(const struct dataset *data, const struct record *record)
 {
@@ -68,24 +68,46 @@ struct sweep sweep_through(const struct dataset *data, const struct record *reco
 }
 
 /* By bisection: a pair's cells are in the order of the base's records, and then those it lacks. */
-const struct cell *headline_cell(const struct pair *pair, const struct record *base)
+static struct cell *find_headline_cell(const struct pair *pair, const struct record *base)
 {
 	const struct series *headline = headline_of(pair->base, base);
-	const struct cell *cells = pair->cells.at;
+	struct cell *cells = pair->cells.at;
 	size_t low = 0;
 
 	for (size_t high = pair->cells.n; low < high;) {
 		const size_t middle = (low + high) / 2;
 
-		if (cells[middle].records[0] && cells[middle].records[0] < base)
+		if (cells[middle].records[BASE] && cells[middle].records[BASE] < base)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	for (; headline && low < pair->cells.n && cells[low].records[0] == base; low++)
+	for (; headline && low < pair->cells.n && cells[low].records[BASE] == base; low++)
 		if (same(cells[low].metric, headline->metric))
 			return &cells[low];
 	return NULL;
+}
+
+const struct cell *headline_cell(const struct pair *pair, const struct record *base)
+{
+	return find_headline_cell(pair, base);
+}
+
+struct cell_sweeps sweeps_of_cells(struct pair *pair, const char *axis)
+{
+	struct cell_sweeps sweeps = { 0 };
+
+	for_each_in(sweep, find_sweeps(pair->base, axis)) {
+		struct cell_sweep *cells = push(&sweeps);
+
+		for_each(record, &sweep->records) {
+			struct cell *cell = find_headline_cell(pair, *record);
+
+			if (cell && !cell->mismatch)
+				*push(cells) = cell;
+		}
+	}
+	return sweeps;
 }
 
 struct cells cells_along(const struct pair *pair, const struct sweep *sweep)
@@ -103,10 +125,10 @@ struct cells cells_along(const struct pair *pair, const struct sweep *sweep)
 
 struct cells cells_through(const struct cell *cell, const char *axis)
 {
-	if (headline_cell(cell->pair, cell->records[0]) != cell)
+	if (headline_cell(cell->pair, cell->records[BASE]) != cell)
 		return (struct cells){ 0 };
 
-	const struct sweep sweep = sweep_through(cell->pair->base, cell->records[0], axis);
+	const struct sweep sweep = sweep_through(cell->pair->base, cell->records[BASE], axis);
 
 	return cells_along(cell->pair, &sweep);
 }

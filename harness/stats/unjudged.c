@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What other tools print beside the result that is judged, and whether it moved. */
 #include "harness/stats/evidence.h"
-
-#define MIN_MOVE 0.1	  /* as a logarithm: about 10% */
-#define COUNTING_ERRORS 3 /* standard deviations, of a count of chance events */
+#include "harness/stats/rules.h"
 
 /* Over the means of its boots. */
 static struct range range_over_boots(const struct series *series, double scale)
@@ -30,8 +28,8 @@ static struct range range_over_boots(const struct series *series, double scale)
 /* The change of a point's headline, as a logarithm that is positive if it got worse; or NAN. */
 static double headline_loss(const struct cell *point)
 {
-	const struct series *base = headline_of(side_of(point, 0), point->records[0]);
-	const struct series *other = base ? series_on(point, 1, base->metric) : NULL;
+	const struct series *base = headline_of(side_of(point, BASE), point->records[BASE]);
+	const struct series *other = base ? series_on(point, OTHER, base->metric) : NULL;
 
 	if (!other || base->kind == METRIC_UNJUDGED)
 		return NAN;
@@ -45,10 +43,10 @@ static double least_difference(const struct cell *point, const struct series *se
 {
 	if (ends_with(series->metric, "_time") && is_evidence(series->metric))
 		return fmax(2 * series->step, MIN_MOVE / 2 *
-						      fmax(range_of(point, 0, "time").mean,
-							   busy_per_operation(point, 0)));
+						      fmax(range_of(point, BASE, "time").mean,
+							   busy_per_operation(point, BASE)));
 	if (!*series->unit && series->step == 1)
-		return COUNTING_ERRORS * sqrt(sum);
+		return CLEARLY * sqrt(sum); /* of a count of chance events */
 	return 2 * series->step;
 }
 
@@ -60,7 +58,7 @@ static struct unjudged weigh_figure(const struct cell *point, const struct serie
 				   .kind = series->kind };
 	struct range sides[2];
 
-	for (int side = 0; side < 2; side++) {
+	for_each_side(side) {
 		const struct series *own = series_on(point, side, series->metric);
 
 		sides[side] = range_over_boots(own,
@@ -68,55 +66,31 @@ static struct unjudged weigh_figure(const struct cell *point, const struct serie
 		figure.values[side] = sides[side].mean;
 	}
 
-	const double a = fabs(sides[0].mean), b = fabs(sides[1].mean);
-	const double distance = fabs(sides[1].mean - sides[0].mean);
+	const double a = fabs(sides[BASE].mean), b = fabs(sides[OTHER].mean);
+	const double distance = fabs(sides[OTHER].mean - sides[BASE].mean);
 	const double size = log1p(distance / (fmin(a, b) ?: series->step));
 	/* A run that takes twice as long has twice the CPU time.  That says nothing new. */
-	const bool echoes = (seconds_per(series->unit) || series->kind == METRIC_FIGURE) &&
-			    fabs(-direction_of(series->unit) * log(b / a) - headline_loss(point)) <
-				    MIN_MOVE;
+	const bool follows_headline =
+		(seconds_per(series->unit) || series->kind == METRIC_FIGURE) &&
+		fabs(-direction_of(series->unit) * log(b / a) - headline_loss(point)) < MIN_MOVE;
 
-	if (size > MIN_MOVE && !echoes && distance > least_difference(point, series, a + b) &&
-	    (sides[0].min > sides[1].max || sides[1].min > sides[0].max))
+	if (size > MIN_MOVE && !follows_headline &&
+	    distance > least_difference(point, series, a + b) &&
+	    (sides[BASE].min > sides[OTHER].max || sides[OTHER].min > sides[BASE].max))
 		figure.move = size;
 	return figure;
 }
 
-/* usemem's time to free, and the like.  A row that repeats the one above it would be noise. */
+/* A pasted figure, such as usemem's time to free, gets a cell only if it moved on its own. */
 bool adds_nothing(const struct cell *point, const struct series *series)
 {
-	if (series->kind != METRIC_FIGURE || !point->records[!point->records[0]]->tool)
+	if (series->kind != METRIC_FIGURE || !(point->records[BASE] ?: point->records[OTHER])->tool)
 		return false;
 	return point->mismatch || !weigh_figure(point, series).move;
 }
 
-static bool has_fixed_duration(const struct cell *cell, int side)
-{
-	const struct series *series = series_on(cell, side, FIXED_DURATION);
-
-	return series && 2 * series->values.n >= cell->records[side]->passed;
-}
-
-/*
- * If only one side ran into its limit, the true difference is larger still, so a finding stands.
- * If the other side went on well past it, it was no limit, so any verdict stands.
- */
-void distrust_fixed_duration(struct cell *cell)
-{
-	const int fixed = has_fixed_duration(cell, 0) + has_fixed_duration(cell, 1);
-	const int side = !has_fixed_duration(cell, 0);
-
-	if (fixed == 1 &&
-	    log(range_of(cell, !side, "time").mean / range_of(cell, side, "time").mean) > MIN_MOVE)
-		return;
-	if (fixed > is_finding(cell)) {
-		cell->mismatch = DURATION_FIXED;
-		cell->mismatch_side = side;
-	}
-}
-
 /* A table may hold faultline's own counters.  causes.c says which of those moved. */
-static bool may_be_cause(const struct cell *point, int side, const struct series *series)
+static bool may_be_cause(const struct cell *point, enum side side, const struct series *series)
 {
 	return !point->records[side]->tool &&
 	       (is_evidence(series->metric) || series->kind == METRIC_EVENTS ||
@@ -129,7 +103,7 @@ static bool is_near(double a, double b)
 }
 
 /* "METRIC #2" is the second of several figures of one name, and METRIC is their mean. */
-static void add_figure(struct unjudged_list *list, const struct cell *point, int side,
+static void add_figure(struct unjudged_list *list, const struct cell *point, enum side side,
 		       const struct series *series)
 {
 	const char *place = series->kind == METRIC_UNJUDGED ?
@@ -149,8 +123,8 @@ static void add_figure(struct unjudged_list *list, const struct cell *point, int
 
 		const struct unjudged mean = weigh_figure(point, all);
 
-		if (mean.move && is_near(figure.values[0], mean.values[0]) &&
-		    is_near(figure.values[1], mean.values[1]))
+		if (mean.move && is_near(figure.values[BASE], mean.values[BASE]) &&
+		    is_near(figure.values[OTHER], mean.values[OTHER]))
 			return;
 		figure.metric = format("value %s of %s", place, figure_name(all->metric));
 	}
@@ -161,14 +135,14 @@ static void add_figure(struct unjudged_list *list, const struct cell *point, int
 static void add_point(struct unjudged_list *list, const struct cell *point,
 		      const struct map *judged)
 {
-	for (int side = 0; side < 2; side++) {
+	for_each_side(side) {
 		for_each(index, &point->records[side]->series) {
 			const struct series *series = &side_of(point, side)->series.at[*index];
 
 			if (map_find(judged, series->metric) < 0 &&
 			    !same(series->metric, FIXED_DURATION) &&
 			    !may_be_cause(point, side, series) &&
-			    !(side && series_on(point, 0, series->metric)))
+			    !(side == OTHER && series_on(point, BASE, series->metric)))
 				add_figure(list, point, side, series);
 		}
 	}
@@ -190,11 +164,11 @@ struct unjudged_list list_unjudged(const struct pair *pair)
 		return list;
 	for_each(base, &pair->base->records) {
 		const struct cell point = { pair, &base->key,
-					    .records = { base, partner_of(pair, 0, base) } };
-		bool same_work = point.records[1];
+					    .records = { base, partner_of(pair, BASE, base) } };
+		bool same_work = point.records[OTHER];
 		struct map judged = { 0 };
 
-		for (; next < pair->cells.n && pair->cells.at[next].records[0] == base; next++) {
+		for (; next < pair->cells.n && pair->cells.at[next].records[BASE] == base; next++) {
 			const struct cell *cell = &pair->cells.at[next];
 
 			map_intern(&judged, cell->metric);

@@ -339,6 +339,18 @@ static void equal_kernels_are_rarely_called(void **state)
 	}
 }
 
+/* The usual upper bound on the noise is 15%. */
+static void a_machine_that_is_noisier_than_any_bound_raises_no_alarm(void **state)
+{
+	struct world world = usual;
+
+	seed = 13;
+	world.noise = 0.2;
+	assert_between(run_world(&world).false_alarm, 0, 0.05);
+	world.noise = 0.3;
+	assert_between(run_world(&world).false_alarm, 0, 0.05);
+}
+
 static void a_noisy_workload_or_a_lucky_boot_raises_no_alarm(void **state)
 {
 	struct world world = usual;
@@ -435,6 +447,7 @@ int main(void)
 		cmocka_unit_test(a_noisy_workload_without_noisy_trials_is_often_seen_through),
 		cmocka_unit_test(a_small_noisy_table_raises_no_alarm),
 		cmocka_unit_test(equal_kernels_are_rarely_called),
+		cmocka_unit_test(a_machine_that_is_noisier_than_any_bound_raises_no_alarm),
 		cmocka_unit_test(a_noisy_workload_or_a_lucky_boot_raises_no_alarm),
 		cmocka_unit_test(the_published_loss_of_sheaves_is_called),
 		cmocka_unit_test(changes_like_the_hotplug_series_are_not_called),

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Follows each point from one kernel to the next, by comparing neighbouring kernels. */
+#include "harness/stats/segments.h"
+
+struct comparison *comparison_of(struct history *history, size_t from, size_t to)
+{
+	struct comparison **found = item_for(
+		&history->comparisons, map_intern(&history->compared, format("%zu %zu", from, to)));
+
+	if (!*found) {
+		*found = xalloc(sizeof(**found));
+		**found = compare_two(&history->sides, from, to, &history->options);
+	}
+	return *found;
+}
+
+const struct pair *pair_before(const struct history *history, size_t kernel)
+{
+	return history->comparisons.at[kernel - 1]->pairs.at;
+}
+
+const struct cell *cell_between(struct history *history, const struct history_line *line,
+				size_t from, size_t to)
+{
+	const struct cell *cell = find_cell(comparison_of(history, from, to), line->records[from],
+					    line->metric);
+
+	return cell && cell->records[OTHER] == line->records[to] ? cell : NULL;
+}
+
+struct line_index {
+	struct map keys;
+	LIST(size_t) lines;
+};
+
+/* Returns the line that the record's metric is on, which is `line` if it is on none yet. */
+static size_t line_of(struct line_index *index, const struct record *record, const char *metric,
+		      size_t line)
+{
+	const size_t key = map_intern(&index->keys, format("%s\n%s", record->id, metric));
+
+	if (key >= index->lines.n)
+		*push(&index->lines) = line;
+	return *item_for(&index->lines, key);
+}
+
+static enum side first_side(const struct cell *cell)
+{
+	return cell->records[BASE] ? BASE : OTHER;
+}
+
+static void join_line(struct history *history, struct line_index *index, const struct cell *cell,
+		      size_t base)
+{
+	const enum side first = first_side(cell);
+	const size_t own = line_of(index, cell->records[first], cell->metric, history->lines.n);
+
+	if (own == history->lines.n)
+		*push(&history->lines) = (struct history_line){
+			.data = side_of(cell, first),
+			.key = cell->key,
+			.metric = cell->metric,
+			.unit = cell->unit,
+			.kind = cell->kind,
+			.records = xalloc(history->sides.n * sizeof(*history->lines.at->records)),
+			.values = xalloc(history->sides.n * sizeof(*history->lines.at->values)),
+		};
+	for_each_side(side) {
+		const size_t kernel = side == BASE ? base : base + 1;
+
+		if (!cell->records[side])
+			continue;
+		item_for(&history->lines, own)->records[kernel] = cell->records[side];
+		line_of(index, cell->records[side], cell->metric, own);
+	}
+}
+
+void find_lines(struct history *history)
+{
+	struct line_index index = { 0 };
+
+	for (size_t base = 0; base + 1 < history->sides.n; base++) {
+		for_each(cell, &comparison_of(history, base, base + 1)->cells) {
+			const enum side side = first_side(cell);
+
+			if (!cell->percentile ||
+			    !has_headline(side_of(cell, side), cell->records[side]))
+				join_line(history, &index, cell, base);
+		}
+	}
+}
+
+/* Fills in the line's values too. */
+struct kernel_samples samples_of(struct history *history, struct history_line *line)
+{
+	struct kernel_samples samples = { 0 };
+	double squares = 0, df = 0;
+
+	for (size_t kernel = 0; kernel < history->sides.n; kernel++) {
+		const struct record *record = line->records[kernel];
+		const struct series *series = find_series(history->sides.at[kernel], record,
+							  line->metric);
+		const double scale = series ? unit_scale(series->unit, line->unit) : NAN;
+		const struct summary summary = scale > 0 ? summarize(series, scale) :
+							   (struct summary){ 0 };
+
+		line->values[kernel] = (struct range){ NAN, NAN, NAN };
+		if (!summary.boots || record->wrong_pages || record->mixture ||
+		    is_mostly_lost(record))
+			continue;
+
+		struct range *range = &line->values[kernel];
+		const struct values medians = boot_medians(series);
+
+		for_each(median, &medians) {
+			median->value += log(scale);
+			range->min = fmin(range->min, exp(median->value));
+			range->max = fmax(range->max, exp(median->value));
+		}
+		*push(&samples) = (struct kernel_sample){ kernel, .medians = medians };
+		range->mean = exp(summary.mean);
+		squares += summary.within;
+		df += summary.trials - summary.boots;
+		samples.step = fmax(samples.step, summary.step);
+	}
+	for (size_t i = 1; i < samples.n; i++) {
+		const struct cell *cell = cell_between(history, line, samples.at[i - 1].kernel,
+						       samples.at[i].kernel);
+
+		samples.at[i].cell = cell && !cell->mismatch ? cell : NULL;
+	}
+	samples.trial_spread = sqrt(squares / fmax(df, 1));
+	return samples;
+}

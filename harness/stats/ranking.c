@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Which cells are worth showing, and in which order. */
+#include "harness/stats/stats.h"
+
+/* A percentile adds nothing if its headline has over half of its change too. */
+bool repeats_headline(const struct cell *cell)
+{
+	const struct cell *headline = cell->percentile && !cell->mismatch ?
+					      headline_cell(cell->pair, cell->records[BASE]) :
+					      NULL;
+
+	if (!headline || headline->percentile || headline->mismatch ||
+	    (is_finding(cell) && !is_finding(headline)))
+		return false;
+
+	const double share = headline->test.change * headline->thresholds.better /
+			     (cell->test.change * cell->thresholds.better);
+
+	return share > 0.5;
+}
+
+bool is_new_finding(const struct cell *cell)
+{
+	return is_finding(cell) && !repeats_headline(cell);
+}
+
+/* A finding ranks by the near end of its interval, and an unresolved cell by its loss. */
+static double importance(const struct cell *cell)
+{
+	const struct test *test = &cell->test;
+
+	if (test->verdict != UNRESOLVED)
+		return fabs(test->change) - test->margin;
+	return -test->net_change * cell->thresholds.better;
+}
+
+/* Within a verdict, rates come before percentiles. */
+static int by_importance(const void *a, const void *b)
+{
+	static const int rank[] = {
+		[FASTER] = 1, [UNRESOLVED] = 2, [SAME] = 3, [INCOMPARABLE] = 4
+	};
+	const struct cell *x = *(const struct cell *const *)a, *y = *(const struct cell *const *)b;
+
+	if (x->test.verdict != y->test.verdict)
+		return CMP(rank[x->test.verdict], rank[y->test.verdict]);
+	if (x->percentile != y->percentile)
+		return x->percentile ? 1 : -1;
+	return CMP(importance(y), importance(x)) ?: CMP(x, y);
+}
+
+const struct cell *widest_loss(struct cells cells)
+{
+	const struct cell *widest = NULL;
+
+	for_each(cell, &cells)
+		if (worst_loss(*cell) > (widest ? worst_loss(widest) : 0))
+			widest = *cell;
+	return widest;
+}
+
+/* Of one pair, or of all if it is NULL. */
+struct cells ranked_cells(const struct comparison *comparison, const struct pair *pair,
+			  bool (*wanted)(const struct cell *))
+{
+	struct cells cells = { 0 };
+
+	for_each(cell, pair ? &pair->cells : &comparison->cells)
+		if (wanted(cell))
+			*push(&cells) = cell;
+	sort_list(&cells, by_importance);
+	return cells;
+}
+
+struct turn {
+	const struct cell *cell;
+	size_t round, rank;
+};
+
+static int by_turn(const void *a, const void *b)
+{
+	const struct turn *x = a, *y = b;
+
+	return CMP(x->cell->test.verdict, y->cell->test.verdict) ?:
+		       (CMP(x->round, y->round) ?: CMP(x->rank, y->rank));
+}
+
+/* So that one workload's many points do not crowd out another's. */
+struct cells by_workload_in_turn(struct cells ranked)
+{
+	LIST(struct turn) turns = { 0 };
+	LIST(size_t) rounds = { 0 };
+	struct map workloads = { 0 };
+	struct cells cells = { 0 };
+
+	for_each(cell, &ranked) {
+		size_t *round = item_for(&rounds, map_intern(&workloads, (*cell)->key->workload));
+
+		*push(&turns) = (struct turn){ *cell, (*round)++, cell - ranked.at };
+	}
+	sort_list(&turns, by_turn);
+	for_each(turn, &turns)
+		*push(&cells) = turn->cell;
+	return cells;
+}

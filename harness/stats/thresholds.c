@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a cell is held to, as far as its quantity, its machine and the options say. */
+#include "harness/stats/evidence.h"
+#include "harness/stats/rules.h"
+
+#define MANY_TASKS 10
+#define NOISE_WHEN_VIRTUAL 0.10
+#define HISTOGRAM_RESOLUTION 0.008
+#define HEAVY_DRIFT 0.25
+
+/* The further out in the tail, the fewer operations decide the value. */
+static double percentile_noise(const char *metric)
+{
+	if (same(metric, "latency_p50"))
+		return 0.1;
+	return same(metric, "latency_p99") ? 0.2 : 0.3;
+}
+
+/* Between boots.  It grows with the tasks, and is high under emulation or if they are unknown. */
+static double usual_noise(const struct cell *cell)
+{
+	const struct noise *noise = &cell->quantity->noise;
+	const struct dataset *base = cell->pair->base;
+	const unsigned int tasks = cell->key->tasks;
+
+	if (!tasks || tasks >= MANY_TASKS || base->emulated)
+		return noise->many_tasks;
+
+	const double by_tasks = noise->one_task + (noise->many_tasks - noise->one_task) *
+							  log(tasks) / log(MANY_TASKS);
+
+	if (!base->virtual_machine || cell->quantity->is_count)
+		return by_tasks;
+	/* Other guests disturb a virtual machine.  It takes three trials to outvote a bad one. */
+	return cell->sides[BASE].trials > 2 ? fmax(by_tasks, NOISE_WHEN_VIRTUAL) :
+					      noise->many_tasks;
+}
+
+static double resolution_of(const struct cell *cell)
+{
+	const struct noise *noise = &cell->quantity->noise;
+	const double own = fmax(cell->percentile ? HISTOGRAM_RESOLUTION : noise->resolution,
+				noise_floor(cell));
+
+	if (noise->builds && other_condition(&cell->records[BASE]->conditions,
+					     &cell->records[OTHER]->conditions, BUILD))
+		return fmax(own, noise->builds);
+	return own;
+}
+
+static double drift_of(const struct cell *cell, enum control control)
+{
+	const double drift = cell->pair->kernel_caused_drift ? 0 : cell->pair->drift[control];
+
+	/* Drift over 25% means that other tasks were competing; ignore percentiles. */
+	return cell->percentile && fabs(drift) > HEAVY_DRIFT ? copysign(INFINITY, drift) : drift;
+}
+
+struct thresholds thresholds_for(const struct cell *cell, const struct compare_options *options)
+{
+	/* A percentile of a count is no more exact than that of a time. */
+	const struct quantity *like = cell->percentile ? default_measure.headline : cell->quantity;
+	struct thresholds thresholds = {
+		.smallest = options->smallest_percent / 100 ?: like->smallest,
+		.assumed_noise = fmax(options->noise_percent / 100 ?: usual_noise(cell),
+				      cell->percentile ? percentile_noise(cell->metric) : 0),
+		.resolution = resolution_of(cell),
+		.sequential = cell->pair->other->sequential,
+		.same_spread = cell->quantity->is_count,
+		.better = direction_of(cell->unit),
+	};
+
+	thresholds.max_noise = fmax(cell->quantity->noise.worst,
+				    fmax(thresholds.resolution, thresholds.assumed_noise));
+	for_each_side(side)
+		thresholds.tenfold[side] = cell->kind == METRIC_HEADLINE &&
+					   has_tenfold_counter(cell, side);
+	for (enum control control = 0; control < NR_CONTROLS; control++) {
+		const double drift = drift_of(cell, control) * thresholds.better;
+
+		thresholds.min_drift = fmin(thresholds.min_drift, drift);
+		thresholds.max_drift = fmax(thresholds.max_drift, drift);
+	}
+	return thresholds;
+}
