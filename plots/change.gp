@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Changes in rows, in the measure of their words: percent, or factors on a logarithmic axis.
-set title change_title
+set title change_title . (change_subtitle eq "" ? "" : "\n" . change_subtitle)
 set xlabel change_label . "\n" . directions . (drift != 0 ? "\nshaded: the machine's own drift" : "")
 unset ylabel
 unset key

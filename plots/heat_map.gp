@@ -4,7 +4,7 @@ columns = |size_tick|
 rows = |task_tick|
 x_at(p, c) = (int(p) % across) * (columns + 1) + c
 y_at(p, r) = r - (int(p) / across) * (rows + 2)
-set title map_title
+set title map_title . "\n" . machine
 unset key
 unset border
 unset tics
@@ -25,7 +25,7 @@ do for [p = 0 : |panel| - 1] {
 		set label task_tick[r] at x_at(p, -0.6), y_at(p, r - 1) right
 	}
 	if (p % across == 0) {
-		set label y_label at x_at(p, -0.6), y_at(p, rows - 0.3) right textcolor rgb "#555555"
+		set label "tasks" at x_at(p, -0.6), y_at(p, rows - 0.3) right textcolor rgb "#555555"
 	}
 }
 # From a tint at a few percent to the full colour at 4x.

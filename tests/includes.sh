@@ -26,7 +26,9 @@ declare -A allowed=(
 	[harness/privacy]='harness/store/ harness/words/'
 	[harness/result]='harness/stats/ harness/store/ harness/words/'
 	[harness/print]='harness/result/ harness/words/'
-	[harness/report]='harness/print/ harness/privacy/ harness/stats/'
+	[harness/folder]='harness/model/'
+	[harness/plot]='harness/folder/ harness/result/'
+	[harness/report]='harness/plot/ harness/print/ harness/privacy/'
 	[harness/run]='lib/shm.h setup/ harness/model/ harness/probe/ harness/stats/ harness/store/'
 	[harness/cli]='setup/ harness/'
 )

@@ -97,17 +97,8 @@ enum exit_status print_comparison(const struct datasets *sides, const struct opt
 				  enum length length)
 {
 	const struct comparison comparison = compare_datasets(sides, &options->compare);
-	const char *as = options->format ?: "text";
 
-	if (same(as, "text")) {
-		say_unpaired(&comparison);
-		fputs(comparison_as_text(&comparison, length), stdout);
-	} else {
-		fputs((same(as, "csv") ? comparison_as_csv : comparison_as_json)(&comparison),
-		      stdout);
-		for_each_in(caveat, all_caveats(&comparison))
-			say_line(*caveat);
-	}
+	print_result(find_result(&comparison), options->format, length);
 	return comparison_status(&comparison);
 }
 

@@ -46,8 +46,7 @@ int cmd_explain(const struct options *options)
 		fputs(explanation_as_text(&comparison, cells, workloads.n), stdout);
 	} else {
 		fputs(explanation_for_scripts(cells, same(as, "json")), stdout);
-		for_each_in(caveat, all_caveats(&comparison))
-			say_line(*caveat);
+		say_all(standalone_texts(find_result(&comparison)->notes, NOTES_FOR_SCRIPTS));
 	}
 	return EXIT_CLEAN;
 }

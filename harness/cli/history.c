@@ -21,14 +21,7 @@ int cmd_history(const struct options *options)
 	const struct datasets given = load_sides(options, 2);
 	const struct datasets sides = oldest_first(&given, options);
 	const struct history history = follow_history(&sides, &options->compare);
-	const char *as = options->format ?: "text";
 
-	if (same(as, "text")) {
-		fputs(history_as_text(&history), stdout);
-	} else {
-		fputs((same(as, "csv") ? history_as_csv : history_as_json)(&history), stdout);
-		for_each_in(caveat, history_caveats(&history))
-			say_line(*caveat);
-	}
+	print_timeline(find_timeline(&history), options->format);
 	return (int)history_status(&history);
 }

@@ -169,7 +169,7 @@ const char *explanation_as_text(const struct comparison *comparison, struct cell
 	while (count < cells.n && (all || (count < MAX_POINTS && is_finding(cells.at[count]))))
 		count++;
 	add_sides(&out, comparison->pairs.at);
-	add_caveats(&out, comparison->pairs.at);
+	add_warnings(&out, pair_notes(comparison->pairs.at));
 	add_wrapped(&out, "", comparison->pairs.at->base->measure->caveat ?: "");
 	for (size_t i = 0; i < count; i++)
 		with_temporaries(add_point(&out, cells.at[i]));

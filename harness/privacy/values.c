@@ -33,7 +33,7 @@ static void add_side(struct buf *out, const char *kernel, const struct dataset *
 	/* A table's rows match only by name, so a row that matched loosely takes its partner's. */
 	for (size_t i = 0; pair && i < pair->cells.n; i++)
 		if (!pair->cells.at[i].mismatch)
-			keys[pair->cells.at[i].records[1] - data->records.at] =
+			keys[pair->cells.at[i].records[OTHER] - data->records.at] =
 				pair->cells.at[i].key;
 	for_each(record, &data->records)
 		for_each(index, &record->series)

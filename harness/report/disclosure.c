@@ -35,13 +35,12 @@ void say_what_is_sent(const struct report *report)
 {
 	struct map commands = { 0 }, pasted = { 0 };
 
-	for_each(side, &report->all.sides) {
+	for_each(side, &report->result->all->comparison->sides) {
 		add_commands_run(&commands, *side);
 		add_pasted_text(&pasted, *side);
 	}
-	for_each(pair, &report->comparison.pairs)
-		for_each_in(note, unjudged_notes(pair))
-			map_intern(&pasted, *note);
+	for_each_in(note, texts_of(report->result->notes, NOTE_UNJUDGED))
+		map_intern(&pasted, *note);
 	if (!report->aliases)
 		say("This report is not anonymized: it has names, paths and the kernel's whole command line.");
 	else if (report->aliases->parameters.keys.n)

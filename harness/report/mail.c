@@ -2,6 +2,7 @@
 /* report.txt: plain text that stands without the plots, and that no mail client rewraps. */
 #include "harness/report/report.h"
 
+#define MAX_PATHS 5
 #define MAX_LINES 60 /* beside a kernel's trace */
 
 /* The parts of which a mail has more or less, as there is room.  The last three are 0 or 1. */
@@ -22,24 +23,12 @@ struct detail {
 	size_t of[NR_PARTS];
 };
 
-/* What does not depend on the detail. */
-struct material {
-	struct strings notes;
-	struct curves curves;
-};
-
-static void add_paragraph(struct buf *out, const char *text)
-{
-	if (*text)
-		buf_printf(out, "\n");
-	add_wrapped(out, "", text);
-}
-
 /* A workload's commit may hold for one setting only: "bd225530a4c7 (with --pages 2M)". */
 static const char *known_commit(const struct cell *cell)
 {
 	const struct workload *workload = find_workload(cell->key->workload);
-	const char *commits = workload && cell->records[0]->versions.n ? workload->commits : NULL;
+	const char *commits = workload && cell->records[BASE]->versions.n ? workload->commits :
+									    NULL;
 	const char *condition = text_after(commits, " (with ");
 
 	if (!commits || (condition && !strstr(replace_all(point_options(cell->key), "=", " "),
@@ -68,38 +57,41 @@ static const char *test_text(const struct cell *cell)
 
 static const char *opening(const struct report *report)
 {
-	const struct cell *lead = report->lead;
-	const struct strings causes = leading_causes(
-		lead && (is_finding(lead) || has_telling_counter(lead)) ? lead : NULL);
+	const struct result *result = report->result;
+	const struct finding *lead = result->overall.lead;
 	const char *introduced = report->options->introduced;
 	struct buf out = { 0 };
 
-	add_wrapped(&out, "Subject: ", subject_line(report));
-	add_paragraph(&out, leading_pair(report) ? drift_caveat(leading_pair(report)) : "");
-	add_paragraph(&out, lead_sentence(report));
-	add_paragraph(&out, causes.n ? "What moved with it:" : "");
-	for_each(cause, &causes)
-		add_wrapped(&out, "  ", *cause);
-	if (introduced && starts_with(subject_line(report), "[REGRESSION]"))
+	add_wrapped(&out, "Subject: ", result->subject);
+	add_paragraph(&out, result->drift);
+	add_paragraph(&out, result->opening);
+	if (lead && lead->causes.n) {
+		add_paragraph(&out, "What moved with it:");
+		add_items(&out, "  ", lead->causes);
+	}
+	if (introduced && result->overall.blames_kernel)
 		add_paragraph(&out, format("#regzbot introduced: %s", printable(introduced)));
 	else if (introduced)
 		say("No #regzbot line, as the subject has no [REGRESSION].");
 	return out.text;
 }
 
-static void add_further_suspects(struct buf *out, const struct report *report, size_t max)
+/* A suspect that leads the mail is one of the `max`. */
+static void add_further_suspects(struct buf *out, const struct result *result, size_t max)
 {
-	const struct cell *lead = report->findings.n ? NULL : report->lead;
-	size_t count = !!lead;
+	const struct conclusion *c = &result->overall;
+	const bool one_leads = c->lead && !c->findings.n;
+	const char *heading = one_leads ? "Further suspects:" : SUSPECTS_HEADING ":";
+	size_t count = one_leads;
 
-	for_each_in(cell, leading_suspects(&report->comparison, NULL)) {
-		if (*cell == lead || count++ >= max)
+	for_each(suspect, &c->suspects) {
+		if (suspect == c->lead || count++ >= max)
 			continue;
-		if (count == 1 + !!lead)
-			add_paragraph(out, lead ? "Further suspects:" : SUSPECTS_HEADING ":");
-		add_suspect(out, *cell,
-			    format_if(report->comparison.pairs.n > 1, " on %s",
-				      pair_title((*cell)->pair)));
+		add_paragraph(out, heading);
+		heading = "";
+		add_suspect(out, suspect,
+			    format_if(result->pairs.n > 1, " on %s",
+				      pair_title(suspect->cell->pair)));
 	}
 }
 
@@ -118,8 +110,8 @@ static struct curves not_yet_listed(struct curves curves, struct cells listed)
 	struct map ids = { 0 };
 
 	for_each(cell, &listed)
-		if ((*cell)->records[0] && !(*cell)->percentile)
-			map_intern(&ids, (*cell)->records[0]->id);
+		if ((*cell)->records[BASE] && !(*cell)->percentile)
+			map_intern(&ids, (*cell)->records[BASE]->id);
 	for_each(curve, &curves)
 		if (curve->sweep.records.n > 1 || !has_all(&ids, &curve->sweep))
 			*push(&left) = *curve;
@@ -137,13 +129,11 @@ static struct curves beside_values(struct curves curves)
 	return left.n > 1 ? left : (struct curves){ 0 };
 }
 
-static void add_sweeps(struct buf *out, const struct report *report, const struct detail *detail,
+static void add_sweeps(struct buf *out, const struct result *result, const struct detail *detail,
 		       struct curves curves)
 {
-	const struct dataset *base = leading_base(report);
-	const struct pairs pairs = pairs_with(report, &report->comparison, base,
-					      detail->of[CHANGES]);
-	const size_t others = pairs_with(report, &report->comparison, base, SIZE_MAX).n - pairs.n;
+	const struct pairs pairs = pairs_with(result, result, result->base, detail->of[CHANGES]);
+	const size_t others = pairs_with(result, result, result->base, SIZE_MAX).n - pairs.n;
 	const char *left_out =
 		join(string_list(format_if(curves.n > detail->of[SWEEPS], "%s",
 					   plural(curves.n - detail->of[SWEEPS], "more sweep")),
@@ -156,84 +146,122 @@ static void add_sweeps(struct buf *out, const struct report *report, const struc
 }
 
 /* With nothing found, the mail reads as the cost section of a cover letter. */
-static void add_outcome(struct buf *out, const struct report *report, const struct detail *detail,
-			struct curves curves)
+static void add_tables(struct buf *out, const struct result *result, const struct detail *detail)
 {
-	const struct comparison *comparison = &report->comparison;
-	struct cells listed = brief_cells(comparison, report->findings, detail->of[FINDINGS]);
+	const struct comparison *comparison = result->comparison;
+	const struct cells changes = result->overall.changes;
+	/* A kernel alone lists its values, unless its table by tasks needs the room. */
+	const bool has_list = !result->pairs.n && detail->of[EVERY_POINT];
+	struct cells listed = cells_for_table(comparison, changes, detail->of[FINDINGS]);
 
-	if (is_series(comparison)) {
-		buf_printf(out, "\n");
-		add_series(out, comparison);
-		return;
-	}
-	if (!report->worst)
-		add_further_suspects(out, report, detail->of[SUSPECTS]);
-	add_brief_table(out, listed, report->findings.n);
-	if (!listed.n && detail->of[EVERY_POINT] && comparison->pairs.n == 1 &&
+	if (!result->overall.regression)
+		add_further_suspects(out, result, detail->of[SUSPECTS]);
+	add_brief_table(out, listed, changes.n);
+	if (!listed.n && detail->of[EVERY_POINT] && result->pairs.n == 1 &&
 	    comparison->cells.n < MAX_LINES) {
 		add_table(out, comparison->pairs.at);
 		listed = cells_of(&comparison->cells);
 	}
-	curves = !comparison->pairs.n && detail->of[EVERY_POINT] ? beside_values(curves) :
-								   not_yet_listed(curves, listed);
+
+	const struct curves curves = has_list ? beside_values(result->main_curves) :
+						not_yet_listed(result->main_curves, listed);
+
 	if (curves.n)
-		add_sweeps(out, report, detail, curves);
-	if (report->findings.n)
-		add_paragraph(out, test_text(report->findings.at[0]));
+		add_sweeps(out, result, detail, curves);
+	if (changes.n)
+		add_paragraph(out, test_text(changes.at[0]));
+	if (has_list) {
+		buf_printf(out, "\n");
+		add_values(out, comparison->sides.at[0]);
+	}
 }
 
-static const char *provenance(const struct report *report)
+static const char *provenance(const struct result *result)
 {
-	const char *version = dataset_fact(report->comparison.sides.at[0], "faultline");
-	const struct pair *pair = leading_pair(report);
-	const char *tool = *version ? format("Measured with faultline %s.", version) :
-				      "Imported measurements.";
+	const char *version = dataset_fact(result->comparison->sides.at[0], "faultline");
+	const struct notes notes = result->leading ? result->leading->notes : result->notes;
 
-	return pair ? join(string_list(tool, verdict_caveats(pair)), " ") : tool;
+	return join(string_list(*version ? format("Measured with faultline %s.", version) :
+					   "Imported measurements.",
+				paragraph_of(notes, NOTES_ON_METHOD)),
+		    " ");
 }
 
-/* A kernel alone lists its values, with their notes, unless its table by tasks needs the room. */
+/* Without its text, `compare` would miss a run that failed, or the error that perf stated. */
+static bool lacks_pasted_text(const struct report *report)
+{
+	for_each(side, &report->result->all->comparison->sides)
+		for_each(record, &(*side)->records)
+			if (record->tool && report->aliases)
+				return true;
+	return false;
+}
+
+static void add_way_to_every_point(struct buf *out, const struct report *report)
+{
+	const struct result *result = report->result;
+	const char *file = result->pairs.n ? "comparison.csv" : "index.html";
+	const char *command = result->pairs.n ? "compare" : "report --out=again";
+
+	if (result->history_leads) {
+		file = has_long_history(result) ? "history.txt" : file;
+		command = "history";
+	}
+	if (report->raw_paths.n > MAX_PATHS || lacks_pasted_text(report)) {
+		buf_printf(out, "Every point is in the attached %s.\n", file);
+		return;
+	}
+	buf_printf(out, "Every point, from the attached data:\n");
+	add_pasteable(out, "  ", format("faultline %s %s", command, join(report->raw_paths, " ")));
+}
+
+static void add_commands(struct buf *out, const struct report *report, bool in_full)
+{
+	const struct result *result = report->result;
+	struct rerun alone = result->lead_alone;
+
+	if (result->overall.confirmation.purpose)
+		add_rerun(out, &result->overall.confirmation, "faultline");
+	else if (in_full || !result->overall.lead)
+		add_rerun(out, &result->whole_run, "faultline");
+	if (alone.purpose && report->reproducer)
+		alone.purpose = format("%s (or the attached reproducer.c)", alone.purpose);
+	add_rerun(out, &alone, "faultline");
+	add_way_to_every_point(out, report);
+}
+
 static const char *body(const struct report *report, const struct detail *detail,
-			const struct material *material)
+			struct strings notes)
 {
-	const struct dataset *first = report->comparison.sides.at[0];
-	const bool alone = !report->comparison.pairs.n;
-	const bool has_list = alone && detail->of[EVERY_POINT];
-	struct strings notes = { 0 };
+	const struct result *result = report->result;
 	struct buf out = { 0 };
 
-	add_outcome(&out, report, detail, material->curves);
-	if (has_list) {
+	if (result->is_series) {
 		buf_printf(&out, "\n");
-		add_values(&out, first);
-	} else if (alone) {
-		add_mixtures(&notes, first);
-		push_all(&notes, side_notes(first, true));
-		if (first->measure->caveat)
-			strings_add(&notes, first->measure->caveat);
+		add_series(&out, result);
+	} else {
+		add_tables(&out, result, detail);
 	}
-	push_all(&notes, material->notes);
 	buf_printf(&out, "\n");
-	add_kernels(&out, report, detail->of[KERNELS], detail->of[VERSIONS]);
-	add_machine(&out, first);
+	add_kernels(&out, result, detail->of[KERNELS], detail->of[VERSIONS]);
+	add_machine(&out, result->comparison->sides.at[0]);
 	add_notes(&out, notes, detail->of[NOTES]);
-	add_paragraph(&out, provenance(report));
+	add_paragraph(&out, provenance(result));
 	buf_printf(&out, "\n");
 	add_commands(&out, report, detail->of[VERSIONS]);
 	return out.text;
 }
 
-static size_t workloads_with_findings(const struct report *report)
+static size_t count_workloads(struct cells cells)
 {
 	struct map names = { 0 };
 
-	for_each(cell, &report->findings)
+	for_each(cell, &cells)
 		map_intern(&names, (*cell)->key->workload);
 	return names.keys.n;
 }
 
-static size_t main_curves(struct curves curves)
+static size_t count_main(struct curves curves)
 {
 	size_t count = 0;
 
@@ -242,27 +270,26 @@ static size_t main_curves(struct curves curves)
 	return count;
 }
 
-static bool fits(const struct report *report, struct detail detail, const struct material *material,
+static bool fits(const struct report *report, struct detail detail, struct strings notes,
 		 size_t lines)
 {
 	bool result;
 
-	with_temporaries(result = count_lines(body(report, &detail, material)) <= lines);
+	with_temporaries(result = count_lines(body(report, &detail, notes)) <= lines);
 	return result;
 }
 
 /* From the least that a mail has, each wish in turn is granted as far as the lines allow. */
-static struct detail choose_detail(const struct report *report, const struct material *material,
-				   size_t lines)
+static struct detail choose_detail(const struct report *report, struct strings notes, size_t lines)
 {
-	const size_t sweeps = main_curves(material->curves);
+	const size_t sweeps = count_main(report->result->main_curves);
 	const struct wish {
 		enum part part;
 		size_t amount;
 	} wishes[] = {
 		/* clang-format off */
 		{ FINDINGS, 3 }, { SWEEPS, MIN(sweeps, 7) }, { NOTES, 2 },
-		{ FINDINGS, MIN(workloads_with_findings(report) + 2, 16) },
+		{ FINDINGS, MIN(count_workloads(report->result->overall.changes) + 2, 16) },
 		{ KERNELS, 4 }, { CHANGES, 2 }, { BASE_VALUES, 1 }, { SWEEPS, MIN(sweeps, 9) },
 		{ NOTES, 4 }, { CHANGES, 3 }, { SUSPECTS, 3 }, { VERSIONS, 1 },
 		{ FINDINGS, 6 }, { SWEEPS, MIN(sweeps, 20) },
@@ -285,7 +312,7 @@ static struct detail choose_detail(const struct report *report, const struct mat
 
 			larger.of[wish->part] = most == wish->amount ? most :
 								       (*granted + most + 1) / 2;
-			if (fits(report, larger, material, lines))
+			if (fits(report, larger, notes, lines))
 				detail = larger;
 			else
 				most = larger.of[wish->part] - 1;
@@ -296,18 +323,19 @@ static struct detail choose_detail(const struct report *report, const struct mat
 
 const char *compose_mail(const struct report *report)
 {
-	const struct dataset *erring = side_with_error(report);
-	const struct material material = { mail_notes(report), first_curves(report) };
+	const struct result *result = report->result;
+	const struct strings notes = mail_notes(result);
 	const char *head = opening(report);
 	/* Without a table, one kernel's values are the whole point, however many. */
-	const bool is_list = !report->comparison.pairs.n && !material.curves.n;
-	const struct detail detail =
-		choose_detail(report, &material,
-			      is_list ? SIZE_MAX : MAX_LINES - MIN(count_lines(head), MAX_LINES));
+	const bool is_list = !result->pairs.n && !result->main_curves.n;
+	const struct detail detail = choose_detail(
+		report, notes, is_list ? SIZE_MAX : MAX_LINES - MIN(count_lines(head), MAX_LINES));
 	struct buf out = { 0 };
 
-	buf_printf(&out, "%s%s", head, erring ? "\n" : "");
-	if (erring)
-		add_trace(&out, erring, leading_incident(erring));
-	return buf_printf(&out, "%s", body(report, &detail, &material));
+	buf_printf(&out, "%s", head);
+	if (result->overall.error) {
+		buf_printf(&out, "\n");
+		add_trace(&out, result->overall.erring, result->overall.error);
+	}
+	return buf_printf(&out, "%s", body(report, &detail, notes));
 }

@@ -12,7 +12,7 @@ static void copy_file(struct report *report, const char *from, const char *to)
 	struct buf bytes = { 0 };
 
 	if (read_guarded(from, &bytes))
-		add_bytes(report, to, bytes.text, bytes.len);
+		add_bytes(&report->folder, to, bytes.text, bytes.len);
 }
 
 static void copy_boot_file(struct report *report, const char *from, const char *to)
@@ -25,7 +25,7 @@ static void copy_boot_file(struct report *report, const char *from, const char *
 	const char *text = public_file(report->aliases, from, report->options->import);
 
 	if (text)
-		add_file(report, to, text);
+		add_file(&report->folder, to, text);
 }
 
 static const char *public_name(const struct report *report, const char *name)
@@ -50,7 +50,7 @@ static void copy_boots(struct report *report, const struct dataset *data, const 
 /* The report is then made from the copy, so that it cannot hold what was left out. */
 static struct dataset *load_copy(const struct report *report, const char *path, const char *label)
 {
-	struct dataset *copy = load_dataset(format("%s/%s", report->folder, path),
+	struct dataset *copy = load_dataset(format("%s/%s", report->folder.path, path),
 					    report->options->import);
 
 	copy->path = path;
@@ -103,7 +103,7 @@ static bool share_a_file(const struct datasets *sides)
 /* Returns the sides that the report is to be made from. */
 struct datasets copy_raw_data(struct report *report, const struct datasets *sides)
 {
-	const char *folder = make_data_folder(report);
+	const char *folder = make_data_folder(&report->folder);
 	const bool shared = share_a_file(sides);
 	struct datasets copies = { 0 };
 	struct map taken = { 0 };
@@ -136,7 +136,7 @@ struct datasets copy_raw_data(struct report *report, const struct datasets *side
 /* After the comparison, which tells what pasted rows stand for each other. */
 void write_imported_values(struct report *report)
 {
-	const struct comparison *all = &report->all;
+	const struct comparison *all = report->result->all->comparison;
 
 	for (size_t i = 0; i < report->raw_paths.n; i++) {
 		const struct datasets sides = share_a_file(&all->sides) ?
@@ -146,7 +146,7 @@ void write_imported_values(struct report *report)
 
 		if (goes_as_values(report, sides.at[0]))
 			with_temporaries(add_file(
-				report, report->raw_paths.at[i],
+				&report->folder, report->raw_paths.at[i],
 				values_as_csv(sides, has_pair ? &all->pairs.at[i - 1] : NULL)));
 	}
 }

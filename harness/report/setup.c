@@ -19,10 +19,10 @@ static void add_kernel(struct buf *out, const struct dataset *data, const struct
 			  ", "));
 }
 
-void add_kernels(struct buf *out, const struct report *report, size_t max, bool in_full)
+void add_kernels(struct buf *out, const struct result *result, size_t max, bool in_full)
 {
-	const struct datasets *sides = &report->comparison.sides;
-	const struct pair *pair = leading_pair(report);
+	const struct datasets *sides = &result->comparison->sides;
+	const struct pair *pair = result->leading ? result->leading->pair : NULL;
 	size_t left = 0;
 
 	buf_printf(out, "Kernels:\n");
@@ -91,13 +91,12 @@ void add_machine(struct buf *out, const struct dataset *base)
 }
 
 /* Several to a note, so that the short ones are not what a full mail leaves out. */
-static struct strings packed_differences(const struct comparison *comparison,
-					 const struct pair *pair)
+static struct strings packed_differences(const struct result *result, const struct pair_result *own)
 {
-	const char *where = format_if(comparison->pairs.n > 1, "on %s, ", pair_title(pair));
+	const char *where = format_if(result->pairs.n > 1, "on %s, ", pair_title(own->pair));
 	struct strings lines = { 0 };
 
-	for_each_in(difference, list_differences(pair)) {
+	for_each_in(difference, texts_of(own->notes, NOTE_DIFFERENCE)) {
 		const char **last = lines.n ? &lines.at[lines.n - 1] : NULL;
 
 		if (last && strlen(*last) + strlen(*difference) + 2 <= MAX_NOTE)
@@ -108,38 +107,21 @@ static struct strings packed_differences(const struct comparison *comparison,
 	return lines;
 }
 
-/* Each once: first what differs, and then what went wrong. */
-struct strings mail_notes(const struct report *report)
+/* First what differs, and then what went wrong.  What the mail opens with is not said again. */
+struct strings mail_notes(const struct result *result)
 {
-	const struct comparison *comparison = &report->comparison;
-	const struct pair *leading = leading_pair(report);
-	struct map notes = { 0 };
+	const struct conclusion *c = &result->overall;
+	const char *error = c->error ? incident_text(c->erring, c->error) : "";
+	struct strings all = texts_of(result->notes, NOTE_DRIFT), notes = { 0 };
 
-	/* Of drifts and incidents, the one that leads the mail is there already. */
-	for_each(pair, &comparison->pairs)
-		if (pair != leading && *drift_caveat(pair))
-			map_intern(&notes, drift_caveat(pair));
-	for_each(pair, &comparison->pairs) {
-		for_each_in(line, in_pool(report->scratch, packed_differences(comparison, pair)))
-			map_intern(&notes, *line);
-		pool_clear(report->scratch);
-	}
-	for_each(side, &report->all.sides)
-		for_each(incident, &(*side)->incidents)
-			if (*side != side_with_error(report) || incident != leading_incident(*side))
-				map_intern(&notes, incident_text(*side, incident));
-	for_each(pair, &comparison->pairs) {
-		for_each_in(note, in_pool(report->scratch, pair_notes(pair, true)))
-			map_intern(&notes, *note);
-		for_each_in(line, in_pool(report->scratch, unmeasured_lines(pair, true)))
-			map_intern(&notes, *line);
-		pool_clear(report->scratch);
-	}
-	/* A history's other kernels are in no pair here. */
-	for (size_t i = 0; report->history_leads && i < report->all.sides.n; i++)
-		for_each_in(note, side_notes(report->all.sides.at[i], true))
-			map_intern(&notes, *note);
-	return notes.keys;
+	for_each(own, &result->pairs)
+		push_all(&all, packed_differences(result, own));
+	push_all(&all, texts_of(result->notes, NOTE_INCIDENT));
+	push_all(&all, texts_of(result->notes, NOTES_ON_DATA | NOTES_ON_GAPS));
+	for_each(note, &all)
+		if (!same(*note, result->drift) && !same(*note, error))
+			strings_add(&notes, *note);
+	return notes;
 }
 
 void add_notes(struct buf *out, struct strings notes, size_t max)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Whether a difference between two sides can be held against the kernel. */
-#include "harness/result/result.h"
+#include "harness/result/internal.h"
 
 /* Guests that count instructions draw the same id in every boot. */
 bool share_a_boot(const struct pair *pair)
@@ -28,14 +28,14 @@ static const char *added_debug_option(const struct pair *pair)
 	const char *base = stored_config(pair->base), *other = stored_config(pair->other);
 
 	if (!base || !other)
-		return NULL;
+		return "";
 	for_each_in(option, split(SLOW_DEBUG_OPTIONS, " ")) {
 		const char *line = format("\nCONFIG_%s=y", *option);
 
 		if (strstr(other, line) && !strstr(base, line))
 			return format("with CONFIG_%s on one side", *option);
 	}
-	return NULL;
+	return "";
 }
 
 const char *other_setup(const struct pair *pair)
@@ -62,10 +62,11 @@ static const char *pasted_command(const struct record *record)
 
 const char *other_explanation(const struct cell *cell)
 {
-	const char *base = pasted_command(cell->records[0]),
-		   *other = pasted_command(cell->records[1]);
+	const char *base = pasted_command(cell->records[BASE]),
+		   *other = pasted_command(cell->records[OTHER]);
+	const char *option = kept_text(added_debug_option(cell->pair));
 
 	if (*base && *other && !same(base, other))
 		return "with different commands";
-	return other_setup(cell->pair) ?: added_debug_option(cell->pair);
+	return other_setup(cell->pair) ?: (*option ? option : NULL);
 }

@@ -2,7 +2,7 @@
 /* How two kernels' configs and compilers differ, as far as that bears on the measurements. */
 #include <fnmatch.h>
 
-#include "harness/result/result.h"
+#include "harness/result/internal.h"
 
 #define MAX_OPTIONS_SHOWN 16 /* of a group */
 #define MAX_OTHERS_SHOWN 4   /* if they are all that differs */
@@ -82,7 +82,7 @@ static const char *lasting_name(const char *name)
 			   "CPU_IB", "IB", "CPU_UNRET", "UNRET", "CPU_SRSO", "SRSO");
 }
 
-static void read_options(struct options *options, const char *config, int side)
+static void read_options(struct options *options, const char *config, enum side side)
 {
 	enum group menu = OTHERS;
 
@@ -134,7 +134,7 @@ static struct option_list changed_options(const char *const *configs)
 	struct options options = { 0 };
 	struct option_list changed = { 0 };
 
-	for (int side = 0; side < 2; side++)
+	for_each_side(side)
 		read_options(&options, configs[side], side);
 	for_each(option, &options.list)
 		if (!same(option->values[0] ?: "", option->values[1] ?: "") &&
@@ -183,7 +183,7 @@ static void add_options(struct strings *lines, const struct pair *pair, const ch
 		else
 			strings_add(&changes[group], change_text(option));
 	}
-	for (int side = 0; side < 2; side++)
+	for_each_side(side)
 		if (debug_only[side].n)
 			strings_addf(
 				lines,
@@ -220,7 +220,7 @@ static const char *compiler_of(const struct dataset *data, const char *config)
 				    text_after(dataset_fact(data, "version"), ") ("));
 }
 
-static struct strings find_differences(const struct pair *pair)
+struct strings config_differences(const struct pair *pair)
 {
 	const char *const configs[2] = { stored_config(pair->base), stored_config(pair->other) };
 	const char *from = compiler_of(pair->base, configs[0]),
@@ -237,16 +237,5 @@ static struct strings find_differences(const struct pair *pair)
 		strings_add(&lines, "config: not compared, as it is unknown for both kernels");
 	if (from && to && !same(from, to))
 		strings_addf(&lines, "compiler: %s -> %s", printable(from), printable(to));
-	return lines;
-}
-
-struct strings config_differences(const struct pair *pair)
-{
-	struct pool *configs = pool_new();
-	struct strings lines = { 0 };
-
-	for_each_in(line, in_pool(configs, find_differences(pair)))
-		strings_add(&lines, xstrdup(*line));
-	pool_clear(configs);
 	return lines;
 }

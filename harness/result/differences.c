@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What differs between two sides besides the kernel's code. */
-#include "harness/result/result.h"
+#include "harness/result/internal.h"
 
 #define MAX_OPTIONS_SHOWN 12
 #define MAX_MITIGATIONS_SHOWN 4
@@ -168,15 +168,17 @@ static double state_of(const struct dataset *data, const char *key)
 	return parse_size(text, &value) ? (double)value : NAN;
 }
 
-void add_mixtures(struct strings *list, const struct dataset *data)
+struct strings list_mixtures(const struct dataset *data)
 {
 	const struct side_conditions side = conditions_of(data);
+	struct strings list = { 0 };
 
 	for (size_t i = 0; i < side.values.n; i++)
 		if (side.values.at[i].n > 1 && name_shown(side.keys.keys.at[i]))
-			strings_addf(list, "%s varies within %s: %s",
+			strings_addf(&list, "%s varies within %s: %s",
 				     name_shown(side.keys.keys.at[i]), data->label,
 				     join(side.values.at[i], ", "));
+	return list;
 }
 
 static bool is_warning(const char *line)
@@ -187,7 +189,7 @@ static bool is_warning(const char *line)
 struct strings list_differences(const struct pair *pair)
 {
 	const struct dataset *base = pair->base, *other = pair->other;
-	const struct side_conditions sides[] = { conditions_of(base), conditions_of(other) };
+	const struct side_conditions of_base = conditions_of(base), of_other = conditions_of(other);
 	struct strings list = { 0 };
 
 	if (!*dataset_fact(base, "release") || !*dataset_fact(other, "release"))
@@ -198,14 +200,14 @@ struct strings list_differences(const struct pair *pair)
 
 	const struct strings config = config_differences(pair);
 
-	/* A full mail has room for the first few.  Two releases' configs always differ, so they
-	 * wait. */
+	/* A mail shows the first few.  Two releases' configs always differ, so only warnings lead.
+	 */
 	for_each(line, &config)
 		if (is_warning(*line))
 			strings_add(&list, *line);
-	add_mixtures(&list, base);
-	add_mixtures(&list, other);
-	add_changed_conditions(&list, &sides[0], &sides[1]);
+	push_all(&list, list_mixtures(base));
+	push_all(&list, list_mixtures(other));
+	add_changed_conditions(&list, &of_base, &of_other);
 	for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
 		const double a = state_of(base, states[i].key), b = state_of(other, states[i].key);
 
@@ -222,7 +224,7 @@ struct strings list_differences(const struct pair *pair)
 	add_refused_words(&list, other, base);
 	add_list_difference(&list, "mitigations", own_mitigations(base, other),
 			    own_mitigations(other, base), MAX_MITIGATIONS_SHOWN);
-	add_own_settings(&list, base->label, &sides[0], &sides[1]);
-	add_own_settings(&list, other->label, &sides[1], &sides[0]);
+	add_own_settings(&list, base->label, &of_base, &of_other);
+	add_own_settings(&list, other->label, &of_other, &of_base);
 	return list;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a reader has to know before trusting a verdict, for every form of output. */
-#include "harness/result/result.h"
+/* The notes on a pair of kernels, on one kernel, and on one cell. */
+#include "harness/result/internal.h"
 
 static void add_record_notes(struct strings *notes, const struct dataset *data,
 			     const struct record *record)
@@ -15,22 +15,11 @@ static void add_record_notes(struct strings *notes, const struct dataset *data,
 			     record->note);
 }
 
-struct strings side_notes(const struct dataset *data, bool with_points)
+const char *instrument_caveat(const struct dataset *data)
 {
-	struct strings notes = { 0 };
-
-	for_each(note, &data->notes.keys)
-		strings_addf(&notes, "%s: %s", data->label, *note);
-	for (size_t i = 0; with_points && i < data->records.n; i++)
-		add_record_notes(&notes, data, &data->records.at[i]);
-	return notes;
-}
-
-const char *engine_caveat(const struct pair *pair)
-{
-	if (pair->base->measure->caveat)
-		return pair->base->measure->caveat;
-	if (pair->base->emulated)
+	if (data->measure->caveat)
+		return data->measure->caveat;
+	if (data->emulated)
 		return "Timed under emulation: the direction and the counters carry over to hardware, the sizes may not.";
 	return "";
 }
@@ -58,7 +47,7 @@ static const char *noise_range(const struct pair *pair, bool from_table)
 				   share_text(max)));
 }
 
-const char *provisional_caveat(const struct pair *pair)
+static const char *provisional_caveat(const struct pair *pair)
 {
 	const char *shown = noise_range(pair, true), *assumed = noise_range(pair, false);
 
@@ -68,27 +57,24 @@ const char *provisional_caveat(const struct pair *pair)
 		join(string_list(shown, assumed), " or "));
 }
 
-const char *verdict_caveats(const struct pair *pair)
+static const char *support_caveat(const struct pair *pair)
 {
-	size_t by_counter = 0;
+	size_t points = 0;
 
 	for_each(cell, &pair->cells)
-		by_counter += is_finding(cell) && cell->test.support == SUPPORT_COUNTER;
-	return join(
-		string_list(
-			provisional_caveat(pair), engine_caveat(pair),
-			format_if(
-				by_counter,
-				"At %s a counter moved tenfold in every boot, so the 95%% interval alone decided.",
-				plural(by_counter, "point"))),
-		" ");
+		points += is_finding(cell) && cell->test.support == SUPPORT_COUNTER;
+	return format_if(
+		points,
+		"At %s a counter moved tenfold in every boot, so the 95%% interval alone decided.",
+		plural(points, "point"));
 }
 
 static double largest_drift(const struct pair *pair)
 {
-	const double *drift = pair->drift;
+	const double memory = pair->drift[CONTROL_MEMORY],
+		     arithmetic = pair->drift[CONTROL_ARITHMETIC];
 
-	return drift[fabs(drift[CONTROL_MEMORY]) > fabs(drift[CONTROL_ARITHMETIC])];
+	return fabs(memory) > fabs(arithmetic) ? memory : arithmetic;
 }
 
 static const char *control_change(const struct pair *pair, enum control control)
@@ -105,7 +91,7 @@ double machine_drift(const struct pair *pair)
 	return pair->kernel_caused_drift ? 0 : largest_drift(pair);
 }
 
-const char *drift_caveat(const struct pair *pair)
+static const char *drift_caveat(const struct pair *pair)
 {
 	const char *direction = largest_drift(pair) < 0 ? "slower" : "faster";
 	const char *amounts = join(string_list(control_change(pair, CONTROL_ARITHMETIC),
@@ -127,49 +113,7 @@ const char *drift_caveat(const struct pair *pair)
 		format_if(moved, "; %s only moved with it", plural(moved, "point")));
 }
 
-const char *unpaired_text(const struct dataset *data)
-{
-	return format("Left out %s: it is the only kernel of host %s.", data->path, host_of(data));
-}
-
-/* Of either side, and of the two together. */
-struct strings pair_notes(const struct pair *pair, bool with_points)
-{
-	struct strings notes = unjudged_notes(pair);
-
-	push_all(&notes, side_notes(pair->base, with_points));
-	push_all(&notes, side_notes(pair->other, with_points));
-	push_all(&notes, spelling_caveats(pair));
-	return notes;
-}
-
-struct strings incident_lines(const struct dataset *data)
-{
-	struct strings lines = { 0 };
-
-	for_each(incident, &data->incidents)
-		strings_add(&lines, incident_text(data, incident));
-	return lines;
-}
-
-struct strings pair_caveats(const struct pair *pair, bool with_points)
-{
-	struct strings caveats = { 0 };
-
-	if (largest_drift(pair))
-		strings_add(&caveats, drift_caveat(pair));
-	for_each_in(difference, list_differences(pair))
-		strings_addf(&caveats, "%s against %s: %s", pair->other->label, pair->base->label,
-			     *difference);
-	push_all(&caveats, incident_lines(pair->base));
-	push_all(&caveats, incident_lines(pair->other));
-	push_all(&caveats, pair_notes(pair, with_points));
-	if (*engine_caveat(pair))
-		strings_add(&caveats, engine_caveat(pair));
-	return caveats;
-}
-
-static void add_strays(struct strings *caveats, const struct cell *cell, int side)
+static void add_strays(struct strings *caveats, const struct cell *cell, enum side side)
 {
 	for (size_t i = 0; i < cell->strays[side].n; i++) {
 		const struct value *stray = &cell->strays[side].at[i];
@@ -189,15 +133,16 @@ struct strings cell_caveats(const struct cell *cell)
 	if (cell->mismatch)
 		return caveats;
 
-	const struct point_key *base = &cell->records[0]->key, *other = &cell->records[1]->key;
+	const struct point_key *base = &cell->records[BASE]->key,
+			       *other = &cell->records[OTHER]->key;
 
-	if (cell->records[0]->tool && *base->params && *other->params &&
+	if (cell->records[BASE]->tool && *base->params && *other->params &&
 	    !same(base->params, other->params))
 		strings_addf(&caveats, "not only the kernel: %s -> %s",
 			     join(split_items(base->params), " "),
 			     join(split_items(other->params), " "));
-	add_strays(&caveats, cell, 0);
-	add_strays(&caveats, cell, 1);
+	for_each_side(side)
+		add_strays(&caveats, cell, side);
 	if (test->verdict == UNRESOLVED &&
 	    2 * test->rounding > fmax(fabs(test->change), cell->thresholds.smallest))
 		strings_addf(
@@ -207,15 +152,14 @@ struct strings cell_caveats(const struct cell *cell)
 	return caveats;
 }
 
-/* For a row that stands alone, without the text above the table and below it. */
 struct strings point_caveats(const struct cell *cell)
 {
 	struct strings caveats = cell_caveats(cell);
 
-	for (int side = 0; side < 2; side++)
+	for_each_side(side)
 		if (cell->records[side])
 			add_record_notes(&caveats, side_of(cell, side), cell->records[side]);
-	for (int side = 0; side < 2; side++)
+	for_each_side(side)
 		if (is_under_floor(side_value(cell, side), cell->quantity))
 			strings_addf(&caveats, "%s has under %g, which is judged as %g",
 				     label_of(cell, side), cell->quantity->floor,
@@ -230,26 +174,121 @@ struct strings point_caveats(const struct cell *cell)
 	return caveats;
 }
 
-struct strings all_caveats(const struct comparison *comparison)
+static struct strings caveats_of_cells(const struct pair *pair)
 {
-	struct map caveats = { 0 };
+	struct strings lines = { 0 };
 
-	for_each(pair, &comparison->pairs) {
-		for_each_in(caveat, in_pool(comparison->scratch, pair_caveats(pair, true)))
-			map_intern(&caveats, *caveat);
-		for_each(cell, &pair->cells)
-			for_each_in(caveat, in_pool(comparison->scratch, cell_caveats(cell)))
-				map_intern(&caveats,
-					   in_pool(comparison->scratch,
-						   format("%s: %s", cell_name(cell), *caveat)));
-		pool_clear(comparison->scratch);
-		if (*provisional_caveat(pair))
-			map_intern(&caveats, provisional_caveat(pair));
-	}
+	for_each(cell, &pair->cells)
+		for_each_in(caveat, cell_caveats(cell))
+			strings_addf(&lines, "%s: %s", cell_name(cell), *caveat);
+	return lines;
+}
+
+static void add_notes(struct notes *notes, enum note_kind kind, struct strings texts)
+{
+	for_each(text, &texts)
+		if (**text)
+			*push(notes) = (struct note){ .kind = kind, .text = *text };
+}
+
+static void add_incidents(struct notes *notes, const struct dataset *data)
+{
+	for_each(incident, &data->incidents)
+		add_notes(notes, NOTE_INCIDENT, string_list(incident_text(data, incident)));
+}
+
+static void add_side(struct notes *notes, const struct dataset *data)
+{
+	struct strings of_points = { 0 };
+
+	for_each(note, &data->notes.keys)
+		add_notes(notes, NOTE_SIDE, string_list(format("%s: %s", data->label, *note)));
+	for_each(record, &data->records)
+		add_record_notes(&of_points, data, record);
+	add_notes(notes, NOTE_POINT, of_points);
+}
+
+struct notes side_notes(const struct dataset *data)
+{
+	struct notes notes = { 0 };
+
+	add_incidents(&notes, data);
+	add_side(&notes, data);
+	return notes;
+}
+
+static struct notes find_pair_notes(const struct pair *pair)
+{
+	struct notes notes = { 0 };
+
+	add_notes(&notes, NOTE_DRIFT, string_list(drift_caveat(pair)));
+	for_each_in(text, list_differences(pair))
+		*push(&notes) = (struct note){ NOTE_DIFFERENCE, *text, pair };
+	add_incidents(&notes, pair->base);
+	add_incidents(&notes, pair->other);
+	add_notes(&notes, NOTE_UNJUDGED, unjudged_notes(pair));
+	add_side(&notes, pair->base);
+	add_side(&notes, pair->other);
+	add_notes(&notes, NOTE_SPELLING, spelling_caveats(pair));
+	add_notes(&notes, NOTE_INSTRUMENT, string_list(instrument_caveat(pair->base)));
+	add_notes(&notes, NOTE_CELL, caveats_of_cells(pair));
+	add_notes(&notes, NOTE_PROVISIONAL, string_list(provisional_caveat(pair)));
+	add_notes(&notes, NOTE_SUPPORT, string_list(support_caveat(pair)));
+	add_notes(&notes, NOTE_NOT_RUN, points_not_run(pair));
+	add_notes(&notes, NOTE_NOT_COMPARED, points_not_compared(pair));
+	return notes;
+}
+
+static struct notes copy_notes(struct notes notes)
+{
+	struct notes copy = { 0 };
+
+	for_each(note, &notes)
+		*push(&copy) = (struct note){ note->kind, xstrdup(note->text), note->pair };
+	return copy;
+}
+
+struct notes pair_notes(const struct pair *pair)
+{
+	return kept(copy_notes, find_pair_notes(pair));
+}
+
+/* On the kernels of a fleet that were left out, and on a kernel that is alone. */
+struct notes notes_without_pair(const struct comparison *comparison)
+{
+	struct notes notes = { 0 };
+
 	for_each(side, &comparison->unpaired)
-		map_intern(&caveats, unpaired_text(*side));
-	for (size_t i = 0; !comparison->pairs.n && i < comparison->sides.n; i++)
-		for_each_in(note, side_notes(comparison->sides.at[i], true))
-			map_intern(&caveats, *note);
-	return caveats.keys;
+		add_notes(&notes, NOTE_UNPAIRED,
+			  string_list(format("Left out %s: it is the only kernel of host %s.",
+					     (*side)->path, host_of(*side))));
+	if (comparison->pairs.n)
+		return notes;
+	for_each(side, &comparison->sides) {
+		add_notes(&notes, NOTE_SIDE, list_mixtures(*side));
+		push_all(&notes, side_notes(*side));
+		add_notes(&notes, NOTE_INSTRUMENT, string_list((*side)->measure->caveat));
+	}
+	return notes;
+}
+
+struct strings texts_of(struct notes notes, unsigned int kinds)
+{
+	struct map texts = { 0 };
+
+	for_each(note, &notes)
+		if (note->kind & kinds)
+			map_intern(&texts, note->text);
+	return texts.keys;
+}
+
+struct strings standalone_texts(struct notes notes, unsigned int kinds)
+{
+	const struct notes named = copy_notes(notes);
+
+	for_each(note, &named)
+		if (note->pair)
+			note->text = format("%s against %s: %s", note->pair->other->label,
+					    note->pair->base->label, note->text);
+	return texts_of(named, kinds);
 }

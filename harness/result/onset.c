@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From which size and number of tasks on, and in which placements, a slowdown shows. */
-#include "harness/result/result.h"
+#include "harness/result/internal.h"
 
 static const char *place_on(const char *axis, const struct cell *cell)
 {
-	return format("%s=%s", axis, key_field(cell->key, axis));
+	return same(axis, "tasks") ? plural(cell->key->tasks, "task") :
+				     format("%s=%s", axis, key_field(cell->key, axis));
 }
 
 /* Whether an unresolved cell's loss is surely less than the finding's. */
@@ -18,31 +19,31 @@ static const char *beginning(struct onset onset, const char *axis)
 	const char *first = place_on(axis, onset.first);
 
 	if (!onset.below)
-		return format("It is already there at the %s measured, %s.",
-			      same(axis, "tasks") ? "fewest tasks" : "smallest size", first);
+		return format("It is already there at %s, the %s measured.", first,
+			      same(axis, "tasks") ? "fewest" : "smallest");
 	if (onset.absent)
 		return format("It is absent at %s, present from %s%s.",
 			      place_on(axis, onset.absent), first,
 			      onset.absent == onset.below ? "" : ", and unresolved between");
 	if (is_less_affected(onset.below, onset.first))
-		return format("It is present from %s; %s is %s.", first,
+		return format("It is present from %s; at %s it is %s.", first,
 			      place_on(axis, onset.below), bound_text(onset.below));
 	return format("It is present from %s; a loss at %s is not ruled out.", first,
 		      place_on(axis, onset.below));
 }
 
-static const char *onset_along(const struct cell *cell, const char *axis)
+/* `named` is the lowest point that the finding's own line names; or NULL. */
+static const char *onset_along(const struct cell *cell, const char *axis, const struct cell *named)
 {
 	const struct cells along = cells_through(cell, axis);
 	const struct onset onset = find_onset(along);
 
 	if (along.n < 2 || !onset.first)
 		return "";
-	return join(
-		string_list(same(axis, "tasks") && cell->key->tasks == 1 ? "" :
-									   beginning(onset, axis),
-			    format_if(onset.gone, "It is gone at %s.", place_on(axis, onset.gone))),
-		" ");
+	return join(string_list(onset.first == named && !onset.below ? "" : beginning(onset, axis),
+				format_if(onset.gone, "It is gone at %s.",
+					  place_on(axis, onset.gone))),
+		    " ");
 }
 
 static const char *placements(const struct cell *cell)
@@ -69,12 +70,13 @@ static const char *placements(const struct cell *cell)
 	return format("It shows with numa=%s; %s.", join(by_verdict[SLOWER], " and "), rest.text);
 }
 
-const char *onset_sentence(const struct cell *cell)
+const char *onset_sentence(const struct cell *cell, struct cells run)
 {
-	if (!cell || cell->test.verdict != SLOWER)
+	const struct cell *named = run.n ? run.at[0] : (cell->key->tasks == 1 ? cell : NULL);
+
+	if (cell->test.verdict != SLOWER)
 		return "";
-
-	const char *by_size = onset_along(cell, "size"), *by_tasks = onset_along(cell, "tasks");
-
-	return join(string_list(by_size, by_tasks, placements(cell)), " ");
+	return join(string_list(onset_along(cell, "size", NULL), onset_along(cell, "tasks", named),
+				placements(cell)),
+		    " ");
 }

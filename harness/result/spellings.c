@@ -6,7 +6,7 @@
 #include <iconv.h>
 #include <locale.h>
 
-#include "harness/result/result.h"
+#include "harness/result/internal.h"
 
 #define MAX_SAID 5
 

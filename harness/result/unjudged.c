@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Figures that other tools' files have and that got no verdict.  Silence would pass for "same". */
-#include "harness/result/result.h"
+#include "harness/result/internal.h"
 
 #define MAX_MOVES_SHOWN 5
 #define MAX_NAMES_SHOWN 8
@@ -92,5 +92,5 @@ const char *largest_unjudged_move(const struct pair *pair)
 {
 	const struct unjudged_list list = list_unjudged(pair);
 
-	return format_if(list.n && list.at->move, " Not judged: %s.", move_text(pair, list.at));
+	return format_if(list.n && list.at->move, "Not judged: %s.", move_text(pair, list.at));
 }

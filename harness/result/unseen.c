@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* With no regression found, what matters is how large a one could have been missed. */
-#include "harness/result/result.h"
+#include "harness/result/internal.h"
 
 #define MOST_POINTS 0.75
 #define TOO_NOISY 2 /* times the margin of most points */
@@ -94,11 +94,6 @@ static const char *too_noisy(struct cells noisy, struct cells all)
 		      several ? "were" : "was", several ? "them" : "it");
 }
 
-static bool is_compared_headline(const struct cell *cell)
-{
-	return !cell->mismatch && !cell->percentile;
-}
-
 static double common_loss(const struct cell *cell)
 {
 	return -cell->thresholds.better *
@@ -141,25 +136,20 @@ static const char *common_loss_text(const struct cell *cell)
 		format_if(cell->key->tasks > 1, " around %u tasks", cell->key->tasks));
 }
 
-static bool has_many_suspects(struct cells cells)
+bool leans_to_loss(struct cells cells)
 {
-	size_t losses = 0;
+	size_t suspects = 0;
 
 	for_each(cell, &cells)
-		losses += is_suspect(*cell) && is_loss(*cell);
-	return losses >= MANY_SUSPECTS;
+		suspects += is_suspect(*cell) && is_loss(*cell);
+	return suspects >= MANY_SUSPECTS || lost_together(cells);
 }
 
-/* A crash, or a point that was not compared, may be a regression too. */
-struct no_finding nothing_found(const struct comparison *comparison, const struct pair *pair,
-				bool all_is_well)
+const char *unseen_text(struct cells cells)
 {
-	const struct cells all = ranked_cells(comparison, pair, is_compared_headline);
-	const struct cell *common = lost_together(all);
+	const struct cell *common = lost_together(cells);
 
-	if (common || has_many_suspects(all))
-		return (struct no_finding){ "No clear verdict", common ? common_loss_text(common) :
-									 unseen_losses(all) };
-	return (struct no_finding){ all_is_well ? "No regression found" : "No slowdown found",
-				    all.n ? unseen_losses(all) : "" };
+	if (!cells.n)
+		return "";
+	return common ? common_loss_text(common) : unseen_losses(cells);
 }

@@ -57,7 +57,7 @@ bool lasts_to_the_end(const struct history *history, const struct history_step *
 
 /* story.c: the two kernels of a history that its report is about */
 struct story {
-	struct comparison comparison; /* with the history's verdicts */
+	const struct comparison *comparison; /* with the history's verdicts */
 	struct cells findings;
 	const struct history_step *step; /* of the first finding, if that is a loss; or NULL */
 };

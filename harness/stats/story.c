@@ -115,7 +115,7 @@ struct story find_story(struct history *history, const struct comparison *with_f
 
 	adopt_verdicts(history, two, from, to);
 
-	struct story story = { *two, leading_findings(two, NULL), NULL };
+	struct story story = { two, leading_findings(two, NULL), NULL };
 
 	if (chief)
 		choose_lead(&story, history, chief);

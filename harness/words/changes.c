@@ -2,6 +2,8 @@
 /* How a change is put, the same in the table, the mail and the plots. */
 #include "harness/words/words.h"
 
+#define WIDE_MARGIN 0.4 /* an interval from -33% to +49% */
+
 const char *const verdict_names[] = { "slower", "faster", "same", "unresolved", "incomparable" };
 
 const char *percent_text(const struct cell *cell, double log_ratio)
@@ -56,10 +58,7 @@ const char *change_in_words(const struct cell *cell)
 
 const char *tasks_of_run(struct cells run)
 {
-	const struct cell *last = run.at[run.n - 1];
-
-	return format("%u to %u %s", run.at[0]->key->tasks, last->key->tasks,
-		      task_noun(last->pair->base, last->key));
+	return format("%u to %u tasks", run.at[0]->key->tasks, run.at[run.n - 1]->key->tasks);
 }
 
 const char *changes_of_run(struct cells run)
@@ -105,21 +104,30 @@ const char *interval_text(const struct cell *cell)
 	return format("%s..%s", replace_all(from, "%", ""), to);
 }
 
-/* Of one pair, or of all if it is NULL. */
-const char *verdict_counts(const struct comparison *comparison, const struct pair *pair)
+/* For a person.  A script gets verdict_names[]. */
+const char *verdict_word(const struct cell *cell)
 {
-	unsigned int counts[INCOMPARABLE + 1] = { 0 };
-	struct buf text = { 0 };
+	const bool hopeless = cell->test.boots_needed == MANY_BOOTS &&
+			      cell->test.margin > WIDE_MARGIN;
 
-	for_each(cell, pair ? &pair->cells : &comparison->cells)
-		counts[cell->test.verdict]++;
-	for (enum verdict verdict = SLOWER; verdict <= INCOMPARABLE; verdict++)
-		if (counts[verdict])
-			buf_itemf(&text, ", ", "%u %s", counts[verdict], verdict_names[verdict]);
-	return text.len ? text.text : "no speeds to compare";
+	return hopeless ? "too noisy" : verdict_names[cell->test.verdict];
 }
 
-const char *value_text(const struct cell *cell, int side)
+const char *change_or_verdict(const struct cell *cell)
+{
+	return is_finding(cell) ? short_change(cell) : verdict_word(cell);
+}
+
+const char *how_to_settle(const struct cell *cell)
+{
+	const unsigned int more = cell->test.boots_needed;
+
+	if (more == MANY_BOOTS)
+		return "it is too noisy to judge";
+	return format("%s of each kernel should settle it", plural(more, "more boot"));
+}
+
+const char *value_text(const struct cell *cell, enum side side)
 {
 	return direction_of(cell->unit) > 0 ? figure(side_value(cell, side)) :
 					      side_text(cell, side);

@@ -51,8 +51,8 @@ struct strings items_added(const char *base, const char *other, const char *sepa
 	return added;
 }
 
-static const char *title_of(const struct dataset *data, const struct dataset *base, size_t ending,
-			    int detail)
+static const char *make_title(const struct dataset *data, const struct dataset *base, size_t ending,
+			      int detail)
 {
 	const char *whole = dataset_fact(data, "release");
 	const char *release = copy_text(whole, strlen(whole) - ending);
@@ -73,7 +73,7 @@ void give_titles(const struct datasets *sides)
 	const size_t ending = common_ending(sides);
 
 	for_each(side, sides)
-		(*side)->title = title_of(*side, sides->at[0], ending, 0);
+		(*side)->title = make_title(*side, sides->at[0], ending, 0);
 	for (int detail = 1; detail <= 2; detail++) {
 		LIST(unsigned int) counts = { 0 };
 		struct map titles = { 0 };
@@ -82,7 +82,7 @@ void give_titles(const struct datasets *sides)
 			++*item_for(&counts, map_intern(&titles, (*side)->title));
 		for_each(side, sides)
 			if (*item_for(&counts, map_intern(&titles, (*side)->title)) > 1)
-				(*side)->title = title_of(*side, sides->at[0], ending, detail);
+				(*side)->title = make_title(*side, sides->at[0], ending, detail);
 	}
 }
 
@@ -98,7 +98,7 @@ const char *kernel_name(const struct dataset *data)
 
 const char *pair_title(const struct pair *pair)
 {
-	return format("%s%s", pair->other->title ?: pair->other->label,
+	return format("%s%s", kernel_title(pair->other),
 		      format_if(*pair->host, " at %s", pair->host));
 }
 

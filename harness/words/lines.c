@@ -31,6 +31,13 @@ void add_items(struct buf *out, const char *prefix, struct strings items)
 		add_wrapped(out, prefix, *item);
 }
 
+void add_paragraph(struct buf *out, const char *text)
+{
+	if (*text)
+		buf_printf(out, "\n");
+	add_wrapped(out, "", text);
+}
+
 /* Breaks lines so that the command can still be pasted, inside quotes too. */
 void add_pasteable(struct buf *out, const char *prefix, const char *command_line)
 {

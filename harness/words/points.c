@@ -46,19 +46,12 @@ const char *pages_obtained(const struct record *record)
 
 const char *pages_text(const struct cell *cell)
 {
-	const char *base = pages_obtained(cell->records[0]),
-		   *other = pages_obtained(cell->records[1]);
+	const char *base = pages_obtained(cell->records[BASE]),
+		   *other = pages_obtained(cell->records[OTHER]);
 
 	if (!*base || !*other || same(base, other))
 		return *base ? base : other;
-	return format("%s -> %s", join(cell->records[0]->pages_obtained, " or "), other);
-}
-
-const char *task_noun(const struct dataset *data, const struct point_key *key)
-{
-	const char *word = workload_fact(data, key, "tasks");
-
-	return *word && !strchr(word, ' ') ? word : "tasks";
+	return format("%s -> %s", join(cell->records[BASE]->pages_obtained, " or "), other);
 }
 
 const char *name_with_tasks(const struct dataset *data, const struct point_key *key)
@@ -78,4 +71,13 @@ const char *cell_name(const struct cell *cell)
 	const char *name = name_with_tasks(cell->pair->base, cell->key);
 	return cell->kind == METRIC_HEADLINE ? name :
 					       format("%s, %s", name, metric_name(cell->metric));
+}
+
+const char *sweep_title(const struct sweep *sweep)
+{
+	const struct point_key *key = &sweep->records.at[0]->key;
+
+	return format("%s%s", point_name(sweep->data, key, sweep->axis),
+		      format_if(key->tasks && !same(sweep->axis, "tasks"), ", %s",
+				plural(key->tasks, "task")));
 }

@@ -43,12 +43,14 @@ const char *mismatch_text(const struct cell *cell)
 		return format("%s has a value that is not above 0", label);
 	if (cell->mismatch == OTHER_TASKS)
 		return format("different numbers of workers: %s on %s, %s on %s",
-			      workers_of(cell->records[0]), label_of(cell, 0),
-			      workers_of(cell->records[1]), label_of(cell, 1));
+			      workers_of(cell->records[BASE]), label_of(cell, BASE),
+			      workers_of(cell->records[OTHER]), label_of(cell, OTHER));
 	if (cell->mismatch == OTHER_COMMAND)
 		return format("different work: %s on %s, %s on %s",
-			      join(settings_of(&cell->records[0]->key), " "), label_of(cell, 0),
-			      join(settings_of(&cell->records[1]->key), " "), label_of(cell, 1));
+			      join(settings_of(&cell->records[BASE]->key), " "),
+			      label_of(cell, BASE),
+			      join(settings_of(&cell->records[OTHER]->key), " "),
+			      label_of(cell, OTHER));
 	if (cell->mismatch == MIXED_CONDITIONS)
 		return format(
 			"the runs of %s are no repeats, as they differ in %s; keep each kind in a folder of its own",

@@ -10,6 +10,7 @@
 
 void add_wrapped(struct buf *out, const char *first_prefix, const char *text); /* to MAIL_WIDTH */
 void add_items(struct buf *out, const char *prefix, struct strings items);
+void add_paragraph(struct buf *out, const char *text); /* after an empty line, unless it is "" */
 void add_pasteable(struct buf *out, const char *prefix, const char *command_line);
 bool fits_column(const char *text, size_t width);
 size_t count_lines(const char *text);
@@ -29,10 +30,10 @@ struct strings distinct_settings(const struct dataset *data, const struct point_
 const char *point_name(const struct dataset *data, const struct point_key *key, const char *except);
 const char *pages_obtained(const struct record *record); /* "2M THP pages"; or "" */
 const char *pages_text(const struct cell *cell);	 /* the same, of both sides */
-const char *task_noun(const struct dataset *data, const struct point_key *key); /* "children" */
 const char *name_with_tasks(const struct dataset *data, const struct point_key *key);
 const char *metric_name(const char *metric);
 const char *cell_name(const struct cell *cell);
+const char *sweep_title(const struct sweep *sweep);
 #define workload_fact(data, key, name) dataset_fact(data, format(name ".%s", (key)->workload))
 
 /* kernels.c */
@@ -46,7 +47,8 @@ const char *boots_measured(const struct dataset *data); /* "3 boots", "2 to 4 bo
 const char *side_title(const struct dataset *data);	/* "bad (6.12.73, 3 boots)" */
 const char *machine_line(const struct dataset *data);
 #define label_of(cell, side) (side_of(cell, side)->label)
-#define title_of_side(cell, side) (side_of(cell, side)->title ?: label_of(cell, side))
+#define kernel_title(data) ((data)->title ?: (data)->label) /* only a report gives titles */
+#define title_of_side(cell, side) kernel_title(side_of(cell, side))
 
 /* changes.c */
 extern const char *const verdict_names[];
@@ -64,8 +66,10 @@ const char *changes_of_run(struct cells run);		/* "34% to 45% slower" */
 const char *interval_in_words(const struct cell *cell); /* "41..73%" */
 const char *change_as_predicate(const struct cell *cell, bool sure); /* "is 56% slower" */
 const char *interval_text(const struct cell *cell);
-const char *verdict_counts(const struct comparison *comparison, const struct pair *pair);
-const char *value_text(const struct cell *cell, int side);
+const char *verdict_word(const struct cell *cell);
+const char *change_or_verdict(const struct cell *cell);
+const char *how_to_settle(const struct cell *cell); /* if it is unresolved */
+const char *value_text(const struct cell *cell, enum side side);
 #define is_factor(cell) (fabs((cell)->test.change) >= M_LN2) /* from 2x on, it is put as one */
 #define side_text(cell, side) quantity(side_value(cell, side), (cell)->unit)
 

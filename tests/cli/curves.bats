@@ -128,7 +128,7 @@ table() {
 	table b.csv r,1,466900,op/s r,10,4001920,op/s t,1,0.002,s t,10,1.5,s
 	report a.csv b.csv
 	[ "$(row Measured r) | $(row Measured t)" = '0.46 4.16 10.5 M/s | 2.00 250 ms' ]
-	[ "$(row Change r) | $(row Change t)" = '+1.5 -3.8 n/a | +0.0 +500*' ]
+	[ "$(row Change r) | $(row Change t)" = '+1.5 -3.8 n/a | +0.0 6.0x*' ]
 	says '+ is slower in a time and faster in a rate'
 	table a.csv {v,w},{1,2},1000,instructions/op
 	report a.csv a.csv
@@ -138,7 +138,7 @@ table() {
 @test "results with no sweep of tasks have a table too: by size, or of their lone points" {
 	printf '%s\n' workload,tasks,size,value,unit {v,w}{1..3},1,{4K,64K,1M,16M,256M},1000,op/s >a.csv
 	report a.csv a.csv
-	[ "$(row Measured size:) | $(row Measured 'w3, tasks=1')" = '4K 64K 1M 16M 256M | 1.00 1.00 1.00 1.00 1.00 k/s' ]
+	[ "$(row Measured size:) | $(row Measured 'w3, 1 task')" = '4K 64K 1M 16M 256M | 1.00 1.00 1.00 1.00 1.00 k/s' ]
 	table a.csv w{1..70},1,1000,op/s
 	report a.csv a.csv
 	[ "$(row Measured w1) | $(row Change w1)" = '1.00 k/s | +0.0' ]

@@ -16,7 +16,7 @@ fits_a_mail() {
 	faultline report "$good" "$bad" --out r --no-anonymize
 	output=$(cat r/report.txt)
 	says 'Subject: [REGRESSION] mm: hugetlb_fork 44% slower on 6.1.195 lab=ipi than 6.1.195'
-	names tasks=20 IPIs 1013af4f585f '20 tasks 539 317 41% slower 24..54%'
+	names '20 to 1000 tasks' IPIs 1013af4f585f '20 tasks 539 317 41% slower 24..54%'
 	names 'faultline run hugetlb_fork --tasks=1000 --size=1200G'
 	fails names preemptions
 	[ "$(grep -cw -e 649 -e 364 -e 97.9 r/report.txt)" = 2 ]
@@ -53,14 +53,14 @@ fits_a_mail() {
 		output=$(head -12 r/report.txt)
 	}
 	opening '99 100 101' '99 100 101'
-	says 'It is absent at tasks=20, present from tasks=200.'
+	says 'It is absent at 20 tasks, present from 200 tasks.'
 	opening '99 100 101' '30 56 100'
-	says 'absent at tasks=2, present from tasks=200, and unresolved between'
+	says 'absent at 2 tasks, present from 200 tasks, and unresolved between'
 	opening '30 56 100' '30 56 100'
-	says 'present from tasks=200; a loss at tasks=20 is not ruled out'
+	says 'present from 200 tasks; a loss at 20 tasks is not ruled out'
 	fails says absent
 	opening '95 100 105' '95 100 105'
-	says 'present from tasks=200; tasks=20 is at most 1'
+	says 'present from 200 tasks; at 20 tasks it is at most 1'
 }
 
 @test "a longer path is more instructions in prose, and slower as a verdict" {
@@ -186,7 +186,7 @@ grid() {
 	faultline report a.csv b.csv --out r
 	fits_a_mail r
 	output=$(cat r/report.txt)
-	says 'absent at size=64K, present from size=256K. It is absent at tasks=8, present from tasks=16.'
+	says 'absent at size=64K, present from size=256K. It is absent at 8 tasks, present from 16 tasks.'
 	says 'It shows with numa=remote; local is the same; interleave is unresolved.'
 	[ "$(cut -d, -f1,5 r/w-heat-map.csv | sed 1d | sort | uniq -c | xargs)" = '42 0,2 9 1,0 33 1,2 42 2,3' ]
 	[ "$(grep -c '>2.5x<' r/w-heat-map.svg) $(grep -c '% ?<' r/w-heat-map.svg)" = '9 42' ]

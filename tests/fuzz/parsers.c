@@ -26,9 +26,9 @@ static void load_and_compare(const char *bytes, size_t len)
 	const struct comparison comparison = compare_datasets(&sides,
 							      &(struct compare_options){ 0 });
 
-	comparison_as_text(&comparison, IN_FULL);
+	for_each(as, &output_formats)
+		(*as)->result(find_result(&comparison), IN_FULL);
 	explanation_for_scripts(cells_to_explain(&comparison, (struct strings){ 0 }), true);
-	comparison_as_json(&comparison);
 	anonymize_text(make_aliases(&sides), copy_text(bytes, len));
 }
 

@@ -4,7 +4,7 @@
  * tasks: first the base's values, and then each other kernel's change in percent.
  * Results without a sweep of tasks get a column for each size.
  */
-#include "harness/report/report.h"
+#include "harness/print/print.h"
 
 #define MAX_COLUMNS 16
 #define FEW_COLUMNS 8
@@ -88,7 +88,7 @@ static struct strings settings_shown(const struct sweep *sweep, const struct swe
 						  !same(text_before(*setting, "="), sweep->axis)))
 			strings_add(&shown, *setting);
 	if (key->tasks > 1 && same(sweep->axis, "size"))
-		strings_addf(&shown, "tasks=%u", key->tasks);
+		strings_add(&shown, plural(key->tasks, "task"));
 	return shown;
 }
 
@@ -169,13 +169,17 @@ static const char *scaled_text(double value)
 	return format("%.*f", value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2, value);
 }
 
+/* In percent; but a value that has doubled is put as a factor, as it is in words. */
 static const char *change_text(const struct cell *cell)
 {
 	if (!cell || cell->mismatch)
 		return "n/a";
 
+	const double factor = exp(cell->test.change);
 	const char *amount = text_before(percent_text(cell, cell->test.change), "%");
 
+	if (factor >= 2 && factor < 1e4)
+		amount = format(factor < 9.95 ? "%.1fx" : "%.0fx", factor);
 	return format("%s%s", ends_with(amount, "10.0") ? text_before(amount, ".") : amount,
 		      is_finding(cell) ? "*" : "");
 }
@@ -288,11 +292,10 @@ static const char *meaning_of_plus(struct sweeps sweeps)
 	struct strings meanings = { 0 };
 
 	for_each(sweep, &sweeps) {
-		const char *unit = unit_of(sweep), *noun = quantity_in(unit)->noun;
+		const char *unit = unit_of(sweep);
+		const struct quantity *of = quantity_in(unit);
 
-		strings_add_new(&meanings, noun			  ? format("more %s", noun) :
-					   direction_of(unit) > 0 ? "faster" :
-								    "slower");
+		strings_add_new(&meanings, direction_of(unit) > 0 ? of->better : worse_words(of));
 	}
 
 	const char *text = join(meanings, " and ");

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The data and variables for plots/sweep.gp: a panel for each sweep, a line for each kernel. */
-#include "harness/report/report.h"
+#include "harness/plot/script.h"
 
+#define MAX_ACROSS 4
 #define CHARACTER_PIXELS 8
 #define SMALL_CHARACTER_PIXELS 7
 #define LEGEND_ROW_PIXELS 22
@@ -9,16 +10,10 @@
 #define LEGEND_GAP 16
 #define SAMPLE_PIXELS 40
 
-/* A list of numbers for gnuplot. */
-DEFINE_LIST(numbers, double);
-
 struct page {
 	const struct panels *panels;
+	struct script *script;
 	struct buf csv;
-	struct strings titles, settings, findings, x_labels, y_labels; /* of each panel */
-	struct numbers lengths, lowest, highest, reach, are_bars, tick_widths, are_losses;
-	struct strings ticks; /* of each row */
-	struct numbers places;
 	bool has_ideal, has_finding, is_provisional;
 };
 
@@ -29,12 +24,16 @@ struct extent {
 	size_t findings;
 };
 
-static void add_numbers(struct buf *variables, const char *name, struct numbers numbers)
+struct panels arrange_panels(struct sweeps sweeps, struct pairs pairs)
 {
-	buf_printf(variables, "array %s[%zu] = [", name, numbers.n);
-	for_each(number, &numbers)
-		buf_printf(variables, "%s%.8e", number == numbers.at ? "" : ", ", *number);
-	buf_printf(variables, "]\n");
+	const size_t across = sweeps.n == 4 ? 2 : howmany(sweeps.n, howmany(sweeps.n, MAX_ACROSS));
+	const size_t strip = pairs.n ? 70 : 0;
+
+	return (struct panels){ .sweeps = sweeps,
+				.pairs = pairs,
+				.across = across,
+				.width = across > 1 ? 1400 : 900,
+				.row_height = strip + (across > 2 ? 300 : 430) };
 }
 
 static bool has_bars(const struct sweep *sweep)
@@ -138,7 +137,7 @@ static void add_point(struct page *page, const struct sweep *sweep, size_t index
 		const struct record *base = in_base(*pair, sweep, index);
 
 		add_spread(&page->csv,
-			   find_series((*pair)->other, base ? partner_of(*pair, 0, base) : NULL,
+			   find_series((*pair)->other, base ? partner_of(*pair, BASE, base) : NULL,
 				       headline->metric),
 			   headline->unit, extent);
 	}
@@ -152,21 +151,6 @@ static void add_point(struct page *page, const struct sweep *sweep, size_t index
 	csv_text(&page->csv, headline->unit);
 	csv_end(&page->csv);
 	page->has_ideal |= !isnan(ideal);
-	/* A tick's label is a printf format to gnuplot. */
-	strings_add(&page->ticks,
-		    replace_all(shortened_to_draw(key_field(&record->key, sweep->axis), 14), "%",
-				"%%"));
-	*push(&page->places) = position(sweep, index);
-}
-
-const char *sweep_title(const struct sweep *sweep)
-{
-	const struct point_key *key = &sweep->records.at[0]->key;
-	const char *name = point_name(sweep->data, key, sweep->axis);
-
-	if (key->tasks && !same(sweep->axis, "tasks"))
-		name = format("%s, tasks=%u", name, key->tasks);
-	return name;
 }
 
 /* The workload and its mode on one line, with the largest finding; the settings on the next. */
@@ -184,40 +168,50 @@ static void add_titles(struct page *page, const struct sweep *sweep, const struc
 
 	const char *rest = whole + strlen(name);
 
-	strings_add(&page->titles,
+	append_text(page->script, "panel",
 		    shortened_to_draw(name, room / CHARACTER_PIXELS - MIN(strlen(found), 20) - 1));
-	strings_add(&page->settings,
+	append_text(page->script, "settings",
 		    shortened_to_draw(rest + strspn(rest, ", "), room / SMALL_CHARACTER_PIXELS));
-	strings_add(&page->findings, found);
-	*push(&page->are_losses) = finding && is_loss(finding);
+	append_text(page->script, "finding", found);
+	append_real(page->script, "is_loss", finding && is_loss(finding));
 	page->has_finding |= finding != NULL;
 	page->is_provisional |= finding && finding->test.provisional;
 }
 
+static const char *axis_label(const struct sweep *sweep)
+{
+	const char *noun = workload_fact(sweep->data, &sweep->records.at[0]->key, "tasks");
+
+	if (!same(sweep->axis, "tasks"))
+		return same(sweep->axis, "numa") ? "placement of memory" : "size (bytes)";
+	return format("tasks%s", format_if(*noun && !strchr(noun, ' ') && !same(noun, "workers"),
+					   " (%s)", noun));
+}
+
 static void add_panel(struct page *page, const struct sweep *sweep)
 {
-	const struct record *first = sweep->records.at[0];
-	const char *unit = headline_of(sweep->data, first)->unit;
+	struct script *script = page->script;
 	struct extent extent = { .lowest = NAN, .highest = NAN, .change = 1 };
 	size_t widest = 1;
 
 	for (size_t i = 0; i < sweep->records.n; i++) {
+		const char *tick = tick_label(key_field(&sweep->records.at[i]->key, sweep->axis));
+
 		add_point(page, sweep, i, &extent);
-		widest = MAX(widest, strlen(page->ticks.at[page->ticks.n - 1]));
+		append_text(script, "tick", tick);
+		append_real(script, "tick_at", position(sweep, i));
+		widest = MAX(widest, strlen(tick));
 	}
 	add_titles(page, sweep, &extent);
-	strings_add(&page->x_labels, same(sweep->axis, "tasks") ?
-					     task_noun(sweep->data, &first->key) :
-				     same(sweep->axis, "numa") ? "placement of memory" :
-								 "size (bytes)");
-	strings_addf(&page->y_labels, "%s (%s)", shortened_to_draw(unit, 20),
-		     which_is_better(unit));
-	*push(&page->lengths) = sweep->records.n;
-	*push(&page->lowest) = isnan(extent.lowest) ? 1 : extent.lowest;
-	*push(&page->highest) = isnan(extent.highest) ? 1 : extent.highest;
-	*push(&page->reach) = extent.change;
-	*push(&page->are_bars) = has_bars(sweep);
-	*push(&page->tick_widths) = widest;
+	append_text(script, "x_label", axis_label(sweep));
+	append_text(script, "y_label",
+		    unit_label(headline_of(sweep->data, sweep->records.at[0])->unit));
+	append_real(script, "length", sweep->records.n);
+	append_real(script, "lowest", isnan(extent.lowest) ? 1 : extent.lowest);
+	append_real(script, "highest", isnan(extent.highest) ? 1 : extent.highest);
+	append_real(script, "largest_change", extent.change);
+	append_real(script, "has_bars", has_bars(sweep));
+	append_real(script, "tick_width", widest);
 }
 
 static struct datasets kernels_of(const struct panels *panels)
@@ -268,64 +262,48 @@ static struct strings legend_of(const struct page *page)
 }
 
 /* gnuplot's own key drops what does not fit.  Returns where this one ends. */
-static size_t add_legend(struct buf *variables, const struct page *page)
+static size_t add_legend(const struct page *page)
 {
 	const struct strings entries = legend_of(page);
 	const size_t with_sample = page->panels->pairs.n + 1 + page->has_ideal + page->has_finding;
-	struct numbers lefts = { 0 }, tops = { 0 };
 	size_t x = LEGEND_MARGIN, y = page->panels->top + LEGEND_ROW_PIXELS / 2;
 
-	for_each(entry, &entries) {
-		const size_t width = LEGEND_GAP + (lefts.n < with_sample ? SAMPLE_PIXELS : 0) +
-				     CHARACTER_PIXELS * strlen(drawable(printable(*entry)));
+	for (size_t i = 0; i < entries.n; i++) {
+		const size_t width = LEGEND_GAP + (i < with_sample ? SAMPLE_PIXELS : 0) +
+				     CHARACTER_PIXELS * drawn_width(entries.at[i]);
 
 		if (x > LEGEND_MARGIN && x + width > page->panels->width) {
 			x = LEGEND_MARGIN;
 			y += LEGEND_ROW_PIXELS;
 		}
-		*push(&lefts) = x;
-		*push(&tops) = y;
+		append_text(page->script, "legend", entries.at[i]);
+		append_real(page->script, "legend_left", x);
+		append_real(page->script, "legend_top", y);
 		x += width;
 	}
-	add_array(variables, "legend", &entries);
-	add_numbers(variables, "legend_left", lefts);
-	add_numbers(variables, "legend_top", tops);
 	return y + LEGEND_ROW_PIXELS;
 }
 
-const char *sweep_variables(struct report *report, struct panels *panels, const char *file)
+size_t add_panels(struct gallery *gallery, struct script *script, const struct panels *panels,
+		  const char *file)
 {
-	struct page page = { .panels = panels };
-	struct buf variables = { 0 };
+	struct page page = { .panels = panels, .script = script };
 
 	add_header(&page.csv, panels);
 	for_each(sweep, &panels->sweeps)
 		add_panel(&page, sweep);
-	add_file(report, file, page.csv.text);
+	add_file(gallery->folder, file, page.csv.text);
 
-	const size_t top = add_legend(&variables, &page);
+	const size_t top = add_legend(&page);
 
-	panels->bottom = top + panels->row_height * howmany(panels->sweeps.n, panels->across);
-	add_string(&variables, "sweep_data", base_name(file));
-	buf_printf(&variables, "kernels = %zu\nhas_ideal = %d\nhas_finding = %d\nby_size = %d\n",
-		   panels->pairs.n + 1, page.has_ideal, page.has_finding,
-		   same(panels->sweeps.at->axis, "size"));
-	buf_printf(&variables, "grid_top = %zu\nacross = %zu\n", top, panels->across);
-	buf_printf(&variables, "panel_width = %zu\npanel_height = %zu\n",
-		   panels->width / panels->across, panels->row_height);
-	add_array(&variables, "panel", &page.titles);
-	add_array(&variables, "settings", &page.settings);
-	add_array(&variables, "finding", &page.findings);
-	add_array(&variables, "x_label", &page.x_labels);
-	add_array(&variables, "y_label", &page.y_labels);
-	add_array(&variables, "tick", &page.ticks);
-	add_numbers(&variables, "tick_at", page.places);
-	add_numbers(&variables, "length", page.lengths);
-	add_numbers(&variables, "lowest", page.lowest);
-	add_numbers(&variables, "highest", page.highest);
-	add_numbers(&variables, "largest_change", page.reach);
-	add_numbers(&variables, "is_loss", page.are_losses);
-	add_numbers(&variables, "has_bars", page.are_bars);
-	add_numbers(&variables, "tick_width", page.tick_widths);
-	return variables.text;
+	set_text(script, "sweep_data", base_name(file));
+	set_integer(script, "kernels", panels->pairs.n + 1);
+	set_integer(script, "has_ideal", page.has_ideal);
+	set_integer(script, "has_finding", page.has_finding);
+	set_integer(script, "by_size", same(panels->sweeps.at->axis, "size"));
+	set_integer(script, "grid_top", top);
+	set_integer(script, "across", panels->across);
+	set_integer(script, "panel_width", panels->width / panels->across);
+	set_integer(script, "panel_height", panels->row_height);
+	return top + panels->row_height * howmany(panels->sweeps.n, panels->across);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A comparison or a history for scripts: the same fields as CSV and as JSON. */
-#include "harness/report/report.h"
+#include "harness/print/print.h"
 
 #define MAX_PAIR_CAVEATS 1000 /* bytes, in each row */
 
@@ -11,9 +11,10 @@ static struct fields row_of(const struct cell *cell, const char *note, const cha
 	struct fields row = point_fields(cell->key);
 
 	ADD_FIELDS(&row, TEXT_FIELD("metric", cell->metric), TEXT_FIELD("unit", cell->unit),
-		   TEXT_FIELD("base", label_of(cell, 0)), TEXT_FIELD("other", label_of(cell, 1)),
-		   NUMBER_FIELD("base_value", side_value(cell, 0)),
-		   NUMBER_FIELD("other_value", side_value(cell, 1)),
+		   TEXT_FIELD("base", label_of(cell, BASE)),
+		   TEXT_FIELD("other", label_of(cell, OTHER)),
+		   NUMBER_FIELD("base_value", side_value(cell, BASE)),
+		   NUMBER_FIELD("other_value", side_value(cell, OTHER)),
 		   NUMBER_FIELD("change_pct", percent(test->change)),
 		   NUMBER_FIELD("ci_low_pct", percent(test->change - test->margin)),
 		   NUMBER_FIELD("ci_high_pct", percent(test->change + test->margin)),
@@ -22,8 +23,8 @@ static struct fields row_of(const struct cell *cell, const char *note, const cha
 		   NUMBER_FIELD("table_low_pct", percent(test->change - test->table_margin)),
 		   NUMBER_FIELD("table_high_pct", percent(test->change + test->table_margin)),
 		   NUMBER_FIELD("noise_pct", 100 * test->noise),
-		   NUMBER_FIELD("base_boots", cell->sides[0].boots),
-		   NUMBER_FIELD("other_boots", cell->sides[1].boots),
+		   NUMBER_FIELD("base_boots", cell->sides[BASE].boots),
+		   NUMBER_FIELD("other_boots", cell->sides[OTHER].boots),
 		   NUMBER_FIELD("boots_needed",
 				test->verdict == UNRESOLVED ? (double)test->boots_needed : NAN),
 		   TEXT_FIELD("host", cell->pair->host), TEXT_FIELD("note", note),
@@ -36,24 +37,20 @@ static struct fields row_of(const struct cell *cell, const char *note, const cha
 	return row;
 }
 
-static const char *caveats_of(const struct pair *pair)
+static const char *caveats_of(struct notes notes)
 {
-	return shortened(join(pair_caveats(pair, false), "; "), MAX_PAIR_CAVEATS);
+	return shortened(join(standalone_texts(notes, NOTES_IN_ROW), "; "), MAX_PAIR_CAVEATS);
 }
 
-static void add_cells(struct buf *out, const struct comparison *comparison, row_writer *add)
+static void add_pair(struct buf *out, const struct pair_result *own, row_writer *add)
 {
+	const char *caveats = caveats_of(own->notes);
 	struct pool *pool = pool_new();
 
-	for_each(pair, &comparison->pairs) {
-		const char *caveats = caveats_of(pair);
-
-		for_each(cell, &pair->cells) {
-			in_pool(pool,
-				add(out, row_of(cell, cell->mismatch ? mismatch_text(cell) : "",
-						caveats)));
-			pool_clear(pool);
-		}
+	for_each(cell, &own->pair->cells) {
+		in_pool(pool,
+			add(out, row_of(cell, cell->mismatch ? mismatch_text(cell) : "", caveats)));
+		pool_clear(pool);
 	}
 }
 
@@ -73,37 +70,6 @@ static void add_header(struct buf *out)
 	add_csv_header(out, row_of(&blank, "", ""));
 }
 
-const char *comparison_as_csv(const struct comparison *comparison)
-{
-	struct buf out = { 0 };
-
-	add_header(&out);
-	add_cells(&out, comparison, add_csv_row);
-	return out.text;
-}
-
-const char *comparison_as_json(const struct comparison *comparison)
-{
-	struct buf out = { 0 }, differences = { 0 }, incidents = { 0 }, caveats = { 0 };
-
-	for_each(pair, &comparison->pairs)
-		for_each_in(line, list_differences(pair))
-			buf_item(&differences, ", ",
-				 json_text(format("%s: %s", pair->other->label, *line)));
-	for_each(side, &comparison->sides)
-		for_each(incident, &(*side)->incidents)
-			buf_item(&incidents, ", ", json_text(incident_text(*side, incident)));
-	for_each_in(caveat, all_caveats(comparison))
-		buf_item(&caveats, ", ", json_text(*caveat));
-	buf_printf(
-		&out,
-		"{\n\"format\": %d,\n\"differences\": [%s],\n\"incidents\": [%s],\n\"caveats\": [%s],\n\"cells\": [",
-		FORMAT_VERSION, buf_text(&differences), buf_text(&incidents), buf_text(&caveats));
-	add_cells(&out, comparison, add_json_row);
-	buf_printf(&out, "\n]\n}\n");
-	return out.text;
-}
-
 static void add_steps(struct buf *out, const struct history *history, row_writer *add)
 {
 	struct pool *pool = pool_new();
@@ -114,20 +80,12 @@ static void add_steps(struct buf *out, const struct history *history, row_writer
 
 		if (!*fact(&caveats, kernels))
 			add_fact(&caveats, kernels,
-				 format(" %s", in_pool(pool, caveats_of(step->cell.pair))));
+				 format(" %s",
+					in_pool(pool, caveats_of(pair_notes(step->cell.pair)))));
 		in_pool(pool, add(out, row_of(&step->cell, step_remarks(history, step),
 					      fact(&caveats, kernels) + 1)));
 		pool_clear(pool);
 	}
-}
-
-const char *history_as_csv(const struct history *history)
-{
-	struct buf out = { 0 };
-
-	add_header(&out);
-	add_steps(&out, history, add_csv_row);
-	return out.text;
 }
 
 static struct fields value_row(const struct history *history, const struct history_line *line,
@@ -143,20 +101,77 @@ static struct fields value_row(const struct history *history, const struct histo
 	return row;
 }
 
-const char *history_as_json(const struct history *history)
+const char *result_as_csv(const struct result *result, enum length length)
 {
-	struct buf out = { 0 }, kernels = { 0 }, caveats = { 0 }, values = { 0 };
+	struct buf out = { 0 };
+
+	add_header(&out);
+	for_each(own, &result->pairs)
+		with_temporaries(add_pair(&out, own, add_csv_row));
+	return out.text;
+}
+
+const char *timeline_as_csv(const struct timeline *timeline)
+{
+	struct buf out = { 0 };
+
+	add_header(&out);
+	add_steps(&out, timeline->history, add_csv_row);
+	return out.text;
+}
+
+static const struct output_format csv = { "csv", result_as_csv, timeline_as_csv, true };
+REGISTER(output_formats, 20, csv);
+
+static void add_json_list(struct buf *out, const char *name, struct strings texts)
+{
+	struct buf items = { 0 };
+
+	for_each(text, &texts)
+		buf_item(&items, ", ", json_text(*text));
+	buf_printf(out, "\"%s\": [%s],\n", name, buf_text(&items));
+}
+
+static const char *result_as_json(const struct result *result, enum length length)
+{
+	struct strings differences = { 0 }, incidents = { 0 };
+	struct buf out = { 0 };
+
+	for_each(note, &result->notes)
+		if (note->kind == NOTE_DIFFERENCE)
+			strings_addf(&differences, "%s: %s", note->pair->other->label, note->text);
+	for_each(side, &result->comparison->sides)
+		for_each(incident, &(*side)->incidents)
+			strings_add(&incidents, incident_text(*side, incident));
+	buf_printf(&out, "{\n\"format\": %d,\n", FORMAT_VERSION);
+	add_json_list(&out, "differences", differences);
+	add_json_list(&out, "incidents", incidents);
+	add_json_list(&out, "caveats", standalone_texts(result->notes, NOTES_FOR_SCRIPTS));
+	buf_printf(&out, "\"cells\": [");
+	for_each(own, &result->pairs)
+		with_temporaries(add_pair(&out, own, add_json_row));
+	return buf_printf(&out, "\n]\n}\n");
+}
+
+static const char *timeline_as_json(const struct timeline *timeline)
+{
+	const struct history *history = timeline->history;
+	struct strings kernels = { 0 };
+	struct buf out = { 0 };
 
 	for_each(side, &history->sides)
-		buf_item(&kernels, ", ", json_text((*side)->label));
-	for_each_in(caveat, history_caveats(history))
-		buf_item(&caveats, ", ", json_text(*caveat));
-	buf_printf(&values, "[");
+		strings_add(&kernels, (*side)->label);
+	buf_printf(&out, "{\n\"format\": %d,\n", FORMAT_VERSION);
+	add_json_list(&out, "kernels", kernels);
+	add_json_list(&out, "caveats", timeline_caveats(timeline));
+	buf_printf(&out, "\"steps\": [");
+	add_steps(&out, history, add_json_row);
+	buf_printf(&out, "\n],\n\"values\": [");
 	for_each(line, &history->lines)
 		for (size_t kernel = 0; kernel < history->sides.n; kernel++)
-			with_temporaries(add_json_row(&values, value_row(history, line, kernel)));
-	buf_printf(&out, "{\n\"format\": %d,\n\"kernels\": [%s],\n\"caveats\": [%s],\n\"steps\": [",
-		   FORMAT_VERSION, buf_text(&kernels), buf_text(&caveats));
-	add_steps(&out, history, add_json_row);
-	return buf_printf(&out, "\n],\n\"values\": %s\n]\n}\n", values.text);
+			with_temporaries(add_json_row(&out, value_row(history, line, kernel)));
+	return buf_printf(&out, "\n]\n}\n");
 }
+
+static const struct output_format json = { "json", result_as_json, timeline_as_json, true };
+REGISTER(output_formats, 30, json);

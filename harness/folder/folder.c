@@ -4,7 +4,7 @@
  * name of each file, so a file that the user made or edited is known.  A file is listed
  * before it is written, so those of an interrupted report are known too.
  */
-#include "harness/report/report.h"
+#include "harness/folder/folder.h"
 
 #define MANIFEST ".files"
 
@@ -37,9 +37,9 @@ static void remove_listed(const char *folder, const char *line, const char *name
 }
 
 /* What the new report is made from stays, until the next one. */
-void clear_folder(struct report *report, const struct datasets *sides)
+struct folder open_folder(const char *path, const struct datasets *inputs)
 {
-	const char *manifest = format("%s/" MANIFEST, report->folder);
+	const char *manifest = format("%s/" MANIFEST, path);
 	const char *top = "";
 	struct buf kept = { 0 };
 	bool is_input = false;
@@ -51,20 +51,20 @@ void clear_folder(struct report *report, const struct datasets *sides)
 			continue;
 		if (!same(top, text_before(name, "/"))) {
 			top = text_before(name, "/");
-			is_input = holds_input(format("%s/%s", report->folder, top), sides);
+			is_input = holds_input(format("%s/%s", path, top), inputs);
 		}
 		if (is_input)
 			buf_printf(&kept, "%s\n", *line);
 		else
-			with_temporaries(remove_listed(report->folder, *line, name));
+			with_temporaries(remove_listed(path, *line, name));
 	}
 	write_text(manifest, buf_text(&kept));
-	report->manifest = open_to_write(manifest, O_APPEND);
+	return (struct folder){ path, open_to_write(manifest, O_APPEND), .pool = pool_new() };
 }
 
-void move_aside(const struct report *report, const char *name)
+void move_aside(const struct folder *folder, const char *name)
 {
-	const char *path = format("%s/%s", report->folder, name);
+	const char *path = format("%s/%s", folder->path, name);
 	const char *backup = unused_path(format("%s.~", path), "~");
 
 	if (rename_guarded(path, backup))
@@ -74,9 +74,9 @@ void move_aside(const struct report *report, const char *name)
 }
 
 /* The report is made from all that is in it, so it must begin empty.  Returns its name. */
-const char *make_data_folder(const struct report *report)
+const char *make_data_folder(const struct folder *folder)
 {
-	const char *path = format("%s/data", report->folder);
+	const char *path = format("%s/data", folder->path);
 
 	if (is_folder(path))
 		remove_guarded(path); /* if it is empty */
@@ -86,29 +86,29 @@ const char *make_data_folder(const struct report *report)
 	return base_name(path);
 }
 
-void list_file(struct report *report, const char *name, uint64_t hash)
+void list_file(struct folder *folder, const char *name, uint64_t hash)
 {
 	const char *line = format("%s\n", manifest_line(hash, name));
 
-	if (!write_all(report->manifest, line, strlen(line)))
-		die("cannot write %s/" MANIFEST ": %m", report->folder);
+	if (!write_all(folder->manifest, line, strlen(line)))
+		die("cannot write %s/" MANIFEST ": %m", folder->path);
 }
 
-void add_bytes(struct report *report, const char *name, const char *bytes, size_t len)
+void add_bytes(struct folder *folder, const char *name, const char *bytes, size_t len)
 {
-	const char *path = format("%s/%s", report->folder, name);
+	const char *path = format("%s/%s", folder->path, name);
 	const uint64_t hash = hash_bytes(bytes, len);
 
-	list_file(report, name, hash);
+	list_file(folder, name, hash);
 	if (strchr(name, '/'))
 		require_writable_folder(folder_of(path));
 	if (hash_file(path) != hash)
-		move_aside(report, name);
+		move_aside(folder, name);
 	write_file(path, bytes, len);
-	in_pool(report->pool, strings_add(&report->files, xstrdup(name)));
+	in_pool(folder->pool, strings_add(&folder->files, xstrdup(name)));
 }
 
-void add_file(struct report *report, const char *name, const char *text)
+void add_file(struct folder *folder, const char *name, const char *text)
 {
-	add_bytes(report, name, text, strlen(text));
+	add_bytes(folder, name, text, strlen(text));
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The data and variables for plots/heat_map.gp: tasks by size, with a panel for each placement. */
-#include "harness/report/report.h"
+#include "harness/plot/script.h"
 
 #define MAX_COLUMNS 16 /* side by side; more panels go below each other */
 #define MAX_PAIRS 8    /* whose maps are written though they show no finding */
@@ -67,44 +67,45 @@ static void add_cell(struct buf *csv, const struct grid *grid, const struct cell
 	csv_end(csv);
 }
 
-static void plot_grid(struct report *report, const struct pair *pair, const struct grid *grid)
+static void plot_grid(struct gallery *gallery, const struct pair *pair, const struct grid *grid)
 {
 	const struct cell *first = grid->cells.at[0];
 	const char *name = point_name(pair->base, first->key, "size numa");
 	const char *title = format("%s: %s against %s", shortened_to_draw(name, 60),
 				   pair_title(pair), pair->base->title);
-	const char *path = plot_path(report,
-				     format("%s%s", name,
-					    format_if(report->comparison.pairs.n > 1, " %s",
-						      pair_title(pair))),
-				     "heat-map", grid->has_finding);
-	struct buf csv = { 0 }, variables = { 0 };
+	const char *path =
+		plot_path(gallery,
+			  format("%s%s", name,
+				 format_if(gallery->result->pairs.n > 1, " %s", pair_title(pair))),
+			  "heat-map", grid->has_finding);
+	struct script script = { 0 };
+	struct buf csv = { 0 };
 
 	buf_printf(&csv, "panel,column,row,speed_ratio,verdict_number,amount,direction,cell\n");
 	for_each(cell, &grid->cells)
 		add_cell(&csv, grid, *cell);
-	add_file(report, format("%s.csv", path), csv.text);
+	add_file(gallery->folder, format("%s.csv", path), csv.text);
 
 	const bool stacked = grid->panels.n * grid->sizes.n > MAX_COLUMNS;
 	const size_t across = stacked ? 1 : grid->panels.n, down = stacked ? grid->panels.n : 1;
 
-	buf_printf(&variables, "width = %zu\nheight = %zu\nacross = %zu\n",
-		   MAX(across * (grid->sizes.n + 1) * 84 + 40, 960),
-		   down * (grid->tasks.n + 2) * 44 + 130, across);
-	buf_printf(&variables, "map_title = %s\nmap_data = '%s.csv'\n",
-		   plot_title(title, pair->base), base_name(path));
-	add_string(&variables, "y_label", task_noun(pair->base, first->key));
-	add_string(
-		&variables, "legend",
+	set_integer(&script, "width", MAX(across * (grid->sizes.n + 1) * 84 + 40, 960));
+	set_integer(&script, "height", down * (grid->tasks.n + 2) * 44 + 130);
+	set_integer(&script, "across", across);
+	set_text(&script, "map_title", title);
+	set_text(&script, "machine", subtitle_of(pair->base));
+	set_text(&script, "map_data", format("%s.csv", base_name(path)));
+	set_text(
+		&script, "legend",
 		format("Columns are sizes. Orange: %s. Blue: %s. Hatched, with ?: unresolved. Blank: not measured.",
 		       worse_words(first->quantity), first->quantity->better));
-	add_array(&variables, "panel", &grid->panels);
-	add_array(&variables, "size_tick", &grid->sizes);
-	add_array(&variables, "task_tick", &grid->tasks);
-	write_script(report, path, title, variables.text, drawing("heat_map"));
+	append_texts(&script, "panel", grid->panels);
+	append_texts(&script, "size_tick", grid->sizes);
+	append_texts(&script, "task_tick", grid->tasks);
+	write_script(gallery, path, title, &script, drawing("heat_map"));
 }
 
-static void plot_pair(struct report *report, const struct pair *pair)
+static void plot_pair(struct gallery *gallery, const struct pair *pair)
 {
 	LIST(struct grid) grids = { 0 };
 	struct map names = { 0 };
@@ -124,13 +125,13 @@ static void plot_pair(struct report *report, const struct pair *pair)
 		grid->has_finding |= is_finding(cell);
 	}
 	for_each(grid, &grids)
-		if ((grid->has_finding || report->comparison.pairs.n <= MAX_PAIRS) &&
-		    report->plot_paths.keys.n < MAX_PLOTS / 2 && lay_out(grid))
-			plot_grid(report, pair, grid);
+		if ((grid->has_finding || gallery->result->pairs.n <= MAX_PAIRS) &&
+		    gallery->paths.keys.n < MAX_PLOTS / 2 && lay_out(grid))
+			plot_grid(gallery, pair, grid);
 }
 
-void plot_heat_maps(struct report *report)
+void plot_heat_maps(struct gallery *gallery)
 {
-	for_each(pair, &report->comparison.pairs)
-		with_temporaries(plot_pair(report, pair));
+	for_each(pair, &gallery->result->comparison->pairs)
+		with_temporaries(plot_pair(gallery, pair));
 }

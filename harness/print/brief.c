@@ -1,61 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The short table: the leading findings, and the points that show where the first one begins. */
-#include "harness/report/report.h"
+/* The short table: a few cells, by workload, with their changes in words. */
+#include "harness/print/print.h"
 
 #define LABEL_WIDTH 26
 #define VALUE_WIDTH 9
-
-static void choose(struct cells *chosen, const struct cell *cell, size_t max)
-{
-	for_each(earlier, chosen)
-		if (*earlier == cell)
-			return;
-	if (cell && !cell->mismatch && chosen->n < max)
-		*push(chosen) = cell;
-}
-
-static bool has_workload(struct cells cells, const char *workload)
-{
-	for_each(cell, &cells)
-		if (same((*cell)->key->workload, workload))
-			return true;
-	return false;
-}
-
-/* `comparison` adds the first finding's point under the further kernels, such as a fix. */
-struct cells brief_cells(const struct comparison *comparison, struct cells findings, size_t max)
-{
-	const struct cell *lead = findings.n ? findings.at[0] : NULL;
-	struct cells chosen = { 0 };
-
-	if (!lead)
-		return chosen;
-	choose(&chosen, lead, max);
-	for (size_t i = 0; comparison && i < comparison->cells.n; i++)
-		if (comparison->cells.at[i].records[0] == lead->records[0] &&
-		    same(comparison->cells.at[i].metric, lead->metric))
-			choose(&chosen, &comparison->cells.at[i], max);
-	for_each_in(cell, by_workload_in_turn(findings))
-		if (!same((*cell)->key->workload, lead->key->workload))
-			choose(&chosen, *cell, max / 2);
-	for_each_in(axis, string_list("size", "tasks")) {
-		const struct onset onset = find_onset(cells_through(lead, *axis));
-
-		choose(&chosen, onset.first, max);
-		choose(&chosen, onset.below, max);
-		choose(&chosen, onset.absent, max);
-	}
-	for_each(cell, &findings)
-		if (chosen.n < max && !has_workload(chosen, (*cell)->key->workload))
-			choose(&chosen, *cell, max);
-	/* A whole sweep is easier to read than the largest changes of several. */
-	for_each_in(axis, string_list("tasks", "size"))
-		for_each_in(cell, cells_through(lead, *axis))
-			choose(&chosen, is_finding(*cell) ? *cell : NULL, max);
-	for_each_in(cell, by_workload_in_turn(findings))
-		choose(&chosen, *cell, max);
-	return chosen;
-}
 
 static const char *group_of(const struct cell *cell)
 {
@@ -120,11 +68,10 @@ static void add_group(struct buf *out, struct cells group, bool one_pair)
 					 replace_all(*setting, "size=", "", "numa=", ""));
 		buf_item(&label, ", ", cell->key->tasks ? plural(cell->key->tasks, "task") : "");
 		buf_item(&label, ", ", one_pair ? "" : pair_title(cell->pair));
-		add_row(out, buf_text(&label), value_text(cell, 0), value_text(cell, 1),
-			is_finding(cell) ? short_change(cell) : verdict_names[cell->test.verdict],
+		add_row(out, buf_text(&label), value_text(cell, BASE), value_text(cell, OTHER),
+			change_or_verdict(cell),
 			is_finding(cell) ? interval_in_words(cell) : interval_text(cell));
-		for_each_in(caveat, cell_caveats(cell))
-			add_wrapped(out, "    ", *caveat);
+		add_items(out, "    ", cell_caveats(cell));
 	}
 }
 
@@ -147,7 +94,8 @@ void add_brief_table(struct buf *out, struct cells cells, size_t findings)
 		findings -= is_new_finding(*cell);
 	}
 
-	const char *base = title_of_side(cells.at[0], 0), *other = title_of_side(cells.at[0], 1);
+	const char *base = title_of_side(cells.at[0], BASE),
+		   *other = title_of_side(cells.at[0], OTHER);
 	const bool named = one_pair && fits_column(base, VALUE_WIDTH) &&
 			   fits_column(other, VALUE_WIDTH);
 

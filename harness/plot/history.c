@@ -1,21 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The data and variables for plots/history.gp. */
-#include "harness/report/report.h"
+#include "harness/plot/script.h"
 
 #define PANELS 20 /* of a picture */
 #define PANELS_ACROSS 4
 #define PANELS_EACH 2 /* of a workload, before the others have had theirs */
-#define STEPS_NAMED 2
-#define VISIBLE 0.05 /* of a line's largest step, for another to be coloured */
+#define VISIBLE 0.05  /* of a line's largest step, for another to be coloured */
 #define TITLE_WIDTH 68
 #define STEP_WIDTH 64
 #define MAX_TICKS 16
-#define MAX_TICK_WIDTH 14
-
-struct page {
-	struct buf csv, ranges;
-	struct strings names, steps[STEPS_NAMED], units;
-};
+#define LABEL_WIDTH 14
 
 struct placed {
 	const struct history_line *line;
@@ -57,8 +51,8 @@ static struct lines lines_in_order(const struct history *history)
 static const char *step_title(const struct history_step *step)
 {
 	const struct cell *cell = &step->cell;
-	const char *from = shortened_to_draw(label_of(cell, 0), MAX_TICK_WIDTH),
-		   *to = shortened_to_draw(label_of(cell, 1), MAX_TICK_WIDTH);
+	const char *from = shortened_to_draw(label_of(cell, BASE), LABEL_WIDTH),
+		   *to = shortened_to_draw(label_of(cell, OTHER), LABEL_WIDTH);
 	const char *where = step->shape != SHAPE_STEP ? format("from %s to %s", from, to) :
 							format("on %s", to);
 
@@ -68,20 +62,19 @@ static const char *step_title(const struct history_step *step)
 				 STEP_WIDTH);
 }
 
-static void add_titles(struct page *page, const struct history *history,
+static void add_titles(struct script *script, const struct history *history,
 		       const struct history_line *line)
 {
-	size_t named = 0;
+	struct strings steps = { 0 };
 
 	for_each(step, &history->steps)
-		if (step->line == line && named < STEPS_NAMED)
-			strings_add(&page->steps[named++], step_title(step));
-	for (; named < STEPS_NAMED; named++)
-		strings_add(&page->steps[named], named ? "" : "no step");
-	strings_add(&page->names,
+		if (step->line == line && steps.n < 2)
+			strings_add(&steps, step_title(step));
+	append_text(script, "largest", steps.n ? steps.at[0] : "no step");
+	append_text(script, "second", steps.n > 1 ? steps.at[1] : "");
+	append_text(script, "panel",
 		    shortened_to_draw(replace_all(line_name(line), ", 1 task", ""), TITLE_WIDTH));
-	strings_addf(&page->units, "%s (%s)", shortened_to_draw(line->unit, 20),
-		     which_is_better(line->unit));
+	append_text(script, "unit", unit_label(line->unit));
 }
 
 static enum verdict verdict_up_to(const struct history *history, const struct history_line *line,
@@ -95,13 +88,13 @@ static enum verdict verdict_up_to(const struct history *history, const struct hi
 }
 
 /* A row has a kernel's value, and the segment that leads to it. */
-static void add_panel(struct page *page, const struct history *history,
-		      const struct history_line *line)
+static void add_panel(struct script *script, struct buf *csv, size_t panel,
+		      const struct history *history, const struct history_line *line)
 {
 	double lowest = INFINITY, highest = 0;
 	size_t before = SIZE_MAX;
 
-	add_titles(page, history, line);
+	add_titles(script, history, line);
 	for (size_t kernel = 0; kernel < history->sides.n; kernel++) {
 		const struct range *value = &line->values[kernel];
 		const enum verdict verdict = verdict_up_to(history, line, kernel);
@@ -109,12 +102,12 @@ static void add_panel(struct page *page, const struct history *history,
 		if (isnan(value->mean))
 			continue;
 		before = MIN(before, kernel);
-		buf_printf(&page->csv, "%zu,%zu,%.8g,%.8g,%.8g,%zu,%.8g,%d,", page->names.n,
-			   kernel + 1, value->mean, value->min, value->max, before + 1,
+		buf_printf(csv, "%zu,%zu,%.8g,%.8g,%.8g,%zu,%.8g,%d,", panel, kernel + 1,
+			   value->mean, value->min, value->max, before + 1,
 			   line->values[before].mean, verdict);
-		csv_text(&page->csv, history->sides.at[kernel]->label);
-		csv_text(&page->csv, line_name(line));
-		csv_end(&page->csv);
+		csv_text(csv, history->sides.at[kernel]->label);
+		csv_text(csv, line_name(line));
+		csv_end(csv);
 		lowest = fmin(lowest, value->min);
 		highest = fmax(highest, value->max);
 		before = kernel;
@@ -126,56 +119,46 @@ static void add_panel(struct page *page, const struct history *history,
 	const double room = fmax(0.08 * (highest - lowest),
 				 noise * highest - (highest - lowest) / 2);
 
-	buf_printf(&page->ranges, "lowest[%zu] = %.8e\nhighest[%zu] = %.8e\n", page->names.n,
-		   fmax(lowest - room, 0), page->names.n, highest + room);
+	append_real(script, "lowest", fmax(lowest - room, 0));
+	append_real(script, "highest", highest + room);
 }
 
-static void plot_page(struct report *report, const struct history *history, struct lines lines,
+static void plot_page(struct gallery *gallery, const struct history *history, struct lines lines,
 		      size_t first)
 {
 	const size_t count = MIN(lines.n - first, PANELS), across = MIN(count, PANELS_ACROSS);
-	const char *path = first ? plot_path(report, "history", format("%zu", first / PANELS + 1),
+	const char *path = first ? plot_path(gallery, "history", format("%zu", first / PANELS + 1),
 					     false) :
 				   "history";
 	const char *title = format("%zu kernels in order, the largest step first%s",
 				   history->sides.n,
 				   format_if(count < lines.n, ": points %zu to %zu of %zu",
 					     first + 1, first + count, lines.n));
-	struct buf variables = { 0 };
-	struct strings ticks = { 0 };
-	struct page page = { 0 };
+	struct script script = { 0 };
+	struct buf csv = { 0 };
 
 	buf_printf(
-		&page.csv,
+		&csv,
 		"panel,place,value,lowest_boot,highest_boot,place_before,value_before,verdict_number,kernel,point\n");
-	for (size_t i = first; i < first + count; i++)
-		add_panel(&page, history, lines.at[i].line);
-	add_file(report, format("%s.csv", path), page.csv.text);
-	/* A tick's label is a printf format to gnuplot. */
+	for (size_t i = 0; i < count; i++)
+		add_panel(&script, &csv, i + 1, history, lines.at[first + i].line);
+	add_file(gallery->folder, format("%s.csv", path), csv.text);
 	for_each(side, &history->sides)
-		strings_add(&ticks, replace_all(shortened_to_draw((*side)->label, MAX_TICK_WIDTH),
-						"%", "%%"));
-	add_array(&variables, "tick", &ticks);
-	add_array(&variables, "panel", &page.names);
-	add_array(&variables, "largest", &page.steps[0]);
-	add_array(&variables, "second", &page.steps[1]);
-	add_array(&variables, "unit", &page.units);
-	add_string(&variables, "history_data", format("%s.csv", base_name(path)));
-	add_string(&variables, "history_title", title);
-	add_string(&variables, "machine",
-		   shortened_to_draw(machine_line(history->sides.at[0]), 88));
-	buf_printf(
-		&variables,
-		"across = %zu\ntick_stride = %zu\nwidth = %zu\nheight = %zu\narray lowest[%zu]\narray highest[%zu]\n%s",
-		across, howmany(ticks.n, MAX_TICKS), MAX(460 * across, 920),
-		80 + 285 * howmany(count, across), count, count, page.ranges.text);
-	write_script(report, path, title, variables.text, drawing("history"));
+		append_text(&script, "tick", tick_label((*side)->label));
+	set_text(&script, "history_data", format("%s.csv", base_name(path)));
+	set_text(&script, "history_title", title);
+	set_text(&script, "machine", subtitle_of(history->sides.at[0]));
+	set_integer(&script, "across", across);
+	set_integer(&script, "tick_stride", howmany(history->sides.n, MAX_TICKS));
+	set_integer(&script, "width", MAX(460 * across, 920));
+	set_integer(&script, "height", 80 + 285 * howmany(count, across));
+	write_script(gallery, path, title, &script, drawing("history"));
 }
 
-void plot_history(struct report *report, const struct history *history)
+void plot_history(struct gallery *gallery, const struct history *history)
 {
 	const struct lines lines = lines_in_order(history);
 
 	for (size_t first = 0; first < MIN(lines.n, PANELS * MAX_PLOTS / 4); first += PANELS)
-		with_temporaries(plot_page(report, history, lines, first));
+		with_temporaries(plot_page(gallery, history, lines, first));
 }
