@@ -81,9 +81,7 @@ static int wait_for_shell(pid_t shell)
 static void cycle(struct worker *w)
 {
 	static double sum;
-	/*
-	 * With no figure to pick, only the first run's output is kept, since keeping it takes time.
-	 */
+	/* Keeping output takes time.  With no figure to pick, only the first run's is kept. */
 	const bool picks = *pick || *figures;
 	const int output = kept_output();
 	const off_t kept = picks ? 0 : SYS(lseek(output, 0, SEEK_END));

@@ -21,7 +21,7 @@ static void prepare(struct worker *w)
 	SYS(syscall(SYS_mbind, memory, point.size, MPOL_LOCAL, NULL, 0, 0));
 	for (size_t page = 0; page < point.size / base_page; page++)
 		node_before[page] = node_of_page(memory + page * base_page);
-	turn = node_before[0] != memory_node(0);
+	turn = node_before[0] == memory_node(0) ? 0 : 1;
 }
 
 static void move_batch(struct worker *w, size_t first, size_t count, int target)

@@ -89,7 +89,8 @@ static void reset(struct worker *w)
 	size_t at_home = 0, seen = 0;
 
 	for (size_t at = 0; at < point.size; at += 16 * base_page, seen++)
-		at_home += node_of_page(memory + at) == home;
+		if (node_of_page(memory + at) == home)
+			at_home++;
 	if (2 * at_home < seen)
 		skip("hinting faults brought few pages to node %d; free some of its memory", home);
 	gauge("pages_migrated", 100.0 * at_home / seen, "%");

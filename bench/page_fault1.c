@@ -29,9 +29,7 @@ WORKLOAD({
 	.defaults = "size=128M mode=process,thread | tasks=1 mode=process pages=base",
 	.stress = STRESS_PAGE_FAULT1,
 	.full = FULL_PAGE_FAULT1,
-	/*
-	 * Without the alignment, two threads' mappings would be adjacent, and merge into one VMA.
-	 */
+	/* Without the alignment, two threads' mappings would merge into one VMA. */
 	.sharing = "size=4M align=table",
 	.needs = declare_needs,
 	.cycle = cycle,

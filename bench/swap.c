@@ -28,7 +28,8 @@ static bool mostly_unmapped(void)
 
 	SYS(pread(pagemap, entries, 8 * pages, (off_t)((uintptr_t)memory / base_page * 8)));
 	for (size_t page = 0; page < pages; page++)
-		swapped += !(entries[page] & PAGEMAP_PRESENT);
+		if (!(entries[page] & PAGEMAP_PRESENT))
+			swapped++;
 	SYS(munmap(entries, 8 * pages));
 	close(pagemap);
 	return swapped >= pages - pages / 10;
@@ -52,7 +53,8 @@ static void empty_swap_cache(void)
 		SYS(mincore(memory, point.size, cached));
 		left = 0;
 		for (size_t page = 0; page < pages; page++)
-			left += cached[page] & 1 && *word_of(page);
+			if (cached[page] & 1 && *word_of(page))
+				left++;
 	}
 	SYS(munmap(cached, pages));
 }

@@ -50,8 +50,8 @@ static void run_processes(void)
 /* SIGTERM comes when the harness dies, however it does. */
 static void kill_all(int signal)
 {
-	/* NOLINTBEGIN(bugprone-signal-handler): both only make system calls */
-	while (kill_children(&(struct children){ 0 }))
+	/* NOLINTBEGIN(bugprone-signal-handler): neither takes a lock or uses the heap */
+	while (kill_children((struct pids){ 0 }))
 		usleep(1000);
 	/* NOLINTEND(bugprone-signal-handler) */
 	kill(0, SIGKILL);

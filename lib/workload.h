@@ -156,10 +156,7 @@ static inline uint64_t next_random(uint64_t *state)
 
 void pin_task(unsigned int task); /* with OWN_TASKS: move the caller to that task's CPU */
 void confine_to_tasks(void);	  /* or to the CPUs of all of them */
-/*
- * The nth allowed node, wrapping round.  If possible, the first two have CPUs and are in
- * different sockets.
- */
+/* The nth allowed node, wrapping round.  If they can, the first two have CPUs, in two sockets. */
 int memory_node(unsigned int nth);
 int far_node(unsigned int task);       /* of those two, the one away from the task's CPU */
 void take_memory_from(int node);       /* and from no other, if the kernel has NUMA */
@@ -167,10 +164,7 @@ int node_of_page(const void *address); /* negative if none is mapped there */
 long faults_so_far(void);	       /* of the calling thread */
 long count_mappings(void);
 long number_in_file(const char *path, const char *key); /* the number after `key`; or 0 */
-/*
- * For the block in `needs`.  It uses SIGALRM.  A kernel page in a movable block is a
- * kernel_bug().
- */
+/* For the block in `needs`.  It uses SIGALRM, and reports a kernel page in a movable block. */
 void set_block_state(const char *block, const char *state);
 
 /* These check that the intended path ran.  Given a worker, only in its first cycle. */

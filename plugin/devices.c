@@ -66,10 +66,7 @@ static void await_device(unsigned int vcpu, uint32_t access, uint64_t address, v
 		sched_yield();
 }
 
-/*
- * Under -icount, QEMU retranslates a block so that an access to a device is its last
- * instruction.
- */
+/* Under -icount, QEMU makes an access to a device the last instruction of its block. */
 void instrument_device_stores(const struct block *block)
 {
 	const struct insn *last = &block->insns[block->n - 1];

@@ -51,10 +51,7 @@ static void setup(void)
 	began_online = text[1] == 'n';
 }
 
-/*
- * The new zone shifts the first allowed entry only in its own node's zonelist, so allocate
- * there.
- */
+/* The new zone shifts the first allowed entry only in that node's zonelist, so allocate there. */
 static void run_on_excluded_node(bool there)
 {
 	cpu_set_t cpus;

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Archives built in memory: cpio for an initramfs, tar for the rest.  Every owner in them is
- * root.
- */
+/* Archives built in memory: cpio for an initramfs, tar for the rest.  Root owns every member. */
 #include "util/util.h"
 
 #define TAR_BLOCK 512

@@ -1,12 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Finding and killing this process's children.  A signal handler does it too, so no heap is
- * used.
+ * Finds this process's descendants by scanning /proc, since a kernel may be built without
+ * /proc/PID/task/TID/children.  A signal handler kills children too, so a scan uses no heap.
  */
 #include <dirent.h>
 #include <stddef.h>
 
 #include "util/util.h"
+
+#define MAX_DEPTH 1000 /* ids are reused while we look, so the parents may seem to form a ring */
+
+struct process {
+	pid_t parent;
+	char state; /* 0 if it has gone */
+	char name[32];
+};
 
 static bool has_children(void)
 {
@@ -14,20 +22,28 @@ static bool has_children(void)
 }
 
 /* In "PID (NAME) STATE PARENT ...", the name may hold anything. */
-static pid_t parent_of(int proc, const char *pid)
+static struct process read_process(pid_t pid)
 {
-	const int folder = openat(proc, pid, O_PATH | O_CLOEXEC);
-	const int fd = openat(folder, "stat", O_RDONLY | O_CLOEXEC);
-	char stat[256] = "";
-	const char *name_end = read(fd, stat, sizeof(stat) - 1) > 0 ? strrchr(stat, ')') : NULL;
+	struct process process = { 0 };
+	char path[32], stat[256] = "";
+
+	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
+
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	const char *end = read(fd, stat, sizeof(stat) - 1) > 0 ? strrchr(stat, ')') : NULL;
+	const char *name = text_after(stat, "(");
 
 	close(fd);
-	close(folder);
-	return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
+	if (name && end) {
+		memcpy(process.name, name, MIN((size_t)(end - name), sizeof(process.name) - 1));
+		process.state = end[strlen(") ")];
+		process.parent = (pid_t)strtol(end + strlen(") S"), NULL, 10);
+	}
+	return process;
 }
 
-/* Scans /proc, since a kernel may be built without /proc/PID/task/TID/children. */
-static void for_each_child(pid_t parent, void (*visit)(pid_t pid, void *context), void *context)
+/* Visits the children of `parent`, or for ANY_PARENT all processes, in rising order. */
+static void for_each_process(pid_t parent, void (*visit)(pid_t pid, void *context), void *context)
 {
 	const int proc = has_children() ? open("/proc", O_RDONLY | O_CLOEXEC) : -1;
 	uint64_t records[512];
@@ -36,63 +52,93 @@ static void for_each_child(pid_t parent, void (*visit)(pid_t pid, void *context)
 		return;
 	for (long len; (len = syscall(SYS_getdents64, proc, records, sizeof(records))) > 0;) {
 		for (const char *at = (char *)records; at < (char *)records + len;) {
-			const char *name = at + offsetof(struct dirent64, d_name);
+			const pid_t pid = (pid_t)strtol(at + offsetof(struct dirent64, d_name),
+							NULL, 10);
 
-			if (isdigit((unsigned char)*name) && parent_of(proc, name) == parent)
-				visit((pid_t)strtol(name, NULL, 10), context);
+			if (pid && (parent == ANY_PARENT || read_process(pid).parent == parent))
+				visit(pid, context);
 			at += *(const unsigned short *)(at + offsetof(struct dirent64, d_reclen));
 		}
 	}
 	close(proc);
 }
 
-static void note_child(pid_t pid, void *context)
+static void add_pid(pid_t pid, void *list)
 {
-	struct children *children = context;
-
-	if (children->n < ARRAY_SIZE(children->pids))
-		children->pids[children->n++] = pid;
+	*push((struct pids *)list) = pid;
 }
 
-struct children list_children(void)
+struct pids list_processes(pid_t parent)
 {
-	struct children children = { 0 };
+	struct pids pids = { 0 };
 
-	for_each_child(getpid(), note_child, &children);
-	return children;
+	for_each_process(parent, add_pid, &pids);
+	return pids;
+}
+
+static int by_number(const void *a, const void *b)
+{
+	return CMP(*(const pid_t *)a, *(const pid_t *)b);
+}
+
+static bool is_among(pid_t pid, struct pids sorted)
+{
+	return sorted.n && bsearch(&pid, sorted.at, sorted.n, sizeof(pid), by_number);
+}
+
+static bool descends_from(pid_t pid, pid_t ancestor)
+{
+	for (int depth = 0; pid && pid != ancestor && depth < MAX_DEPTH; depth++)
+		pid = read_process(pid).parent;
+	return pid == ancestor;
+}
+
+/*
+ * The kernel tells only a process's parent that it has stopped, and tracing would change
+ * what is measured.  A tracer's stops, state 't', do not count: a command may well run
+ * strace.
+ */
+const char *stopped_descendant(pid_t ancestor, struct pids skipped)
+{
+	for_each_in(pid, list_processes(ANY_PARENT)) {
+		if (is_among(*pid, skipped))
+			continue;
+
+		const struct process process = read_process(*pid);
+
+		if (process.state == 'T' && descends_from(*pid, ancestor))
+			return printable(process.name);
+	}
+	return NULL;
 }
 
 struct killing {
-	const struct children *spared;
+	struct pids spared;
 	bool any;
 };
 
-/*
- * A child that is only reaped counts too.  Its orphans may have become ours after the scan
- * passed.
- */
+/* Reaping a child counts too, since its orphans may have become ours behind the scan. */
 static void kill_child(pid_t pid, void *context)
 {
 	struct killing *killing = context;
 
-	for (size_t i = 0; i < killing->spared->n; i++)
-		if (killing->spared->pids[i] == pid)
-			return;
+	if (is_among(pid, killing->spared))
+		return;
 	killing->any |= waitpid(pid, NULL, WNOHANG | __WALL) == pid || kill(pid, SIGKILL) == 0;
 }
 
-bool kill_children(const struct children *spared)
+bool kill_children(struct pids spared)
 {
 	struct killing killing = { spared, false };
 
-	for_each_child(getpid(), kill_child, &killing);
+	for_each_process(getpid(), kill_child, &killing);
 	return killing.any;
 }
 
 /* Children go first, because nothing shows whose they were once their parent has died. */
 static void signal_from_below(pid_t pid, void *signal)
 {
-	for_each_child(pid, signal_from_below, signal);
+	for_each_process(pid, signal_from_below, signal);
 	kill(pid, *(int *)signal);
 }
 

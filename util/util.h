@@ -336,14 +336,14 @@ const char *self_program(void);
 const char *machine_failure(int status, const char *messages, const char *folder);
 struct strings in_c_locale(struct strings argv); /* so that its messages can be read */
 
-/* children.c: safe in a signal handler.  A subreaper's children include orphaned descendants. */
-struct children {
-	pid_t pids[64];
-	size_t n;
-};
+/* children.c.  A subreaper's children include its orphaned descendants. */
+#define ANY_PARENT (-1)
 
-struct children list_children(void);		   /* the first few */
-bool kill_children(const struct children *spared); /* false once none is left that we may kill */
+DEFINE_LIST(pids, pid_t);
+
+struct pids list_processes(pid_t parent); /* sorted; none if we have no child */
+const char *stopped_descendant(pid_t ancestor, struct pids skipped); /* its name; or NULL */
+bool kill_children(struct pids spared); /* false once none is left that we may kill */
 void signal_with_descendants(pid_t pid, int signal);
 
 /* named_files.c: the programs and files that a shell command names */

@@ -66,10 +66,7 @@ static bool parse_with(const char *text, char decimal, double *value)
 	return !*text && parse_real(plain, value);
 }
 
-/*
- * Takes "1,234" for a whole number.  A figure that gets no verdict is no reason to refuse a
- * file.
- */
+/* For a figure that gets no verdict, and so may not fail a file.  "1,234" is taken as whole. */
 bool read_loose_number(const char *text, struct reading *number)
 {
 	const char mark = decimal_mark_of(text) == ',' ? ',' : '.';

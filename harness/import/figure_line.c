@@ -179,10 +179,7 @@ static bool has_unit_after(const struct word *word)
 	       !(same(word[1].text, "min") && is_number(word + 2));
 }
 
-/*
- * A unit that stands before the number: "(ms)" or "Requests/sec", but not the "min" of "(min
- * 3)".
- */
+/* A unit before the number, as in "(ms)" or "Requests/sec".  The "min" of "(min 3)" is none. */
 static bool is_unit_in_name(const struct word *word)
 {
 	if (!is_unit(word->text) || same(word->text, "min"))

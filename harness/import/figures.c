@@ -142,9 +142,7 @@ void give_figures_to_results(struct import *in)
 			in->data,
 			"it prints over %d different figures, and the later ones were not looked at",
 			MAX_NAMES);
-	/*
-	 * A run of several workers is kept in its first worker's result, so that gets the figures.
-	 */
+	/* A run of several workers is kept in the first one's result, which gets the figures. */
 	for_each(result, &in->results) {
 		struct tool_result *holder = (*result)->metrics.n || (*result)->failure ||
 							     !holders.n ?

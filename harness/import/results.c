@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Other tools' results.  They are stored only at the end of the file, when the repeats are
- * known.
- */
+/* Holds other tools' results until the end of the file, when the repeats are known. */
 #include "harness/import/import.h"
 
 #define PUT_COMMANDS "put its command above each, as in '$ ./test -t 4'"

@@ -187,10 +187,7 @@ static size_t record_of_row(struct dataset *data, struct csv *csv, const struct 
 	return add_record(data, &key);
 }
 
-/*
- * Whether the row has the same point as the last one.  Parsing that is a quarter of a row's
- * cost.
- */
+/* Saves parsing the point again for each of a trial's rows: that is a quarter of their cost. */
 static bool repeats_point(struct buf *last, const struct csv *csv, const struct columns *column)
 {
 	const int columns[] = { column->kernel, column->workload, column->mode,

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * fish's time: "Executed in 12.10 secs", "usr time" and "sys time".  The first column is the
- * total.
- */
+/* fish's time: "Executed in 12.10 secs", "usr time" and "sys time".  The total comes first. */
 #include "harness/import/import.h"
 
 static bool take_line(struct import *in, void *state, const char *line)

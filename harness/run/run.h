@@ -28,19 +28,13 @@ void check_writeback(struct trial *trial); /* once the probes have added their c
 void trim_output(int fd);
 const char *close_output(int fd);
 
-/* stopped.c.  Processes that are older than the trial are not looked at. */
-DEFINE_LIST(pids, pid_t);
-
-struct pids list_processes(void);
-const char *stopped_descendant(pid_t ancestor, const struct pids *older); /* its name; or NULL */
-
 /* suspension.c */
 struct pause_watch {
 	pid_t leader;
 	bool times_sleeps, looks_at_processes;
 	double began, waited, paused, next_look; /* seconds */
-	struct pids older;
-	char stopped[32]; /* the name of a process that was */
+	struct pids older;			 /* than the trial, and so not looked at */
+	char stopped[32];			 /* the name of a process that was */
 };
 
 struct pause_watch watch_for_suspension(const struct trial *trial, pid_t leader);

@@ -21,7 +21,7 @@ struct supervisor {
 	pid_t leader;
 	double work_seen;
 	struct pause_watch watch;
-	struct children inherited; /* that we had before the trial, such as a shell's >(tee) */
+	struct pids inherited; /* that we had before the trial, such as a shell's >(tee) */
 };
 
 /* Sets the trial's outcome, and yields false. */
@@ -226,7 +226,7 @@ static bool tasks_remain(const struct supervisor *s, bool slow)
 
 	while ((pid = waitpid(-s->leader, NULL, WNOHANG)) > 0)
 		;
-	return (!pid && !slow) || kill_children(&s->inherited) || (!pid && !kill(s->leader, 0));
+	return (!pid && !slow) || kill_children(s->inherited) || (!pid && !kill(s->leader, 0));
 }
 
 /* Returns false if a task is stuck in the kernel. */
@@ -243,14 +243,16 @@ static bool kill_and_reap(const struct supervisor *s)
 		usleep(sleep_us);
 		sleep_us = MIN(sleep_us + sleep_us / 2, 20000);
 	}
-	if (list_children().n > s->inherited.n)
+	if (list_processes(getpid()).n > s->inherited.n)
 		say("A process that the trial started belongs to another user, and is left running.");
 	return true;
 }
 
 void run_trial(struct trial *trial, const struct supervision *with)
 {
-	struct supervisor s = { .trial = trial, .with = with, .inherited = list_children() };
+	struct supervisor s = { .trial = trial,
+				.with = with,
+				.inherited = list_processes(getpid()) };
 	const int fd = create_shm(&s);
 
 	s.output = trial->entry->workload->flags & FOREIGN_PROGRAM ? memory_file("", 0) : -1;

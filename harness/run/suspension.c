@@ -47,7 +47,7 @@ struct pause_watch watch_for_suspension(const struct trial *trial, pid_t leader)
 	/* Our own workloads' processes have a handler for SIGCONT. */
 	watch.looks_at_processes = flags & FOREIGN_PROGRAM;
 	if (watch.looks_at_processes)
-		watch.older = list_processes();
+		watch.older = list_processes(ANY_PARENT);
 	return watch;
 }
 
@@ -56,7 +56,7 @@ static void look_at_processes(struct pause_watch *watch)
 	const uint64_t start = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
 	with_temporaries(snprintf(watch->stopped, sizeof(watch->stopped), "%s",
-				  stopped_descendant(watch->leader, &watch->older) ?: ""));
+				  stopped_descendant(watch->leader, watch->older) ?: ""));
 	watch->next_look = now_seconds() +
 			   (clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) / 1e9 / HARMLESS_SHARE;
 }

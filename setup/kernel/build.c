@@ -124,10 +124,7 @@ static void follow_make(struct build *build, pid_t make, int output)
 	}
 }
 
-/*
- * On SIGTERM make deletes half-written files.  Once the pipe closes, no compiler is left
- * running.
- */
+/* On SIGTERM make deletes half-written files.  Once the pipe closes, no compiler is left. */
 static _Noreturn void stop_make(const struct build *build, pid_t make, int output)
 {
 	signal_with_descendants(make, SIGTERM);

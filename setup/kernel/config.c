@@ -63,10 +63,7 @@ struct strings tools_for_config(const char *config)
 	return tools;
 }
 
-/*
- * allnoconfig, but with memory management's defaults, so an option that a patch adds is
- * measured.
- */
+/* Memory management keeps its defaults, so that an option which a patch adds is measured too. */
 const char *small_config(const char *all_no)
 {
 	struct buf config = { 0 };

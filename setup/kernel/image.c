@@ -99,10 +99,7 @@ static const char *find_config(const char *path)
 
 	if (!read_bytes(path, &image))
 		return NULL;
-	/*
-	 * A decompressor objects to the length that follows the kernel, but has written it all by
-	 * then.
-	 */
+	/* The tool objects to the length after the kernel, but has unpacked it all by then. */
 	image = payload_of(image);
 	decompress(&image);
 

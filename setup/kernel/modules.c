@@ -71,9 +71,7 @@ static const char *add_module(struct search *search, const char *name)
 
 	if (problem)
 		return format("its module %s: %s", base_name(path), problem);
-	/*
-	 * A soft dependency names an algorithm, such as crc32c, that several modules may provide.
-	 */
+	/* A softdep names an algorithm, such as crc32c, that several modules may provide. */
 	for_each_in(soft, split(module_info(&module, "softdep=pre:"), " "))
 		for_each_in(other, string_list(*soft, format("%s_generic", *soft)))
 			if (!problem && *fact(&search->files, module_name(*other)))

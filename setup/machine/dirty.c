@@ -63,10 +63,7 @@ static const char *raise_threshold(const char *name, double bytes)
 		format("%.0f", fmin(read_number(in_percent) + ceil(100 * bytes / dirtyable), 100)));
 }
 
-/*
- * Both thresholds rise by what the point keeps dirty, so other tasks keep the room that they
- * had.
- */
+/* Both thresholds rise by what the point keeps dirty, so that other tasks keep their room. */
 const char *provide_dirty_room(const struct demand *d, const struct venue *venue)
 {
 	if (!would_be_written_back(d, venue))

@@ -234,10 +234,7 @@ static bool unchanged_by_others(const struct change *change, const char *now)
 	return change->kind == CHANGE_BLOCK || same(now, change->new);
 }
 
-/*
- * Offlines a block in a child with a time limit.  The kernel tries forever if a page cannot
- * move.
- */
+/* Offlining goes on forever if a page cannot move, so a child does it under an alarm. */
 static bool offlining_ends(const char *path)
 {
 	const pid_t pid = fork();

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * The only steps that faultline takes through sudo: writes to /sys, /proc/sys and /run, and
- * swap.
- */
+/* All that faultline does through sudo: writing to /sys, /proc/sys and /run, and swap. */
 #include <sys/swap.h>
 
 #include "setup/machine/machine.h"

@@ -4,10 +4,7 @@
 
 #include "setup/machine/machine.h"
 
-/*
- * Far more than is used: each CPU holds a cluster, and half-full swap changes the kernel's
- * paths.
- */
+/* Far more than is used: each CPU holds a cluster, and half-full swap frees slots early. */
 #define SWAP_BYTES(used) (3 * (used) + 64 * MIB)
 
 static const char *make_swap_file(const char *path, size_t bytes)
