@@ -96,10 +96,7 @@ static void prepare(struct worker *w)
 		fail("cannot create a thread: %s", strerror(errno));
 }
 
-/*
- * Maps the shared table a second time, unshares it by punching a hole, and frees it.  It
- * uses pages that no other task touches, so that nobody holds their fault mutex.
- */
+/* Shares the table, unshares it with a hole, and frees it.  No other task faults these pages. */
 static void take_table_away(void)
 {
 	map_over(aside, common_file);

@@ -171,7 +171,7 @@ static double take_time_unit(const char **text)
 {
 	const char *start = skip_prefix(*text, " "), *rest = start;
 
-	/* The word may be "µs" or "min_lat".  Anything else ends it, such as a colour's escape. */
+	/* The word may be "µs", or one such as "min_lat" that only starts like a unit. */
 	while (is_letter(*rest) || !isascii(*rest) || is_one_of(*rest, "_-"))
 		rest++;
 
@@ -355,6 +355,16 @@ static struct match last_match(const regex_t *regex, const char *text)
 	return last;
 }
 
+/* The "1m" of a bold "\033[1m950ms" is not a minute.  Spaces keep the match's offsets right. */
+static char *with_escapes_blanked(const char *text)
+{
+	char *copy = xstrdup(text);
+
+	for (char *escape = copy; (escape = strchr(escape, '\033'));)
+		memset(escape, ' ', skip_escape(escape) - escape);
+	return copy;
+}
+
 const char *read_figure(const char *text, const char *pattern, const char *unit, double *figure)
 {
 	regex_t regex;
@@ -362,8 +372,18 @@ const char *read_figure(const char *text, const char *pattern, const char *unit,
 	if (regcomp(&regex, pattern, REG_EXTENDED | REG_NEWLINE))
 		return "that is not a regular expression";
 
-	const struct match match = last_match(&regex, text);
+	struct match match = last_match(&regex, text);
 
 	regfree(&regex);
-	return match.whole.end ? read_match(&match, unit, figure) : NO_NUMBER;
+	if (!match.whole.end)
+		return NO_NUMBER;
+
+	char *blanked = strchr(text, '\033') ? with_escapes_blanked(text) : NULL;
+
+	match.text = blanked ?: text;
+
+	const char *problem = read_match(&match, unit, figure);
+
+	xfree(blanked);
+	return problem;
 }

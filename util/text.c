@@ -274,6 +274,19 @@ char *printable(const char *text)
 	return copy;
 }
 
+const char *skip_escape(const char *at)
+{
+	const char *last = at;
+
+	if (at[1] == '[') /* a colour or the like */
+		last = at + 2 + strspn(at + 2, DIGITS ";?");
+	else if (at[1] == '(') /* a character set, with which fish ends a colour */
+		last = at + 2;
+	else if (at[1] == ']') /* a window's title */
+		last = at + 1 + strcspn(at + 1, "\a\n\033");
+	return *last && *last != '\n' ? last + 1 : last;
+}
+
 /* On a terminal it replaces the progress line. */
 void say_line(const char *text)
 {

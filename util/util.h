@@ -165,6 +165,7 @@ char *replace_pairs(const char *text, const char *const *pairs); /* from, to, fr
 const char *shell_quote(const char *text);
 size_t character_length(const char *text); /* of the printable UTF-8 character there, or 0 */
 char *printable(const char *text);	   /* valid UTF-8 on one line, without control characters */
+const char *skip_escape(const char *at);   /* steps over a terminal's escape sequence */
 const char *shortened(const char *text, size_t width);
 char *file_name_for(const char *text);
 

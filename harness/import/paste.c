@@ -37,20 +37,6 @@ static const char *skip_quote_marks(const char *line, unsigned char *depth)
 	return line;
 }
 
-/* Steps over a terminal's escape sequence. */
-static const char *skip_escape(const char *at)
-{
-	const char *last = at;
-
-	if (at[1] == '[') /* a colour or the like */
-		last = at + 2 + strspn(at + 2, DIGITS ";?");
-	else if (at[1] == '(') /* a character set, with which fish ends a colour */
-		last = at + 2;
-	else if (at[1] == ']') /* a window's title */
-		last = at + 1 + strcspn(at + 1, "\a\n\033");
-	return *last && *last != '\n' ? last + 1 : last;
-}
-
 /* Drops escape sequences, and undoes the no-break spaces that an HTML mail makes of spaces. */
 static void make_plain(struct buf *text)
 {

@@ -254,6 +254,7 @@ static void a_picked_number_is_read_whole_or_refused(void **state)
 		{ "took 950 ms", "took ([0-9.]+)", "s", 0.95 },
 		{ "took 950ms!", "took ([0-9.]+)", "s", 0.95 },
 		{ "took \033[1m950ms\033[0m", "([0-9.]+)ms", "s", 0.95 },
+		{ "took \033[32m950 ms \033[39m", "took (.*)", "s", 0.95 },
 		{ "|950 ms|", "[0-9]+", "s", 0.95 },
 		{ "avg 12 min_lat 3", "avg ([0-9]+)", "ms", 12 },
 		{ "took 2 min\n", "took ([0-9.]+)", "s", 120 },
