@@ -92,7 +92,7 @@ static void every_page_of_a_sparse_mapping_is_checked(void **state)
 static struct trial summary(void)
 {
 	static const struct workload workload = { .op = "touch" };
-	static const struct plan plan;
+	static const struct plan plan = { .measure = &default_measure };
 	static struct entry entry = { .workload = &workload };
 	struct trial trial = { .plan = &plan, .entry = &entry, .pages_as_asked = true };
 
