@@ -13,7 +13,8 @@ struct import;
 struct csv {
 	struct input *input;
 	const char *next;
-	char separator, decimal; /* decimal is 0 until the file shows it */
+	char separator;
+	char decimal; /* the decimal mark; 0 until the file shows it */
 	long line, next_line;
 	struct strings header;
 	int format_column;

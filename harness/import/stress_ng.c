@@ -84,9 +84,10 @@ static void fail_stressors(struct import *in, struct log *log, const char *text)
 
 static bool take_line(struct import *in, void *state, const char *line)
 {
-	const char *own =
+	/* The text after stress-ng's prefix; NULL if the line has none. */
+	const char *message =
 		text_after(text_after(line, "stress-ng: ") ?: text_after(line, "stress-ng["), "] ");
-	const char *text = own ?: line, *hogs = text_after(text, "dispatching hogs:");
+	const char *text = message ?: line, *hogs = text_after(text, "dispatching hogs:");
 	const bool header = starts_with(text, "stressor") && strstr(text, "bogo ops");
 	const bool failed = (starts_with(text, "failed: ") && strchr(text, '(')) ||
 			    starts_with(text, "unsuccessful run completed");
@@ -96,15 +97,15 @@ static bool take_line(struct import *in, void *state, const char *line)
 		log->hogs = split(hogs, " ,");
 	if (hogs || header)
 		log->first = in->results.n;
-	if (failed && (own || log->hogs.n))
+	if (failed && (message || log->hogs.n))
 		fail_stressors(in, log, text);
-	log->in_table = header || ((own || log->in_table) &&
+	log->in_table = header || ((message || log->in_table) &&
 				   (take_row(in, log, text) || starts_with(line, "(secs)")));
-	if (own && !log->in_table)
+	if (message && !log->in_table)
 		take_figures(in, log, text + strspn(text, " "));
-	if (own && announced_seconds(text))
+	if (message && announced_seconds(text))
 		in->context.limit = announced_seconds(text);
-	return own || hogs || log->in_table;
+	return message || hogs || log->in_table;
 }
 
 static const struct import_format stress_ng = { .tool = "stress-ng --metrics",

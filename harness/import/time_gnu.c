@@ -38,6 +38,7 @@ static bool add_figures(struct import *in, const struct report *report, const ch
 	const bool short_form = contains_any(line, "maxresident)", "minor)pagefaults");
 	struct reading number;
 
+	/* Before the elapsed time, there is no result yet to add a figure to. */
 	if (!report->result || report->command) {
 		if (report->verbose)
 			collect_figures(in, line);

@@ -97,7 +97,7 @@ static void read_average(struct import *in, struct log *log, const char *line)
 static bool take_line(struct import *in, void *state, const char *line)
 {
 	const char *testcase = starts_with(line, "testcase:") ? line + strlen("testcase:") : NULL;
-	const char *grepped = strstr(line, ":average:");
+	const char *grepped = strstr(line, ":average:"); /* after a file's name */
 	const bool average = starts_with(line, "average:") || (grepped && !strchr(line, ' '));
 	struct log *log = state;
 
