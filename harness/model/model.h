@@ -322,6 +322,7 @@ struct dataset {
 	LIST(size_t) raw_records; /* the record of each raw key */
 	struct buf key;
 	struct pool *scratch;
+	struct pool *pool; /* owns all that load_dataset() read */
 };
 
 DEFINE_LIST(datasets, struct dataset *);

@@ -139,7 +139,7 @@ static void add_label(struct aliases *aliases, const char *label)
 				      hit + strlen(name->key));
 	}
 	if (sent != label)
-		add_fact(&aliases->names, label, sent);
+		add_fact(&aliases->names, xstrdup(label), sent);
 }
 
 struct aliases *make_aliases(const struct datasets *sides)

@@ -127,8 +127,11 @@ struct datasets copy_raw_data(struct report *report, const struct datasets *side
 			copy_boots(report, *side, to);
 		else if (!as_values)
 			copy_imported(report, (*side)->path, to);
-		if (report->aliases && (*side)->folders.n)
+		if (report->aliases && (*side)->folders.n) {
+			pool_clear(
+				(*side)->pool); /* or many kernels would all be in memory twice */
 			copies.at[copies.n - 1] = load_copy(report, to, label);
+		}
 	}
 	return copies;
 }

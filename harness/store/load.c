@@ -185,9 +185,8 @@ static void decode_facts(struct dataset *data)
 	data->sequential = *dataset_fact(data, "sequential");
 }
 
-struct dataset *load_dataset(const char *path, importer *import)
+static void load(struct dataset *data, const char *path, importer *import)
 {
-	struct dataset *data = new_dataset();
 	const char *name = base_name(path);
 
 	data->path = path;
@@ -207,5 +206,13 @@ struct dataset *load_dataset(const char *path, importer *import)
 			     !same(file_name_for(label), name);
 
 	data->label = *label && !renamed ? label : printable(name);
+}
+
+struct dataset *load_dataset(const char *path, importer *import)
+{
+	struct dataset *data = new_dataset();
+
+	data->pool = pool_new();
+	in_pool(data->pool, load(data, path, import));
 	return data;
 }
