@@ -4,7 +4,8 @@
 
 #define MAX_ROWS 40
 
-/* The axis is in the measure of the words: percent, or once something has doubled, factors. */
+/* The axis matches the words beside it: it is in percent, or in factors if any value has doubled.
+ */
 struct chart {
 	struct buf csv;
 	bool factors;
@@ -34,7 +35,7 @@ static double position(const struct chart *chart, const struct cell *cell, doubl
 
 	if (!chart->factors)
 		return in_percent;
-	/* 40% less rate is not the factor that 40% more time is, but they share a tick. */
+	/* Both a rate that fell by 40% and a time that grew by 40% lie at the tick "40%". */
 	if (!chart->better && fabs(gain) < M_LN2)
 		return copysign(log1p(fabs(in_percent) / 100), gain);
 	return gain;

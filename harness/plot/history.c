@@ -4,49 +4,11 @@
 
 #define PANELS 20 /* of a picture */
 #define PANELS_ACROSS 4
-#define PANELS_EACH 2 /* of a workload, before the others have had theirs */
-#define VISIBLE 0.05  /* of a line's largest step, for another to be coloured */
+#define VISIBLE 0.05 /* of a line's largest step, for another to be coloured */
 #define TITLE_WIDTH 68
 #define STEP_WIDTH 64
 #define MAX_TICKS 16
 #define LABEL_WIDTH 14
-
-struct placed {
-	const struct history_line *line;
-	size_t round;
-};
-
-DEFINE_LIST(lines, struct placed);
-
-static int by_largest_step(const void *a, const void *b)
-{
-	const struct placed *x = a, *y = b;
-
-	return CMP(x->round, y->round) ?:
-		       (CMP(y->line->largest, x->line->largest) ?: CMP(x->line, y->line));
-}
-
-/* Where one picture cannot hold all, one workload's points must not crowd out the others'. */
-static struct lines lines_in_order(const struct history *history)
-{
-	struct lines lines = { 0 };
-	LIST(size_t) counts = { 0 };
-	struct map workloads = { 0 };
-
-	for_each(line, &history->lines)
-		if (line->cell)
-			push(&lines)->line = line;
-	sort_list(&lines, by_largest_step);
-	for_each(each, &lines) {
-		size_t *count = item_for(&counts,
-					 map_intern(&workloads, each->line->key->workload));
-		const size_t turn = lines.n > PANELS ? (*count)++ : 0;
-
-		each->round = each->line->largest ? turn >= PANELS_EACH : 2 + turn;
-	}
-	sort_list(&lines, by_largest_step);
-	return lines;
-}
 
 static const char *step_title(const struct history_step *step)
 {
@@ -113,7 +75,7 @@ static void add_panel(struct script *script, struct buf *csv, size_t panel,
 		before = kernel;
 	}
 
-	/* Noise must not fill a panel as a step does. */
+	/* The scale has a minimum, or noise would look as large as a step. */
 	const double noise = fmax(2 * line->cell->thresholds.smallest,
 				  fmin(line->cell->test.margin / 2, 0.25));
 	const double room = fmax(0.08 * (highest - lowest),
@@ -123,8 +85,8 @@ static void add_panel(struct script *script, struct buf *csv, size_t panel,
 	append_real(script, "highest", highest + room);
 }
 
-static void plot_page(struct gallery *gallery, const struct history *history, struct lines lines,
-		      size_t first)
+static void plot_page(struct gallery *gallery, const struct history *history,
+		      struct history_lines lines, size_t first)
 {
 	const size_t count = MIN(lines.n - first, PANELS), across = MIN(count, PANELS_ACROSS);
 	const char *path = first ? plot_path(gallery, "history", format("%zu", first / PANELS + 1),
@@ -141,7 +103,7 @@ static void plot_page(struct gallery *gallery, const struct history *history, st
 		&csv,
 		"panel,place,value,lowest_boot,highest_boot,place_before,value_before,verdict_number,kernel,point\n");
 	for (size_t i = 0; i < count; i++)
-		add_panel(&script, &csv, i + 1, history, lines.at[first + i].line);
+		add_panel(&script, &csv, i + 1, history, lines.at[first + i]);
 	add_file(gallery->folder, format("%s.csv", path), csv.text);
 	for_each(side, &history->sides)
 		append_text(&script, "tick", tick_label((*side)->label));
@@ -157,7 +119,7 @@ static void plot_page(struct gallery *gallery, const struct history *history, st
 
 void plot_history(struct gallery *gallery, const struct history *history)
 {
-	const struct lines lines = lines_in_order(history);
+	const struct history_lines lines = leading_lines(history, PANELS);
 
 	for (size_t first = 0; first < MIN(lines.n, PANELS * MAX_PLOTS / 4); first += PANELS)
 		with_temporaries(plot_page(gallery, history, lines, first));

@@ -106,7 +106,7 @@ static void add_change(struct buf *row, const struct cell *cell, struct extent *
 	const double change = percent(cell->test.change);
 
 	buf_printf(row, "%.6g,%d,", change, is_finding(cell));
-	/* Noise must not fill the strip as a finding does. */
+	/* The scale has a minimum, or noise would look as large as a finding. */
 	extent->change = fmax(extent->change,
 			      fmax(fabs(change), 4 * 100 * cell->thresholds.smallest));
 	extent->findings += is_finding(cell);

@@ -2,9 +2,15 @@
 /* What `check` ends with: a line for each reproducer, from the most severe of its points. */
 #include "harness/print/print.h"
 
-/* For each enum check_outcome. */
-static const char *const words[] = { "cannot tell", "pass",	"not affected", "cannot tell",
-				     "fail",	    "affected", "fail" };
+static const char *const words[] = {
+	[CHECK_NOT_RUN] = "cannot tell",
+	[CHECK_PASS] = "pass",
+	[CHECK_NOT_AFFECTED] = "not affected",
+	[CHECK_CANNOT_TELL] = "cannot tell",
+	[CHECK_KNOWN_FAULT] = "fail",
+	[CHECK_AFFECTED] = "affected",
+	[CHECK_NEW_FAULT] = "fail",
+};
 
 static const char *line_for(const struct workload *workload, const struct plan *plan,
 			    const struct checks *checks)

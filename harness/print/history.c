@@ -4,6 +4,7 @@
 
 #define MAX_LABEL 9 /* that can head a column */
 #define VALUE_WIDTH 6
+#define TIME_WIDTH 7
 
 static const char *step_sentence(const struct history *history, const struct history_step *step)
 {
@@ -81,7 +82,7 @@ static void add_lines(struct buf *out, const struct history *history)
 	width = fit ? width : VALUE_WIDTH;
 	for_each(line, &history->lines) {
 		*push(&keys) = line->key;
-		width = MAX(width, VALUE_WIDTH + !!seconds_per(line->unit));
+		width = MAX(width, seconds_per(line->unit) ? TIME_WIDTH : VALUE_WIDTH);
 	}
 	buf_printf(out,
 		   "\nEach point on each kernel; ! ends a step for the worse, * for the better:\n");

@@ -14,7 +14,7 @@ struct row {
 	const struct sweep *sweep;
 	const char *whole_name;
 	const char *name;	/* without the settings of its workload's first row */
-	const char *brief_name; /* for a narrow column; it leans on the row above */
+	const char *brief_name; /* for a narrow column: only what differs from the row above */
 	const char *unit;	/* of the values as they are shown */
 	double scale;
 };
@@ -166,7 +166,7 @@ static const char *scaled_text(double value)
 		return "n/a";
 	if (value < 0.1 || value >= 1e6)
 		return format("%.2g", value);
-	return format("%.*f", value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2, value);
+	return three_digits(value);
 }
 
 /* In percent; but a value that has doubled is put as a factor, as it is in words. */
@@ -286,7 +286,7 @@ static void add_blocks(struct buf *out, struct blocks blocks, const struct pair 
 	}
 }
 
-/* A bare sign has been misread. */
+/* Readers cannot know whether + is good or bad, so the heading says it. */
 static const char *meaning_of_plus(struct sweeps sweeps)
 {
 	struct strings meanings = { 0 };

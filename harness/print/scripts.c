@@ -54,7 +54,7 @@ static void add_pair(struct buf *out, const struct pair_result *own, row_writer 
 	}
 }
 
-/* The header needs a row, even if there is no cell.  This one has no causes to look up. */
+/* The names of the columns come from a row, so without any cell a blank one is needed. */
 static void add_header(struct buf *out)
 {
 	const struct pair pair = { new_dataset(), new_dataset(), .host = "" };

@@ -122,7 +122,10 @@ static void add_home_owner(struct aliases *aliases, const char *path)
 		add_name(aliases, text_before(home, "/"), "user");
 }
 
-/* A version is no address.  And a label may hold a name in any case, or with _ beside it. */
+/*
+ * A label such as 6.6.87.1 must not be taken for an IP address.  And a label may hold a host's name
+ * in another case or as part of a word, where it would not be found later.
+ */
 static void add_label(struct aliases *aliases, const char *label)
 {
 	const char *sent = label;

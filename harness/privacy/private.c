@@ -64,7 +64,8 @@ bool is_domain(const char *word, bool any_suffix)
 		return false;
 	if (is_listed(extensions, dot + 1))
 		return is_domain(copy_text(word, dot - word), any_suffix);
-	/* A country's, or one that we do not know; but not a kernel's release. */
+	/* An unknown suffix counts if it has two letters or follows two labels, but not in a
+	 * version. */
 	return is_listed(suffixes, dot + 1) ||
 	       (any_suffix && !strchr(word, '_') && strcspn(word, LETTERS) < strcspn(word, ".") &&
 		strlen(dot + 1) >= 2 && (strlen(dot + 1) == 2 || strchr(word, '.') < dot));

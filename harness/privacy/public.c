@@ -57,7 +57,7 @@ static const char *public_command(struct aliases *aliases, const char *command_l
 	return buf_text(&line);
 }
 
-/* The words of a command are sent with it, but not those of its scripts. */
+/* A file that the command names is sent anyway.  One that only its scripts name gets an alias. */
 static const char *public_program(struct aliases *aliases, const char *name)
 {
 	const char *within = text_after(name, ">");
@@ -101,7 +101,7 @@ struct facts public_facts(struct aliases *aliases, struct facts facts)
 	return sent;
 }
 
-/* A number or a choice of ours stays, though a user be called "read". */
+/* Only free text gets aliases.  "access=read" must stay, even if a user is called "read". */
 const char *public_params(struct aliases *aliases, const char *workload, const char *params)
 {
 	const struct workload *ours = find_workload(workload);

@@ -103,7 +103,7 @@ static void add_row(struct buf *out, struct row_start *start, struct aliases *al
 	while (reader->column + 1 < reader->header.n) {
 		const char *column = reader->header.at[reader->column], *text = take_text(reader);
 
-		/* Its reason goes on to quote its output. */
+		/* The rest of the reason quotes the program's output. */
 		if (start->is_users_program && same(column, "reason"))
 			text = text_before(text, ":'");
 		if (same(column, "dir") && *text)

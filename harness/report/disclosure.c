@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What the user has to know before attaching a report: it cannot do without their commands. */
+/* A report has to quote the user's commands.  They are listed, to be checked before it is sent. */
 #include "harness/report/report.h"
 
 #define MAX_PASTED 10 /* a table may have thousands of rows */

@@ -5,7 +5,7 @@
 #define MAX_PATHS 5
 #define MAX_LINES 60 /* beside a kernel's trace */
 
-/* The parts of which a mail has more or less, as there is room.  The last three are 0 or 1. */
+/* The parts of a mail that grow if there is room.  The last three are only present or absent. */
 enum part {
 	FINDINGS, /* rows of their table */
 	SWEEPS,	  /* rows of the table by tasks */
@@ -104,29 +104,14 @@ static bool has_all(const struct map *ids, const struct sweep *sweep)
 }
 
 /* A row for a lone point, or a table of one sweep, adds nothing to a list that has those points. */
-static struct curves not_yet_listed(struct curves curves, struct cells listed)
-{
-	struct curves left = { 0 };
-	struct map ids = { 0 };
-
-	for_each(cell, &listed)
-		if ((*cell)->records[BASE] && !(*cell)->percentile)
-			map_intern(&ids, (*cell)->records[BASE]->id);
-	for_each(curve, &curves)
-		if (curve->sweep.records.n > 1 || !has_all(&ids, &curve->sweep))
-			*push(&left) = *curve;
-	return left.n == 1 && has_all(&ids, &left.at->sweep) ? (struct curves){ 0 } : left;
-}
-
-/* The same, beside the list of all one kernel's values. */
-static struct curves beside_values(struct curves curves)
+static struct curves not_yet_listed(struct curves curves, const struct map *listed)
 {
 	struct curves left = { 0 };
 
 	for_each(curve, &curves)
-		if (curve->sweep.records.n > 1)
+		if (curve->sweep.records.n > 1 || !has_all(listed, &curve->sweep))
 			*push(&left) = *curve;
-	return left.n > 1 ? left : (struct curves){ 0 };
+	return left.n == 1 && has_all(listed, &left.at->sweep) ? (struct curves){ 0 } : left;
 }
 
 static void add_sweeps(struct buf *out, const struct result *result, const struct detail *detail,
@@ -153,6 +138,7 @@ static void add_tables(struct buf *out, const struct result *result, const struc
 	/* A kernel alone lists its values, unless its table by tasks needs the room. */
 	const bool has_list = !result->pairs.n && detail->of[EVERY_POINT];
 	struct cells listed = cells_for_table(comparison, changes, detail->of[FINDINGS]);
+	struct map ids = { 0 };
 
 	if (!result->overall.regression)
 		add_further_suspects(out, result, detail->of[SUSPECTS]);
@@ -163,8 +149,12 @@ static void add_tables(struct buf *out, const struct result *result, const struc
 		listed = cells_of(&comparison->cells);
 	}
 
-	const struct curves curves = has_list ? beside_values(result->main_curves) :
-						not_yet_listed(result->main_curves, listed);
+	for_each(cell, &listed)
+		if ((*cell)->records[BASE] && !(*cell)->percentile)
+			map_intern(&ids, (*cell)->records[BASE]->id);
+
+	const struct curves curves = not_yet_listed(result->main_curves,
+						    has_list ? &result->base->record_ids : &ids);
 
 	if (curves.n)
 		add_sweeps(out, result, detail, curves);
@@ -279,7 +269,7 @@ static bool fits(const struct report *report, struct detail detail, struct strin
 	return result;
 }
 
-/* From the least that a mail has, each wish in turn is granted as far as the lines allow. */
+/* Starts from the shortest mail, and enlarges one part after another as far as the lines allow. */
 static struct detail choose_detail(const struct report *report, struct strings notes, size_t lines)
 {
 	const size_t sweeps = count_main(report->result->main_curves);

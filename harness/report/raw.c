@@ -94,7 +94,7 @@ static const char *suffix_for(const struct report *report, const struct dataset 
 	return is_folder(data->path) ? "" : ".txt";
 }
 
-/* Its kernel column holds them. */
+/* The sides are the values of one table's kernel column. */
 static bool share_a_file(const struct datasets *sides)
 {
 	return sides->n > 1 && sides->at[0]->kernel && sides->at[0]->path == sides->at[1]->path;
@@ -136,7 +136,7 @@ struct datasets copy_raw_data(struct report *report, const struct datasets *side
 	return copies;
 }
 
-/* After the comparison, which tells what pasted rows stand for each other. */
+/* This has to follow the comparison, which finds out which pasted rows belong together. */
 void write_imported_values(struct report *report)
 {
 	const struct comparison *all = report->result->all->comparison;

@@ -90,7 +90,7 @@ void add_machine(struct buf *out, const struct dataset *base)
 	add_wrapped(out, "Machine: ", text.text);
 }
 
-/* Several to a note, so that the short ones are not what a full mail leaves out. */
+/* Several share a note, so that a full mail need not leave out the short ones. */
 static struct strings packed_differences(const struct result *result, const struct pair_result *own)
 {
 	const char *where = format_if(result->pairs.n > 1, "on %s, ", pair_title(own->pair));

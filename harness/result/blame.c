@@ -2,7 +2,7 @@
 /* Whether a difference between two sides can be held against the kernel. */
 #include "harness/result/internal.h"
 
-/* Guests that count instructions draw the same id in every boot. */
+/* A guest's id does not count: on the instruction clock, every boot draws the same one. */
 bool share_a_boot(const struct pair *pair)
 {
 	for_each(a, &pair->base->boots)

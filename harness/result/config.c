@@ -17,8 +17,8 @@ static const char capabilities[] =
 	"DEBUG_INFO* DEBUG_FS* DEBUG_KERNEL DEBUG_MISC DEBUG_BUGVERBOSE* DEBUG_WX DEBUG_MEMORY_INIT";
 
 /*
- * An option goes by its name, and the weightiest come first.  Or else it goes by
- * the menu that it is in, which also serves new ones.
+ * An option's name decides its group, and the names that matter most come first.  An option
+ * that is not named here, such as a new one, belongs to the group of its menu.
  */
 static const struct {
 	const char *title, *names, *menus;
@@ -137,7 +137,7 @@ static struct option_list changed_options(const char *const *configs)
 	for_each_side(side)
 		read_options(&options, configs[side], side);
 	for_each(option, &options.list)
-		if (!same(option->values[0] ?: "", option->values[1] ?: "") &&
+		if (!same(option->values[BASE] ?: "", option->values[OTHER] ?: "") &&
 		    !same(option->name, "CC_VERSION_TEXT"))
 			*push(&changed) = *option;
 	for_each(option, &changed)
@@ -148,7 +148,7 @@ static struct option_list changed_options(const char *const *configs)
 
 static const char *change_text(const struct option *option)
 {
-	const char *from = option->values[0], *to = option->values[1];
+	const char *from = option->values[BASE], *to = option->values[OTHER];
 
 	if (from && to)
 		return printable(format("CONFIG_%s=%s->%s", option->name, from, to));
@@ -171,13 +171,13 @@ static void add_options(struct strings *lines, const struct pair *pair, const ch
 
 	for_each_in(option, changed_options(configs)) {
 		const char *const *values = option->values;
-		const int side = !values[0];
+		const enum side side = values[BASE] ? BASE : OTHER; /* that sets it */
 		const enum group group =
 			option->group == DEBUGGING && is_detail_of(option->name, debug_only[side]) ?
 				OTHERS :
 				option->group;
 
-		if (group == DEBUGGING && option->rank != UNRANKED && !values[!side] &&
+		if (group == DEBUGGING && option->rank != UNRANKED && !values[opposite(side)] &&
 		    same(values[side], "y"))
 			strings_addf(&debug_only[side], "CONFIG_%s", printable(option->name));
 		else
@@ -188,7 +188,7 @@ static void add_options(struct strings *lines, const struct pair *pair, const ch
 			strings_addf(
 				lines,
 				"WARNING: only %s is built with debug options that can slow it: %s",
-				(side ? pair->other : pair->base)->label,
+				(side == BASE ? pair->base : pair->other)->label,
 				first_few(debug_only[side], MAX_OPTIONS_SHOWN, " "));
 	for (enum group group = 0; group < OTHERS; group++)
 		if (changes[group].n)
@@ -223,16 +223,16 @@ static const char *compiler_of(const struct dataset *data, const char *config)
 struct strings config_differences(const struct pair *pair)
 {
 	const char *const configs[2] = { stored_config(pair->base), stored_config(pair->other) };
-	const char *from = compiler_of(pair->base, configs[0]),
-		   *to = compiler_of(pair->other, configs[1]);
+	const char *from = compiler_of(pair->base, configs[BASE]),
+		   *to = compiler_of(pair->other, configs[OTHER]);
 	struct strings lines = { 0 };
 
-	if (configs[0] && configs[1] && !same(configs[0], configs[1]))
+	if (configs[BASE] && configs[OTHER] && !same(configs[BASE], configs[OTHER]))
 		add_options(&lines, pair, configs);
-	if (!configs[0] != !configs[1])
+	if (!configs[BASE] != !configs[OTHER])
 		strings_addf(&lines, "config: unknown for %s",
-			     (configs[0] ? pair->other : pair->base)->label);
-	if (!configs[0] && !configs[1] &&
+			     (configs[BASE] ? pair->other : pair->base)->label);
+	if (!configs[BASE] && !configs[OTHER] &&
 	    !same(dataset_fact(pair->base, "version"), dataset_fact(pair->other, "version")))
 		strings_add(&lines, "config: not compared, as it is unknown for both kernels");
 	if (from && to && !same(from, to))

@@ -6,12 +6,13 @@
 #define MAX_MITIGATIONS_SHOWN 4
 #define MAX_SETTINGS_SHOWN 4 /* of those that one kernel alone has */
 
-/* A side without one of these had no such thing.  Without any other fact, it is only unknown. */
+/* If one of these facts is missing, the machine has no such thing.  Any other is only unknown. */
 #define ABSENT_MEANS_NONE "engine governor numa_balancing"
 /* Most new settings do nothing until they are turned on. */
 #define TURNED_OFF "0 0x0000 false never none off"
 
-/* These always differ a little; each is shown beyond both a ratio and a distance. */
+/* These always differ a little.  One is shown only if it differs by both its ratio and its
+ * distance. */
 static const struct {
 	const char *key, *name;
 	double ratio, distance;

@@ -123,6 +123,7 @@ struct axis_curves {
 
 DEFINE_LIST(curves_by_axis, struct axis_curves);
 DEFINE_LIST(pairs, const struct pair *);
+DEFINE_LIST(history_lines, const struct history_line *);
 
 struct result {
 	const struct comparison *comparison;
@@ -166,6 +167,7 @@ const char *step_remarks(const struct history *history, const struct history_ste
 
 /* selection.c and curves.c: the most important, for a form that has room for `max` of them */
 struct cells cells_for_table(const struct comparison *further, struct cells changes, size_t max);
+struct history_lines leading_lines(const struct history *history, size_t room);
 struct sweeps leading_sweeps(struct curves curves, size_t max); /* workload by workload */
 /* Those with that base, or all of a series.  The leading one is never left out. */
 struct pairs pairs_with(const struct result *result, const struct result *among,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which cells a short table and the pictures show. */
+/* Which cells and lines a short table and the pictures show. */
 #include "harness/result/internal.h"
+
+#define LINES_EACH 2 /* of a workload, before the others have had theirs */
 
 static void choose(struct cells *chosen, const struct cell *cell, size_t max)
 {
@@ -32,7 +34,7 @@ struct cells cells_for_table(const struct comparison *further, struct cells chan
 		return chosen;
 	choose(&chosen, lead, max);
 	for (size_t i = 0; further && i < further->cells.n; i++)
-		if (further->cells.at[i].records[BASE] == lead->records[0] &&
+		if (further->cells.at[i].records[BASE] == lead->records[BASE] &&
 		    same(further->cells.at[i].metric, lead->metric))
 			choose(&chosen, &further->cells.at[i], max);
 	for_each_in(cell, by_workload_in_turn(changes))
@@ -63,13 +65,14 @@ static bool is_plotted(const struct cell *cell)
 }
 
 /* The sweep that shows where the finding begins; or else the longest through it. */
-static struct sweep telling_sweep(const struct cell *top)
+static struct sweep sweep_to_show(const struct cell *top)
 {
 	struct sweep best = { 0 };
 	size_t best_score = 0;
 
 	for_each_in(axis, string_list("tasks", "size", "numa")) {
-		const struct sweep sweep = sweep_through(top->pair->base, top->records[0], *axis);
+		const struct sweep sweep = sweep_through(top->pair->base, top->records[BASE],
+							 *axis);
 		const bool has_onset = find_onset(cells_along(top->pair, &sweep)).below;
 		const size_t score = sweep.records.n + (has_onset ? MAX_TASKS : 0);
 
@@ -93,8 +96,52 @@ void choose_plotted(struct result *result)
 		if (!is_finding(*cell) && *cell != suspect)
 			*push(&result->plotted) = *cell;
 	if (result->plotted.n)
-		result->lead_sweep = telling_sweep(result->plotted.at[0]);
+		result->lead_sweep = sweep_to_show(result->plotted.at[0]);
 	for_each(along, &result->curves)
 		if (!result->main_curves.n && !same(along->axis, "numa"))
 			result->main_curves = along->chosen;
+}
+
+struct placed_line {
+	const struct history_line *line;
+	size_t round;
+};
+
+static int by_largest_step(const void *a, const void *b)
+{
+	const struct placed_line *x = a, *y = b;
+
+	return CMP(x->round, y->round) ?:
+		       (CMP(y->line->largest, x->line->largest) ?: CMP(x->line, y->line));
+}
+
+/* All of them.  If there is no room for all, one workload's points must not crowd out the others'.
+ */
+struct history_lines leading_lines(const struct history *history, size_t room)
+{
+	LIST(struct placed_line) placed = { 0 };
+	LIST(size_t) counts = { 0 };
+	struct history_lines lines = { 0 };
+	struct map workloads = { 0 };
+
+	for_each(line, &history->lines)
+		if (line->cell)
+			push(&placed)->line = line;
+	sort_list(&placed, by_largest_step);
+	for_each(each, &placed) {
+		size_t *count = item_for(&counts,
+					 map_intern(&workloads, each->line->key->workload));
+		const size_t turn = placed.n > room ? (*count)++ : 0;
+
+		/* Lines with a step have rounds 0 and 1.  The rest follow, the workloads taking
+		 * turns. */
+		if (each->line->largest)
+			each->round = turn < LINES_EACH ? 0 : 1;
+		else
+			each->round = 2 + turn;
+	}
+	sort_list(&placed, by_largest_step);
+	for_each(each, &placed)
+		*push(&lines) = each->line;
+	return lines;
 }

@@ -51,7 +51,7 @@ static bool is_worth_a_note(const struct history_line *line, const struct stray_
 }
 
 /* What looks like a step in the values, and why it is none. */
-static struct strings passed_over(const struct history *history)
+static struct strings changes_that_are_no_steps(const struct history *history)
 {
 	struct strings notes = { 0 };
 
@@ -132,7 +132,7 @@ static void choose_steps(struct timeline *timeline)
 }
 
 /* So that "no step" is not read as "no change". */
-static const char *reach_sentence(const struct history *history)
+static const char *smallest_step_text(const struct history *history)
 {
 	const struct history_line *noisiest = NULL;
 
@@ -143,7 +143,7 @@ static const char *reach_sentence(const struct history *history)
 			noisiest = line;
 	return format_if(
 		noisiest,
-		"At the noisiest point (%s), two neighbours alone show a step only from %s on.",
+		"At the noisiest point (%s), a step under %s between two kernels could not have been seen.",
 		line_name(noisiest),
 		amount_text(noisiest->cell, noisiest->smallest_step,
 			    noisiest->smallest_step >= M_LN2));
@@ -161,7 +161,7 @@ static const char *method_of(const struct history *history, const char *instrume
 			provisional ?
 				"With one boot of a kernel, the noise between boots may have to be assumed." :
 				"",
-			reach_sentence(history)),
+			smallest_step_text(history)),
 		" ");
 }
 
@@ -218,7 +218,7 @@ const struct timeline *find_timeline(const struct history *history)
 	for_each(side, &history->sides)
 		push_all(&timeline->notes,
 			 kept_texts(texts_of(side_notes(*side), NOTE_INCIDENT | NOTES_ON_DATA)));
-	push_all(&timeline->notes, passed_over(history));
+	push_all(&timeline->notes, changes_that_are_no_steps(history));
 	push_all(&timeline->notes, missing_at_end(history));
 	choose_steps(timeline);
 	timeline->instrument = instrument_caveat(history->sides.at[0]);

@@ -47,24 +47,26 @@ static const char *move_text(const struct pair *pair, const struct unjudged *ite
 	const double *values = item->values;
 
 	return format("%s went from %s to %s%s%s", figure_name(item->metric),
-		      value_with_unit(values[0], item->unit),
-		      value_with_unit(values[1], item->unit),
-		      format_if(values[0] > 0 && values[1] > 0, " (%s)",
-				ratio_text(values[1] / values[0])),
+		      value_with_unit(values[BASE], item->unit),
+		      value_with_unit(values[OTHER], item->unit),
+		      format_if(values[BASE] > 0 && values[OTHER] > 0, " (%s)",
+				ratio_text(values[OTHER] / values[BASE])),
 		      format_if(pair->base->records.n > 1, ", in %s",
 				name_with_tasks(pair->base, item->key)));
 }
 
 /*
- * A table's reader names its own.  CPU times are a part of every `time`.  A size or a bare
- * number is a setting if it is equal on both sides, and likely to be prose if only one has it.
+ * Not a table's columns, which its reader names, nor the CPU times that every `time` prints.  A
+ * size or a bare number is named only if the two sides differ in it.  If they agree it is likely a
+ * setting, and if only one has it, a part of some sentence.
  */
 static bool is_worth_naming(const struct unjudged *item)
 {
 	if (item->kind != METRIC_UNJUDGED && item->kind != METRIC_FIGURE)
 		return false;
-	return *item->unit && !is_size(item->unit) ? item->values[0] || item->values[1] :
-						     fabs(item->values[0] - item->values[1]) > 0;
+	return *item->unit && !is_size(item->unit) ?
+		       item->values[BASE] || item->values[OTHER] :
+		       fabs(item->values[BASE] - item->values[OTHER]) > 0;
 }
 
 struct strings unjudged_notes(const struct pair *pair)

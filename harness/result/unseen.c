@@ -3,7 +3,7 @@
 #include "harness/result/internal.h"
 
 #define MOST_POINTS 0.75
-#define TOO_NOISY 2 /* times the margin of most points */
+#define TOO_NOISY 2 /* a point is, if its margin is this many times that of most points */
 #define MUCH_LARGER 1.25
 #define MAX_NAMES 3
 #define MANY_SUSPECTS 3 /* equal kernels seldom have that many */
@@ -100,7 +100,7 @@ static double common_loss(const struct cell *cell)
 	       without_drift(cell->thresholds.table.common, &cell->thresholds);
 }
 
-/* The point around which most workloads lost most, if that is much; or NULL. */
+/* The point at which the typical workload lost most, if that loss is large; or NULL. */
 static const struct cell *lost_together(struct cells cells)
 {
 	const struct cell *worst = NULL;

@@ -6,8 +6,8 @@
 #define AS_LARGE 0.75
 #define MAX_SWEEP_SCORE 5
 
-/* Its neighbours bear it out and show where it begins, and its profile shows why. */
-static int how_telling(const struct cell *cell)
+/* A finding is easier to act on if it has neighbours that confirm it, an onset, and a profile. */
+static int usefulness(const struct cell *cell)
 {
 	int score = is_profiled(cell) + 2 * (int)MIN(findings_around(cell).n, MAX_SWEEP_SCORE);
 
@@ -37,7 +37,7 @@ static size_t first_kernel_with(struct cells findings)
 	for (size_t i = 1; i < findings.n; i++) {
 		const struct cell *cell = findings.at[i];
 
-		if (cell->records[0] == top->records[0] && same(cell->metric, top->metric) &&
+		if (cell->records[BASE] == top->records[BASE] && same(cell->metric, top->metric) &&
 		    is_as_large(cell, top) && cell->pair < findings.at[first]->pair)
 			first = i;
 	}
@@ -52,7 +52,7 @@ void move_to_front(struct cells cells, size_t index)
 	cells.at[0] = cell;
 }
 
-/* The largest first, unless one nearly as large tells more. */
+/* The largest comes first, unless one that is nearly as large is more useful. */
 struct cells leading_findings(const struct comparison *comparison, const struct pair *pair)
 {
 	const struct cells findings = ranked_cells(comparison, pair, is_new_finding);
@@ -62,7 +62,7 @@ struct cells leading_findings(const struct comparison *comparison, const struct 
 	move_to_front(findings, first_kernel_with(findings));
 
 	const struct cell *top = findings.at[0];
-	int best = how_telling(top);
+	int best = usefulness(top);
 	size_t lead = 0;
 
 	for (size_t i = 1; i < MIN(findings.n, MAX_CANDIDATES); i++) {
@@ -71,7 +71,7 @@ struct cells leading_findings(const struct comparison *comparison, const struct 
 		if (cell->pair != top->pair || cell->percentile || !is_as_large(cell, top))
 			continue;
 
-		const int score = in_pool(comparison->scratch, how_telling(cell));
+		const int score = in_pool(comparison->scratch, usefulness(cell));
 
 		pool_clear(comparison->scratch);
 		lead = score > best ? i : lead;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A report on many kernels is about the two around its main step, and says what history says. */
+/* A report on many kernels is about the two around the main step, and has the history's verdicts.
+ */
 #include "harness/stats/history.h"
 
 /* The largest loss that lasts; or else the largest. */
@@ -43,7 +44,7 @@ static const struct history_step *step_behind(const struct history *history,
 		const bool same_kernels = step->from == from && step->to == to;
 
 		if (step->from < to && step->to > from &&
-		    step->line->records[from] == cell->records[0] &&
+		    step->line->records[from] == cell->records[BASE] &&
 		    same(step->line->metric, cell->metric) &&
 		    (same_kernels || step->cell.test.verdict == cell->test.verdict))
 			return step;
@@ -76,16 +77,16 @@ static void adopt_verdicts(const struct history *history, struct comparison *two
 	}
 }
 
-/* Of the findings between its two kernels, one that was made good must not lead one that lasts. */
+/* The lead is a loss at the main step.  If that step lasts, one that has recovered cannot lead. */
 static void choose_lead(struct story *story, const struct history *history,
-			const struct history_step *chief)
+			const struct history_step *main_loss)
 {
 	for_each(cell, &story->findings) {
-		const struct history_step *step = step_behind(history, *cell, chief->from,
-							      chief->to);
+		const struct history_step *step = step_behind(history, *cell, main_loss->from,
+							      main_loss->to);
 
-		if (!step || step->from != chief->from || step->to != chief->to ||
-		    !is_loss(*cell) || !step->recovered != !chief->recovered)
+		if (!step || step->from != main_loss->from || step->to != main_loss->to ||
+		    !is_loss(*cell) || !step->recovered != !main_loss->recovered)
 			continue;
 		move_to_front(story->findings, cell - story->findings.at);
 		story->step = step;
@@ -97,7 +98,7 @@ bool falls_below_first(const struct history *history)
 {
 	for_each(step, &history->steps) {
 		const struct cell *cell = &step->cell;
-		const double change = cell->sides[1].mean - log(step->line->values[0].mean);
+		const double change = cell->sides[OTHER].mean - log(step->line->values[0].mean);
 
 		if (is_loss(cell) && -change * cell->thresholds.better >
 					     fmax(cell->test.margin, cell->thresholds.smallest))
@@ -108,8 +109,9 @@ bool falls_below_first(const struct history *history)
 
 struct story find_story(struct history *history, const struct comparison *with_first)
 {
-	const struct history_step *chief = main_step(history);
-	const struct pair *pair = chief ? chief->cell.pair : closest_call(history, with_first);
+	const struct history_step *main_loss = main_step(history);
+	const struct pair *pair = main_loss ? main_loss->cell.pair :
+					      closest_call(history, with_first);
 	const size_t from = place_of(history, pair->base), to = place_of(history, pair->other);
 	struct comparison *two = comparison_of(history, from, to);
 
@@ -117,7 +119,7 @@ struct story find_story(struct history *history, const struct comparison *with_f
 
 	struct story story = { two, leading_findings(two, NULL), NULL };
 
-	if (chief)
-		choose_lead(&story, history, chief);
+	if (main_loss)
+		choose_lead(&story, history, main_loss);
 	return story;
 }

@@ -2,22 +2,23 @@
 /* Values, with three digits and their units. */
 #include "harness/words/words.h"
 
-static const char *three_digits(double value)
+const char *three_digits(double value)
 {
 	return format("%.*f", fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2, value);
 }
 
 const char *figure(double value)
 {
-	int steps = 0;
+	static const char *const prefixes[] = { "", "k", "M", "G", "T" };
+	size_t step = 0;
 
 	if (!isfinite(value))
 		return "-";
 	if (fabs(value) < 0.1 || fabs(value) >= 1e15)
 		return format("%.2g", value);
-	for (; fabs(value) >= (steps ? 999.5 : 9999.5) && steps < 4; steps++)
+	for (; fabs(value) >= (step ? 999.5 : 9999.5) && step + 1 < ARRAY_SIZE(prefixes); step++)
 		value /= 1000;
-	return format("%s%.*s", three_digits(value), steps > 0, &" kMGT"[steps]);
+	return format("%s%s", three_digits(value), prefixes[step]);
 }
 
 const char *quantity(double value, const char *unit)

@@ -19,7 +19,8 @@ const char *first_few(struct strings items, size_t max,
 #define add_wrappedf(out, prefix, ...) add_wrapped(out, prefix, format(__VA_ARGS__))
 
 /* numbers.c */
-const char *figure(double value); /* three digits: 0.46, 1.23M */
+const char *three_digits(double value); /* 0.46, 1230 */
+const char *figure(double value);	/* 0.46, 1.23M */
 const char *quantity(double value, const char *unit);
 #define is_under_floor(value, of) ((of)->floor && (value) < 1.0001 * (of)->floor)
 #define which_is_better(unit) (direction_of(unit) > 0 ? "higher is better" : "lower is better")
