@@ -354,7 +354,7 @@ static void gather_evidence(struct rounds *r, unsigned int round, double spent)
 	memset(campaign->passes, 0, campaign->plan.entries.n * sizeof(*campaign->passes));
 	if (!campaign->gathers_evidence || campaign->boots || !ask_for_evidence(campaign, false))
 		return;
-	if (campaign->budget && spent + next_round_seconds(campaign, spent) > campaign->budget) {
+	if (campaign->budget && rounds_left(campaign, spent) < 1) {
 		say("--budget leaves no time to profile the findings; --explain does that in the first boot.");
 		return;
 	}

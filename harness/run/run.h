@@ -198,7 +198,7 @@ void run_campaign(struct campaign *campaign);
 
 /* stopping.c */
 double boot_cost(const struct campaign *campaign); /* of the next, as a share of a whole one */
-double next_round_seconds(const struct campaign *campaign, double spent_seconds);
+double rounds_left(const struct campaign *campaign, double spent_seconds);
 bool should_stop(struct campaign *campaign, unsigned int rounds, double spent_seconds);
 
 /* focus.c: which points later boots are spent on */

@@ -6,7 +6,7 @@
 #include "harness/run/run.h"
 
 #define MIN_BOOTS 2	   /* of a point; with fewer its verdict is only provisional */
-#define BUDGET_ROUNDS 3.5  /* the least default: three rounds, even if one of them is slow */
+#define BUDGET_ROUNDS 3	   /* the default budget is never less */
 #define POINTS_PER_BOOT 10 /* that take as long as the boot itself */
 
 enum point_state { WAITED_FOR, OUT_OF_TIME, SETTLED };
@@ -20,22 +20,15 @@ double boot_cost(const struct campaign *campaign)
 	return points / (POINTS_PER_BOOT + campaign->plan.entries.n);
 }
 
-static double whole_round_seconds(const struct campaign *campaign, double spent)
+/* How many rounds like the next one still fit in the budget. */
+double rounds_left(const struct campaign *campaign, double spent)
 {
-	return spent / MAX(campaign->boots_made, 1) * campaign->bed.options.kernels.n;
-}
+	const double made = MAX(campaign->boots_made, 1) / campaign->bed.options.kernels.n;
+	const double in_time = (campaign->budget ?: campaign->bed.ops->budget) / (spent / made);
+	const double allowed = campaign->budget ? in_time : fmax(in_time, BUDGET_ROUNDS);
 
-double next_round_seconds(const struct campaign *campaign, double spent)
-{
-	return whole_round_seconds(campaign, spent) * boot_cost(campaign);
-}
-
-static double seconds_left(const struct campaign *campaign, double spent)
-{
-	const double usual = fmax(campaign->bed.ops->budget,
-				  BUDGET_ROUNDS * whole_round_seconds(campaign, spent));
-
-	return (campaign->budget ?: usual) - spent;
+	/* Those three are in whole rounds, of which a round with few points is a fraction. */
+	return floor((allowed - made) / boot_cost(campaign));
 }
 
 /* A crash may have kept a side from the point.  One that fails or is skipped would be again. */
@@ -49,7 +42,7 @@ static bool missed_a_boot(const struct cell *cell)
 }
 
 static enum point_state state_of(const struct cell *cell, enum focus focus, unsigned int rounds,
-				 double rounds_left)
+				 double left)
 {
 	if (missed_a_boot(cell) && rounds < 2 * MIN_BOOTS)
 		return WAITED_FOR;
@@ -61,7 +54,7 @@ static enum point_state state_of(const struct cell *cell, enum focus focus, unsi
 	if (cell->percentile || noise_floor(cell))
 		return SETTLED;
 	/* Two boots say too little about the noise to give up on a point. */
-	if (focus == FOCUS_OPEN || rounds == MIN_BOOTS || cell->test.boots_needed <= rounds_left)
+	if (focus == FOCUS_OPEN || rounds == MIN_BOOTS || cell->test.boots_needed <= left)
 		return WAITED_FOR;
 	return OUT_OF_TIME;
 }
@@ -70,8 +63,7 @@ static enum point_state state_of(const struct cell *cell, enum focus focus, unsi
  * Leaves out of the next round what need not run again, and returns the state of the least settled.
  * Only the plan's points count: the folder may also hold those of an earlier command.
  */
-static enum point_state choose_points(struct campaign *campaign, unsigned int rounds,
-				      double rounds_left)
+static enum point_state choose_points(struct campaign *campaign, unsigned int rounds, double left)
 {
 	const struct comparison comparison = compare_datasets(&campaign->results,
 							      &campaign->compare);
@@ -91,7 +83,7 @@ static enum point_state choose_points(struct campaign *campaign, unsigned int ro
 			const enum focus own = focus[*cell - comparison.cells.at];
 
 			nearest = MAX(nearest, own);
-			of_point = MIN(of_point, state_of(*cell, own, rounds, rounds_left));
+			of_point = MIN(of_point, state_of(*cell, own, rounds, left));
 			has_its_boots &= fewest_boots(*cell) >= MIN_BOOTS;
 		}
 		if (of_point != WAITED_FOR && has_its_boots &&
@@ -104,8 +96,7 @@ static enum point_state choose_points(struct campaign *campaign, unsigned int ro
 
 bool should_stop(struct campaign *campaign, unsigned int rounds, double spent)
 {
-	const double left = seconds_left(campaign, spent);
-	const double rounds_left = floor(left / next_round_seconds(campaign, spent));
+	const double left = rounds_left(campaign, spent);
 	enum point_state state = WAITED_FOR;
 
 	/* No verdict depends on profiles or lock waits, so one boot of them is enough. */
@@ -116,10 +107,11 @@ bool should_stop(struct campaign *campaign, unsigned int rounds, double spent)
 	if (rounds >= MIN_BOOTS && campaign->decided)
 		state = campaign->decided(campaign) ? SETTLED : WAITED_FOR;
 	else if (rounds >= MIN_BOOTS)
-		state = choose_points(campaign, rounds, rounds_left);
+		state = choose_points(campaign, rounds, left);
 	if (state == SETTLED)
 		return true;
-	if (state == WAITED_FOR && next_round_seconds(campaign, spent) <= left)
+	/* The next round is shorter than the last if more points have settled. */
+	if (state == WAITED_FOR && rounds_left(campaign, spent) >= 1)
 		return false;
 	say("Stopping after %s of each kernel: the rest would not fit in the time budget. --budget or --boots gives more.",
 	    plural(rounds, "boot"));

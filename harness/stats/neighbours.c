@@ -54,7 +54,7 @@ void judge_neighbours(struct cell_sweeps sweeps)
 
 		/* Testing may have shown a cell to be incomparable after all. */
 		for_each(cell, sweep)
-			if (!(*cell)->mismatch && !(*cell)->quantity->is_count)
+			if (!(*cell)->mismatch)
 				*push(&compared) = *cell;
 		judge_sweep(compared);
 	}

@@ -7,6 +7,7 @@
 
 #define MIN_TRIAL_SPREAD 1e-4 /* 0 has no logarithm */
 #define UNDERESTIMATE 2	      /* by which the true noise may exceed what a table shows */
+#define CLEAR_ZIGZAG 1.5      /* times the noise; less may be chance */
 #define PEERS_SHARE 3	      /* a point's peers are a third of the table */
 
 /* Noise grows with the tasks.  A band of task counts is one doubling. */
@@ -167,8 +168,8 @@ static void raise_to_zigzag(struct cell_sweep along)
 	for_each(cell, &along) {
 		struct table_noise *noise = &(*cell)->thresholds.table;
 
-		if (noise->df)
-			noise->deviation = fmax(noise->deviation, own);
+		if (noise->df && own > CLEAR_ZIGZAG * noise->deviation)
+			noise->deviation = own;
 	}
 }
 
