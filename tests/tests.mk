@@ -68,7 +68,7 @@ test-sanitized: | deps-test+fuzz
 
 # package.bats builds a copy of its own.  The simulations and most of tests/live take minutes under a sanitizer.
 test-this-build: test-programs
-	@$(TESTING) MOMENTS=200 tests/run.sh $(call slow,$(UNIT_TESTS),$(filter-out %/history %/statistics %/large_host,$(UNIT_TESTS))) \
+	@$(TESTING) MOMENTS=200 tests/run.sh $(call slow,$(UNIT_TESTS),$(filter-out %/campaign %/history %/statistics %/large_host,$(UNIT_TESTS))) \
 		$(filter-out %/package.bats,$(wildcard tests/cli/*.bats tests/replay/*.bats tests/live/$(call slow,*,runs).bats))
 
 test-libperf: $(PROGRAM) | deps-test+qemu+lab

@@ -197,6 +197,14 @@ static void a_step_that_is_undone_leaves_nothing_slower(void **state)
 	}
 }
 
+/* No two neighbours show it, and a single step fits the whole line badly. */
+static void a_faint_dip_is_found_by_its_levels(void **state)
+{
+	assert_true(run_world((struct world){ 12, 3, 10, .noise = 0.03, .from = 3, .to = 4,
+					      .effect = -0.1, .back = 8 })
+			    .found > 0.85);
+}
+
 static void a_drift_is_found_between_its_ends(void **state)
 {
 	static const struct world worlds[] = {
@@ -224,6 +232,7 @@ int main(void)
 		cmocka_unit_test(a_step_is_found_at_its_place),
 		cmocka_unit_test(a_faint_step_is_not_misplaced),
 		cmocka_unit_test(a_step_that_is_undone_leaves_nothing_slower),
+		cmocka_unit_test(a_faint_dip_is_found_by_its_levels),
 		cmocka_unit_test(a_drift_is_found_between_its_ends),
 	};
 

@@ -31,7 +31,8 @@ struct world {
 	double loss;
 	const char *losers;	  /* a pattern of workloads */
 	unsigned int from, up_to; /* the tasks at which they lose */
-	const char *gainers;	  /* these are 30% faster everywhere */
+	double varied;	     /* the spread of the real changes of all workloads but the losers */
+	const char *gainers; /* these are 30% faster everywhere */
 };
 
 static const struct world usual = { &square,
@@ -111,7 +112,7 @@ static void add_simulated_boot(struct dataset *data, const struct world *world, 
 	const size_t boot = add_boot(data, format("%zu", data->boots.n));
 	const double common = normal(&seed) * sqrt(world->common);
 	const struct points *points = world->points;
-	double shared = 0;
+	double shared = 0, real = 0;
 
 	for_each(key, points) {
 		const bool last = same(key->workload, points->at[points->n - 1].workload);
@@ -123,10 +124,15 @@ static void add_simulated_boot(struct dataset *data, const struct world *world, 
 				    gains(world, key) ? 1.3 :
 							1;
 
-		if (key == points->at || !same(key->workload, key[-1].workload))
+		if (key == points->at || !same(key->workload, key[-1].workload)) {
 			shared = normal(&seed) * sqrt(world->shared);
+			real = world->varied && !may_lose(world, key) ?
+				       world->varied * normal(&seed) :
+				       0;
+		}
 		add_trials(data, boot, key,
-			   (other ? left : 1) * exp(noise * (common + shared + own)), world->trials,
+			   (other ? left * exp(real) : 1) * exp(noise * (common + shared + own)),
+			   world->trials,
 			   world->trial_noise * (world->steady_trials ? world->noise : noise));
 	}
 }
@@ -159,7 +165,7 @@ static void count_calls(struct outcome *outcome, const struct world *world,
 	for_each(cell, &comparison->cells) {
 		losing += loses(world, cell->key);
 		called += loses(world, cell->key) && cell->test.verdict == SLOWER;
-		false_alarm |= is_finding(cell) && !may_lose(world, cell->key) &&
+		false_alarm |= is_finding(cell) && !world->varied && !may_lose(world, cell->key) &&
 			       !gains(world, cell->key);
 		outcome->suspects += is_suspect(cell) / (double)RUNS;
 	}
@@ -259,6 +265,37 @@ static void a_loss_in_many_workloads_is_not_taken_for_noise(void **state)
 	world.gainers = "wf";
 	world.few_tasks = 0.015;
 	assert_between(run_world(&world).found, 0.95, 1.01);
+}
+
+/* As between two distant releases. */
+static void real_changes_in_every_workload_are_not_taken_for_noise(void **state)
+{
+	struct world world = usual;
+
+	seed = 14;
+	world.varied = 0.3;
+	world.few_tasks = 0.015;
+	world.loss = 0.3;
+	world.from = 1;
+	world.up_to = 8;
+	assert_between(run_world(&world).found, 0.9, 1.01);
+}
+
+/* As on a small machine, where only the reproducers run many tasks. */
+static void a_few_points_with_many_tasks_are_not_held_to_the_quiet_ones(void **state)
+{
+	static const unsigned int tasks[] = { 1, 2, 32, 200, 1000 };
+	struct points points = { 0 };
+	struct world world = usual;
+
+	for (int workload = 0; workload < WORKLOADS; workload++)
+		for (size_t i = 0; i < (workload < 2 ? ARRAY_SIZE(tasks) : 2); i++)
+			*push(&points) = key_of(format("w%x", workload), tasks[i]);
+	seed = 15;
+	world.points = &points;
+	world.noise = 0.15;
+	world.few_tasks = 0.015;
+	assert_between(run_world(&world).false_alarm, 0, 0.05);
 }
 
 static void the_default_plan_shows_a_loss_and_raises_no_alarm(void **state)
@@ -442,6 +479,8 @@ int main(void)
 		cmocka_unit_test(the_smallest_loss_that_is_found_follows_the_noise),
 		cmocka_unit_test(a_second_boot_confirms_it),
 		cmocka_unit_test(a_loss_in_many_workloads_is_not_taken_for_noise),
+		cmocka_unit_test(real_changes_in_every_workload_are_not_taken_for_noise),
+		cmocka_unit_test(a_few_points_with_many_tasks_are_not_held_to_the_quiet_ones),
 		cmocka_unit_test(the_default_plan_shows_a_loss_and_raises_no_alarm),
 		cmocka_unit_test(many_noisy_trials_do_not_hide_a_loss),
 		cmocka_unit_test(a_noisy_workload_without_noisy_trials_is_often_seen_through),

@@ -170,7 +170,9 @@ static void a_stray_boot_hides_no_loss_and_raises_no_alarm(void **state)
 	for (int kind = 0; kind < 2; kind++) {
 		const struct world halved = { 0.04, 0.5, kind, { 5, 5 }, -0.5, 0, true };
 		const struct world slower = { 0.01, 0.5, kind, { 5, 5 }, -0.1, 0, true };
+		const struct world three_boots = { 0.04, 0.5, kind, { 3, 3 }, -0.6, 0, true };
 
+		assert_between(run_world(&three_boots, RUNS / 10).first_slower, 0.9, 1.01);
 		assert_between(run_world(&halved, RUNS / 4).first_slower, 0.95, 1.01);
 		assert_between(run_world(&slower, RUNS / 4).first_slower, 0.55, 1.01);
 		for (size_t i = 0; i < ARRAY_SIZE(boots); i++) {
