@@ -14,10 +14,10 @@ static bool abbreviates_rate(const char *text)
 {
 	static const char *const words[] = { "iops", "flops", "mips", "bps", "tps",
 					     "qps",  "rps",   "fps",  "pps", "hz" };
-	const bool prefixed = *text && strchr("kKMGT", *text);
+	const char *unprefixed = *text && strchr("kKMGT", *text) ? text + 1 : text;
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (!strcasecmp(text, words[i]) || !strcasecmp(text + prefixed, words[i]))
+		if (!strcasecmp(text, words[i]) || !strcasecmp(unprefixed, words[i]))
 			return true;
 	return false;
 }

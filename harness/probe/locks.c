@@ -38,8 +38,7 @@ static bool applies(const struct plan *plan, enum pass pass)
 	return plan->measure->max_cpus != 1; /* with one CPU there is no contention */
 }
 
-/* A wait is named by the first frame outside this code.  A longer list would rename stored waits.
- */
+/* A wait is named by the first frame outside these.  Adding one would rename stored waits. */
 static bool is_locking_code(const char *function)
 {
 	return same(function, "down") ||

@@ -53,7 +53,7 @@ static int create_shm(struct supervisor *s)
 	const int fd = memory_file("", 0);
 
 	s->size = shm_header_size(&header) +
-		  header.latency * header.workers * sizeof(struct histogram);
+		  (header.latency ? header.workers * sizeof(struct histogram) : 0);
 	if (ftruncate(fd, (off_t)s->size) ||
 	    (s->shm = mmap(NULL, s->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)) == MAP_FAILED)
 		die("no memory for a trial: %m");

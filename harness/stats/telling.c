@@ -20,8 +20,7 @@ static bool is_tenfold_line(const struct cell *cell, enum side side, const char 
 		     low = range_of(cell, opposite(side), metric).max;
 	const double excess = side == OTHER ? whole_change(cell) : -whole_change(cell);
 
-	/* A line that the other side lacks may only have another name there, unless the total grew.
-	 */
+	/* Unless the total grew, a line that the other side lacks may have been renamed. */
 	return high > TENFOLD * low &&
 	       high > MIN_LINE_SHARE * (range_of(cell, side, cell->metric).mean + 1) &&
 	       (low || excess > high / 2);

@@ -157,7 +157,7 @@ const char *take_text(struct reader *reader)
 
 	reader->field += strlen(text) + 1;
 	reader->column++;
-	return text + (*text == '\'');
+	return skip_prefix(text, "'");
 }
 
 double take_number(struct reader *reader, double min, double max)

@@ -7,7 +7,8 @@
 
 static uint64_t instructions_in(const struct watch *watch, uint32_t function)
 {
-	return watch->instructions[function][0] + watch->instructions[function][1];
+	return watch->instructions[function][COUNT_ORDINARY] +
+	       watch->instructions[function][COUNT_ITERATIONS];
 }
 
 static void add_calls(struct buf *lines, const struct watcher *watcher, double operations,
@@ -39,20 +40,19 @@ void add_instructions(struct buf *lines, const struct watcher *watcher, double o
 	double rest = total;
 
 	for (size_t i = 0; i < watcher->functions.n; i++)
-		for (int string = 0; string < 2; string++)
-			if (watcher->watch->instructions[i][string])
+		for (enum count_kind kind = COUNT_ORDINARY; kind <= COUNT_ITERATIONS; kind++)
+			if (watcher->watch->instructions[i][kind])
 				add_to(&sums,
 				       format("instructions.%s%s", watcher->functions.at[i].name,
-					      string ? STRING_SUFFIX : ""),
-				       watcher->watch->instructions[i][string] / operations);
+					      kind == COUNT_ITERATIONS ? STRING_SUFFIX : ""),
+				       watcher->watch->instructions[i][kind] / operations);
 	for (size_t i = 0; i < sums.values.n; i++) {
 		if (sums.values.at[i] < MIN_SHARE * total)
 			continue;
 		add_metric_line(lines, sums.names.keys.at[i], sums.values.at[i], "instructions/op");
 		rest -= sums.values.at[i];
 	}
-	/* This can be negative: an idle guest's work is taken off the total, but not off the parts.
-	 */
+	/* This can be negative: an idle guest's work is taken off the total alone. */
 	add_metric_line(lines, "instructions." THE_REST, rest, "instructions/op");
 	add_calls(lines, watcher, operations, total);
 }
