@@ -15,6 +15,15 @@ static bool is_tested(const struct series *series, bool ours, bool beside_headli
 	       !(ours || (beside_headline && is_evidence(series->metric)));
 }
 
+/* A slower side may have made too few operations for its far tail.  That is no missing result. */
+static bool lacks_only_its_tail(const struct cell *cell)
+{
+	for_each_side(side)
+		if (!cell->records[side] || !cell->records[side]->passed)
+			return false;
+	return cell->percentile && cell->mismatch;
+}
+
 static void add_cell(struct comparison *comparison, struct cell cell, const struct series *series)
 {
 	cell.metric = printable(series->metric);
@@ -27,12 +36,9 @@ static void add_cell(struct comparison *comparison, struct cell cell, const stru
 	const bool needless = in_pool(comparison->scratch, adds_nothing(&cell, series));
 
 	pool_clear(comparison->scratch);
-	if (needless)
+	if (needless || lacks_only_its_tail(&cell))
 		return;
-	/* A slower side may have made too few operations for its far tail. */
-	if (!(cell.mismatch && cell.percentile && cell.records[BASE] && cell.records[OTHER] &&
-	      cell.records[BASE]->passed && cell.records[OTHER]->passed))
-		*push(&comparison->cells) = cell;
+	*push(&comparison->cells) = cell;
 }
 
 static void add_cells(struct comparison *comparison, const struct pair *pair,

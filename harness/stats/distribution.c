@@ -55,7 +55,10 @@ double t_critical(double tails, double df)
 	while (high > low * (1 + 1e-10)) {
 		const double middle = sqrt(low * high);
 
-		*(t_tails(middle, df) > tails ? &low : &high) = middle;
+		if (t_tails(middle, df) > tails)
+			low = middle;
+		else
+			high = middle;
 	}
 	*cached = (struct cached){ { tails, df }, high };
 	return high;

@@ -4,6 +4,7 @@
 
 #define FAR_OFF 3.2	 /* standard deviations, beyond which a change is not counted as noise */
 #define COMMON_LUCK 1.5	 /* the most that luck moves all points together, in standard deviations */
+#define MIN_GAINS 0.1	 /* of the squared changes; under pure noise, half are gains */
 #define NOISE_PER_JUMP 2 /* at most, unless a workload's points share nearly all their luck */
 
 /* Each workload has the same weight, so that one with many points cannot pass for the noise. */
@@ -74,7 +75,7 @@ static struct table_noise noise_about(double centre, struct table_points peers, 
 	const double correlation = SHARED_LUCK * SHARED_LUCK; /* of two squared changes */
 	/* Fewer workloads would too often be quiet by chance. */
 	const double least = fmax(workloads / 2, MIN_SAMPLE - 0.5);
-	double weight = 0, weight_squares = 0, squares = 0;
+	double weight = 0, weight_squares = 0, squares = 0, squares_of_gains = 0;
 
 	sort_by_distance(peers, centre, nr_workloads);
 	for_each(peer, &peers) {
@@ -82,11 +83,13 @@ static struct table_noise noise_about(double centre, struct table_points peers, 
 		    peer->distance > FAR_OFF * fmax(sqrt(squares / weight), MIN_NOISE))
 			break;
 		squares += peer->weight * pow(peer->gain - centre, 2);
+		squares_of_gains += peer->weight * pow(fmax(peer->gain - centre, 0), 2);
 		weight += peer->weight;
 		weight_squares += pow(peer->weight, 2);
 	}
 	return (struct table_noise){
 		.deviation = sqrt(squares / weight),
+		.goes_both_ways = squares_of_gains > MIN_GAINS * squares,
 		.df = floor(weight * weight /
 			    (weight * correlation + weight_squares * (1 - correlation))),
 	};

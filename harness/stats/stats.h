@@ -39,6 +39,7 @@ struct table_noise {
 	double along_sweeps; /* the deviation, as far as the jumps along sweeps bear it out */
 	double scatter;	     /* the same, and without what moved all workloads together */
 	double common;	     /* the median workload's change, as a change of this point */
+	bool goes_both_ways; /* as noise does, and a regression does not */
 };
 
 struct thresholds {

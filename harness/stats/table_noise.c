@@ -98,7 +98,8 @@ static void compare_workloads(struct table *table)
 	}
 }
 
-/* Points with as many tasks or more.  Those with only a few are quieter, so they never fill up. */
+/* Points with as many tasks or more.  If those are too few, then some with fewer, but still many.
+ */
 static struct table_points peers_of(const struct table *table, unsigned int band)
 {
 	const size_t wanted = table->points.n / PEERS_SHARE;
@@ -116,13 +117,16 @@ static struct table_points peers_of(const struct table *table, unsigned int band
 	return peers;
 }
 
-/* The usual bound holds, unless the table's noise exceeds it by more than its standard error. */
+/*
+ * The usual bound keeps large real losses from passing for noise.  It is too low for a table
+ * whose changes go both ways, and exceed it by more than their standard error.
+ */
 static double bound_from(struct table_noise noise, double usual)
 {
-	const double bound = UNDERESTIMATE * noise.along_sweeps;
+	const bool noisier = noise.goes_both_ways &&
+			     noise.along_sweeps > usual * (1 + 1 / sqrt(2 * noise.df));
 
-	return noise.along_sweeps > usual * (1 + 1 / sqrt(2 * noise.df)) ? bound :
-									   fmin(bound, usual);
+	return fmin(UNDERESTIMATE * noise.along_sweeps, noisier ? UNDERESTIMATE * usual : usual);
 }
 
 static void set_table_noise(struct cell *cell, struct table_noise noise, double factor)

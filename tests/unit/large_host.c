@@ -31,6 +31,7 @@ struct world {
 	double loss;
 	const char *losers;	  /* a pattern of workloads */
 	unsigned int from, up_to; /* the tasks at which they lose */
+	double rough;		  /* the spread of that loss from point to point */
 	double varied;	     /* the spread of the real changes of all workloads but the losers */
 	const char *gainers; /* these are 30% faster everywhere */
 };
@@ -107,6 +108,11 @@ static bool loses(const struct world *world, const struct point_key *key)
 	return may_lose(world, key) && key->tasks >= world->from && key->tasks <= world->up_to;
 }
 
+static double roughness(const struct world *world)
+{
+	return world->rough ? exp(world->rough * normal(&seed)) : 1;
+}
+
 static void add_simulated_boot(struct dataset *data, const struct world *world, bool other)
 {
 	const size_t boot = add_boot(data, format("%zu", data->boots.n));
@@ -120,7 +126,7 @@ static void add_simulated_boot(struct dataset *data, const struct world *world, 
 		const double noise = (last ? world->wild : 1) *
 				     ((key->tasks < MANY_TASKS ? world->few_tasks : 0) ?:
 					      world->noise);
-		const double left = loses(world, key) ? 1 - world->loss :
+		const double left = loses(world, key) ? (1 - world->loss) * roughness(world) :
 				    gains(world, key) ? 1.3 :
 							1;
 
@@ -388,6 +394,18 @@ static void a_machine_that_is_noisier_than_any_bound_raises_no_alarm(void **stat
 	assert_between(run_world(&world).false_alarm, 0, 0.05);
 }
 
+static void large_uneven_losses_are_not_taken_for_such_a_machine(void **state)
+{
+	struct world world = usual;
+
+	seed = 16;
+	world.losers = "w[0-9]";
+	world.up_to = 192;
+	world.loss = 0.5;
+	world.rough = 0.4;
+	assert_between(run_world(&world).found, 0.97, 1.01);
+}
+
 static void a_noisy_workload_or_a_lucky_boot_raises_no_alarm(void **state)
 {
 	struct world world = usual;
@@ -487,6 +505,7 @@ int main(void)
 		cmocka_unit_test(a_small_noisy_table_raises_no_alarm),
 		cmocka_unit_test(equal_kernels_are_rarely_called),
 		cmocka_unit_test(a_machine_that_is_noisier_than_any_bound_raises_no_alarm),
+		cmocka_unit_test(large_uneven_losses_are_not_taken_for_such_a_machine),
 		cmocka_unit_test(a_noisy_workload_or_a_lucky_boot_raises_no_alarm),
 		cmocka_unit_test(the_published_loss_of_sheaves_is_called),
 		cmocka_unit_test(changes_like_the_hotplug_series_are_not_called),
