@@ -109,7 +109,8 @@ static void plot_page(struct gallery *gallery, const struct history *history,
 		append_text(&script, "tick", tick_label((*side)->label));
 	set_text(&script, "history_data", format("%s.csv", base_name(path)));
 	set_text(&script, "history_title", title);
-	set_text(&script, "machine", subtitle_of(history->sides.at[0]));
+	set_text(&script, "machine",
+		 shortened_to_draw(machine_line(history->sides.at[0]), SUBTITLE_WIDTH));
 	set_integer(&script, "across", across);
 	set_integer(&script, "tick_stride", howmany(history->sides.n, MAX_TICKS));
 	set_integer(&script, "width", MAX(460 * across, 920));

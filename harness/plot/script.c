@@ -63,10 +63,13 @@ const char *unit_label(const char *unit)
 	return format("%s (%s)", shortened_to_draw(unit, 20), which_is_better(unit));
 }
 
+/* A count does not depend on the machine, and what it cannot show matters more. */
 const char *subtitle_of(const struct dataset *data)
 {
-	return join(string_list(shortened_to_draw(machine_line(data), 88), data->measure->limit),
-		    "; ");
+	const struct measure *measure = data->measure;
+
+	return measure->limit ? join(string_list(measure->engine, measure->limit), "; ") :
+				shortened_to_draw(machine_line(data), SUBTITLE_WIDTH);
 }
 
 void set_integer(struct script *script, const char *name, long value)

@@ -6,6 +6,7 @@
 #include "harness/plot/plot.h"
 
 #define MAX_PLOTS 200
+#define SUBTITLE_WIDTH 88
 
 /* All the pictures of one report. */
 struct gallery {

@@ -83,25 +83,18 @@ static const char *topic_of(const struct cell *cell)
 	return main_cause_name(cell) ?: cell->key->workload;
 }
 
-static bool is_in_a_run(struct findings findings, const struct cell *cell)
-{
-	for_each(finding, &findings)
-		for_each(peer, &finding->run)
-			if (*peer == cell)
-				return true;
-	return false;
-}
-
 /* The table of a series has a line of causes for every finding, and no room for more. */
-static struct findings explain_findings(struct cells changes, bool in_brief)
+static struct findings explain_findings(const struct comparison *comparison, struct cells changes,
+					bool in_brief)
 {
+	bool *in_a_run = xalloc(comparison->cells.n * sizeof(*in_a_run));
 	struct findings findings = { 0 };
 	struct strings topics = { 0 };
 
 	for_each_in(each, kept_cells(by_workload_in_turn(changes))) {
 		const struct cell *cell = *each;
 
-		if (findings.n == MAX_FINDINGS || is_in_a_run(findings, cell))
+		if (findings.n == MAX_FINDINGS || in_a_run[cell - comparison->cells.at])
 			continue;
 
 		struct finding finding = { cell, kept_cells(findings_around(cell)), .onset = "" };
@@ -112,8 +105,11 @@ static struct findings explain_findings(struct cells changes, bool in_brief)
 			finding.onset = kept_text(onset_sentence(cell, finding.run));
 			finding.causes = kept_texts(leading_causes(cell));
 		}
+		for_each(peer, &finding.run)
+			in_a_run[*peer - comparison->cells.at] = true;
 		*push(&findings) = finding;
 	}
+	xfree(in_a_run);
 	return findings;
 }
 
@@ -226,7 +222,7 @@ struct conclusion find_conclusion(const struct result *result, const struct pair
 		.is_complete = pair ? is_complete(pair) : is_all_compared(result->all->comparison),
 		.failures = kept_cells(find_failures(result, pair)),
 		.changes = changes,
-		.findings = explain_findings(changes, pair && result->is_series),
+		.findings = explain_findings(comparison, changes, pair && result->is_series),
 		.suspects = explain_suspects(kept_cells(leading_suspects(comparison, pair))),
 		.verdict = "",
 		.unseen = "",

@@ -112,7 +112,7 @@ static void read_options(struct options *options, const char *config, enum side 
 static void classify(struct option *option)
 {
 	option->rank = UNRANKED;
-	if (rank_in(option->name, capabilities) != UNRANKED) {
+	if (matches_any(option->name, capabilities)) {
 		option->group = OTHERS;
 		return;
 	}
