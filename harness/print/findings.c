@@ -122,43 +122,40 @@ static const char *result_line(const struct pair_result *own, bool in_full)
 		    " ");
 }
 
-static const char *conclusion_text(const struct result *result, const struct pair_result *own,
-				   size_t max_lines)
+static void add_conclusion(struct buf *out, const struct result *result,
+			   const struct pair_result *own, size_t max_lines)
 {
 	const char *kernel = format_if(result->pairs.n > 1, "on %s", pair_title(own->pair));
-	struct buf out = { 0 }, last = { 0 };
+	struct buf above = { 0 }, last = { 0 };
 
 	add_wrapped(&last, "Result: ",
 		    join(string_list(kernel, result_line(own, max_lines >= MIN_LINES)), ", "));
 	if (max_lines > count_lines(last.text) + 2) {
 		max_lines -= count_lines(last.text);
-		add_findings(&out, &own->conclusion, format_if(*kernel, " %s", kernel), max_lines);
-		add_suspects(&out, own->conclusion.suspects, max_lines);
+		add_findings(&above, &own->conclusion, format_if(*kernel, " %s", kernel),
+			     max_lines);
+		add_suspects(&above, own->conclusion.suspects, max_lines);
 	}
-	return buf_printf(&out, "%s", last.text);
+	buf_printf(out, "%s%s", buf_text(&above), last.text);
 }
 
 /* Each kernel has a line.  The rest of the screen is for those that are worse, which come last. */
 void add_conclusions(struct buf *out, const struct result *result)
 {
 	const size_t pairs = result->pairs.n, spare = SCREEN_LINES - MIN(pairs, SCREEN_LINES);
-	size_t worse = 0, used = 0;
+	LIST(const struct pair_result *) worse = { 0 };
 
 	for_each(own, &result->pairs)
-		worse += own->conclusion.is_worse;
+		if (own->conclusion.is_worse)
+			*push(&worse) = own;
 	for_each(own, &result->pairs)
 		if (!own->conclusion.is_worse)
-			with_temporaries(buf_printf(
-				out, "%s",
-				conclusion_text(result, own, worse ? 1 : 1 + spare / pairs)));
-	for_each(own, &result->pairs) {
-		if (!own->conclusion.is_worse)
-			continue;
+			with_temporaries(
+				add_conclusion(out, result, own, worse.n ? 1 : 1 + spare / pairs));
+	for (size_t i = 0; i < worse.n; i++) {
+		const size_t lines = MAX(1 + spare / worse.n, MIN_LINES);
 
-		const size_t lines = MAX(1 + spare / worse, MIN_LINES);
-
-		used += lines;
-		with_temporaries(buf_printf(
-			out, "%s", conclusion_text(result, own, used <= SCREEN_LINES ? lines : 1)));
+		with_temporaries(add_conclusion(out, result, worse.at[i],
+						(i + 1) * lines <= SCREEN_LINES ? lines : 1));
 	}
 }
