@@ -16,7 +16,7 @@ static void load_and_compare(const char *bytes, size_t len)
 	for (int side = 0; side < 2; side++) {
 		struct input input = input_from("fuzz", bytes, len - side * (len / 3));
 
-		*push(&sides) = xalloc(sizeof(struct dataset));
+		*push(&sides) = new_dataset();
 		sides.at[side]->label = "fuzz";
 		import_input(&(struct import){ .data = sides.at[side], .path = "fuzz", .boot = "" },
 			     &input);
