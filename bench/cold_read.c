@@ -95,7 +95,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "read faults on a file that is not cached, with readahead",
 	.op = "touch",
-	.tasks = "workers",
 	.size = "each worker's file",
 	.version = 1,
 	.flags = TAKES_THP,

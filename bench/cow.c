@@ -70,7 +70,10 @@ WORKLOAD({
 	.flags = PROCESSES_ONLY | TAKES_THP | TAKES_HUGETLB,
 	.defaults = "size=16M pages=base,default",
 	.stress = STRESS_COW,
-	.full = FULL_COW,
+	.full = "tasks=1,max pages=base"
+		"| tasks=1 pages=base explain"
+		"| tasks=1 pages=base child=gone"
+		"| tasks=1 pages=thp fresh=yes | tasks=1 pages=2M",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

@@ -34,13 +34,14 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "pages are written, discarded and read back, one by one",
 	.op = "page",
-	.tasks = "workers",
 	.size = "each worker's mapping",
 	.commits = "6035152d8eeb",
 	.version = 1,
 	.defaults = "size=1M mode=thread",
 	.stress = STRESS_DONTNEED,
-	.full = FULL_DONTNEED,
+	.full = "tasks=1,max explain"
+		"| tasks=1 visit=yes"
+		"| tasks=1 bystanders=1 bystander=thread,process",
 	.sharing = "",
 	.needs = declare_needs,
 	.prepare = prepare,

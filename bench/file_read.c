@@ -57,7 +57,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "read faults on a cached file, with fault-around",
 	.op = "touch",
-	.tasks = "workers",
 	.size = "the file",
 	.commits = "5c0a85fad949",
 	.version = 1,

@@ -35,7 +35,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "the hugetlb pool grows and shrinks",
 	.op = "resize",
-	.tasks = "workers",
 	.size = "what each adds to the pool",
 	.commits = "bd225530a4c7",
 	.version = 1,

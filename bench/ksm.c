@@ -71,7 +71,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "ksmd merges equal pages, and writes break them off again",
 	.op = "page",
-	.tasks = "workers",
 	.size = "each worker's mapping",
 	.version = 1,
 	.flags = TAKES_THP,

@@ -66,7 +66,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "pages migrate between two nodes",
 	.op = "page",
-	.tasks = "workers",
 	.size = "each worker's mapping",
 	.version = 2,
 	.flags = TAKES_THP | BETWEEN_NODES,

@@ -3,7 +3,6 @@
 #include <sys/shm.h>
 
 #include "lib/workload.h"
-#include "bench/sweeps.h"
 
 PARAM_CHOICE(backing, "anonymous, or one file or System V segment that all tasks map", ANON,
 	     SHARED_FILE, SYSV);
@@ -57,12 +56,15 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "memory is mapped and unmapped, untouched",
 	.op = "pair",
-	.tasks = "workers",
 	.size = "each mapping",
 	.commits = "the maple tree, before it was merged",
 	.version = 1,
 	.defaults = "size=128M mode=process,thread",
-	.full = FULL_MMAP,
+	.full = "tasks=1,max"
+		"| tasks=1 mode=process explain"
+		"| tasks=1 mode=process size=8K vmas=10000"
+		"| tasks=1,max mode=process backing=shared_file"
+		"| tasks=1 mode=process backing=sysv",
 	.needs = declare_needs,
 	.setup = setup,
 	.cycle = cycle,

@@ -44,7 +44,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "a populated range is made read-only and writable again",
 	.op = "toggle",
-	.tasks = "workers",
 	.size = "each worker's mapping",
 	.commits = "cac1db8c3aad",
 	.version = 1,

@@ -50,7 +50,9 @@ WORKLOAD({
 	.flags = PROCESSES_ONLY | TAKES_THP,
 	.defaults = "size=4632K pages=base,default",
 	.stress = STRESS_MREMAP,
-	.full = FULL_MREMAP,
+	.full = "tasks=1,max pages=base"
+		"| tasks=1 pages=base explain"
+		"| tasks=1 size=16M moves=tables pages=base,thp",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

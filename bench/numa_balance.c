@@ -110,7 +110,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "NUMA hinting faults bring pages to the task's node",
 	.op = "page",
-	.tasks = "workers",
 	.size = "each worker's mapping",
 	.version = 1,
 	.flags = TAKES_THP | PROCESSES_ONLY | BETWEEN_NODES,

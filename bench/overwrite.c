@@ -52,7 +52,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "small writes over the start of a cached file",
 	.op = "write",
-	.tasks = "workers",
 	.size = "each worker's file, and so its largest folio",
 	.version = 1,
 	.defaults = "size=2M pages=base,default files=disk",

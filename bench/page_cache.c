@@ -4,7 +4,6 @@
 #include <sys/syscall.h>
 
 #include "lib/workload.h"
-#include "bench/sweeps.h"
 
 PARAM_CHOICE(backing, "a file in --dir, shared memory, or ramfs", FOLDER, MEMFD, RAMFS);
 PARAM_CHOICE(fill, "with write(), with faults on a shared mapping and msync(), or by reading ahead",
@@ -95,11 +94,14 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "a file's cache is filled, read and emptied",
 	.op = "page",
-	.tasks = "workers",
 	.size = "each worker's file",
 	.version = 1,
 	.defaults = "size=4632K",
-	.full = FULL_PAGE_CACHE,
+	.full = "tasks=1,max"
+		"| tasks=1 fill=reads"
+		"| tasks=1 fill=reads empty=advise files=disk"
+		"| tasks=1 backing=memfd fill=faults empty=punch explain"
+		"| tasks=1 backing=ramfs fill=writes,faults,reads",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

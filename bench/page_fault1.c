@@ -20,7 +20,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "write faults on private anonymous memory",
 	.op = "touch",
-	.tasks = "workers",
 	.size = "each worker's mapping",
 	.commits = "8d59d2214c23 (with cgroup=)",
 	.version = 1,

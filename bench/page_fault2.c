@@ -44,7 +44,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "write faults on a private mapping of a file",
 	.op = "touch",
-	.tasks = "workers",
 	.size = "each worker's mapping",
 	.version = 1,
 	.flags = TAKES_THP | TAKES_HUGETLB,

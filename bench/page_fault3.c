@@ -37,7 +37,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "write faults on a shared mapping of a file",
 	.op = "touch",
-	.tasks = "workers",
 	.size = "each worker's mapping",
 	.version = 1,
 	.flags = TAKES_THP | TAKES_HUGETLB,

@@ -126,7 +126,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "one call walks a populated range: mlock, madvise, mincore, GUP and others",
 	.op = "call",
-	.tasks = "workers",
 	.size = "each worker's mapping",
 	.version = 1,
 	.flags = TAKES_THP,

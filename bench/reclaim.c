@@ -7,7 +7,6 @@
 #include <limits.h>
 
 #include "lib/workload.h"
-#include "bench/sweeps.h"
 
 #define ADVISE_PAGEOUT 21 /* older headers lack it */
 
@@ -86,12 +85,13 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "clean pages are faulted in and reclaimed",
 	.op = "page",
-	.tasks = "workers",
 	.size = "each worker's mapping",
 	.version = 2,
 	.flags = TAKES_THP,
 	.defaults = "size=4632K pages=base",
-	.full = FULL_RECLAIM,
+	.full = "tasks=1 backing=lazyfree,sparse_file | tasks=1,max by=scan cgroup=1"
+		"| tasks=1 size=8M pages=thp"
+		"| tasks=1 size=8M pages=thp backing=sparse_file files=disk",
 	.needs = declare_needs,
 	.setup = setup,
 	.prepare = prepare,

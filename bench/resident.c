@@ -45,7 +45,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "steady, random access to resident memory in many mappings",
 	.op = "touch",
-	.tasks = "workers",
 	.size = "each worker's memory",
 	.version = 1,
 	.flags = TAKES_THP | TAKES_HUGETLB,

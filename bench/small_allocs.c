@@ -66,7 +66,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "small private mappings of /dev/zero are made, read and kept",
 	.op = "mapping",
-	.tasks = "workers",
 	.size = "the mappings of all workers together",
 	.version = 1,
 	.defaults = "size=512M backing=zero,anon",

@@ -107,7 +107,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "dirty anonymous pages go out to swap, or come back",
 	.op = "page",
-	.tasks = "workers",
 	.size = "each worker's mapping",
 	.version = 1,
 	.flags = TAKES_THP,

@@ -81,26 +81,7 @@
 	"| tasks=max backing=zero descriptor=own" \
 	"| tasks=max backing=zero explain"
 
-/* The full suite.  Most workloads have only a line in it, in their own file. */
-
-#define FULL_COW \
-	"  tasks=1,max pages=base" \
-	"| tasks=1 pages=base explain" \
-	"| tasks=1 pages=base child=gone" \
-	"| tasks=1 pages=thp fresh=yes" \
-	"| tasks=1 pages=2M"
-
-#define FULL_DONTNEED \
-	"  tasks=1,max explain" \
-	"| tasks=1 visit=yes" \
-	"| tasks=1 bystanders=1 bystander=thread,process"
-
-#define FULL_MMAP \
-	"  tasks=1,max" \
-	"| tasks=1 mode=process explain" \
-	"| tasks=1 mode=process size=8K vmas=10000" \
-	"| tasks=1,max mode=process backing=shared_file" \
-	"| tasks=1 mode=process backing=sysv"
+/* The full suite.  The other workloads have only a few lines in it, in their own files. */
 
 #define FULL_MPROTECT \
 	"  tasks=1 size=4632K pages=base explain" \
@@ -113,18 +94,6 @@
 	"| tasks=1 size=400K pages=default visit=yes" \
 	"| tasks=1 size=400K pages=default bystanders=1"
 
-#define FULL_MREMAP \
-	"  tasks=1,max pages=base" \
-	"| tasks=1 pages=base explain" \
-	"| tasks=1 size=16M moves=tables pages=base,thp"
-
-#define FULL_PAGE_CACHE \
-	"  tasks=1,max" \
-	"| tasks=1 fill=reads" \
-	"| tasks=1 fill=reads empty=advise files=disk" \
-	"| tasks=1 backing=memfd fill=faults empty=punch explain" \
-	"| tasks=1 backing=ramfs fill=writes,faults,reads"
-
 #define FULL_PAGE_FAULT1 \
 	"  tasks=1,max size=32M pages=base explain" \
 	"| tasks=1 mode=process size=4K,32M" \
@@ -133,11 +102,5 @@
 	"| tasks=1 mode=process size=32M pages=base numa=remote,interleave" \
 	"| tasks=1,max mode=process size=32M pages=base cgroup=4" \
 	"| tasks=max mode=thread size=4632K pages=base pin=none align=off"
-
-#define FULL_RECLAIM \
-	"  tasks=1 backing=lazyfree,sparse_file" \
-	"| tasks=1,max by=scan cgroup=1" \
-	"| tasks=1 size=8M pages=thp" \
-	"| tasks=1 size=8M pages=thp backing=sparse_file files=disk"
 
 #endif

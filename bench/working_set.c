@@ -89,7 +89,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "a working set is larger than its cgroup's limit",
 	.op = "touch",
-	.tasks = "workers",
 	.size = "each worker's working set",
 	.version = 1,
 	.flags = TAKES_THP,

@@ -48,7 +48,6 @@ static void declare_needs(struct needs *needs)
 WORKLOAD({
 	.summary = "a file's pages are dirtied and written back",
 	.op = "page",
-	.tasks = "workers",
 	.size = "each worker's file",
 	.version = 1,
 	.defaults = "size=4632K pages=base,default files=disk",

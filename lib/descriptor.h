@@ -69,9 +69,10 @@ enum workload_flag {
 struct workload {
 	const char *name, *source; /* WORKLOAD() fills these in from the file's name */
 	const char *summary;
-	const char *op;		  /* what one operation is, in a word */
-	const char *tasks, *size; /* what the options mean here; size is NULL if nothing */
-	const char *commits;	  /* commits whose regressions it shows */
+	const char *op;	      /* what one operation is, in a word */
+	const char *tasks;    /* what --tasks counts, if not workers */
+	const char *size;     /* what --size is of; NULL if it has no meaning here */
+	const char *commits;  /* commits whose regressions it shows */
 	unsigned int version; /* raise it when the work changes: results then no longer compare */
 	unsigned int flags;
 	/* Sweeps: "axis=v1,v2 param=v", with "|" between alternatives. */

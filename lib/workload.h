@@ -33,6 +33,7 @@ void register_param(const struct param *param);
                                                                               \
 		this.name = WORKLOAD_NAME;                                    \
 		this.source = __FILE__;                                       \
+		this.tasks = this.tasks ?: "workers";                         \
 		register_workload(&this);                                     \
 	}
 
