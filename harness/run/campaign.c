@@ -309,7 +309,8 @@ static size_t load_results(struct rounds *r)
 	for_each(side, &r->sides) {
 		struct dataset *data = NULL;
 
-		left += !side->dropped;
+		if (!side->dropped)
+			left++;
 		if (boot_folders(side->folder).n)
 			data = in_pool(r->results_pool,
 				       load_dataset(side->folder, r->campaign->import));

@@ -16,7 +16,8 @@ double boot_cost(const struct campaign *campaign)
 	double points = POINTS_PER_BOOT;
 
 	for (size_t i = 0; i < campaign->plan.entries.n; i++)
-		points += campaign->passes[i] != 0;
+		if (campaign->passes[i])
+			points++;
 	return points / (POINTS_PER_BOOT + campaign->plan.entries.n);
 }
 

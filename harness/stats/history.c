@@ -79,17 +79,6 @@ static void add_step(struct history *history, struct history_line *line,
 	*push(&history->steps) = step;
 }
 
-static void leave_out(const struct history *history, const struct history_line *line,
-		      const struct stray_boot *stray)
-{
-	const struct series *series = find_series(history->sides.at[stray->kernel],
-						  line->records[stray->kernel], line->metric);
-	const struct summary rest = summarize_without(series, unit_scale(series->unit, line->unit),
-						      &(struct strays){ { stray->median }, 1 });
-
-	line->values[stray->kernel].mean = exp(rest.mean);
-}
-
 /*
  * A line is judged without its neighbours in a sweep.  Where they confirmed a change between
  * two kernels, it may rely on the noise that their table showed.
@@ -133,13 +122,13 @@ static void follow_line(struct history *history, struct history_line *line,
 
 	const struct thresholds thresholds = thresholds_of_line(history, line->cell, samples,
 								usual_noise);
-	const struct segments segments = find_segments(samples, &thresholds);
+	const struct segments segments = find_segments(samples, &thresholds, &line->strays);
 
-	line->strays = segments.strays;
 	line->smallest_step = segments.noise.critical.table * segments.noise.deviation *
 			      sqrt(2.0 / thresholds.rounds);
-	for_each(stray, &segments.strays)
-		leave_out(history, line, stray);
+	/* Without the stray boots. */
+	for_each(sample, &samples)
+		line->values[sample->kernel].mean = exp(sample->level.mean);
 	for_each(shift, &segments.shifts)
 		add_step(history, line, &segments, shift);
 }

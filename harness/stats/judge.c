@@ -8,67 +8,54 @@
 
 /* Percentiles are noisier than the other cells and matter less, so they are a group apart. */
 struct group {
-	struct numbers spreads, spreads_without_stray; /* between boots */
-	size_t cells;
 	double alpha; /* of each cell */
-	/* In a noisy table, a cell whose boots agree is only lucky.  These are its least bounds. */
-	double noise, noise_without_stray;
+	double noise; /* of the median cell.  In a noisy table, one whose boots agree is lucky. */
 };
 
 struct groups {
 	struct group main, percentiles;
 };
 
-static struct group *group_of(struct groups *groups, const struct cell *cell)
-{
-	return cell->percentile ? &groups->percentiles : &groups->main;
-}
-
-static void add_to_group(struct group *group, const struct cell *cell, struct pool *scratch)
-{
-	const double without_stray = in_pool(scratch, spread_without_stray(cell));
-
-	pool_clear(scratch);
-	group->cells++;
-	if (fewest_boots(cell) > 1)
-		*push(&group->spreads) = boot_spread(cell->sides);
-	if (!isnan(without_stray))
-		*push(&group->spreads_without_stray) = without_stray;
-}
-
 /* Bonferroni's correction holds though the cells of one boot depend on each other. */
-static void finish_group(struct group *group, double share)
+static struct group find_group(const struct comparison *comparison, bool percentile, double share)
 {
-	group->alpha = TABLE_ALPHA * share / MAX(group->cells, 1);
-	group->noise = median_of(group->spreads) / MEDIAN_SPREAD;
-	group->noise_without_stray = fmin(group->noise, median_of(group->spreads_without_stray) /
-								MEDIAN_SPREAD_WITHOUT_STRAY);
+	struct numbers spreads = { 0 }, without_stray = { 0 };
+	size_t compared = 0, own = 0;
+
+	for_each(cell, &comparison->cells) {
+		if (cell->mismatch)
+			continue;
+		compared++;
+		if (cell->percentile != percentile)
+			continue;
+		own++;
+		if (fewest_boots(cell) < 2)
+			continue;
+		*push(&spreads) = boot_spread(cell->sides);
+		*push(&without_stray) = in_pool(comparison->scratch, spread_without_stray(cell));
+		pool_clear(comparison->scratch);
+	}
+	return (struct group){
+		/* A group that is alone has all of the risk. */
+		.alpha = TABLE_ALPHA * (own < compared ? share : 1) / MAX(own, 1),
+		.noise = fmin(median_of(spreads) / MEDIAN_SPREAD,
+			      median_of(without_stray) / MEDIAN_SPREAD_WITHOUT_STRAY),
+	};
 }
 
-static struct groups find_groups(const struct comparison *comparison)
+static void test_cell(struct cell *cell, const struct groups *groups)
 {
-	struct groups groups = { 0 };
-
-	for_each(cell, &comparison->cells)
-		if (!cell->mismatch)
-			add_to_group(group_of(&groups, cell), cell, comparison->scratch);
-	finish_group(&groups.main, groups.percentiles.cells ? 1 - MINOR_SHARE : 1);
-	finish_group(&groups.percentiles, groups.main.cells ? MINOR_SHARE : 1);
-	return groups;
-}
-
-static void test_cell(struct cell *cell, const struct group *group)
-{
-	const double own_bound = cell->thresholds.max_noise;
+	const struct group *group = cell->percentile ? &groups->percentiles : &groups->main;
 
 	cell->thresholds.alpha = group->alpha;
-	cell->thresholds.max_noise = fmax(own_bound, group->noise);
+	cell->thresholds.max_noise = fmax(cell->thresholds.max_noise, group->noise);
 	test_change(cell);
-	test_without_strays(cell, fmax(own_bound, group->noise_without_stray));
+	test_without_strays(cell);
 	distrust_verdict(cell);
 }
 
-static void judge_pair(struct comparison *comparison, struct pair *pair, struct groups *groups)
+static void judge_pair(struct comparison *comparison, struct pair *pair,
+		       const struct groups *groups)
 {
 	const struct cell_sweeps by_tasks = sweeps_of_cells(pair, "tasks");
 	struct pool *scratch = comparison->scratch;
@@ -83,7 +70,7 @@ static void judge_pair(struct comparison *comparison, struct pair *pair, struct 
 		estimate_table_noise(pair, by_tasks);
 	for_each(cell, &pair->cells) {
 		if (!cell->mismatch)
-			in_pool(scratch, test_cell(cell, group_of(groups, cell)));
+			in_pool(scratch, test_cell(cell, groups));
 		pool_clear(scratch);
 	}
 	judge_neighbours(by_tasks);
@@ -92,7 +79,8 @@ static void judge_pair(struct comparison *comparison, struct pair *pair, struct 
 
 void judge_cells(struct comparison *comparison)
 {
-	struct groups groups = find_groups(comparison);
+	const struct groups groups = { .main = find_group(comparison, false, 1 - MINOR_SHARE),
+				       .percentiles = find_group(comparison, true, MINOR_SHARE) };
 
 	for_each(pair, &comparison->pairs)
 		with_temporaries(judge_pair(comparison, pair, &groups));

@@ -13,25 +13,6 @@ struct scatter {
 	double squares, df;
 };
 
-static double mean_of(struct values values)
-{
-	double sum = 0;
-
-	for_each(each, &values)
-		sum += each->value;
-	return sum / values.n;
-}
-
-static struct scatter scatter_of(struct values values)
-{
-	struct scatter scatter = { 0, values.n - 1 };
-	const double mean = mean_of(values);
-
-	for_each(each, &values)
-		scatter.squares += pow(each->value - mean, 2);
-	return scatter;
-}
-
 static double deviation(struct scatter scatter)
 {
 	return scatter.df ? sqrt(scatter.squares / scatter.df) : 0;
@@ -48,9 +29,12 @@ static struct scatter pooled_scatter(const struct kernel_samples *samples, doubl
 	LIST(struct scatter) scatters = { 0 };
 	struct scatter pooled = { 0 };
 
-	for_each(sample, samples)
-		if (sample->medians.n > 1)
-			*push(&scatters) = scatter_of(sample->medians);
+	for_each(sample, samples) {
+		const struct summary own = summarize_medians(sample->medians);
+
+		if (own.boots > 1)
+			*push(&scatters) = (struct scatter){ own.between, own.boots - 1 };
+	}
 	sort_list(&scatters, by_deviation);
 	for (size_t i = 0; i < scatters.n; i++) {
 		if (3 * i >= 2 * scatters.n && pooled.df >= MIN_DF &&
@@ -85,8 +69,8 @@ static struct scatter scatter_along(const struct kernel_samples *samples)
 		struct numbers jumps = { 0 };
 
 		for (size_t i = back; i < samples->n; i++)
-			*push(&jumps) = fabs(mean_of(samples->at[i].medians) -
-					     mean_of(samples->at[i - back].medians));
+			*push(&jumps) = fabs(summarize_medians(samples->at[i].medians).mean -
+					     summarize_medians(samples->at[i - back].medians).mean);
 
 		const struct scatter own = scatter_of_jumps(jumps);
 
@@ -117,7 +101,8 @@ static bool neighbour_agrees(const struct kernel_samples *samples,
 static bool is_stray(const struct kernel_samples *samples, const struct kernel_sample *sample,
 		     double value, struct values rest, double noise)
 {
-	if (fabs(value - centre_of(rest)) < WILD * fmax(noise, deviation(scatter_of(rest))))
+	if (fabs(value - centre_of(rest)) <
+	    WILD * fmax(noise, side_spread(summarize_medians(rest))))
 		return false;
 	return rest.n > 1 || (neighbour_agrees(samples, sample, rest.at->value, noise) &&
 			      !neighbour_agrees(samples, sample, value, noise));
@@ -182,19 +167,16 @@ static struct line_noise noise_of_line(const struct kernel_samples *samples,
 struct line_noise weigh_samples(struct kernel_samples *samples, const struct thresholds *thresholds,
 				struct stray_boots *strays)
 {
-	for_each(sample, samples)
-		sort_list(&sample->medians, by_value);
-
 	/* The noise is that of all boots: without the outermost it would seem less than it is. */
 	const struct line_noise noise = noise_of_line(samples, thresholds);
 
 	for_each(sample, samples) {
 		drop_stray(samples, sample, noise.deviation, strays);
 
-		const double spread = fmax(noise.deviation, deviation(scatter_of(sample->medians)));
+		const struct summary own = summarize_medians(sample->medians);
+		const double spread = fmax(noise.deviation, side_spread(own));
 
-		sample->level = (struct level){ mean_of(sample->medians),
-						spread * spread / sample->medians.n };
+		sample->level = (struct level){ own.mean, spread * spread / own.boots };
 	}
 	return noise;
 }

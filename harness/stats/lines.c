@@ -109,16 +109,11 @@ struct kernel_samples samples_of(struct history *history, struct history_line *l
 		    is_mostly_lost(record))
 			continue;
 
-		struct range *range = &line->values[kernel];
-		const struct values medians = boot_medians(series);
+		const struct values medians = boot_medians(series, scale);
 
-		for_each(median, &medians) {
-			median->value += log(scale);
-			range->min = fmin(range->min, exp(median->value));
-			range->max = fmax(range->max, exp(median->value));
-		}
+		line->values[kernel] = (struct range){ exp(summary.mean), exp(medians.at[0].value),
+						       exp(medians.at[medians.n - 1].value) };
 		*push(&samples) = (struct kernel_sample){ kernel, .medians = medians };
-		range->mean = exp(summary.mean);
 		squares += summary.within;
 		df += summary.trials - summary.boots;
 		samples.step = fmax(samples.step, summary.step);

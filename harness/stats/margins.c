@@ -28,11 +28,6 @@ static bool is_replicated(const struct cell *cell)
 	return fewest_boots(cell) > 1;
 }
 
-static double variance_of_boots(const struct summary *side)
-{
-	return side->between / fmax(side->boots - 1, 1);
-}
-
 /* A value that was rounded lay anywhere within its step. */
 double rounding_noise(double step)
 {
@@ -48,7 +43,7 @@ static double rounding_bias(const struct summary sides[2])
 		const double half_step = sides[side].step / 2;
 		const bool lower = sides[side].mean < sides[opposite(side)].mean;
 
-		if (sqrt(variance_of_boots(&sides[side])) <= half_step)
+		if (side_spread(sides[side]) <= half_step)
 			bias += lower ? log1p(half_step) : -log1p(-half_step);
 	}
 	return bias;
@@ -79,7 +74,7 @@ static double wider_margin(const struct cell *cell, double tails)
 
 	for_each_side(side) {
 		const struct summary *own = &cell->sides[side];
-		const double of_mean = fmax(variance_of_boots(own), pow(least_spread(cell), 2)) /
+		const double of_mean = pow(fmax(side_spread(*own), least_spread(cell)), 2) /
 				       own->boots;
 
 		variance += of_mean;
@@ -98,7 +93,7 @@ static double own_noise(const struct cell *cell)
 	double noise = fmax(trial_spread(cell->sides), cell->thresholds.resolution);
 
 	for_each_side(side)
-		noise = fmax(noise, sqrt(variance_of_boots(&cell->sides[side])));
+		noise = fmax(noise, side_spread(cell->sides[side]));
 	return noise;
 }
 

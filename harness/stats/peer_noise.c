@@ -14,7 +14,8 @@ static double weigh(struct table_points peers, size_t nr_workloads)
 	double workloads = 0;
 
 	for_each(peer, &peers)
-		workloads += !points[peer->workload]++;
+		if (++points[peer->workload] == 1)
+			workloads++;
 	for_each(peer, &peers)
 		peer->weight = 1.0 / points[peer->workload];
 	return workloads;

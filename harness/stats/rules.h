@@ -17,14 +17,14 @@
 /* The part of a boot's variance that a workload's points are taken to have in common. */
 #define SHARED_LUCK 0.5
 
-/* summary.c: each takes the summaries of both sides */
+/* summary.c */
 DEFINE_LIST(numbers, double);
 
 double median_of(struct numbers numbers); /* sorts them; 0 if there are none */
 double centre_of(struct values sorted);
-struct values boot_medians(const struct series *series);
-struct summary summarize_without(const struct series *series, double scale,
-				 const struct strays *strays);
+struct values boot_medians(const struct series *series, double scale); /* in rising order */
+struct summary summarize_medians(struct values medians);
+double side_spread(struct summary side); /* between its boots; 0 with one */
 double within_df(const struct summary sides[2]);
 double trial_spread(const struct summary sides[2]);
 double boot_spread(const struct summary sides[2]);  /* 0 with one boot on each side */
@@ -32,10 +32,8 @@ double boot_factor(const struct summary sides[2]);  /* the change's error, over 
 double trial_error(const struct summary sides[2]);  /* of the change, if only trials varied */
 double median_error(const struct summary sides[2]); /* the same, of a change between medians */
 
-/* pairs.c */
-void add_pairs(struct comparison *comparison);
-
 /* matching.c */
+void add_pairs(struct comparison *comparison);
 void match_records(struct pair *pair);
 bool differ_in_amount(const char *a, const char *b); /* two pasted commands, as params */
 
@@ -98,8 +96,8 @@ void call_with_support(struct cell *cell, enum support support);
 unsigned int boots_to_settle(const struct cell *cell);
 
 /* strays.c */
-double spread_without_stray(const struct cell *cell); /* NAN if it has too few boots */
-void test_without_strays(struct cell *cell, double max_noise);
+double spread_without_stray(const struct cell *cell); /* with two boots a side or more */
+void test_without_strays(struct cell *cell);
 
 /* neighbours.c */
 void judge_neighbours(struct cell_sweeps sweeps); /* of cells that have been tested */

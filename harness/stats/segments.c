@@ -100,14 +100,12 @@ static struct shift move_ends(const struct search *s, size_t begin, size_t end, 
  */
 static struct shift best_shift(const struct search *s, size_t begin, size_t end)
 {
-	const struct shift slope = fit(s, begin, end, begin, end - 1);
 	struct shift step = fit(s, begin, end, begin, begin + 1);
 
 	for (size_t from = begin + 1; from + 1 < end; from++)
 		step = better_of(step, fit(s, begin, end, from, from + 1));
 
-	const struct shift best = better_of(move_ends(s, begin, end, slope),
-					    move_ends(s, begin, end, step));
+	const struct shift best = move_ends(s, begin, end, step);
 
 	if (best.to == best.from + 1 && score(between_neighbours(s, best.from)) > CLEARLY)
 		return best;
@@ -237,14 +235,15 @@ static struct plateaus plateaus_of(const struct search *s, struct bounds bounds)
 	return plateaus;
 }
 
-struct segments find_segments(struct kernel_samples samples, const struct thresholds *thresholds)
+struct segments find_segments(struct kernel_samples samples, const struct thresholds *thresholds,
+			      struct stray_boots *strays)
 {
 	struct segments segments = { 0 };
 	struct thresholds shared = *thresholds;
 
 	/* A change could lie between any two kernels. */
 	shared.alpha /= samples.n * (samples.n - 1) / 2.0;
-	segments.noise = weigh_samples(&samples, &shared, &segments.strays);
+	segments.noise = weigh_samples(&samples, &shared, strays);
 
 	struct search s = { &samples, .critical = segments.noise.critical,
 			    .smallest = log1p(thresholds->smallest) };

@@ -13,7 +13,7 @@ struct level {
 /* One kernel's values of a point. */
 struct kernel_sample {
 	size_t kernel;
-	struct values medians;	 /* of its boots, but for a stray */
+	struct values medians;	 /* of its boots but for a stray, in rising order */
 	const struct cell *cell; /* against the sample before it, if they are comparable; or NULL */
 	struct level level;
 };
@@ -58,10 +58,10 @@ struct plateau {
 struct segments {
 	DEFINE_LIST(shifts, struct shift) shifts;	/* in the kernels' order */
 	DEFINE_LIST(plateaus, struct plateau) plateaus; /* however little they differ */
-	struct stray_boots strays;
 	struct line_noise noise;
 };
 
-struct segments find_segments(struct kernel_samples samples, const struct thresholds *thresholds);
+struct segments find_segments(struct kernel_samples samples, const struct thresholds *thresholds,
+			      struct stray_boots *strays);
 
 #endif

@@ -159,7 +159,7 @@ double worst_loss(const struct cell *cell); /* that its interval allows, as a ch
 struct strings versions_of(const struct cell *cell);
 const char *unlike_condition(const struct cell *cell); /* that makes it incomparable; or NULL */
 
-/* suspects.c */
+/* verdict.c: a suspect is an unresolved cell that is worth another boot, and a word to the user */
 bool is_suspect(const struct cell *cell);
 bool moved_with_machine(const struct cell *cell); /* without the drift it would be a suspect */
 
@@ -184,7 +184,7 @@ const struct series *headline_of(const struct dataset *data, const struct record
 struct sweeps find_sweeps(const struct dataset *data, const char *axis); /* lone points too */
 struct sweep sweep_through(const struct dataset *data, const struct record *record,
 			   const char *axis);
-const struct cell *headline_cell(const struct pair *pair, const struct record *base);
+struct cell *headline_cell(const struct pair *pair, const struct record *base);
 struct cells cells_through(const struct cell *cell, const char *axis); /* none but for a headline */
 struct cells cells_along(const struct pair *pair, const struct sweep *sweep); /* comparable ones */
 
@@ -204,7 +204,7 @@ struct onset find_onset(struct cells along);
 /* A finding and the task counts next to it that have its verdict; none if they are under three. */
 struct cells findings_around(const struct cell *finding);
 
-/* pairs.c and matching.c */
+/* matching.c */
 /* Of a series: the side that it was applied to, if that is among the earlier ones; or NULL. */
 const struct dataset *patch_before(const struct datasets *sides, const struct dataset *patch);
 const struct dataset *dataset_on(const struct pair *pair, enum side side);
@@ -252,7 +252,6 @@ struct datasets without_alphabetical_order(const struct datasets *sides);
 bool have_rising_versions(const struct datasets *sides); /* of three or more */
 
 /* status.c */
-bool has_gaps(const struct dataset *data); /* a planned point gave no result */
 bool is_complete(const struct pair *pair); /* all that was planned was compared */
 bool is_all_compared(const struct comparison *comparison);
 enum exit_status comparison_status(const struct comparison *comparison);

@@ -28,7 +28,8 @@ static bool is_gap(const struct record *record)
 	return is_mostly_lost(record) || (record->passed && !has_values(record));
 }
 
-bool has_gaps(const struct dataset *data)
+/* A planned point gave no result. */
+static bool has_gaps(const struct dataset *data)
 {
 	for_each(record, &data->records)
 		if (is_gap(record))

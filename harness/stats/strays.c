@@ -6,16 +6,11 @@
  */
 #include "harness/stats/rules.h"
 
-struct side_boots {
-	const struct series *series;
-	double scale, centre;
-	struct values medians; /* of those that are still in, in rising order */
-};
-
 /* A copy of a cell, from which boots are dropped one by one. */
 struct trimmed {
 	struct cell cell;
-	struct side_boots sides[2];
+	struct values medians[2]; /* of the boots that are still in */
+	double centres[2];
 };
 
 static struct trimmed start_trimming(const struct cell *cell)
@@ -23,13 +18,10 @@ static struct trimmed start_trimming(const struct cell *cell)
 	struct trimmed trimmed = { .cell = *cell };
 
 	for_each_side(side) {
-		struct side_boots *boots = &trimmed.sides[side];
+		const struct series *series = series_on(cell, side, cell->metric);
 
-		boots->series = series_on(cell, side, cell->metric);
-		boots->scale = unit_scale(boots->series->unit, cell->unit);
-		boots->medians = boot_medians(boots->series);
-		sort_list(&boots->medians, by_value);
-		boots->centre = centre_of(boots->medians);
+		trimmed.medians[side] = boot_medians(series, unit_scale(series->unit, cell->unit));
+		trimmed.centres[side] = centre_of(trimmed.medians[side]);
 	}
 	return trimmed;
 }
@@ -37,13 +29,12 @@ static struct trimmed start_trimming(const struct cell *cell)
 /* Of that side's outermost boot; or -1 if the rest would no longer be most of its boots. */
 static double distance_out(const struct trimmed *trimmed, enum side side)
 {
-	const struct side_boots *boots = &trimmed->sides[side];
-	const struct values *medians = &boots->medians;
+	const struct values *medians = &trimmed->medians[side];
 
 	if (medians->n <= trimmed->cell.strays[side].n + 2)
 		return -1;
-	return fmax(boots->centre - medians->at[0].value,
-		    medians->at[medians->n - 1].value - boots->centre);
+	return fmax(trimmed->centres[side] - medians->at[0].value,
+		    medians->at[medians->n - 1].value - trimmed->centres[side]);
 }
 
 static bool drop_furthest(struct trimmed *trimmed)
@@ -51,19 +42,21 @@ static bool drop_furthest(struct trimmed *trimmed)
 	const enum side side = distance_out(trimmed, OTHER) > distance_out(trimmed, BASE) ? OTHER :
 											    BASE;
 	const double distance = distance_out(trimmed, side);
-	struct side_boots *boots = &trimmed->sides[side];
+	const double step = trimmed->cell.sides[side].step;
+	struct values *medians = &trimmed->medians[side];
 	struct strays *strays = &trimmed->cell.strays[side];
 	struct value stray;
 
 	if (distance < 0)
 		return false;
-	boots->medians.n--;
-	if (boots->centre - boots->medians.at[0].value >= distance)
-		stray = *boots->medians.at++;
+	medians->n--;
+	if (trimmed->centres[side] - medians->at[0].value >= distance)
+		stray = *medians->at++;
 	else
-		stray = boots->medians.at[boots->medians.n];
-	strays->at[strays->n++] = (struct value){ exp(stray.value) * boots->scale, stray.boot };
-	trimmed->cell.sides[side] = summarize_without(boots->series, boots->scale, strays);
+		stray = medians->at[medians->n];
+	strays->at[strays->n++] = (struct value){ exp(stray.value), stray.boot };
+	trimmed->cell.sides[side] = summarize_medians(*medians);
+	trimmed->cell.sides[side].step = step;
 	return true;
 }
 
@@ -76,7 +69,7 @@ static bool may_have_strays(const struct cell *cell)
 double spread_without_stray(const struct cell *cell)
 {
 	if (!may_have_strays(cell))
-		return NAN;
+		return boot_spread(cell->sides);
 
 	struct trimmed trimmed = start_trimming(cell);
 
@@ -85,7 +78,7 @@ double spread_without_stray(const struct cell *cell)
 }
 
 /* Only a finding replaces the test of all boots: a stray boot must never pass for "same". */
-void test_without_strays(struct cell *cell, double max_noise)
+void test_without_strays(struct cell *cell)
 {
 	if (!may_have_strays(cell) || cell->test.verdict == SAME)
 		return;
@@ -95,7 +88,6 @@ void test_without_strays(struct cell *cell, double max_noise)
 	struct thresholds *thresholds = &trimmed.cell.thresholds;
 
 	thresholds->alpha *= MINOR_SHARE;
-	thresholds->max_noise = max_noise;
 	thresholds->tenfold[BASE] = thresholds->tenfold[OTHER] = false;
 	thresholds->rounds = fewest_boots(cell);
 	for (int count = 1; count <= MAX_STRAYS && drop_furthest(&trimmed); count++) {

@@ -41,14 +41,15 @@ static double boot_median(const struct series *series, size_t first, size_t *cou
 	return (log(values[(*count - 1) / 2].value) + log(values[*count / 2].value)) / 2;
 }
 
-struct values boot_medians(const struct series *series)
+struct values boot_medians(const struct series *series, double scale)
 {
 	struct values medians = { 0 };
 
 	sort_list(&series->values, by_boot_and_value);
 	for (size_t first = 0, count; first < series->values.n; first += count)
-		*push(&medians) = (struct value){ boot_median(series, first, &count),
+		*push(&medians) = (struct value){ boot_median(series, first, &count) + log(scale),
 						  series->values.at[first].boot };
+	sort_list(&medians, by_value);
 	return medians;
 }
 
@@ -57,16 +58,16 @@ double centre_of(struct values sorted)
 	return (sorted.at[(sorted.n - 1) / 2].value + sorted.at[sorted.n / 2].value) / 2;
 }
 
-static bool is_among(const struct strays *strays, size_t boot)
+struct summary summarize_medians(struct values medians)
 {
-	for (size_t i = 0; i < strays->n; i++)
-		if (strays->at[i].boot == boot)
-			return true;
-	return false;
+	struct summary summary = { .trials = medians.n };
+
+	for_each(median, &medians)
+		accumulate(median->value, ++summary.boots, &summary.mean, &summary.between);
+	return summary;
 }
 
-struct summary summarize_without(const struct series *series, double scale,
-				 const struct strays *strays)
+struct summary summarize(const struct series *series, double scale)
 {
 	const struct value *values = series->values.at;
 	struct summary summary = { 0 };
@@ -78,8 +79,6 @@ struct summary summarize_without(const struct series *series, double scale,
 
 		if (values[first].value <= 0)
 			return (struct summary){ 0 };
-		if (is_among(strays, values[first].boot))
-			continue;
 		for (size_t i = 0; i < count; i++)
 			accumulate(log(values[first + i].value), i + 1, &mean, &summary.within);
 		accumulate(median + log(scale), ++summary.boots, &summary.mean, &summary.between);
@@ -89,9 +88,9 @@ struct summary summarize_without(const struct series *series, double scale,
 	return summary;
 }
 
-struct summary summarize(const struct series *series, double scale)
+double side_spread(struct summary side)
 {
-	return summarize_without(series, scale, &(struct strays){ 0 });
+	return sqrt(side.between / fmax(side.boots - 1, 1));
 }
 
 double within_df(const struct summary sides[2])

@@ -68,7 +68,7 @@ struct sweep sweep_through(const struct dataset *data, const struct record *reco
 }
 
 /* By bisection: a pair's cells are in the order of the base's records, and then those it lacks. */
-static struct cell *find_headline_cell(const struct pair *pair, const struct record *base)
+struct cell *headline_cell(const struct pair *pair, const struct record *base)
 {
 	const struct series *headline = headline_of(pair->base, base);
 	struct cell *cells = pair->cells.at;
@@ -88,11 +88,6 @@ static struct cell *find_headline_cell(const struct pair *pair, const struct rec
 	return NULL;
 }
 
-const struct cell *headline_cell(const struct pair *pair, const struct record *base)
-{
-	return find_headline_cell(pair, base);
-}
-
 struct cell_sweeps sweeps_of_cells(struct pair *pair, const char *axis)
 {
 	struct cell_sweeps sweeps = { 0 };
@@ -101,7 +96,7 @@ struct cell_sweeps sweeps_of_cells(struct pair *pair, const char *axis)
 		struct cell_sweep *cells = push(&sweeps);
 
 		for_each(record, &sweep->records) {
-			struct cell *cell = find_headline_cell(pair, *record);
+			struct cell *cell = headline_cell(pair, *record);
 
 			if (cell && !cell->mismatch)
 				*push(cells) = cell;

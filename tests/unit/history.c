@@ -12,8 +12,8 @@ struct world {
 	double noise;	   /* between boots */
 	double shared;	   /* the part of its variance that all points of a boot have in common */
 	bool heavy_tails, counted;
-	bool bad_boot; /* one, of a kernel that is not at an end, is 30 to 70% slower in every point
-			*/
+	/* One boot, of a kernel that is not at an end, is 30 to 70% slower in every point. */
+	bool bad_boot;
 	/* Of the first point: it changes by `effect` from one of these kernels to the other. */
 	unsigned int from, to;
 	double effect;
