@@ -20,7 +20,7 @@ static struct summary summarize_control(const struct pair *pair, enum side side,
 	return all.values.n ? summarize(&all, 1) : (struct summary){ 0 };
 }
 
-static double drift_margin(const struct summary sides[2], unsigned int fewest)
+static double drift_margin(const struct summary *sides, unsigned int fewest)
 {
 	if (fewest > 1)
 		return t_critical(INTERVAL_TAILS, sides[BASE].boots + sides[OTHER].boots - 2) *

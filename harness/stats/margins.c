@@ -35,7 +35,7 @@ double rounding_noise(double step)
 }
 
 /* Boots that hardly vary are all rounded the same way, so more of them do not average it out. */
-static double rounding_bias(const struct summary sides[2])
+static double rounding_bias(const struct summary *sides)
 {
 	double bias = 0;
 

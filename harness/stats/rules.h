@@ -25,12 +25,13 @@ double centre_of(struct values sorted);
 struct values boot_medians(const struct series *series, double scale); /* in rising order */
 struct summary summarize_medians(struct values medians);
 double side_spread(struct summary side); /* between its boots; 0 with one */
-double within_df(const struct summary sides[2]);
-double trial_spread(const struct summary sides[2]);
-double boot_spread(const struct summary sides[2]);  /* 0 with one boot on each side */
-double boot_factor(const struct summary sides[2]);  /* the change's error, over that of one boot */
-double trial_error(const struct summary sides[2]);  /* of the change, if only trials varied */
-double median_error(const struct summary sides[2]); /* the same, of a change between medians */
+/* Each of these takes the summaries of both sides. */
+double within_df(const struct summary *sides);
+double trial_spread(const struct summary *sides);
+double boot_spread(const struct summary *sides);  /* 0 with one boot on each side */
+double boot_factor(const struct summary *sides);  /* the change's error, over that of one boot */
+double trial_error(const struct summary *sides);  /* of the change, if only trials varied */
+double median_error(const struct summary *sides); /* the same, of a change between medians */
 
 /* matching.c */
 void add_pairs(struct comparison *comparison);

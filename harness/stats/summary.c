@@ -93,33 +93,33 @@ double side_spread(struct summary side)
 	return sqrt(side.between / fmax(side.boots - 1, 1));
 }
 
-double within_df(const struct summary sides[2])
+double within_df(const struct summary *sides)
 {
 	return sides[BASE].trials + sides[OTHER].trials - sides[BASE].boots - sides[OTHER].boots;
 }
 
-double trial_spread(const struct summary sides[2])
+double trial_spread(const struct summary *sides)
 {
 	return sqrt((sides[BASE].within + sides[OTHER].within) / fmax(within_df(sides), 1));
 }
 
-double boot_spread(const struct summary sides[2])
+double boot_spread(const struct summary *sides)
 {
 	return sqrt((sides[BASE].between + sides[OTHER].between) /
 		    fmax(sides[BASE].boots + sides[OTHER].boots - 2, 1));
 }
 
-double boot_factor(const struct summary sides[2])
+double boot_factor(const struct summary *sides)
 {
 	return sqrt(1.0 / sides[BASE].boots + 1.0 / sides[OTHER].boots);
 }
 
-double trial_error(const struct summary sides[2])
+double trial_error(const struct summary *sides)
 {
 	return trial_spread(sides) * sqrt(1.0 / sides[BASE].trials + 1.0 / sides[OTHER].trials);
 }
 
-double median_error(const struct summary sides[2])
+double median_error(const struct summary *sides)
 {
 	return MEDIAN_ERROR * trial_error(sides);
 }

@@ -204,7 +204,7 @@ static void equal_kernels_are_booted_until_they_are_the_same(void **state)
 	const struct outcome outcome = run_world(on_host);
 
 	assert_between(outcome.same, 0.95, 1.01);
-	assert_between(outcome.seconds, 0, HOST_BUDGET / 3);
+	assert_between(outcome.seconds, 0, HOST_BUDGET / 3.0);
 }
 
 static void what_cannot_settle_does_not_use_up_the_budget(void **state)
@@ -217,7 +217,7 @@ static void what_cannot_settle_does_not_use_up_the_budget(void **state)
 	const struct outcome outcome = run_world(world);
 
 	assert_between(outcome.same, 0.6, 1);
-	assert_between(outcome.seconds, 0, HOST_BUDGET / 3);
+	assert_between(outcome.seconds, 0, HOST_BUDGET / 3.0);
 }
 
 static void the_full_suite_spends_its_later_rounds_on_open_points(void **state)
