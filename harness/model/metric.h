@@ -64,12 +64,12 @@ enum cause_group { NO_CAUSE, PARTS, COUNTERS, FUNCTIONS, LOCKS, TIMES, NR_CAUSE_
 struct metric_type {
 	const char *prefix; /* of all its names; or NULL */
 	const char *names;  /* without one: each has a space before it and after it */
-	unsigned int flags;
 	/* A missing row means 0 in the trials that have this metric, and is unknown in others. */
 	const char *zero_if;
 	const char *column;  /* its `kind` in explain's CSV; NULL if explain leaves it out */
 	const char *heading; /* in explain's text; for a state, its name in a cause */
 	double lone_ratio;   /* a single trial shows no spread, and has to differ by this much */
+	unsigned int flags;
 
 	/* As a cause, it must have moved, and by more than these. */
 	enum cause_group group;
