@@ -4,8 +4,7 @@
 
 #define MAX_ROWS 40
 
-/* The axis matches the words beside it: it is in percent, or in factors if any value has doubled.
- */
+/* The axis matches the words: it is in percent, or in factors if any value has doubled. */
 struct chart {
 	struct buf csv;
 	bool factors;

@@ -43,8 +43,10 @@ static bool lay_out(struct grid *grid)
 	grid->sizes = values_on(grid->cells, "size");
 	sort_list(&grid->cells, by_tasks);
 	grid->tasks = values_on(grid->cells, "tasks");
-	return (grid->panels.n > 1) + (grid->sizes.n > 1) + (grid->tasks.n > 1) > 1 &&
-	       MAX(grid->panels.n, MAX(grid->sizes.n, grid->tasks.n)) <= MAX_TICKS;
+
+	const size_t longest = MAX(grid->panels.n, MAX(grid->sizes.n, grid->tasks.n));
+
+	return grid->panels.n * grid->sizes.n * grid->tasks.n > longest && longest <= MAX_TICKS;
 }
 
 static void add_cell(struct buf *csv, const struct grid *grid, const struct cell *cell)

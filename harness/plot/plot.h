@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A result as pictures.  Each has a script and its data, and can be drawn again without faultline.
- */
+/* A result as pictures.  Each has a script and its data, so that gnuplot alone can redraw it. */
 #ifndef FAULTLINE_PLOT_H
 #define FAULTLINE_PLOT_H
 

@@ -38,8 +38,7 @@ static struct strings opening_lines(const struct result *result)
 	return lines;
 }
 
-/* The sweep through the leading point, with the leading changes beside it.  Returns where they end.
- */
+/* The leading point's sweep, with the leading changes beside it.  Returns where they end. */
 static size_t add_lead(struct gallery *gallery, struct script *script, size_t top)
 {
 	const struct result *result = gallery->result;

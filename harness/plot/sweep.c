@@ -109,8 +109,10 @@ static void add_change(struct buf *row, const struct cell *cell, struct extent *
 	/* The scale has a minimum, or noise would look as large as a finding. */
 	extent->change = fmax(extent->change,
 			      fmax(fabs(change), 4 * 100 * cell->thresholds.smallest));
-	extent->findings += is_finding(cell);
-	if (is_finding(cell) && outweighs(cell, extent->finding))
+	if (!is_finding(cell))
+		return;
+	extent->findings++;
+	if (outweighs(cell, extent->finding))
 		extent->finding = cell;
 }
 
@@ -236,8 +238,8 @@ static void add_header(struct buf *csv, const struct panels *panels)
 	buf_printf(csv, "ideal,point,unit\n");
 }
 
-/* The kernels, and then what the other marks mean. */
-static struct strings legend_of(const struct page *page)
+/* The kernels, and then what the other marks mean.  The first few are drawn with a sample. */
+static struct strings legend_of(const struct page *page, size_t *with_sample)
 {
 	const struct pairs pairs = page->panels->pairs;
 	const struct dataset *base = page->panels->sweeps.at->data;
@@ -251,6 +253,7 @@ static struct strings legend_of(const struct page *page)
 		strings_add(&entries, "ideal: linear scaling");
 	if (page->has_finding)
 		strings_add(&entries, page->is_provisional ? "provisional finding" : "finding");
+	*with_sample = entries.n;
 	strings_addf(&entries, "%s: lowest to highest trial",
 		     same(page->panels->sweeps.at->axis, "numa") ? "whiskers" : "bands");
 	if (pairs.n)
@@ -264,8 +267,8 @@ static struct strings legend_of(const struct page *page)
 /* gnuplot's own key drops what does not fit.  Returns where this one ends. */
 static size_t add_legend(const struct page *page)
 {
-	const struct strings entries = legend_of(page);
-	const size_t with_sample = page->panels->pairs.n + 1 + page->has_ideal + page->has_finding;
+	size_t with_sample;
+	const struct strings entries = legend_of(page, &with_sample);
 	size_t x = LEGEND_MARGIN, y = page->panels->top + LEGEND_ROW_PIXELS / 2;
 
 	for (size_t i = 0; i < entries.n; i++) {

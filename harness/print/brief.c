@@ -91,7 +91,8 @@ void add_brief_table(struct buf *out, struct cells cells, size_t findings)
 
 		*push(group) = *cell;
 		one_pair &= (*cell)->pair == cells.at[0]->pair;
-		findings -= is_new_finding(*cell);
+		if (is_new_finding(*cell))
+			findings--;
 	}
 
 	const char *base = title_of_side(cells.at[0], BASE),

@@ -20,7 +20,8 @@ static const char *line_for(const struct workload *workload, const struct plan *
 	struct buf why = { 0 };
 
 	for_each(entry, &plan->entries)
-		points += entry->workload == workload;
+		if (entry->workload == workload)
+			points++;
 	for_each(check, checks) {
 		if (check->entry->workload != workload)
 			continue;

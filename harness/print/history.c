@@ -38,7 +38,7 @@ static void add_columns(struct buf *out, struct strings cells, size_t width)
 		buf_printf(&row, "%*s", (int)width + 1, cells.at[i]);
 		if ((i + 1) % across && i + 1 < cells.n)
 			continue;
-		buf_printf(out, "%.*s\n", (int)(row.len - ends_with(row.text, " ")), row.text);
+		add_line_of_columns(out, row.text);
 		row.len = 0;
 	}
 }

@@ -252,10 +252,7 @@ static void add_line(struct buf *out, const struct block *block, const char *nam
 	buf_printf(&line, "%-*s", (int)block->name_width, name);
 	for (size_t i = 0; i < entries.n; i++)
 		buf_printf(&line, "%*s", (int)block->widths[i], entries.at[i]);
-	buf_printf(&line, " %s", unit);
-	while (line.len && line.text[line.len - 1] == ' ')
-		line.len--;
-	buf_printf(out, "%.*s\n", (int)line.len, line.text);
+	add_line_of_columns(out, buf_printf(&line, " %s", unit));
 }
 
 static void add_row(struct buf *out, const struct block *block, const struct row *row,

@@ -58,15 +58,16 @@ struct strings words_of(const char *command_line)
 {
 	struct strings words = { 0 };
 
-	for (const char *at = command_line; *at; at += *at == ' ') {
+	for (const char *at = command_line; *at; at = skip_prefix(at, " ")) {
 		struct buf word = { 0 };
 
 		for (bool quoted = false; *at && (quoted || *at != ' '); at++) {
-			const bool escaped = !quoted && *at == '\\' && at[1];
-
-			at += escaped;
-			quoted ^= *at == '\'' && !escaped;
-			buf_add(&word, at, *at != '\'' || escaped);
+			if (!quoted && *at == '\\' && at[1])
+				buf_add(&word, ++at, 1);
+			else if (*at == '\'')
+				quoted = !quoted;
+			else
+				buf_add(&word, at, 1);
 		}
 		if (starts_with(buf_text(&word), "--") && strchr(buf_text(&word), '='))
 			strings_add_all(&words, text_before(word.text, "="),

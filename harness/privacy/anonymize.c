@@ -59,8 +59,8 @@ static const char *replace_name(const char *text, const struct fact *name)
 		const bool keep = isalnum(before) || before == '_' || isalnum(after) ||
 				  after == '_';
 
-		buf_add(&out, text, hit - text + keep * len);
-		buf_add(&out, name->value, keep ? 0 : strlen(name->value));
+		buf_add(&out, text, hit - text);
+		buf_printf(&out, "%s", keep ? name->key : name->value);
 	}
 	if (text == start)
 		return text;
@@ -75,7 +75,7 @@ static size_t value_length(const char *option, const char *value)
 						  " \t\r\n\"'" :
 						  " \t\r\n\"',;");
 
-	return len - (len && starts_with(value + len - 1, "\\;"));
+	return len && starts_with(value + len - 1, "\\;") ? len - 1 : len;
 }
 
 /* Returns the length of what it replaces: a word, or an option with its value. */

@@ -82,7 +82,7 @@ static void add_further_suspects(struct buf *out, const struct result *result, s
 	const struct conclusion *c = &result->overall;
 	const bool one_leads = c->lead && !c->findings.n;
 	const char *heading = one_leads ? "Further suspects:" : SUSPECTS_HEADING ":";
-	size_t count = one_leads;
+	size_t count = one_leads ? 1 : 0;
 
 	for_each(suspect, &c->suspects) {
 		if (suspect == c->lead || count++ >= max)
@@ -256,7 +256,8 @@ static size_t count_main(struct curves curves)
 	size_t count = 0;
 
 	for_each(curve, &curves)
-		count += curve->is_main;
+		if (curve->is_main)
+			count++;
 	return count;
 }
 

@@ -176,8 +176,7 @@ static struct strings also_slower(struct cells changes)
 	return names.keys;
 }
 
-/* A workload that slows down may also time out at its largest points.  The number then says more.
- */
+/* A workload that slows down may also time out at its largest points.  A number says more. */
 static bool failure_leads(const struct conclusion *c)
 {
 	return c->failures.n && !(c->regression && same(c->regression->cell->key->workload,

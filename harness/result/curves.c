@@ -105,8 +105,7 @@ static struct curves choose_curves(const struct result *result, struct curves_by
 		const struct point_key *key = first_key(&curve->sweep);
 		const size_t length = curve->sweep.records.n, known = modes.keys.n;
 		const bool is_long = length >= MIN_CURVE && 2 * length > curve->workload->longest;
-		/* A workload that no picture would have is shown among the tasks, point by point.
-		 */
+		/* A workload without any sweep is shown among the tasks, point by point. */
 		const bool is_lone = !curve->workload->has_sweep && key->tasks && all.n > 1 &&
 				     same(along->axis, "tasks");
 

@@ -201,8 +201,7 @@ struct strings list_differences(const struct pair *pair)
 
 	const struct strings config = config_differences(pair);
 
-	/* A mail shows the first few.  Two releases' configs always differ, so only warnings lead.
-	 */
+	/* A mail shows the first few.  Configs nearly always differ, so only warnings lead. */
 	for_each(line, &config)
 		if (is_warning(*line))
 			strings_add(&list, *line);

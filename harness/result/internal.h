@@ -6,8 +6,7 @@
 #include "harness/result/result.h"
 #include "harness/store/store.h"
 
-/* The value of the expression, without all else that it allocates.  A result may have many pairs.
- */
+/* Keeps the expression's value, and frees all else that it allocates.  Pairs may be many. */
 #define kept(copy, expression)                                                 \
 	({                                                                     \
 		struct pool *const scratch_ = pool_new();                      \

@@ -62,7 +62,8 @@ static const char *support_caveat(const struct pair *pair)
 	size_t points = 0;
 
 	for_each(cell, &pair->cells)
-		points += is_finding(cell) && cell->test.support == SUPPORT_COUNTER;
+		if (is_finding(cell) && cell->test.support == SUPPORT_COUNTER)
+			points++;
 	return format_if(
 		points,
 		"At %s a counter moved tenfold in every boot, so the 95%% interval alone decided.",
@@ -106,7 +107,8 @@ static const char *drift_caveat(const struct pair *pair)
 			"Even code that does not enter the kernel ran %s under %s, boot after boot: %s. Look at its CPU frequency, interrupts and mitigations.",
 			direction, pair_title(pair), amounts);
 	for_each(cell, &pair->cells)
-		moved += !cell->percentile && moved_with_machine(cell);
+		if (!cell->percentile && moved_with_machine(cell))
+			moved++;
 	return format(
 		"The machine itself ran %s under %s: %s, in code that does not enter the kernel. Verdicts allow for that%s.",
 		direction, pair_title(pair), amounts,

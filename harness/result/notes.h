@@ -25,8 +25,7 @@ enum note_kind {
 	NOTES_ON_DATA = NOTES_ON_IMPORT | NOTE_SIDE | NOTE_POINT,
 	NOTES_ON_METHOD = NOTE_INSTRUMENT | NOTE_PROVISIONAL | NOTE_SUPPORT,
 	NOTES_ON_GAPS = NOTE_NOT_RUN | NOTE_NOT_COMPARED,
-	/* What a row of CSV or JSON says of its pair; and what those formats say beside the rows.
-	 */
+	/* What a row of CSV or JSON says of its pair, and what is said beside the rows. */
 	NOTES_IN_ROW = NOTE_DRIFT | NOTE_DIFFERENCE | NOTE_INCIDENT | NOTES_ON_IMPORT | NOTE_SIDE |
 		       NOTE_INSTRUMENT,
 	NOTES_FOR_SCRIPTS = NOTES_IN_ROW | NOTE_POINT | NOTE_CELL | NOTE_PROVISIONAL |

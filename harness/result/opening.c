@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The subject and the first sentences of a report, for its mail, its page and its summary picture.
- */
+/* The subject and the first sentences of the mail, the page and the summary picture. */
 #include "harness/result/internal.h"
 
 #define MAX_OTHER_LOSSES 4

@@ -115,8 +115,7 @@ static int by_largest_step(const void *a, const void *b)
 		       (CMP(y->line->largest, x->line->largest) ?: CMP(x->line, y->line));
 }
 
-/* All of them.  If there is no room for all, one workload's points must not crowd out the others'.
- */
+/* If there is no room for all of them, one workload's lines must not crowd out the others'. */
 struct history_lines leading_lines(const struct history *history, size_t room)
 {
 	LIST(struct placed_line) placed = { 0 };

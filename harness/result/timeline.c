@@ -173,10 +173,13 @@ static const char *summary_of(const struct history *history)
 	struct buf text = { 0 };
 
 	for_each(step, &history->steps)
-		losses += is_loss(&step->cell);
+		if (is_loss(&step->cell))
+			losses++;
 	for_each(line, &history->lines) {
-		slower += line->ends_slower;
-		open += !line->compared_on_last;
+		if (line->ends_slower)
+			slower++;
+		if (!line->compared_on_last)
+			open++;
 	}
 	buf_item(&text, "; ", last_kernel_misbehaved(history) ? "the last kernel misbehaved" : "");
 	if (history->steps.n)

@@ -141,7 +141,8 @@ bool leans_to_loss(struct cells cells)
 	size_t suspects = 0;
 
 	for_each(cell, &cells)
-		suspects += is_suspect(*cell) && is_loss(*cell);
+		if (is_suspect(*cell) && is_loss(*cell))
+			suspects++;
 	return suspects >= MANY_SUSPECTS || lost_together(cells);
 }
 

@@ -7,17 +7,20 @@
 #define MAX_SWEEP_SCORE 5
 
 /* A finding is easier to act on if it has neighbours that confirm it, an onset, and a profile. */
-static int usefulness(const struct cell *cell)
+static size_t usefulness(const struct cell *cell)
 {
-	int score = is_profiled(cell) + 2 * (int)MIN(findings_around(cell).n, MAX_SWEEP_SCORE);
+	size_t score = 2 * MIN(findings_around(cell).n, MAX_SWEEP_SCORE);
 
+	if (is_profiled(cell))
+		score++;
 	for_each_in(axis, string_list("size", "tasks", "numa")) {
 		const struct cells along = cells_through(cell, *axis);
 		bool has_edge = false;
 
 		for_each(peer, &along)
 			has_edge |= (*peer)->test.verdict != cell->test.verdict;
-		score += (along.n > 1) + (has_edge ? (int)MIN(along.n, MAX_SWEEP_SCORE) : 0);
+		if (along.n > 1)
+			score += 1 + (has_edge ? MIN(along.n, MAX_SWEEP_SCORE) : 0);
 	}
 	return score;
 }
@@ -62,7 +65,7 @@ struct cells leading_findings(const struct comparison *comparison, const struct 
 	move_to_front(findings, first_kernel_with(findings));
 
 	const struct cell *top = findings.at[0];
-	int best = usefulness(top);
+	size_t best = usefulness(top);
 	size_t lead = 0;
 
 	for (size_t i = 1; i < MIN(findings.n, MAX_CANDIDATES); i++) {
@@ -71,7 +74,7 @@ struct cells leading_findings(const struct comparison *comparison, const struct 
 		if (cell->pair != top->pair || cell->percentile || !is_as_large(cell, top))
 			continue;
 
-		const int score = in_pool(comparison->scratch, usefulness(cell));
+		const size_t score = in_pool(comparison->scratch, usefulness(cell));
 
 		pool_clear(comparison->scratch);
 		lead = score > best ? i : lead;

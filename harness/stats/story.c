@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A report on many kernels is about the two around the main step, and has the history's verdicts.
- */
+/* A report on many kernels is about the two around the main step, with the history's verdicts. */
 #include "harness/stats/history.h"
 
 /* The largest loss that lasts; or else the largest. */

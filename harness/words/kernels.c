@@ -22,9 +22,9 @@ static size_t common_ending(const struct datasets *sides)
 {
 	const char *first = dataset_fact(sides->at[0], "release");
 
-	if (names_its_code(first))
+	if (!*first || names_its_code(first))
 		return 0;
-	for (const char *ending = first; (ending = strpbrk(ending + !!*ending, "+-"));) {
+	for (const char *ending = first; (ending = strpbrk(ending + 1, "+-"));) {
 		bool common = true;
 		bool differ = false;
 

@@ -62,6 +62,15 @@ void add_pasteable(struct buf *out, const char *prefix, const char *command_line
 	buf_printf(out, "\n");
 }
 
+void add_line_of_columns(struct buf *out, const char *line)
+{
+	size_t len = strlen(line);
+
+	while (len && line[len - 1] == ' ')
+		len--;
+	buf_printf(out, "%.*s\n", (int)len, line);
+}
+
 /* printf() pads by bytes, so only ASCII is known to line up. */
 bool fits_column(const char *text, size_t width)
 {

@@ -12,6 +12,7 @@ void add_wrapped(struct buf *out, const char *first_prefix, const char *text); /
 void add_items(struct buf *out, const char *prefix, struct strings items);
 void add_paragraph(struct buf *out, const char *text); /* after an empty line, unless it is "" */
 void add_pasteable(struct buf *out, const char *prefix, const char *command_line);
+void add_line_of_columns(struct buf *out, const char *line); /* without spaces at its end */
 bool fits_column(const char *text, size_t width);
 size_t count_lines(const char *text);
 const char *first_few(struct strings items, size_t max,

@@ -165,3 +165,19 @@ scale() {
 	render a.csv b.csv
 	[ "$(sed -n '/^Change on/,$s/^w  *//p' mail | head -1 | xargs)" = '+90* 11x* 12x*' ]
 }
+
+@test "a patch that breaks the kernel or a workload is named, and one that inherits that is not" {
+	for patch in 0 1 2 3; do
+		cp -r "$good" p$patch
+		as_patch p$patch $patch
+	done
+	sed -i '2s/,,1$/,WARNING: here,1/' p{1,2}/boot-1/trials.csv
+	sed -i '/,1000,/s/,ok,/,failed,/' p3/*/trials.csv
+	sed -i '/^[^,]*,hugetlb_fork,[a-z]*,1000,/d' p3/*/samples.csv
+	render p0 p1 p2 p3
+	[[ $(subject) == *REGRESSION*' (p1) misbehaves'* ]]
+	for form in terminal mail; do
+		[ "$(grep -E '^ +[1-3] +p[1-3] ' $form | awk '{ print $3 }' | xargs)" = 'misbehaves unresolved fails' ]
+		grep -q '^ *hugetlb_fork, 1000 tasks: failed' $form
+	done
+}
