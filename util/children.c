@@ -135,11 +135,17 @@ bool kill_children(struct pids spared)
 	return killing.any;
 }
 
-/* Children go first, because nothing shows whose they were once their parent has died. */
+/*
+ * Children go first, because nothing shows whose they were once their parent has died.  The
+ * parent is stopped meanwhile, or it could carry on after a child's death and report
+ * success.
+ */
 static void signal_from_below(pid_t pid, void *signal)
 {
+	kill(pid, SIGSTOP);
 	for_each_process(pid, signal_from_below, signal);
 	kill(pid, *(int *)signal);
+	kill(pid, SIGCONT);
 }
 
 void signal_with_descendants(pid_t pid, int signal)
