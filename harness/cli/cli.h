@@ -5,7 +5,7 @@
 
 #include "harness/export/export.h"
 #include "harness/import/import.h"
-#include "harness/print/explain.h"
+#include "harness/print/print.h"
 #include "harness/report/report.h"
 #include "harness/run/run.h"
 

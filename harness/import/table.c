@@ -152,8 +152,9 @@ static void note_unjudged(struct dataset *data)
 			    series->kind == METRIC_UNJUDGED)
 				continue;
 			if (direction_of(series->unit) ?
-				    explained && is_evidence(series->metric) :
-				    !is_evidence(series->metric) && series->kind != METRIC_EVENTS)
+				    explained && is_our_counter(series->metric) :
+				    !is_our_counter(series->metric) &&
+					    series->kind != METRIC_EVENTS)
 				map_intern(&names, format("%s (%s)", series->metric, series->unit));
 		}
 	}

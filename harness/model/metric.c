@@ -67,7 +67,7 @@ bool is_part_of_count(enum metric_kind kind)
 	return metric_types[kind].flags & PART_OF_COUNT;
 }
 
-bool is_evidence(const char *metric)
+bool is_our_counter(const char *metric)
 {
 	return metric_types[kind_by_name(metric)].flags & EXPLAINS;
 }

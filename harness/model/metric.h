@@ -66,9 +66,9 @@ struct metric_type {
 	const char *names;  /* without one: each has a space before it and after it */
 	/* A missing row means 0 in the trials that have this metric, and is unknown in others. */
 	const char *zero_if;
-	const char *column;  /* its `kind` in explain's CSV; NULL if explain leaves it out */
-	const char *heading; /* in explain's text; for a state, its name in a cause */
-	double lone_ratio;   /* a single trial shows no spread, and has to differ by this much */
+	const char *column;	   /* its `kind` in explain's CSV; NULL if explain leaves it out */
+	const char *heading;	   /* in explain's text; for a state, its name in a cause */
+	double single_trial_ratio; /* it shows no spread, so it must differ by this much */
 	unsigned int flags;
 
 	/* As a cause, it must have moved, and by more than these. */
@@ -89,7 +89,7 @@ void add_metric(struct metrics *metrics, const char *name, double value, const c
 double find_metric(const struct metrics *metrics, const char *name); /* or NAN */
 enum metric_kind kind_of_metric(const char *name, const char *unit); /* a series has it already */
 bool is_part_of_count(enum metric_kind kind);
-bool is_evidence(const char *metric); /* by its name alone, as in a user's table */
+bool is_our_counter(const char *metric); /* by its name alone, as in a user's table */
 bool must_be_positive(const char *metric);
 bool is_named_line(enum metric_kind kind, const char *metric); /* not only by its writer */
 const char *figure_name(const char *metric);		       /* in words */

@@ -1,65 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* `faultline explain`: two kernels' profiles, counters and lock waits, side by side. */
-#include "harness/print/explain.h"
+#include "harness/print/print.h"
 
 #define MAX_POINTS 3 /* as text, unless workloads are named */
 #define MAX_ROWS 8   /* of each kind, as text */
-
-static bool is_explicable(const struct cell *cell)
-{
-	return cell->kind == METRIC_HEADLINE && cell->records[BASE] && cell->records[OTHER];
-}
-
-static struct evidence_list shown_evidence(const struct cell *cell)
-{
-	struct evidence_list shown = { 0 };
-
-	for_each_in(row, list_evidence(cell))
-		if (metric_types[row->kind].column)
-			*push(&shown) = *row;
-	return shown;
-}
-
-static bool is_named(const struct cell *cell, struct strings workloads)
-{
-	return !workloads.n || strings_find(workloads, cell->key->workload) >= 0 ||
-	       strings_find(workloads, workload_name(cell->key)) >= 0;
-}
-
-static void add_profiled_first(struct cells *all, struct cells cells)
-{
-	for_each(cell, &cells)
-		if (is_profiled(*cell))
-			*push(all) = *cell;
-	for_each(cell, &cells)
-		if (!is_profiled(*cell))
-			*push(all) = *cell;
-}
-
-/* What moved comes before what did not. */
-struct cells cells_to_explain(const struct comparison *comparison, struct strings workloads)
-{
-	struct cells ranked = by_workload_in_turn(leading_findings(comparison, NULL));
-	struct cells moved = { 0 }, still = { 0 }, all = { 0 };
-	struct pool *scratch = pool_new();
-
-	for_each_in(cell, ranked_cells(comparison, NULL, is_explicable))
-		if (!is_finding(*cell))
-			*push(&ranked) = *cell;
-	for_each(cell, &ranked) {
-		pool_clear(scratch);
-		if (!is_explicable(*cell) || !is_named(*cell, workloads) ||
-		    !in_pool(scratch, shown_evidence(*cell).n))
-			continue;
-		if (is_finding(*cell) || in_pool(scratch, has_telling_counter(*cell)))
-			*push(&moved) = *cell;
-		else
-			*push(&still) = *cell;
-	}
-	add_profiled_first(&all, moved);
-	add_profiled_first(&all, still);
-	return all;
-}
 
 static const char *partners_of(const struct evidence *row)
 {

@@ -98,9 +98,7 @@ static const char *verdict_counts(const struct pair *pair)
 		counts[cell->test.verdict]++;
 	for (enum verdict verdict = SLOWER; verdict <= INCOMPARABLE; verdict++)
 		if (counts[verdict])
-			buf_itemf(&text, ", ", "%u %s", counts[verdict],
-				  verdict == UNRESOLVED ? "within the noise" :
-							  verdict_names[verdict]);
+			buf_itemf(&text, ", ", "%u %s", counts[verdict], verdict_names[verdict]);
 	return text.len ? text.text : "no speeds to compare";
 }
 
@@ -145,8 +143,11 @@ void add_conclusions(struct buf *out, const struct result *result)
 	const size_t pairs = result->pairs.n, spare = SCREEN_LINES - MIN(pairs, SCREEN_LINES);
 	LIST(const struct pair_result *) worse = { 0 };
 
+	/* There may be room for only one. */
+	if (pairs && result->leading->conclusion.is_worse)
+		*push(&worse) = result->leading;
 	for_each(own, &result->pairs)
-		if (own->conclusion.is_worse)
+		if (own->conclusion.is_worse && own != result->leading)
 			*push(&worse) = own;
 	for_each(own, &result->pairs)
 		if (!own->conclusion.is_worse)

@@ -45,6 +45,10 @@ void add_brief_table(struct buf *out, struct cells cells, size_t findings);
 void add_matrix(struct buf *out, struct sweeps sweeps, struct pairs pairs, bool with_values);
 void add_values(struct buf *out, const struct dataset *data);
 
+/* explain.c */
+const char *explanation_as_text(const struct comparison *comparison, struct cells cells, bool all);
+const char *explanation_for_scripts(struct cells cells, bool json);
+
 /* series.c, history.c and checklist.c */
 void add_series(struct buf *out, const struct result *result);
 const char *timeline_as_text(const struct timeline *timeline);

@@ -64,8 +64,10 @@ bool is_domain(const char *word, bool any_suffix)
 		return false;
 	if (is_listed(extensions, dot + 1))
 		return is_domain(copy_text(word, dot - word), any_suffix);
-	/* An unknown suffix counts if it has two letters or follows two labels, but not in a
-	 * version. */
+	/*
+	 * An unknown suffix counts if it has two letters or follows two labels, but not in a
+	 * version.
+	 */
 	return is_listed(suffixes, dot + 1) ||
 	       (any_suffix && !strchr(word, '_') && strcspn(word, LETTERS) < strcspn(word, ".") &&
 		strlen(dot + 1) >= 2 && (strlen(dot + 1) == 2 || strchr(word, '.') < dot));

@@ -34,7 +34,7 @@ static void add_row(struct buf *out, const struct cell *cell)
 		cell->mismatch ? "" : percent_text(cell, test->change),
 		cell->mismatch ? "" : interval_text(cell), verdict_word(cell), escaped(remark));
 	add_items(&causes, "    ", cell_caveats(cell));
-	if (has_evidence(cell))
+	if (is_worth_explaining(cell))
 		add_causes(&causes, cell);
 	if (causes.len)
 		buf_printf(out, "<tr><td colspan=\"6\"><pre>%s</pre>\n", escaped(causes.text));

@@ -176,13 +176,6 @@ static struct strings also_slower(struct cells changes)
 	return names.keys;
 }
 
-/* A workload that slows down may also time out at its largest points.  A number says more. */
-static bool failure_leads(const struct conclusion *c)
-{
-	return c->failures.n && !(c->regression && same(c->regression->cell->key->workload,
-							c->failures.at[0]->key->workload));
-}
-
 static bool is_compared(const struct cell *cell)
 {
 	return !cell->mismatch;
@@ -193,24 +186,20 @@ static bool is_compared_headline(const struct cell *cell)
 	return is_compared(cell) && !cell->percentile;
 }
 
-/* With nothing slower and no failure.  An error, or a point that is missing, may still be a
- * regression. */
-static enum outcome_kind judge_the_rest(struct conclusion *c, const struct comparison *comparison,
-					const struct pair *pair)
+/* An error, or a point that is missing, may still be a regression. */
+static void judge_without_loss(struct conclusion *c, const struct comparison *comparison,
+			       const struct pair *pair)
 {
 	const struct cells headlines = ranked_cells(comparison, pair, is_compared_headline);
 
-	if (comparison->sides.n == 1)
-		return OUTCOME_ONE_KERNEL;
-	if (!headlines.n && !ranked_cells(comparison, pair, is_compared).n)
-		return OUTCOME_NOT_COMPARED;
+	if (!ranked_cells(comparison, pair, is_compared).n)
+		return;
 	c->unseen = kept_text(unseen_text(headlines));
-	if (leans_to_loss(headlines)) {
+	if (leans_to_loss(headlines))
 		c->verdict = "No clear verdict";
-		return OUTCOME_UNCLEAR;
-	}
-	c->verdict = !c->error && c->is_complete ? "No regression found" : "No slowdown found";
-	return c->changes.n ? OUTCOME_GAIN : OUTCOME_NO_CHANGE;
+	else
+		c->verdict = !c->error && c->is_complete ? "No regression found" :
+							   "No slowdown found";
 }
 
 struct conclusion find_conclusion(const struct result *result, const struct pair *pair,
@@ -240,16 +229,18 @@ struct conclusion find_conclusion(const struct result *result, const struct pair
 
 	c.unjudged = leading ? kept_text(largest_unjudged_move(leading)) : "";
 	c.is_worse = c.regression || c.failures.n;
-	if (c.is_worse)
-		c.outcome = failure_leads(&c) ? OUTCOME_FAILURE : OUTCOME_REGRESSION;
-	else
-		c.outcome = judge_the_rest(&c, comparison, pair);
-
-	if (c.outcome == OUTCOME_FAILURE)
-		c.other_explanation = other_explanation(c.failures.at[0]);
-	else if (changes.n)
+	if (changes.n)
 		c.other_explanation = other_explanation(changes.at[0]);
-
+	if (c.regression) {
+		c.outcome = OUTCOME_REGRESSION;
+	} else if (c.failures.n) {
+		c.outcome = OUTCOME_FAILURE;
+		c.other_explanation = other_explanation(c.failures.at[0]);
+		c.lead = NULL; /* a gain's causes would be taken for the failure's */
+	} else {
+		c.outcome = OUTCOME_NO_LOSS;
+		judge_without_loss(&c, comparison, pair);
+	}
 	if (error_leads)
 		c.outcome = OUTCOME_KERNEL_ERROR;
 	else

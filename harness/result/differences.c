@@ -11,8 +11,10 @@
 /* Most new settings do nothing until they are turned on. */
 #define TURNED_OFF "0 0x0000 false never none off"
 
-/* These always differ a little.  One is shown only if it differs by both its ratio and its
- * distance. */
+/*
+ * These always differ a little.  One is shown only if it differs by both its ratio and its
+ * distance.
+ */
 static const struct {
 	const char *key, *name;
 	double ratio, distance;

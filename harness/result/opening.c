@@ -25,7 +25,7 @@ static const char *subject_without_finding(const struct result *result)
 {
 	const struct datasets *sides = &result->comparison->sides;
 
-	if (result->overall.outcome == OUTCOME_ONE_KERNEL)
+	if (sides->n == 1)
 		return format("measurements of %s", sides->at[0]->title);
 	if (result->is_series)
 		return format("cost of each patch on top of %s", sides->at[0]->title);
@@ -185,7 +185,7 @@ static const char *history_sentence(const struct result *result)
 		"Of %s, %s. %s.%s%s", among,
 		step->to == step->from + 1 ? format("%s is the first with this loss",
 						    title_of_side(&step->cell, OTHER)) :
-					     "it comes in between those two",
+					     "the loss begins somewhere between those two",
 		fate_of(history, step),
 		is_averaged(step) ?
 			" A finding's values are averaged over neighbouring kernels that agree." :
@@ -196,11 +196,9 @@ static const char *history_sentence(const struct result *result)
 const char *opening_sentences(const struct result *result)
 {
 	const struct conclusion *c = &result->overall;
-	const bool failure_leads = c->outcome == OUTCOME_FAILURE;
 
-	return join(string_list(error_sentences(result), failure_leads ? failure_sentence(c) : "",
-				change_sentences(result), failure_leads ? "" : failure_sentence(c),
-				other_explanation_text(c),
+	return join(string_list(error_sentences(result), change_sentences(result),
+				failure_sentence(c), other_explanation_text(c),
 				result->timeline ? history_sentence(result) : "", c->unjudged,
 				c->is_worse || result->history_leads || c->is_complete ?
 					"" :

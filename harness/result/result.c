@@ -42,7 +42,7 @@ static struct conclusion conclude_pair(const struct result *result, const struct
 	const struct cells changes = kept_cells(leading_findings(result->comparison, pair));
 
 	for (size_t i = 0; i < changes.n; i++)
-		if (changes.at[i] == lead->cell)
+		if (lead && changes.at[i] == lead->cell)
 			move_to_front(changes, i);
 	return find_conclusion(result, pair, changes);
 }

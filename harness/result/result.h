@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * What a comparison or a history shows, worked out once.  The terminal, the mail, the page and the
- * pictures only print from these structures, so they cannot disagree.
+ * pictures print from these structures.  Each only chooses how much it has room for.
  */
 #ifndef FAULTLINE_RESULT_H
 #define FAULTLINE_RESULT_H
@@ -16,13 +16,9 @@
 /* The gravest first. */
 enum outcome_kind {
 	OUTCOME_KERNEL_ERROR, /* a warning, oops or hang that the base did not have too */
-	OUTCOME_FAILURE,      /* a point that the base finishes, and the other kernel does not */
 	OUTCOME_REGRESSION,
-	OUTCOME_NOT_COMPARED, /* not one point was */
-	OUTCOME_UNCLEAR,      /* no regression, but more losses than noise usually gives */
-	OUTCOME_GAIN,
-	OUTCOME_NO_CHANGE,
-	OUTCOME_ONE_KERNEL,
+	OUTCOME_FAILURE, /* a point that the base finishes, and the other kernel does not */
+	OUTCOME_NO_LOSS, /* was found; `verdict` says how much that means */
 };
 
 /* A finding or a suspect, with what explains it. */
@@ -173,6 +169,9 @@ struct sweeps leading_sweeps(struct curves curves, size_t max); /* workload by w
 struct pairs pairs_with(const struct result *result, const struct result *among,
 			const struct dataset *base, size_t max);
 struct curves_by_axis find_curves(const struct result *result, const struct dataset *base);
+
+/* explained.c.  Without workloads, those of all. */
+struct cells cells_to_explain(const struct comparison *comparison, struct strings workloads);
 
 /* opening.c */
 const char *other_explanation_text(const struct conclusion *conclusion); /* or "" */

@@ -132,8 +132,7 @@ struct history_lines leading_lines(const struct history *history, size_t room)
 					 map_intern(&workloads, each->line->key->workload));
 		const size_t turn = placed.n > room ? (*count)++ : 0;
 
-		/* Lines with a step have rounds 0 and 1.  The rest follow, the workloads taking
-		 * turns. */
+		/* Lines with a step have rounds 0 and 1, and the others follow. */
 		if (each->line->largest)
 			each->round = turn < LINES_EACH ? 0 : 1;
 		else

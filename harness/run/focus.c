@@ -62,7 +62,7 @@ static bool was_probed(const struct cell *cell)
 
 static bool may_become_finding(const struct cell *cell)
 {
-	return !is_finding(cell) && has_evidence(cell);
+	return !is_finding(cell) && is_worth_explaining(cell);
 }
 
 struct cells cells_of_entry(const struct comparison *comparison, const struct entry *entry)

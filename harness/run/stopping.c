@@ -28,7 +28,7 @@ double rounds_left(const struct campaign *campaign, double spent)
 	const double in_time = (campaign->budget ?: campaign->bed.ops->budget) / (spent / made);
 	const double allowed = campaign->budget ? in_time : fmax(in_time, BUDGET_ROUNDS);
 
-	/* Those three are in whole rounds, of which a round with few points is a fraction. */
+	/* All of these count whole rounds.  A round with few points is a fraction of one. */
 	return floor((allowed - made) / boot_cost(campaign));
 }
 

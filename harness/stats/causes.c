@@ -78,10 +78,10 @@ static bool are_events_noise(const struct cell *cell, const struct timing *timin
 
 static bool is_said_better_by_another(const struct cell *cell, const struct evidence *row)
 {
-	const char *traced = metric_types[METRIC_LOCK_TIME].zero_if;
-
+	/* Only a kernel with the lock tracepoints has this metric, and its waits say more. */
 	if (row->kind == METRIC_LOCK_SLEEPS)
-		return series_on(cell, BASE, traced) && series_on(cell, OTHER, traced);
+		return series_on(cell, BASE, "lock_events_lost") &&
+		       series_on(cell, OTHER, "lock_events_lost");
 	if (row->kind == METRIC_TIME)
 		return cell->quantity->is_count;
 	/* These two only repeat "faults". */
@@ -180,7 +180,7 @@ struct causes find_causes(const struct cell *cell)
 	size_t counted[NR_CAUSE_GROUPS] = { 0 };
 	struct causes causes = { 0 };
 
-	if (!has_counters(cell) || !(is_finding(cell) || has_evidence(cell)))
+	if (!has_counters(cell) || !(is_finding(cell) || is_worth_explaining(cell)))
 		return causes;
 	if (have_other_pages(cell))
 		*push(&causes.in[COUNTERS]) = (struct evidence){ .cell = cell,

@@ -89,12 +89,19 @@ double side_value(const struct cell *cell, enum side side)
 	return cell->sides[side].boots ? exp(cell->sides[side].mean) : NAN;
 }
 
+/* A side that lacks the count, as after a timeout, does not hide the other's parts. */
 bool is_split(const struct cell *cell)
 {
-	for_each_side(side)
-		if (!cell->records[side] || !cell->records[side]->has_parts)
+	bool has_parts = false;
+
+	for_each_side(side) {
+		if (!series_on(cell, side, cell->quantity->metric))
+			continue;
+		if (!cell->records[side]->has_parts)
 			return false;
-	return cell->quantity->is_count;
+		has_parts = true;
+	}
+	return has_parts && cell->quantity->is_count;
 }
 
 bool is_finding(const struct cell *cell)

@@ -12,7 +12,7 @@ static bool is_tested(const struct series *series, bool ours, bool beside_headli
 		return false;
 	return series->kind == METRIC_HEADLINE || series->kind == METRIC_PERCENTILE ||
 	       series->kind == METRIC_FIGURE ||
-	       !(ours || (beside_headline && is_evidence(series->metric)));
+	       !(ours || (beside_headline && is_our_counter(series->metric)));
 }
 
 /* A slower side may have made too few operations for its far tail.  That is no missing result. */

@@ -70,7 +70,8 @@ static bool has_moved(const struct cell *cell, const struct evidence *row)
 	if (is_part_of_count(row->kind))
 		return lowest > highest && fabs(row->net) > noise_of_part(cell);
 	return lowest >
-	       highest * fmax(MIN_RATIO, trials == 1 ? metric_types[row->kind].lone_ratio : 0);
+	       highest * fmax(MIN_RATIO,
+			      trials == 1 ? metric_types[row->kind].single_trial_ratio : 0);
 }
 
 static struct evidence evidence_of(const struct cell *cell, const struct series *series)
@@ -129,4 +130,14 @@ struct evidence_list list_evidence(const struct cell *cell)
 			row->moved = has_moved(cell, row);
 	sort_list(&rows, by_kind_and_change);
 	return rows;
+}
+
+struct evidence_list shown_evidence(const struct cell *cell)
+{
+	struct evidence_list shown = { 0 };
+
+	for_each_in(row, list_evidence(cell))
+		if (metric_types[row->kind].column)
+			*push(&shown) = *row;
+	return shown;
 }

@@ -23,7 +23,8 @@ DEFINE_LIST(evidence_list, struct evidence);
 
 double whole_change(const struct cell *cell); /* of its mean, which the parts add up to */
 double busy_per_operation(const struct cell *cell, enum side side); /* CPU time */
-struct evidence_list list_evidence(const struct cell *cell); /* by kind, largest change first */
+struct evidence_list list_evidence(const struct cell *cell);  /* by kind, largest change first */
+struct evidence_list shown_evidence(const struct cell *cell); /* those rows that `explain` has */
 
 /* moves.c: sets `net` and `partners` among the parts of a count, kind by kind */
 void offset_moves(const struct cell *cell, struct evidence_list rows);
@@ -33,7 +34,7 @@ struct causes {
 	struct evidence_list in[NR_CAUSE_GROUPS];
 };
 
-struct causes find_causes(const struct cell *cell);		 /* none unless has_evidence() */
+struct causes find_causes(const struct cell *cell); /* none unless is_worth_explaining() */
 struct evidence_list changed_functions(const struct cell *cell); /* of a count; however small */
 
 /* top_causes.c.  A row may be of another point of the workload, which was profiled. */
@@ -43,7 +44,7 @@ struct evidence_list top_causes(const struct cell *cell);
 bool is_tenfold(double high, double low);
 bool has_tenfold_counter(const struct cell *cell, enum side side);
 bool has_telling_counter(const struct cell *cell);
-bool has_evidence(const struct cell *cell); /* its causes are worth showing */
+bool is_worth_explaining(const struct cell *cell);
 
 /* page_lists.c: of a cell that has been tested */
 bool page_lists_may_explain(const struct cell *cell);

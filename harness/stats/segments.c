@@ -158,9 +158,14 @@ static struct bounds find_levels(const struct search *s)
 	return bounds;
 }
 
-/* No slope fits the two levels around that bound as well as a step there. */
+/* Its two kernels differ by themselves, or no slope fits the levels around it as well. */
 static bool is_step(const struct search *s, const size_t *bound)
 {
+	const struct shift neighbours = between_neighbours(s, *bound - 1);
+
+	if (score(neighbours) > s->critical.table && size_of(neighbours) > s->smallest)
+		return true;
+
 	const struct shift best = best_shift(s, bound[-1], bound[1]);
 
 	return best.from + 1 == *bound && best.to == *bound && size_of(best) > s->smallest;

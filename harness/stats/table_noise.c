@@ -98,7 +98,9 @@ static void compare_workloads(struct table *table)
 	}
 }
 
-/* Points with as many tasks or more.  If those are too few, then some with fewer, but still many.
+/*
+ * Points with as many tasks or more.  If they are too few, points with fewer tasks are added,
+ * but none with only a few: those are quieter.
  */
 static struct table_points peers_of(const struct table *table, unsigned int band)
 {

@@ -83,7 +83,7 @@ bool has_telling_counter(const struct cell *cell)
 	return false;
 }
 
-bool has_evidence(const struct cell *cell)
+bool is_worth_explaining(const struct cell *cell)
 {
 	return cell->kind == METRIC_HEADLINE &&
 	       (is_finding(cell) || is_suspect(cell) || has_telling_counter(cell));

@@ -3,7 +3,7 @@
 #include "harness/stats/evidence.h"
 
 #define MAX_TOP_CAUSES 3
-#define MIN_FURTHER_SCORE M_LN2 /* a counter after the first must have doubled or halved */
+#define MIN_FURTHER_SCORE M_LN2 /* after the first counter; that of one that has doubled */
 
 /* A run cannot go back for a profile, so another finding of the workload may have to give it. */
 static const struct cell *profiled_like(const struct cell *cell)

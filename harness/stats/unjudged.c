@@ -41,7 +41,7 @@ static double headline_loss(const struct cell *point)
 /* What a difference has to exceed, to be more than rounding, chance or a sliver of the run. */
 static double least_difference(const struct cell *point, const struct series *series, double sum)
 {
-	if (ends_with(series->metric, "_time") && is_evidence(series->metric))
+	if (ends_with(series->metric, "_time") && is_our_counter(series->metric))
 		return fmax(2 * series->step, MIN_MOVE / 2 *
 						      fmax(range_of(point, BASE, "time").mean,
 							   busy_per_operation(point, BASE)));
@@ -93,7 +93,7 @@ bool adds_nothing(const struct cell *point, const struct series *series)
 static bool may_be_cause(const struct cell *point, enum side side, const struct series *series)
 {
 	return !point->records[side]->tool &&
-	       (is_evidence(series->metric) || series->kind == METRIC_EVENTS ||
+	       (is_our_counter(series->metric) || series->kind == METRIC_EVENTS ||
 		details_a_count(side_of(point, side), point->records[side], series));
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The verdict on one cell, from its change and its margins; and what is said if there is none yet.
- */
+/* The verdict on one cell, from its change and its margins; or the boots that it still needs. */
 #include "harness/stats/rules.h"
 
 #define SUSPECTS_RISK 3 /* times that of a finding */

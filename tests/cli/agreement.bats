@@ -73,7 +73,7 @@ scale() {
 	csv b.csv 1,{v,w},1,rate,1010,op/s
 	render a.csv b.csv
 	all_say 'No regression found' "$(tr -s ' \n' ' ' <mail | grep -o 'Losses under [0-9.]*% could not')"
-	[[ $(grep ^Result: terminal) == 'Result: 2 within the noise. No regression found.'* ]]
+	[[ $(grep ^Result: terminal) == 'Result: 2 unresolved. No regression found.'* ]]
 	csv b.csv 1,{v,w},1,rate,3000,op/s
 	render a.csv b.csv
 	all_say 'No regression found' '3.0x faster'
@@ -150,13 +150,20 @@ scale() {
 	rates b/brk.csv 250 2000
 	rates b/mmap.csv 1000 -1
 	render a b
-	[[ $(subject) == *'mmap failed on b' && $(grep -A2 ^Subject mail | tail -1) == mmap* ]]
-	[[ $(grep -A1 ^Findings terminal | tail -1) == '  mmap'* ]]
-	rates b/brk.csv 250 -1
-	rates b/mmap.csv 1000 2000
-	render a b
 	[[ $(subject) == *'brk 4.0x slower'* && $(sed '1,/^$/d' mail | head -1) == *'4.0x slower'* ]]
 	all_say failed
+	rates b/brk.csv 4000 2000
+	render a b
+	[[ $(subject) == *'mmap failed on b' && $(grep -A2 ^Subject mail | tail -1) == mmap* ]]
+	[[ $(grep -A1 ^Findings terminal | tail -1) == '  mmap'* ]]
+}
+
+@test "the terminal has room for the kernel that leads the mail, wherever it was given" {
+	for side in a=1000 b=850 c=840 d=200; do
+		csv "${side%=*}.csv" {1,2,3},w,1,rate,"${side#*=}",op/s
+	done
+	render a.csv c.csv b.csv d.csv
+	all_say '5.0x slower'
 }
 
 @test "the mail's table puts every doubling as a factor" {

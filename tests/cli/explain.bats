@@ -93,3 +93,9 @@ rows() {
 	exits 1 faultline compare a.csv b.csv
 	names IPIs '1.00 -> 90.0'
 }
+
+@test "a count's parts are listed though the other side has no count" {
+	printf '%s\n' workload,metric,value,unit w,shared_writes,9,shared_writes/op w,shared_line.mmap_lock,8,shared_writes/op >a.csv
+	printf '%s\n' workload,metric,value,unit w,faults,1,1/op >b.csv
+	[ "$(rows shared_line)" = mmap_lock:8:null:no ]
+}

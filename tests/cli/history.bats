@@ -302,3 +302,10 @@ subject_of() {
 	grep -q '3.0x faster on k3' report/history.svg
 	(cd report/more && gnuplot history-2.gp)
 }
+
+@test "a step that two neighbours show is not spread over a smaller change before it" {
+	printf '%s\n' kernel,boot,workload,value,unit k1,1,w,99.9,op/s k1,2,w,101.7,op/s k2,1,w,94.5,op/s k2,2,w,93.1,op/s \
+		k3,1,w,80.5,op/s k3,2,w,77.3,op/s k4,1,w,80.2,op/s k4,2,w,79.6,op/s k5,1,w,81.9,op/s k5,2,w,83.2,op/s \
+		k6,1,w,77.1,op/s k6,2,w,80.0,op/s >all.csv
+	[[ $(steps all.csv) == 'w k2 k3 slower'* ]]
+}
