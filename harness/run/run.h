@@ -185,6 +185,7 @@ struct campaign {
 
 	struct datasets results; /* of the kernels that have any */
 	unsigned int *passes;	 /* of each of the plan's entries in the next round; 0: left out */
+	bool more_time;		 /* the default budget is doubled */
 	bool gathers_evidence;	 /* for what it finds */
 	double boots_made;	 /* a boot that left out entries counts as a fraction */
 	bool incomplete;	 /* a kernel did not boot, a trial failed, or we were interrupted */

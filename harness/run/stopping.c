@@ -26,7 +26,8 @@ double rounds_left(const struct campaign *campaign, double spent)
 {
 	const double made = MAX(campaign->boots_made, 1) / campaign->bed.options.kernels.n;
 	const double in_time = (campaign->budget ?: campaign->bed.ops->budget) / (spent / made);
-	const double allowed = campaign->budget ? in_time : fmax(in_time, BUDGET_ROUNDS);
+	const double by_default = fmax(in_time, BUDGET_ROUNDS) * (campaign->more_time ? 2 : 1);
+	const double allowed = campaign->budget ? in_time : by_default;
 
 	/* All of these count whole rounds.  A round with few points is a fraction of one. */
 	return floor((allowed - made) / boot_cost(campaign));
@@ -40,6 +41,14 @@ static bool missed_a_boot(const struct cell *cell)
 		    cell->records[side]->failure)
 			return false;
 	return fewest_boots(cell) < MIN_BOOTS;
+}
+
+/* The kernels surely differ there, so a run must not end too soon with nothing found. */
+static bool is_promising(const struct comparison *comparison, const struct cell *cell)
+{
+	return !comparison->verdicts[SLOWER] && !comparison->verdicts[FASTER] &&
+	       cell->test.verdict == UNRESOLVED &&
+	       (cell->thresholds.tenfold[BASE] || cell->thresholds.tenfold[OTHER]);
 }
 
 static enum point_state state_of(const struct cell *cell, enum focus focus, unsigned int rounds,
@@ -85,6 +94,10 @@ static enum point_state choose_points(struct campaign *campaign, unsigned int ro
 
 			nearest = MAX(nearest, own);
 			of_point = MIN(of_point, state_of(*cell, own, rounds, left));
+			if (is_promising(&comparison, *cell)) {
+				of_point = WAITED_FOR;
+				campaign->more_time = true;
+			}
 			has_its_boots &= fewest_boots(*cell) >= MIN_BOOTS;
 		}
 		if (of_point != WAITED_FOR && has_its_boots &&
@@ -97,8 +110,11 @@ static enum point_state choose_points(struct campaign *campaign, unsigned int ro
 
 bool should_stop(struct campaign *campaign, unsigned int rounds, double spent)
 {
-	const double left = rounds_left(campaign, spent);
 	enum point_state state = WAITED_FOR;
+
+	campaign->more_time = false;
+
+	const double left = rounds_left(campaign, spent);
 
 	/* No verdict depends on profiles or lock waits, so one boot of them is enough. */
 	for_each(entry, &campaign->plan.entries)

@@ -18,12 +18,14 @@ struct world {
 	double wild_noise;  /* of the last point, and of a suite's noisy ones; or 0 */
 	double loss;	    /* at all but those */
 	const char *losers; /* a pattern of workloads; or NULL for all */
+	bool more_ipis;	    /* a hundred times as many, at the points that lose */
 	int runs;
 };
 
 /* Means over the runs.  `found` is the share of the losing points, and `same` of the others. */
 struct outcome {
 	double rounds, seconds, longest, found, same, false_alarm;
+	double any_found; /* the share of the runs */
 };
 
 static uint64_t seed;
@@ -70,9 +72,13 @@ static void add_simulated_boot(struct campaign *campaign, const struct world *wo
 	for (size_t i = 0; i < plan->entries.n; i++) {
 		const struct point_key key = entry_key(&plan->entries.at[i]);
 		const double noise = is_wild(world, plan, i) ? world->wild_noise : world->noise;
-		const double speed = side == OTHER && loses(world, plan, i) ? 1 - world->loss : 1;
+		const bool worse = side == OTHER && loses(world, plan, i);
+		const double speed = worse ? 1 - world->loss : 1;
 		const double rate = speed * exp(noise * normal(&seed));
 
+		if (campaign->passes[i] && world->more_ipis)
+			add_value(data, add_record(data, &key), boot,
+				  (struct metric){ "ipi_call", "1/op", worse ? 100 : 1, 0 });
 		if (campaign->passes[i])
 			add_value(data, add_record(data, &key), boot,
 				  world->exact ? (struct metric){ "instructions", "instructions/op",
@@ -112,6 +118,7 @@ static void count_verdicts(struct outcome *sum, const struct world *world,
 		false_alarm |= !lost && is_finding(cell);
 	}
 	sum->found += found / fmax(losing, 1) / world->runs;
+	sum->any_found += fmin(found, 1) / world->runs;
 	sum->same += comparison.verdicts[SAME] / fmax(comparison.cells.n - losing, 1) / world->runs;
 	sum->false_alarm += false_alarm / (double)world->runs;
 }
@@ -154,13 +161,14 @@ static struct outcome run_world(struct world world)
 	world.runs = world.workload ? 400 : 40;
 	for (int run = 0; run < world.runs; run++)
 		with_temporaries(run_once(&outcome, &world, &plan));
-	printf("# %s%s, %zu points, rounds of %.0f s, noise %g%% (wild %g%%), loss %g%%: %.1f rounds, %.0f s, found %.0f%%, same %.0f%%, false alarm %.1f%%\n",
+	printf("# %s%s, %zu points, rounds of %.0f s, noise %g%% (wild %g%%), loss %g%%: %.1f rounds, %.0f s, found %.0f%% (some in %.0f%%), same %.0f%%, false alarm %.1f%%\n",
 	       world.exact ? "--exact " : "", world.workload ?: "--suite full", plan.entries.n,
 	       world.round_seconds, 100 * world.noise, 100 * world.wild_noise, 100 * world.loss,
-	       outcome.rounds, outcome.seconds, 100 * outcome.found, 100 * outcome.same,
-	       100 * outcome.false_alarm);
+	       outcome.rounds, outcome.seconds, 100 * outcome.found, 100 * outcome.any_found,
+	       100 * outcome.same, 100 * outcome.false_alarm);
 	assert_between(outcome.longest, 2 * world.round_seconds,
-		       fmax(world.on_host ? HOST_BUDGET : QEMU_BUDGET, 3 * world.round_seconds) +
+		       (world.more_ipis ? 2 : 1) * fmax(world.on_host ? HOST_BUDGET : QEMU_BUDGET,
+							3 * world.round_seconds) +
 			       1e-6);
 	assert_between(outcome.false_alarm, 0, 0.05);
 	return outcome;
@@ -199,6 +207,17 @@ static void a_smaller_loss_is_waited_for(void **state)
 	assert_between(run_world(world).found, 0.99, 1.01);
 }
 
+/* An IPI per table costs two emulated CPUs little more than their noise. */
+static void a_tenfold_counter_is_waited_for_until_something_is_found(void **state)
+{
+	struct world world = in_guest;
+
+	world.round_seconds = 16;
+	world.loss = 0.2;
+	world.more_ipis = true;
+	assert_between(run_world(world).any_found, 0.97, 1.01);
+}
+
 static void equal_kernels_are_booted_until_they_are_the_same(void **state)
 {
 	const struct outcome outcome = run_world(on_host);
@@ -234,6 +253,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_large_loss_takes_two_boots),
 		cmocka_unit_test(a_smaller_loss_is_waited_for),
+		cmocka_unit_test(a_tenfold_counter_is_waited_for_until_something_is_found),
 		cmocka_unit_test(equal_kernels_are_booted_until_they_are_the_same),
 		cmocka_unit_test(what_cannot_settle_does_not_use_up_the_budget),
 		cmocka_unit_test(the_full_suite_spends_its_later_rounds_on_open_points),
