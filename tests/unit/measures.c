@@ -71,8 +71,7 @@ static void a_metric_gets_its_kind_from_its_name_and_then_its_unit(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
-		if (kind_of_metric(cases[i].name, cases[i].unit) != cases[i].kind)
-			fail_msg("'%s' in '%s' has the wrong kind", cases[i].name, cases[i].unit);
+		assert_int_equal(kind_of_metric(cases[i].name, cases[i].unit), cases[i].kind);
 }
 
 int main(void)
