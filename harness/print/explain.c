@@ -41,7 +41,7 @@ static void add_row(struct buf *out, const struct evidence *row)
 	const struct cell *cell = row->cell;
 	const char *name = place_name(row->kind, row->metric);
 	const double change = row->values[OTHER] - row->values[BASE];
-	const enum side higher = change > 0 ? OTHER : BASE;
+	const enum side higher = higher_side(row);
 
 	buf_printf(out, "%s %s %11s%s %s\n", value_with_share(row, BASE),
 		   value_with_share(row, OTHER), isnan(change) ? "" : signed_amount(row, row->net),

@@ -192,7 +192,7 @@ static void judge_without_loss(struct conclusion *c, const struct comparison *co
 {
 	const struct cells headlines = ranked_cells(comparison, pair, is_compared_headline);
 
-	if (!ranked_cells(comparison, pair, is_compared).n)
+	if (!headlines.n && !ranked_cells(comparison, pair, is_compared).n)
 		return;
 	c->unseen = kept_text(unseen_text(headlines));
 	if (leans_to_loss(headlines))

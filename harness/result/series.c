@@ -10,7 +10,7 @@ bool is_series(const struct comparison *comparison)
 	return false;
 }
 
-static bool is_compared(const struct cell *cell)
+static bool has_own_verdict(const struct cell *cell)
 {
 	return !cell->mismatch && !repeats_headline(cell);
 }
@@ -25,7 +25,7 @@ static const char *outcome_in_short(const struct comparison *comparison, const s
 	if (c->findings.n)
 		return short_change(c->lead->cell);
 
-	const struct cells cells = ranked_cells(comparison, pair, is_compared);
+	const struct cells cells = ranked_cells(comparison, pair, has_own_verdict);
 
 	return cells.n ? verdict_names[cells.at[0]->test.verdict] : "not compared";
 }

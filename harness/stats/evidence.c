@@ -15,6 +15,11 @@ double busy_per_operation(const struct cell *cell, enum side side)
 	return range_of(cell, side, "user_time").mean + range_of(cell, side, "system_time").mean;
 }
 
+enum side higher_side(const struct evidence *row)
+{
+	return row->values[OTHER] > row->values[BASE] ? OTHER : BASE;
+}
+
 static bool is_relevant(const struct cell *cell, const struct series *series)
 {
 	const struct metric_type *type = &metric_types[series->kind];
@@ -58,7 +63,7 @@ static double sampling_variance(const struct cell *cell, enum side side, const s
 /* The one rule for `moved`.  A profile is sampled, so its samples stand in for trials. */
 static bool has_moved(const struct cell *cell, const struct evidence *row)
 {
-	const enum side high = row->values[OTHER] > row->values[BASE] ? OTHER : BASE;
+	const enum side high = higher_side(row);
 	const double lowest = range_of(cell, high, row->metric).min,
 		     highest = range_of(cell, opposite(high), row->metric).max;
 	const size_t trials = MIN(trials_with(cell, BASE, row->metric),

@@ -21,6 +21,7 @@ struct evidence {
 
 DEFINE_LIST(evidence_list, struct evidence);
 
+enum side higher_side(const struct evidence *row);
 double whole_change(const struct cell *cell); /* of its mean, which the parts add up to */
 double busy_per_operation(const struct cell *cell, enum side side); /* CPU time */
 struct evidence_list list_evidence(const struct cell *cell);  /* by kind, largest change first */

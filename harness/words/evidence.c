@@ -55,11 +55,6 @@ static const char *from_to(const char *what, const struct evidence *row)
 		      amount_of(row, row->values[OTHER]));
 }
 
-static enum side higher_side(const struct evidence *row)
-{
-	return row->values[OTHER] > row->values[BASE] ? OTHER : BASE;
-}
-
 static const char *lock_line(const struct evidence *time, const char *caller, const char *op)
 {
 	struct evidence waits = { .unit = "" }, longest = { .unit = time->unit };
