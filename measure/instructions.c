@@ -24,6 +24,8 @@ static const struct quantity instructions = {
 	.may = "may take",
 	.title = "instructions",
 	.by_function = "Instructions in each function",
+	.longer = "got longer",
+	.shorter = "got shorter",
 	.decimals = 2,
 	.in_full = true,
 };

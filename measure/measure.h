@@ -42,13 +42,14 @@ struct quantity {
 	double smallest;    /* change of interest, as a share */
 	struct noise noise;
 
-	const char *noun;	    /* "instructions"; NULL for a time or a rate */
-	const char *worse, *better; /* "more", "fewer" */
-	const char *verb, *may;	    /* "takes", "may take" */
-	const char *title;	    /* of a column of changes */
-	const char *by_function;    /* the heading of its parts */
-	int decimals;		    /* of a change under 10% */
-	bool in_full;		    /* a value is shown with all its digits */
+	const char *noun;	      /* "instructions"; NULL for a time or a rate */
+	const char *worse, *better;   /* "more", "fewer" */
+	const char *verb, *may;	      /* "takes", "may take" */
+	const char *title;	      /* of a column of changes */
+	const char *by_function;      /* the heading of its parts */
+	const char *longer, *shorter; /* what a function did, if each call costs more or less */
+	int decimals;		      /* of a change under 10% */
+	bool in_full;		      /* a value is shown with all its digits */
 };
 
 enum measure_flag {

@@ -40,16 +40,19 @@ static enum insn_kind decode_x86(const uint8_t bytes[MAX_INSN_BYTES])
 		return *opcode == 0x80 && (opcode[1] >> 3 & 7) == 4 ? INSN_ATOMIC_AND : INSN_ATOMIC;
 	switch (*opcode) {
 	case 0x0f:
+		if (opcode[1] == 0x07) /* sysret */
+			return INSN_RESUME;
 		return flushes_x86(opcode + 1) ? INSN_FLUSH : INSN_PLAIN;
 	case 0x86 ... 0x87: /* xchg */
 		return has_memory_operand(opcode) ? INSN_ATOMIC : INSN_PLAIN;
-	case 0xe8: /* call */
-		return INSN_PUSHES_FRAME;
 	case 0xff: /* with 2 in ModRM's reg field, an indirect call */
-		return (opcode[1] >> 3 & 7) == 2 ? INSN_PUSHES_FRAME : INSN_PLAIN;
+		return (opcode[1] >> 3 & 7) == 2 ? INSN_STACK : INSN_PLAIN;
 	case 0xc3: /* ret */
-		return INSN_POPS_FRAME;
+		return INSN_RETURN;
+	case 0xcf: /* iret */
+		return INSN_RESUME;
 	case 0x50 ... 0x5f: /* push, pop */
+	case 0xe8:	    /* call */
 		return INSN_STACK;
 	case 0xa4 ... 0xa5: /* movs */
 	case 0xaa ... 0xab: /* stos */
@@ -74,7 +77,6 @@ static bool is_atomic_arm64(uint32_t word)
 	       ((word & 0x3f200c00) == 0x38200000 && !is_load_acquire); /* ldadd, swp */
 }
 
-/* On arm64 a call stores nothing.  But a function that makes calls first saves its frame record. */
 static enum insn_kind decode_arm64(const uint8_t bytes[MAX_INSN_BYTES])
 {
 	const uint32_t word = little_endian(bytes);
@@ -82,7 +84,11 @@ static enum insn_kind decode_arm64(const uint8_t bytes[MAX_INSN_BYTES])
 	if ((word & 0xffe0001f) == 0xd280001f) /* movz xzr */
 		return mark_with(word >> 5 & 0xffff);
 	if ((word & 0xfe007fff) == 0xa8007bfd) /* stp or ldp of x29, x30 at sp */
-		return word >> 22 & 1 ? INSN_POPS_FRAME : INSN_PUSHES_FRAME;
+		return INSN_STACK;
+	if ((word & 0xfffff000) == 0xd65f0000) /* ret, also with authentication */
+		return INSN_RETURN;
+	if (word == 0xd69f03e0) /* eret */
+		return INSN_RESUME;
 	if (is_atomic_arm64(word))
 		return INSN_ATOMIC;
 	if ((word & 0xfff8e000) == 0xd5088000) /* tlbi */

@@ -7,7 +7,6 @@
  */
 #include <dirent.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -72,6 +71,5 @@ void instrument_device_stores(const struct block *block)
 	const struct insn *last = &block->insns[block->n - 1];
 
 	if (last->kind == INSN_PLAIN && last->address >= KERNEL_HALF)
-		qemu_plugin_register_vcpu_mem_cb(last->handle, await_device, NO_REGISTERS,
-						 LOADS_AND_STORES, NULL);
+		run_after_access(last, await_device, 0);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Counts instructions by function, on one vCPU, and among them those that cost a hundred others.
+ * Counts instructions by call path, on one vCPU, and among them those that cost a hundred others.
  *
  * The total is QEMU's own count, less what this leaves out.  So the few instructions of a block
  * that a fault cuts short are in the total, though in no function.
@@ -10,12 +10,8 @@
  */
 #include "plugin/plugin.h"
 
-#define FUNCTION_BITS 32 /* in a callback's data; a number of instructions is above them */
-
-static uint64_t counts[MAX_FUNCTIONS][NR_COUNT_KINDS];
 static uint64_t left_out;
 static uint64_t lap_bytes; /* since an operation began, with an instruction as that many bytes */
-static uint32_t last_function; /* the last that ran and is no thunk */
 static bool in_tick, is_idle;
 
 /* Returns whether those instructions are part of the work. */
@@ -26,33 +22,43 @@ static bool are_counted(uint64_t instructions)
 	return counting && !in_tick;
 }
 
-static void count_for_caller(unsigned int vcpu, void *data)
+static void count(union place place, enum count_kind kind, uint64_t amount)
 {
-	const uint64_t instructions = (uintptr_t)data >> FUNCTION_BITS;
+	add_count(path_in(0, place.function), place, kind, amount);
+}
 
-	if (!are_counted(instructions))
+static void count_instructions(unsigned int vcpu, void *data)
+{
+	const union place place = { .data = data };
+
+	if (!window_open)
 		return;
-	counts[last_function][COUNT_ORDINARY] += instructions;
-	lap_bytes += instructions * BYTES_PER_INSTRUCTION;
+
+	const uint32_t path = arrive_in(0, place.function)->path;
+
+	if (!are_counted(place.instructions))
+		return;
+	add_count(path, place, COUNT_ORDINARY, place.instructions);
+	lap_bytes += (uint64_t)place.instructions * BYTES_PER_INSTRUCTION;
 }
 
-static void count_for_itself(unsigned int vcpu, void *data)
-{
-	last_function = (uint32_t)(uintptr_t)data;
-	count_for_caller(vcpu, data);
-}
-
-static void count_one(unsigned int vcpu, void *count)
+static void count_locked(unsigned int vcpu, void *place)
 {
 	if (are_counted(0))
-		++*(uint64_t *)count;
+		count((union place){ .data = place }, COUNT_LOCKED, 1);
+}
+
+static void count_flush(unsigned int vcpu, void *place)
+{
+	if (are_counted(0))
+		count((union place){ .data = place }, COUNT_FLUSHES, 1);
 }
 
 /* An untimed reset is not counted, but it does change what is cached. */
-static void count_access(unsigned int vcpu, uint32_t access, uint64_t address, void *function)
+static void count_access(unsigned int vcpu, uint32_t access, uint64_t address, void *place)
 {
 	if (window_open && !in_tick && must_fetch(address) && counting)
-		counts[(uintptr_t)function][COUNT_LINES]++;
+		count((union place){ .data = place }, COUNT_LINES, 1);
 }
 
 /* 0 for a load.  A string's accesses are all of one or two kinds, and asking QEMU is slow. */
@@ -77,39 +83,21 @@ static unsigned int bytes_stored(uint32_t access)
  * QEMU counts an instruction for each iteration, and each iteration has one store.
  * A real CPU writes a string's lines whole, so it caches them without fetching them.
  */
-static void count_string(unsigned int vcpu, uint32_t access, uint64_t address, void *function)
+static void count_string(unsigned int vcpu, uint32_t access, uint64_t address, void *place)
 {
 	const unsigned int bytes = window_open ? bytes_stored(access) : 0;
 
 	if (!bytes) {
-		count_access(vcpu, access, address, function);
+		count_access(vcpu, access, address, place);
 		return;
 	}
 	if (!in_tick)
 		must_fetch(address);
 	if (!are_counted(1))
 		return;
-	counts[(uintptr_t)function][COUNT_STRING_BYTES] += bytes;
+	count((union place){ .data = place }, COUNT_STRING_BYTES, bytes);
 	lap_bytes += bytes;
 	left_out++;
-}
-
-/* Who calls whom shows where a function's work can have gone, if it was inlined. */
-static void count_call(unsigned int vcpu, void *function)
-{
-	const uint32_t callee = (uintptr_t)function;
-	const uint64_t hash = ((uint64_t)last_function << 32 | callee) * GOLDEN_RATIO >> 40;
-
-	if (!are_counted(0) || last_function == callee)
-		return;
-	for (unsigned int i = 0; i < MAX_PROBES; i++) {
-		struct call *call = &watch->calls[(hash + i) % MAX_CALLS];
-
-		if (call->count && (call->caller != last_function || call->callee != callee))
-			continue;
-		*call = (struct call){ last_function, callee, call->count + 1 };
-		return;
-	}
 }
 
 static void set_in_tick(unsigned int vcpu, void *begins)
@@ -117,66 +105,48 @@ static void set_in_tick(unsigned int vcpu, void *begins)
 	in_tick = begins;
 }
 
-static void instrument_entry(const struct insn *first)
-{
-	const enum counting_role role = watch->counting_roles[first->function];
-
-	if (role == BEGINS_TICK || role == ENDS_TICK)
-		run_before(first, set_in_tick, role == BEGINS_TICK);
-	if (role != COUNTS_FOR_CALLER)
-		run_before(first, count_call, first->function);
-}
-
 static void instrument_costs(const struct insn *insn)
 {
-	/* Without cmpxchg16b, SLUB takes and releases a bit lock where a server has one operation.
-	 */
+	/* Without cmpxchg16b, SLUB has a bit lock where a server has one operation. */
 	const bool is_slab = watch->counting_roles[insn->function] == UPDATES_SLABS;
-	uint64_t *own = counts[insn->function];
+	const uintptr_t place = place_of(insn, 1);
 
 	if (insn->kind == INSN_ATOMIC || (insn->kind == INSN_ATOMIC_AND && !is_slab))
-		run_before(insn, count_one, (uintptr_t)&own[COUNT_LOCKED]);
+		run_before(insn, count_locked, place);
 	if (insn->kind == INSN_FLUSH)
-		run_before(insn, count_one, (uintptr_t)&own[COUNT_FLUSHES]);
+		run_before(insn, count_flush, place);
 	/* These are nearly half of all accesses, and their few lines are always cached. */
-	if (insn->kind == INSN_STACK || insn->kind == INSN_PUSHES_FRAME ||
-	    insn->kind == INSN_POPS_FRAME)
-		return;
-	qemu_plugin_register_vcpu_mem_cb(insn->handle,
-					 insn->kind == INSN_STRING ? count_string : count_access,
-					 NO_REGISTERS, LOADS_AND_STORES,
-					 (void *)(uintptr_t)insn->function);
+	if (insn->kind != INSN_STACK && insn->kind != INSN_RETURN)
+		run_after_access(insn, insn->kind == INSN_STRING ? count_string : count_access,
+				 place);
 }
 
 /* One callback counts all that a block has of a function, when the last of it is reached. */
 static void instrument(const struct block *block)
 {
-	const struct insn *end = block->insns + block->n;
-	uintptr_t instructions = 0;
+	const struct insn *first = block->insns, *end = first + block->n;
+	const enum counting_role role = watch->counting_roles[first->function];
 
-	if (block->insns->address == watch->starts[block->insns->function])
-		instrument_entry(block->insns);
-	for (const struct insn *insn = block->insns; insn < end; insn++) {
-		const bool is_thunk = watch->counting_roles[insn->function] == COUNTS_FOR_CALLER;
-
-		if (!is_thunk)
+	if (first->is_entry && (role == BEGINS_TICK || role == ENDS_TICK))
+		run_before(first, set_in_tick, role == BEGINS_TICK);
+	for (const struct insn *insn = first; insn < end; insn++) {
+		if (!is_thunk(insn->function))
 			instrument_costs(insn);
+		if (insn + 1 < end && insn[1].function == insn->function)
+			continue;
 		/* Each further iteration of a string instruction is a block of its own. */
 		if (insn->kind != INSN_STRING || block->n > 1)
-			instructions++;
-		if (!instructions || (insn + 1 < end && insn[1].function == insn->function))
-			continue;
-		run_before(insn, is_thunk ? count_for_caller : count_for_itself,
-			   instructions << FUNCTION_BITS | insn->function);
-		instructions = 0;
+			run_before(insn, count_instructions, place_of(first, insn + 1 - first));
+		first = insn + 1;
 	}
 	instrument_device_stores(block);
 }
 
+/* The guest may have gone back to a snapshot, so nothing is known of its tasks. */
 static void start(void)
 {
-	memset(counts, 0, watch->nr_functions * sizeof(*counts));
-	memset(watch->calls, 0, sizeof(watch->calls));
+	drop_tallies();
+	forget_paths();
 	memset(&watch->latencies, 0, sizeof(watch->latencies));
 	empty_cache();
 	left_out = 0;
@@ -192,9 +162,9 @@ static void take_mark(enum mark which)
 	if (which == MARK_OP_DONE || which == MARK_LAP)
 		lap_bytes = 0;
 	if (which == MARK_KEEP) {
-		memcpy(watch->counts, counts, watch->nr_functions * sizeof(*counts));
+		hand_over_counts();
 		watch->left_out = left_out;
 	}
 }
 
-const struct mode instructions_mode = { instrument, start, take_mark };
+const struct mode instructions_mode = { instrument, start, take_mark, &window_open };

@@ -11,8 +11,6 @@
  *
  * Neither depends on time, or on when a window began.
  */
-#include <sched.h>
-
 #include "plugin/plugin.h"
 
 #define SET_BITS 15
@@ -61,19 +59,6 @@ static struct taker {
 } takers[1 << TAKER_BITS];
 
 static atomic_bool transfers_locked OWN_LINES; /* and `takers` */
-
-/* The host may have fewer CPUs than the guest, so the holder may need ours. */
-static void lock(atomic_bool *locked)
-{
-	for (unsigned int turns = 0; atomic_exchange_explicit(locked, true, memory_order_acquire);)
-		if (++turns > 100)
-			sched_yield();
-}
-
-static void unlock(atomic_bool *locked)
-{
-	atomic_store_explicit(locked, false, memory_order_release);
-}
 
 /* What is known of the lines stays, so a window counts from its first operation. */
 void clear_transfers(void)
@@ -135,8 +120,10 @@ static bool takes_again(const struct access *store)
 	return again;
 }
 
-static void take_line(struct line *line, const struct access *store)
+/* Returns whether that counts as a shared write. */
+static bool take_line(struct line *line, const struct access *store)
 {
+	bool counts = false;
 	uint8_t kept = 0;
 
 	if (line->handovers_to_skip) {
@@ -144,7 +131,8 @@ static void take_line(struct line *line, const struct access *store)
 	} else {
 		lock(&transfers_locked);
 		line->is_fought_over = takes_again(store);
-		if (line->is_fought_over && store->is_counted)
+		counts = line->is_fought_over && store->is_counted;
+		if (counts)
 			count_shared_write(line, store);
 		unlock(&transfers_locked);
 	}
@@ -154,6 +142,7 @@ static void take_line(struct line *line, const struct access *store)
 	memset(line->vcpu_of, (int)store->vcpu, kept);
 	line->nr_uses = kept;
 	line->users = line->overwritten = 0;
+	return counts;
 }
 
 static struct use *find_use(struct line *line, const struct access *access)
@@ -271,7 +260,7 @@ void note_lock(const struct access *access)
 	unlock(&transfers_locked);
 }
 
-static struct line *update_line(const struct access *access, uint64_t bytes)
+static struct line *update_line(const struct access *access, uint64_t bytes, bool *counts)
 {
 	struct set *set = &sets[set_of(access->address)];
 
@@ -282,18 +271,20 @@ static struct line *update_line(const struct access *access, uint64_t bytes)
 	if (access->is_store)
 		line->written[access->vcpu] |= bytes;
 	if (access->is_store && line->users & ~(1 << access->vcpu))
-		take_line(line, access);
+		*counts = take_line(line, access);
 	add_use(line, access, bytes);
 	unlock(&set->locked);
 	return line;
 }
 
-void note_access(const struct access *access)
+bool note_access(const struct access *access)
 {
 	const uint64_t bytes = ((1ULL << access->size) - 1) << access->address % LINE_BYTES;
 	struct line *line = find_line(access->address);
+	bool counts = false;
 
 	if (!line || !is_known(line, access, bytes))
-		line = update_line(access, bytes);
+		line = update_line(access, bytes, &counts);
 	follow_overwriting(line, access);
+	return counts;
 }

@@ -70,7 +70,15 @@ static struct insn describe(struct qemu_insn *handle)
 
 	if (interface_version < COPYING_VERSION && size)
 		memcpy(bytes, original, size);
-	return (struct insn){ handle, address, size, function_at(address), decode(bytes) };
+
+	const uint32_t symbol = function_at(address);
+
+	return (struct insn){ .handle = handle,
+			      .address = address,
+			      .size = size,
+			      .function = watch->owners[symbol],
+			      .is_entry = address == watch->starts[symbol],
+			      .kind = decode(bytes) };
 }
 
 static void subscribe(void);
@@ -104,7 +112,12 @@ static void translate(struct qemu_tb *tb, void *unused)
 		if (insns[i].kind >= INSN_MARK && !insns[i].function)
 			run_before(&insns[i], take_mark, insns[i].kind - INSN_MARK);
 	}
+	/* QEMU makes an instruction's callbacks in this order. */
+	if (mode->follows_paths)
+		instrument_entries(&block, mode->follows_paths);
 	mode->instrument(&block);
+	if (mode->follows_paths)
+		instrument_exits(&block);
 }
 
 static void translate_with_id(uint64_t id, struct qemu_tb *tb)

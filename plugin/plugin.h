@@ -6,6 +6,7 @@
 #ifndef FAULTLINE_PLUGIN_H
 #define FAULTLINE_PLUGIN_H
 
+#include <sched.h>
 #include <string.h>
 
 #include "plugin/qemu_api.h"
@@ -22,9 +23,9 @@ enum insn_kind {
 	INSN_PLAIN,
 	INSN_ATOMIC_AND, /* of a byte, which is how a bit spinlock is released */
 	INSN_ATOMIC,
-	INSN_PUSHES_FRAME, /* stores a return address */
-	INSN_POPS_FRAME,
-	INSN_STACK,  /* any other push or pop */
+	INSN_RETURN,
+	INSN_RESUME, /* what an exception or a system call has interrupted */
+	INSN_STACK,  /* any other push or pop, and a call */
 	INSN_STRING, /* rep movs or rep stos */
 	INSN_FLUSH,  /* of the TLB */
 	INSN_HALT,
@@ -37,6 +38,7 @@ struct insn {
 	uint64_t address;
 	size_t size;
 	uint32_t function;
+	bool is_entry; /* of that function */
 	enum insn_kind kind;
 };
 
@@ -51,11 +53,36 @@ struct mode {
 	void (*instrument)(const struct block *block);
 	void (*start)(void);		    /* these two are optional */
 	void (*take_mark)(enum mark which); /* in an open window */
+	const atomic_bool *follows_paths;   /* while this is true; or NULL */
 };
 
 /* main.c */
 extern struct watch *watch;
 extern atomic_bool window_open, counting; /* not counting while it is paused */
+
+static inline bool is_thunk(uint32_t function)
+{
+	return watch->counting_roles[function] == COUNTS_FOR_CALLER;
+}
+
+static inline void lock(atomic_bool *locked)
+{
+	/* The host may have fewer CPUs than the guest, so the holder may need ours. */
+	for (unsigned int turns = 0; atomic_exchange_explicit(locked, true, memory_order_acquire);)
+		if (++turns > 100)
+			sched_yield();
+}
+
+static inline void unlock(atomic_bool *locked)
+{
+	atomic_store_explicit(locked, false, memory_order_release);
+}
+
+static inline void run_after_access(const struct insn *insn, access_fn *callback, uintptr_t data)
+{
+	qemu_plugin_register_vcpu_mem_cb(insn->handle, callback, NO_REGISTERS, LOADS_AND_STORES,
+					 (void *)data);
+}
 
 static inline void run_before(const struct insn *insn, run_fn *callback, uintptr_t data)
 {
@@ -68,6 +95,44 @@ decoder *decoder_for(const char *target); /* or NULL */
 
 /* instructions.c, sharing.c and stalls.c */
 extern const struct mode instructions_mode, sharing_mode, stalls_mode;
+
+/* tallies.c.  A place is some instructions of one function, and fits in a callback's data. */
+union place {
+	struct {
+		uint64_t function : FUNCTION_BITS;
+		uint64_t offset : TEXT_BITS; /* the low bits, if it is not in the image */
+		uint64_t instructions : 10;
+		uint64_t has_source : 1; /* so its code has a tally too */
+	};
+	void *data;
+};
+
+struct table {
+	struct tallies tallies;
+	_Atomic uint32_t slots[2 * MAX_TALLIES]; /* indices of those, or 0 */
+};
+
+extern struct table paths;
+
+uintptr_t place_of(const struct insn *first, unsigned int instructions);
+uint32_t tally_for(struct table *table, union tally_key key); /* NO_CALLER if it is full */
+void add_count(uint32_t path, union place place, enum count_kind kind, uint64_t amount);
+void zero_counts(void);
+void drop_tallies(void);
+void hand_over_counts(void);
+
+/* paths.c */
+struct position {
+	uint32_t path;
+	bool took_lock; /* sharing.c's, which has to go with the task */
+};
+
+void instrument_entries(const struct block *block, const atomic_bool *while_true);
+void instrument_exits(const struct block *block);
+struct position *arrive_in(unsigned int vcpu, uint32_t function); /* which is running */
+/* The same without moving: QEMU may report an interrupt's accesses as an earlier instruction's. */
+uint32_t path_in(unsigned int vcpu, uint32_t function);
+void forget_paths(void);
 
 /* cache.c */
 void empty_cache(void);
@@ -85,7 +150,7 @@ struct access {
 };
 
 void clear_transfers(void);
-void note_access(const struct access *access);
+bool note_access(const struct access *access); /* whether it counts as a shared write */
 void note_lock(const struct access *access);
 void note_overwritten(uint64_t address, unsigned int vcpu); /* the whole line there */
 

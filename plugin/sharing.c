@@ -1,79 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Finds out for which function, and under which lock function, each kernel access is made.
- *
- * That depends on the callers, and a plugin cannot read registers.  But it does see the
- * address at which a return address is stored and loaded.  So the context is saved under
- * that address at a call, and restored from it at the return.  A switch of tasks or stacks
- * then needs no handling of its own.
- */
+/* Finds out for which function, and under which lock function, each kernel access is made. */
 #include "plugin/plugin.h"
-
-#define FRAME_BITS 20
-#define NEARBY 256 /* bytes; addresses that are further apart may be on two stacks */
 
 /* x86 sends an IPI by a store to this register.  A guest with so few CPUs gets no x2APIC. */
 #define APIC_COMMAND 0x300
 #define APIC_BYTES 0x1000
 
+/* What follows from a call path. */
 struct context {
 	struct site site;
-	bool took_lock; /* after that, a lock function only waits or wakes */
 	bool in_housekeeping, in_interrupt;
+	atomic_bool is_known;
 };
 
-/* `now` is the caller's context, `inherited`, with what the running function adds to it. */
-struct state {
-	struct context inherited, now;
-	uint64_t frame; /* where the running function's return address was stored */
-};
+static struct context contexts[MAX_TALLIES];
 
 static struct vcpu {
-	struct state state;
-	uint32_t running;    /* the function */
+	struct position *position;
+	const struct context *context;
 	uint64_t line_begun; /* by a string instruction */
-	bool pushed, popped; /* in this block; one frame may take two accesses */
 } OWN_LINES vcpus[MAX_SHARING_CPUS];
 
-static struct frame {
-	uint64_t address;
-	struct state state;
-} frames[1 << FRAME_BITS];
-
-static struct frame *frame_at(uint64_t address)
+/* Two vCPUs may work out one context at once.  They then write the same values. */
+static const struct context *context_of(uint32_t path)
 {
-	return &frames[address / 8 * GOLDEN_RATIO >> (64 - FRAME_BITS)];
-}
+	struct context *own = &contexts[path];
 
-/* A lock's caller is taken to be the function that ran last, since a tail call leaves no frame. */
-static struct context context_in(uint32_t function, const struct state *state)
-{
-	const enum role role = watch->roles[function];
-	const struct context *last = &state->now;
-	struct context context = state->inherited;
+	if (own->is_known || path == NO_CALLER)
+		return own;
 
-	if (role == ROLE_LOCK || context.site.lock) {
-		context.site = (struct site){ last->site.function, last->site.lock ?: function };
-		context.took_lock = last->took_lock;
-	} else {
-		context.site.function = function;
-	}
-	context.in_housekeeping |= role == ROLE_HOUSEKEEPING;
-	return context;
-}
+	const union tally_key key = paths.tallies.at[path].key;
+	const enum role role = watch->roles[key.function];
+	const struct context *caller = context_of(role == ROLE_INTERRUPT ? NO_CALLER : key.caller);
 
-/* It stands for a return or an indirect call, and is nobody's caller. */
-static bool is_thunk(uint32_t function)
-{
-	return watch->counting_roles[function] == COUNTS_FOR_CALLER;
-}
-
-static void update_context(struct vcpu *vcpu)
-{
-	if (!vcpu->running)
-		vcpu->state = (struct state){ 0 };
-	else if (watch->roles[vcpu->running] != ROLE_INTERRUPT && !is_thunk(vcpu->running))
-		vcpu->state.now = context_in(vcpu->running, &vcpu->state);
+	if (role == ROLE_LOCK || caller->site.lock)
+		own->site = (struct site){ caller->site.function,
+					   caller->site.lock ?: key.function };
+	else
+		own->site = (struct site){ key.function, 0 };
+	own->in_housekeeping = caller->in_housekeeping || role == ROLE_HOUSEKEEPING;
+	own->in_interrupt = caller->in_interrupt || role == ROLE_INTERRUPT;
+	own->is_known = true;
+	return own;
 }
 
 static void enter_block(unsigned int index, void *function)
@@ -81,73 +49,29 @@ static void enter_block(unsigned int index, void *function)
 	struct vcpu *vcpu = &vcpus[index];
 
 	keep_pace(index);
-	vcpu->running = (uintptr_t)function;
-	vcpu->pushed = vcpu->popped = false;
-	update_context(vcpu);
+	vcpu->position = arrive_in(index, (uintptr_t)function);
+	vcpu->context = context_of(vcpu->position->path);
+	if (!vcpu->context->site.lock)
+		vcpu->position->took_lock = false;
 }
 
-/* A new task, or one that slept before we began, returns through frames that we never saw. */
-static void end_frame(struct state *state, uint64_t address)
+static void count(const struct vcpu *vcpu, void *place, enum count_kind kind)
 {
-	const struct frame *frame = frame_at(address);
+	static atomic_bool locked;
 
-	*state = frame->address == address ? frame->state : (struct state){ 0 };
-}
-
-/*
- * Some calls end without a return: that of a return thunk, and one whose return an interrupt's
- * handler has emulated.  The stack shows it, by being above their frames again.
- */
-static bool end_frames_below(struct state *state, uint64_t address)
-{
-	unsigned int ended = 0;
-
-	for (; state->frame < address && address - state->frame < NEARBY && ended < NEARBY / 8;
-	     ended++)
-		end_frame(state, state->frame);
-	return ended;
-}
-
-/* We cannot see where an interrupt's entry code ends, so only its callees are in the interrupt. */
-static void push_frame(unsigned int index, uint32_t access, uint64_t address, void *unused)
-{
-	struct vcpu *vcpu = &vcpus[index];
-
-	if (vcpu->pushed || !qemu_plugin_mem_is_store(access))
-		return;
-	vcpu->pushed = true;
-	if (end_frames_below(&vcpu->state, address + 1))
-		update_context(vcpu);
-	*frame_at(address) = (struct frame){ address, vcpu->state };
-	if (watch->roles[vcpu->running] == ROLE_INTERRUPT)
-		vcpu->state.now = (struct context){ .site.function = vcpu->running,
-						    .in_interrupt = true };
-	vcpu->state.inherited = vcpu->state.now;
-	vcpu->state.frame = address;
-}
-
-/*
- * x86's entry code moves its return address down, to save the registers above it.  The frame that
- * we have at the new place is an old one, of some other function.
- */
-static void pop_frame(unsigned int index, uint32_t access, uint64_t address, void *unused)
-{
-	struct vcpu *vcpu = &vcpus[index];
-	struct state *state = &vcpu->state;
-
-	if (vcpu->popped)
-		return;
-	vcpu->popped = true;
-	end_frames_below(state, address);
-	end_frame(state, state->frame - address < NEARBY ? state->frame : address);
+	lock(&locked);
+	add_count(vcpu->position->path, (union place){ .data = place }, kind, 1);
+	unlock(&locked);
 }
 
 /* The guest counts the IPIs that arrive.  Only we can tell which ones are not the operation's. */
-static void note_ipi(unsigned int vcpu, void *unused)
+static void note_ipi(unsigned int index, void *place)
 {
-	const struct context *context = &vcpus[vcpu].state.now;
+	const struct vcpu *vcpu = &vcpus[index];
 
-	if (window_open && (!counting || context->in_housekeeping || context->in_interrupt))
+	if (counting && !vcpu->context->in_housekeeping && !vcpu->context->in_interrupt)
+		count(vcpu, place, COUNT_IPIS);
+	else if (window_open)
 		watch->ipis_left_out++;
 }
 
@@ -157,42 +81,45 @@ static bool sends_ipi(uint32_t info, uint64_t address)
 	       qemu_plugin_hwaddr_is_io(qemu_plugin_get_hwaddr(info, address));
 }
 
-/* Only a lock function's first atomic store counts, however long it then spins. */
-static void take_access(unsigned int vcpu, uint32_t info, uint64_t address, void *instruction,
+/* Only a lock function's first atomic store counts.  After that it only waits or wakes. */
+static void take_access(unsigned int index, uint32_t info, uint64_t address, void *place,
 			bool is_atomic)
 {
-	struct context *context = &vcpus[vcpu].state.now;
+	const struct vcpu *vcpu = &vcpus[index];
+	const struct context *context = vcpu->context;
+	bool *took_lock = &vcpu->position->took_lock;
 
 	if (address < KERNEL_HALF || context->in_housekeeping ||
-	    (context->site.lock && (context->took_lock || !is_atomic)))
+	    (context->site.lock && (*took_lock || !is_atomic)))
 		return;
 
 	const struct access access = { .address = address,
-				       .instruction = (uintptr_t)instruction,
+				       .instruction = (uintptr_t)place,
 				       .size = 1 << qemu_plugin_mem_size_shift(info),
-				       .vcpu = vcpu,
+				       .vcpu = index,
 				       .site = context->site,
 				       .is_store = qemu_plugin_mem_is_store(info),
 				       .is_atomic = is_atomic,
 				       .is_counted = counting && !context->in_interrupt };
 
-	context->took_lock = context->site.lock && access.is_store;
-	note_access(&access);
-	if (context->took_lock && !context->in_interrupt)
+	*took_lock = context->site.lock && access.is_store;
+	if (note_access(&access))
+		count(vcpu, place, COUNT_SHARED_WRITES);
+	if (*took_lock && !context->in_interrupt)
 		note_lock(&access);
 }
 
-static void plain_access(unsigned int vcpu, uint32_t info, uint64_t address, void *instruction)
+static void plain_access(unsigned int vcpu, uint32_t info, uint64_t address, void *place)
 {
 	if (sends_ipi(info, address))
-		note_ipi(vcpu, NULL);
+		note_ipi(vcpu, place);
 	else
-		take_access(vcpu, info, address, instruction, false);
+		take_access(vcpu, info, address, place, false);
 }
 
-static void atomic_access(unsigned int vcpu, uint32_t info, uint64_t address, void *instruction)
+static void atomic_access(unsigned int vcpu, uint32_t info, uint64_t address, void *place)
 {
-	take_access(vcpu, info, address, instruction, true);
+	take_access(vcpu, info, address, place, true);
 }
 
 /*
@@ -217,43 +144,43 @@ static void string_access(unsigned int index, uint32_t info, uint64_t address, v
 	}
 }
 
-static void run_after_access(const struct insn *insn, access_fn *callback)
-{
-	qemu_plugin_register_vcpu_mem_cb(insn->handle, callback, NO_REGISTERS, LOADS_AND_STORES,
-					 (void *)(uintptr_t)insn->address);
-}
-
 static void instrument(const struct block *block)
 {
 	const uint32_t function = block->insns->function;
 	const enum role role = watch->roles[function];
 
 	/* QEMU runs a string instruction as a block again and again. */
-	if (!function || block->insns->kind != INSN_STRING)
-		qemu_plugin_register_vcpu_tb_exec_cb(block->handle, enter_block, NO_REGISTERS,
-						     (void *)(uintptr_t)function);
+	if (!function || block->insns->kind != INSN_STRING || block->n > 1)
+		run_before(block->insns, enter_block, function);
 	for (const struct insn *insn = block->insns; function && insn < block->insns + block->n;
 	     insn++) {
 		if (insn->kind == INSN_HALT)
 			run_before(insn, note_halt, 0);
 		else if (insn->kind == INSN_IPI)
-			run_before(insn, note_ipi, 0);
-		else if (insn->kind == INSN_PUSHES_FRAME)
-			run_after_access(insn, push_frame);
-		else if (insn->kind == INSN_POPS_FRAME)
-			run_after_access(insn, pop_frame);
+			run_before(insn, note_ipi, place_of(insn, 1));
 		else if (insn->kind == INSN_STRING)
-			run_after_access(insn, string_access);
+			run_after_access(insn, string_access, 0);
 		else if (insn->kind <= INSN_ATOMIC && role <= ROLE_LOCK)
 			run_after_access(insn,
-					 insn->kind == INSN_PLAIN ? plain_access : atomic_access);
+					 insn->kind == INSN_PLAIN ? plain_access : atomic_access,
+					 place_of(insn, 1));
 	}
 }
 
 static void start(void)
 {
 	clear_transfers();
+	zero_counts();
 	watch->blocks = watch->ipis_left_out = 0;
 }
 
-const struct mode sharing_mode = { .instrument = instrument, .start = start };
+static void take_mark(enum mark which)
+{
+	if (which == MARK_STOP)
+		hand_over_counts();
+}
+
+/* The lines are followed during the warm-up too. */
+static const atomic_bool always = true;
+
+const struct mode sharing_mode = { instrument, start, take_mark, &always };

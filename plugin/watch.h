@@ -16,9 +16,11 @@
 
 #define KERNEL_HALF (1ULL << 63)
 #define LINE_BYTES 64
-#define MAX_FUNCTIONS (1 << 19)
+#define TEXT_BITS 27 /* of an offset in the kernel's code; modules lie beyond that */
+#define FUNCTION_BITS 19
+#define MAX_FUNCTIONS (1 << FUNCTION_BITS)
 #define MAX_TRANSFERS (1 << 16)
-#define MAX_CALLS (1 << 15)
+#define MAX_TALLIES (1 << 20)
 #define MAX_STALLS 256
 
 enum role {
@@ -37,12 +39,23 @@ enum counting_role {
 	UPDATES_SLABS,
 };
 
+/* What a function is to the following of call paths.  It may be several of these. */
+enum path_role {
+	TAKES_EXCEPTIONS = 1 << 0, /* or interrupts; the interrupted path goes on afterwards */
+	IS_TABLE = 1 << 1,	   /* of such entries, so it is entered in its middle too */
+	BEGINS_PATH = 1 << 2,	   /* what ran before it is not its caller */
+	SWITCHES_TASKS = 1 << 3,
+};
+
 enum count_kind {
+	COUNT_CALLS,
 	COUNT_ORDINARY,
 	COUNT_STRING_BYTES, /* that rep movs and rep stos have written */
 	COUNT_LOCKED,
 	COUNT_FLUSHES,
 	COUNT_LINES,
+	COUNT_SHARED_WRITES,
+	COUNT_IPIS,
 	NR_COUNT_KINDS
 };
 
@@ -71,10 +84,25 @@ struct transfer {
 	uint64_t count;
 };
 
-/* A call, or a jump to a function's start. */
-struct call {
-	uint32_t caller, callee;
-	uint64_t count;
+/* The counts of one call path, or of one stretch of the kernel's code. */
+struct tally {
+	union tally_key {
+		struct {
+			uint32_t caller, function; /* the caller's path has a lower index */
+		};
+		struct {
+			uint32_t offset, instructions; /* from image_start */
+		};
+		uint64_t both;
+	} key;
+	uint64_t counts[NR_COUNT_KINDS];
+};
+
+#define NO_CALLER 0 /* the first tally, which has no key */
+
+struct tallies {
+	uint32_t last; /* in use */
+	struct tally at[MAX_TALLIES];
 };
 
 struct stall {
@@ -87,18 +115,20 @@ struct watch {
 	/* From faultline.  Setting the mode, which is done last and once, starts the watching. */
 	_Atomic enum watch_mode mode;
 	bool awaits_devices; /* while a disk is plugged in */
+	bool counts_code;    /* for source lines */
 	uint32_t nr_functions, nr_stalls;
 	uint64_t starts[MAX_FUNCTIONS]; /* rising */
-	uint8_t roles[MAX_FUNCTIONS], counting_roles[MAX_FUNCTIONS];
+	uint32_t owners[MAX_FUNCTIONS]; /* the function that stands for all of that name */
+	uint8_t roles[MAX_FUNCTIONS], counting_roles[MAX_FUNCTIONS], path_roles[MAX_FUNCTIONS];
 	struct stall stalls[MAX_STALLS];
 	uint64_t image_start, image_end; /* the end is 0 without CONFIG_KALLSYMS_ALL */
 
 	/* From the plugin. */
 	atomic_uint windows; /* how many have started */
-	uint64_t counts[MAX_FUNCTIONS][NR_COUNT_KINDS];
+	struct tallies paths, code;
+	_Atomic uint8_t instruction_starts[(1 << TEXT_BITS) / 8]; /* a bit for each offset */
 	uint64_t left_out; /* of QEMU's own count: ticks, and iterations of string instructions */
 	struct histogram latencies;
-	struct call calls[MAX_CALLS];
 	_Atomic uint64_t blocks; /* that the vCPUs have executed in this window */
 	_Atomic uint64_t ipis_left_out;
 	uint64_t stores_lost; /* shared writes that did not fit in `transfers` */

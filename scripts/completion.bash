@@ -15,9 +15,9 @@ _faultline() {
 		--pin) words='cores compact spread none' ;;
 		--pages) words='default base thp 2M 1G' ;;
 		--suite | --format | --accel)
-			words=$("$program" help ab | awk -v option="$previous" '$1 == option { gsub(/\|/, " ", $2); print $2 }')
+			words=$("$program" help "${COMP_WORDS[1]}" 2>/dev/null | awk -v option="$previous" '$1 == option { gsub(/\|/, " ", $2); print $2 }')
 			;;
-		--out | --dir | --report | --latest | --kernel | --initrd | --git | --config | =) ;;
+		--out | --dir | --report | --latest | --kernel | --initrd | --debug | --git | --config | =) ;;
 		*) [[ ${COMP_WORDS[1]} =~ ^(compare|explain|report)$ ]] || words=$("$program" list | awk -F: '/^[a-z0-9_]+: / { print $1 }') ;;
 		esac
 	fi

@@ -313,6 +313,28 @@ void csv_text(struct buf *row, const char *text);
 void csv_number(struct buf *row, double value); /* NAN is an empty field */
 void csv_end(struct buf *row);
 
+/* tree.c: counts by call path.  The first frame is the root, and each comes after its caller. */
+#define MAX_TREE_COUNTS 4
+
+struct frame {
+	const char *name;
+	size_t caller;
+	double calls;		     /* 0 if they were not counted */
+	double own[MAX_TREE_COUNTS]; /* without its callees' */
+};
+
+struct tree {
+	struct strings counts; /* their metrics */
+	LIST(struct frame) frames;
+	struct map index; /* for frame_in(); a parsed tree has none */
+};
+
+struct tree new_tree(struct strings counts);
+size_t frame_in(struct tree *tree, size_t caller, const char *name); /* added if it is new */
+/* Keeps the frames that have over that share of one of the counts; or fewer, to fit in a row. */
+const char *tree_text(const struct tree *tree, const double *least_shares);
+bool parse_tree(const char *text, struct tree *tree); /* false if it is damaged */
+
 /* process.c */
 struct child_io {
 	int in, out, err;   /* -1 is /dev/null */

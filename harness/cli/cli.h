@@ -36,7 +36,7 @@ struct options {
 
 	const char *label, *out, *report;
 
-	struct strings kernels, appends, initrds;
+	struct strings kernels, appends, initrds, debugs;
 	const char *git, *config, *series;
 	struct testbed_options bed;
 	long boots;

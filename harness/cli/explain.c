@@ -44,6 +44,12 @@ int cmd_explain(const struct options *options)
 		die("no point that both sides ran has counters, a profile or lock waits");
 	if (same(as, "text")) {
 		fputs(explanation_as_text(&comparison, cells, workloads.n), stdout);
+	} else if (same(as, "folded")) {
+		const char *folded = explanation_as_folded(cells);
+
+		if (!*folded)
+			die("no point has call paths on both kernels; measure them with --exact, --sharing or --explain");
+		fputs(folded, stdout);
 	} else {
 		fputs(explanation_for_scripts(cells, same(as, "json")), stdout);
 		say_all(standalone_texts(find_result(&comparison)->notes, NOTES_FOR_SCRIPTS));

@@ -97,6 +97,8 @@ bool build_kernel(struct kernel *kernel, const struct builder *builder)
 					  format("%s%s: ", label, title_within(kernel, 48)));
 
 	kernel->image = folder ?: kernel->image;
+	kernel->debug.repo = builder->repo;
+	kernel->debug.commit = commit;
 	return folder;
 }
 

@@ -44,6 +44,8 @@ void set_boot_options(struct kernels *kernels, const struct options *options)
 
 		*append = trim(printable(format("%s %s", *append, text_after(*text, "="))));
 	}
+	for_each(text, &options->debugs)
+		kernel_for(kernels, "debug", *text)->debug.given = text_after(*text, "=");
 	for_each(text, &options->initrds) {
 		const char *file = kernel_for(kernels, "initrd", *text)->initrd = text_after(*text,
 											     "=");

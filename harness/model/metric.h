@@ -6,6 +6,7 @@
 #include "measure/measure.h"
 
 #define VMSTAT_PREFIX "vmstat."
+#define PROFILE_COUNT "profile"	    /* in a tree, and before a function: its share of the samples */
 #define UNJUDGED_PREFIX "unjudged." /* then "NAME (UNIT)", as another tool printed them */
 #define BINARY_BYTES "iB" /* its unit if it was in KiB, MiB and so on; that of kB is "B" */
 #define FIXED_DURATION "fixed_duration" /* the seconds that a pasted command set for itself */
@@ -32,13 +33,15 @@ enum metric_kind {
 	METRIC_PROFILE,	 /* a function's share of the samples */
 	METRIC_STRING,	 /* a function's string instructions */
 	METRIC_PAIR,	 /* the two ends of a line */
-	METRIC_CALLS,	 /* of one function by another */
+	METRIC_CALLS,	 /* of one function by another; only results without call paths have them */
 	METRIC_EVENTS,
 	METRIC_LOCK_TIME,
 	METRIC_LOCK_WAITS,
 	METRIC_LOCK_LONGEST,
 	METRIC_LOCK_SLEEPS,
 	METRIC_TIME,
+	METRIC_PATH, /* these two are kept as trees, and not as metrics */
+	METRIC_SOURCE_LINE,
 
 	/* States, which are shown only as causes. */
 	METRIC_PAGE_SIZE, /* that the kernel chose; it is in trials.csv */
@@ -59,7 +62,7 @@ enum metric_flag {
 };
 
 /* Causes are ranked within a group, and the groups take turns in a short text. */
-enum cause_group { NO_CAUSE, PARTS, COUNTERS, FUNCTIONS, LOCKS, TIMES, NR_CAUSE_GROUPS };
+enum cause_group { NO_CAUSE, PAGES, PARTS, COUNTERS, FUNCTIONS, LOCKS, TIMES, NR_CAUSE_GROUPS };
 
 struct metric_type {
 	const char *prefix; /* of all its names; or NULL */

@@ -117,6 +117,8 @@ const struct metric_type metric_types[NR_METRIC_KINDS] = {
 		.group = TIMES,
 		.max_causes = 2,
 	},
+	[METRIC_PATH] = { .flags = COST, .column = "path" },
+	[METRIC_SOURCE_LINE] = { .flags = COST, .column = "line", .heading = "Source lines" },
 
 	[METRIC_TABLES_SHARED] = {
 		.names = " tables_shared ",

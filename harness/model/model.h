@@ -169,6 +169,7 @@ struct trial {
 	enum trial_status status;
 	const char *reason;
 	struct metrics metrics;
+	const char *paths, *addresses; /* of a profile, as trees; or NULL */
 	double ops;
 	const char *pages; /* as obtained; NULL if the workload has none to verify */
 	bool pages_as_asked;
@@ -268,10 +269,24 @@ struct series {
 	double step; /* the finest of its values' */
 };
 
+enum tree_kind { BY_PATH, BY_LINE, NR_TREE_KINDS };
+
+/* It is parsed only if its point has to be explained. */
+struct trial_tree {
+	const char *text;
+	unsigned int boot, rep;
+};
+
+/* Of a frame in a tree by line. */
+struct source {
+	const char *file, *text; /* the text may be "" */
+};
+
 struct record {
 	struct point_key key;
 	const char *id;
 	LIST(size_t) series;
+	LIST(struct trial_tree) trees[NR_TREE_KINDS];
 	struct strings versions, pages_obtained;
 	const char *wrong_pages; /* what was asked for and not obtained */
 	const char *note;	 /* on a trial that was ok */
@@ -308,6 +323,8 @@ struct dataset {
 	LIST(struct series) series;
 	LIST(struct incident) incidents; /* the kernel misbehaved */
 	size_t undone;			 /* planned points that no run has finished */
+	struct map source_frames;
+	LIST(struct source) sources; /* of each of those */
 	struct map notes;
 	struct map logins;			/* each "user@host" of a pasted file's prompts */
 	const char *kernel;			/* as a table's kernel column names it; or NULL */

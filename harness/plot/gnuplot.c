@@ -82,6 +82,7 @@ struct plots plot_result(const struct result *result, struct folder *folder)
 	struct gallery gallery = { result, folder, .pool = pool_new() };
 
 	plot_summary(&gallery);
+	with_temporaries(plot_flame_graph(&gallery));
 	plot_curves(&gallery);
 	if (has_long_history(result))
 		plot_history(&gallery, result->timeline->history);

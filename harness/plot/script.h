@@ -61,6 +61,7 @@ void plot_summary(struct gallery *gallery);
 void plot_curves(struct gallery *gallery);
 void plot_history(struct gallery *gallery, const struct history *history);
 void plot_change(struct gallery *gallery);
+void plot_flame_graph(struct gallery *gallery);
 void plot_heat_maps(struct gallery *gallery);
 void plot_all_sweeps(struct gallery *gallery);
 

@@ -7,11 +7,16 @@
 
 static const char *partners_of(const struct evidence *row)
 {
-	struct strings names = { 0 };
+	return printable(join(row->partners, ", "));
+}
 
-	for_each(metric, &row->partners)
-		strings_add(&names, place_name(row->kind, *metric));
-	return printable(join(names, ", "));
+static const char *name_of(const struct evidence *row)
+{
+	if (row->kind == METRIC_PATH)
+		return path_of(row->node, SIZE_MAX, ";");
+	if (row->kind == METRIC_SOURCE_LINE)
+		return source_line_name(row->cell, row->node);
+	return printable(place_name(row->kind, row->metric));
 }
 
 /* NULL if the text has no list of that kind. */
@@ -39,18 +44,24 @@ static const char *value_with_share(const struct evidence *row, enum side side)
 static void add_row(struct buf *out, const struct evidence *row)
 {
 	const struct cell *cell = row->cell;
-	const char *name = place_name(row->kind, row->metric);
+	const char *name = name_of(row);
 	const double change = row->values[OTHER] - row->values[BASE];
 	const enum side higher = higher_side(row);
 
 	buf_printf(out, "%s %s %11s%s %s\n", value_with_share(row, BASE),
 		   value_with_share(row, OTHER), isnan(change) ? "" : signed_amount(row, row->net),
 		   row->moved || isnan(change) ? " " : "~",
-		   printable(name == row->metric ? plain_name(name) : name));
+		   row->kind == METRIC_SOURCE_LINE ? text_before(name, " ") :
+		   same(name, row->metric)	   ? plain_name(name) :
+						     name);
+	if (row->kind == METRIC_SOURCE_LINE) {
+		add_wrapped(out, "    ", text_after(name, " "));
+		add_wrapped(out, "    | ", source_of(cell, row->node).text);
+	}
 	if (row->partners.n)
-		add_wrappedf(out, "    ", "without the %s that seem to have moved %s %s",
-			     amount_of(row, fabs(change - row->net)), change > 0 ? "from" : "to",
-			     partners_of(row));
+		add_wrappedf(out, "    ", "without the %s that only moved %s %s",
+			     amount_of(row, fabs(change - row->net)),
+			     change > row->net ? "from" : "to", partners_of(row));
 	if (row->kind == METRIC_LINE &&
 	    row->values[higher] >= fmax(cell->quantity->floor, side_value(cell, higher) / 10))
 		add_ends(out, "    - ", side_of(cell, higher), cell->records[higher], name);
@@ -69,9 +80,27 @@ static void add_figures(struct buf *out, const struct cell *cell)
 	}
 }
 
+/* A profile by function would put these first. */
+static void add_moved_work(struct buf *out, struct evidence_list rows, double whole)
+{
+	struct strings names = { 0 };
+
+	for_each(row, &rows) {
+		const double change = row->values[OTHER] - row->values[BASE];
+
+		if (row->partners.n && !row->node && change / whole > 1.0 / MAX_ROWS &&
+		    fabs(row->net) < fabs(change) / 2)
+			strings_add_new(&names, name_of(row));
+	}
+	add_wrapped(out, "",
+		    format_if(names.n, "Work that only moved, by inlining or renaming: %s",
+			      first_few(names, MAX_ROWS, ", ")));
+}
+
 static void add_point(struct buf *out, const struct cell *cell)
 {
-	const struct evidence_list rows = shown_evidence(cell);
+	const struct tree_node *paths = call_paths(cell);
+	const struct evidence_list rows = shown_evidence(cell, paths);
 	const bool named = strlen(label_of(cell, BASE)) <= 10 &&
 			   strlen(label_of(cell, OTHER)) <= 17;
 	size_t shown[NR_METRIC_KINDS] = { 0 };
@@ -83,13 +112,16 @@ static void add_point(struct buf *out, const struct cell *cell)
 		     format_if(*pages_text(cell), " (%s)", pages_text(cell)));
 	add_wrapped(out, "", mismatch_text(cell));
 	add_figures(out, cell);
-	if (changed_functions(cell).n)
-		for_each_in(line, leading_causes(cell))
-			add_wrapped(out, "  ", *line);
+	if (paths || is_split(cell))
+		add_items(out, "  ", leading_causes(cell));
+	if (paths) {
+		add_path_tree(out, cell, paths);
+		add_moved_work(out, rows, change_of(paths));
+	}
 	buf_printf(out, "%10s %17s %18s\n", named ? label_of(cell, BASE) : "base",
 		   named ? label_of(cell, OTHER) : "other", "change");
 	for_each(row, &rows) {
-		if (!heading_of(row))
+		if (!heading_of(row) || (row->kind == METRIC_SOURCE_LINE && !row->moved))
 			continue;
 		if (!shown[row->kind])
 			buf_printf(out, "%s\n", heading_of(row));
@@ -124,6 +156,7 @@ const char *explanation_as_text(const struct comparison *comparison, struct cell
 		MAX_ROWS,
 		format_if(count < cells.n, " Name a workload to see its part of the %s left out.",
 			  plural(cells.n - count, "point")));
+	add_wrapped(&out, "", how_to_get_lines(cells.at[0]));
 	return out.text;
 }
 
@@ -134,8 +167,7 @@ static struct fields row_of(const struct cell *cell, const struct evidence *row)
 	const double *values = row->values;
 	struct fields fields = point_fields(cell->key);
 
-	ADD_FIELDS(&fields, TEXT_FIELD("kind", type->column),
-		   TEXT_FIELD("name", printable(place_name(row->kind, row->metric))),
+	ADD_FIELDS(&fields, TEXT_FIELD("kind", type->column), TEXT_FIELD("name", name_of(row)),
 		   TEXT_FIELD("unit", format("%s%s", *row->unit ? row->unit : "1",
 					     type->flags & NOT_PER_OPERATION ? "" : "/op")),
 		   TEXT_FIELD("base", label_of(cell, BASE)),
@@ -155,7 +187,7 @@ static struct fields row_of(const struct cell *cell, const struct evidence *row)
 
 static void add_rows(struct buf *out, const struct cell *cell, row_writer *add)
 {
-	for_each_in(row, shown_evidence(cell))
+	for_each_in(row, shown_evidence(cell, call_paths(cell)))
 		add(out, row_of(cell, row));
 }
 

@@ -49,6 +49,10 @@ void add_values(struct buf *out, const struct dataset *data);
 const char *explanation_as_text(const struct comparison *comparison, struct cells cells, bool all);
 const char *explanation_for_scripts(struct cells cells, bool json);
 
+/* paths.c */
+void add_path_tree(struct buf *out, const struct cell *cell, const struct tree_node *root);
+const char *explanation_as_folded(struct cells cells); /* "" if none has call paths */
+
 /* series.c, history.c and checklist.c */
 void add_series(struct buf *out, const struct result *result);
 const char *timeline_as_text(const struct timeline *timeline);

@@ -66,6 +66,8 @@ static void add_pair(struct buf *out, const struct pair_result *own, enum length
 	if (changes.n && pair->base->folders.n && pair->other->folders.n)
 		add_pasteable(out,
 			      "The evidence: ", format("%s explain %s", this_program(), sides));
+	if (changes.n)
+		add_wrapped(out, "", how_to_get_lines(changes.at[0]));
 	add_rerun(out, &own->conclusion.confirmation, this_program());
 	buf_printf(out, "\n");
 }

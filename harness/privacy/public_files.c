@@ -149,6 +149,20 @@ static const char *public_table(struct aliases *aliases, const char *path, impor
 	return values_as_csv((struct datasets){ &data, 1 }, NULL);
 }
 
+/* The kernel may have patches that are not published. */
+static const char *source_without_text(struct input input)
+{
+	struct buf out = { 0 };
+
+	buf_printf(&out, "%s", stored_header(SOURCE_FILE));
+	for (struct reader reader = reader_for(input, SOURCE_FILE); next_row(&reader);) {
+		const char *frame = take_text(&reader);
+
+		with_temporaries(buf_printf(&out, "%s", source_row(frame, take_text(&reader), "")));
+	}
+	return out.text;
+}
+
 const char *public_file(struct aliases *aliases, const char *path, importer *import)
 {
 	const char *name = base_name(path);
@@ -164,9 +178,11 @@ const char *public_file(struct aliases *aliases, const char *path, importer *imp
 	if (same(name, "samples.csv"))
 		return public_rows(aliases, input_from(path, text.text, text.len), SAMPLES_FILE) ?:
 			       public_table(aliases, path, import);
-	if (has_extension(name, ".csv"))
-		return public_rows(aliases, input_from(path, text.text, text.len),
-				   same(name, "plan.csv") ? PLAN_FILE : TRIALS_FILE);
+	if (same(name, "source.csv"))
+		return source_without_text(input_from(path, text.text, text.len));
+	for (enum stored_file file = TRIALS_FILE; file <= LINES_FILE; file++)
+		if (same(name, base_name(stored_path(".", file))))
+			return public_rows(aliases, input_from(path, text.text, text.len), file);
 	for (char *nul = text.text; (nul = memchr(nul, '\0', text.text + text.len - nul));)
 		*nul = ' ';
 	if (same(name, "kernel.log"))

@@ -139,5 +139,6 @@ bool sampler_missed(const struct sampler *sampler, uint64_t from, uint64_t to); 
 /* symbols.c */
 bool load_symbols(void);
 const char *symbol_at(uint64_t address);
+const char *text_offset(uint64_t address); /* from _stext, in hex; NULL outside the image */
 
 #endif

@@ -3,8 +3,8 @@
 #include "harness/probe/probe.h"
 
 #define RING_BYTES (2 * MIB)
-#define MAX_STACK 16
-#define MAX_RECORD_BYTES 512
+#define LOCK_STACK 16 /* a profile has 0, which is as deep as the kernel allows */
+#define MAX_RECORD_BYTES 2048
 
 static const char *open_events(struct sampler *sampler, struct perf_event_attr *attrs, size_t count,
 			       const struct trial *trial)
@@ -13,7 +13,7 @@ static const char *open_events(struct sampler *sampler, struct perf_event_attr *
 		attr->size = sizeof(*attr);
 		attr->sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU |
 				    PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW;
-		attr->sample_max_stack = attr->sample_period == 1 ? MAX_STACK : 1;
+		attr->sample_max_stack = attr->sample_period == 1 ? LOCK_STACK : 0;
 		attr->exclude_callchain_user = 1;
 		attr->disabled = 1;
 	}

@@ -6,7 +6,7 @@
 #define MAX_LINES 60 /* beside a kernel's trace */
 
 /* The parts of a mail that grow if there is room.  The last three are only present or absent. */
-enum part {
+enum mail_part {
 	FINDINGS, /* rows of their table */
 	SWEEPS,	  /* rows of the table by tasks */
 	CHANGES,  /* kernels in that table, beside the base */
@@ -275,7 +275,7 @@ static struct detail choose_detail(const struct report *report, struct strings n
 {
 	const size_t sweeps = count_main(report->result->main_curves);
 	const struct wish {
-		enum part part;
+		enum mail_part part;
 		size_t amount;
 	} wishes[] = {
 		/* clang-format off */

@@ -3,8 +3,9 @@
 #include "harness/report/report.h"
 
 /* Nothing else in a boot's folder is read, and a user's program may print anything. */
-#define BOOT_FILES                                                                   \
-	"samples.csv trials.csv boot.csv plan.csv config.txt unfinished kernel.log " \
+#define BOOT_FILES                                                                 \
+	"samples.csv trials.csv boot.csv plan.csv paths.csv lines.csv source.csv " \
+	"config.txt unfinished kernel.log "                                        \
 	"console.log emulator-crash-+([0-9]).log"
 
 static void copy_file(struct report *report, const char *from, const char *to)

@@ -66,7 +66,8 @@ void write_report(struct datasets given, const struct report_options *options, c
 
 	close(report.folder.manifest);
 	say_what_is_sent(&report);
-	say("Report in %s: report.txt is the mail, %s%sindex.html the whole, %s to attach.", folder,
-	    if_written(&report, "summary.png", "the picture"),
+	say("Report in %s: report.txt is the mail, %s%s%sindex.html the whole, %s to attach.",
+	    folder, if_written(&report, "summary.png", "the picture"),
+	    if_written(&report, "flame.png", "the call paths"),
 	    if_written(&report, "history.png", "the kernels in turn"), tarball);
 }

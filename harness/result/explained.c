@@ -36,7 +36,7 @@ struct cells cells_to_explain(const struct comparison *comparison, struct string
 	for_each(cell, &ranked) {
 		pool_clear(scratch);
 		if (!is_explicable(*cell) || !is_named(*cell, workloads) ||
-		    !in_pool(scratch, shown_evidence(*cell).n))
+		    !in_pool(scratch, has_shown_evidence(*cell)))
 			continue;
 		if (is_finding(*cell) || in_pool(scratch, has_telling_counter(*cell)))
 			*push(&moved) = *cell;

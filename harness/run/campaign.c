@@ -366,6 +366,38 @@ static void gather_evidence(struct rounds *r, unsigned int round, double spent)
 	campaign->incomplete = incomplete;
 }
 
+static void run_rounds(struct rounds *r, double start)
+{
+	struct campaign *campaign = r->campaign;
+
+	for (unsigned int round = 0;; round++) {
+		run_round(r, round);
+
+		const size_t left = load_results(r);
+
+		if (interrupted || left < MIN(r->sides.n, 2)) {
+			say("Stopped early. What was measured is in %s%s.", campaign->out,
+			    campaign->decided ? "" : ", and the same command resumes");
+			campaign->incomplete = true;
+			return;
+		}
+
+		const double spent = now_seconds() - start;
+
+		if (should_stop(campaign, round + 1, spent)) {
+			gather_evidence(r, round + 1, spent);
+			break;
+		}
+		/* With --boots there is no extra round, so the last one takes the evidence. */
+		if (campaign->gathers_evidence && campaign->boots == round + 2)
+			ask_for_evidence(campaign, true);
+	}
+	if (interrupted)
+		say("Stopped before the evidence was gathered; the same command resumes.");
+	else
+		remove_guarded(r->marker);
+}
+
 void run_campaign(struct campaign *campaign)
 {
 	const double start = now_seconds();
@@ -387,30 +419,14 @@ void run_campaign(struct campaign *campaign)
 	if (campaign->is_series)
 		record_series(&r);
 	r.first_boot = find_first_boot(&r);
-	for (unsigned int round = 0;; round++) {
-		run_round(&r, round);
+	run_rounds(&r, start);
 
-		const size_t left = load_results(&r);
+	bool has_new_lines = false;
 
-		if (interrupted || left < MIN(r.sides.n, 2)) {
-			say("Stopped early. What was measured is in %s%s.", campaign->out,
-			    campaign->decided ? "" : ", and the same command resumes");
-			campaign->incomplete = true;
-			return;
-		}
-
-		const double spent = now_seconds() - start;
-
-		if (should_stop(campaign, round + 1, spent)) {
-			gather_evidence(&r, round + 1, spent);
-			break;
-		}
-		/* With --boots there is no extra round, so the last one takes the evidence. */
-		if (campaign->gathers_evidence && campaign->boots == round + 2)
-			ask_for_evidence(campaign, true);
-	}
-	if (interrupted)
-		say("Stopped before the evidence was gathered; the same command resumes.");
-	else
-		remove_guarded(r.marker);
+	for_each(side, &r.sides)
+		if (!interrupted)
+			with_temporaries(
+				has_new_lines |= name_source_lines(side->kernel, side->folder));
+	if (has_new_lines)
+		load_results(&r);
 }

@@ -144,6 +144,16 @@ static void note_untried_race(const struct recorder *r, struct stored_trial *tri
 		trial->status = TRIAL_FAILED;
 }
 
+static void store_trees(const struct recorder *r, const struct stored_trial *trial)
+{
+	const struct boot_run *run = r->run;
+
+	if (r->paths.len)
+		store_append(run->folder, PATHS_FILE, tree_row(trial, r->paths.text));
+	if (r->addresses.len && run->kernel && run->kernel->debug.vmlinux)
+		store_append(run->folder, ADDRESSES_FILE, tree_row(trial, r->addresses.text));
+}
+
 static void end_step(struct recorder *r, const char *row)
 {
 	struct reader reader = reader_of_rows(row, TRIALS_FILE);
@@ -164,6 +174,8 @@ static void end_step(struct recorder *r, const char *row)
 				   trial.status == TRIAL_OK ? sample_rows(&trial, &r->watched) : "",
 				   r->samples.len ? r->samples.text : ""),
 			    trial_row(trial));
+	if (r->run->folder && trial.status == TRIAL_OK)
+		store_trees(r, &trial);
 	trial = excuse_hang(trial, &r->facts);
 	r->result.ok += trial.status == TRIAL_OK;
 	r->result.skipped += trial.status == TRIAL_SKIPPED;
@@ -233,7 +245,7 @@ static void begin_step(struct recorder *r, const char *text)
 	r->step = r->last_begun = &r->steps.at[index];
 	r->diagnosed = false;
 	r->hard_error = r->no_overlap = NULL;
-	r->samples.len = r->watched.n = 0;
+	r->samples.len = r->paths.len = r->addresses.len = r->watched.n = 0;
 	show_progress(&r->progress, index);
 }
 
@@ -246,6 +258,10 @@ void record_output(void *recorder, enum channel channel, const char *text)
 		begin_step(r, text);
 	else if (channel == CHANNEL_SAMPLES)
 		in_pool(r->pool, buf_printf(&r->samples, "%s", text));
+	else if (channel == CHANNEL_PATHS)
+		in_pool(r->pool, buf_printf(&r->paths, "%s", text));
+	else if (channel == CHANNEL_ADDRESSES)
+		in_pool(r->pool, buf_printf(&r->addresses, "%s", text));
 	else if (channel == CHANNEL_METRICS)
 		in_pool(r->pool, take_metrics(r, text));
 	else if (channel == CHANNEL_NO_OVERLAP)

@@ -142,6 +142,9 @@ struct facts run_facts(const struct plan *plan, const char *label, const char *c
 struct boot_result run_boot(const struct boot_run *run);
 enum exit_status boot_status(const struct boot_result *result);
 
+/* source_lines.c */
+bool name_source_lines(const struct kernel *kernel, const char *label_folder); /* false if none */
+
 /* recorder.c: stores what a runner reports, and tells the user what matters */
 struct recorder {
 	struct pool *pool; /* owns all below: a runner clears its own after each trial */
@@ -151,7 +154,7 @@ struct recorder {
 	const struct step *step, *last_begun; /* step is NULL between trials */
 	const char *console_log;
 	struct facts facts; /* of the testbed, and those that the machine has sent */
-	struct buf samples;
+	struct buf samples, paths, addresses;
 	const char *hard_error; /* the running trial's first that is no stall; or NULL */
 	const char *no_overlap; /* why its CPUs seldom ran at once; or NULL */
 	struct metrics watched; /* by the plugin, in the running trial */

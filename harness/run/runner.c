@@ -199,6 +199,10 @@ static void report_step(const struct runner *r, const struct step *step, const s
 		emit(r, CHANNEL_DIAGNOSIS,
 		     format("%d%s", entry->workload->diagnose(why, sizeof(why)), why));
 	}
+	if (trial->paths) {
+		emit(r, CHANNEL_PATHS, trial->paths);
+		emit(r, CHANNEL_ADDRESSES, trial->addresses);
+	}
 	emit(r, CHANNEL_SAMPLES, sample_rows(&stored, &trial->metrics));
 	emit(r, CHANNEL_TRIAL, trial_row(stored));
 }

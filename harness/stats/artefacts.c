@@ -14,11 +14,8 @@ bool page_lists_may_explain(const struct cell *cell)
 	    !values_differ("memory_mib", dataset_fact(cell->pair->base, "memory_mib"),
 			   dataset_fact(cell->pair->other, "memory_mib")))
 		return false;
-
-	const struct evidence_list parts = changed_functions(cell);
-
-	return parts.n &&
-	       contains_any(parts.at->metric, "free_one_page", "free_pcppages_bulk", "rmqueue");
+	return contains_any(function_most_changed(cell), "free_one_page", "free_pcppages_bulk",
+			    "rmqueue");
 }
 
 /*

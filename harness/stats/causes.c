@@ -7,6 +7,8 @@
 #define MIN_EVENTS_PER_TRIAL 50	  /* the start and end of a window cause a few */
 #define BACKGROUND_EVENTS_PER_SECOND 20000
 #define SAME_COUNT 0.01
+#define PAGES_PER_THP 512
+#define SLACK 1.03 /* for a function to fit in the whole change */
 
 /* Some rows are judged against the time that an operation takes. */
 struct timing {
@@ -50,6 +52,20 @@ static double share_of_change(const struct cell *cell, const struct timing *timi
 	const double busier = busy_per_operation(cell, OTHER) - busy_per_operation(cell, BASE);
 
 	return row->net / copysign(fmax(fabs(busier), fabs(timing->change_ns)), timing->change_ns);
+}
+
+static bool counts_huge_pages(const struct evidence *row)
+{
+	return is_listed(" " VMSTAT_PREFIX "thp_fault_alloc " VMSTAT_PREFIX "thp_file_alloc ",
+			 row->metric);
+}
+
+/* Fewer huge pages or more faults change every function, so they come before any. */
+static enum cause_group group_of(const struct evidence *row)
+{
+	if (counts_huge_pages(row) || is_listed(" faults major_faults ", row->metric))
+		return PAGES;
+	return metric_types[row->kind].group;
 }
 
 /* A rare event that comes with time, such as a tick, changes per operation as the time does. */
@@ -116,19 +132,31 @@ static int by_score(const void *a, const void *b)
 	return CMP(y->score, x->score) ?: CMP(x->kind, y->kind) ?: strcmp(x->metric, y->metric);
 }
 
-static struct evidence_list ranked_evidence(const struct cell *cell)
+/* A huge page stands for many events, so a few are neither noise nor background. */
+static struct evidence in_base_pages(struct evidence row)
 {
-	const struct timing timing = timing_of(cell);
+	if (!counts_huge_pages(&row))
+		return row;
+	row.net *= PAGES_PER_THP;
+	for_each_side(side)
+		row.values[side] *= PAGES_PER_THP;
+	return row;
+}
+
+static struct evidence_list ranked_evidence(const struct cell *cell, const struct timing *timing)
+{
 	struct evidence_list ranked = { 0 };
 	bool has_lines = false;
 
 	for_each_in(row, list_evidence(cell)) {
+		const struct evidence weighed = in_base_pages(*row);
+
 		/* Lines come first.  They name what is shared, which functions do not. */
 		has_lines |= row->kind == METRIC_LINE;
 		if (is_part_of_count(row->kind) &&
 		    (cell->kind == METRIC_PERCENTILE || (has_lines && row->kind != METRIC_LINE)))
 			continue;
-		row->score = score_of(cell, &timing, row);
+		row->score = score_of(cell, timing, &weighed);
 		if (row->score > 0)
 			*push(&ranked) = *row;
 	}
@@ -136,16 +164,26 @@ static struct evidence_list ranked_evidence(const struct cell *cell)
 	return ranked;
 }
 
-struct evidence_list changed_functions(const struct cell *cell)
+static bool is_function(const struct evidence *row)
 {
-	struct evidence_list functions = { 0 };
+	return row->kind == METRIC_FUNCTION || row->kind == METRIC_STRING ||
+	       row->kind == METRIC_PROFILE;
+}
 
+const char *function_most_changed(const struct cell *cell)
+{
 	if (cell->kind != METRIC_HEADLINE || !is_split(cell))
-		return functions;
-	for_each_in(row, ranked_evidence(cell))
-		if (row->kind == METRIC_FUNCTION || row->kind == METRIC_STRING)
-			*push(&functions) = *row;
-	return functions;
+		return "";
+
+	const struct timing timing = timing_of(cell);
+	const struct culprit *culprit = find_culprit(cell);
+
+	if (culprit)
+		return culprit->within.n ? culprit->within.at->name : "";
+	for_each_in(row, ranked_evidence(cell, &timing))
+		if (is_function(row))
+			return row->metric;
+	return "";
 }
 
 /* Several counters count one event, such as pgalloc_normal and numa_hit. */
@@ -175,6 +213,33 @@ static bool have_other_pages(const struct cell *cell)
 	return *base && *other && !same(base, other);
 }
 
+/* A profile's culprit must have moved, and by enough to matter beside the time of an operation. */
+static void add_culprit(struct causes *causes, const struct cell *cell, const struct timing *timing,
+			const struct culprit *culprit)
+{
+	struct evidence row = path_row(cell);
+
+	row.culprit = culprit;
+	row.metric = culprit->function.name;
+	row.net = culprit->function.net;
+	row.moved = exceeds_noise(cell, row.net, culprit->function.variance);
+	if (is_counted(cell) && (is_finding(cell) || row.moved))
+		*push(&causes->in[PARTS]) = row;
+	else if (is_finding(cell) && row.moved && row.net / timing->change_ns > MIN_SHARE)
+		*push(&causes->in[FUNCTIONS]) = row;
+}
+
+/* The shared line comes first, and then the path that writes to it. */
+static void put_culprit_second(struct evidence_list parts)
+{
+	for (size_t i = parts.n; i-- > 2 && parts.at[i].culprit;) {
+		const struct evidence earlier = parts.at[i - 1];
+
+		parts.at[i - 1] = parts.at[i];
+		parts.at[i] = earlier;
+	}
+}
+
 struct causes find_causes(const struct cell *cell)
 {
 	size_t counted[NR_CAUSE_GROUPS] = { 0 };
@@ -182,23 +247,33 @@ struct causes find_causes(const struct cell *cell)
 
 	if (!has_counters(cell) || !(is_finding(cell) || is_worth_explaining(cell)))
 		return causes;
-	if (have_other_pages(cell))
-		*push(&causes.in[COUNTERS]) = (struct evidence){ .cell = cell,
-								 .kind = METRIC_PAGE_SIZE,
-								 .metric = "page_size",
-								 .moved = true,
-								 .score = INFINITY };
-	for_each_in(row, ranked_evidence(cell)) {
-		const struct metric_type *type = &metric_types[row->kind];
-		struct evidence_list *kept = &causes.in[type->group];
 
+	const struct timing timing = timing_of(cell);
+	const struct culprit *culprit = find_culprit(cell);
+
+	if (have_other_pages(cell))
+		*push(&causes.in[PAGES]) = (struct evidence){ .cell = cell,
+							      .kind = METRIC_PAGE_SIZE,
+							      .metric = "page_size",
+							      .moved = true,
+							      .score = INFINITY };
+	for_each_in(row, ranked_evidence(cell, &timing)) {
+		const struct metric_type *type = &metric_types[row->kind];
+		struct evidence_list *kept = &causes.in[group_of(row)];
+
+		/* Without call paths, a function that grew by more than the whole was inlining. */
+		if (is_function(row) && (culprit || row->score > SLACK))
+			continue;
 		/* Times drift with the same noise that leaves a cell unresolved. */
 		if (!is_finding(cell) && (type->group == FUNCTIONS || type->group == TIMES))
 			continue;
 		if (repeats_the_last(row, *kept) || is_minor_cost(row, *kept))
 			continue;
-		if (!type->max_causes || counted[type->group]++ < type->max_causes)
+		if (!type->max_causes || counted[group_of(row)]++ < type->max_causes)
 			*push(kept) = *row;
 	}
+	if (culprit)
+		add_culprit(&causes, cell, &timing, culprit);
+	put_culprit_second(causes.in[PARTS]);
 	return causes;
 }

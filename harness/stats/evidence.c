@@ -4,9 +4,10 @@
 
 #define SAMPLING_ERRORS 3
 #define MIN_RATIO 1.01
+#define SAME_LINE 0.1
 
 /* Of a count or one of its parts.  A side with more boots has layouts that the other lacks. */
-static double mean_count(const struct cell *cell, enum side side, const char *metric)
+double mean_count(const struct cell *cell, enum side side, const char *metric)
 {
 	if (!cell->has_twins)
 		return range_of(cell, side, metric).mean;
@@ -72,7 +73,7 @@ static const char *unit_of(const struct cell *cell, const struct series *series)
 	return same(series->unit, "1/op") ? "" : series->unit;
 }
 
-static double noise_of_part(const struct cell *cell)
+double noise_of_part(const struct cell *cell)
 {
 	return cell->quantity->noise.part * fmax(range_of(cell, BASE, cell->metric).mean,
 						 range_of(cell, OTHER, cell->metric).mean);
@@ -89,7 +90,7 @@ static double sampling_variance(const struct cell *cell, enum side side, const s
 }
 
 /* The one rule for `moved`.  A profile is sampled, so its samples stand in for trials. */
-static bool has_moved(const struct cell *cell, const struct evidence *row)
+bool has_moved(const struct cell *cell, const struct evidence *row)
 {
 	const enum side high = higher_side(row);
 	const double lowest = range_of(cell, high, row->metric).min,
@@ -147,6 +148,37 @@ static int by_kind_and_change(const void *a, const void *b)
 		       strcmp(x->metric, y->metric);
 }
 
+void sort_evidence(struct evidence_list *rows)
+{
+	sort_list(rows, by_kind_and_change);
+}
+
+/* A cache line may gain or lose its name, but it does not turn into another that has one. */
+static bool is_same_line(const struct evidence *gone, const struct evidence *new)
+{
+	return gone->kind == METRIC_LINE && new->kind == METRIC_LINE && !gone->values[OTHER] &&
+	       !new->values[BASE] && !gone->partners.n && !new->partners.n &&
+	       !(is_named_line(gone->kind, gone->metric) &&
+		 is_named_line(new->kind, new->metric)) &&
+	       fabs(gone->net + new->net) < SAME_LINE *new->net;
+}
+
+static void join_renamed_lines(struct evidence_list rows)
+{
+	for_each(gone, &rows)
+		for (struct evidence *new = rows.at;
+		     gone->kind == METRIC_LINE &&new < rows.at + rows.n; new ++) {
+			if (!is_same_line(gone, new))
+				continue;
+			new->net += gone->net;
+			gone->net = 0;
+			new->moved = has_moved(new->cell, new);
+			gone->moved = false;
+			strings_add(&new->partners, text_after(gone->metric, "."));
+			strings_add(&gone->partners, text_after(new->metric, "."));
+		}
+}
+
 struct evidence_list list_evidence(const struct cell *cell)
 {
 	struct evidence_list rows = { 0 };
@@ -160,21 +192,7 @@ struct evidence_list list_evidence(const struct cell *cell)
 				*push(&rows) = evidence_of(cell, series);
 		}
 	}
-	if (is_split(cell))
-		offset_moves(cell, rows);
-	for_each(row, &rows)
-		if (row->partners.n)
-			row->moved = has_moved(cell, row);
-	sort_list(&rows, by_kind_and_change);
+	join_renamed_lines(rows);
+	sort_evidence(&rows);
 	return rows;
-}
-
-struct evidence_list shown_evidence(const struct cell *cell)
-{
-	struct evidence_list shown = { 0 };
-
-	for_each_in(row, list_evidence(cell))
-		if (metric_types[row->kind].column)
-			*push(&shown) = *row;
-	return shown;
 }

@@ -3,7 +3,7 @@
 #ifndef FAULTLINE_EVIDENCE_H
 #define FAULTLINE_EVIDENCE_H
 
-#include "harness/stats/stats.h"
+#include "harness/stats/paths.h"
 
 /* evidence.c: one metric of a cell's point, on both kernels */
 struct evidence {
@@ -14,9 +14,11 @@ struct evidence {
 	double values[2]; /* NAN where it was not measured */
 	double shares[2]; /* of the profile or the count, in percent; or NAN */
 	double net; /* its change, less the work that only came from another name or went to one */
-	struct strings partners; /* the metrics of those names */
-	bool moved;		 /* by more than its trials, or its samples, vary */
-	double score;		 /* as a cause; for a cost, its share of the whole change */
+	struct strings partners;       /* those names */
+	bool moved;		       /* by more than its trials, or its samples, vary */
+	double score;		       /* as a cause; for a cost, its share of the whole change */
+	const struct tree_node *node;  /* of a path, or of a source line */
+	const struct culprit *culprit; /* of the path that is a cause */
 };
 
 DEFINE_LIST(evidence_list, struct evidence);
@@ -24,19 +26,25 @@ DEFINE_LIST(evidence_list, struct evidence);
 enum side higher_side(const struct evidence *row);
 double whole_change(const struct cell *cell); /* of its mean, which the parts add up to */
 double busy_per_operation(const struct cell *cell, enum side side); /* CPU time */
-struct evidence_list list_evidence(const struct cell *cell);  /* by kind, largest change first */
-struct evidence_list shown_evidence(const struct cell *cell); /* those rows that `explain` has */
+struct evidence_list list_evidence(const struct cell *cell); /* by kind, largest change first */
+double mean_count(const struct cell *cell, enum side side, const char *metric);
+double noise_of_part(const struct cell *cell);
+bool has_moved(const struct cell *cell, const struct evidence *row);
+void sort_evidence(struct evidence_list *rows);
 
-/* moves.c: sets `net` and `partners` among the parts of a count, kind by kind */
-void offset_moves(const struct cell *cell, struct evidence_list rows);
+/* path_evidence.c */
+struct evidence path_row(const struct cell *cell); /* empty, but for its unit */
+bool has_shown_evidence(const struct cell *cell);
+/* The rows that `explain` has.  `paths` is from call_paths(). */
+struct evidence_list shown_evidence(const struct cell *cell, const struct tree_node *paths);
 
 /* causes.c: the top rows of the evidence.  Each list has the highest score first. */
 struct causes {
 	struct evidence_list in[NR_CAUSE_GROUPS];
 };
 
-struct causes find_causes(const struct cell *cell); /* none unless is_worth_explaining() */
-struct evidence_list changed_functions(const struct cell *cell); /* of a count; however small */
+struct causes find_causes(const struct cell *cell);	    /* none unless is_worth_explaining() */
+const char *function_most_changed(const struct cell *cell); /* of a count; or "" */
 
 /* top_causes.c.  A row may be of another point of the workload, which was profiled. */
 struct evidence_list top_causes(const struct cell *cell);

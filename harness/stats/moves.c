@@ -1,243 +1,217 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Work that only moved between names, by inlining or renaming, is no cause of a change.
- * One name's loss is set against another's gain, the surest matches first.  The sum of
- * the changes stays the same.  Where calls were counted, work can move only along one
- * that just one kernel makes.
+ * Inlining and renaming change a path, but not what its caller costs in all.  So beneath a
+ * function that both kernels run, the base's work is moved to where the other kernel does it.
+ * Nothing leaves that function, and no name is guessed at.
  */
-#include "harness/stats/evidence.h"
+#include "harness/stats/paths.h"
 
-#define MAX_ROWS 400 /* the largest changes */
-#define MAX_CALLS 2000
-#define MAX_HOMES 8
-#define GONE 0.1 /* what other callers may leave of a function that was inlined */
-#define ALIKE 0.1
-#define IDENTICAL 0.01
-#define ROUGHLY 1.25 /* inlining saves the call, and a new function adds one */
+#define ALIKE 0.7	/* a renamed function's own cost, before and after */
+#define SAME_CALLS 0.98 /* and its calls */
+#define ROUNDING 1e-9
 
-struct mover {
-	struct evidence *row;
-	struct strings words;
-	struct strings homes; /* itself, and the callers that its work may be part of instead */
-	bool lone;	      /* only one side has it, or nearly */
-	bool settled;
-};
-
-DEFINE_LIST(movers, struct mover);
-
-struct changed_calls {
-	bool known;
-	struct strings callers, callees;
-};
-
-/* Returns how well the two fit, or 0 if this rule does not match them. */
-typedef double rule(const struct mover *loser, const struct mover *gainer);
-
-static double left(const struct mover *mover)
+/* What lies beneath `top`, down to the next functions that both kernels run. */
+static struct tree_nodes region_of(const struct tree_node *top)
 {
-	return fabs(mover->row->net);
+	struct tree_nodes region = { 0 };
+
+	push_all(&region, top->callees);
+	for (size_t i = 0; i < region.n; i++)
+		if (!is_on_both(region.at[i]))
+			push_all(&region, region.at[i]->callees);
+	return region;
 }
 
-static double closeness(const struct mover *a, const struct mover *b)
+static bool is_in_region(const struct tree_node *node, const struct tree_node *top)
 {
-	return fmin(left(a), left(b)) / fmax(left(a), left(b));
+	do
+		node = node->caller;
+	while (!is_on_both(node));
+	return node == top;
 }
 
-static bool has_line_name(const struct evidence *row)
+/* A profile does not count calls. */
+static const double *weights_of(const struct tree_node *node, const struct tree_node *loser)
 {
-	return is_named_line(row->kind, row->metric);
+	return loser->calls[BASE] ? node->calls : node->total;
 }
 
-static const char *function_of(const char *metric)
+static double gain_of(const struct tree_node *node, const struct tree_node *loser)
 {
-	return text_before(text_after(metric, "."), ".:");
+	return weights_of(node, loser)[OTHER] - weights_of(node, loser)[BASE];
 }
 
-static struct changed_calls changed_calls(const struct cell *cell)
+/* The function is now called from a helper that is new, or from the caller of one that is gone. */
+static void follow_function(struct tree_node *loser, struct tree_nodes region,
+			    const struct tree_node *top)
 {
-	struct changed_calls calls = { 0 };
-	bool counted[2] = { false, false };
+	struct tree_nodes gainers = { 0 };
+	double gained = 0;
 
-	for_each_side(side) {
-		for_each(index, &cell->records[side]->series) {
-			const struct series *series = &side_of(cell, side)->series.at[*index];
-			const char *metric = series->metric;
-
-			if (series->kind != METRIC_CALLS || !strchr(metric, '|'))
-				continue;
-			counted[side] = true;
-			if (series_on(cell, opposite(side), metric) || calls.callers.n == MAX_CALLS)
-				continue;
-			strings_add(&calls.callers, text_before(text_after(metric, "."), "|"));
-			strings_add(&calls.callees, text_after(metric, "|"));
-		}
+	if (gain_of(loser, loser) > -ROUNDING || !is_in_region(loser, top))
+		return;
+	for_each(node, &region) {
+		if ((*node)->name != loser->name || gain_of(*node, loser) < ROUNDING ||
+		    !is_in_region(*node, top))
+			continue;
+		*push(&gainers) = *node;
+		gained += gain_of(*node, loser);
 	}
-	calls.known = counted[BASE] && counted[OTHER];
-	return calls;
+
+	const double lost = -gain_of(loser, loser);
+	const double moved = loser->is_on[OTHER] ? fmin(lost, gained) : lost;
+
+	for_each(gainer, &gainers)
+		move_costs(loser, *gainer, BASE,
+			   fmin(moved * gain_of(*gainer, loser) / gained /
+					weights_of(loser, loser)[BASE],
+				1));
 }
 
-/* Without calls, everything has one home. */
-static struct strings homes_of(const char *function, const struct changed_calls *calls)
+static double likeness(double a, double b)
 {
-	struct strings homes = string_list(calls->known ? function : "");
-
-	for (size_t next = 0; next < MIN(homes.n, MAX_HOMES); next++)
-		for (size_t i = 0; i < calls->callees.n; i++)
-			if (same(calls->callees.at[i], homes.at[next]))
-				strings_add_new(&homes, calls->callers.at[i]);
-	return homes;
+	return a == b ? 1 : fmin(a, b) / fmax(a, b);
 }
 
-static bool are_related(const struct mover *a, const struct mover *b)
+static double own_left(const struct tree_node *node)
 {
-	for_each(home, &a->homes)
-		if (strings_find(b->homes, *home) >= 0)
-			return true;
-	return false;
+	return fabs(own_change_of(node));
 }
 
-/* __mod_memcg_state, mod_memcg_state.isra.0 and mod_memcg_state_noprof have the same. */
-static struct strings words_of(const char *function)
+/* The new function that runs as often as one that is gone, and costs most nearly the same. */
+static struct tree_node *successor_of(const struct tree_node *gone, struct tree_nodes region)
 {
-	return split(replace_all(function, "_noprof", ""), "_[]");
-}
+	struct tree_node *best = NULL;
+	double best_likeness = ALIKE;
 
-/* A line may gain or lose its name, but it does not turn into another that has one. */
-static bool may_be_one_line(const struct mover *a, const struct mover *b)
-{
-	if (has_line_name(a->row) && has_line_name(b->row))
-		return false;
-	return (!has_line_name(a->row) && !has_line_name(b->row)) || (a->lone && b->lone);
-}
+	for_each(each, &region) {
+		struct tree_node *node = *each;
 
-static double renamed(const struct mover *loser, const struct mover *gainer)
-{
-	double common = 0;
-
-	for_each(word, &loser->words)
-		common += strings_find(gainer->words, *word) >= 0;
-
-	const double share = common / MAX(MAX(loser->words.n, gainer->words.n), 1);
-	const bool likely = share > 0.5 && loser->lone && gainer->lone &&
-			    are_related(loser, gainer) && may_be_one_line(loser, gainer);
-
-	return share == 1 || likely ? share + closeness(loser, gainer) / 10 : 0;
-}
-
-static double same_amount(const struct mover *loser, const struct mover *gainer)
-{
-	const double fit = may_be_one_line(loser, gainer) ? closeness(loser, gainer) : 0;
-
-	if (loser->lone && gainer->lone && fit > 1 - IDENTICAL)
-		return fit;
-	return fit > 1 - ALIKE && are_related(loser, gainer) ? fit : 0;
-}
-
-/* Only one of the kernels has `caller` call it. */
-static bool is_beneath(const struct mover *mover, const struct mover *caller)
-{
-	return *caller->homes.at[0] && strings_find(mover->homes, caller->homes.at[0]) > 0;
-}
-
-/* Inlined: into the smallest gain that holds it, or else into the largest.  Or split off. */
-static double part(const struct mover *loser, const struct mover *gainer)
-{
-	if (!are_related(loser, gainer) || has_line_name(loser->row) || has_line_name(gainer->row))
-		return 0;
-	if (loser->lone || is_beneath(loser, gainer) || is_beneath(gainer, loser))
-		return closeness(loser, gainer) + (left(gainer) * ROUGHLY > left(loser));
-	return gainer->lone && left(gainer) < ROUGHLY * left(loser) ? closeness(loser, gainer) : 0;
-}
-
-static void move(const struct mover *loser, const struct mover *gainer)
-{
-	const double amount = copysign(fmin(left(loser), left(gainer)), gainer->row->net);
-
-	loser->row->net += amount;
-	gainer->row->net -= amount;
-	strings_add(&loser->row->partners, gainer->row->metric);
-	strings_add(&gainer->row->partners, loser->row->metric);
-}
-
-static const struct mover *best_gainer(rule *fit, const struct mover *loser, struct movers gainers)
-{
-	const struct mover *best = NULL;
-	double best_fit = 0;
-
-	for_each(gainer, &gainers) {
-		const double own = left(loser) > 0 && left(gainer) > 0 ? fit(loser, gainer) : 0;
-
-		best = own > best_fit ? gainer : best;
-		best_fit = fmax(best_fit, own);
+		if (node->is_on[BASE] || node->own[BASE] ||
+		    likeness(gone->own[BASE], node->own[OTHER]) <= best_likeness ||
+		    likeness(gone->calls[BASE], node->calls[OTHER]) < SAME_CALLS)
+			continue;
+		best = node;
+		best_likeness = likeness(gone->own[BASE], node->own[OTHER]);
 	}
 	return best;
 }
 
-/* What a whole match leaves over is a real change, or how the same work was compiled. */
-static void apply(rule *fit, struct movers losers, struct movers gainers)
+static int by_own_left(const void *a, const void *b)
 {
-	for_each(loser, &losers)
-		for (const struct mover *gainer;
-		     !loser->settled && (gainer = best_gainer(fit, loser, gainers));) {
-			move(loser, gainer);
-			loser->settled = fit != part;
-		}
+	const struct tree_node *x = *(struct tree_node *const *)a,
+			       *y = *(struct tree_node *const *)b;
+
+	return CMP(own_left(y), own_left(x)) ?: strcmp(x->name, y->name);
 }
 
-static int by_size(const void *a, const void *b)
+/* Without this, what else changed at a shallower depth would be put down to the renamed one. */
+static void undo_renaming(struct tree_nodes region)
 {
-	const struct mover *x = a, *y = b;
+	sort_list(&region, by_own_left);
+	for_each(each, &region) {
+		struct tree_node *gone = *each;
+		struct tree_node *new = gone->is_on[OTHER] || gone->own[BASE] < ROUNDING ?
+						NULL :
+						successor_of(gone, region);
 
-	return CMP(left(y), left(x)) ?: strcmp(x->row->metric, y->row->metric);
+		if (!new)
+			continue;
+
+		const double amount = fmin(gone->own[BASE], new->own[OTHER]);
+
+		add_own(gone, BASE, -amount);
+		add_own(new, BASE, amount);
+		gone->moved_with = new->name;
+		new->moved_with = gone->name;
+	}
 }
 
-/* A line that has its name on one side only may be there without it on the other. */
-static bool may_move(const struct evidence *row)
+/* The part of a node's own change that inlining can account for. */
+static double movable(const struct tree_node *node, const struct tree_node *top)
 {
-	return row->moved && !ends_with(row->metric, THE_REST) &&
-	       !(has_line_name(row) && row->values[BASE] && row->values[OTHER]);
+	const double change = own_change_of(node);
+
+	if (node == top || !is_on_both(node))
+		return change;
+
+	/* It may have been inlined at one of its two calls. */
+	const double by_calls = (node->calls[OTHER] - node->calls[BASE]) *
+				fmax(node->own[BASE], node->own[OTHER]) /
+				fmax(node->calls[BASE], node->calls[OTHER]);
+
+	return by_calls * change > 0 ? copysign(fmin(fabs(by_calls), fabs(change)), change) : 0;
 }
 
-static struct mover mover_for(struct evidence *row, const struct changed_calls *calls)
-{
-	const char *function = function_of(row->metric);
-	const double *values = row->values;
+struct movers {
+	LIST(struct mover {
+		struct tree_node *node;
+		double amount;
+	})
+	all; /* the shallowest first */
+	double sum;
+	const char *largest;
+};
 
-	return (struct mover){ row, words_of(function), homes_of(function, calls),
-			       .lone = fmin(values[BASE], values[OTHER]) <
-				       GONE * fmax(values[BASE], values[OTHER]) };
-}
-
-static struct movers largest_movers(struct evidence_list rows, enum metric_kind kind,
-				    const struct changed_calls *calls, bool rising)
+static struct movers movers_of(struct tree_nodes nodes, const struct tree_node *top, double sign)
 {
 	struct movers movers = { 0 };
+	double most = 0;
 
-	for_each(row, &rows)
-		if (row->kind == kind && may_move(row) && (row->net > 0) == rising)
-			*push(&movers) = mover_for(row, calls);
-	sort_list(&movers, by_size);
-	movers.n = MIN(movers.n, MAX_ROWS);
+	for_each(node, &nodes) {
+		const double amount = sign * movable(*node, top);
+
+		if (amount < ROUNDING)
+			continue;
+		*push(&movers.all) = (struct mover){ *node, amount };
+		movers.sum += amount;
+		movers.largest = amount > most ? (*node)->name : movers.largest;
+		most = fmax(most, amount);
+	}
 	return movers;
 }
 
-/* Gains are what goes the way of the whole, so that the sides may be given in either order. */
-static void offset_kind(struct evidence_list rows, enum metric_kind kind,
-			const struct changed_calls *calls, bool grew)
+/* Inlining peels off the outer functions first.  Those of one depth share what is left. */
+static void take_up(const struct movers *movers, double left, double sign, const char *partner)
 {
-	rule *const rules[] = { renamed, same_amount, part };
-	const struct movers losers = largest_movers(rows, kind, calls, !grew),
-			    gainers = largest_movers(rows, kind, calls, grew);
+	const struct mover *end = movers->all.at + movers->all.n;
 
-	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
-		apply(rules[i], losers, gainers);
+	for (const struct mover *first = movers->all.at, *next; left > ROUNDING && first < end;
+	     first = next) {
+		double level = 0;
+
+		for (next = first; next < end && next->node->depth == first->node->depth; next++)
+			level += next->amount;
+		for (const struct mover *mover = first; mover < next; mover++) {
+			add_own(mover->node, BASE, sign * mover->amount * fmin(left / level, 1));
+			mover->node->moved_with = mover->node->moved_with ?: partner;
+		}
+		left -= level;
+	}
 }
 
-void offset_moves(const struct cell *cell, struct evidence_list rows)
+static void undo_inlining(struct tree_node *top)
 {
-	const struct changed_calls calls = changed_calls(cell);
+	struct tree_nodes nodes = { 0 };
 
-	for (enum metric_kind kind = 0; kind < NR_METRIC_KINDS; kind++)
-		if (metric_types[kind].group == PARTS)
-			offset_kind(rows, kind, &calls, whole_change(cell) > 0);
+	*push(&nodes) = top;
+	push_all(&nodes, region_of(top));
+
+	const struct movers gainers = movers_of(nodes, top, 1), losers = movers_of(nodes, top, -1);
+
+	take_up(&gainers, fmin(gainers.sum, losers.sum), 1, losers.largest);
+	take_up(&losers, fmin(gainers.sum, losers.sum), -1, gainers.largest);
+}
+
+void undo_moves(struct tree_node *top)
+{
+	const struct tree_nodes region = region_of(top);
+
+	for_each(node, &region)
+		follow_function(*node, region, top);
+	undo_renaming(region_of(top));
+	undo_inlining(top);
+	for_each_in(node, region_of(top))
+		if (is_on_both(*node))
+			undo_moves(*node);
 }

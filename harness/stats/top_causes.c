@@ -43,7 +43,7 @@ struct evidence_list top_causes(const struct cell *cell)
 	while (counters->n > 1 && counters->at[counters->n - 1].score < MIN_FURTHER_SCORE)
 		counters->n--;
 	for (size_t rank = 0; rank < MAX_TOP_CAUSES; rank++)
-		for (enum cause_group group = PARTS; group < TIMES; group++)
+		for (enum cause_group group = PAGES; group < TIMES; group++)
 			if (rank < causes.in[group].n && top.n < MAX_TOP_CAUSES)
 				*push(&top) = causes.in[group].at[rank];
 	/* A time says only where a change is, and not why. */

@@ -66,7 +66,7 @@ static int open_cut_to(const char *path, off_t size)
 /* A crash can leave half a row, which the next row must not be joined to. */
 void store_repair(const char *folder)
 {
-	for (enum stored_file file = SAMPLES_FILE; file <= PLAN_FILE; file++) {
+	for (enum stored_file file = SAMPLES_FILE; file <= ADDRESSES_FILE; file++) {
 		const char *path = stored_path(folder, file);
 		struct buf text = { 0 };
 

@@ -86,6 +86,35 @@ static void load_trial(struct dataset *data, struct reader *reader, size_t boot)
 		record->note = reason;
 }
 
+static void load_trees(struct dataset *data, const char *folder, size_t boot, enum tree_kind kind)
+{
+	struct reader reader = open_stored(folder, kind == BY_PATH ? PATHS_FILE : LINES_FILE);
+
+	while (next_row(&reader)) {
+		const struct stored_trial trial = take_row_start(&reader);
+		const size_t record = add_record(data, &trial.key);
+		const char *text;
+
+		with_temporaries(text = take_tree(&reader, &(struct tree){ 0 }));
+		*push(&data->records.at[record].trees[kind]) =
+			(struct trial_tree){ xstrdup(text), boot, trial.rep };
+	}
+	note_cut_row(data, &reader);
+}
+
+static void load_source(struct dataset *data, const char *folder)
+{
+	for (struct reader reader = open_stored(folder, SOURCE_FILE); next_row(&reader);) {
+		if (map_intern(&data->source_frames, take_text(&reader)) < data->sources.n)
+			continue;
+
+		struct source *source = push(&data->sources);
+
+		source->file = printable(take_text(&reader));
+		source->text = printable(take_text(&reader));
+	}
+}
+
 static void load_boot(struct dataset *data, const struct stored_boot *stored, importer *import)
 {
 	const char *folder = stored->folder, *name = printable(base_name(folder));
@@ -111,6 +140,9 @@ static void load_boot(struct dataset *data, const struct stored_boot *stored, im
 	while (next_row(&trials))
 		load_trial(data, &trials, boot);
 	note_cut_row(data, &trials);
+	load_trees(data, folder, boot, BY_PATH);
+	load_trees(data, folder, boot, BY_LINE);
+	load_source(data, folder);
 }
 
 /* The boots that have been added since the last call came from that file. */

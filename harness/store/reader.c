@@ -6,6 +6,8 @@
  */
 #include "harness/store/store.h"
 
+#define TREE_HEADER "boot," POINT_COLUMNS ",rep,tree," FORMAT_COLUMN "\n"
+
 static const struct {
 	const char *name, *header;
 } files[] = {
@@ -19,6 +21,10 @@ static const struct {
 	[PLAN_FILE] = { "plan.csv", POINT_COLUMNS
 			",explain,skip,seconds,repeat,timeout,exact,check,dir," FORMAT_COLUMN
 			"\n" },
+	[PATHS_FILE] = { "paths.csv", TREE_HEADER },
+	[ADDRESSES_FILE] = { "addresses.csv", TREE_HEADER },
+	[LINES_FILE] = { "lines.csv", TREE_HEADER },
+	[SOURCE_FILE] = { "source.csv", "frame,file,text," FORMAT_COLUMN "\n" },
 	[KERNEL_LOG_FILE] = { "kernel.log", "" },
 	[OUTPUT_FILE] = { "output.log", "" },
 	[FUNCTIONS_FILE] = { "functions.txt", "" },

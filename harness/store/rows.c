@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The rows of samples.csv, trials.csv and boot.csv. */
+/* The rows of a boot's CSV files, but for its plan. */
 #include "harness/store/store.h"
 
 void put_key(struct buf *row, const struct point_key *key)
@@ -89,6 +89,35 @@ const char *sample_rows(const struct stored_trial *trial, const struct metrics *
 		end_row(&rows);
 	}
 	return buf_text(&rows);
+}
+
+const char *tree_row(const struct stored_trial *trial, const char *tree)
+{
+	struct buf row = { 0 };
+
+	start_row(&row, trial);
+	csv_text(&row, tree);
+	end_row(&row);
+	return row.text;
+}
+
+const char *take_tree(struct reader *reader, struct tree *tree)
+{
+	const char *text = take_text(reader);
+
+	if (!parse_tree(text, tree))
+		reader_fail(reader, "the tree is damaged; restore the file, or remove it");
+	return text;
+}
+
+const char *source_row(const char *frame, const char *file, const char *text)
+{
+	struct buf row = { 0 };
+
+	for_each_in(field, string_list(frame, file, text))
+		csv_text(&row, printable(*field));
+	end_row(&row);
+	return row.text;
 }
 
 const char *fact_rows(const struct facts *facts)

@@ -12,6 +12,10 @@ enum stored_file {
 	TRIALS_FILE,
 	BOOT_FILE,
 	PLAN_FILE,
+	PATHS_FILE,
+	ADDRESSES_FILE, /* until they have been turned into the next two */
+	LINES_FILE,
+	SOURCE_FILE,
 	KERNEL_LOG_FILE,
 	OUTPUT_FILE,
 	FUNCTIONS_FILE,
@@ -60,6 +64,9 @@ const char *trial_row(struct stored_trial trial);
 struct stored_trial take_row_start(struct reader *reader); /* the boot, the key and the repeat */
 struct stored_trial take_trial(struct reader *reader);
 const char *sample_rows(const struct stored_trial *trial, const struct metrics *metrics);
+const char *tree_row(const struct stored_trial *trial, const char *tree);
+const char *take_tree(struct reader *reader, struct tree *tree); /* returns its text */
+const char *source_row(const char *frame, const char *file, const char *text);
 const char *fact_rows(const struct facts *facts);
 struct facts read_facts(const char *folder); /* none if it has no boot.csv */
 

@@ -3,24 +3,18 @@
 #include "harness/words/causes.h"
 
 #define MAX_IN_BRIEF 2
-#define MAX_FUNCTIONS_IN_BRIEF 3
-#define NEARLY_ALL_BUT 0.1 /* of a change, for one part to count as nearly all of it */
-#define MOST 0.75	   /* of a change, for a function to stand for all of it */
 
-static bool is_nearly_all(const struct evidence *row)
+static bool is_function(const struct evidence *row)
 {
-	return (row->kind == METRIC_FUNCTION || row->kind == METRIC_STRING) &&
-	       fabs(row->score - 1) < NEARLY_ALL_BUT;
+	return row->kind == METRIC_FUNCTION || row->kind == METRIC_STRING;
 }
 
-static size_t count_parts(struct evidence_list causes)
+static bool has_events(struct evidence_list causes)
 {
-	size_t parts = 0;
-
 	for_each(row, &causes)
-		if (is_part_of_count(row->kind))
-			parts++;
-	return parts;
+		if (!is_part_of_count(row->kind) && !(row->culprit && is_counted(row->cell)))
+			return true;
+	return false;
 }
 
 static const char *other_point(const struct cell *cell)
@@ -30,17 +24,27 @@ static const char *other_point(const struct cell *cell)
 	return point + strspn(point, ", ");
 }
 
-static struct strings cause_lines(const struct cell *cell, struct evidence_list causes)
+/* Only the first of several functions says what the whole change is. */
+static struct strings lines_of(const struct evidence *row, bool follows_function, bool in_full)
+{
+	if (row->culprit && in_full)
+		return culprit_lines(row);
+	return string_list(is_function(row) && follows_function ? part_in_short(row) :
+								  evidence_in_words(row));
+}
+
+static struct strings cause_lines(const struct cell *cell, struct evidence_list causes,
+				  bool in_full)
 {
 	struct strings lines = { 0 };
 
 	for_each(row, &causes) {
-		/* Beside another part, one that equals the whole change does so by chance. */
-		const bool sole = is_nearly_all(row) && count_parts(causes) == 1;
+		const size_t first = lines.n;
 
-		strings_addf(&lines, "%s%s",
-			     sole ? sole_part_in_words(row) : evidence_in_words(row),
-			     format_if(row->cell != cell, " (at %s)", other_point(row->cell)));
+		push_all(&lines, lines_of(row, row > causes.at && is_function(row - 1), in_full));
+		if (row->cell != cell)
+			lines.at[first] = format("%s (at %s)", lines.at[first],
+						 other_point(row->cell));
 	}
 	return lines;
 }
@@ -84,6 +88,11 @@ struct strings evidence_caveats(const struct cell *cell)
 		if (!cell->records[side]->has_parts && cell->records[opposite(side)]->has_parts)
 			strings_addf(&lines, "%s was not counted by function; measure it again",
 				     label_of(cell, side));
+		else if (is_split(cell) && !cell->records[side]->trees[BY_PATH].n)
+			strings_addf(
+				&lines,
+				"%s has no call paths, so inlining may pass for a cause; measure it again",
+				label_of(cell, side));
 		if (range_of(cell, side, "lock_events_lost").max > 0 ||
 		    range_of(cell, side, "switch_samples_lost").max > 0)
 			strings_addf(&lines, "%s lost some events, so its waits are undercounted",
@@ -106,11 +115,12 @@ void add_causes(struct buf *out, const struct cell *cell)
 {
 	const struct causes causes = find_causes(cell);
 
-	add_lines(out, NULL, cause_lines(cell, causes.in[COUNTERS]));
-	add_lines(out, NULL, cause_lines(cell, causes.in[TIMES]));
-	add_lines(out, "Lock waits:", cause_lines(cell, causes.in[LOCKS]));
-	add_lines(out, "From the profile:", cause_lines(cell, causes.in[FUNCTIONS]));
-	add_lines(out, NULL, cause_lines(cell, causes.in[PARTS]));
+	add_lines(out, NULL, cause_lines(cell, causes.in[PAGES], true));
+	add_lines(out, NULL, cause_lines(cell, causes.in[COUNTERS], true));
+	add_lines(out, NULL, cause_lines(cell, causes.in[TIMES], true));
+	add_lines(out, "Lock waits:", cause_lines(cell, causes.in[LOCKS], true));
+	add_lines(out, "From the profile:", cause_lines(cell, causes.in[FUNCTIONS], true));
+	add_lines(out, NULL, cause_lines(cell, causes.in[PARTS], true));
 	add_lines(out, "Latency of one operation:", latency_lines(cell));
 	add_lines(out, NULL, evidence_caveats(cell));
 }
@@ -118,55 +128,42 @@ void add_causes(struct buf *out, const struct cell *cell)
 struct strings leading_causes(const struct cell *cell)
 {
 	const struct evidence_list top = cell ? top_causes(cell) : (struct evidence_list){ 0 };
-	struct strings lines = cause_lines(cell, top);
+	struct strings lines = cause_lines(cell, top, true);
 
-	if (top.n > count_parts(top) && series_on(cell, BASE, "untimed_reset"))
+	if (has_events(top) && series_on(cell, BASE, "untimed_reset"))
 		strings_add(&lines, "(with the untimed work between cycles)");
 	return lines;
 }
 
-/* Between releases a change is often spread so wide that its largest part alone would mislead. */
+/* A count's culprit says enough alone. */
 struct strings causes_in_brief(const struct cell *cell)
 {
-	const struct evidence_list parts = changed_functions(cell);
-	struct strings lines = { 0 };
-	double rest = 1;
+	struct evidence_list top = top_causes(cell);
 
-	if (!parts.n) {
-		lines = leading_causes(cell);
-		lines.n = MIN(lines.n, MAX_IN_BRIEF);
-		return lines;
-	}
-	if (is_nearly_all(parts.at) && (parts.n == 1 || parts.at[1].score < NEARLY_ALL_BUT))
-		return string_list(sole_part_in_words(parts.at));
-	for (size_t i = 0; i < MIN(parts.n, MAX_FUNCTIONS_IN_BRIEF); i++) {
-		rest -= parts.at[i].score;
-		strings_add(&lines, part_in_words(&parts.at[i]));
-	}
-	if (fabs(rest) > NEARLY_ALL_BUT)
-		strings_addf(&lines, "%s elsewhere",
-			     signed_amount(parts.at, rest * whole_change(cell)));
-	return string_list(format("%s: %s", whole_in_words(parts.at), join(lines, ", ")));
+	top.n = top.n && top.at->culprit ? 1 : MIN(top.n, MAX_IN_BRIEF);
+	return cause_lines(cell, top, false);
 }
 
 const char *cause_in_short(const struct cell *cell)
 {
-	const struct evidence_list parts = changed_functions(cell);
-	const struct strings causes = parts.n ? (struct strings){ 0 } : leading_causes(cell);
+	const struct evidence_list top = top_causes(cell);
 
-	if (!parts.n)
-		return causes.n ? causes.at[0] : "";
-	return format("%s%s",
-		      format_if(parts.at->score < MOST, "%.0f%% of it in ", 100 * parts.at->score),
-		      function_name(parts.at));
+	if (!top.n)
+		return "";
+	return top.at->culprit || is_function(top.at) ? part_in_short(top.at) :
+							cause_lines(cell, top, false).at[0];
 }
 
 const char *cause_for_scripts(const struct cell *cell)
 {
 	struct causes causes = find_causes(cell);
 
-	push_all(&causes.in[PARTS], causes.in[COUNTERS]);
-	return join(cause_lines(cell, causes.in[PARTS]), "; ");
+	push_all(&causes.in[PAGES], causes.in[PARTS]);
+	for_each(row, &causes.in[FUNCTIONS])
+		if (row->culprit)
+			*push(&causes.in[PAGES]) = *row;
+	push_all(&causes.in[PAGES], causes.in[COUNTERS]);
+	return join(cause_lines(cell, causes.in[PAGES], true), "; ");
 }
 
 const char *main_cause_name(const struct cell *cell)

@@ -9,14 +9,23 @@
 /* evidence.c */
 const char *plain_name(const char *metric);
 const char *place_name(enum metric_kind kind, const char *metric); /* without the kind's prefix */
-const char *function_name(const struct evidence *row);
 const char *operation_name(const struct cell *cell);
 const char *amount_of(const struct evidence *row, double value); /* in that row's unit */
 const char *signed_amount(const struct evidence *row, double change);
-const char *whole_in_words(const struct evidence *part);     /* "+90 instructions per fork" */
-const char *part_in_words(const struct evidence *part);	     /* "+60 in copy_pte" */
-const char *sole_part_in_words(const struct evidence *part); /* "..., all in copy_pte" */
+const char *part_in_short(const struct evidence *part); /* "70% in copy_pte" */
 const char *evidence_in_words(const struct evidence *row);
+
+/* paths.c */
+const char *frame_name(const char *name);
+const char *share_in_words(double share); /* "all", "nearly all", "70%" */
+const char *path_of(const struct tree_node *node, size_t frames,
+		    const char *separator); /* its last */
+const char *source_line_name(const struct cell *cell, const struct tree_node *line);
+const char *culprit_in_short(const struct culprit *culprit); /* "70% under copy_page_range" */
+const char *culprit_in_words(const struct evidence *row);    /* with the whole, and why */
+struct strings culprit_lines(const struct evidence *row);    /* then its path and source lines */
+
+const char *how_to_get_lines(const struct cell *cell); /* or "" */
 
 /* causes.c */
 struct strings missing_lines(const struct cell *cell); /* the passes that did not run, and why */

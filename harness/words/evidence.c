@@ -3,7 +3,6 @@
 #include "harness/words/causes.h"
 
 #define MAX_ENDS 3
-#define ALL_BUT 0.03 /* of a change, for one part to count as all of it */
 
 const char *plain_name(const char *metric)
 {
@@ -19,13 +18,6 @@ const char *place_name(enum metric_kind kind, const char *metric)
 	if (kind == METRIC_EVENTS || kind == METRIC_TIME)
 		return metric;
 	return replace_all(text_after(metric, "."), STRING_SUFFIX, "");
-}
-
-const char *function_name(const struct evidence *row)
-{
-	const char *name = printable(place_name(row->kind, row->metric));
-
-	return same(name, "[user]") ? "user space" : name;
 }
 
 const char *operation_name(const struct cell *cell)
@@ -79,27 +71,13 @@ static const char *worker_rates(const struct cell *cell, enum side side)
 		      figure(range_of(cell, side, "fastest_worker_rate").mean));
 }
 
-const char *whole_in_words(const struct evidence *part)
+const char *part_in_short(const struct evidence *part)
 {
-	return format("%s %s per %s", signed_amount(part, whole_change(part->cell)),
-		      part->cell->quantity->noun, operation_name(part->cell));
-}
-
-static const char *where_in_words(const struct evidence *part)
-{
-	return format("%s%s", format_if(part->kind == METRIC_STRING, "string iterations of "),
-		      function_name(part));
-}
-
-const char *part_in_words(const struct evidence *part)
-{
-	return format("%s in %s", signed_amount(part, part->net), where_in_words(part));
-}
-
-const char *sole_part_in_words(const struct evidence *part)
-{
-	return format("%s, %sall in %s", whole_in_words(part),
-		      fabs(part->score - 1) < ALL_BUT ? "" : "nearly ", where_in_words(part));
+	if (part->culprit)
+		return culprit_in_short(part->culprit);
+	return format("%s in %s%s", share_in_words(part->score),
+		      format_if(part->kind == METRIC_STRING, "string iterations of "),
+		      frame_name(printable(place_name(part->kind, part->metric))));
 }
 
 /* Its ends are those of the side that shares it more. */
@@ -124,7 +102,10 @@ const char *evidence_in_words(const struct evidence *row)
 		return shared_line_text(row, place, op);
 	case METRIC_FUNCTION:
 	case METRIC_STRING:
-		return format("%s, of %s", part_in_words(row), whole_in_words(row));
+		return format("%s %s per %s, %s", signed_amount(row, whole_change(cell)),
+			      cell->quantity->noun, op, part_in_short(row));
+	case METRIC_PATH:
+		return culprit_in_words(row);
 	case METRIC_PROFILE:
 		return from_to(format("%s in %s per %s", quantity_in(row->unit)->noun ?: "time",
 				      place, op),

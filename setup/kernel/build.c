@@ -4,7 +4,7 @@
  *
  *   trees/REPOSITORY/work-N/source	our own checkout, which moves from commit to commit
  *   trees/REPOSITORY/work-N/RECIPE	its objects
- *   kernels/COMMIT-RECIPE		the image, its config and the log
+ *   kernels/COMMIT-RECIPE		the image, its config, its debug information and the log
  */
 #include <poll.h>
 
@@ -16,7 +16,7 @@
 #define MS_TO_END 2000 /* for the compilers, after an interrupt */
 
 /* A part of every recipe's hash.  Raise it when the kernels cached so far may be wrong. */
-#define CACHE_VERSION 2
+#define CACHE_VERSION 3
 
 struct build {
 	const struct builder *builder;
@@ -209,6 +209,29 @@ static void keep_file(const struct build *build, const char *name)
 	xfree(bytes.text);
 }
 
+/* Without it the kernel only lacks source lines. */
+static void keep_debug_info(const struct build *build)
+{
+	const char *kept = format("%s/vmlinux", build->kept);
+
+	if (run_child(string_list("objcopy", "--only-keep-debug", "--compress-debug-sections",
+				  format("%s/vmlinux", build->objects), kept),
+		      NULL, NULL))
+		remove_guarded(kept);
+}
+
+/* -g1 gives lines and inlined functions alone.  It changes no code, and takes little time. */
+static struct strings build_arguments(const struct build *build)
+{
+	const char *config = read_file(format("%s/.config", build->objects)) ?: "";
+	struct strings arguments = string_list(base_name(built_image()));
+
+	if (!strstr(config, "\nCONFIG_DEBUG_INFO=y"))
+		strings_add_all(&arguments, format("KCFLAGS=-g1 %s", getenv("KCFLAGS") ?: ""),
+				format("KAFLAGS=-g %s", getenv("KAFLAGS") ?: ""));
+	return arguments;
+}
+
 /* Prints a few lines from the first error on, or else the last few. */
 static void quote_output(const char *output)
 {
@@ -237,8 +260,7 @@ static bool build_in(struct build *build, const char *workspace)
 	check_out(&build->builder->repo, build->commit, build->source,
 		  format("%s.index", build->source));
 
-	const bool built = configure(build) &&
-			   run_make(build, string_list(base_name(built_image())));
+	const bool built = configure(build) && run_make(build, build_arguments(build));
 
 	close(build->log);
 	allow_reuse(workspace);
@@ -248,6 +270,7 @@ static bool build_in(struct build *build, const char *workspace)
 		return false;
 	}
 	keep_file(build, ".config");
+	keep_debug_info(build);
 	keep_file(build, built_image());
 	say("%sbuilt in %s, compiling %s", build->prefix,
 	    format_seconds(now_seconds() - build->started), plural(build->compiled, "file"));

@@ -74,6 +74,17 @@ const char *commit_field(const struct repository *repo, const char *commit, cons
 	return printable(text_after(text, "\n") ?: "");
 }
 
+/* Not by run_git(), which would drop empty lines at the top. */
+const char *file_at_commit(const struct repository *repo, const char *commit, const char *file)
+{
+	struct buf text;
+
+	if (run_child(git_command(repo, "cat-file", "blob", format("%s:%s", commit, file)), NULL,
+		      &text))
+		return NULL;
+	return text.text;
+}
+
 bool is_kernel_source(const struct repository *repo, const char *commit)
 {
 	return git(repo, "cat-file", "-e", format("%s:mm/Kconfig", commit)).text;

@@ -93,15 +93,20 @@ static struct buf payload_of(struct buf image)
 	return (struct buf){ image.text + start, MIN(payload[1], image.len - start), 0 };
 }
 
+/* The tool may object to the length after the kernel, but has unpacked it all by then. */
+const char *unpack_image(const char *path, struct buf *kernel)
+{
+	if (!read_bytes(path, kernel))
+		die("cannot read %s: %m", path);
+	*kernel = payload_of(*kernel);
+	return decompress(kernel);
+}
+
 static const char *find_config(const char *path)
 {
 	struct buf image = { 0 };
 
-	if (!read_bytes(path, &image))
-		return NULL;
-	/* The tool objects to the length after the kernel, but has unpacked it all by then. */
-	image = payload_of(image);
-	decompress(&image);
+	unpack_image(path, &image);
 
 	const char *mark = memmem(image.text, image.len, CONFIG_MARK, strlen(CONFIG_MARK));
 

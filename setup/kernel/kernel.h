@@ -13,11 +13,30 @@ struct spare {
 	struct archive modules; /* those that it depends on, and then itself */
 };
 
+struct repository {
+	const char *path, *git_folder;
+};
+
+#define MAX_ID_BYTES 64
+
+struct debug_info {
+	const char *given;		     /* by --debug; or NULL */
+	const char *vmlinux;		     /* to read; NULL if there is none */
+	char build_id[2 * MAX_ID_BYTES + 1]; /* in hex */
+	uint64_t text_start, start_kernel;
+	/* Where the sources may be. */
+	const char *commit; /* or NULL */
+	struct repository repo;
+	const char *folder, *root; /* of the vmlinux; of the tree that it was built from */
+	struct timespec built;
+};
+
 struct kernel {
 	const char *label;
 	const char *image; /* or a package, a build folder, or a release installed on the host */
 	const char *append, *initrd;
 	struct facts facts; /* for boot.csv */
+	struct debug_info debug;
 	/* Set by open_kernel(). */
 	const char *held;	/* the file to boot; NULL for a host's release */
 	const char *config;	/* NULL if it is unknown */
@@ -36,11 +55,33 @@ void hold_initrd(struct kernel *kernel);
 const char *image_id(const struct kernel *kernel);
 
 /* image.c */
-const char *machine_arch(void);		       /* uname -m */
-const char *built_image(void);		       /* its path within a build folder */
-const char *image_problem(const char *path);   /* NULL if it looks bootable */
-const char *image_version(const char *path);   /* "release (builder) build", or NULL */
+const char *machine_arch(void);		     /* uname -m */
+const char *built_image(void);		     /* its path within a build folder */
+const char *image_problem(const char *path); /* NULL if it looks bootable */
+const char *image_version(const char *path); /* "release (builder) build", or NULL */
+const char *unpack_image(const char *path,
+			 struct buf *kernel);  /* may have worked despite a problem */
 const char *embedded_config(const char *path); /* from CONFIG_IKCONFIG; or NULL */
+
+/* debug.c.  `path` is a vmlinux, its folder or a package.  Returns a problem, or NULL. */
+#define NO_DEBUG_INFO "it has no debug information; build the kernel with CONFIG_DEBUG_INFO"
+
+const char *open_debug_info(struct kernel *kernel, const char *path);
+
+/* source.c */
+struct source_line {
+	const char *function, *file; /* the file within its tree */
+	unsigned int number;
+};
+
+DEFINE_LIST(inlining, struct source_line); /* a line, then the one that it was inlined at... */
+DEFINE_LIST(inlinings, struct inlining);
+
+/* Finds one for each offset from _stext, in hex, and sets `root`.  Returns a problem, or NULL. */
+const char *find_source_lines(struct debug_info *info, struct strings offsets,
+			      struct inlinings *found);
+struct strings source_text(const struct debug_info *info, const char *file); /* its lines */
+const char *line_of_text(struct strings text, unsigned int number);	     /* or "" */
 
 /* compression.c */
 bool is_zboot(const char *head, size_t len);
@@ -49,7 +90,7 @@ const char *decompress(struct buf *bytes); /* in place, if it is compressed; a p
 
 /* layout.c: where builds and distributions put a kernel's files.  Each may be NULL. */
 struct kernel_files {
-	const char *release, *config, *modules; /* modules: a folder */
+	const char *release, *config, *vmlinux, *modules; /* modules: a folder */
 };
 
 struct strings images_in(const char *folder);
@@ -58,6 +99,7 @@ struct kernel_files files_beside(const char *image);
 /* package.c */
 bool is_package(const char *path);
 const char *unpack_package(const char *path, const char *folder); /* a problem, or NULL */
+const char *unpack_vmlinux(const char *path, int to);		  /* the same */
 struct strings companions(const char *package, const char *release, const char *kind);
 const char *package_to_use(const char *package); /* if this one has no image; or NULL */
 
@@ -68,15 +110,13 @@ const char *read_modules(struct kernel *kernel, struct strings names, const char
 /* git.c: reads a repository, and writes nothing to it.  Commits go by their full hashes. */
 #define MAX_PATCHES 200
 
-struct repository {
-	const char *path, *git_folder;
-};
-
 struct repository open_repository(const char *path);
 const char *find_commit(const struct repository *repo, const char *revision); /* or NULL */
 const char *short_hash(const char *commit);
 const char *commit_field(const struct repository *repo, const char *commit,
 			 const char *placeholder);
+const char *file_at_commit(const struct repository *repo, const char *commit,
+			   const char *file); /* or NULL */
 bool is_kernel_source(const struct repository *repo, const char *commit);
 bool has_uncommitted_changes(const struct repository *repo);
 struct strings series_commits(const struct repository *repo, const char *range); /* base first */

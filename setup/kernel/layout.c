@@ -50,7 +50,10 @@ static struct kernel_files files_of_build(const char *folder, const char *image)
 		config = NULL;
 	else if (of_config.st_mtime > of_image.st_mtime + slack)
 		say("%s is newer than %s; was the kernel built since?", config, base_name(image));
-	return (struct kernel_files){ .config = config, .modules = folder };
+	return (struct kernel_files){ .config = config,
+				      .vmlinux = first_existing(
+					      string_list(format("%s/vmlinux", folder))),
+				      .modules = folder };
 }
 
 static struct kernel_files files_installed(const char *root, const char *release)

@@ -15,6 +15,15 @@ static const char *config_of(const char *file, const char *image)
 	return embedded_config(image) ?: config;
 }
 
+/* A build that has no debug information is common, and no cause for a message. */
+static void take_own_vmlinux(struct kernel *kernel, const char *vmlinux)
+{
+	const char *problem = open_debug_info(kernel, vmlinux);
+
+	if (problem && !same(problem, NO_DEBUG_INFO))
+		say("%s: %s is not used for source lines: %s.", kernel->label, vmlinux, problem);
+}
+
 static const char *open_image(struct kernel *kernel, const char *image, const char *drivers)
 {
 	const struct kernel_files files = files_beside(image);
@@ -28,6 +37,8 @@ static const char *open_image(struct kernel *kernel, const char *image, const ch
 	kernel->held = path_of_fd(memory_file(bytes.text, bytes.len));
 	xfree(bytes.text);
 	kernel->config = config_of(files.config, kernel->held);
+	if (files.vmlinux && !kernel->debug.given)
+		take_own_vmlinux(kernel, files.vmlinux);
 	return read_modules(kernel, modules_wanted(kernel, drivers), files.modules);
 }
 

@@ -4,7 +4,8 @@
 
 #include "setup/kernel/kernel.h"
 
-#define DEBUG_FILES "*/lib/debug/*" /* gigabytes, and no image that boots */
+#define DEBUG_FILES "*/lib/debug/*"	 /* gigabytes, and no image that boots */
+#define VMLINUX "*/lib/debug/*/vmlinux*" /* one file; any others are links to it */
 
 /* Debian's linux-image is empty from 6.19 on. */
 static const char *deb_with_image(const char *release)
@@ -47,15 +48,16 @@ static const char *rpm_to_use(const char *requirements)
 /* Each command is split at spaces.  `archive` and `query` get the package as their last word. */
 static const struct package_format {
 	const char *magic, *extension;
-	const char *archive, *extract, *query;
+	const char *archive, *extract, *print_vmlinux, *query;
 	const char *(*to_use)(const char *answer);
 } formats[] = {
 	{ "!<arch>\ndebian", ".deb", "dpkg-deb --fsys-tarfile",
 	  "tar -x --no-same-owner --exclude=" DEBUG_FILES,
+	  "tar -xO --occurrence --wildcards " VMLINUX,
 	  "dpkg-deb --show --showformat=${Package},${Depends}", deb_to_use },
 	{ "\xed\xab\xee\xdb", ".rpm", "rpm2cpio",
 	  "cpio -id --quiet --no-absolute-filenames --no-preserve-owner -f " DEBUG_FILES,
-	  "rpm -qp --requires", rpm_to_use },
+	  "cpio -i --quiet --to-stdout " VMLINUX, "rpm -qp --requires", rpm_to_use },
 };
 
 static const struct package_format *format_of(const char *path)
@@ -81,11 +83,13 @@ static struct strings command_on(const char *command, const char *path)
 	return argv;
 }
 
-const char *unpack_package(const char *path, const char *folder)
+/* `command` runs in that folder, and prints to `output`. */
+static const char *extract_with(const char *path, const char *command, const char *folder,
+				int output)
 {
 	const struct package_format *kind = format_of(path);
 	const struct strings archive = command_on(kind->archive, path),
-			     extract = split(kind->extract, " ");
+			     extract = split(command, " ");
 	int ends[2];
 
 	for_each_in(tool, string_list(archive.at[0], extract.at[0]))
@@ -99,7 +103,7 @@ const char *unpack_package(const char *path, const char *folder)
 	const pid_t writer = start_child(in_c_locale(archive),
 					 (struct child_io){ -1, ends[1], errors, NULL });
 	const pid_t reader = start_child(in_c_locale(extract),
-					 (struct child_io){ ends[0], errors, errors, folder });
+					 (struct child_io){ ends[0], output, errors, folder });
 
 	close(ends[0]);
 	close(ends[1]);
@@ -107,7 +111,9 @@ const char *unpack_package(const char *path, const char *folder)
 	const int extracted = wait_child(reader), archived = wait_child(writer);
 	const char *said = close_memory_file(errors).text;
 
-	if (!extracted && !archived)
+	/* tar stops reading once it has printed the one file. */
+	if (output >= 0 ? !extracted || (!archived && strstr(said, "Not found in archive")) :
+			  !extracted && !archived)
 		return NULL;
 
 	const char *cause = machine_failure(extracted, said, folder) ?:
@@ -117,6 +123,16 @@ const char *unpack_package(const char *path, const char *folder)
 		die("cannot unpack %s in %s: %.500s. The package is not at fault. TMPDIR says where it is unpacked.",
 		    path, temp_folder(), cause);
 	return format("it does not unpack; is it whole? %s", printable(text_before(said, "\n")));
+}
+
+const char *unpack_package(const char *path, const char *folder)
+{
+	return extract_with(path, format_of(path)->extract, folder, -1);
+}
+
+const char *unpack_vmlinux(const char *path, int to)
+{
+	return extract_with(path, format_of(path)->print_vmlinux, temp_folder(), to);
 }
 
 /* The packages beside it that hold more of that release, such as linux-base or kernel-modules. */

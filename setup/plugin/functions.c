@@ -81,6 +81,43 @@ static enum counting_role counting_role_of(const struct symbol *function,
 								   COUNTS_FOR_ITSELF;
 }
 
+/* The names are x86's from Linux 5.8 on, x86's before, and arm64's. */
+static unsigned int path_role_of(const char *name)
+{
+	if (same(name, "vectors"))
+		return TAKES_EXCEPTIONS | IS_TABLE;
+	if (same(name, "irq_entries_start"))
+		return TAKES_EXCEPTIONS | IS_TABLE | BEGINS_PATH;
+	if (starts_with_any(name, "asm_sysvec_", "asm_common_interrupt", "asm_spurious_") ||
+	    same(name, "apic_timer_interrupt"))
+		return TAKES_EXCEPTIONS | BEGINS_PATH;
+	if (starts_with(name, "asm_exc_") || same(name, "page_fault"))
+		return TAKES_EXCEPTIONS;
+	if (starts_with(name, "ret_from_fork") ||
+	    is_listed(" el0t_64_irq el1h_64_irq el0_irq el1_irq ", name))
+		return BEGINS_PATH;
+	return same(name, "__switch_to_asm") || same(name, "cpu_switch_to") ? SWITCHES_TASKS : 0;
+}
+
+/*
+ * foo jumps into the middle of foo.cold and back, which is no call and no return.  So all symbols
+ * of one name are one function.  The one without a suffix lies in the section that tells its role.
+ */
+static void find_owners(struct watch *watch, struct symbols functions)
+{
+	uint32_t *names_of = xalloc(functions.n * sizeof(*names_of));
+	LIST(uint32_t) owners = { 0 };
+	struct map names = { 0 };
+
+	for (uint32_t i = 0; i < functions.n; i++) {
+		names_of[i] = map_intern(&names, functions.at[i].name);
+		if (names_of[i] == owners.n || !*functions.at[i].suffix)
+			*item_for(&owners, names_of[i]) = i;
+	}
+	for (uint32_t i = 0; i < functions.n; i++)
+		watch->owners[i] = *item_for(&owners, names_of[i]);
+}
+
 static void list_functions(struct watcher *watcher)
 {
 	struct symbols *functions = &watcher->functions;
@@ -121,8 +158,10 @@ bool take_symbols(struct watcher *watcher, char *kallsyms, uint64_t text_start)
 	for_each(function, &watcher->functions) {
 		watch->starts[watch->nr_functions] = function->address;
 		watch->counting_roles[watch->nr_functions] = counting_role_of(function, &sections);
+		watch->path_roles[watch->nr_functions] = path_role_of(function->name);
 		watch->roles[watch->nr_functions++] = role_of(function, &sections);
 	}
+	with_temporaries(find_owners(watch, watcher->functions));
 	return first_start;
 }
 

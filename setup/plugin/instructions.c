@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The plugin's counts as metrics: each in all and by function, and the calls between functions. */
+/* The plugin's counts as metrics: each in all and by function. */
 #include "setup/plugin/watcher.h"
 
 #define MIN_SHARE 1e-5 /* a hundredth of the smallest change that is called */
 #define MIN_EXTRA_SHARE 1e-3
-#define MIN_CALL_SHARE 2e-4 /* of the total, that the callee executes for that caller */
 
 struct window {
 	struct buf *lines;
@@ -12,56 +11,40 @@ struct window {
 	double operations;
 };
 
-static double count_in(const struct watch *watch, uint32_t function, enum count_kind kind)
+static double count_in(const struct tally *path, enum count_kind kind)
 {
-	return (double)watch->counts[function][kind] /
+	return (double)path->counts[kind] /
 	       (kind == COUNT_STRING_BYTES ? BYTES_PER_INSTRUCTION : 1);
 }
 
-static double instructions_in(const struct watch *watch, uint32_t function)
-{
-	return count_in(watch, function, COUNT_ORDINARY) +
-	       count_in(watch, function, COUNT_STRING_BYTES);
-}
+#define for_each_path(path, watcher)                                \
+	for (const struct tally *path = (watcher)->watch->paths.at; \
+	     path <= (watcher)->watch->paths.at + (watcher)->watch->paths.last; path++)
 
 static double per_operation(const struct window *w, enum count_kind kind)
 {
 	double sum = 0;
 
-	for (size_t i = 0; i < w->watcher->functions.n; i++)
-		sum += count_in(w->watcher->watch, i, kind);
+	for_each_path(path, w->watcher)
+		sum += count_in(path, kind);
 	return sum / w->operations;
-}
-
-static void add_calls(const struct window *w, double total)
-{
-	const struct watch *watch = w->watcher->watch;
-	const struct symbol *functions = w->watcher->functions.at;
-	uint64_t *entries = xalloc(w->watcher->functions.n * sizeof(*entries));
-	struct sums sums = { 0 };
-
-	for (const struct call *call = watch->calls; call < watch->calls + MAX_CALLS; call++)
-		entries[call->callee] += call->count;
-	for (const struct call *call = watch->calls; call < watch->calls + MAX_CALLS; call++)
-		if (call->count &&
-		    instructions_in(watch, call->callee) * call->count >
-			    MIN_CALL_SHARE * total * w->operations * entries[call->callee])
-			add_to(&sums,
-			       format("calls.%s|%s", functions[call->caller].name,
-				      functions[call->callee].name),
-			       call->count / w->operations);
-	for (size_t i = 0; i < sums.values.n; i++)
-		add_metric_line(w->lines, sums.names.keys.at[i], sums.values.at[i], "calls/op");
 }
 
 static void add_functions(struct sums *parts, const struct window *w, enum count_kind kind)
 {
-	for (size_t i = 0; i < w->watcher->functions.n; i++)
-		if (w->watcher->watch->counts[i][kind])
+	const struct symbols *functions = &w->watcher->functions;
+	double *counts = xalloc(functions->n * sizeof(*counts));
+
+	/* The first tally has what ran while its task was unknown.  It is left to the rest. */
+	for_each_path(path, w->watcher)
+		if (path > w->watcher->watch->paths.at)
+			counts[path->key.function] += count_in(path, kind);
+	for (size_t i = 0; i < functions->n; i++)
+		if (counts[i])
 			add_to(parts,
-			       format("%s%s", w->watcher->functions.at[i].name,
+			       format("%s%s", functions->at[i].name,
 				      kind == COUNT_STRING_BYTES ? STRING_SUFFIX : ""),
-			       count_in(w->watcher->watch, i, kind) / w->operations);
+			       counts[i] / w->operations);
 }
 
 static void add_count(const struct window *w, const char *metric, enum count_kind kind,
@@ -113,18 +96,20 @@ void add_instructions(struct buf *lines, const struct watcher *watcher, double o
 	add_count(&w, "locked_ops", COUNT_LOCKED, per_operation(&w, COUNT_LOCKED));
 	add_count(&w, "tlb_flushes", COUNT_FLUSHES, per_operation(&w, COUNT_FLUSHES));
 	add_count(&w, "lines_touched", COUNT_LINES, per_operation(&w, COUNT_LINES));
-	add_calls(&w, by_qemu - surplus);
 }
 
 const char *newly_run_functions(const struct watcher *watcher)
 {
 	struct buf lines = { 0 };
 
-	for (size_t i = 0; watcher->symbols.n && i < watcher->functions.n; i++) {
-		if (watcher->has_run[i] || !instructions_in(watcher->watch, i))
+	for_each_path(path, watcher) {
+		const uint32_t function = path->key.function;
+
+		if (!watcher->symbols.n || watcher->has_run[function] ||
+		    !(path->counts[COUNT_ORDINARY] + path->counts[COUNT_STRING_BYTES]))
 			continue;
-		watcher->has_run[i] = true;
-		buf_printf(&lines, "%s\n", printable(watcher->functions.at[i].name));
+		watcher->has_run[function] = true;
+		buf_printf(&lines, "%s\n", printable(watcher->functions.at[function].name));
 	}
 	return buf_text(&lines);
 }

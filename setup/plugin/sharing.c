@@ -10,7 +10,7 @@
 
 DEFINE_LIST(transfers, struct transfer);
 
-struct tallies {
+struct sharing_sums {
 	const struct watcher *watcher;
 	struct sums functions, details;
 	double total;
@@ -33,12 +33,12 @@ static const struct {
 	{ "struct file", NULL, "fput" },
 };
 
-static const char *name_of(const struct tallies *t, uint32_t function)
+static const char *name_of(const struct sharing_sums *t, uint32_t function)
 {
 	return t->watcher->functions.at[function].name;
 }
 
-static const char *witnessed_by(const struct tallies *t, struct site site)
+static const char *witnessed_by(const struct sharing_sums *t, struct site site)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(witnesses); i++)
 		if (starts_with(name_of(t, site.function), witnesses[i].function) &&
@@ -82,7 +82,7 @@ static const char *lock_name(const struct sums *takers)
 }
 
 /* By the variable that is written most; or else by a witness; or else as a lock; or NULL. */
-static const char *line_name(const struct tallies *t, struct transfers line)
+static const char *line_name(const struct sharing_sums *t, struct transfers line)
 {
 	struct sums variables = { 0 }, witnessed = { 0 }, takers = { 0 };
 
@@ -101,7 +101,7 @@ static const char *line_name(const struct tallies *t, struct transfers line)
 }
 
 /* "down_read in hugetlb_fault", and its variable if the line is named after another. */
-static const char *end_name(const struct tallies *t, struct site site, uint64_t address,
+static const char *end_name(const struct sharing_sums *t, struct site site, uint64_t address,
 			    const char *line)
 {
 	const char *variable = variable_at(t->watcher, address);
@@ -111,7 +111,7 @@ static const char *end_name(const struct tallies *t, struct site site, uint64_t 
 		      format_if(variable && !same(variable, line), " (%s)", variable));
 }
 
-static void add_line(struct tallies *t, struct transfers line)
+static void add_line(struct sharing_sums *t, struct transfers line)
 {
 	const char *own_name = line_name(t, line);
 
@@ -162,7 +162,7 @@ static void add_ipis(struct buf *lines, const struct watch *watch, double operat
 void add_sharing(struct buf *lines, const struct watcher *watcher, double operations, double ipis)
 {
 	const struct watch *watch = watcher->watch;
-	struct tallies t = { watcher, .total = watch->stores_lost };
+	struct sharing_sums t = { watcher, .total = watch->stores_lost };
 	struct transfers all = { 0 };
 
 	for (size_t i = 0; i < MAX_TRANSFERS; i++)

@@ -55,6 +55,10 @@ void add_instructions(struct buf *lines, const struct watcher *watcher, double o
 const char *newly_run_functions(const struct watcher *watcher); /* one a line */
 void add_sharing(struct buf *lines, const struct watcher *watcher, double operations, double ipis);
 
+/* trees.c: as tree_text() writes them.  An address is its offset from _stext, in hex. */
+const char *counted_paths(const struct watcher *watcher, double operations);
+const char *counted_addresses(const struct watcher *watcher, double operations);
+
 /* stalls.c.  The first two return what is wrong, or NULL. */
 const char *place_problem(const char *place);
 const char *find_places(struct watcher *watcher);

@@ -228,6 +228,7 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 	add_disks(guest, &argv);
 	if (guest->watching.mode) {
 		guest->watcher = open_watcher(&guest->watching, &argv);
+		guest->watcher->watch->counts_code = kernel->debug.vmlinux;
 		guest->symbol_file = own_symbols ?
 					     memory_file("", 0) :
 					     guest->symbol_files[kernel - bed->options.kernels.at];

@@ -81,10 +81,18 @@ static void tally(struct watcher *watcher, const struct output *output, const ch
 {
 	char *rest;
 	const double operations = strtod(text, &rest);
+	const char *metrics = watched_metrics(watcher, operations, strtod(rest, NULL));
 
-	output->put(output->context, CHANNEL_METRICS,
-		    watched_metrics(watcher, operations, strtod(rest, NULL)));
+	output->put(output->context, CHANNEL_METRICS, metrics);
 	output->put(output->context, CHANNEL_FUNCTIONS, newly_run_functions(watcher));
+	/* A trial that was not counted by function, such as one for latencies, has no paths either.
+	 */
+	if (!contains_any(metrics, THE_REST, SHARING_UNIT))
+		return;
+	output->put(output->context, CHANNEL_PATHS, counted_paths(watcher, operations));
+	if (watcher->watch->counts_code)
+		output->put(output->context, CHANNEL_ADDRESSES,
+			    counted_addresses(watcher, operations));
 }
 
 uint64_t answer_about_plugin(struct guest *guest, struct link *link, enum channel channel,

@@ -38,6 +38,10 @@ struct testbed open_testbed(const struct testbed_options *options)
 		if (problem)
 			reject("cannot boot %s: %s", kernel->image, problem);
 		hold_initrd(kernel);
+		problem = kernel->debug.given ? open_debug_info(kernel, kernel->debug.given) : NULL;
+		if (problem)
+			reject("cannot use %s as the debug information of %s: %s",
+			       kernel->debug.given, kernel->label, problem);
 	}
 	topology_load(&bed.topology);
 	bed.ops->open(&bed);

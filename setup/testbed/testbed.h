@@ -27,6 +27,8 @@ enum channel {
 	CHANNEL_SAMPLES = 'S',	 /* rows of samples.csv, kept with the trial that follows */
 	CHANNEL_METRICS = 'M',	 /* the same from the plugin, as watcher.h describes them */
 	CHANNEL_FUNCTIONS = 'U', /* that the plugin has seen run for the first time, one a line */
+	CHANNEL_PATHS = 'Q',	 /* the trial's counts by call path, from tree_text() */
+	CHANNEL_ADDRESSES = 'J', /* the same by offset from _stext */
 	CHANNEL_LOG = 'L',
 	CHANNEL_OUTPUT = 'G',	  /* of a user's program */
 	CHANNEL_TRIAL = 'T',	  /* a row of trials.csv */

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What call paths add to the evidence: rows of paths and source lines, and functions' net changes.
+ */
+#include "harness/stats/evidence.h"
+
+#define MIN_SHARE 0.001 /* of the whole, for a row that has not moved */
+#define MIN_MOVED 0.01	/* of a function's cost */
+
+struct evidence path_row(const struct cell *cell)
+{
+	return (struct evidence){ .cell = cell,
+				  .kind = METRIC_PATH,
+				  .metric = "",
+				  .unit = is_counted(cell) ?
+						  cell->metric :
+						  cell->pair->base->measure->clock_unit };
+}
+
+static void add_row(struct evidence_list *rows, const struct tree_node *root, struct evidence row,
+		    const struct part *part)
+{
+	row.metric = part->name;
+	row.node = part->largest;
+	row.net = part->net;
+	row.moved = exceeds_noise(row.cell, part->net, part->variance);
+	for_each_side(side) {
+		row.values[side] = part->values[side];
+		row.shares[side] = 100 * part->values[side] / root->total[side];
+	}
+	if (row.moved || fmax(row.shares[BASE], row.shares[OTHER]) > 100 * MIN_SHARE)
+		*push(rows) = row;
+}
+
+static void add_paths(struct evidence_list *rows, const struct cell *cell,
+		      const struct tree_node *root)
+{
+	for_each_in(each, nodes_from(root)) {
+		const struct tree_node *node = *each;
+		const struct part part = { node->name,
+					   node,
+					   change_of(node),
+					   { node->measured[BASE], node->measured[OTHER] },
+					   .variance = node->variance };
+		struct evidence row = path_row(cell);
+
+		if (node->moved_with)
+			strings_add(&row.partners, node->moved_with);
+		if (node->depth && (node->measured[BASE] || node->measured[OTHER]))
+			add_row(rows, root, row, &part);
+	}
+}
+
+static void add_source_lines(struct evidence_list *rows, const struct cell *cell,
+			     const struct tree_node *root)
+{
+	struct evidence row = path_row(cell);
+
+	row.kind = METRIC_SOURCE_LINE;
+	for_each_in(line, changed_lines(cell, root))
+		add_row(rows, root, row, line);
+}
+
+/* A tree does not keep a function's strings apart.  Their row takes as much as it has changed. */
+static void take_moved(struct evidence *row, struct part *function)
+{
+	const bool is_against = row->net * function->net < 0;
+	const double amount =
+		row->kind != METRIC_STRING ?
+			function->net :
+			copysign(is_against ? fmin(fabs(row->net), fabs(function->net)) : 0,
+				 function->net);
+
+	if (fabs(amount) < MIN_MOVED * fmax(row->values[BASE], row->values[OTHER]))
+		return;
+	row->net += amount;
+	function->net -= amount;
+	row->moved = has_moved(row->cell, row);
+	if (function->largest->moved_with)
+		strings_add(&row->partners, function->largest->moved_with);
+}
+
+static void take_out_moves(struct evidence_list rows, const struct tree_node *root)
+{
+	struct part_sums moved = { 0 };
+
+	for_each_in(node, nodes_from(root))
+		add_part(&moved, (*node)->name, *node, OWN,
+			 (*node)->measured_own[BASE] - (*node)->own[BASE]);
+	/* Backwards, so that the strings come first. */
+	for (struct evidence *row = rows.at + rows.n; rows.n && row-- > rows.at;) {
+		if (row->kind != METRIC_FUNCTION && row->kind != METRIC_PROFILE &&
+		    row->kind != METRIC_STRING)
+			continue;
+
+		const long index = map_find(&moved.names,
+					    text_before(text_after(row->metric, "."), ":"));
+
+		if (index >= 0)
+			take_moved(row, &moved.parts.at[index]);
+	}
+}
+
+static struct evidence_list with_columns(struct evidence_list rows)
+{
+	struct evidence_list shown = { 0 };
+
+	for_each(row, &rows)
+		if (metric_types[row->kind].column)
+			*push(&shown) = *row;
+	return shown;
+}
+
+bool has_shown_evidence(const struct cell *cell)
+{
+	return with_columns(list_evidence(cell)).n;
+}
+
+struct evidence_list shown_evidence(const struct cell *cell, const struct tree_node *paths)
+{
+	struct evidence_list rows = with_columns(list_evidence(cell));
+
+	if (!paths)
+		return rows;
+	take_out_moves(rows, paths);
+	add_paths(&rows, cell, paths);
+	add_source_lines(&rows, cell, paths);
+	sort_evidence(&rows);
+	return rows;
+}

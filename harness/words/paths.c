@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * A culprit in words: its share and why it grew, its call path, and its source lines.  Other
+ * functions may have made up for a part of its change.  No amount above the whole is printed.
+ */
+#include "harness/words/causes.h"
+
+#define ALL_BUT 0.03 /* of a change, for a part to count as all of it */
+#define NEARLY_ALL_BUT 0.1
+#define MIN_SHARE 0.05 /* for a further part to be named */
+#define MAX_PARTS 3
+#define MAX_HELPERS 4
+#define MAX_FRAMES 5
+
+const char *frame_name(const char *name)
+{
+	return same(name, "[user]") ? "user space" : name;
+}
+
+static bool fits_whole(double part, double whole)
+{
+	return part / whole < 1 + ALL_BUT;
+}
+
+const char *share_in_words(double share)
+{
+	if (share > 1 - NEARLY_ALL_BUT)
+		return share > 1 - ALL_BUT ? "all" : "nearly all";
+	return format("%.0f%%", 100 * share);
+}
+
+/* What is counted a little differently in two ways may exceed the whole by a hair. */
+static const char *amount_within(const struct evidence *row, double amount)
+{
+	return signed_amount(row, copysign(fmin(fabs(amount), fabs(row->culprit->whole)), amount));
+}
+
+static const char *calls_in_words(const struct evidence *row, const struct part *part)
+{
+	return format_if(part->calls[BASE] || part->calls[OTHER], ": %s -> %s times per %s",
+			 figure(part->calls[BASE]), figure(part->calls[OTHER]),
+			 operation_name(row->cell));
+}
+
+static const char *own_cost_in_words(const struct evidence *row)
+{
+	const struct part *own = &row->culprit->own;
+	const char *got = own->net > 0 ? row->cell->quantity->longer : row->cell->quantity->shorter;
+
+	if (!own->calls[BASE] || !own->calls[OTHER])
+		return "";
+	return format("%s: %s -> %s a call", got ? format(", which %s", got) : " itself",
+		      amount_of(row, own->values[BASE] / own->calls[BASE]),
+		      amount_of(row, own->values[OTHER] / own->calls[OTHER]));
+}
+
+static const char *new_call_in_words(const struct evidence *row)
+{
+	const struct part *function = &row->culprit->function;
+	const struct tree_node *caller = function->largest->caller;
+
+	if (!caller->depth)
+		return format(", which %s runs", function->net > 0 ? "now" : "no longer");
+	return format(", which %s %s calls", caller->name, function->net > 0 ? "now" : "no longer");
+}
+
+static const char *helpers_in_words(const struct culprit *c)
+{
+	const struct tree_node *first = c->within.at->largest;
+	const bool is_one = c->within.n == 1, grew = c->whole > 0;
+	struct strings names = { 0 };
+
+	for_each(helper, &c->within)
+		strings_add(&names, helper->name);
+	if (is_one && first->moved_with && first->moved_with != c->function.name)
+		return format(", where %s takes the place of %s",
+			      grew ? first->name : first->moved_with,
+			      grew ? first->moved_with : first->name);
+	if (is_one)
+		return format(", where %s is %s a call", first->name, grew ? "now" : "no longer");
+	return format(", where %zu %s: %s", names.n,
+		      grew ? "helpers are now calls" : "calls are gone",
+		      first_few(names, MAX_HELPERS, ", "));
+}
+
+/* "+60 in copy_pte, +20 in alloc_pte".  Together they stay within `room`. */
+static const char *parts_in_words(const struct evidence *row, struct parts parts, double room)
+{
+	struct strings items = { 0 };
+	double sum = 0;
+
+	for_each(part, &parts) {
+		sum += part->net;
+		if (items.n == MAX_PARTS || !fits_whole(sum, room) ||
+		    (items.n && part->net / row->culprit->whole < MIN_SHARE))
+			break;
+		strings_addf(&items, "%s %s %s", amount_within(row, part->net),
+			     part->scope == OWN || !part->largest->callees.n ? "in" : "under",
+			     frame_name(part->name));
+	}
+	if (!items.n && parts.n)
+		return format("the most in %s", frame_name(parts.at->name));
+	return join(items, ", ");
+}
+
+static const char *reason_in_words(const struct evidence *row)
+{
+	const struct culprit *c = row->culprit;
+	const char *often = c->whole > 0 ? "more" : "less";
+
+	switch (c->reason) {
+	case OWN_COST:
+		return own_cost_in_words(row);
+	case NEW_CALL:
+		return new_call_in_words(row);
+	case RUNS_MORE:
+		return format(", which runs %s often%s", often, calls_in_words(row, &c->function));
+	case CALLS_MORE:
+		return format(", which calls %s %s often%s", c->within.at->name, often,
+			      calls_in_words(row, c->within.at));
+	case HELPERS:
+		return helpers_in_words(c);
+	default:
+		return format_if(c->within.n, ": %s", parts_in_words(row, c->within, c->whole));
+	}
+}
+
+const char *culprit_in_short(const struct culprit *c)
+{
+	if (!c->function.largest->depth)
+		return "on many paths";
+	return format("%s %s %s", share_in_words(c->function.net / c->whole),
+		      c->reason == OWN_COST || c->reason == NEW_CALL ? "in" : "under",
+		      frame_name(c->function.name));
+}
+
+const char *culprit_in_words(const struct evidence *row)
+{
+	const struct culprit *c = row->culprit;
+
+	return format("%s %s per %s, %s%s%s", signed_amount(row, c->whole),
+		      quantity_in(row->unit)->noun ?: "of CPU time", operation_name(row->cell),
+		      culprit_in_short(c), reason_in_words(row),
+		      c->function.net / c->whole > 1 + NEARLY_ALL_BUT ?
+			      "; other paths make up for a part of that" :
+			      "");
+}
+
+const char *path_of(const struct tree_node *node, size_t frames, const char *separator)
+{
+	if (node->depth <= 1)
+		return node->name;
+	return format("%s%s%s", frames > 1 ? path_of(node->caller, frames - 1, separator) : "...",
+		      separator, node->name);
+}
+
+static const char *path_in_words(const struct culprit *c)
+{
+	const struct tree_node *node = c->function.largest;
+	const double share = change_of(node) / c->function.net;
+
+	return format_if(node->depth > 1, "path%s: %s",
+			 format_if(share < 1 - NEARLY_ALL_BUT, " of %.0f%% of that", 100 * share),
+			 path_of(node, MAX_FRAMES, " > "));
+}
+
+static const char *place_of(const struct cell *cell, const struct tree_node *line)
+{
+	return format("%s:%s in %s", source_of(cell, line).file, text_after(line->name, ":") ?: "",
+		      text_before(line->name, ":"));
+}
+
+const char *source_line_name(const struct cell *cell, const struct tree_node *line)
+{
+	const struct tree_node *outermost = line;
+
+	while (outermost->depth > 1)
+		outermost = outermost->caller;
+	return format("%s%s%s", place_of(cell, line),
+		      format_if(!line->is_on[OTHER], " of %s", title_of_side(cell, BASE)),
+		      format_if(outermost != line, ", inlined at %s", place_of(cell, outermost)));
+}
+
+static void add_source_lines(struct strings *lines, const struct evidence *row)
+{
+	const struct culprit *c = row->culprit;
+	double sum = 0;
+
+	for (size_t i = 0; i < MIN(c->lines.n, MAX_PARTS); i++) {
+		const struct part *line = &c->lines.at[i];
+		const char *text = source_of(row->cell, line->largest).text;
+
+		sum += line->net;
+		if (i && (!fits_whole(sum, c->whole) || line->net / c->whole < MIN_SHARE))
+			return;
+		strings_addf(lines, "%sat %s%s",
+			     format_if(fits_whole(sum, c->whole), "%s ",
+				       amount_within(row, line->net)),
+			     source_line_name(row->cell, line->largest),
+			     format_if(*text, ": `%s`", text));
+	}
+}
+
+struct strings culprit_lines(const struct evidence *row)
+{
+	const struct culprit *c = row->culprit;
+	const double rest = c->whole - c->function.net;
+	struct strings lines = string_list(culprit_in_words(row));
+
+	if (*path_in_words(c))
+		strings_add(&lines, path_in_words(c));
+	add_source_lines(&lines, row);
+	if (rest / c->whole > NEARLY_ALL_BUT && c->elsewhere.n &&
+	    c->elsewhere.at->net / c->whole > MIN_SHARE)
+		strings_addf(&lines, "on other paths: %s",
+			     parts_in_words(row, c->elsewhere, c->whole));
+	return lines;
+}
+
+const char *how_to_get_lines(const struct cell *cell)
+{
+	struct strings options = { 0 };
+
+	for_each_side(side) {
+		if (!is_counted(cell) || !cell->records[side]->trees[BY_PATH].n)
+			return "";
+		if (!has_source_lines(cell, side))
+			strings_addf(&options, "--debug %s=FILE", label_of(cell, side));
+	}
+	return format_if(options.n,
+			 "For source lines, count again with %s: a vmlinux, or a -dbg package.",
+			 join(options, " "));
+}
