@@ -279,7 +279,8 @@ struct trial_tree {
 
 /* Of a frame in a tree by line. */
 struct source {
-	const char *file, *text; /* the text may be "" */
+	const char *file;
+	const char *hash, *text; /* of the line; or "".  An anonymized report has only the hash. */
 };
 
 struct record {

@@ -157,8 +157,10 @@ static const char *source_without_text(struct input input)
 	buf_printf(&out, "%s", stored_header(SOURCE_FILE));
 	for (struct reader reader = reader_for(input, SOURCE_FILE); next_row(&reader);) {
 		const char *frame = take_text(&reader);
+		struct source source = take_source(&reader);
 
-		with_temporaries(buf_printf(&out, "%s", source_row(frame, take_text(&reader), "")));
+		source.text = "";
+		buf_printf(&out, "%s", source_row(frame, source));
 	}
 	return out.text;
 }

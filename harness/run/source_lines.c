@@ -48,9 +48,14 @@ static void describe(struct boot_lines *boot, const char *frame, const struct so
 {
 	const size_t known = boot->described.keys.n;
 
-	if (in_pool(boot->namer->pool, map_intern(&boot->described, frame)) == known)
-		buf_printf(&boot->sources, "%s",
-			   source_row(frame, line->file, text_of(boot->namer, line)));
+	if (in_pool(boot->namer->pool, map_intern(&boot->described, frame)) < known)
+		return;
+
+	const char *text = text_of(boot->namer, line);
+
+	buf_printf(&boot->sources, "%s",
+		   source_row(frame,
+			      (struct source){ line->file, *text ? hash_text(text) : "", text }));
 }
 
 /* A frame is FUNCTION:LINE, and its callees are what was inlined there. */

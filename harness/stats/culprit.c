@@ -204,10 +204,8 @@ static struct parts guilty_lines(const struct culprit *c, const struct search *s
 	struct parts lines = { 0 };
 
 	for_each_in(line, changed_lines(s->cell, s->root)) {
-		const struct tree_node *outermost = line->largest;
+		const struct tree_node *outermost = outermost_of(line->largest);
 
-		while (outermost->depth > 1)
-			outermost = outermost->caller;
 		if (line->net * s->sign > 0 && exceeds_noise(s->cell, line->net, line->variance) &&
 		    is_guilty(c, text_before(outermost->name, ":")))
 			*push(&lines) = *line;

@@ -55,6 +55,11 @@ struct tree_nodes nodes_from(const struct tree_node *top)
 	return nodes;
 }
 
+const struct tree_node *outermost_of(const struct tree_node *node)
+{
+	return node->depth > 1 ? outermost_of(node->caller) : node;
+}
+
 bool is_beneath(const struct tree_node *node, const char *name)
 {
 	while ((node = node->caller))

@@ -51,7 +51,8 @@ struct tree_node *callee_named(struct tree_node *caller, const char *name); /* a
 void add_own(struct tree_node *node, enum side side, double amount);
 /* Moves that share of one side's costs, with all that lies beneath. */
 void move_costs(struct tree_node *from, struct tree_node *to, enum side side, double share);
-struct tree_nodes nodes_from(const struct tree_node *top); /* each before its callees */
+struct tree_nodes nodes_from(const struct tree_node *top);	    /* each before its callees */
+const struct tree_node *outermost_of(const struct tree_node *node); /* below the root */
 bool is_beneath(const struct tree_node *node, const char *name);
 void add_part(struct part_sums *sums, const char *name, const struct tree_node *node,
 	      enum scope scope, double net);
@@ -59,8 +60,8 @@ struct parts sorted_parts(const struct part_sums *sums, double sign); /* the lar
 
 /* trees.c */
 /* Adds the mean of one side's trials.  Returns false if it has none with the cell's count. */
-bool add_trials(struct tree_node *root, struct map *names, const struct cell *cell, enum side side,
-		enum tree_kind kind);
+bool add_mean_tree(struct tree_node *root, struct map *names, const struct cell *cell,
+		   enum side side, enum tree_kind kind);
 bool is_counted(const struct cell *cell); /* its paths are those of its count, not a profile */
 const struct tree_node *call_paths(const struct cell *cell); /* or NULL */
 bool exceeds_noise(const struct cell *cell, double change, double variance);

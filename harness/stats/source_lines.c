@@ -15,7 +15,7 @@
 
 struct line {
 	struct tree_node *node;
-	const char *function, *text;
+	const char *function, *hash; /* of its text; or "" */
 	long number, distance;
 };
 
@@ -36,7 +36,7 @@ struct source source_of(const struct cell *cell, const struct tree_node *line)
 	const struct dataset *data = side_of(cell, side_with(line));
 	const long index = map_find(&data->source_frames, line->name);
 
-	return index < 0 ? (struct source){ "?", "" } : data->sources.at[index];
+	return index < 0 ? (struct source){ "?", "", "" } : data->sources.at[index];
 }
 
 /* A function that either kernel calls is compared as a whole, wherever else it is inlined. */
@@ -69,7 +69,7 @@ static struct lines lines_in(const struct cell *cell, const struct tree_node *ca
 	for_each(node, &caller->callees)
 		if ((*node)->is_on[side] && (*node)->total[side] > 0)
 			*push(&lines) = (struct line){
-				*node, function_of(*node), source_of(cell, *node).text,
+				*node, function_of(*node), source_of(cell, *node).hash,
 				.number = strtol(text_after((*node)->name, ":") ?: "", NULL, 10)
 			};
 	sort_list(&lines, by_place);
@@ -91,7 +91,7 @@ static struct lines take_function(struct lines *lines, const char *function)
 
 static bool have_other_text(const struct line *base, const struct line *other)
 {
-	return *base->text && *other->text && !same(base->text, other->text);
+	return *base->hash && *other->hash && !same(base->hash, other->hash);
 }
 
 static double worth(const struct line *base, const struct line *other)
@@ -99,7 +99,7 @@ static double worth(const struct line *base, const struct line *other)
 	const double a = base->node->total[BASE], b = other->node->total[OTHER];
 	double worth = fmin(a, b) * fmin(a, b) / fmax(a, b);
 
-	if (*base->text && *other->text)
+	if (*base->hash && *other->hash)
 		worth = have_other_text(base, other) ? OTHER_TEXT * worth : SAME_TEXT * fmin(a, b);
 	return worth * (base->distance == other->distance ? SAME_DISTANCE : 1) *
 	       (base->number == other->number ? SAME_NUMBER : 1);
@@ -225,7 +225,7 @@ struct parts changed_lines(const struct cell *cell, const struct tree_node *path
 	struct map names[2] = { 0 }, called = { 0 };
 
 	for_each_side(side) {
-		if (!add_trials(roots[side], &names[side], cell, side, BY_LINE))
+		if (!add_mean_tree(roots[side], &names[side], cell, side, BY_LINE))
 			return (struct parts){ 0 };
 		for_each(line, &roots[side]->callees)
 			map_intern(&called, function_of(*line));

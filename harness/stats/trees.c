@@ -77,8 +77,8 @@ static double variance_of(const struct cell *cell, enum side side, double mean, 
 	return trials > 1 ? fmax(squares / trials - mean * mean, 0) / (trials - 1) : 0;
 }
 
-bool add_trials(struct tree_node *root, struct map *names, const struct cell *cell, enum side side,
-		enum tree_kind kind)
+bool add_mean_tree(struct tree_node *root, struct map *names, const struct cell *cell,
+		   enum side side, enum tree_kind kind)
 {
 	const struct trees trees = trees_of(cell, side, kind);
 	const double scale = is_counted(cell) ? 1 : busy_per_operation(cell, side) / 100;
@@ -125,7 +125,7 @@ const struct tree_node *call_paths(const struct cell *cell)
 	if (is_counted(cell) && cell->kind != METRIC_HEADLINE)
 		return NULL;
 	for_each_side(side)
-		if (!cell->records[side] || !add_trials(root, &names, cell, side, BY_PATH))
+		if (!cell->records[side] || !add_mean_tree(root, &names, cell, side, BY_PATH))
 			return NULL;
 	/* A kernel that gives no call chains has each function at the top. */
 	for_each(top, &root->callees)

@@ -104,15 +104,9 @@ static void load_trees(struct dataset *data, const char *folder, size_t boot, en
 
 static void load_source(struct dataset *data, const char *folder)
 {
-	for (struct reader reader = open_stored(folder, SOURCE_FILE); next_row(&reader);) {
-		if (map_intern(&data->source_frames, take_text(&reader)) < data->sources.n)
-			continue;
-
-		struct source *source = push(&data->sources);
-
-		source->file = printable(take_text(&reader));
-		source->text = printable(take_text(&reader));
-	}
+	for (struct reader reader = open_stored(folder, SOURCE_FILE); next_row(&reader);)
+		if (map_intern(&data->source_frames, take_text(&reader)) == data->sources.n)
+			*push(&data->sources) = take_source(&reader);
 }
 
 static void load_boot(struct dataset *data, const struct stored_boot *stored, importer *import)

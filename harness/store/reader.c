@@ -24,7 +24,7 @@ static const struct {
 	[PATHS_FILE] = { "paths.csv", TREE_HEADER },
 	[ADDRESSES_FILE] = { "addresses.csv", TREE_HEADER },
 	[LINES_FILE] = { "lines.csv", TREE_HEADER },
-	[SOURCE_FILE] = { "source.csv", "frame,file,text," FORMAT_COLUMN "\n" },
+	[SOURCE_FILE] = { "source.csv", "frame,file,hash,text," FORMAT_COLUMN "\n" },
 	[KERNEL_LOG_FILE] = { "kernel.log", "" },
 	[OUTPUT_FILE] = { "output.log", "" },
 	[FUNCTIONS_FILE] = { "functions.txt", "" },

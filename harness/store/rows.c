@@ -110,14 +110,24 @@ const char *take_tree(struct reader *reader, struct tree *tree)
 	return text;
 }
 
-const char *source_row(const char *frame, const char *file, const char *text)
+const char *source_row(const char *frame, struct source source)
 {
 	struct buf row = { 0 };
 
-	for_each_in(field, string_list(frame, file, text))
+	for_each_in(field, string_list(frame, source.file, source.hash, source.text))
 		csv_text(&row, printable(*field));
 	end_row(&row);
 	return row.text;
+}
+
+struct source take_source(struct reader *reader)
+{
+	struct source source;
+
+	source.file = printable(take_text(reader));
+	source.hash = printable(take_text(reader));
+	source.text = printable(take_text(reader));
+	return source;
 }
 
 const char *fact_rows(const struct facts *facts)

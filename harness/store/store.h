@@ -66,7 +66,8 @@ struct stored_trial take_trial(struct reader *reader);
 const char *sample_rows(const struct stored_trial *trial, const struct metrics *metrics);
 const char *tree_row(const struct stored_trial *trial, const char *tree);
 const char *take_tree(struct reader *reader, struct tree *tree); /* returns its text */
-const char *source_row(const char *frame, const char *file, const char *text);
+const char *source_row(const char *frame, struct source source);
+struct source take_source(struct reader *reader); /* after the frame */
 const char *fact_rows(const struct facts *facts);
 struct facts read_facts(const char *folder); /* none if it has no boot.csv */
 

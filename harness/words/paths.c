@@ -19,7 +19,7 @@ const char *frame_name(const char *name)
 
 static bool fits_whole(double part, double whole)
 {
-	return part / whole < 1 + ALL_BUT;
+	return part / whole < 1 + 1e-9;
 }
 
 const char *share_in_words(double share)
@@ -27,12 +27,6 @@ const char *share_in_words(double share)
 	if (share > 1 - NEARLY_ALL_BUT)
 		return share > 1 - ALL_BUT ? "all" : "nearly all";
 	return format("%.0f%%", 100 * share);
-}
-
-/* What is counted a little differently in two ways may exceed the whole by a hair. */
-static const char *amount_within(const struct evidence *row, double amount)
-{
-	return signed_amount(row, copysign(fmin(fabs(amount), fabs(row->culprit->whole)), amount));
 }
 
 static const char *calls_in_words(const struct evidence *row, const struct part *part)
@@ -94,7 +88,7 @@ static const char *parts_in_words(const struct evidence *row, struct parts parts
 		if (items.n == MAX_PARTS || !fits_whole(sum, room) ||
 		    (items.n && part->net / row->culprit->whole < MIN_SHARE))
 			break;
-		strings_addf(&items, "%s %s %s", amount_within(row, part->net),
+		strings_addf(&items, "%s %s %s", signed_amount(row, part->net),
 			     part->scope == OWN || !part->largest->callees.n ? "in" : "under",
 			     frame_name(part->name));
 	}
@@ -164,21 +158,22 @@ static const char *path_in_words(const struct culprit *c)
 			 path_of(node, MAX_FRAMES, " > "));
 }
 
-static const char *place_of(const struct cell *cell, const struct tree_node *line)
+static const char *place_of(const struct cell *cell, const struct tree_node *line, bool with_kernel)
 {
-	return format("%s:%s in %s", source_of(cell, line).file, text_after(line->name, ":") ?: "",
+	return format("%s:%s%s in %s", source_of(cell, line).file,
+		      text_after(line->name, ":") ?: "",
+		      format_if(with_kernel, " (%s)", title_of_side(cell, BASE)),
 		      text_before(line->name, ":"));
 }
 
+/* Numbers are the other kernel's, unless only the base has the line. */
 const char *source_line_name(const struct cell *cell, const struct tree_node *line)
 {
-	const struct tree_node *outermost = line;
+	const struct tree_node *outermost = outermost_of(line);
 
-	while (outermost->depth > 1)
-		outermost = outermost->caller;
-	return format("%s%s%s", place_of(cell, line),
-		      format_if(!line->is_on[OTHER], " of %s", title_of_side(cell, BASE)),
-		      format_if(outermost != line, ", inlined at %s", place_of(cell, outermost)));
+	return format("%s%s", place_of(cell, line, !line->is_on[OTHER]),
+		      format_if(outermost != line, ", inlined at %s",
+				place_of(cell, outermost, !outermost->is_on[OTHER])));
 }
 
 static void add_source_lines(struct strings *lines, const struct evidence *row)
@@ -193,9 +188,8 @@ static void add_source_lines(struct strings *lines, const struct evidence *row)
 		sum += line->net;
 		if (i && (!fits_whole(sum, c->whole) || line->net / c->whole < MIN_SHARE))
 			return;
-		strings_addf(lines, "%sat %s%s",
-			     format_if(fits_whole(sum, c->whole), "%s ",
-				       amount_within(row, line->net)),
+		strings_addf(lines, "%s at %s%s",
+			     fits_whole(sum, c->whole) ? signed_amount(row, line->net) : "all",
 			     source_line_name(row->cell, line->largest),
 			     format_if(*text, ": `%s`", text));
 	}

@@ -26,8 +26,19 @@ static bool are_same(struct strings a, struct strings b)
 	return a.n == b.n;
 }
 
-static const char *few_names(struct strings names, size_t max)
+/* Neighbours that use the same member name it once: "a, b (zone.lock), c (zone.flags)". */
+static const char *few_names(struct strings ends, size_t max)
 {
+	struct strings names = { 0 };
+
+	for (size_t i = 0; i < ends.n; i++) {
+		const char *member = strstr(ends.at[i], " (");
+		const bool repeats = member && i + 1 < MIN(ends.n, max) &&
+				     ends_with(ends.at[i + 1], member);
+
+		strings_add(&names,
+			    repeats ? copy_text(ends.at[i], member - ends.at[i]) : ends.at[i]);
+	}
 	return printable(first_few(names, max, ", "));
 }
 

@@ -17,13 +17,30 @@ struct watch_request {
 	bool essential;	       /* the run is worth nothing without it */
 };
 
+/* A kernel without BTF has no types. */
+struct btf {
+	LIST(const struct btf_type *) types; /* by their ids */
+	const char *names;
+	size_t names_len;
+};
+
+struct struct_layout {
+	size_t size; /* 0 if there is no such struct */
+	LIST(struct struct_member {
+		const char *name;
+		uint32_t offset;
+	})
+	members;
+};
+
 /* For one boot. */
 struct watcher {
 	const struct watch_request *request;
 	struct watch *watch;
 	int watch_file, plugin_file;
 	struct symbols symbols, functions, variables; /* `functions` has the plugin's indices */
-	bool *has_run;				      /* by function, in any window so far */
+	struct btf btf;
+	bool *has_run; /* by function, in any window so far */
 	size_t place_of[MAX_STALLS];
 	unsigned int earlier_holds[MAX_STALLS]; /* when the trial began */
 	unsigned int windows;			/* that the plugin had seen when the trial began */
@@ -48,6 +65,11 @@ void add_metric_line(struct buf *lines, const char *name, double value, const ch
 /* functions.c.  `text_start` is this boot's _stext, which KASLR moves. */
 bool take_symbols(struct watcher *watcher, char *kallsyms, uint64_t text_start);
 const char *variable_at(const struct watcher *watcher, uint64_t address); /* or NULL */
+
+/* btf.c */
+struct btf find_btf(struct buf kernel); /* in an unpacked image, which may then be freed */
+struct struct_layout find_struct(const struct btf *btf, const char *name);
+const char *member_at(const struct struct_layout *layout, uint64_t offset);
 
 /* instructions.c and sharing.c */
 void add_instructions(struct buf *lines, const struct watcher *watcher, double operations,

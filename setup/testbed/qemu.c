@@ -209,6 +209,19 @@ static bool intercept(struct link *link, enum channel channel, const char *text)
 	return link->result.emulator_fault || answer_guest(guest, link, channel, text);
 }
 
+static struct btf btf_of(const struct kernel *kernel)
+{
+	struct pool *scratch = pool_new();
+	struct buf image = { 0 };
+
+	in_pool(scratch, unpack_image(kernel->held, &image));
+
+	const struct btf btf = find_btf(image);
+
+	pool_clear(scratch);
+	return btf;
+}
+
 static struct job_result qemu_run(struct testbed *bed, const struct kernel *kernel,
 				  const struct job *job)
 {
@@ -229,6 +242,8 @@ static struct job_result qemu_run(struct testbed *bed, const struct kernel *kern
 	if (guest->watching.mode) {
 		guest->watcher = open_watcher(&guest->watching, &argv);
 		guest->watcher->watch->counts_code = kernel->debug.vmlinux;
+		if (guest->watching.mode == WATCH_SHARING)
+			guest->watcher->btf = btf_of(kernel);
 		guest->symbol_file = own_symbols ?
 					     memory_file("", 0) :
 					     guest->symbol_files[kernel - bed->options.kernels.at];

@@ -149,6 +149,30 @@ reported() {
 	finding readahead_goes_on readahead_gives_up cold_read
 }
 
+# What call paths and source lines cost.  EARLIER is a faultline that counts by function alone.
+paths() {
+	local run program counts=(--exact --suite stress --boots 1 --repeat 1 --no-explain) debug=()
+	needs_kernels uffd_tests_inline uffd_tests_called
+	for ((run = 0; run < ${RUNS:-3}; run++)); do
+		for program in "$FAULTLINE" "${EARLIER:?name an earlier faultline}"; do
+			rm -rf out
+			/usr/bin/time -qo used -f '%e %M' "$program" ab --kernel "k=${stock[uffd_tests_called]}" "${counts[@]}" --out out >log 2>&1
+			echo -n "$(cat used) $(du -sb out/k | cut -f1) "
+		done
+		echo
+	done >runs
+	figure 'paths: time, to that without' "$(cut -d' ' -f1,4 runs | ratio)" 1.5
+	figure 'paths: more memory' "$(awk '{ sum += $2 - $5 } END { printf "%.0f MB", sum / NR / 1024 }' runs)" '256 MB'
+	figure 'paths: a stored boot, to that without' "$(cut -d' ' -f3,6 runs | ratio)" 2
+	for run in plain debug; do
+		rm -rf out
+		seconds faultline ab --kernel "k=${stock[uffd_tests_called]}" "${debug[@]}" "${counts[@]}" --out out >$run
+		debug=(--debug "k=$(debug_package_of uffd_tests_called)")
+	done
+	figure 'lines from a -dbg package: more time' "$(calc "$(cat debug) - $(cat plain)") s" '30 s'
+	figure 'lines: a stored boot, to that without paths' "$(calc "$(du -sb out/k | cut -f1) / $(tail -1 runs | cut -d' ' -f6)")" ''
+}
+
 # With KEEP=DIR, the results and the report are left there.
 stress() {
 	local version took

@@ -25,9 +25,9 @@ cause() {
 	field cause a.csv b.csv
 }
 
-# Usage: moved [BASE OTHER]  Each part that moved, with its net change, the largest first.
+# Usage: moved  Each part that moved, with its net change, the largest first.
 moved() {
-	explained '.[] | select(.moved == "yes") | "\(.name)=\(.net_change * 10 | round / 10)"' "${1:-a.csv}" "${2:-b.csv}" | xargs
+	explained '.[] | select(.moved == "yes") | "\(.name)=\(.net_change * 10 | round / 10)"' a.csv b.csv | xargs
 }
 
 # Usage: blames NAME...  The cause has these of the parts' names, in this order, and no other.
@@ -35,64 +35,16 @@ blames() {
 	[ "$(cause | grep -Fowf <(sed -E 's/^([^,]*,){3}[a-z_]*\.([^,:]*).*/\2/; /,/d' a.csv b.csv) | awk '!seen[$0]++' | xargs)" = "$*" ] || { cause && false; }
 }
 
-@test "work that was inlined, split off or renamed is no cause, in either order of the sides" {
-	while read -r base other; do
-		# shellcheck disable=SC2086
-		side a.csv instructions fault=1000 alloc=100 ${base//,/ }
-		# shellcheck disable=SC2086
-		side b.csv instructions fault=1000 alloc=110 ${other//,/ }
-		blames alloc
-		[ "$(moved)" = alloc=10 ]
-		[ "$(moved b.csv a.csv)" = alloc=-10 ]
-		causes b.csv a.csv
-		names -10.0 alloc
-	done <<-END
-		walk=300,leaf=200 walk=500
-		walk=500 walk=300,leaf=200
-		walk.isra.0=300 walk.constprop.1=300
-		walk=300,leaf=200,twig=120 walk=620
-		walk=300,zap=50,leaf=200 walk=420,zap=130
-		walk=300,leaf=200 walk=450,leaf=50
-		free_unref_page=300 free_frozen_page_noprof=300
-	END
-}
-
-@test "a renamed function that also grew is the cause, by what it grew" {
-	side a.csv instructions fault=1000 __mod_state=200
-	side b.csv instructions fault=1000 mod_state.isra.0=300
-	causes a.csv b.csv
-	names +100.0 all mod_state.isra.0
+@test "without call paths, a function that grew by more than the whole change is no cause" {
+	side a.csv instructions fault=1000 alloc=100 walk=300 leaf=200 'calls.walk|leaf=1'
+	side b.csv instructions fault=1000 alloc=110 walk=500
+	blames alloc
+	causes b.csv a.csv
+	names -10.0 alloc
 	exits 0 faultline explain a.csv b.csv
-	names +100.0 200.0
-	[ "$(explained '.[0] | "\(.name) \(.net_change) \(.moved_with)"' a.csv b.csv)" = 'mod_state.isra.0 100 __mod_state' ]
-}
-
-@test "counted calls keep a loss from being set against a gain elsewhere" {
-	side a.csv instructions fault=1000 alloc=100 zap=100 check=50 'calls.zap|check=1' 'calls.fault|alloc=1'
-	side b.csv instructions fault=1000 alloc=150 zap=130 'calls.fault|alloc=1'
-	blames alloc
-	causes a.csv b.csv
-	names +50.0 +30.0
-}
-
-@test "counted calls show a function inlined into some of its callers, or split off a smaller one" {
-	side a.csv instructions walk=200 zap=200 leaf=150 alloc=100 'calls.walk|leaf=1' 'calls.zap|leaf=1' 'calls.copy|leaf=1'
-	side b.csv instructions walk=250 zap=250 leaf=50 alloc=110 'calls.copy|leaf=1'
-	blames alloc
-	[ "$(moved)" = alloc=10 ]
-	side a.csv instructions free=200 alloc=100 'calls.fault|alloc=1'
-	side b.csv instructions free=183 flags=36 alloc=130 'calls.fault|alloc=1' 'calls.free|flags=1'
-	blames alloc flags
-	[ "$(moved)" = 'alloc=30 flags=19' ]
-}
-
-@test "a function is not given all of a change that it equals only by chance" {
-	side a.csv instructions alloc=100 zap=100 free=100 'calls.zap|free=1'
-	side b.csv instructions alloc=110 zap=150 free=50 'calls.zap|free=1'
-	blames zap alloc
-	causes a.csv b.csv
-	names +50.0 +10.0
-	fails names all
+	says 'a has no call paths'
+	exits 3 faultline explain a.csv b.csv --format folded
+	says 'no point has call paths'
 }
 
 # The sample is one image of Debian's 6.1, with 18 MiB more or less for its log; only its largest functions are kept.

@@ -47,6 +47,11 @@ static void parse_the_rest(const char *bytes, size_t len)
 	words_of(text);
 	public_cmdline(make_aliases(&(struct datasets){ 0 }), text);
 	add_names(&(struct map){ 0 }, text);
+	parse_tree(text, &(struct tree){ 0 });
+
+	const struct btf btf = find_btf((struct buf){ copy_text(bytes, len), len, 0 });
+
+	find_struct(&btf, "zone");
 	parse_plan(input_from("fuzz", bytes, len));
 }
 

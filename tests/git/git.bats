@@ -22,7 +22,7 @@ hash_of() {
 	git -C "$tree" rev-parse --short=12 "$1"
 }
 
-@test "of a series only the guilty patch is flagged, and put down to its function" {
+@test "of a series only the guilty patch is flagged, and put down to its line" {
 	exits 1 faultline ab --git "$tree" --series base..data "${point[@]}" --out out --report report
 	for patch in comment guilty data; do
 		grep -c '^  CC ' "$FAULTLINE_CACHE/kernels/$(hash_of $patch)"*/build.log | within 1 99
@@ -30,7 +30,11 @@ hash_of() {
 	[ "$(field base out | xargs)" = "$(hash_of base) $(hash_of comment) $(hash_of guilty)" ]
 	[ "$(field verdict out | xargs)" = 'same slower same' ]
 	difference | sed -n 2p | within 9 11
-	field cause out | sed -n 2p | grep -q __alloc_
+	output=$(field cause out | sed -n 2p)
+	says "at mm/page_alloc.c:$(git -C "$tree" grep -n 'rept 10' guilty -- mm/page_alloc.c | cut -d: -f3) in __alloc_"
+	says 'rept 10; nop'
+	# The patch has shifted all the later lines of its function and file.
+	[ "$(explained 'map(select(.kind == "line" and .moved == "yes" and .unit == "instructions/op")) | length' "out/$(hash_of comment)" "out/$(hash_of guilty)")" = 1 ]
 	grep -q "^Subject: .*REGRESSION.*page_fault1" report/report.txt
 	grep -qx CONFIG_HUGETLBFS=y "out/$(hash_of base)/boot-1/config.txt"
 }

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: GPL-2.0-only
-# Usage: kernel.sh [--deb [--with KIND]] VERSION
+# Usage: kernel.sh [--deb [--with KIND] | --debug] VERSION
 # Prints the path of Debian's amd64 cloud kernel, such as 6.12.74, or of its package.  Beside that
 # go its linux-base package and its linux-KIND, such as linux-modules, where they are on offer.
+# With --debug it is the path of its -dbg package.
 # A series, such as 6.1, stands for its newest release.  Exits 77 if there is none on offer.
 # kernel.sh --list prints the versions that are on offer, or were fetched before.
 # Packages come from this machine's own mirror, through an apt state that is kept apart.
@@ -10,6 +11,7 @@ set -euo pipefail
 
 wanted=image kinds=(base)
 [ "$1" != --deb ] || { wanted=deb && shift; }
+[ "$1" != --debug ] || { wanted=debug && shift; }
 [ "$1" != --with ] || { kinds+=("$2") && shift 2; }
 version=$1
 cache=${FAULTLINE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/faultline}/stock
@@ -93,4 +95,11 @@ if [[ $wanted = deb && $name = linux-binary-* ]]; then
 		compgen -G "${name/binary/$kind}_*" >/dev/null || apt-get download -qq "${name/binary/$kind}" 2>/dev/null || true
 	done
 fi >&2
+if [ $wanted = debug ]; then
+	name=${name/binary/image}-dbg
+	cd "${deb%/*}"
+	compgen -G "${name}_*" >/dev/null || apt-get download -qq "$name" >&2 || exit 77
+	# shellcheck disable=SC2034 # it is printed through its name
+	debug=$(compgen -G "$PWD/${name}_*")
+fi
 echo "${!wanted}"

@@ -31,6 +31,8 @@ readahead_goes_on     7.1.13    7.1.0    7.1.999
 readahead_gives_up    7.2.12    7.2.0    7.2.999
 idle_time_listed      7.1.13    7.1.0    7.1.999
 idle_time_unlisted    7.2.12    7.2.0    7.2.999
+uffd_tests_inline     7.2.12    7.2.0    7.2.999
+uffd_tests_called     7.3.8     7.3.0    7.3.999
 hotplug_race          6.12.74   6.12.0   6.12.999
 hotplug_race_later    7.3.4     7.3.0    7.3.999
 one_package           6.1.195   6.1.0    6.1.999
@@ -89,4 +91,9 @@ stock_check() {
 # Usage: package_of NAME [--with KIND]  After needs_kernels.
 package_of() {
 	"$top/tests/stock/kernel.sh" --deb "${@:2}" "${version_of[$1]}"
+}
+
+# Usage: debug_package_of NAME  After needs_kernels.
+debug_package_of() {
+	"$top/tests/stock/kernel.sh" --debug "${version_of[$1]}"
 }

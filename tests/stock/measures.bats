@@ -23,6 +23,9 @@ source "$BATS_TEST_DIRNAME/kernels.bash"
 	[ "$(explained 'map(select(.kind == "function")) | max_by(.net_change).name' out)" = prot_commit_flush_ptes ]
 	grep -q '^Subject: .REGRESSION.*mprotect' r/report.txt
 	grep -qw prot_commit_flush_ptes r/report.txt
+	causes out
+	says 'in prot_commit_flush_ptes, which change_pte_range now calls'
+	[ -s r/flame.png ]
 }
 
 @test "--sharing: 6.1's threads share mmap_lock, and 6.17.8's do not; its variables are named, though listed as text" {
@@ -32,4 +35,6 @@ source "$BATS_TEST_DIRNAME/kernels.bash"
 	causes out
 	names mmap_lock 'up_read in do_user_addr_fault'
 	values out/old shared_line.vm_node_stat | within 0.001 1
+	# Debian's kernels have BTF.
+	names mm_struct.mmap_lock
 }

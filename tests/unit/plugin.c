@@ -183,8 +183,10 @@ static void instructions_are_told_apart(void **state)
 	} cases[] = {
 		{ "x86_64", "\xf3\x48\xab", INSN_STRING },	   /* rep stosq */
 		{ "x86_64", "\x48\xab", INSN_PLAIN },		   /* stosq */
-		{ "x86_64", "\xf3\xc3", INSN_POPS_FRAME },	   /* rep ret */
-		{ "x86_64", "\x41\xff\xd3", INSN_PUSHES_FRAME },   /* call *%r11 */
+		{ "x86_64", "\xf3\xc3", INSN_RETURN },		   /* rep ret */
+		{ "x86_64", "\x48\xcf", INSN_RESUME },		   /* iretq */
+		{ "x86_64", "\x48\x0f\x07", INSN_RESUME },	   /* sysretq */
+		{ "x86_64", "\x41\xff\xd3", INSN_STACK },	   /* call *%r11 */
 		{ "x86_64", "\x41\xff\xe3", INSN_PLAIN },	   /* jmp *%r11 */
 		{ "x86_64", "\xf0\x48\x0f\xc1\x07", INSN_ATOMIC }, /* lock xadd */
 		{ "x86_64", "\x0f\x1f\x80", INSN_PLAIN },	   /* an assembler's padding */
@@ -198,16 +200,18 @@ static void instructions_are_told_apart(void **state)
 		{ "x86_64", "\x0f\x22\xdf", INSN_FLUSH },	   /* mov %rdi, %cr3 */
 		{ "x86_64", "\x0f\x22\xd7", INSN_PLAIN },	   /* mov %rdi, %cr2 */
 		{ "x86_64", "\x0f\x1f\x80\x11\xfa", INSN_MARK + MARK_PAUSE },
-		{ "aarch64", "\xfd\x7b\xbf\xa9", INSN_PUSHES_FRAME }, /* stp x29, x30, [sp, -16]! */
-		{ "aarch64", "\xfd\x7b\xc1\xa8", INSN_POPS_FRAME },   /* ldp x29, x30, [sp], 16 */
-		{ "aarch64", "\x20\x7c\x02\xc8", INSN_ATOMIC },	      /* stxr w2, x0, [x1] */
-		{ "aarch64", "\x41\x00\xe0\xf8", INSN_ATOMIC },	      /* ldaddal x0, x1, [x2] */
-		{ "aarch64", "\x41\xfc\xe0\xc8", INSN_ATOMIC },	      /* casal x0, x1, [x2] */
-		{ "aarch64", "\x20\xc0\xbf\xf8", INSN_PLAIN },	      /* ldapr x0, [x1] */
-		{ "aarch64", "\x20\xfc\x9f\xc8", INSN_PLAIN },	      /* stlr x0, [x1] */
-		{ "aarch64", "\xa0\x83\x08\xd5", INSN_FLUSH },	      /* tlbi vale1is, x0 */
-		{ "aarch64", "\x20\x74\x0b\xd5", INSN_PLAIN },	      /* dc zva, x0 */
-		{ "aarch64", "\xa1\xcb\x18\xd5", INSN_IPI },	      /* msr icc_sgi1r_el1, x1 */
+		{ "aarch64", "\xfd\x7b\xbf\xa9", INSN_STACK },	/* stp x29, x30, [sp, -16]! */
+		{ "aarch64", "\xfd\x7b\xc1\xa8", INSN_STACK },	/* ldp x29, x30, [sp], 16 */
+		{ "aarch64", "\xc0\x03\x5f\xd6", INSN_RETURN }, /* ret */
+		{ "aarch64", "\xe0\x03\x9f\xd6", INSN_RESUME }, /* eret */
+		{ "aarch64", "\x20\x7c\x02\xc8", INSN_ATOMIC }, /* stxr w2, x0, [x1] */
+		{ "aarch64", "\x41\x00\xe0\xf8", INSN_ATOMIC }, /* ldaddal x0, x1, [x2] */
+		{ "aarch64", "\x41\xfc\xe0\xc8", INSN_ATOMIC }, /* casal x0, x1, [x2] */
+		{ "aarch64", "\x20\xc0\xbf\xf8", INSN_PLAIN },	/* ldapr x0, [x1] */
+		{ "aarch64", "\x20\xfc\x9f\xc8", INSN_PLAIN },	/* stlr x0, [x1] */
+		{ "aarch64", "\xa0\x83\x08\xd5", INSN_FLUSH },	/* tlbi vale1is, x0 */
+		{ "aarch64", "\x20\x74\x0b\xd5", INSN_PLAIN },	/* dc zva, x0 */
+		{ "aarch64", "\xa1\xcb\x18\xd5", INSN_IPI },	/* msr icc_sgi1r_el1, x1 */
 		{ "aarch64", "\x3f\x42\x9f\xd2", INSN_MARK + MARK_PAUSE },
 	};
 

@@ -75,13 +75,11 @@ static void add_run(struct outcome *outcome, const struct world *world)
 
 	for_each(cell, &comparison.cells) {
 		if (cell == comparison.cells.at && world->effect) {
-			const struct evidence_list causes = changed_functions(cell);
+			const bool is_named = same(function_most_changed(cell),
+						   "instructions.fault");
 
 			outcome->found += cell->test.verdict == SLOWER ? 1.0 / RUNS : 0;
-			outcome->named += causes.n && same(causes.at->metric,
-							   "instructions.fault") ?
-						  1.0 / RUNS :
-						  0;
+			outcome->named += is_named ? 1.0 / RUNS : 0;
 		} else if (is_finding(cell)) {
 			any_false = true;
 			any_false_cliff |= fabs(cell->test.change) > 0.1;
