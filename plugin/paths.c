@@ -12,9 +12,7 @@
 #include "plugin/plugin.h"
 
 #define MAX_DEPTH 100
-#define MAX_NESTED                                                                    \
-	4 /* exceptions: a system call, a fault, an interrupt, and one in its softirq \
-	   */
+#define MAX_NESTED 4 /* a system call, a fault, an interrupt, and one in its softirq */
 #define SLEEPER_BITS 17
 
 struct task {
@@ -155,8 +153,7 @@ static void resume(unsigned int index, void *unused)
 	go_to(vcpu, task->now.path);
 }
 
-/* The switch stores one task's registers, and then loads the next one's from where that left them.
- */
+/* The switch stores one task's registers.  It then loads the next task's from where they lie. */
 static void switch_tasks(unsigned int index, uint32_t access, uint64_t address, void *unused)
 {
 	struct sleeper *sleeper = &sleepers[address / 8 * GOLDEN_RATIO >> (64 - SLEEPER_BITS)];

@@ -154,29 +154,28 @@ void sort_evidence(struct evidence_list *rows)
 }
 
 /* A cache line may gain or lose its name, but it does not turn into another that has one. */
-static bool is_same_line(const struct evidence *gone, const struct evidence *new)
+static bool is_same_line(const struct evidence *gone, const struct evidence *added)
 {
-	return gone->kind == METRIC_LINE && new->kind == METRIC_LINE && !gone->values[OTHER] &&
-	       !new->values[BASE] && !gone->partners.n && !new->partners.n &&
-	       !(is_named_line(gone->kind, gone->metric) &&
-		 is_named_line(new->kind, new->metric)) &&
-	       fabs(gone->net + new->net) < SAME_LINE *new->net;
+	if (gone->kind != METRIC_LINE || added->kind != METRIC_LINE || gone->values[OTHER] ||
+	    added->values[BASE] || gone->partners.n || added->partners.n)
+		return false;
+	if (is_named_line(gone->kind, gone->metric) && is_named_line(added->kind, added->metric))
+		return false;
+	return fabs(gone->net + added->net) < SAME_LINE * added->net;
 }
 
-static void join_renamed_lines(struct evidence_list rows)
+static void join_renamed_line(struct evidence *gone, struct evidence_list rows)
 {
-	for_each(gone, &rows)
-		for (struct evidence *new = rows.at;
-		     gone->kind == METRIC_LINE &&new < rows.at + rows.n; new ++) {
-			if (!is_same_line(gone, new))
-				continue;
-			new->net += gone->net;
-			gone->net = 0;
-			new->moved = has_moved(new->cell, new);
-			gone->moved = false;
-			strings_add(&new->partners, text_after(gone->metric, "."));
-			strings_add(&gone->partners, text_after(new->metric, "."));
-		}
+	for_each(added, &rows) {
+		if (!is_same_line(gone, added))
+			continue;
+		added->net += gone->net;
+		gone->net = 0;
+		added->moved = has_moved(added->cell, added);
+		gone->moved = false;
+		strings_add(&added->partners, text_after(gone->metric, "."));
+		strings_add(&gone->partners, text_after(added->metric, "."));
+	}
 }
 
 struct evidence_list list_evidence(const struct cell *cell)
@@ -192,7 +191,9 @@ struct evidence_list list_evidence(const struct cell *cell)
 				*push(&rows) = evidence_of(cell, series);
 		}
 	}
-	join_renamed_lines(rows);
+	for_each(row, &rows)
+		if (row->kind == METRIC_LINE)
+			join_renamed_line(row, rows);
 	sort_evidence(&rows);
 	return rows;
 }

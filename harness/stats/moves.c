@@ -111,19 +111,19 @@ static void undo_renaming(struct tree_nodes region)
 	sort_list(&region, by_own_left);
 	for_each(each, &region) {
 		struct tree_node *gone = *each;
-		struct tree_node *new = gone->is_on[OTHER] || gone->own[BASE] < ROUNDING ?
-						NULL :
-						successor_of(gone, region);
+		struct tree_node *renamed = gone->is_on[OTHER] || gone->own[BASE] < ROUNDING ?
+						    NULL :
+						    successor_of(gone, region);
 
-		if (!new)
+		if (!renamed)
 			continue;
 
-		const double amount = fmin(gone->own[BASE], new->own[OTHER]);
+		const double amount = fmin(gone->own[BASE], renamed->own[OTHER]);
 
 		add_own(gone, BASE, -amount);
-		add_own(new, BASE, amount);
-		gone->moved_with = new->name;
-		new->moved_with = gone->name;
+		add_own(renamed, BASE, amount);
+		gone->moved_with = renamed->name;
+		renamed->moved_with = gone->name;
 	}
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What call paths add to the evidence: rows of paths and source lines, and functions' net changes.
- */
+/* What call paths add to the evidence: paths, source lines, and functions' net changes. */
 #include "harness/stats/evidence.h"
 
 #define MIN_SHARE 0.001 /* of the whole, for a row that has not moved */

@@ -4,7 +4,7 @@
 
 #define MAX_IN_BRIEF 2
 
-static bool is_function(const struct evidence *row)
+static bool is_counted_function(const struct evidence *row)
 {
 	return row->kind == METRIC_FUNCTION || row->kind == METRIC_STRING;
 }
@@ -29,8 +29,8 @@ static struct strings lines_of(const struct evidence *row, bool follows_function
 {
 	if (row->culprit && in_full)
 		return culprit_lines(row);
-	return string_list(is_function(row) && follows_function ? part_in_short(row) :
-								  evidence_in_words(row));
+	return string_list(is_counted_function(row) && follows_function ? part_in_short(row) :
+									  evidence_in_words(row));
 }
 
 static struct strings cause_lines(const struct cell *cell, struct evidence_list causes,
@@ -41,7 +41,8 @@ static struct strings cause_lines(const struct cell *cell, struct evidence_list 
 	for_each(row, &causes) {
 		const size_t first = lines.n;
 
-		push_all(&lines, lines_of(row, row > causes.at && is_function(row - 1), in_full));
+		push_all(&lines,
+			 lines_of(row, row > causes.at && is_counted_function(row - 1), in_full));
 		if (row->cell != cell)
 			lines.at[first] = format("%s (at %s)", lines.at[first],
 						 other_point(row->cell));
@@ -150,8 +151,8 @@ const char *cause_in_short(const struct cell *cell)
 
 	if (!top.n)
 		return "";
-	return top.at->culprit || is_function(top.at) ? part_in_short(top.at) :
-							cause_lines(cell, top, false).at[0];
+	return top.at->culprit || is_counted_function(top.at) ? part_in_short(top.at) :
+								cause_lines(cell, top, false).at[0];
 }
 
 const char *cause_for_scripts(const struct cell *cell)

@@ -7,8 +7,7 @@ static const struct count {
 	enum watch_mode mode;
 	const char *metric;
 	enum count_kind kind;
-	double least_share; /* for a frame to be kept; well under the smallest change that is called
-			     */
+	double least_share; /* for a frame to be kept; well under the smallest change */
 } counts[] = {
 	{ WATCH_INSTRUCTIONS, "instructions", COUNT_ORDINARY, 3e-5 },
 	{ WATCH_INSTRUCTIONS, "locked_ops", COUNT_LOCKED, 1e-3 },

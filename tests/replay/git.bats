@@ -250,7 +250,7 @@ total() {
 	exits 0 build comment
 	compiler bin/make <<-END
 		$(type -P make) "\$@"
-		[[ \$* == *Image ]] || exit 0
+		[[ \$* == *Image* ]] || exit 0
 		find "$PWD/cache/trees" -name speed.o -exec truncate -s 3 {} +
 		kill -9 \$PPID
 	END
