@@ -278,6 +278,7 @@ is_stopped() {
 		await fails kill -0 "$harness"
 		output=$(cat log)
 		names suspended
+		echo "$output"
 		[ "$(trials results status)" = ok ]
 	done
 }
