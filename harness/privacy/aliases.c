@@ -87,7 +87,7 @@ static void add_options(struct aliases *aliases, const char *command_line)
 
 		if (matches_any(option, "--dir --out --report --git --config"))
 			add_path(aliases, value);
-		else if (same(option, "--kernel") || same(option, "--initrd"))
+		else if (matches_any(option, "--kernel --initrd --debug"))
 			add_path(aliases, text_after(value, "=") ?: "");
 		else if (same(option, "--exec") || same(option, "--set") ||
 			 same(option, "--boot-command"))

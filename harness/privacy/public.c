@@ -39,6 +39,8 @@ static const char *public_value(struct aliases *aliases, const struct strings *w
 		return format("%s=%s", label, public_cmdline(aliases, rest));
 	if (same(option, "--initrd"))
 		return format("%s=INITRD", label);
+	if (same(option, "--debug"))
+		return format("%s=VMLINUX", label);
 	if (same(option, "--kernel") && !from_git)
 		return format("%s=IMAGE", label);
 	return matches_any(option,

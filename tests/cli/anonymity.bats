@@ -18,12 +18,12 @@ sent() {
 @test "a report leaves out hosts, users, domains, addresses and paths everywhere" {
 	cp -r "$good" "$bad" .
 	sed -i 's/^hostname,[^,]*/hostname,db7.corp.example/; s/(lab@lab)/(alice@builder9)/; s|console=ttyS0|root=UUID=0badf00d-1111-2222-3333-444455556666 resume=/dev/sdz9|' ./*/*/boot.csv
-	sed -i "s|^command,.*|command,faultline ab --ssh 'ssh -J gateway5 -i keyfile3' --kernel good=trees/projectx/bzImage --dir '/srv/Big Client' --exec /opt/vendor8/run hugetlb_fork,1|" ./*/*/boot.csv
+	sed -i "s|^command,.*|command,faultline ab --ssh 'ssh -J gateway5 -i keyfile3' --kernel good=trees/projectx/bzImage --debug good=symbols8 --initrd good=ramdisk8 --dir '/srv/Big Client' --exec /opt/vendor8/run hugetlb_fork,1|" ./*/*/boot.csv
 	for file in ./*/*/boot.csv; do printf '%s,1\n' user,alice folder,/home/alice/db7 program./opt/vendor8/run,ab >>"$file"; done
 	printf '[ 1.0] %s\n' 'WARNING: CPU: 0 PID: 1 at /build/customer4/linux/mm/hugetlb.c:123 f.part.0+0x1/0x2' 'alice on db7' 'nfs: server files.acme.de not responding' 'eth0: 52:54:00:ab:cd:ef, 192.0.2.77:2049, 2001:db8::77/64.' \
 		'fetching https://intranet6/x' \
 		'10.77.2.3-10.77.2.9 10.77.8.7#53 ip-10-77-8-7 nas_01.initech.com host=node7, 5.15.153.1-microsoft' 'dev-disk-0ddba11f\x2d1111\x2d2222\x2d3333\x2d444455556666.device' >bad/boot-1/kernel.log
-	private='db7|corp\.example|alice|builder9|0badf00d|sdz9|gateway5|keyfile3|projectx|Client|vendor8|acme|ab:cd:ef|192\.0\.2|db8|customer4|intranet6|10[.-]77|initech|node7|0ddba11f'
+	private='db7|corp\.example|alice|builder9|0badf00d|sdz9|gateway5|keyfile3|projectx|symbols8|ramdisk8|Client|vendor8|acme|ab:cd:ef|192\.0\.2|db8|customer4|intranet6|10[.-]77|initech|node7|0ddba11f'
 	faultline report good bad --out open --no-anonymize
 	[ "$(grep -rIhoE "$private" open/data | tr - . | sort -u | wc -l)" = "$(tr '|' '\n' <<<"$private" | wc -l)" ]
 	faultline report good bad --out r
