@@ -10,6 +10,8 @@
  */
 #include "plugin/plugin.h"
 
+#define PAGE_BYTES 4096
+
 static uint64_t left_out;
 static uint64_t lap_bytes; /* since an operation began, with an instruction as that many bytes */
 static bool in_tick, is_idle;
@@ -121,6 +123,15 @@ static void instrument_costs(const struct insn *insn)
 				 place);
 }
 
+/*
+ * An instruction that lies in two pages goes to the next block.  QEMU 7.2 still lists it in this
+ * one, and drops its callbacks.  So it must not count for those before it.
+ */
+static bool may_be_dropped(const struct insn *insn)
+{
+	return insn->address % PAGE_BYTES > PAGE_BYTES - MAX_INSN_BYTES;
+}
+
 /* One callback counts all that a block has of a function, when the last of it is reached. */
 static void instrument(const struct block *block)
 {
@@ -132,7 +143,8 @@ static void instrument(const struct block *block)
 	for (const struct insn *insn = first; insn < end; insn++) {
 		if (!is_thunk(insn->function))
 			instrument_costs(insn);
-		if (insn + 1 < end && insn[1].function == insn->function)
+		if (insn + 1 < end && insn[1].function == insn->function &&
+		    !may_be_dropped(insn + 1))
 			continue;
 		/* Each further iteration of a string instruction is a block of its own. */
 		if (insn->kind != INSN_STRING || block->n > 1)

@@ -89,7 +89,7 @@ static void add_moved_work(struct buf *out, struct evidence_list rows, double wh
 		const double change = row->values[OTHER] - row->values[BASE];
 
 		if (row->partners.n && !row->node && change / whole > 1.0 / MAX_ROWS &&
-		    fabs(row->net) < fabs(change) / 2)
+		    fabs(row->net) < fabs(change) / 4)
 			strings_add_new(&names, name_of(row));
 	}
 	add_wrapped(out, "",

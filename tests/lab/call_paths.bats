@@ -70,3 +70,20 @@ line_of() {
 	grep -q '^asm_exc_page_fault;exc_page_fault;' folded
 	fails grep -E 'thunk|;asm_sysvec' folded
 }
+
+@test "instructions are counted where they run, also before one that lies in two pages" {
+	cat >loop.s <<-'END'
+		.globl _start
+		_start: mov $100000, %ecx
+		jmp 1f
+		.balign 4096
+		.skip 4096 - 34
+		1: .rept 30; nop; .endr
+		movabs $0x123456789, %rax
+		loop 1b
+		mov $60, %eax; xor %edi, %edi; syscall
+	END
+	cc -nostdlib -static -o loop loop.s
+	exits 0 alone none --exact --exec ./loop --time 0.001 --repeat 1
+	values out 'instructions.[user]' | within 3200000 4000000
+}
