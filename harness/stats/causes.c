@@ -143,12 +143,16 @@ static struct evidence in_base_pages(struct evidence row)
 	return row;
 }
 
-static struct evidence_list ranked_evidence(const struct cell *cell, const struct timing *timing)
+static struct evidence_list ranked_evidence(const struct cell *cell, const struct timing *timing,
+					    const struct culprit *culprit)
 {
+	const struct evidence_list rows = list_evidence(cell);
 	struct evidence_list ranked = { 0 };
 	bool has_lines = false;
 
-	for_each_in(row, list_evidence(cell)) {
+	if (culprit)
+		take_out_moves(rows, culprit->root);
+	for_each(row, &rows) {
 		const struct evidence weighed = in_base_pages(*row);
 
 		/* Lines come first.  They name what is shared, which functions do not. */
@@ -180,7 +184,7 @@ const char *function_most_changed(const struct cell *cell)
 
 	if (culprit)
 		return culprit->within.n ? culprit->within.at->name : "";
-	for_each_in(row, ranked_evidence(cell, &timing))
+	for_each_in(row, ranked_evidence(cell, &timing, NULL))
 		if (is_function(row))
 			return row->metric;
 	return "";
@@ -257,7 +261,7 @@ struct causes find_causes(const struct cell *cell)
 							      .metric = "page_size",
 							      .moved = true,
 							      .score = INFINITY };
-	for_each_in(row, ranked_evidence(cell, &timing)) {
+	for_each_in(row, ranked_evidence(cell, &timing, culprit)) {
 		const struct metric_type *type = &metric_types[row->kind];
 		struct evidence_list *kept = &causes.in[group_of(row)];
 

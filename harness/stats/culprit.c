@@ -222,6 +222,7 @@ const struct culprit *find_culprit(const struct cell *cell)
 
 	struct culprit *c = xalloc(sizeof(*c));
 
+	c->root = s.root;
 	c->whole = change_of(s.root);
 	s.sign = c->whole > 0 ? 1 : -1;
 	s.more = c->whole > 0 ? OTHER : BASE;

@@ -34,6 +34,7 @@ void sort_evidence(struct evidence_list *rows);
 
 /* path_evidence.c */
 struct evidence path_row(const struct cell *cell); /* empty, but for its unit */
+void take_out_moves(struct evidence_list rows, const struct tree_node *root); /* of their `net` */
 bool has_shown_evidence(const struct cell *cell);
 /* The rows that `explain` has.  `paths` is from call_paths(). */
 struct evidence_list shown_evidence(const struct cell *cell, const struct tree_node *paths);

@@ -59,40 +59,54 @@ static void add_source_lines(struct evidence_list *rows, const struct cell *cell
 		add_row(rows, root, row, line);
 }
 
-/* A tree does not keep a function's strings apart.  Their row takes as much as it has changed. */
+/* Its strings, or the cache lines that are named after it.  A tree does not keep them apart. */
+static bool is_part_of_function(const struct evidence *row)
+{
+	return row->kind == METRIC_STRING || row->kind == METRIC_LINE;
+}
+
+/* Such a part has moved no further than it has changed. */
 static void take_moved(struct evidence *row, struct part *function)
 {
-	const bool is_against = row->net * function->net < 0;
-	const double amount =
-		row->kind != METRIC_STRING ?
-			function->net :
-			copysign(is_against ? fmin(fabs(row->net), fabs(function->net)) : 0,
-				 function->net);
+	const double most = row->net * function->net < 0 ? fabs(row->net) : 0;
+	const double amount = is_part_of_function(row) ?
+				      copysign(fmin(most, fabs(function->net)), function->net) :
+				      function->net;
 
 	if (fabs(amount) < MIN_MOVED * fmax(row->values[BASE], row->values[OTHER]))
 		return;
 	row->net += amount;
-	function->net -= amount;
+	if (row->kind == METRIC_STRING)
+		function->net -= amount;
 	row->moved = has_moved(row->cell, row);
 	if (function->largest->moved_with)
 		strings_add(&row->partners, function->largest->moved_with);
 }
 
-static void take_out_moves(struct evidence_list rows, const struct tree_node *root)
+/* From "instructions.f", "instructions.f:rep", "profile.f" or "shared_line.[f]"; or "". */
+static const char *function_of(const struct evidence *row)
+{
+	const char *name = text_after(row->metric, ".");
+
+	if (row->kind == METRIC_LINE && !is_named_line(row->kind, row->metric) && !row->partners.n)
+		return text_before(name + 1, "]");
+	if (row->kind == METRIC_FUNCTION || row->kind == METRIC_PROFILE ||
+	    row->kind == METRIC_STRING)
+		return text_before(name, ":");
+	return "";
+}
+
+void take_out_moves(struct evidence_list rows, const struct tree_node *root)
 {
 	struct part_sums moved = { 0 };
 
 	for_each_in(node, nodes_from(root))
-		add_part(&moved, (*node)->name, *node, OWN,
-			 (*node)->measured_own[BASE] - (*node)->own[BASE]);
+		if ((*node)->depth)
+			add_part(&moved, (*node)->name, *node, OWN,
+				 (*node)->measured_own[BASE] - (*node)->own[BASE]);
 	/* Backwards, so that the strings come first. */
 	for (struct evidence *row = rows.at + rows.n; rows.n && row-- > rows.at;) {
-		if (row->kind != METRIC_FUNCTION && row->kind != METRIC_PROFILE &&
-		    row->kind != METRIC_STRING)
-			continue;
-
-		const long index = map_find(&moved.names,
-					    text_before(text_after(row->metric, "."), ":"));
+		const long index = map_find(&moved.names, function_of(row));
 
 		if (index >= 0)
 			take_moved(row, &moved.parts.at[index]);

@@ -86,6 +86,7 @@ enum reason {
 };
 
 struct culprit {
+	const struct tree_node *root;
 	double whole;
 	struct part function; /* with all that it calls */
 	struct part own;

@@ -224,3 +224,14 @@ moved() {
 	rm r/a/*/paths.csv
 	blames 'all in alloc'
 }
+
+@test "the cache lines of a renamed writer are no cause" {
+	kernel a fault=1 fault/old_name=40 fault/lock=2
+	kernel b fault=1 fault/new_name=50 fault/lock=102
+	sed -i 's/instructions/shared_writes/g; s/instruction counting/cache-line tracking/' r/*/*/*.csv
+	sed -i -E '/shared_writes\./{p; s/shared_writes\.([a-z_]*)/shared_line.[\1]/}' r/*/*/samples.csv
+	[ "$(moved shared_line)" = '[lock]=100 [new_name]=10' ]
+	causes r/a r/b
+	says 'lines that lock writes'
+	fails names new_name
+}
