@@ -5,7 +5,7 @@
  */
 #include "harness/run/run.h"
 
-#define LEAST_SHARE 1e-4 /* of a count, for a line to be kept: a tenth of the smallest change */
+#define LEAST_SHARE 1.5e-4 /* of a count, for a line to be kept; a smaller change is noise */
 #define LEAST_EXTRA_SHARE 1e-3
 
 struct namer {

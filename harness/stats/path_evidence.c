@@ -101,7 +101,7 @@ void take_out_moves(struct evidence_list rows, const struct tree_node *root)
 	struct part_sums moved = { 0 };
 
 	for_each_in(node, nodes_from(root))
-		if ((*node)->depth)
+		if ((*node)->depth && !same((*node)->name, THE_REST))
 			add_part(&moved, (*node)->name, *node, OWN,
 				 (*node)->measured_own[BASE] - (*node)->own[BASE]);
 	/* Backwards, so that the strings come first. */

@@ -119,12 +119,22 @@ static const char *reason_in_words(const struct evidence *row)
 	}
 }
 
+/* "In" a function is its own cost.  "Under" it is that of its callees too. */
+static bool is_in_itself(const struct culprit *c)
+{
+	return c->reason == OWN_COST || c->reason == NEW_CALL;
+}
+
+static double share_of(const struct culprit *c)
+{
+	return (is_in_itself(c) ? c->own.net : c->function.net) / c->whole;
+}
+
 const char *culprit_in_short(const struct culprit *c)
 {
 	if (!c->function.largest->depth)
 		return "on many paths";
-	return format("%s %s %s", share_in_words(c->function.net / c->whole),
-		      c->reason == OWN_COST || c->reason == NEW_CALL ? "in" : "under",
+	return format("%s %s %s", share_in_words(share_of(c)), is_in_itself(c) ? "in" : "under",
 		      frame_name(c->function.name));
 }
 
@@ -135,7 +145,7 @@ const char *culprit_in_words(const struct evidence *row)
 	return format("%s %s per %s, %s%s%s", signed_amount(row, c->whole),
 		      quantity_in(row->unit)->noun ?: "of CPU time", operation_name(row->cell),
 		      culprit_in_short(c), reason_in_words(row),
-		      c->function.net / c->whole > 1 + NEARLY_ALL_BUT ?
+		      share_of(c) > 1 + NEARLY_ALL_BUT ?
 			      "; other paths make up for a part of that" :
 			      "");
 }
@@ -186,7 +196,7 @@ static void add_source_lines(struct strings *lines, const struct evidence *row)
 		const char *text = source_of(row->cell, line->largest).text;
 
 		sum += line->net;
-		if (i && (!fits_whole(sum, c->whole) || line->net / c->whole < MIN_SHARE))
+		if (line->net / c->whole < MIN_SHARE || (i && !fits_whole(sum, c->whole)))
 			return;
 		strings_addf(lines, "%s at %s%s",
 			     fits_whole(sum, c->whole) ? signed_amount(row, line->net) : "all",

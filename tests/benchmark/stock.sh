@@ -149,9 +149,14 @@ reported() {
 	finding readahead_goes_on readahead_gives_up cold_read
 }
 
+# Usage: time_between FILE FILE  From the last write of one to that of the other.
+time_between() {
+	calc "$(date -r "$2" +%s.%N) - $(date -r "$1" +%s.%N)"
+}
+
 # What call paths and source lines cost.  EARLIER is a faultline that counts by function alone.
 paths() {
-	local run program counts=(--exact --suite stress --boots 1 --repeat 1 --no-explain) debug=()
+	local run program counts=(--exact --suite stress --boots 1 --repeat 1 --no-explain) debug
 	needs_kernels uffd_tests_inline uffd_tests_called
 	for ((run = 0; run < ${RUNS:-3}; run++)); do
 		for program in "$FAULTLINE" "${EARLIER:?name an earlier faultline}"; do
@@ -164,12 +169,13 @@ paths() {
 	figure 'paths: time, to that without' "$(cut -d' ' -f1,4 runs | ratio)" 1.5
 	figure 'paths: more memory' "$(awk '{ sum += $2 - $5 } END { printf "%.0f MB", sum / NR / 1024 }' runs)" '256 MB'
 	figure 'paths: a stored boot, to that without' "$(cut -d' ' -f3,6 runs | ratio)" 2
-	for run in plain debug; do
-		rm -rf out
-		seconds faultline ab --kernel "k=${stock[uffd_tests_called]}" "${debug[@]}" "${counts[@]}" --out out >$run
-		debug=(--debug "k=$(debug_package_of uffd_tests_called)")
-	done
-	figure 'lines from a -dbg package: more time' "$(calc "$(cat debug) - $(cat plain)") s" '30 s'
+	rm -rf out
+	debug=$(debug_package_of uffd_tests_called)
+	touch began
+	faultline ab --kernel "k=${stock[uffd_tests_called]}" --debug "k=$debug" "${counts[@]}" --out out >log 2>&1
+	# The time of the boot itself varies by more than this.
+	figure 'lines: unpacking a -dbg package' "$(time_between began out/k/boot-1/plan.csv) s" '30 s, with the next'
+	figure 'lines: looking them up' "$(time_between out/k/boot-1/{trials,lines}.csv) s" ''
 	figure 'lines: a stored boot, to that without paths' "$(calc "$(du -sb out/k | cut -f1) / $(tail -1 runs | cut -d' ' -f6)")" ''
 }
 

@@ -235,3 +235,9 @@ moved() {
 	says 'lines that lock writes'
 	fails names new_name
 }
+
+@test "the share that is in a function leaves out its callees" {
+	kernel a fault=1 fault/map=100 fault/map/alloc=100
+	kernel b fault=1 fault/map=170 fault/map/alloc=130
+	blames '70% in map, which got longer'
+}
