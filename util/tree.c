@@ -147,9 +147,11 @@ bool parse_tree(const char *text, struct tree *tree)
 	size_t callers[MAX_DEPTH + 1] = { 0 };
 	unsigned long depth = 0;
 	char *rest = printable(text);
+	const char *counts = strsep(&rest, ";");
 
-	*tree = new_tree(split(strsep(&rest, ";"), " "));
-	if (!tree->counts.n || tree->counts.n > MAX_TREE_COUNTS)
+	*tree = new_tree(split(counts, " "));
+	if (counts[strspn(counts, "abcdefghijklmnopqrstuvwxyz_ ")] || !tree->counts.n ||
+	    tree->counts.n > MAX_TREE_COUNTS)
 		return false;
 	while (rest) {
 		const unsigned long deepest = MIN(depth + 1, MAX_DEPTH);

@@ -107,8 +107,9 @@ static void a_stored_tree_keeps_its_sums_whatever_is_left_out(void **state)
 
 static void a_damaged_tree_is_refused(void **state)
 {
-	for_each_in(text, string_list("", "a b c d e", "n;2 f=1 1", "n;0 f=1 1", "n;1 f", "n;1 =1",
-				      "n;1 f=1 1 2", "n;1 f=1 -1", "n;1 f=1 1e999", "n;1 f=1 1;"))
+	for_each_in(text, string_list("", "#REF!", "a b c d e", "n;2 f=1 1", "n;0 f=1 1", "n;1 f",
+				      "n;1 =1", "n;1 f=1 1 2", "n;1 f=1 -1", "n;1 f=1 1e999",
+				      "n;1 f=1 1;"))
 		assert_false(parse_tree(*text, &(struct tree){ 0 }));
 }
 
