@@ -45,6 +45,7 @@ enum path_role {
 	IS_TABLE = 1 << 1,	   /* of such entries, so it is entered in its middle too */
 	BEGINS_PATH = 1 << 2,	   /* what ran before it is not its caller */
 	SWITCHES_TASKS = 1 << 3,
+	RUNS_SOFTIRQS = 1 << 4, /* for whoever raised them, and not for its caller */
 };
 
 enum count_kind {

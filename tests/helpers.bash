@@ -201,6 +201,13 @@ before_qemu() {
 	export QEMU=$PWD/qemu
 }
 
+# From now on a guest's clock counts its instructions, and jumps ahead when it is idle.
+# What it times is then the same on any host, under any load.  It needs --cpus 1 --accel tcg.
+on_instruction_clock() {
+	# shellcheck disable=SC2016
+	before_qemu 'set -- "$@" -icount shift=0,sleep=off'
+}
+
 # Usage: only_in_first_boot WORD  The first kernel command line that has the word keeps it, and later ones lose it.
 only_in_first_boot() {
 	rm -rf booted

@@ -256,7 +256,7 @@ void print_options(enum command_bit bits)
 	for_each_option(option)
 		if (option->commands & bits)
 			add_wrapped(&text,
-				    format("  --%-24s",
+				    format("  --%-23s ",
 					   format("%s %s", option->name, option->value ?: "")),
 				    option->help);
 	printf("%s%s", text.len ? "\n" : "", buf_text(&text));

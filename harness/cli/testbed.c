@@ -13,7 +13,7 @@ static struct kernel *kernel_for(const struct kernels *kernels, const char *opti
 			return kernel;
 		buf_item(&labels, ", ", kernel->label);
 	}
-	reject("bad --%s '%s'; it starts with a kernel's label and =; valid labels: %s", option,
+	reject("bad --%s '%s'; it must start with a kernel's label and =; valid labels: %s", option,
 	       text, buf_text(&labels));
 }
 

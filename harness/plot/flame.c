@@ -17,6 +17,7 @@ enum panel { CHANGE, ALL_WORK, NR_PANELS };
 
 struct flame {
 	const struct tree_node *root;
+	const char *culprit;
 	double strongest; /* change of one frame itself */
 	unsigned int depths[NR_PANELS];
 	struct buf rows;
@@ -70,6 +71,7 @@ static void add_box(struct flame *flame, enum panel panel, const struct tree_nod
 	csv_text(&flame->rows, node->name);
 	for_each_side(side)
 		csv_number(&flame->rows, node->total[side]);
+	csv_number(&flame->rows, node->name == flame->culprit);
 	csv_end(&flame->rows);
 	flame->depths[panel] = MAX(flame->depths[panel], node->depth);
 }
@@ -132,7 +134,10 @@ void plot_flame_graph(struct gallery *gallery)
 	if (!cell)
 		return;
 
-	struct flame flame = { .root = call_paths(cell), .strongest = 1e-12 };
+	const struct culprit *culprit = find_culprit(cell);
+	struct flame flame = { .root = culprit->root,
+			       .culprit = culprit->function.name,
+			       .strongest = 1e-12 };
 	const char *title = format("%s: %s on %s than on %s", cell_name(cell),
 				   change_in_words(cell), title_of_side(cell, OTHER),
 				   title_of_side(cell, BASE));
@@ -142,7 +147,8 @@ void plot_flame_graph(struct gallery *gallery)
 
 	for_each_in(node, nodes_from(flame.root))
 		flame.strongest = fmax(flame.strongest, fabs(own_change_of(*node)));
-	buf_printf(&flame.rows, "panel,depth,left,right,colour,label,function,base,other\n");
+	buf_printf(&flame.rows,
+		   "panel,depth,left,right,colour,label,function,base,other,is_cause\n");
 	for (enum panel panel = 0; panel < NR_PANELS; panel++)
 		add_callees(&flame, panel, flame.root, 0, 1);
 	add_file(gallery->folder, "flame.csv", flame.rows.text);
@@ -150,7 +156,7 @@ void plot_flame_graph(struct gallery *gallery)
 		append_text(&script, "note", shortened_to_draw(notes.at[i], 170));
 	add_panel(
 		&script,
-		"The change alone. A frame's width is its share of the change, with its callees, which stand on it.",
+		"The change alone. A frame's width is its share of it, with the callees above. The cause is outlined.",
 		flame.depths[CHANGE], &top);
 	add_panel(
 		&script,

@@ -155,7 +155,7 @@ const char *explanation_as_text(const struct comparison *comparison, struct cell
 		"~ marks a change within the spread of the trials or samples. Each list shows its %d largest, and --format csv all.%s",
 		MAX_ROWS,
 		format_if(count < cells.n, " Name a workload to see its part of the %s left out.",
-			  plural(cells.n - count, "point")));
+			  plural(cells.n - count, "result")));
 	add_wrapped(&out, "", how_to_get_lines(cells.at[0]));
 	return out.text;
 }

@@ -11,10 +11,14 @@ struct tree_printer {
 	struct buf text;
 };
 
+/* A caller's change may be noise, or nothing, and a callee's not. */
 static bool differs(const struct tree_printer *p, const struct tree_node *node)
 {
+	for_each(callee, &node->callees)
+		if (differs(p, *callee))
+			return true;
 	return fabs(change_of(node)) > p->least && !same(node->name, THE_REST) &&
-	       exceeds_noise(p->row->cell, change_of(node), node->variance);
+	       exceeds_noise(p->row->cell, change_of(node), &node->scatter);
 }
 
 static int by_change(const void *a, const void *b)
@@ -41,6 +45,8 @@ static const char *remark_on(const struct tree_node *node)
 {
 	const double *calls = node->calls;
 
+	if (!is_on_both(node) && node->own[OTHER] && node->own[BASE] > MIN_SHARE * node->own[OTHER])
+		return " (was inlined or renamed)";
 	if (!is_on_both(node))
 		return format(" (%s%s)", node->is_on[OTHER] ? "new" : "gone",
 			      format_if(calls[side_with(node)], "; %s calls",
@@ -57,7 +63,7 @@ static void add_node(struct tree_printer *p, const struct tree_node *node, int i
 
 	buf_printf(&p->text, "%10s %10s %11s  %*s%s%s%s\n", amount_of(p->row, node->total[BASE]),
 		   amount_of(p->row, node->total[OTHER]), signed_amount(p->row, change_of(node)),
-		   indent, "", is_branch ? "- " : "", node->name, remark_on(node));
+		   indent, "", is_branch ? "\\ " : "", node->name, remark_on(node));
 	for_each(callee, &callees)
 		add_node(p, *callee, indent + (is_branch ? 2 : 0) + (callees.n == 1),
 			 callees.n > 1);
@@ -76,7 +82,7 @@ void add_path_tree(struct buf *out, const struct cell *cell, const struct tree_n
 		for_each(top, &tops)
 			add_node(&p, *top, 0, false);
 		if (count_lines(p.text.text) <= MAX_TREE_ROWS ||
-		    p.least > fabs(change_of(root)) / 2)
+		    !differs(&(struct tree_printer){ &row, 1.5 * p.least, { 0 } }, root))
 			break;
 	}
 	if (p.text.len)

@@ -145,7 +145,8 @@ bool name_source_lines(const struct kernel *kernel, const char *label_folder)
 	const char *problem = find_source_lines(&namer.debug, namer.offsets.keys, &namer.inlinings);
 
 	if (problem) {
-		say("%s has no source lines: %s.", kernel->label, problem);
+		say("%s has no source lines: %s.", kernel->label,
+		    interrupted ? "their lookup was interrupted" : problem);
 		return false;
 	}
 	for_each(boot, &boots)

@@ -226,7 +226,7 @@ static void add_culprit(struct causes *causes, const struct cell *cell, const st
 	row.culprit = culprit;
 	row.metric = culprit->function.name;
 	row.net = culprit->function.net;
-	row.moved = exceeds_noise(cell, row.net, culprit->function.variance);
+	row.moved = exceeds_noise(cell, row.net, &culprit->function.scatter);
 	if (is_counted(cell) && (is_finding(cell) || row.moved))
 		*push(&causes->in[PARTS]) = row;
 	else if (is_finding(cell) && row.moved && row.net / timing->change_ns > MIN_SHARE)

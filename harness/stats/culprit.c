@@ -7,7 +7,6 @@
 
 #define MOST 0.5
 #define MUCH 0.25
-#define SAME_COST 1e-6
 #define MIN_HELPER_SHARE 0.03 /* of its caller's change */
 
 struct search {
@@ -36,14 +35,30 @@ static bool only_took_over(const struct search *s, const struct tree_node *node)
 	return took_over(s, node) && fabs(own_change_of(node)) >= MOST * fabs(change_of(node));
 }
 
-/* A function that is new to the whole kernel's paths answers for itself. */
+static bool is_known(const struct search *s, const struct tree_node *node)
+{
+	return map_find(&s->known, node->name) >= 0;
+}
+
+static double growth_in_unknown(const struct search *s, const struct tree_node *top)
+{
+	double growth = 0;
+
+	if (!is_known(s, top))
+		return s->sign * change_of(top);
+	for_each(callee, &top->callees)
+		growth += growth_in_unknown(s, *callee);
+	return growth;
+}
+
+/* A function that is new to the whole kernel's paths answers for itself, however it is reached. */
 static bool is_called_more(const struct search *s, const struct tree_node *node)
 {
 	const double *calls = node->calls, growth = s->sign * change_of(node);
 
 	if (is_new(s, node))
-		return map_find(&s->known, node->name) >= 0 &&
-		       growth > MOST * node->measured[s->more];
+		return growth > MOST * node->measured[s->more] &&
+		       growth_in_unknown(s, node) < MOST * growth;
 	return calls[s->less] && growth > 0 &&
 	       (calls[s->more] / calls[s->less] - 1) * node->total[s->less] > MOST * growth;
 }
@@ -74,9 +89,19 @@ static bool may_be_culprit(const struct search *s, const struct tree_node *node)
 /* Depths on different paths do not compare.  But a function costs less than its callers. */
 static bool is_deeper(const struct search *s, const struct part *a, const struct part *b)
 {
-	if (fabs(log(a->values[s->more] / b->values[s->more])) < SAME_COST)
-		return a->largest->depth > b->largest->depth;
+	if (is_beneath(a->largest, b->name) || is_beneath(b->largest, a->name))
+		return is_beneath(a->largest, b->name);
 	return a->values[s->more] < b->values[s->more];
+}
+
+/* What grew by more than one of its callers has taken over work from another callee of that. */
+static double change_held(const struct search *s, const struct tree_node *node)
+{
+	double growth = s->sign * change_of(node);
+
+	for (const struct tree_node *up = node->caller; up->depth; up = up->caller)
+		growth = fmin(growth, fmax(s->sign * change_of(up) + margin_of(&up->scatter), 0));
+	return s->sign * growth;
 }
 
 /* With none that holds most, the root is returned. */
@@ -87,7 +112,7 @@ static struct part deepest_function(const struct search *s, struct tree_nodes no
 
 	for_each(node, &nodes)
 		if (may_be_culprit(s, *node))
-			add_part(&sums, (*node)->name, *node, WITH_CALLEES, change_of(*node));
+			add_part(&sums, (*node)->name, *node, WITH_CALLEES, change_held(s, *node));
 
 	const struct parts functions = sorted_parts(&sums, s->sign);
 	/* One path may grow by more than the whole, while others shrink. */
@@ -99,7 +124,7 @@ static struct part deepest_function(const struct search *s, struct tree_nodes no
 	/* One that only the compiler has brought out would mislead, if it came first. */
 	for_each(function, &functions)
 		if (took_over(s, best.largest) && function->largest->caller == best.largest &&
-		    function->net / best.net > MUCH)
+		    own_change_of(function->largest) / best.net > MUCH)
 			best = *function;
 	return best;
 }
@@ -137,7 +162,7 @@ static struct parts grown_parts(const struct search *s, const struct part_sums *
 	struct parts grown = { 0 };
 
 	for_each_in(part, sorted_parts(sums, s->sign))
-		if (fabs(part->net) > least && exceeds_noise(s->cell, part->net, part->variance))
+		if (fabs(part->net) > least && exceeds_noise(s->cell, part->net, &part->scatter))
 			*push(&grown) = *part;
 	return grown;
 }
@@ -149,14 +174,15 @@ static bool is_most(double part, const struct culprit *c)
 
 static void find_reason(struct culprit *c, const struct search *s, struct tree_nodes nodes)
 {
-	struct part_sums own = { 0 }, called = { 0 }, helpers = { 0 }, within = { 0 }, rest = { 0 };
+	struct part_sums own = { 0 }, called = { 0 }, helpers = { 0 }, within = { 0 };
 	const char *name = c->function.largest->name;
 
 	for_each(each, &nodes) {
 		const struct tree_node *node = *each;
 		const bool is_itself = node->name == name && may_be_culprit(s, node);
 
-		add_end(s, is_itself || is_beneath(node, name) ? &within : &rest, node);
+		if (is_itself || is_beneath(node, name))
+			add_end(s, &within, node);
 		if (is_itself)
 			add_part(&own, name, node, OWN, own_change_of(node));
 		if (node->caller->name != name || node->depth == 1)
@@ -173,7 +199,6 @@ static void find_reason(struct culprit *c, const struct search *s, struct tree_n
 
 	c->own = own.parts.n ? *own.parts.at : c->own;
 	c->within = grown_parts(s, &within, 0);
-	c->elsewhere = grown_parts(s, &rest, 0);
 	if (ends_search(s, c->function.largest)) {
 		c->reason = RUNS_MORE;
 	} else if (callees.n && is_most(callees.at->net, c)) {
@@ -184,33 +209,88 @@ static void find_reason(struct culprit *c, const struct search *s, struct tree_n
 	} else if (is_most(sum_of(new_calls), c)) {
 		c->reason = HELPERS;
 		c->within = new_calls;
+		c->were_inlined = true;
+		for_each(helper, &new_calls)
+			c->were_inlined &= took_over(s, helper->largest);
 	} else {
 		c->reason = SPREAD;
 	}
 }
 
+bool has_part(struct parts parts, const char *name)
+{
+	for_each(part, &parts)
+		if (same(name, part->name))
+			return true;
+	return false;
+}
+
+static bool is_accounted_for(const struct culprit *c, const struct search *s,
+			     const struct tree_node *node)
+{
+	const char *name = c->function.largest->name;
+
+	switch (c->reason) {
+	case OWN_COST:
+	case NEW_CALL:
+		return node->name == name;
+	case CALLS_MORE:
+		return node->caller->name == name && node->name == c->within.at->name;
+	case HELPERS:
+		if (!is_new(s, node))
+			return false;
+		return node->caller->name == name ? has_part(c->within, node->name) :
+						    is_accounted_for(c, s, node->caller);
+	default:
+		return node->name == name || is_beneath(node, name);
+	}
+}
+
+static void find_the_rest(struct culprit *c, const struct search *s, struct tree_nodes nodes)
+{
+	struct part_sums accounted = { 0 }, rest = { 0 };
+
+	for_each(node, &nodes)
+		add_end(s, is_accounted_for(c, s, *node) ? &accounted : &rest, *node);
+	c->accounted = sum_of(accounted.parts);
+	c->elsewhere = grown_parts(s, &rest, 0);
+}
+
+/* A new call is made on a line of the caller. */
 static bool is_guilty(const struct culprit *c, const char *function)
 {
 	if (c->reason == SPREAD)
 		return c->within.n && same(function, c->within.at->name);
-	for_each(helper, &c->within)
-		if (c->reason == HELPERS && same(function, helper->name))
-			return true;
-	return same(function, c->function.name);
+	if (c->reason == NEW_CALL && same(function, c->caller->name))
+		return true;
+	return same(function, c->function.name) ||
+	       (c->reason == HELPERS && has_part(c->within, function));
 }
 
+/* The line that makes a call costs little itself, but it is the one to look at. */
 static struct parts guilty_lines(const struct culprit *c, const struct search *s)
 {
 	struct parts lines = { 0 };
 
 	for_each_in(line, changed_lines(s->cell, s->root)) {
-		const struct tree_node *outermost = outermost_of(line->largest);
+		const bool is_call = c->reason == CALLS_MORE && !lines.n;
 
-		if (line->net * s->sign > 0 && exceeds_noise(s->cell, line->net, line->variance) &&
-		    is_guilty(c, text_before(outermost->name, ":")))
+		if (line->net / c->whole > (is_call ? 0 : MIN_CULPRIT_SHARE) &&
+		    exceeds_noise(s->cell, line->net, &line->scatter) &&
+		    is_guilty(c, function_of_line(outermost_of(line->largest))))
 			*push(&lines) = *line;
 	}
 	return lines;
+}
+
+/* The nearest caller whose work both kernels do.  Those beneath it only pass the new call on. */
+static const struct tree_node *changed_caller(const struct search *s, const struct tree_node *node)
+{
+	const struct tree_node *caller = node->caller ?: node;
+
+	while (is_new(s, caller) && !took_over(s, caller))
+		caller = caller->caller;
+	return caller;
 }
 
 const struct culprit *find_culprit(const struct cell *cell)
@@ -228,13 +308,15 @@ const struct culprit *find_culprit(const struct cell *cell)
 	s.more = c->whole > 0 ? OTHER : BASE;
 	s.less = opposite(s.more);
 	for_each_in(node, nodes_from(s.root))
-		if ((*node)->measured[s.less])
+		if ((*node)->is_on[s.less])
 			map_intern(&s.known, (*node)->name);
 
 	const struct tree_nodes nodes = searched_nodes(&s);
 
 	c->function = deepest_function(&s, nodes);
+	c->caller = changed_caller(&s, c->function.largest);
 	find_reason(c, &s, nodes);
+	find_the_rest(c, &s, nodes);
 	c->lines = guilty_lines(c, &s);
 	return c;
 }

@@ -8,7 +8,6 @@
 
 #define ALIKE 0.7	/* a renamed function's own cost, before and after */
 #define SAME_CALLS 0.98 /* and its calls */
-#define ROUNDING 1e-9
 
 /* What lies beneath `top`, down to the next functions that both kernels run. */
 static struct tree_nodes region_of(const struct tree_node *top)

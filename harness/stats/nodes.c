@@ -22,6 +22,13 @@ struct tree_node *callee_named(struct tree_node *caller, const char *name)
 	return node;
 }
 
+void add_scatter(struct scatter *to, const struct scatter *from, double share)
+{
+	to->sampling += share * from->sampling;
+	for (size_t i = 0; i < NR_DEVIATIONS; i++)
+		to->deviations[i] += share * from->deviations[i];
+}
+
 void add_own(struct tree_node *node, enum side side, double amount)
 {
 	node->own[side] += amount;
@@ -37,8 +44,8 @@ void move_costs(struct tree_node *from, struct tree_node *to, enum side side, do
 	add_own(to, side, own);
 	from->calls[side] -= calls;
 	to->calls[side] += calls;
-	to->variance += share * from->variance;
-	to->own_variance += share * from->own_variance;
+	add_scatter(&to->scatter, &from->scatter, share);
+	add_scatter(&to->own_scatter, &from->own_scatter, share);
 	to->is_on[side] = true;
 	for_each(callee, &from->callees)
 		if ((*callee)->is_on[side])
@@ -82,7 +89,7 @@ void add_part(struct part_sums *sums, const char *name, const struct tree_node *
 		*largest = fabs(net);
 	}
 	part->net += net;
-	part->variance += scope == OWN ? node->own_variance : node->variance;
+	add_scatter(&part->scatter, scope == OWN ? &node->own_scatter : &node->scatter, 1);
 	for_each_side(side) {
 		part->values[side] += scope == OWN ? node->own[side] : node->total[side];
 		part->calls[side] += node->calls[side];

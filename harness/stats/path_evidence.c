@@ -21,7 +21,7 @@ static void add_row(struct evidence_list *rows, const struct tree_node *root, st
 	row.metric = part->name;
 	row.node = part->largest;
 	row.net = part->net;
-	row.moved = exceeds_noise(row.cell, part->net, part->variance);
+	row.moved = exceeds_noise(row.cell, part->net, &part->scatter);
 	for_each_side(side) {
 		row.values[side] = part->values[side];
 		row.shares[side] = 100 * part->values[side] / root->total[side];
@@ -39,7 +39,7 @@ static void add_paths(struct evidence_list *rows, const struct cell *cell,
 					   node,
 					   change_of(node),
 					   { node->measured[BASE], node->measured[OTHER] },
-					   .variance = node->variance };
+					   .scatter = node->scatter };
 		struct evidence row = path_row(cell);
 
 		if (node->moved_with)
@@ -73,7 +73,9 @@ static void take_moved(struct evidence *row, struct part *function)
 				      copysign(fmin(most, fabs(function->net)), function->net) :
 				      function->net;
 
-	if (fabs(amount) < MIN_MOVED * fmax(row->values[BASE], row->values[OTHER]))
+	/* A frame that was too small to store on one side looks as if it was inlined. */
+	if (fabs(amount) < MIN_MOVED * fmax(row->values[BASE], row->values[OTHER]) ||
+	    !exceeds_noise(row->cell, amount, &(struct scatter){ 0 }))
 		return;
 	row->net += amount;
 	if (row->kind == METRIC_STRING)

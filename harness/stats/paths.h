@@ -7,6 +7,17 @@
 
 DEFINE_LIST(tree_nodes, struct tree_node *);
 
+#define ROUNDING 1e-9 /* a smaller amount is 0 */
+#define NR_DEVIATIONS 16
+
+/*
+ * How uncertain a change is.  Its variance is that of a profile's samples, plus the squares of
+ * the trials' deviations.  Twins share a place there, so what moves both of them cancels.
+ */
+struct scatter {
+	double sampling, deviations[NR_DEVIATIONS];
+};
+
 /* A function on one path; or a line, whose callees are the lines that were inlined there. */
 struct tree_node {
 	const char *name; /* equal names in one tree are one pointer */
@@ -18,7 +29,7 @@ struct tree_node {
 	bool is_on[2];
 	bool is_edited;			     /* a line that both sides have, with different text */
 	double measured_own[2], measured[2]; /* as they were before that */
-	double variance, own_variance;	     /* of its changes */
+	struct scatter scatter, own_scatter;
 	const char *moved_with; /* the function that it traded most work with; or NULL */
 };
 
@@ -33,7 +44,8 @@ struct part {
 	const char *name;
 	const struct tree_node *largest; /* by its change */
 	double net;			 /* its change, without work that only moved */
-	double values[2], calls[2], variance;
+	double values[2], calls[2];
+	struct scatter scatter;
 	enum scope scope; /* of the largest */
 };
 
@@ -48,6 +60,7 @@ struct part_sums {
 /* nodes.c */
 struct tree_node *new_root(void);
 struct tree_node *callee_named(struct tree_node *caller, const char *name); /* added if it is new */
+void add_scatter(struct scatter *to, const struct scatter *from, double share);
 void add_own(struct tree_node *node, enum side side, double amount);
 /* Moves that share of one side's costs, with all that lies beneath. */
 void move_costs(struct tree_node *from, struct tree_node *to, enum side side, double share);
@@ -64,13 +77,16 @@ bool add_mean_tree(struct tree_node *root, struct map *names, const struct cell 
 		   enum side side, enum tree_kind kind);
 bool is_counted(const struct cell *cell); /* its paths are those of its count, not a profile */
 const struct tree_node *call_paths(const struct cell *cell); /* or NULL */
-bool exceeds_noise(const struct cell *cell, double change, double variance);
+bool counts_every_call(const struct cell *cell); /* also those that add nothing to its count */
+double margin_of(const struct scatter *scatter); /* that a change must exceed */
+bool exceeds_noise(const struct cell *cell, double change, const struct scatter *scatter);
 
 /* moves.c */
 void undo_moves(struct tree_node *top);
 
 /* source_lines.c: each part is a line, named FUNCTION:NUMBER */
 struct parts changed_lines(const struct cell *cell, const struct tree_node *paths);
+const char *function_of_line(const struct tree_node *line);
 bool has_source_lines(const struct cell *cell, enum side side);
 struct source source_of(const struct cell *cell, const struct tree_node *line);
 #define side_with(node) ((node)->is_on[OTHER] ? OTHER : BASE)
@@ -90,11 +106,18 @@ struct culprit {
 	double whole;
 	struct part function; /* with all that it calls */
 	struct part own;
+	const struct tree_node *caller; /* that makes a NEW_CALL; or the root */
 	enum reason reason;
-	struct parts within, elsewhere; /* what grew, as far as it goes the way of the whole */
-	struct parts lines;		/* likewise */
+	bool were_inlined; /* each of the HELPERS */
+	/* What grew, as far as it goes the way of the whole. */
+	struct parts within, lines;
+	struct parts elsewhere; /* what the reason does not account for */
+	double accounted;
 };
 
+#define MIN_CULPRIT_SHARE 0.05 /* of the whole, for a line or a further part to be named */
+
+bool has_part(struct parts parts, const char *name);
 const struct culprit *find_culprit(const struct cell *cell); /* or NULL */
 
 #endif

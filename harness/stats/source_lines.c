@@ -21,7 +21,7 @@ struct line {
 
 DEFINE_LIST(lines, struct line);
 
-static const char *function_of(const struct tree_node *line)
+const char *function_of_line(const struct tree_node *line)
 {
 	return text_before(line->name, ":");
 }
@@ -47,7 +47,7 @@ static void lift_called(struct tree_node *root, enum side side, const struct map
 	for (size_t i = nodes.n; i--;) {
 		struct tree_node *node = nodes.at[i];
 
-		if (node->depth < 2 || map_find(called, function_of(node)) < 0)
+		if (node->depth < 2 || map_find(called, function_of_line(node)) < 0)
 			continue;
 		move_costs(node, callee_named(root, node->name), side, 1);
 		node->is_on[side] = false;
@@ -69,7 +69,7 @@ static struct lines lines_in(const struct cell *cell, const struct tree_node *ca
 	for_each(node, &caller->callees)
 		if ((*node)->is_on[side] && (*node)->total[side] > 0)
 			*push(&lines) = (struct line){
-				*node, function_of(*node), source_of(cell, *node).hash,
+				*node, function_of_line(*node), source_of(cell, *node).hash,
 				.number = strtol(text_after((*node)->name, ":") ?: "", NULL, 10)
 			};
 	sort_list(&lines, by_place);
@@ -134,8 +134,8 @@ static void join_lines(const struct cell *cell, struct tree_node *base, struct t
 	struct lines left = lines_in(cell, base, BASE), right = lines_in(cell, other, OTHER);
 
 	add_own(other, BASE, base->own[BASE]);
-	other->variance += base->variance;
-	other->own_variance += base->own_variance;
+	add_scatter(&other->scatter, &base->scatter, 1);
+	add_scatter(&other->own_scatter, &base->own_scatter, 1);
 	while (left.n) {
 		const char *function = left.at->function;
 		const struct lines own = take_function(&left, function);
@@ -179,7 +179,8 @@ static double net_share(double change, double net, double sum)
 /* A line that is new or edited stands for all that is inlined there. */
 static void add_line(struct part_sums *sums, const struct tree_node *line, double net)
 {
-	const char *key = format("%d%s", side_with(line), line->name);
+	const char *key = format("%d%s %s", side_with(line), line->name,
+				 function_of_line(outermost_of(line)));
 	const double sum = sum_with_sign(line->callees, own_change_of(line), net);
 
 	if (!is_on_both(line) || line->is_edited) {
@@ -203,7 +204,7 @@ static struct parts lines_by_function(const struct tree_node *root, const struct
 		add_part(&functions, (*node)->name, *node, OWN, own_change_of(*node));
 	for_each(line, &root->callees) {
 		struct tree_nodes *group = item_for(&groups,
-						    map_intern(&names, function_of(*line)));
+						    map_intern(&names, function_of_line(*line)));
 
 		*push(group) = *line;
 	}
@@ -228,7 +229,7 @@ struct parts changed_lines(const struct cell *cell, const struct tree_node *path
 		if (!add_mean_tree(roots[side], &names[side], cell, side, BY_LINE))
 			return (struct parts){ 0 };
 		for_each(line, &roots[side]->callees)
-			map_intern(&called, function_of(*line));
+			map_intern(&called, function_of_line(*line));
 	}
 	for_each_side(side)
 		lift_called(roots[side], side, &called);

@@ -33,11 +33,16 @@ const char *amount_of(const struct evidence *row, double value)
 {
 	if (same(row->unit, "%"))
 		return format("%.0f%%", value);
-	return quantity_in(row->unit)->floor ? figure(value) : quantity(value, row->unit);
+	/* A part of a count may be far smaller than any whole. */
+	if (quantity_in(row->unit)->floor ||
+	    (quantity_in(row->unit)->is_count && value && value < 1))
+		return figure(value);
+	return quantity(value, row->unit);
 }
 
 const char *signed_amount(const struct evidence *row, double change)
 {
+	change = fabs(change) < ROUNDING ? 0 : change;
 	return format("%c%s", change < 0 ? '-' : '+', amount_of(row, fabs(change)));
 }
 

@@ -7,7 +7,6 @@
 
 #define ALL_BUT 0.03 /* of a change, for a part to count as all of it */
 #define NEARLY_ALL_BUT 0.1
-#define MIN_SHARE 0.05 /* for a further part to be named */
 #define MAX_PARTS 3
 #define MAX_HELPERS 4
 #define MAX_FRAMES 5
@@ -19,7 +18,7 @@ const char *frame_name(const char *name)
 
 static bool fits_whole(double part, double whole)
 {
-	return part / whole < 1 + 1e-9;
+	return part / whole < 1 + 1e-6;
 }
 
 const char *share_in_words(double share)
@@ -51,11 +50,15 @@ static const char *own_cost_in_words(const struct evidence *row)
 static const char *new_call_in_words(const struct evidence *row)
 {
 	const struct part *function = &row->culprit->function;
-	const struct tree_node *caller = function->largest->caller;
+	const struct tree_node *caller = row->culprit->caller, *callee = function->largest;
 
 	if (!caller->depth)
 		return format(", which %s runs", function->net > 0 ? "now" : "no longer");
-	return format(", which %s %s calls", caller->name, function->net > 0 ? "now" : "no longer");
+	while (callee->caller != caller)
+		callee = callee->caller;
+	return format(", which %s %s calls%s", caller->name,
+		      function->net > 0 ? "now" : "no longer",
+		      format_if(callee != function->largest, " through %s", callee->name));
 }
 
 static const char *helpers_in_words(const struct culprit *c)
@@ -66,15 +69,19 @@ static const char *helpers_in_words(const struct culprit *c)
 
 	for_each(helper, &c->within)
 		strings_add(&names, helper->name);
+
+	const char *list = first_few(names, MAX_HELPERS, ", ");
+
 	if (is_one && first->moved_with && first->moved_with != c->function.name)
 		return format(", where %s takes the place of %s",
 			      grew ? first->name : first->moved_with,
 			      grew ? first->moved_with : first->name);
+	if (!c->were_inlined)
+		return format(", which %s calls %s", grew ? "now" : "no longer", list);
 	if (is_one)
-		return format(", where %s is %s a call", first->name, grew ? "now" : "no longer");
-	return format(", where %zu %s: %s", names.n,
-		      grew ? "helpers are now calls" : "calls are gone",
-		      first_few(names, MAX_HELPERS, ", "));
+		return format(", where %s is %s inlined", list, grew ? "no longer" : "now");
+	return format(", where %zu helpers are %s inlined: %s", names.n, grew ? "no longer" : "now",
+		      list);
 }
 
 /* "+60 in copy_pte, +20 in alloc_pte".  Together they stay within `room`. */
@@ -86,15 +93,27 @@ static const char *parts_in_words(const struct evidence *row, struct parts parts
 	for_each(part, &parts) {
 		sum += part->net;
 		if (items.n == MAX_PARTS || !fits_whole(sum, room) ||
-		    (items.n && part->net / row->culprit->whole < MIN_SHARE))
+		    (items.n && part->net / row->culprit->whole < MIN_CULPRIT_SHARE))
 			break;
 		strings_addf(&items, "%s %s %s", signed_amount(row, part->net),
 			     part->scope == OWN || !part->largest->callees.n ? "in" : "under",
 			     frame_name(part->name));
 	}
 	if (!items.n && parts.n)
-		return format("the most in %s", frame_name(parts.at->name));
+		return format("mostly in %s", frame_name(parts.at->name));
 	return join(items, ", ");
+}
+
+/* A profile, or a count of shared writes, lacks the calls that add nothing to it. */
+static enum reason known_reason(const struct evidence *row)
+{
+	const struct culprit *c = row->culprit;
+
+	if (counts_every_call(row->cell))
+		return c->reason;
+	if (c->reason == HELPERS || (c->reason == CALLS_MORE && !is_on_both(c->within.at->largest)))
+		return SPREAD;
+	return c->reason == NEW_CALL ? OWN_COST : c->reason;
 }
 
 static const char *reason_in_words(const struct evidence *row)
@@ -102,7 +121,7 @@ static const char *reason_in_words(const struct evidence *row)
 	const struct culprit *c = row->culprit;
 	const char *often = c->whole > 0 ? "more" : "less";
 
-	switch (c->reason) {
+	switch (known_reason(row)) {
 	case OWN_COST:
 		return own_cost_in_words(row);
 	case NEW_CALL:
@@ -145,9 +164,8 @@ const char *culprit_in_words(const struct evidence *row)
 	return format("%s %s per %s, %s%s%s", signed_amount(row, c->whole),
 		      quantity_in(row->unit)->noun ?: "of CPU time", operation_name(row->cell),
 		      culprit_in_short(c), reason_in_words(row),
-		      share_of(c) > 1 + NEARLY_ALL_BUT ?
-			      "; other paths make up for a part of that" :
-			      "");
+		      share_of(c) > 1 + NEARLY_ALL_BUT ? "; other changes offset a part of it" :
+							 "");
 }
 
 const char *path_of(const struct tree_node *node, size_t frames, const char *separator)
@@ -170,10 +188,9 @@ static const char *path_in_words(const struct culprit *c)
 
 static const char *place_of(const struct cell *cell, const struct tree_node *line, bool with_kernel)
 {
-	return format("%s:%s%s in %s", source_of(cell, line).file,
-		      text_after(line->name, ":") ?: "",
-		      format_if(with_kernel, " (%s)", title_of_side(cell, BASE)),
-		      text_before(line->name, ":"));
+	return format("%s:%s in %s%s", source_of(cell, line).file,
+		      text_after(line->name, ":") ?: "", function_of_line(line),
+		      format_if(with_kernel, " (kernel %s)", title_of_side(cell, BASE)));
 }
 
 /* Numbers are the other kernel's, unless only the base has the line. */
@@ -186,6 +203,7 @@ const char *source_line_name(const struct cell *cell, const struct tree_node *li
 				place_of(cell, outermost, !outermost->is_on[OTHER])));
 }
 
+/* A line is counted on all paths together, also on those that are not the culprit's. */
 static void add_source_lines(struct strings *lines, const struct evidence *row)
 {
 	const struct culprit *c = row->culprit;
@@ -194,30 +212,34 @@ static void add_source_lines(struct strings *lines, const struct evidence *row)
 	for (size_t i = 0; i < MIN(c->lines.n, MAX_PARTS); i++) {
 		const struct part *line = &c->lines.at[i];
 		const char *text = source_of(row->cell, line->largest).text;
+		const char *function = function_of_line(outermost_of(line->largest));
+		const bool is_shared = has_part(c->within, function) &&
+				       has_part(c->elsewhere, function);
 
 		sum += line->net;
-		if (line->net / c->whole < MIN_SHARE || (i && !fits_whole(sum, c->whole)))
+		if (i && !fits_whole(sum, c->whole))
 			return;
-		strings_addf(lines, "%s at %s%s",
+		strings_addf(lines, "%s at %s%s%s",
 			     fits_whole(sum, c->whole) ? signed_amount(row, line->net) : "all",
 			     source_line_name(row->cell, line->largest),
-			     format_if(*text, ": `%s`", text));
+			     is_shared ? ", on all paths" : "", format_if(*text, ": `%s`", text));
 	}
 }
 
 struct strings culprit_lines(const struct evidence *row)
 {
 	const struct culprit *c = row->culprit;
-	const double rest = c->whole - c->function.net;
+	const double rest = c->whole - c->accounted;
 	struct strings lines = string_list(culprit_in_words(row));
 
 	if (*path_in_words(c))
 		strings_add(&lines, path_in_words(c));
 	add_source_lines(&lines, row);
 	if (rest / c->whole > NEARLY_ALL_BUT && c->elsewhere.n &&
-	    c->elsewhere.at->net / c->whole > MIN_SHARE)
-		strings_addf(&lines, "on other paths: %s",
-			     parts_in_words(row, c->elsewhere, c->whole));
+	    c->elsewhere.at->net / c->whole > MIN_CULPRIT_SHARE)
+		strings_addf(&lines, "the rest: %s",
+			     parts_in_words(row, c->elsewhere,
+					    fits_whole(rest, c->whole) ? rest : c->whole));
 	return lines;
 }
 
@@ -226,12 +248,12 @@ const char *how_to_get_lines(const struct cell *cell)
 	struct strings options = { 0 };
 
 	for_each_side(side) {
-		if (!is_counted(cell) || !cell->records[side]->trees[BY_PATH].n)
+		if (!cell->records[side]->trees[BY_PATH].n)
 			return "";
 		if (!has_source_lines(cell, side))
 			strings_addf(&options, "--debug %s=FILE", label_of(cell, side));
 	}
 	return format_if(options.n,
-			 "For source lines, count again with %s: a vmlinux, or a -dbg package.",
+			 "For source lines, run ab with %s: a vmlinux, or a -dbg package.",
 			 join(options, " "));
 }

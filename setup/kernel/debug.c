@@ -64,7 +64,12 @@ static const char *hold(struct debug_info *info, const char *path, int *fd)
 		return strerror(errno);
 	if (!S_ISREG(of_file.st_mode))
 		return "it is no file";
-	info->folder = folder_of(path);
+
+	/* Any other vmlinux is a copy, and the tree that it came from may be at another commit. */
+	const bool is_in_build = same(base_name(path), "vmlinux") &&
+				 exists(format("%s/System.map", folder_of(path)));
+
+	info->build_folder = is_in_build ? folder_of(path) : NULL;
 	info->built = of_file.st_mtim;
 	if (!is_package(path))
 		return NULL;
@@ -77,10 +82,15 @@ static const char *hold(struct debug_info *info, const char *path, int *fd)
 
 const char *open_debug_info(struct kernel *kernel, const char *path)
 {
-	struct pool *scratch = pool_new();
 	struct debug_info *info = &kernel->debug;
 	int fd;
-	const char *problem = hold(info, is_folder(path) ? format("%s/vmlinux", path) : path, &fd);
+	const char *file = is_folder(path) ? format("%s/vmlinux", path) : path;
+
+	if (file != path && !exists(file))
+		return "that folder has no vmlinux";
+
+	const char *problem = hold(info, file, &fd);
+	struct pool *scratch = pool_new();
 
 	info->vmlinux = path_of_fd(fd);
 	problem = problem ?: in_pool(scratch, examine(info, kernel->held));

@@ -27,7 +27,7 @@ struct debug_info {
 	/* Where the sources may be. */
 	const char *commit; /* or NULL */
 	struct repository repo;
-	const char *folder, *root; /* of the vmlinux; of the tree that it was built from */
+	const char *build_folder; /* or NULL */
 	struct timespec built;
 };
 
@@ -78,7 +78,7 @@ DEFINE_LIST(inlining, struct source_line); /* a line, then the one that it was i
 DEFINE_LIST(inlinings, struct inlining);
 
 /* Finds one for each offset from _stext, in hex, and sets `root`.  Returns a problem, or NULL. */
-const char *find_source_lines(struct debug_info *info, struct strings offsets,
+const char *find_source_lines(const struct debug_info *info, struct strings offsets,
 			      struct inlinings *found);
 struct strings source_text(const struct debug_info *info, const char *file); /* its lines */
 const char *line_of_text(struct strings text, unsigned int number);	     /* or "" */

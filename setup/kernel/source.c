@@ -69,7 +69,7 @@ static const char *within_tree(const char *file, const char *root)
 	return starts_with(file, root) ? file + strlen(root) : base_name(file);
 }
 
-const char *find_source_lines(struct debug_info *info, struct strings offsets,
+const char *find_source_lines(const struct debug_info *info, struct strings offsets,
 			      struct inlinings *found)
 {
 	const char *problem;
@@ -83,11 +83,13 @@ const char *find_source_lines(struct debug_info *info, struct strings offsets,
 
 	if (!ends_with(known, KNOWN_FILE))
 		return "addr2line cannot read its debug information; try a later binutils";
-	info->root = copy_text(known, strlen(known) - strlen(KNOWN_FILE));
+
+	const char *root = copy_text(known, strlen(known) - strlen(KNOWN_FILE));
+
 	*found = (struct inlinings){ all.at + 1, offsets.n };
 	for_each(inlining, found)
 		for_each(line, inlining)
-			line->file = within_tree(line->file, info->root);
+			line->file = within_tree(line->file, root);
 	return NULL;
 }
 
@@ -103,15 +105,18 @@ static const char *read_unless_newer(const char *path, struct timespec built)
 	return read_file(path);
 }
 
-/* The tree may have been moved, with the vmlinux in it or in a folder that links to it. */
+/* A build with O= has a link to its tree. */
 static const char *read_source(const struct debug_info *info, const char *file)
 {
 	if (info->commit)
 		return file_at_commit(&info->repo, info->commit, file);
-	for_each_in(tree, string_list(info->folder, format("%s/source", info->folder), info->root))
-		if (**tree && exists(format("%s/" KNOWN_FILE, *tree)))
-			return read_unless_newer(format("%s/%s", *tree, file), info->built);
-	return NULL;
+	if (!info->build_folder)
+		return NULL;
+
+	const char *link = format("%s/source", info->build_folder);
+
+	return read_unless_newer(format("%s/%s", exists(link) ? link : info->build_folder, file),
+				 info->built);
 }
 
 struct strings source_text(const struct debug_info *info, const char *file)

@@ -96,6 +96,8 @@ static unsigned int path_role_of(const char *name)
 	if (starts_with(name, "ret_from_fork") ||
 	    is_listed(" el0t_64_irq el1h_64_irq el0_irq el1_irq ", name))
 		return BEGINS_PATH;
+	if (same(name, "handle_softirqs") || same(name, "__do_softirq"))
+		return RUNS_SOFTIRQS;
 	return same(name, "__switch_to_asm") || same(name, "cpu_switch_to") ? SWITCHES_TASKS : 0;
 }
 

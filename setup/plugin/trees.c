@@ -65,6 +65,12 @@ static bool *paths_with_counts(const struct tallies *paths)
 	return has_counts;
 }
 
+/* Whether softirqs run after an interrupt or in ksoftirqd is luck, so they get one path. */
+static bool is_apart(const struct watcher *watcher, const struct tally *path)
+{
+	return watcher->watch->path_roles[path->key.function] & RUNS_SOFTIRQS;
+}
+
 const char *counted_paths(const struct watcher *watcher, double operations)
 {
 	const struct tallies *paths = &watcher->watch->paths;
@@ -77,9 +83,10 @@ const char *counted_paths(const struct watcher *watcher, double operations)
 
 		if (!has_counts[i])
 			continue;
-		frames[i] = frame_in(&b.tree, frames[tally->key.caller],
+		frames[i] = frame_in(&b.tree,
+				     is_apart(watcher, tally) ? 0 : frames[tally->key.caller],
 				     watcher->functions.at[tally->key.function].name);
-		b.tree.frames.at[frames[i]].calls = tally->counts[COUNT_CALLS] / operations;
+		b.tree.frames.at[frames[i]].calls += tally->counts[COUNT_CALLS] / operations;
 		add_tally(&b, frames[i], tally, 1);
 	}
 	return tree_text(&b.tree, b.least_shares);

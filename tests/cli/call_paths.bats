@@ -96,7 +96,7 @@ moved() {
 @test "a loss on one path is not set against a gain on another" {
 	kernel a fault=1000 fault/stats=100 zap=100 zap/check=50
 	kernel b fault=1000 fault/stats=180 zap=100
-	blames 'all in stats, which got longer: 100.0 -> 180.0 a call; other paths make up for a part of that'
+	blames 'all in stats, which got longer: 100.0 -> 180.0 a call; other changes offset a part of it'
 	[ "$(moved function)" = 'stats=80 check=-50' ]
 }
 
@@ -117,12 +117,16 @@ moved() {
 @test "helpers that are no longer inlined cost what their calls add, and a new function its own work" {
 	kernel a sys=10 sys/walk=1000
 	kernel b sys=10 sys/walk=400 sys/walk/test=330*8 sys/walk/flush=330*8
-	blames 'all under walk, where 2 helpers are now calls: flush, test'
+	blames 'all under walk, where 2 helpers are no longer inlined: flush, test'
 	exits 0 faultline explain r/a r/b
 	says 'Work that only moved, by inlining or renaming: flush, test'
 	kernel b sys=10 sys/walk=10 sys/walk/range=700 sys/walk/range/commit=1100
 	blames 'all in commit, which range now calls'
 	blames 'all in commit, which range no longer calls' b a
+	kernel b sys=10 sys/walk=1000 sys/walk/{down,up}=30
+	blames 'all under walk, which now calls down, up'
+	kernel b sys=10 sys/walk=1000 sys/walk/defer=1 sys/walk/defer/enqueue=100
+	blames 'all in enqueue, which walk now calls through defer'
 	kernel a sys=10 sys/old=1000
 	kernel b sys=10 sys/new=1100
 	blames 'all under sys, where new takes the place of old'
@@ -132,7 +136,7 @@ moved() {
 	kernel a sys=10 sys/{one,two,three}=100 irq=100
 	kernel b sys=10 sys/one=130 sys/two=125 sys/three=120 irq=125
 	blames '75% under sys: +30.0 in one, +25.0 in two, +20.0 in three'
-	says 'on other paths: +25.0 in irq'
+	says 'the rest: +25.0 in irq'
 	kernel a {one,two,three}=100
 	kernel b one=130 two=125 three=120
 	blames 'on many paths: +30.0 in one'
@@ -171,7 +175,7 @@ moved() {
 	blames 'all in add'
 	says '+12.0 at mm/inc.c:3 in inc, inlined at mm/add.c:46 in add'
 	causes r/b r/a
-	says '-12.0 at mm/inc.c:3 (b) in inc'
+	says '-12.0 at mm/inc.c:3 in inc (kernel b)'
 	exits 0 faultline explain r/a r/b
 	fails says --debug
 }
@@ -240,4 +244,46 @@ moved() {
 	kernel a fault=1 fault/map=100 fault/map/alloc=100
 	kernel b fault=1 fault/map=170 fault/map/alloc=130
 	blames '70% in map, which got longer'
+	says 'the rest: +30.0 in alloc'
+}
+
+@test "new work is the cause on whichever paths it runs, also beneath a function that is called more" {
+	kernel a sys=1000 irq=1 irq/softirq=1
+	kernel b sys=1000 irq=1 irq/softirq=1 irq/softirq/callback=30 thread=1 thread/softirq=1 thread/softirq/callback=900
+	blames 'all in callback'
+}
+
+@test "work that one callee took over from another is not held against it" {
+	kernel a sys=10 sys/add=10 sys/add/{old=300,gen=10} sys/alloc=100
+	kernel b sys=10 sys/add=10 sys/add/{old=10,gen=320} sys/alloc=200
+	blames '83% in alloc'
+}
+
+@test "a line that is inlined in two functions is counted in each" {
+	kernel a fault=1000 fault/{down,up}=1
+	kernel b fault=1000 fault/{down,up}=41
+	lines a fault:1=1000 {down,up}:1=1
+	lines b fault:1=1000 down:1=1 down:1/add:7=40 up:1=1 up:1/add:7=40
+	[ "$(moved line)" = 'mm/add.c:7=40 mm/add.c:7=40' ]
+}
+
+@test "the tree leads to a change through callers that are too noisy to show one" {
+	kernel a fault=1000 fault/alloc=100
+	kernel b fault=1000 fault/alloc=110
+	sed -i 's/fault=1 1000/fault=1 900/' r/b/boot-1/paths.csv
+	sed -i 's/fault=1 1000/fault=1 1100/' r/b/boot-2/paths.csv
+	exits 0 faultline explain r/a r/b
+	[ "$(sed -n '/Call paths/,/change$/p' <<<"$output" | cut -c36- | sed '1d; $d')" = $'fault\n alloc' ]
+}
+
+@test "what a layout does to both twins is no noise, and lines from other boots still compare" {
+	kernel a fault=1000 fault/alloc=100
+	kernel b fault=1000 fault/alloc=110
+	lines a fault:1=1000 alloc:1=100
+	lines b fault:1=1000 alloc:1=110
+	echo layouts,varied,1 | tee -a r/*/*/boot.csv
+	sed -i 's/alloc=1 1/alloc=1 5/' r/*/boot-1/paths.csv
+	rm r/a/boot-[12]/lines.csv r/b/boot-3/lines.csv
+	[ "$(moved path | xargs -n1 | sort | xargs)" = 'fault;alloc=10 fault=10' ]
+	[ "$(moved line)" = mm/alloc.c:1=10 ]
 }

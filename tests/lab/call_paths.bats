@@ -32,9 +32,12 @@ line_of() {
 	mkdir -p debug/usr/lib/debug/boot
 	cp "$built/vmlinux" debug/usr/lib/debug/boot/vmlinux-6.1
 	make_deb debug linux-image-6.1-dbg
+	# A tree that happens to lie beside the package need not be its own.
+	ln -s "$built"/{init,mm,System.map} .
 	image=bzImage exits 1 lab_ab leaf_longer "${faults[@]}" --debug "good=$built/vmlinux" --debug bad=linux-image-6.1-dbg_1_all.deb
 	says 'all in __mod_node_page_state, which got longer'
 	names "$(line_of 'rept 8' mm/vmstat.c)"
+	fails says 'rept 8'
 }
 
 @test "debug information of another build, or none at all, is refused before anything boots" {
@@ -54,6 +57,7 @@ line_of() {
 		$image neither a vmlinux nor a package
 		empty_1_all.deb neither a vmlinux nor a package
 		missing No such file
+		empty has no vmlinux
 	END
 	[ ! -e out/k ]
 }
@@ -68,7 +72,7 @@ line_of() {
 		grep -E "(^|;)${function}[ ;]" folded | fails grep -vE '^entry_SYSCALL_64;.*;(kernel_clone|do_exit);'
 	done
 	grep -q '^asm_exc_page_fault;exc_page_fault;' folded
-	fails grep -E 'thunk|;asm_sysvec' folded
+	fails grep -E 'thunk|;asm_sysvec|;handle_softirqs' folded
 }
 
 @test "instructions are counted where they run, also before one that lies in two pages" {

@@ -26,13 +26,6 @@ check_lab() {
 	faultline check --kernel "k=$image" --append "k=lab=$1" "${@:2}"
 }
 
-# From now on a guest's clock counts its instructions, and jumps ahead when it is idle.
-# What it times is then the same on any host, under any load.  It needs --cpus 1 --accel tcg.
-on_instruction_clock() {
-	# shellcheck disable=SC2016
-	before_qemu 'set -- "$@" -icount shift=0,sleep=off'
-}
-
 # Prints the ids of this test's QEMUs, and fails if there is none.  Other tests' run in other folders.
 own_qemus() {
 	local pid

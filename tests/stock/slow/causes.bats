@@ -17,7 +17,7 @@ within_whole() {
 	new=$(debug_package_of uffd_tests_called) || skip 'no -dbg package is on offer'
 	exits 1 stock_ab uffd_tests_inline uffd_tests_called --exact fork --size 32M --pages base --set vmas=0 "${once[@]}" --debug "old=$old" --debug "new=$new"
 	causes out
-	says 'under copy_page_range, where'
+	says 'under copy_page_range, which now calls userfaultfd_'
 	says 'at include/linux/userfaultfd_k.h:'
 	within_whole
 	exits 2 stock_ab uffd_tests_inline uffd_tests_called --exact fork --debug "old=$new"
@@ -44,7 +44,8 @@ within_whole() {
 
 @test "a profile leads with prot_commit_flush_ptes, and not with change_pte_range, which is only no longer inlined" {
 	needs_kernels mprotect_by_page mprotect_by_batch
-	exits 1 stock_ab mprotect_by_page mprotect_by_batch mprotect --size 4632K --pages base --tasks 1
+	on_instruction_clock
+	exits 1 stock_ab mprotect_by_page mprotect_by_batch mprotect --size 4632K --pages base --tasks 1 --cpus 1 --accel tcg --boots 2 --explain
 	causes out
 	[[ ${output%%change_pte_range*} == *prot_commit_flush_ptes* ]]
 }
