@@ -121,9 +121,10 @@ static struct part deepest_function(const struct search *s, struct tree_nodes no
 	for_each(function, &functions)
 		if (fabs(function->net) > MOST * change && is_deeper(s, function, &best))
 			best = *function;
-	/* One that only the compiler has brought out would mislead, if it came first. */
+	/* A profile is vague, and must not lead with a function that is only no longer inlined. */
 	for_each(function, &functions)
-		if (took_over(s, best.largest) && function->largest->caller == best.largest &&
+		if (!is_counted(s->cell) && took_over(s, best.largest) &&
+		    function->largest->caller == best.largest &&
 		    own_change_of(function->largest) / best.net > MUCH)
 			best = *function;
 	return best;

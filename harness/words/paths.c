@@ -84,6 +84,12 @@ static const char *helpers_in_words(const struct culprit *c)
 		      list);
 }
 
+static const char *place_of_part(const struct part *part)
+{
+	return format("%s %s", part->scope == OWN || !part->largest->callees.n ? "in" : "under",
+		      frame_name(part->name));
+}
+
 /* "+60 in copy_pte, +20 in alloc_pte".  Together they stay within `room`. */
 static const char *parts_in_words(const struct evidence *row, struct parts parts, double room)
 {
@@ -95,12 +101,10 @@ static const char *parts_in_words(const struct evidence *row, struct parts parts
 		if (items.n == MAX_PARTS || !fits_whole(sum, room) ||
 		    (items.n && part->net / row->culprit->whole < MIN_CULPRIT_SHARE))
 			break;
-		strings_addf(&items, "%s %s %s", signed_amount(row, part->net),
-			     part->scope == OWN || !part->largest->callees.n ? "in" : "under",
-			     frame_name(part->name));
+		strings_addf(&items, "%s %s", signed_amount(row, part->net), place_of_part(part));
 	}
 	if (!items.n && parts.n)
-		return format("mostly in %s", frame_name(parts.at->name));
+		return format("mostly %s", place_of_part(parts.at));
 	return join(items, ", ");
 }
 

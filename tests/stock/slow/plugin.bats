@@ -23,7 +23,7 @@ source "$BATS_TEST_DIRNAME/../kernels.bash"
 lists_small_allocs_lines() {
 	exits 0 faultline ab --kernel "k=${stock[6.1]}" --out out --sharing small_allocs
 	names i_mmap_rwsem 'down_write in mmap_region' 'struct file'
-	values out 'shared_pair.struct file|false|fget|do_mmap' | within 0.2 1.1
+	values out 'shared_pair.struct file|false|fget (file.f_count)|do_mmap (file.f_inode)' | within 0.2 1.1
 	fails grep 'backing=anon.*\(i_mmap_rwsem\|struct file\)' out/k/*/samples.csv
 }
 
