@@ -20,7 +20,7 @@ do for [p = 1 : 2] {
 	row(depth) = column(1) == p - 1 ? depth : NaN
 	plot [0 : 1] [0.5 : depth[p] + 0.5] \
 		"flame.csv" skip 1 using 3 : (row($2)) : 3 : 4 : ($2 - 0.5) : ($2 + 0.5) : 5 with boxxyerror lc rgb variable, \
-		"" skip 1 using 3 : ($10 > 0 ? row($2) : NaN) : 3 : 4 : ($2 - 0.5) : ($2 + 0.5) with boxxyerror fs empty border lc rgb "black" lw 2, \
+		"" skip 1 using 3 : ($10 > 0 ? row($2) : NaN) : 3 : 4 : ($2 - 0.5) : ($2 + 0.5) with boxxyerror lc rgb "black" lw 2 fs empty border, \
 		"" skip 1 using 3 : (row($2)) : (stringcolumn(6)) with labels left offset 0.3, 0 font small_font
 	unset label
 }

@@ -140,6 +140,8 @@ moved() {
 	kernel a {one,two,three}=100
 	kernel b one=130 two=125 three=120
 	blames 'on many paths: +30.0 in one'
+	faultline report r/a r/b --out spread
+	all_drawn spread
 }
 
 @test "lost huge pages and more faults come before any function" {
