@@ -5,8 +5,8 @@
  */
 #include "harness/run/run.h"
 
-#define LEAST_SHARE 1.5e-4 /* of a count, for a line to be kept; a smaller change is noise */
-#define LEAST_EXTRA_SHARE 1e-3
+#define LEAST_SHARE 2e-4 /* of a count, for a line to be kept; a smaller change is noise */
+#define LEAST_EXTRA_SHARE 2e-3
 
 struct namer {
 	struct debug_info debug;
