@@ -74,9 +74,9 @@ make_zboot() {
 	# The page that is copied is 64 lines.
 	values out lines_touched | within 64 200
 	cp -r out/k out/copy
-	faultline explain out/k out/copy --format folded >folded
-	grep -q ';do_wp_page' folded
-	grep -E '(^|;)do_wp_page[ ;]' folded | fails grep -v '^vectors;.*;do_page_fault;handle_mm_fault;'
+	faultline explain out/k out/copy --format folded >stacks
+	grep -q ';do_wp_page' stacks
+	grep -E '(^|;)do_wp_page[ ;]' stacks | fails grep -v '^vectors;.*;do_page_fault;handle_mm_fault;'
 }
 
 @test "as a static program's interpreter, the layout's library adds mappings" {

@@ -65,14 +65,14 @@ line_of() {
 # A fork takes several ticks here, and its child runs, exits and is switched out meanwhile.
 @test "a path goes on after interrupts and switches of tasks, and the paths add up to the count" {
 	exits 0 lab_ab '' --exact fork --size 32M --pages base --boots 1 --repeat 3 --no-explain
-	faultline explain out --format folded >folded
-	awk '{ sum += $2 } END { print sum }' folded | paste - <(field base_value out) | awk '{ print $1 / $2 }' | within 0.995 1.005
+	faultline explain out --format folded >stacks
+	awk '{ sum += $2 } END { print sum }' stacks | paste - <(field base_value out) | awk '{ print $1 / $2 }' | within 0.995 1.005
 	for function in copy_page_range unmap_vmas; do
-		grep -q ";$function" folded
-		grep -E "(^|;)${function}[ ;]" folded | fails grep -vE '^entry_SYSCALL_64;.*;(kernel_clone|do_exit);'
+		grep -q ";$function" stacks
+		grep -E "(^|;)${function}[ ;]" stacks | fails grep -vE '^entry_SYSCALL_64;.*;(kernel_clone|do_exit);'
 	done
-	grep -q '^asm_exc_page_fault;exc_page_fault;' folded
-	fails grep -E 'thunk|;asm_sysvec|;handle_softirqs' folded
+	grep -q '^asm_exc_page_fault;exc_page_fault;' stacks
+	fails grep -E 'thunk|;asm_sysvec|;handle_softirqs' stacks
 }
 
 @test "instructions are counted where they run, also before one that lies in two pages" {
