@@ -51,6 +51,22 @@ static double growth_in_unknown(const struct search *s, const struct tree_node *
 	return growth;
 }
 
+/*
+ * What running `ratio` times as often adds.  Callees that do not keep up add less: more system
+ * calls may all be cheap ones.
+ */
+static double growth_by_calls(const struct search *s, const struct tree_node *node, double ratio)
+{
+	if (node->calls[s->less] && node->calls[s->more])
+		ratio = fmin(ratio, node->calls[s->more] / node->calls[s->less]);
+
+	double growth = (ratio - 1) * node->own[s->less];
+
+	for_each(callee, &node->callees)
+		growth += growth_by_calls(s, *callee, ratio);
+	return growth;
+}
+
 /* A function that is new to the whole kernel's paths answers for itself, however it is reached. */
 static bool is_called_more(const struct search *s, const struct tree_node *node)
 {
@@ -59,8 +75,8 @@ static bool is_called_more(const struct search *s, const struct tree_node *node)
 	if (is_new(s, node))
 		return growth > MOST * node->measured[s->more] &&
 		       growth_in_unknown(s, node) < MOST * growth;
-	return calls[s->less] && growth > 0 &&
-	       (calls[s->more] / calls[s->less] - 1) * node->total[s->less] > MOST * growth;
+	return calls[s->less] && calls[s->more] > calls[s->less] && growth > 0 &&
+	       growth_by_calls(s, node, INFINITY) > MOST * growth;
 }
 
 static bool ends_search(const struct search *s, const struct tree_node *node)

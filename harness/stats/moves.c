@@ -198,6 +198,8 @@ static void undo_inlining(struct tree_node *top)
 
 	const struct movers gainers = movers_of(nodes, top, 1), losers = movers_of(nodes, top, -1);
 
+	if (!gainers.all.n || !losers.all.n)
+		return;
 	take_up(&gainers, fmin(gainers.sum, losers.sum), 1, losers.largest);
 	take_up(&losers, fmin(gainers.sum, losers.sum), -1, gainers.largest);
 }

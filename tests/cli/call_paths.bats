@@ -112,6 +112,9 @@ moved() {
 	blames 'all under fault, which calls stat more often: 0 -> 1.00 times per touch'
 	kernel b fault=2000*2 fault/map=100*2 fault/map/stat=40*2 zap=500 zap/stat=40*2
 	blames 'all under fault, which runs more often: 1.00 -> 2.00 times per touch'
+	kernel a sys=10*10 sys/read=10*9 sys/compact=5000
+	kernel b sys=11*11 sys/read=11*10 sys/compact=5150
+	blames 'all in compact, which got longer'
 }
 
 @test "helpers that are no longer inlined cost what their calls add, and a new function its own work" {
