@@ -96,7 +96,8 @@ static void add_trial(struct boot_lines *boot, struct reader *reader)
 	parse_tree(text, &kept);
 	for_each(frame, &kept.frames)
 		if (map_find(&frames, frame->name) >= 0)
-			describe(boot, frame->name, lines.at[map_find(&frames, frame->name)]);
+			describe(boot, frame->name,
+				 *item_for(&lines, map_find(&frames, frame->name)));
 }
 
 static void store_lines(struct namer *namer, const char *folder)

@@ -305,7 +305,7 @@ static const struct tree_node *changed_caller(const struct search *s, const stru
 {
 	const struct tree_node *caller = node->caller ?: node;
 
-	while (is_new(s, caller) && !took_over(s, caller))
+	while (caller->caller && is_new(s, caller) && !took_over(s, caller))
 		caller = caller->caller;
 	return caller;
 }

@@ -111,7 +111,7 @@ void take_out_moves(struct evidence_list rows, const struct tree_node *root)
 		const long index = map_find(&moved.names, function_of(row));
 
 		if (index >= 0)
-			take_moved(row, &moved.parts.at[index]);
+			take_moved(row, item_for(&moved.parts, index));
 	}
 }
 

@@ -210,7 +210,7 @@ static struct parts lines_by_function(const struct tree_node *root, const struct
 	}
 	for (size_t i = 0; i < groups.n; i++) {
 		const long function = map_find(&functions.names, names.keys.at[i]);
-		const double net = function < 0 ? 0 : functions.parts.at[function].net;
+		const double net = function < 0 ? 0 : item_for(&functions.parts, function)->net;
 		const double sum = sum_with_sign(groups.at[i], 0, net);
 
 		for_each(line, &groups.at[i])

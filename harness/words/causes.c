@@ -39,13 +39,13 @@ static struct strings cause_lines(const struct cell *cell, struct evidence_list 
 	struct strings lines = { 0 };
 
 	for_each(row, &causes) {
-		const size_t first = lines.n;
+		const struct strings own =
+			lines_of(row, row > causes.at && is_counted_function(row - 1), in_full);
 
-		push_all(&lines,
-			 lines_of(row, row > causes.at && is_counted_function(row - 1), in_full));
-		if (row->cell != cell)
-			lines.at[first] = format("%s (at %s)", lines.at[first],
-						 other_point(row->cell));
+		for_each(line, &own)
+			strings_addf(&lines, "%s%s", *line,
+				     format_if(line == own.at && row->cell != cell, " (at %s)",
+					       other_point(row->cell)));
 	}
 	return lines;
 }

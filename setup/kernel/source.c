@@ -78,8 +78,9 @@ const char *find_source_lines(const struct debug_info *info, struct strings offs
 	if (problem)
 		return problem;
 
-	const char *known = all.n == offsets.n + 1 && all.at->n ? all.at->at[all.at->n - 1].file :
-								  "";
+	const char *known = all.n && all.n == offsets.n + 1 && all.at->n ?
+				    all.at->at[all.at->n - 1].file :
+				    "";
 
 	if (!ends_with(known, KNOWN_FILE))
 		return "addr2line cannot read its debug information; try a later binutils";

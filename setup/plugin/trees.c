@@ -5,16 +5,16 @@
 /* Each mode's counts, in a tree's order. */
 static const struct count {
 	enum watch_mode mode;
-	const char *metric;
 	enum count_kind kind;
+	const char *metric;
 	double least_share; /* for a frame to be kept; well under the smallest change */
 } counts[] = {
-	{ WATCH_INSTRUCTIONS, "instructions", COUNT_ORDINARY, 3e-5 },
-	{ WATCH_INSTRUCTIONS, "locked_ops", COUNT_LOCKED, 1e-3 },
-	{ WATCH_INSTRUCTIONS, "tlb_flushes", COUNT_FLUSHES, 1e-3 },
-	{ WATCH_INSTRUCTIONS, "lines_touched", COUNT_LINES, 1e-3 },
-	{ WATCH_SHARING, "shared_writes", COUNT_SHARED_WRITES, 1e-3 },
-	{ WATCH_SHARING, "ipis", COUNT_IPIS, 1e-3 },
+	{ WATCH_INSTRUCTIONS, COUNT_ORDINARY, "instructions", 3e-5 },
+	{ WATCH_INSTRUCTIONS, COUNT_LOCKED, "locked_ops", 1e-3 },
+	{ WATCH_INSTRUCTIONS, COUNT_FLUSHES, "tlb_flushes", 1e-3 },
+	{ WATCH_INSTRUCTIONS, COUNT_LINES, "lines_touched", 1e-3 },
+	{ WATCH_SHARING, COUNT_SHARED_WRITES, "shared_writes", 1e-3 },
+	{ WATCH_SHARING, COUNT_IPIS, "ipis", 1e-3 },
 };
 
 struct builder {
