@@ -105,7 +105,7 @@ static struct strings with_other_counts(const struct cell *found, struct strings
 	return causes;
 }
 
-/* The table of a series has a line of causes for every finding, and no room for more. */
+/* The table of a series has room for one finding in full, and for a line about each other one. */
 static struct findings explain_findings(const struct comparison *comparison, struct cells changes,
 					bool in_brief)
 {
@@ -121,7 +121,7 @@ static struct findings explain_findings(const struct comparison *comparison, str
 
 		struct finding finding = { cell, kept_cells(findings_around(cell)), .onset = "" };
 
-		if (in_brief) {
+		if (in_brief && findings.n) {
 			finding.causes = kept_texts(causes_in_brief(cell));
 		} else if (strings_add_new(&topics, kept_text(topic_of(cell)))) {
 			finding.onset = kept_text(onset_sentence(cell, finding.run));

@@ -24,6 +24,9 @@ hash_of() {
 
 @test "of a series only the guilty patch is flagged, and put down to its line" {
 	exits 1 faultline ab --git "$tree" --series base..data "${point[@]}" --out out --report report
+	# The first of the two planted lines is in the bulk allocator, which a fault does not call.
+	line=$(git -C "$tree" grep -n 'rept 10' guilty -- mm/page_alloc.c | tail -n 1 | cut -d: -f3)
+	names "mm/page_alloc.c:$line"
 	for patch in comment guilty data; do
 		grep -c '^  CC ' "$FAULTLINE_CACHE/kernels/$(hash_of $patch)"*/build.log | within 1 99
 	done
@@ -31,11 +34,12 @@ hash_of() {
 	[ "$(field verdict out | xargs)" = 'same slower same' ]
 	difference | sed -n 2p | within 9 11
 	output=$(field cause out | sed -n 2p)
-	says "at mm/page_alloc.c:$(git -C "$tree" grep -n 'rept 10' guilty -- mm/page_alloc.c | cut -d: -f3) in __alloc_"
+	says "at mm/page_alloc.c:$line in __alloc_"
 	says 'rept 10; nop'
 	# The patch has shifted all the later lines of its function and file.
 	[ "$(explained 'map(select(.kind == "line" and .moved == "yes" and .unit == "instructions/op")) | length' "out/$(hash_of comment)" "out/$(hash_of guilty)")" = 1 ]
 	grep -q "^Subject: .*REGRESSION.*page_fault1" report/report.txt
+	grep -q "mm/page_alloc.c:$line" report/report.txt
 	grep -qx CONFIG_HUGETLBFS=y "out/$(hash_of base)/boot-1/config.txt"
 }
 
