@@ -115,6 +115,14 @@ static bool is_in_entry_code(const struct vcpu *vcpu)
 	       watch->path_roles[vcpu->function] & TAKES_EXCEPTIONS;
 }
 
+/* With KPTI, arm64 reaches its entry code through a trampoline.  That is not its caller. */
+static bool comes_from_user_space(const struct vcpu *vcpu)
+{
+	const uint32_t caller = key_of(vcpu->task.now.path).caller;
+
+	return !vcpu->function || (caller != NO_CALLER && !key_of(caller).function);
+}
+
 static void enter_function(unsigned int index, void *data)
 {
 	struct vcpu *vcpu = &vcpus[index];
@@ -124,11 +132,19 @@ static void enter_function(unsigned int index, void *data)
 
 	if (!*is_following || function == vcpu->function)
 		return;
-	if (role & TAKES_EXCEPTIONS && !is_in_entry_code(vcpu))
+
+	uint32_t caller = task->now.path;
+
+	if (role & TAKES_EXCEPTIONS && !is_in_entry_code(vcpu)) {
 		task->interrupted[task->nested++ % MAX_NESTED] = task->now;
+		/* A fault cuts its block short, so we have not yet seen where a return went. */
+		if (vcpu->has_returned)
+			caller = key_of(caller).caller;
+	}
+	if (role & BEGINS_PATH || comes_from_user_space(vcpu))
+		caller = NO_CALLER;
 	vcpu->is_switching = role & SWITCHES_TASKS;
-	go_to(vcpu, path_from(role & BEGINS_PATH || !vcpu->function ? NO_CALLER : task->now.path,
-			      function));
+	go_to(vcpu, path_from(caller, function));
 	if (counting)
 		paths.tallies.at[task->now.path].counts[COUNT_CALLS]++;
 }

@@ -84,7 +84,7 @@ static enum counting_role counting_role_of(const struct symbol *function,
 /* The names are x86's from Linux 5.8 on, x86's before, and arm64's. */
 static unsigned int path_role_of(const char *name)
 {
-	if (same(name, "vectors"))
+	if (same(name, "vectors") || same(name, "__bp_harden_el1_vectors"))
 		return TAKES_EXCEPTIONS | IS_TABLE;
 	if (same(name, "irq_entries_start"))
 		return TAKES_EXCEPTIONS | IS_TABLE | BEGINS_PATH;

@@ -64,7 +64,7 @@ make_zboot() {
 	values out shared_line.i_mmap_rwsem | within 0.3 5
 }
 
-@test "the plugin counts arm64's atomics, TLB flushes and cold lines, by call path" {
+@test "the plugin counts arm64's atomics, TLB flushes and cold lines" {
 	needs_root
 	mkdir none
 	exits 0 with_firmware none --kernel "k=$arm64/Image" --exact cow --pages base --size 4M
@@ -73,10 +73,20 @@ make_zboot() {
 	values out tlb_flushes | within 1 4.1
 	# The page that is copied is 64 lines.
 	values out lines_touched | within 64 200
-	cp -r out/k out/copy
-	faultline explain out/k out/copy --format folded >stacks
-	grep -q ';do_wp_page' stacks
-	grep -E '(^|;)do_wp_page[ ;]' stacks | fails grep -v '^vectors;.*;do_page_fault;handle_mm_fault;'
+}
+
+# With KPTI, exceptions from user space pass a trampoline.  Without it, all pass the table that mitigates Spectre-BHB.
+@test "call paths are whole on arm64, with and without KPTI" {
+	needs_root
+	mkdir none
+	exits 1 with_firmware none --kernel "off=$arm64/Image" --append off=kpti=off --kernel "on=$arm64/Image" --append on=kpti=on \
+		--exact fork --pages base --size 4M
+	faultline explain out/off out/on --format folded >stacks
+	[ "$(grep -cE '(^|;)copy_page_range ' stacks)" = 2 ]
+	grep -E '(^|;)copy_page_range[ ;]' stacks | fails grep -vE '^(__bp_harden_el1_vectors;)?vectors;.*;el0_svc;.*;copy_process;'
+	# The child stores its ID just after a call has returned, and that faults.
+	grep -E '^ret_from_fork;.*;el1_abort ' stacks >faults
+	fails grep -vE '^ret_from_fork;schedule_tail;\w*vectors;' faults
 }
 
 @test "as a static program's interpreter, the layout's library adds mappings" {
