@@ -89,7 +89,9 @@ static unsigned int path_role_of(const char *name)
 	if (same(name, "irq_entries_start"))
 		return TAKES_EXCEPTIONS | IS_TABLE | BEGINS_PATH;
 	if (starts_with_any(name, "asm_sysvec_", "asm_common_interrupt", "asm_spurious_") ||
-	    same(name, "apic_timer_interrupt"))
+	    is_listed(" apic_timer_interrupt reschedule_interrupt irq_work_interrupt "
+		      "call_function_interrupt call_function_single_interrupt ",
+		      name))
 		return TAKES_EXCEPTIONS | BEGINS_PATH;
 	if (starts_with(name, "asm_exc_") || same(name, "page_fault"))
 		return TAKES_EXCEPTIONS;
