@@ -64,7 +64,7 @@ make_zboot() {
 	values out shared_line.i_mmap_rwsem | within 0.3 5
 }
 
-@test "the plugin counts arm64's atomics, TLB flushes and cold lines" {
+@test "the plugin counts arm64's atomics, TLB flushes and cold lines, by call path" {
 	needs_root
 	mkdir none
 	exits 0 with_firmware none --kernel "k=$arm64/Image" --exact cow --pages base --size 4M
@@ -73,6 +73,10 @@ make_zboot() {
 	values out tlb_flushes | within 1 4.1
 	# The page that is copied is 64 lines.
 	values out lines_touched | within 64 200
+	cp -r out/k out/copy
+	faultline explain out/k out/copy --format folded >stacks
+	grep -q ';do_wp_page' stacks
+	grep -E '(^|;)do_wp_page[ ;]' stacks | fails grep -v '^vectors;.*;do_page_fault;handle_mm_fault;'
 }
 
 # With KPTI, exceptions from user space pass a trampoline.  Without it, all pass the table that mitigates Spectre-BHB.
