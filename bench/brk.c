@@ -17,6 +17,7 @@ static void cycle(struct worker *w)
 	if (!end)
 		end = syscall(SYS_brk, 0);
 	set_break(end + point.size);
+	at_fullest(w);
 	set_break(end);
 	op_done(w);
 }
@@ -32,5 +33,6 @@ WORKLOAD({
 	.defaults = "size=4K",
 	.full = "tasks=1,max | tasks=1 explain",
 	.sharing = "",
+	.footprint = "tasks=1",
 	.cycle = cycle,
 })

@@ -52,6 +52,7 @@ static void reset(struct worker *w)
 static void cycle(struct worker *w)
 {
 	write_each_page(w, memory, point.size);
+	at_fullest(w);
 }
 
 static void declare_needs(struct needs *needs)
@@ -74,6 +75,7 @@ WORKLOAD({
 		"| tasks=1 pages=base explain"
 		"| tasks=1 pages=base child=gone"
 		"| tasks=1 pages=thp fresh=yes | tasks=1 pages=2M",
+	.footprint = "tasks=1 size=4M pages=base",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

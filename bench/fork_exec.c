@@ -31,6 +31,7 @@ WORKLOAD({
 	.version = 1,
 	.flags = PROCESSES_ONLY,
 	.full = "tasks=1,max | tasks=1 explain | tasks=1 cgroup=4",
+	.footprint = "tasks=1",
 	.needs = declare_needs,
 	.cycle = cycle,
 })

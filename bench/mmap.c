@@ -35,6 +35,11 @@ static void setup(void)
 	gauge("mappings", count_mappings(), "count");
 }
 
+static void prepare(struct worker *w)
+{
+	at_fullest(w); /* but for one mapping */
+}
+
 static void cycle(struct worker *w)
 {
 	const int flags = backing == ANON ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE :
@@ -66,7 +71,9 @@ WORKLOAD({
 		"| tasks=1,max mode=process backing=shared_file"
 		"| tasks=1 mode=process backing=sysv",
 	.sharing = "",
+	.footprint = "tasks=1 mode=process",
 	.needs = declare_needs,
 	.setup = setup,
+	.prepare = prepare,
 	.cycle = cycle,
 })

@@ -18,6 +18,7 @@ static void prepare(struct worker *w)
 	memory = map_anonymous(point.size, map == SHARED ? MAP_SHARED : MAP_PRIVATE);
 	write_pages(memory, point.size);
 	verify_pages(w, memory, point.size);
+	at_fullest(w);
 }
 
 static void cycle(struct worker *w)
@@ -51,6 +52,7 @@ WORKLOAD({
 	.defaults = "size=4632K pages=base,default",
 	.stress = STRESS_MPROTECT,
 	.full = FULL_MPROTECT,
+	.footprint = "tasks=1 size=64K pages=base range=inner",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

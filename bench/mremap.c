@@ -21,6 +21,7 @@ static void prepare(struct worker *w)
 		   MREMAP_MAYMOVE | MREMAP_FIXED, here));
 	write_pages(here, point.size);
 	verify_pages(w, here, point.size);
+	at_fullest(w);
 }
 
 static void cycle(struct worker *w)
@@ -53,6 +54,7 @@ WORKLOAD({
 	.full = "tasks=1,max pages=base"
 		"| tasks=1 pages=base explain"
 		"| tasks=1 size=16M moves=tables pages=base,thp",
+	.footprint = "tasks=1 size=64K pages=base",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

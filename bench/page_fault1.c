@@ -9,6 +9,7 @@ static void cycle(struct worker *w)
 
 	write_each_page(w, memory, point.size);
 	verify_pages(w, memory, point.size);
+	at_fullest(w);
 	SYS(munmap(memory, point.size));
 }
 
@@ -30,6 +31,7 @@ WORKLOAD({
 	.full = FULL_PAGE_FAULT1,
 	/* Without the alignment, two threads' mappings would merge into one VMA. */
 	.sharing = "size=4M align=table | size=4K align=table mode=process",
+	.footprint = "tasks=1 mode=process size=8M pages=base",
 	.needs = declare_needs,
 	.cycle = cycle,
 })

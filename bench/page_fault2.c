@@ -30,6 +30,7 @@ static void cycle(struct worker *w)
 
 	write_each_page(w, memory, point.size);
 	verify_pages(w, memory, point.size);
+	at_fullest(w);
 	SYS(munmap(memory, point.size));
 	if (w->verifying && point.pages == PAGES_THP)
 		verify_file(w);
@@ -51,6 +52,7 @@ WORKLOAD({
 	.stress = STRESS_FILE_FAULTS,
 	.full = "tasks=1,max mode=process size=32M explain | tasks=max mode=thread size=32M",
 	.sharing = "size=4M",
+	.footprint = "tasks=1 mode=process size=8M pages=base",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

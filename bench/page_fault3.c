@@ -25,6 +25,7 @@ static void cycle(struct worker *w)
 
 	write_each_page(w, memory, point.size);
 	verify_pages(w, memory, point.size);
+	at_fullest(w);
 	SYS(munmap(memory, point.size));
 }
 
@@ -45,6 +46,7 @@ WORKLOAD({
 	.full = "tasks=1,max mode=process size=32M explain | tasks=max mode=thread size=32M"
 		"| tasks=1 mode=process size=32M pages=thp files=shmem",
 	.sharing = "size=4M",
+	.footprint = "tasks=1 mode=process size=8M pages=base",
 	.needs = declare_needs,
 	.prepare = prepare,
 	.cycle = cycle,

@@ -47,6 +47,7 @@ struct needs {
 	double seconds;		  /* the least time for a narrow race, unless --time is lowered */
 	/* Either of these two puts the trial in a memory cgroup. */
 	size_t swap, memory_limit;
+	bool makes_cgroups; /* beside the trial's own, which is then nested in one of ours */
 	/* The whole machine feels these, and swap.  On a host they need --allow. */
 	bool ksm, numa_balancing, compaction, memory_pressure;
 	unsigned int read_ahead_kb;
@@ -64,6 +65,7 @@ enum workload_flag {
 	CORRECTNESS = 1 << 6, /* passes or fails; its speed is not judged */
 	TIMES_OPS = 1 << 7,   /* calls only op_took(), so its latencies need no pass of their own */
 	BETWEEN_NODES = 1 << 8, /* moves pages between nodes, so its results depend on which */
+	IDLE_KERNEL = 1 << 9,	/* does nothing: its footprint is that of the kernel itself */
 };
 
 struct workload {
@@ -76,7 +78,7 @@ struct workload {
 	unsigned int version; /* raise it when the work changes: results then no longer compare */
 	unsigned int flags;
 	/* Sweeps: "axis=v1,v2 param=v", with "|" between alternatives. */
-	const char *defaults, *stress, *full, *check, *sharing;
+	const char *defaults, *stress, *full, *check, *sharing, *footprint;
 	void (*needs)(struct needs *needs);
 	void (*setup)(void);
 	void (*prepare)(struct worker *w);

@@ -171,6 +171,11 @@ long huge_pool_count(const char *name)
 	return number_in_file(path, "");
 }
 
+const char *trial_cgroup(void)
+{
+	return shm->cgroup;
+}
+
 long faults_so_far(void)
 {
 	struct rusage usage;

@@ -99,7 +99,9 @@ void gauge(const char *metric, double value, const char *unit)
 
 void own_figure(double value, const char *unit)
 {
-	name_extra(&shm->figure, ends_with(unit, "/s") ? "rate" : "time", unit);
+	const char *timed = ends_with(unit, "/s") ? "rate" : "time";
+
+	name_extra(&shm->figure, is_size(unit) ? "memory" : timed, unit);
 	shm->figure.value = value;
 }
 

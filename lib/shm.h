@@ -24,10 +24,12 @@ enum usage { USER_NS, SYSTEM_NS, FAULTS, MAJOR_FAULTS, SLEEPS, PREEMPTIONS, NR_U
 
 struct slot {
 	struct worker worker;
-	uint64_t cycles, timed_ns, lap_start;
+	pid_t pid;
+	uint64_t cycles, timed_ns, lap_start, warm_up_ops;
 	double timed_ops; /* within timed_ns; a cycle that straddles an end counts in part */
 	uint64_t pages_seen, pages_placed;
 	bool dealt_unevenly; /* a file's large folios were interleaved, perhaps unevenly */
+	double children_rss; /* the peak of the largest, in bytes */
 	double usage[NR_USAGES], amounts[MAX_EXTRAS];
 } CACHELINE_ALIGNED;
 
@@ -40,7 +42,7 @@ struct extra {
 
 /* Followed by the slots, the places, the allowed nodes and the histograms. */
 struct shm {
-	char workload[64], params[8192], folder[PATH_MAX];
+	char workload[64], params[8192], folder[PATH_MAX], cgroup[PATH_MAX];
 	struct point point;
 	unsigned int workers, places, nodes, min_cycles;
 	unsigned int interleaved;	/* how many of the nodes are interleaved, from the first */
@@ -48,6 +50,7 @@ struct shm {
 	uint64_t min_warm_up_ns;	/* which goes before the longest */
 	unsigned int layout;		/* for map_idle(); 0 unless layouts are varied */
 	bool latency;
+	bool stops_at_fullest; /* a probe reads the memory there */
 	bool late_reset; /* the last reset waits, so that it does not mix with deferred work */
 	bool cpu_each;	 /* no worker shares its CPU with another */
 
@@ -61,6 +64,7 @@ struct shm {
 	atomic_uint ending CACHELINE_ALIGNED, ended;
 	enum trial_status status;
 	char reason[512];
+	atomic_bool at_fullest; /* that is why the workers are at the start gate */
 	atomic_bool paused; /* a task was stopped and continued */
 
 	size_t page_size_obtained;

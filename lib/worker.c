@@ -46,6 +46,15 @@ static void begin_lap(struct worker *w)
 	mark(MARK_LAP);
 }
 
+void stop_for_reading(struct worker *w)
+{
+	if (!shm->stops_at_fullest)
+		return;
+	shm->slots[w->id].pid = getpid();
+	shm->at_fullest = true;
+	gate_wait(&shm->start, shm->workers);
+}
+
 static bool is_overdue(const struct warm_up *state)
 {
 	return now_ns() - state->start >= MAX(shm->warm_up_ns, shm->min_warm_up_ns);
@@ -185,7 +194,8 @@ static void measure_in_step(const struct workload *workload, struct slot *slot)
 	} while (!over);
 }
 
-static void add_usage(double *sum, int scope, double sign)
+/* Returns the peak RSS. */
+static double add_usage(double *sum, int scope, double sign)
 {
 	struct rusage usage;
 
@@ -196,6 +206,7 @@ static void add_usage(double *sum, int scope, double sign)
 	sum[MAJOR_FAULTS] += sign * usage.ru_majflt;
 	sum[SLEEPS] += sign * usage.ru_nvcsw;
 	sum[PREEMPTIONS] += sign * usage.ru_nivcsw;
+	return (double)usage.ru_maxrss * KIB;
 }
 
 /* Threads share one rusage, which the first reads once all have reached the barrier. */
@@ -205,7 +216,7 @@ static void note_usage(struct slot *slot, double sign)
 		gate_barrier(&shm->step, shm->workers);
 	if (point.mode == MODE_PROCESS || slot->worker.id == 0) {
 		add_usage(slot->usage, RUSAGE_SELF, sign);
-		add_usage(slot->usage, RUSAGE_CHILDREN, sign);
+		slot->children_rss = add_usage(slot->usage, RUSAGE_CHILDREN, sign);
 	}
 }
 
@@ -222,6 +233,8 @@ void run_worker(const struct workload *workload, struct slot *slot)
 	gate_barrier(&shm->step, shm->workers);
 	if (!(workload->flags & FOREIGN_PROGRAM))
 		warm_up(workload, w);
+	w->verifying = false;
+	slot->warm_up_ops = w->ops;
 	note_usage(slot, -1);
 	gate_wait(&shm->start, shm->workers);
 	w->ops = 0;

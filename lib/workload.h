@@ -107,6 +107,18 @@ static inline void op_took(struct worker *w, uint64_t ns)
 		record_latency(w, ns);
 }
 
+/*
+ * Says that the workload now holds the most memory, so that it is read here.  Every worker must
+ * call it equally often.  It acts only in prepare() and in the first cycle, which are not timed.
+ */
+void stop_for_reading(struct worker *w);
+
+static inline void at_fullest(struct worker *w)
+{
+	if (__builtin_expect(w->verifying, 0))
+		stop_for_reading(w);
+}
+
 /* Further metrics.  account() sums up, to give an amount per operation; gauge() sets a value. */
 void account(const struct worker *w, const char *metric, double amount, const char *unit);
 void gauge(const char *metric, double value, const char *unit);
@@ -166,6 +178,7 @@ void take_memory_from(int node);       /* and from no other, if the kernel has N
 int node_of_page(const void *address); /* negative if none is mapped there */
 long faults_so_far(void);	       /* of the calling thread */
 long count_mappings(void);
+const char *trial_cgroup(void); /* its folder; "" unless the trial has one of its own */
 long number_in_file(const char *path, const char *key); /* the number after `key`; or 0 */
 /* For the block in `needs`.  It uses SIGALRM, and reports a kernel page in a movable block. */
 void set_block_state(const char *block, const char *state);

@@ -23,7 +23,7 @@ static const struct quantity instructions = {
 	.verb = "takes",
 	.may = "may take",
 	.title = "instructions",
-	.by_function = "Instructions in each function",
+	.by_part = "Instructions in each function",
 	.longer = "got longer",
 	.shorter = "got shorter",
 	.decimals = 2,
@@ -52,7 +52,7 @@ static const struct quantity locked_ops = {
 	.verb = "makes",
 	.may = "may make",
 	.title = "locked ops",
-	.by_function = "Locked operations in each function",
+	.by_part = "Locked operations in each function",
 };
 REGISTER(quantities, 21, locked_ops);
 
@@ -64,7 +64,7 @@ static const struct quantity tlb_flushes = {
 	.verb = "makes",
 	.may = "may make",
 	.title = "TLB flushes",
-	.by_function = "TLB flushes in each function",
+	.by_part = "TLB flushes in each function",
 };
 REGISTER(quantities, 22, tlb_flushes);
 
@@ -76,7 +76,7 @@ static const struct quantity lines_touched = {
 	.verb = "touches",
 	.may = "may touch",
 	.title = "cold lines",
-	.by_function = "Cold cache lines in each function",
+	.by_part = "Cold cache lines in each function",
 };
 REGISTER(quantities, 23, lines_touched);
 
@@ -96,7 +96,7 @@ static const struct measure exact = {
 	.number = 1,
 	.engine = "QEMU instruction counting",
 	.headline = &instructions,
-	.flags = INSTRUCTION_CLOCK | FROM_SNAPSHOT,
+	.flags = INSTRUCTION_CLOCK | FROM_SNAPSHOT | SIDE_BY_SIDE,
 	.plugin = WATCH_INSTRUCTIONS,
 	.clock_unit = "instructions",
 	.profile_period = 50021,

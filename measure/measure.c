@@ -32,7 +32,18 @@ const struct measure *measure_with_engine(const char *engine)
 const struct quantity *quantity_in(const char *unit)
 {
 	for_each(each, &quantities)
-		if ((*each)->is_count && starts_with(unit, (*each)->metric))
+		if ((*each)->is_count && !(*each)->is_memory && starts_with(unit, (*each)->metric))
 			return *each;
-	return default_measure.headline;
+	return is_size(unit) ? &users_memory : default_measure.headline;
+}
+
+/* All amounts of memory are in bytes, so only their names tell them apart. */
+const struct quantity *quantity_of(const char *metric, const char *unit)
+{
+	for_each(each, &quantities)
+		if ((*each)->is_memory && same(unit, (*each)->unit) &&
+		    starts_with(metric, (*each)->metric) &&
+		    strchr(".", metric[strlen((*each)->metric)]))
+			return *each;
+	return quantity_in(unit);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What is measured: time, instructions or shared writes.  Each measure is one file in this folder.
+ * What is measured: time, instructions, shared writes or memory.  Each is one file in this folder.
  * Other code reads a row's words, numbers and flags, and never asks which row it has.
  */
 #ifndef FAULTLINE_MEASURE_H
@@ -33,9 +33,11 @@ struct noise {
 /* What a value is an amount of.  Its unit tells, so values from other tools have one too. */
 struct quantity {
 	const char *metric; /* "instructions"; its parts are "instructions.FUNCTION" */
-	const char *unit;   /* of a count; it begins with the metric */
+	const char *unit;   /* of a count; unless it is memory, it begins with the metric */
 	bool is_count;	    /* it does not depend on how fast the machine is */
 	bool is_extra;	    /* it is counted beside its measure's headline */
+	bool is_memory;	    /* it is a count of bytes, which no path or profile explains */
+	bool is_incidental; /* nobody asked for it, so it has a row only if it moved */
 	double background;  /* in a trial, from its start and end and not from its operations */
 	double worth;	    /* in units of that headline, roughly; it only orders the findings */
 	double floor;	    /* a lower value is judged as this much; without one, 0 is refused */
@@ -45,8 +47,9 @@ struct quantity {
 	const char *noun;	      /* "instructions"; NULL for a time or a rate */
 	const char *worse, *better;   /* "more", "fewer" */
 	const char *verb, *may;	      /* "takes", "may take" */
+	const char *object;	      /* after the verb, in place of the noun; or NULL */
 	const char *title;	      /* of a column of changes */
-	const char *by_function;      /* the heading of its parts */
+	const char *by_part;      /* the heading of its parts */
 	const char *longer, *shorter; /* what a function did, if each call costs more or less */
 	int decimals;		      /* of a change under 10% */
 	bool in_full;		      /* a value is shown with all its digits */
@@ -55,10 +58,7 @@ struct quantity {
 enum measure_flag {
 	/* The guest has one CPU, and its clock advances a nanosecond for each instruction. */
 	INSTRUCTION_CLOCK = 1 << 0,
-	/*
-	 * Each point starts from the same snapshot.  Neither earlier points nor the host's load
-	 * change its result, so guests need not take turns.
-	 */
+	/* Each point starts from the same snapshot, so earlier points do not change its result. */
 	FROM_SNAPSHOT = 1 << 1,
 	/* Only the plugin can give the headline.  Without this flag it only adds detail. */
 	NEEDS_PLUGIN = 1 << 2,
@@ -70,6 +70,10 @@ enum measure_flag {
 	CPUS_ON_ONE_NODE = 1 << 5,
 	/* The plugin is told of the guest's IPIs, and makes a count of those that matter. */
 	COUNTS_IPIS = 1 << 6,
+	/* The host's load does not change the result, so guests need not take turns. */
+	SIDE_BY_SIDE = 1 << 7,
+	/* The guest's whole memory is read, and its caches are dropped for that. */
+	READS_MEMORY = 1 << 8,
 };
 
 struct measure {
@@ -92,6 +96,7 @@ struct measure {
 
 	/* The rest are optional. */
 	const char *rule;    /* of counting, in boot.csv; reword it when the rule changes */
+	const char *cmdline; /* for the guest's kernel */
 	double min_warm_up;  /* in seconds */
 	uint64_t min_blocks; /* that the plugin must have seen executed in a window */
 	const char *(*suite)(const struct workload *workload); /* its own points; or NULL */
@@ -106,10 +111,14 @@ struct measure {
 extern DEFINE_LIST(measures, const struct measure *) measures;
 extern DEFINE_LIST(quantities, const struct quantity *) quantities;
 extern const struct measure default_measure;
+extern const struct quantity users_memory; /* any size that is none of our own metrics */
 
 const struct measure *measure_with_option(const char *option); /* or NULL */
 const struct measure *measure_with_number(size_t number);      /* or NULL */
 const struct measure *measure_with_engine(const char *engine); /* or NULL */
 const struct quantity *quantity_in(const char *unit);	       /* time, if no other fits */
+const struct quantity *quantity_of(const char *metric, const char *unit);
+
+#define is_per_operation(quantity) ((quantity)->unit && ends_with((quantity)->unit, "/op"))
 
 #endif

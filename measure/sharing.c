@@ -22,7 +22,7 @@ static const struct quantity shared_writes = {
 	.verb = "makes",
 	.may = "may make",
 	.title = "shared lines",
-	.by_function = "Shared writes by each function",
+	.by_part = "Shared writes by each function",
 	.decimals = 1,
 };
 REGISTER(quantities, 30, shared_writes);

@@ -106,3 +106,21 @@ bool is_time_or_rate(const char *unit)
 {
 	return seconds_per(unit) || ends_with(unit, "/s");
 }
+
+/* As for the kernel, a kB is 1024 bytes.  "Mb" may be bits, but "kb" and "mb" are sloppy bytes. */
+double bytes_per(const char *unit)
+{
+	const char *prefix = *unit ? strchr(size_suffixes, toupper((unsigned char)*unit)) : NULL;
+	const char *rest = prefix ? skip_prefix(unit + 1, "i") : unit;
+	const size_t len = strcspn(rest, "/");
+	const bool is_letter_b = *rest == 'B' || (*rest == 'b' && prefix && *unit != *prefix);
+
+	if (len == 1 ? !is_letter_b : len < strlen("byte") || strncasecmp(rest, "bytes", len) != 0)
+		return 0;
+	return prefix ? ldexp(1, 10 * (int)(prefix - size_suffixes + 1)) : 1;
+}
+
+bool is_size(const char *unit)
+{
+	return bytes_per(unit) && !seconds_per(text_after(unit, "/") ?: "");
+}

@@ -214,6 +214,8 @@ const char *format_bytes(double bytes);		  /* rounded, for people */
 const char *format_seconds(double seconds);
 const char *plural(size_t count, const char *noun); /* "1 boot", "2 boots" */
 double seconds_per(const char *unit);	/* 0 unless it is a time, or a time per something */
+double bytes_per(const char *unit);	/* 0 unless it is a size, or a size per something */
+bool is_size(const char *unit);		/* kB or bytes/op; but not MB/s */
 bool is_time_or_rate(const char *unit); /* as a user's program may give it: ms, MB/s */
 #define MAX_SIZE (1ULL << 56)
 

@@ -75,8 +75,9 @@ const char *why_no_gap(const struct campaign *campaign)
 
 	if (two.cells.n == two.verdicts[INCOMPARABLE])
 		return format("%s could not be compared with %s at any point. %s", bad, good,
-			      why ?: "These workloads measure no speed.");
-	return format("%s is not clearly slower than %s%s", bad, good,
+			      why ?: "These workloads only pass or fail.");
+	return format("%s is not clearly %s than %s%s", bad,
+		      verdict_text(campaign->plan.measure->headline, SLOWER), good,
 		      format_if(why, ", but not every point could be compared. %s", why));
 }
 
@@ -118,8 +119,9 @@ struct bisection judge_kernel(const struct options *options, struct kernels kern
 		return skipped(why_not_judged(&campaign, result.gap));
 	if (result.between && result.status == BISECT_SKIP)
 		result.status = if_between;
-	conclude(result.status, format("%s shows %ld%% of the bad reference's slowdown",
-				       cell_name(result.gap), lround(100 * result.share)));
+	conclude(result.status, format("%s shows %ld%% of the bad reference's %s",
+				       cell_name(result.gap), lround(100 * result.share),
+				       loss_noun(result.gap->quantity)));
 	return result;
 }
 

@@ -103,7 +103,7 @@ static bool merge_bases_are_good(struct search *search)
 	for_each_in(base, merge_bases(&search->builder.repo, good, search->bad)) {
 		if (same(*base, good) || judge_commit(search, *base) != BISECT_BAD)
 			continue;
-		printf("The merge base is bad already: %s. A commit between it and %s made it faster.\n",
+		printf("The merge base is bad already: %s. A commit between it and %s made it better.\n",
 		       title_of(search, *base), short_hash(good));
 		return false;
 	}
@@ -146,13 +146,14 @@ static enum bisect_status announce_commit(const struct search *search)
 	const struct slowdown own = built ? compare_pair(search, two) :
 					    (struct slowdown){ NULL,
 							       "it has no parent that builds" };
+	const char *loss = loss_noun(search->options.bed.measure->headline);
 
 	if (!own.cell)
-		printf("The comparison with its parent did not confirm the slowdown: %s\n",
+		printf("The comparison with its parent did not confirm the %s: %s\n", loss,
 		       own.why_none);
 	else if (own.cell->test.change / search->slowdown < 1 - 2 * PART)
-		printf("It has %.0f%% of the slowdown; other commits have the rest.\n",
-		       100 * own.cell->test.change / search->slowdown);
+		printf("It has %.0f%% of the %s; other commits have the rest.\n",
+		       100 * own.cell->test.change / search->slowdown, loss);
 	printf("%s is the first bad commit\n%s\n", search->bad, title_of(search, search->bad));
 	return BISECT_GOOD;
 }

@@ -76,8 +76,8 @@ static void add_figures(struct request *request, struct strings figures)
 		    !same(printable(unit), unit))
 			reject("bad --figure '%s'; valid: NAME:UNIT:REGEX, such as 'p99:ms:p99=([0-9.]+)', with a short unit and a name of " NAME_RULE,
 			       *figure);
-		if (direction_of(unit) && !is_time_or_rate(unit))
-			reject("bad unit '%s' in --figure; valid: a rate that ends in /s, or ns, us, ms, s; or one that is neither, such as MB",
+		if (direction_of(unit) && !is_time_or_rate(unit) && !is_size(unit))
+			reject("bad unit '%s' in --figure; valid: a rate that ends in /s, a time such as ms, a size such as kB, or a word such as faults",
 			       unit);
 		check_pattern("figure", pattern);
 		if (!strings_add_new(&names, name))
@@ -94,9 +94,9 @@ static void add_pick(struct request *request, const struct options *options)
 
 	check_pattern("pick", options->pick);
 	if (!unit)
-		reject("--pick needs --unit, which says whether more is better; valid: one that ends in /s, or ns, us, ms, s");
-	if (!is_time_or_rate(unit) || strlen(unit) > MAX_UNIT)
-		reject("bad --unit '%s'; valid: a short one that ends in /s, or ns, us, ms, s",
+		reject("--pick needs --unit, which says whether more is better; valid: one that ends in /s, or ns, us, ms, s, or a size such as kB");
+	if (!(is_time_or_rate(unit) || is_size(unit)) || strlen(unit) > MAX_UNIT)
+		reject("bad --unit '%s'; valid: a short one that ends in /s, or ns, us, ms, s, or a size such as kB",
 		       unit);
 	set_option(request, OPTION_PICK, options->pick);
 	set_option(request, OPTION_UNIT, unit);

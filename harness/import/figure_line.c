@@ -107,18 +107,6 @@ static bool introduces_identifier(const struct word *word)
 			 word->text);
 }
 
-/* The bytes in a unit such as "kB", "GiB" or "bytes"; or 0 if it is not a size. */
-static double bytes_per(const char *unit)
-{
-	const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
-	const bool is_binary_prefix = prefix && unit[1] == 'i';
-	const char *rest = prefix ? skip_prefix(unit + 1, "i") : unit;
-
-	if (!same(rest, "B") && !same(unit, "kb") && strcasecmp(rest, "bytes") != 0)
-		return 0;
-	return prefix ? pow(is_binary_prefix ? KIB : 1000, prefix - prefixes + 1) : 1;
-}
-
 static bool is_unit(const char *text)
 {
 	const char *what = text_before(text, "/"), *per = text_after(text, "/");
@@ -129,16 +117,27 @@ static bool is_unit(const char *text)
 	       (is_plain(what) && direction_of(text));
 }
 
-/* Converts it to bytes or seconds, since tools choose the unit by the size of the value. */
-struct metric unjudged_figure(const char *name, struct reading reading, const char *unit)
+/*
+ * Converts it to bytes or seconds, since tools choose the unit by the size of the value.  Of these
+ * figures only memory in use is judged.
+ */
+struct metric printed_figure(const char *name, struct reading reading, const char *unit)
 {
 	const char *what = text_before(unit, "/"), *per = unit + strlen(what);
-	const double scale = bytes_per(what) ?: seconds_per(what) ?: 1;
+	double scale = bytes_per(what) ?: seconds_per(what) ?: 1;
 
-	if (bytes_per(what))
-		unit = format("%s%s", ends_with(what, "iB") ? BINARY_BYTES : "B", per);
-	else if (seconds_per(what))
+	if (bytes_per(what) && !*per && names_memory_in_use(name))
+		return (struct metric){ format(FIGURE_PREFIX "%s", name), "bytes",
+					reading.value * scale, reading.step * scale };
+	if (bytes_per(what) && ends_with(what, BINARY_BYTES)) {
+		unit = format(BINARY_BYTES "%s", per);
+	} else if (bytes_per(what)) {
+		/* Of anything but memory, a kB is more likely to be 1000 bytes. */
+		scale = pow(1000, round(log(scale) / log(KIB)));
+		unit = format("B%s", per);
+	} else if (seconds_per(what)) {
 		unit = format("s%s", per);
+	}
 	return (struct metric){ format(UNJUDGED_PREFIX "%s (%s)", name, unit), unit,
 				reading.value * scale, reading.step * scale };
 }
@@ -281,7 +280,7 @@ static const struct word *take_figure(struct line *line, const struct word *star
 	if (!line->name.n || (!*unit && before && before->after == ' ' && counts_next_word(start)))
 		end = take_words_after(line, end);
 	*push(figures) =
-		unjudged_figure(name_of_figure(line, unit, before && before == line->last_word),
+		printed_figure(name_of_figure(line, unit, before && before == line->last_word),
 				start->number, unit);
 	line->last_word = end;
 	return end;

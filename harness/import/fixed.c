@@ -116,7 +116,7 @@ static void leave_unjudged(struct tool_result *result)
 {
 	for_each(metric, &result->metrics)
 		if (!starts_with(metric->name, UNJUDGED_PREFIX))
-			*metric = unjudged_figure(replace_all(metric->name, "_", " "),
+			*metric = printed_figure(replace_all(metric->name, "_", " "),
 						  (struct reading){ metric->value, metric->step },
 						  metric->unit);
 }

@@ -89,8 +89,15 @@ void import_input(struct import *in, struct input *input)
 	struct csv *csv = xalloc(sizeof(*csv));
 
 	in->depths = clean_paste(input);
-	if (!import_table(in, input, csv) && !import_lines(in, input))
-		explain_unread(csv, input);
+
+	const struct import unread = *in;
+
+	if (!import_table(in, input, csv) && !import_lines(in, input)) {
+		*in = unread;
+		in->has_no_result = true;
+		if (!import_lines(in, input))
+			explain_unread(csv, input);
+	}
 	give_figures_to_results(in);
 	mark_fixed_durations(in);
 	store_results(in);

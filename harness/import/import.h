@@ -85,7 +85,7 @@ bool is_remark(const char *line); /* it starts with #, but is not root's command
 
 /* figure_line.c: a line's figures, as metrics that are not judged */
 struct metrics figures_in(const char *line);
-struct metric unjudged_figure(const char *name, struct reading reading, const char *unit);
+struct metric printed_figure(const char *name, struct reading reading, const char *unit);
 
 /* figures.c */
 struct figures {
@@ -104,6 +104,7 @@ struct import {
 	struct dataset *data;
 	const char *path, *boot;
 	bool one_boot; /* ignore a boot column */
+	bool has_no_result; /* of any tool, as a first reading showed */
 	long line;
 	struct quote_depths depths;
 	long first_result_line;

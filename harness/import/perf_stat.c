@@ -55,7 +55,7 @@ static bool add_counter(struct import *in, const struct report *report, const ch
 		    !starts_with_any(name, "cycles", "instructions", "branches", "faults", "cs",
 				     "migrations"))
 			return false;
-		collect_counter(in, unjudged_figure(shortened(name, MAX_EVENT), count, unit));
+		collect_counter(in, printed_figure(shortened(name, MAX_EVENT), count, unit));
 		return true;
 	}
 	return false;

@@ -34,7 +34,7 @@ static bool take_row(struct import *in, const struct log *log, const char *text)
 	add_reading(result, "user_time", numbers[USER], "s");
 	add_reading(result, "system_time", numbers[SYSTEM], "s");
 	if (words.n > MAX_RSS && number_between(words.at[MAX_RSS], "", "", &rss))
-		*push(&result->metrics) = unjudged_figure("RSS Max", rss, "kB");
+		*push(&result->metrics) = printed_figure("RSS Max", rss, "kB");
 	if (!numbers[RATE].value)
 		fail_result(result, "it completed no bogo operation");
 	return true;

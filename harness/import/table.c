@@ -52,7 +52,7 @@ static void refuse_unlike_rows(const struct dataset *data, const struct csv *csv
 			const struct spread spread = spread_of(rows);
 
 			xfree(rows.at);
-			if (direction_of(series->unit) && spread.agreement == UNLIKE)
+			if (has_direction(series) && spread.agreement == UNLIKE)
 				reject_at(
 					csv->input->path, 1,
 					"rows of '%.60s' differ %.1f-fold, and these columns are not read: %.200s. Rename a swept one to params, or remove them if the rows are repeats",
@@ -75,11 +75,21 @@ static bool is_remark_column(const char *name)
 	       contains_any(name, "date", "stamp", "note", "remark", "comment");
 }
 
-/* The numbers in a column that we do not know get no verdict, but a large move is shown. */
+/* The numbers in a column that we do not know get no verdict, unless they are memory in use. */
 struct further_column {
 	int column;
-	const char *metric;
+	struct metric one; /* of its unit */
 };
+
+/* "max_rss_kb" and "RSS (MiB)" end in their units. */
+static const char *unit_of_column(const char *name)
+{
+	const struct strings words = split(name, " _-()[]");
+
+	return names_memory_in_use(name) && bytes_per(words.at[words.n - 1]) ?
+		       words.at[words.n - 1] :
+		       "";
+}
 
 DEFINE_LIST(further_columns, struct further_column);
 
@@ -90,9 +100,9 @@ static struct further_columns find_further_columns(const struct csv *csv)
 	for (size_t i = 0; i < csv->header.n && found.n < MAX_FURTHER_COLUMNS; i++)
 		if (is_unknown_column(csv, i) && !is_remark_column(csv->header.at[i]))
 			*push(&found) = (struct further_column){
-				(int)i, unjudged_figure(shortened(csv->header.at[i], 40),
-							(struct reading){ 0 }, "")
-						.name
+				(int)i, printed_figure(shortened(csv->header.at[i], 40),
+						       (struct reading){ 1, 1 },
+						       unit_of_column(csv->header.at[i]))
 			};
 	return found;
 }
@@ -105,7 +115,7 @@ static void add_further_values(struct dataset *data, const struct csv *csv,
 	for_each(each, &columns)
 		if (read_loose_number(csv_field(csv, each->column), &number))
 			add_value(data, record, boot,
-				  (struct metric){ each->metric, "", number.value, number.step });
+				  (struct metric){ each->one.name, each->one.unit, number.value * each->one.value, number.step * each->one.value });
 }
 
 /* An unknown column may hold remarks, or it may hold the parameter that was swept. */
@@ -117,7 +127,7 @@ static void check_unknown_columns(struct dataset *data, const struct csv *csv)
 	for (size_t i = 0; i < csv->header.n; i++) {
 		const char *name = csv->header.at[i];
 
-		if (!is_unknown_column(csv, i))
+		if (!is_unknown_column(csv, i) || *unit_of_column(name))
 			continue;
 		buf_item(&unknown, ", ", printable(name));
 		may_be_swept |= !is_remark_column(name);
@@ -151,7 +161,7 @@ static void note_unjudged(struct dataset *data)
 			if (details_a_count(data, record, series) ||
 			    series->kind == METRIC_UNJUDGED)
 				continue;
-			if (direction_of(series->unit) ?
+			if (has_direction(series) ?
 				    explained && is_our_counter(series->metric) :
 				    !is_our_counter(series->metric) &&
 					    series->kind != METRIC_EVENTS)
@@ -161,7 +171,7 @@ static void note_unjudged(struct dataset *data)
 	if (names.keys.n)
 		add_note(
 			data,
-			"not judged, being one of faultline's counters or in a unit that is neither a time nor a rate: %s",
+			"not judged, being one of faultline's counters or no time, rate or memory in use: %s",
 			shortened(join(names.keys, ", "), 200));
 }
 
@@ -214,7 +224,7 @@ static const char *implied_metric(const struct csv *csv, const char *unit)
 	if (!direction)
 		csv_fail(
 			csv,
-			"unit '%s' does not say whether more is better; use a rate such as op/s, or a time such as ns, us, ms or s",
+			"unit '%s' does not say whether more is better; use a rate such as op/s, a time such as ns, us, ms or s, or a size such as kB",
 			unit);
 	if (direction > 0)
 		return "rate";

@@ -50,7 +50,7 @@ static bool add_figures(struct import *in, const struct report *report, const ch
 		if (!number_between(line, figure->verbose, "", &number) &&
 		    !(short_form && number_before(line, figure->word, &number)))
 			continue;
-		*push(&report->result->metrics) = unjudged_figure(figure->name, number,
+		*push(&report->result->metrics) = printed_figure(figure->name, number,
 								  figure->unit);
 		known = true;
 	}

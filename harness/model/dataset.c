@@ -138,7 +138,7 @@ static void add_series(struct dataset *data, struct record *record, struct metri
 	const struct series series = { .metric = shared_text(data, metric.name),
 				       .unit = shared_text(data, metric.unit),
 				       .kind = kind_of_metric(metric.name, metric.unit),
-				       .quantity = quantity_in(metric.unit),
+				       .quantity = quantity_of(metric.name, metric.unit),
 				       .step = metric.step };
 
 	if (series.kind == METRIC_HEADLINE)
@@ -146,6 +146,24 @@ static void add_series(struct dataset *data, struct record *record, struct metri
 	record->has_parts |= is_part_of_count(series.kind);
 	*push(&record->series) = data->series.n;
 	*push(&data->series) = series;
+}
+
+/* A size may as well be of what was written, or of what is free. */
+bool has_direction(const struct series *series)
+{
+	if (!series->quantity->is_memory)
+		return direction_of(series->unit);
+	return series->kind == METRIC_HEADLINE || series->kind == METRIC_FIGURE ||
+	       (series->kind == METRIC_OTHER && names_memory_in_use(series->metric));
+}
+
+/* A floor is for the whole, and not for its parts. */
+static double floor_of(const struct series *series)
+{
+	const bool is_whole = series->quantity->is_memory ? has_direction(series) :
+							    series->kind == METRIC_HEADLINE;
+
+	return is_whole ? series->quantity->floor : 0;
 }
 
 bool add_value_of_rep(struct dataset *data, size_t record, size_t boot, unsigned int rep,
@@ -162,8 +180,8 @@ bool add_value_of_rep(struct dataset *data, size_t record, size_t boot, unsigned
 
 	if (isnan(scale))
 		return false;
-	if (series->kind == METRIC_HEADLINE && series->quantity->floor && metric.value >= 0) {
-		metric.value = fmax(metric.value, series->quantity->floor);
+	if (metric.value >= 0 && metric.value < floor_of(series)) {
+		metric.value = floor_of(series);
 		metric.step = 0; /* "0" was not rounded */
 	}
 	/* A spreadsheet drops the zeros that end a number, so the longest shows the step. */

@@ -51,6 +51,8 @@ static void add_demand(struct entry *entry)
 		needs->unfit = "files=huge_tmpfs has no folder to give a program; let it mount one";
 	if (needs->swap || needs->memory_limit)
 		d->common.cgroup_depth = MAX(d->common.cgroup_depth, 1);
+	if (needs->makes_cgroups)
+		d->common.cgroup_depth = MAX(d->common.cgroup_depth, 2);
 	d->touched_bytes = capped(needs->shared + (double)needs->each * at->tasks);
 	d->pool_bytes = hugetlb ? d->touched_bytes : 0;
 

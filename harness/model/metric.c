@@ -53,8 +53,11 @@ static enum metric_kind kind_by_name(const char *name)
 
 		if (same(name, (*each)->metric))
 			return METRIC_HEADLINE;
-		if ((*each)->is_count && starts_with(name, (*each)->metric) && name[len] == '.')
-			return ends_with(name, STRING_SUFFIX) ? METRIC_STRING : METRIC_FUNCTION;
+		if (!(*each)->by_part || !starts_with(name, (*each)->metric) || name[len] != '.')
+			continue;
+		if ((*each)->is_memory)
+			return METRIC_MEMORY;
+		return ends_with(name, STRING_SUFFIX) ? METRIC_STRING : METRIC_FUNCTION;
 	}
 	for (enum metric_kind kind = 0; kind < NR_METRIC_KINDS; kind++)
 		if (has_name_of(&metric_types[kind], name))
@@ -84,10 +87,22 @@ bool is_our_counter(const char *metric)
 	return metric_types[kind_by_name(metric)].flags & EXPLAINS;
 }
 
+bool names_memory_in_use(const char *name)
+{
+	const char *words = lower_case(name);
+
+	return contains_any(words, "rss", "pss", "hwm", "resident", "footprint") ||
+	       (strstr(words, "mem") && contains_any(words, "peak", "max", "use", "usage") &&
+		!contains_any(words, "free", "unused", "avail", "limit"));
+}
+
 /* A ratio needs that, unless the value is judged from a floor. */
 bool must_be_positive(const char *metric)
 {
-	return kind_by_name(metric) == METRIC_HEADLINE && !quantity_in(metric)->floor;
+	for_each(each, &quantities)
+		if (same(metric, (*each)->metric))
+			return !(*each)->floor;
+	return kind_by_name(metric) == METRIC_HEADLINE;
 }
 
 bool is_named_line(enum metric_kind kind, const char *metric)

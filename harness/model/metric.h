@@ -9,6 +9,8 @@
 #define PROFILE_COUNT "profile"	    /* in a tree, and before a function: its share of the samples */
 #define UNJUDGED_PREFIX "unjudged." /* then "NAME (UNIT)", as another tool printed them */
 #define BINARY_BYTES "iB" /* its unit if it was in KiB, MiB and so on; that of kB is "B" */
+#define SLAB_PART "slab." /* a part of memory; the cache's name follows */
+#define HELD_OPERATIONS "held_operations" /* those whose memory a footprint has */
 #define FIXED_DURATION "fixed_duration" /* the seconds that a pasted command set for itself */
 
 struct metric {
@@ -30,6 +32,7 @@ enum metric_kind {
 	/* Evidence, in the order that `explain` shows it. */
 	METRIC_LINE,	 /* a cache line's part of a count */
 	METRIC_FUNCTION, /* a function's part of it */
+	METRIC_MEMORY,	 /* a kind of memory's part of it, or a slab cache's */
 	METRIC_PROFILE,	 /* a function's share of the samples */
 	METRIC_STRING,	 /* a function's string instructions */
 	METRIC_PAIR,	 /* the two ends of a line */
@@ -94,6 +97,7 @@ double take_metric(struct metrics *metrics, const char *name);	     /* the same,
 enum metric_kind kind_of_metric(const char *name, const char *unit); /* a series has it already */
 bool is_part_of_count(enum metric_kind kind);
 bool is_our_counter(const char *metric); /* by its name alone, as in a user's table */
+bool names_memory_in_use(const char *name); /* "max RSS", but not "MemFree" or "written" */
 bool must_be_positive(const char *metric);
 bool is_named_line(enum metric_kind kind, const char *metric); /* not only by its writer */
 const char *figure_name(const char *metric);		       /* in words */

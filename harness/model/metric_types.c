@@ -17,7 +17,8 @@ const struct metric_type metric_types[NR_METRIC_KINDS] = {
 			 " preemptions ipi_call ipi_tlb ipi_reschedule cpu_cycles cpu_instructions"
 			 " fault_rate operations window window_cycles page_size pages_checked"
 			 " largest_folio untimed_reset noise_floor checks profile_samples"
-			 " switch_samples switch_samples_lost lock_events_lost "CLOCK_SURPLUS" ",
+			 " switch_samples switch_samples_lost lock_events_lost "CLOCK_SURPLUS
+			 " "HELD_OPERATIONS" ",
 		.flags = EXPLAINS,
 	},
 
@@ -33,6 +34,13 @@ const struct metric_type metric_types[NR_METRIC_KINDS] = {
 	[METRIC_FUNCTION] = {
 		.flags = PART_OF_COUNT | COST,
 		.column = "function",
+		.group = PARTS,
+		.max_causes = 4,
+	},
+	/* So is this one's. */
+	[METRIC_MEMORY] = {
+		.flags = PART_OF_COUNT | COST,
+		.column = "memory",
 		.group = PARTS,
 		.max_causes = 4,
 	},

@@ -161,8 +161,17 @@ struct trial {
 	enum latency latency;
 	unsigned int layout; /* of its idle mappings; 0: it has none */
 
+	unsigned int round;  /* a probe may have the trial run again, in a new process */
+	bool again;
+	uint64_t poll_ns; /* a probe may set the time between polls; 0 is the usual */
+
+	/* Set at AT_FULLEST: the first worker's process, and the operations of all so far. */
+	pid_t worker;
+	double held_ops;
+
 	/* Set when the window closes. */
-	bool finished, has_own_figure, counted;
+	bool finished, counted;
+	bool has_own_figure; /* a time or a rate, in place of ours */
 	double window_ns,
 		instructions; /* instructions: with deferred work; NAN if that never ended */
 
@@ -170,7 +179,7 @@ struct trial {
 	const char *reason;
 	struct metrics metrics;
 	const char *paths, *addresses; /* of a profile, as trees; or NULL */
-	double ops;
+	double ops, warm_up_ops;
 	const char *pages; /* as obtained; NULL if the workload has none to verify */
 	bool pages_as_asked;
 	bool paused;			       /* as by Ctrl-Z, so that it measured nothing */
@@ -361,6 +370,7 @@ void add_failure(struct record *record, enum trial_status status, const char *wh
 const struct record *matching_record(const struct dataset *data, const struct record *record);
 const struct series *find_series(const struct dataset *data, const struct record *record,
 				 const char *metric);
+bool has_direction(const struct series *series);	     /* more is better, or less is */
 bool has_values(const struct record *record);		     /* NULL has none */
 bool has_name(const struct dataset *data, const char *name); /* of --name; NULL is none */
 bool has_headline(const struct dataset *data, const struct record *record);

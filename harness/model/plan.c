@@ -182,6 +182,8 @@ static void add_entry(struct planner *p, const struct dimensions *sweep, const s
 	p->may_use_block |= entry.skip || entry.demand.needs.memory_block;
 	if (block && entry.demand.needs.memory_block)
 		assign_block(&entry, block);
+	if (entry.workload->flags & IDLE_KERNEL && !(p->request->measure->flags & READS_MEMORY))
+		entry.skip = "does nothing, so only `ab --footprint` can measure it";
 	if (!entry.skip && p->request->measure->refusal)
 		entry.skip = p->request->measure->refusal(entry.workload, &entry.demand);
 	entry.skip = entry.skip ?: entry.demand.needs.unfit;

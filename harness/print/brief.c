@@ -9,7 +9,7 @@ static const char *group_of(const struct cell *cell)
 {
 	return format("%s (%s%s%s)", workload_name(cell->key),
 		      format_if(cell->kind != METRIC_HEADLINE, "%s: ", metric_name(cell->metric)),
-		      seconds_per(cell->unit) ? "time" : cell->unit,
+		      unit_title(cell->unit),
 		      format_if(*pages_text(cell), ", %s", pages_text(cell)));
 }
 

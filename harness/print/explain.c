@@ -19,18 +19,26 @@ static const char *name_of(const struct evidence *row)
 	return printable(place_name(row->kind, row->metric));
 }
 
+static bool is_row_per_operation(const struct evidence *row)
+{
+	if (is_part_of_count(row->kind))
+		return is_per_operation(row->cell->quantity);
+	return !(metric_types[row->kind].flags & NOT_PER_OPERATION);
+}
+
 /* NULL if the text has no list of that kind. */
 static const char *heading_of(const struct evidence *row)
 {
 	const struct metric_type *type = &metric_types[row->kind];
-	const char *what = row->kind == METRIC_FUNCTION ? row->cell->quantity->by_function :
-							  type->heading;
+	const char *what = is_part_of_count(row->kind) && type->group && !type->heading ?
+				   row->cell->quantity->by_part :
+				   type->heading;
 	const char *counted = is_part_of_count(row->kind) ? NULL : quantity_in(row->unit)->noun;
 
 	if (!what)
 		return NULL;
 	return format("%s%s%s", what,
-		      format_if(!(type->flags & NOT_PER_OPERATION), ", per %s",
+		      format_if(is_row_per_operation(row), ", per %s",
 				operation_name(row->cell)),
 		      format_if(counted, ", in %s", counted));
 }
@@ -130,7 +138,7 @@ static void add_point(struct buf *out, const struct cell *cell)
 	}
 	for_each_in(line, evidence_caveats(cell))
 		add_wrapped(out, "Note: ", *line);
-	if (!is_profiled(cell) && !missing_lines(cell).n &&
+	if (!is_profiled(cell) && !cell->quantity->is_memory && !missing_lines(cell).n &&
 	    cell->records[BASE]->has_parts == cell->records[OTHER]->has_parts)
 		add_wrapped(out,
 			    "Note: ", "not profiled on both kernels; measure it with --explain.");
@@ -169,7 +177,7 @@ static struct fields row_of(const struct cell *cell, const struct evidence *row)
 
 	ADD_FIELDS(&fields, TEXT_FIELD("kind", type->column), TEXT_FIELD("name", name_of(row)),
 		   TEXT_FIELD("unit", format("%s%s", *row->unit ? row->unit : "1",
-					     type->flags & NOT_PER_OPERATION ? "" : "/op")),
+					     is_row_per_operation(row) ? "/op" : "")),
 		   TEXT_FIELD("base", label_of(cell, BASE)),
 		   TEXT_FIELD("other", label_of(cell, OTHER)),
 		   NUMBER_FIELD("base_value", values[BASE]),

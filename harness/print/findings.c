@@ -98,14 +98,17 @@ static void add_suspects(struct buf *out, struct findings suspects, size_t max_l
 
 static const char *verdict_counts(const struct pair *pair)
 {
-	unsigned int counts[INCOMPARABLE + 1] = { 0 };
+	LIST(unsigned int) counts = { 0 };
+	struct map words = { 0 };
 	struct buf text = { 0 };
 
-	for_each(cell, &pair->cells)
-		counts[cell->test.verdict]++;
 	for (enum verdict verdict = SLOWER; verdict <= INCOMPARABLE; verdict++)
-		if (counts[verdict])
-			buf_itemf(&text, ", ", "%u %s", counts[verdict], verdict_names[verdict]);
+		for_each(cell, &pair->cells)
+			if (cell->test.verdict == verdict)
+				++*item_for(&counts,
+					    map_intern(&words, verdict_text(cell->quantity, verdict)));
+	for (size_t i = 0; i < counts.n; i++)
+		buf_itemf(&text, ", ", "%u %s", counts.at[i], words.keys.at[i]);
 	return text.len ? text.text : "no speeds to compare";
 }
 

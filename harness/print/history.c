@@ -43,23 +43,28 @@ static void add_columns(struct buf *out, struct strings cells, size_t width)
 	}
 }
 
+static bool has_own_unit(const struct history_line *line)
+{
+	return seconds_per(line->unit) || is_size(line->unit);
+}
+
 static void add_line(struct buf *out, const struct history *history,
 		     const struct history_line *line, size_t width)
 {
-	const double seconds = seconds_per(line->unit);
 	char *marks = memset(xalloc(history->sides.n), ' ', history->sides.n);
 	struct strings cells = { 0 };
 
 	for_each(step, &history->steps)
 		if (step->line == line)
 			marks[step->to] = is_loss(&step->cell) ? '!' : '*';
-	add_wrappedf(out, "", "%s (%s)", line_name(line), seconds ? "time" : line->unit);
+	add_wrappedf(out, "", "%s (%s)", line_name(line), unit_title(line->unit));
 	for (size_t kernel = 0; kernel < history->sides.n; kernel++) {
 		const double value = line->values[kernel].mean;
 
 		strings_addf(&cells, "%s%c",
-			     seconds ? replace_all(quantity(value, line->unit), " ", "") :
-				       figure(value),
+			     has_own_unit(line) ?
+				     replace_all(quantity(value, line->unit), " bytes", "", "iB", "", " ", "") :
+				     figure(value),
 			     marks[kernel]);
 	}
 	add_columns(out, cells, width);

@@ -54,6 +54,7 @@ static double value_of(const struct sweep *sweep, const struct record *record)
 static void choose_scale(struct row *row)
 {
 	static const char *const times[] = { "ns", "us", "ms", "s" };
+	static const char *const sizes[] = { "B", "KiB", "MiB", "GiB" };
 	static const char *const prefixes[] = { "", "k", "M", "G" };
 	const struct record *first = row->sweep->records.at[0];
 	const char *unit = printable(unit_of(row->sweep));
@@ -65,10 +66,12 @@ static void choose_scale(struct row *row)
 
 	for_each(record, &row->sweep->records)
 		least = fmin(least, value_of(row->sweep, *record));
-	row->scale = seconds_per(unit) ? seconds_per(unit) * 1e9 : 1;
+	row->scale = seconds_per(unit) * 1e9 ?: is_size(unit) ? bytes_per(unit) : 1;
 	for (; least * row->scale >= limit && step + 1 < ARRAY_SIZE(times); step++)
-		row->scale /= 1000;
-	if (seconds_per(unit))
+		row->scale /= is_size(unit) ? KIB : 1000;
+	if (is_size(unit))
+		row->unit = format("%s%s", sizes[step], strchrnul(unit, '/'));
+	else if (seconds_per(unit))
 		row->unit = format("%s%s", times[step], strchrnul(unit, '/'));
 	else if (of_operations && ends_with(unit, "/s"))
 		row->unit = format("%s/s", prefixes[step]);

@@ -36,9 +36,14 @@ static void add_value_lines(struct buf *out, const struct dataset *data,
 			add_figure_line(out, name, series);
 			continue;
 		}
+		if (series->quantity->is_incidental)
+			continue;
 		if (value && series->quantity->noun)
-			add_wrappedf(out, "", "%s: %s %s per %s", name, value,
-				     series->quantity->noun, *op ? op : "operation");
+			add_wrappedf(out, "", "%s: %s %s%s", name, value,
+				     series->quantity->is_memory ? series->metric :
+								   series->quantity->noun,
+				     format_if(is_per_operation(series->quantity), " per %s",
+					       *op ? op : "operation"));
 		else if (value)
 			add_wrapped(out, format("%16s  ", shortened(value, 20)), name);
 	}

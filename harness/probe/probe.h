@@ -16,7 +16,9 @@
  */
 enum trial_event {
 	TRIAL_BEGINS,	/* before its process starts; a probe that cannot work skips it */
+	SET_UP_BEGINS,	/* its process is there, and has done nothing yet */
 	WARM_UP_POLL,	/* every few milliseconds */
+	AT_FULLEST,	/* all workers wait in at_fullest(); not every workload calls that */
 	COUNTERS_START, /* what interrupts other CPUs */
 	READ_BEFORE,	/* what reads the kernel's files */
 	WINDOW_OPENS,	/* the highest rank is nearest to the window, and disturbs least */
@@ -24,6 +26,7 @@ enum trial_event {
 	WINDOW_CLOSED,	/* always follows WINDOW_OPENS */
 	READ_AFTER,
 	COUNTERS_STOP,
+	ROUND_ENDED, /* its processes did their work and are gone; a probe may set `again` */
 	TRIAL_ENDED, /* even if it was skipped: add the metrics and clean up */
 	NR_TRIAL_EVENTS
 };
@@ -49,9 +52,11 @@ DEFINE_LIST(active_probes, struct active_probe);
 
 bool probe_applies(const struct probe *probe, const struct plan *plan, enum pass pass);
 bool keeps_counters(const struct plan *plan, enum pass pass);
+bool reads_memory(const struct plan *plan, enum pass pass);
+bool is_awaited(const struct active_probes *active, enum trial_event event);
 void activate_probe(struct active_probes *active, const struct probe *probe);
-/* A window's opening or closing brings its layers too.  Returns whether any probe took it. */
-bool notify_probes(const struct active_probes *active, enum trial_event event, struct trial *trial);
+/* A window's opening or closing brings its layers too. */
+void notify_probes(const struct active_probes *active, enum trial_event event, struct trial *trial);
 
 /* counters.c.  The files as read, so that parsing stays outside the window. */
 struct snapshot {
@@ -63,6 +68,24 @@ void add_counter_deltas(struct metrics *metrics, const struct snapshot *before,
 			const struct snapshot *after, double ops);
 bool is_busy(const struct snapshot *before, const struct snapshot *after);
 void wait_for_idle(struct facts *facts, double run_seconds);
+
+/* memory_use.c: all the memory that a guest uses, in parts that add up */
+enum memory_file { ZONEINFO, MEMINFO, SLABINFO, OWN_SMAPS, NR_MEMORY_FILES };
+
+struct memory_reading {
+	struct buf files[NR_MEMORY_FILES];
+};
+
+void open_memory_files(void); /* before any of the rest */
+double used_bytes(void);      /* quick, but only to a few pages */
+void read_memory(struct memory_reading *reading);
+struct metrics memory_parts(const struct memory_reading *reading);
+struct metrics settled_memory(void);   /* once deferred frees have been done */
+struct metrics reclaimed_memory(void); /* the same, with all caches dropped */
+struct metrics memory_growth(struct metrics before, struct metrics after);
+double sum_of(struct metrics parts);
+void add_with_parts(struct metrics *metrics, const char *name, struct metrics parts,
+		    const char *unit);
 
 /* kernel_log.c */
 bool kernel_log_open(void); /* reads from now on */

@@ -220,8 +220,11 @@ static void judge_without_loss(struct conclusion *c, const struct comparison *co
 	if (leans_to_loss(headlines))
 		c->verdict = "No clear verdict";
 	else
-		c->verdict = !c->error && c->is_complete ? "No regression found" :
-							   "No slowdown found";
+		c->verdict = kept_text(format(
+			"No %s found",
+			!c->error && c->is_complete ?
+				"regression" :
+				loss_noun(comparison->sides.at[0]->measure->headline)));
 }
 
 struct conclusion find_conclusion(const struct result *result, const struct pair *pair,

@@ -90,7 +90,7 @@ static const char *finding_sentence(const struct cell *cell)
 		      point_name(cell->pair->base, cell->key, ""),
 		      format_if(cell->key->tasks, " with %s", plural(cell->key->tasks, "task")),
 		      change_as_predicate(cell, true),
-		      format_if(cell->quantity->noun, " per %s", operation_name(cell)),
+		      format_if(is_per_operation(cell->quantity), " per %s", operation_name(cell)),
 		      pair_title(cell->pair), title_of_side(cell, BASE),
 		      format_if(*dataset_fact(cell->pair->other, "follows") && *subject,
 				" That commit is \"%s\".", subject));
@@ -130,7 +130,7 @@ static const char *change_sentences(const struct result *result)
 			"These are measurements of %s alone, with no kernel to compare them with.",
 			base_title(result));
 	if (!*c->verdict)
-		return "No speed could be compared between the kernels.";
+		return "Nothing could be compared between the kernels.";
 	return join(string_list(format("%s against %s.", c->verdict, base_title(result)),
 				c->findings.n ? finding_sentence(c->lead->cell) : "", c->unseen,
 				c->lead && !c->findings.n ?

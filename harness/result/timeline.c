@@ -14,7 +14,7 @@ const char *line_name(const struct history_line *line)
 	const char *name = name_with_tasks(line->data, line->key);
 
 	/* First, since a picture cuts long names short. */
-	if (quantity_in(line->unit)->is_extra)
+	if (quantity_of(line->metric, line->unit)->is_extra)
 		return format("%s of %s", line->metric, name);
 	return line->kind == METRIC_HEADLINE ? name :
 					       format("%s, %s", name, metric_name(line->metric));
@@ -171,8 +171,8 @@ static const char *method_of(const struct history *history, const char *instrume
 static const char *summary_of(const struct history *history)
 {
 	const char *last = label_at(history, history->sides.n - 1);
-	const bool are_counts = history->lines.n && quantity_in(history->lines.at->unit)->is_count;
-	const char *points = plural(history->lines.n, are_counts ? "count" : "point");
+	const struct quantity *of = quantity_in(history->lines.n ? history->lines.at->unit : "");
+	const char *points = plural(history->lines.n, of->is_count ? "count" : "point");
 	size_t losses = 0, slower = 0, open = 0;
 	struct buf text = { 0 };
 
@@ -189,13 +189,13 @@ static const char *summary_of(const struct history *history)
 	if (history->steps.n)
 		buf_itemf(
 			&text, "; ",
-			"%s, %zu for the worse; %s is left slower than an earlier kernel at %zu of %s",
-			plural(history->steps.n, "step"), losses, last, slower, points);
+			"%s, %zu for the worse; %s is left %s than an earlier kernel at %zu of %s",
+			plural(history->steps.n, "step"), losses, last, verdict_text(of, SLOWER), slower, points);
 	else
 		buf_itemf(&text, "; ", "no step in %s", points);
 	if (history->losses_without_step.n)
 		buf_itemf(&text, "; ", "%s on %s, without a step",
-			  plural(history->losses_without_step.n, "slowdown"), last);
+			  plural(history->losses_without_step.n, loss_noun(of)), last);
 	if (open)
 		buf_itemf(&text, "; ", "%s could not be compared on %s", plural(open, "point"),
 			  last);

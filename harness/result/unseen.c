@@ -47,10 +47,15 @@ static const char *smallest_seen(struct cells cells)
 
 	if (!widest)
 		return "";
+
+	const bool is_memory = widest->quantity->is_memory;
+	const char *slowdowns = in_sweep < M_LN2 ? "Losses" : "Slowdowns";
+
 	if (expm1(worst_loss(widest)) < widest->thresholds.smallest)
-		return format("No point lost more than %s.", loss_text(widest));
+		return format("No point %s more than %s.", is_memory ? "grew by" : "lost",
+			      loss_text(widest));
 	return format("%s under %s could not have been seen.%s",
-		      in_sweep < M_LN2 ? "Losses" : "Slowdowns", size_of_loss(widest, in_sweep),
+		      is_memory ? "Growth" : slowdowns, size_of_loss(widest, in_sweep),
 		      format_if(alone > MUCH_LARGER * in_sweep,
 				" At a single point, the limit is %s.",
 				size_of_loss(widest, alone)));

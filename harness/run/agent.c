@@ -117,7 +117,7 @@ void guest_main(void)
 		if (step->probe)
 			load_symbols();
 	/* Timed guests take turns.  A count does not depend on what else the host is doing. */
-	if (from_snapshot)
+	if (plan.measure->flags & SIDE_BY_SIDE)
 		stop_periodic_work();
 	else
 		uplink_ask(CHANNEL_READY, "");

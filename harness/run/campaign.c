@@ -53,7 +53,7 @@ static bool only_adds_kernels(const struct rounds *r, const char *rows)
 		else if (!has_run_plan(side, rows))
 			return false;
 	}
-	return any_new && r->campaign->plan.measure->flags & FROM_SNAPSHOT;
+	return any_new && r->campaign->plan.measure->flags & SIDE_BY_SIDE;
 }
 
 /* The marker names the plan and the first boot, so that the same command goes on from there. */

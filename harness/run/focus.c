@@ -54,9 +54,10 @@ enum focus *onset_focus(const struct plan *plan, const struct comparison *compar
 	return focus;
 }
 
-static bool was_probed(const struct cell *cell)
+/* No profile explains memory. */
+static bool needs_no_probe(const struct cell *cell)
 {
-	return is_profiled(cell) || cell->records[BASE]->unexplained.n ||
+	return cell->quantity->is_memory || is_profiled(cell) || cell->records[BASE]->unexplained.n ||
 	       cell->records[OTHER]->unexplained.n;
 }
 
@@ -98,7 +99,7 @@ bool ask_for_evidence(struct campaign *campaign, bool suspects_too)
 							       (*cell)->pair->other->label)));
 
 		wanted[*cell - comparison.cells.at] = ++*count <= MAX_PROBED_PER_WORKLOAD &&
-						      !was_probed(*cell);
+						      !needs_no_probe(*cell);
 	}
 	for_each(entry, &campaign->plan.entries) {
 		for_each_in(cell, cells_of_entry(&comparison, entry)) {

@@ -51,6 +51,7 @@ static int create_shm(struct supervisor *s)
 		.min_warm_up_ns = (uint64_t)(trial->plan->measure->min_warm_up * 1e9),
 		.layout = trial->layout,
 		.latency = trial->latency != LATENCY_NONE,
+		.stops_at_fullest = is_awaited(&s->with->probes, AT_FULLEST),
 		.late_reset = on_instruction_clock(trial->plan),
 		.cpu_each = entry->point.pin != PIN_NONE && entry->point.tasks <= topology->cpus.n,
 	};
@@ -67,6 +68,7 @@ static int create_shm(struct supervisor *s)
 	snprintf(shm->workload, sizeof(shm->workload), "%s", entry->workload->name);
 	snprintf(shm->params, sizeof(shm->params), "%s", entry->params);
 	snprintf(shm->folder, sizeof(shm->folder), "%s", s->with->folder);
+	snprintf(shm->cgroup, sizeof(shm->cgroup), "%s", s->with->cgroup ?: "");
 	for (unsigned int i = 0; i < shm->workers; i++)
 		shm->slots[i].worker.id = i;
 	memcpy(shm_places(shm), place_tasks(topology, &entry->point, shm->places),
@@ -142,10 +144,13 @@ static bool is_progressing(struct supervisor *s, unsigned int extensions)
 static void poll_and_sleep(struct supervisor *s, enum trial_event poll, atomic_uint *word,
 			   unsigned int seen, uint64_t ns)
 {
-	const bool polled = poll != NO_POLL && notify_probes(&s->with->probes, poll, s->trial);
+	const bool polled = poll != NO_POLL && is_awaited(&s->with->probes, poll);
 
+	if (polled)
+		notify_probes(&s->with->probes, poll, s->trial);
 	trim_output(s->output);
-	sleep_and_watch(&s->watch, word, seen, MIN(ns, polled ? POLL_NS : WAKE_NS));
+	sleep_and_watch(&s->watch, word, seen,
+			MIN(ns, polled ? (s->trial->poll_ns ?: POLL_NS) : WAKE_NS));
 }
 
 /* Returns true once the word has the value, or false with the trial's status set. */
@@ -220,9 +225,26 @@ static bool run_window(struct supervisor *s)
 	gate_open(&s->shm->start);
 	trial->finished = await_window(s);
 	trial->window_ns = (double)(s->shm->until_ns - s->shm->start.opened_ns);
-	trial->has_own_figure = *s->shm->figure.name;
+	trial->has_own_figure = is_time_or_rate(s->shm->figure.unit);
 	notify_probes(&s->with->probes, WINDOW_CLOSED, trial);
 	return trial->finished;
+}
+
+static bool await_warm_up(struct supervisor *s)
+{
+	struct shm *shm = s->shm;
+
+	while (await(s, &shm->start.arrived, shm->workers, "set-up and warm-up", WARM_UP_POLL)) {
+		if (!atomic_exchange(&shm->at_fullest, false))
+			return true;
+		s->trial->worker = shm->slots[0].pid;
+		s->trial->held_ops = 0;
+		for (unsigned int i = 0; i < shm->workers; i++)
+			s->trial->held_ops += shm->slots[i].worker.ops;
+		notify_probes(&s->with->probes, AT_FULLEST, s->trial);
+		gate_open(&shm->start);
+	}
+	return false;
 }
 
 static void supervise(struct supervisor *s)
@@ -237,9 +259,9 @@ static void supervise(struct supervisor *s)
 		stop(s, TRIAL_SKIPPED, "cannot enter %s: %m", cgroup);
 		return;
 	}
+	notify_probes(&s->with->probes, SET_UP_BEGINS, s->trial);
 	gate_open(start);
-	if (!await(s, &start->arrived, s->shm->workers, "set-up and warm-up", WARM_UP_POLL) ||
-	    !run_window(s))
+	if (!await_warm_up(s) || !run_window(s))
 		return;
 	gate_open(start);
 	if (!await(s, &s->shm->ended, 1, "tearing down", NO_POLL))
@@ -280,7 +302,7 @@ static bool kill_and_reap(const struct supervisor *s)
 	return true;
 }
 
-void run_trial(struct trial *trial, const struct supervision *with)
+static void run_round(struct trial *trial, const struct supervision *with)
 {
 	struct supervisor s = { .trial = trial,
 				.with = with,
@@ -309,4 +331,21 @@ void run_trial(struct trial *trial, const struct supervision *with)
 	trial->output = close_output(s.output);
 	close(fd);
 	munmap(s.shm, s.size);
+}
+
+/* The metrics that the workers give are those of the last round. */
+void run_trial(struct trial *trial, const struct supervision *with)
+{
+	const size_t earlier_metrics = trial->metrics.n;
+
+	for (;; trial->round++) {
+		trial->again = false;
+		run_round(trial, with);
+		if (trial->status == TRIAL_OK)
+			notify_probes(&with->probes, ROUND_ENDED, trial);
+		if (!trial->again)
+			return;
+		trial->metrics.n = earlier_metrics;
+		with->output->put(with->output->context, CHANNEL_OVERDUE, "");
+	}
 }

@@ -57,6 +57,7 @@ static void add_latencies(struct trial *trial, struct shm *shm, struct metrics *
 static void add_slot(struct slot *sum, const struct slot *slot)
 {
 	sum->worker.ops += slot->worker.ops;
+	sum->warm_up_ops += slot->warm_up_ops;
 	sum->timed_ops += slot->timed_ops;
 	sum->timed_ns = MAX(sum->timed_ns, slot->timed_ns);
 	sum->cycles = sum->cycles ? MIN(sum->cycles, slot->cycles) : slot->cycles;
@@ -197,7 +198,7 @@ static const char *why_not_counted(const struct trial *trial, const struct shm *
 		return NULL;
 	if (trial->latency)
 		return "operations sleep, and their latencies would count idle time as instructions";
-	if (*shm->figure.name)
+	if (trial->has_own_figure)
 		return "the program sleeps, and its own figure would count idle time as instructions; leave out --pick";
 	for (const struct extra *extra = shm->extras; extra < shm->extras + shm->nr_extras; extra++)
 		if (is_timed_figure(extra))
@@ -213,18 +214,28 @@ static void add_headline(struct trial *trial, const struct shm *shm, const struc
 	const double untimed = trial->window_ns - sum->timed_ns;
 	struct metrics *metrics = &trial->metrics;
 
-	if (measure->flags & NEEDS_PLUGIN) /* which adds it outside the guest */
+	if (measure->flags & (NEEDS_PLUGIN | READS_MEMORY)) /* the plugin or a probe adds it */
 		return;
-	if (*shm->figure.name && on_instruction_clock(trial->plan))
+	if (trial->has_own_figure && on_instruction_clock(trial->plan))
 		add_as_instructions(metrics, measure->headline->metric, &shm->figure);
 	else if (on_instruction_clock(trial->plan))
 		add_metric(metrics, measure->headline->metric,
 			   (trial->instructions - untimed) / sum->timed_ops,
 			   measure->headline->unit);
-	else if (*shm->figure.name)
+	else if (trial->has_own_figure)
 		add_extra(metrics, &shm->figure, shm->figure.value);
-	else
+	else if (!*shm->figure.name)
 		add_rates(trial, shm, sum, metrics);
+}
+
+/* A picked size is the same under every measure.  It replaces a rate, but stands beside a count. */
+static void add_memory(struct trial *trial, const struct shm *shm)
+{
+	if (*shm->figure.name && !trial->has_own_figure)
+		add_extra(&trial->metrics, &shm->figure, shm->figure.value);
+	else if (trial->entry->workload->flags & FOREIGN_PROGRAM &&
+		 keeps_counters(trial->plan, PASS_TIME))
+		add_metric(&trial->metrics, "task_rss", shm->slots[0].children_rss, "bytes");
 }
 
 void summarize_trial(struct trial *trial, struct shm *shm)
@@ -235,6 +246,7 @@ void summarize_trial(struct trial *trial, struct shm *shm)
 	for (unsigned int i = 0; i < shm->workers; i++)
 		add_slot(&sum, &shm->slots[i]);
 	trial->ops = sum.worker.ops;
+	trial->warm_up_ops = sum.warm_up_ops;
 	if (!sum.timed_ops) {
 		trial->status = TRIAL_FAILED;
 		trial->reason =
@@ -254,12 +266,14 @@ void summarize_trial(struct trial *trial, struct shm *shm)
 		add_metric(metrics, "checks", trial->ops, "count");
 	else
 		add_headline(trial, shm, &sum);
+	add_memory(trial, shm);
 	add_metric(metrics, "operations", trial->ops, "count");
 	add_metric(metrics, "window",
 		   (trial->entry->workload->reset ? sum.timed_ns : trial->window_ns) / 1e9, "s");
 	add_metric(metrics, "window_cycles", sum.cycles, "count");
 	add_metric(metrics, "untimed_reset", trial->entry->workload->reset ? 1 : NAN, "flag");
-	add_usage(metrics, sum.usage, trial->ops);
+	if (keeps_counters(trial->plan, PASS_TIME))
+		add_usage(metrics, sum.usage, trial->ops);
 	for (unsigned int i = 0; i < shm->nr_extras; i++) {
 		const struct extra *extra = &shm->extras[i];
 

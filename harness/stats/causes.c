@@ -54,16 +54,10 @@ static double share_of_change(const struct cell *cell, const struct timing *timi
 	return row->net / copysign(fmax(fabs(busier), fabs(timing->change_ns)), timing->change_ns);
 }
 
-static bool counts_huge_pages(const struct evidence *row)
-{
-	return is_listed(" " VMSTAT_PREFIX "thp_fault_alloc " VMSTAT_PREFIX "thp_file_alloc ",
-			 row->metric);
-}
-
 /* Fewer huge pages or more faults change every function, so they come before any. */
 static enum cause_group group_of(const struct evidence *row)
 {
-	if (counts_huge_pages(row) || is_listed(" faults major_faults ", row->metric))
+	if (counts_huge_pages(row->metric) || is_listed(" faults major_faults ", row->metric))
 		return PAGES;
 	return metric_types[row->kind].group;
 }
@@ -135,7 +129,7 @@ static int by_score(const void *a, const void *b)
 /* A huge page stands for many events, so a few are neither noise nor background. */
 static struct evidence in_base_pages(struct evidence row)
 {
-	if (!counts_huge_pages(&row))
+	if (!counts_huge_pages(row.metric))
 		return row;
 	row.net *= PAGES_PER_THP;
 	for_each_side(side)
@@ -255,8 +249,9 @@ struct causes find_causes(const struct cell *cell)
 	const struct timing timing = timing_of(cell);
 	const struct culprit *culprit = find_culprit(cell);
 
+	/* For memory, the part that grew comes first. */
 	if (have_other_pages(cell))
-		*push(&causes.in[PAGES]) = (struct evidence){ .cell = cell,
+		*push(&causes.in[cell->quantity->is_memory ? COUNTERS : PAGES]) = (struct evidence){ .cell = cell,
 							      .kind = METRIC_PAGE_SIZE,
 							      .metric = "page_size",
 							      .moved = true,

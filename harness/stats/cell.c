@@ -101,7 +101,7 @@ bool is_split(const struct cell *cell)
 			return false;
 		has_parts = true;
 	}
-	return has_parts && cell->quantity->by_function;
+	return has_parts && cell->quantity->by_part;
 }
 
 double string_share(const struct cell *cell)

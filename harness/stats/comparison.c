@@ -8,7 +8,7 @@
  */
 static bool is_tested(const struct series *series, bool ours, bool beside_headline)
 {
-	if (!direction_of(series->unit) || series->kind == METRIC_UNJUDGED)
+	if (!has_direction(series) || series->kind == METRIC_UNJUDGED)
 		return false;
 	return series->kind == METRIC_HEADLINE || series->kind == METRIC_PERCENTILE ||
 	       series->kind == METRIC_FIGURE ||
@@ -36,9 +36,16 @@ static bool repeats_a_mismatch(const struct cell *cell)
 	       unlike_condition(cell);
 }
 
+static bool is_uneventful(const struct cell *cell)
+{
+	return cell->quantity->is_incidental &&
+	       (cell->mismatch || fabs(cell->sides[OTHER].mean - cell->sides[BASE].mean) <
+					  log1p(cell->quantity->smallest));
+}
+
 static bool needs_no_row(const struct cell *cell)
 {
-	return lacks_only_its_tail(cell) || repeats_a_mismatch(cell);
+	return lacks_only_its_tail(cell) || repeats_a_mismatch(cell) || is_uneventful(cell);
 }
 
 static void add_cell(struct comparison *comparison, struct cell cell, const struct series *series)

@@ -43,12 +43,20 @@ enum side higher_side(const struct evidence *row)
 	return row->values[OTHER] > row->values[BASE] ? OTHER : BASE;
 }
 
+bool counts_huge_pages(const char *metric)
+{
+	return is_listed(" " VMSTAT_PREFIX "thp_fault_alloc " VMSTAT_PREFIX "thp_file_alloc ",
+			 metric);
+}
+
 static bool is_relevant(const struct cell *cell, const struct series *series)
 {
 	const struct metric_type *type = &metric_types[series->kind];
 
 	if (is_part_of_count(series->kind))
 		return is_split(cell) && series->quantity == cell->quantity;
+	if (cell->quantity->is_memory)
+		return counts_huge_pages(series->metric);
 	/* The other evidence is the headline's. */
 	if (cell->quantity->is_extra && is_split(cell))
 		return false;
@@ -66,7 +74,7 @@ static bool is_relevant(const struct cell *cell, const struct series *series)
 static const char *unit_of(const struct cell *cell, const struct series *series)
 {
 	if (is_part_of_count(series->kind))
-		return series->quantity->metric;
+		return series->quantity->is_memory ? "bytes" : series->quantity->metric;
 	/* A samples.csv that is read alone does not name its measure, but its parts show it. */
 	if (metric_types[series->kind].flags & COST)
 		return is_split(cell) ? "instructions" : cell->pair->base->measure->clock_unit;

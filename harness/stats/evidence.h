@@ -23,6 +23,7 @@ struct evidence {
 
 DEFINE_LIST(evidence_list, struct evidence);
 
+bool counts_huge_pages(const char *metric);
 enum side higher_side(const struct evidence *row);
 double whole_change(const struct cell *cell); /* of its mean, which the parts add up to */
 double busy_per_operation(const struct cell *cell, enum side side); /* CPU time */

@@ -11,7 +11,7 @@ const struct series *headline_of(const struct dataset *data, const struct record
 
 		if (series->kind == METRIC_HEADLINE && !series->quantity->is_extra)
 			return series;
-		if (!fallback && !record->versions.n && direction_of(series->unit))
+		if (!fallback && !record->versions.n && has_direction(series))
 			fallback = series;
 	}
 	return fallback;

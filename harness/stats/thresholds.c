@@ -41,8 +41,10 @@ static double usual_noise(const struct cell *cell)
 /* How much of a count may come from the start and the end of its trials. */
 static double background_share(const struct cell *cell, double count)
 {
-	const double operations = fmin(range_of(cell, BASE, "operations").mean,
-				       range_of(cell, OTHER, "operations").mean);
+	const double operations = is_per_operation(cell->quantity) ?
+					  fmin(range_of(cell, BASE, "operations").mean,
+					       range_of(cell, OTHER, "operations").mean) :
+					  1;
 
 	if (!cell->quantity->background || !(operations > 0))
 		return 0;
@@ -66,7 +68,7 @@ static double resolution_of(const struct cell *cell)
 
 static double drift_of(const struct cell *cell, enum control control)
 {
-	const double drift = cell->pair->kernel_caused_drift ? 0 : cell->pair->drift[control];
+	const double drift = cell->pair->kernel_caused_drift || cell->quantity->is_memory ? 0 : cell->pair->drift[control];
 
 	/* Drift over 25% means that other tasks were competing; ignore percentiles. */
 	return is_percentile(cell) && fabs(drift) > HEAVY_DRIFT ? copysign(INFINITY, drift) : drift;

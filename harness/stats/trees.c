@@ -13,7 +13,7 @@ DEFINE_LIST(parsed_trials, struct parsed_trial);
 
 bool is_counted(const struct cell *cell)
 {
-	return cell->quantity->by_function ? is_split(cell) : cell->quantity->is_extra;
+	return cell->quantity->by_part ? is_split(cell) : cell->quantity->is_extra;
 }
 
 bool counts_every_call(const struct cell *cell)
@@ -167,7 +167,7 @@ const struct tree_node *call_paths(const struct cell *cell)
 	struct map names = { 0 };
 	bool has_calls = is_counted(cell);
 
-	if (is_counted(cell) && cell->kind != METRIC_HEADLINE)
+	if (cell->quantity->is_memory || (is_counted(cell) && cell->kind != METRIC_HEADLINE))
 		return NULL;
 	if (!cell->records[BASE] || !cell->records[OTHER])
 		return NULL;

@@ -81,12 +81,16 @@ static struct unjudged weigh_figure(const struct cell *point, const struct serie
 	return figure;
 }
 
-/* A pasted figure, such as usemem's time to free, gets a cell only if it moved on its own. */
+/*
+ * A pasted figure, such as usemem's time to free, gets a cell only if it moved on its own.
+ * Memory gets one if both sides have it.
+ */
 bool adds_nothing(const struct cell *point, const struct series *series)
 {
 	if (series->kind != METRIC_FIGURE || !(point->records[BASE] ?: point->records[OTHER])->tool)
 		return false;
-	return point->mismatch || !weigh_figure(point, series).move;
+	return point->mismatch ||
+	       (!series->quantity->is_memory && !weigh_figure(point, series).move);
 }
 
 /* A table may hold faultline's own counters.  causes.c says which of those moved. */

@@ -82,6 +82,8 @@ struct strings evidence_caveats(const struct cell *cell)
 {
 	struct strings lines = { 0 };
 
+	if (cell->quantity->is_memory)
+		return memory_caveats(cell);
 	if (series_on(cell, BASE, "untimed_reset"))
 		strings_addf(&lines, "%s the untimed work between cycles",
 			     is_split(cell) ? "the events include" : "this evidence includes");
@@ -122,7 +124,8 @@ void add_causes(struct buf *out, const struct cell *cell)
 	add_lines(out, "Lock waits:", cause_lines(cell, causes.in[LOCKS], true));
 	add_lines(out, "From the profile:", cause_lines(cell, causes.in[FUNCTIONS], true));
 	add_lines(out, NULL, cause_lines(cell, causes.in[PARTS], true));
-	add_lines(out, "Latency of one operation:", latency_lines(cell));
+	if (!cell->quantity->is_memory)
+		add_lines(out, "Latency of one operation:", latency_lines(cell));
 	add_lines(out, NULL, evidence_caveats(cell));
 }
 
@@ -131,7 +134,7 @@ struct strings leading_causes(const struct cell *cell)
 	const struct evidence_list top = cell ? top_causes(cell) : (struct evidence_list){ 0 };
 	struct strings lines = cause_lines(cell, top, true);
 
-	if (has_events(top) && series_on(cell, BASE, "untimed_reset"))
+	if (has_events(top) && !cell->quantity->is_memory && series_on(cell, BASE, "untimed_reset"))
 		strings_add(&lines, "(with the untimed work between cycles)");
 	return lines;
 }

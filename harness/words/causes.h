@@ -37,6 +37,10 @@ const char *cause_in_short(const struct cell *cell);
 const char *cause_for_scripts(const struct cell *cell);
 const char *main_cause_name(const struct cell *cell);
 
+/* memory.c */
+const char *memory_part_in_words(const struct evidence *row);
+struct strings memory_caveats(const struct cell *cell);
+
 /* sharing.c.  A line is named as in its metric. */
 const char *line_title(const char *line); /* "the line of mmap_lock" */
 struct strings sharing_lines(const struct dataset *data, const struct record *record,

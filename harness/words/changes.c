@@ -10,18 +10,24 @@ const char *const verdict_names[] = { "slower", "faster", "same", "unresolved", 
 /* One side has next to none of a rare event, so a ratio would say nothing. */
 static bool is_from_nothing(const struct cell *cell)
 {
-	return cell->quantity->background && is_finding(cell) &&
-	       fabs(cell->test.change) > log(FROM_NOTHING);
+	const struct quantity *of = cell->quantity;
+	const double less = fmin(side_value(cell, BASE), side_value(cell, OTHER));
+
+	return is_finding(cell) && fabs(cell->test.change) > log(FROM_NOTHING) &&
+	       (is_per_operation(of) ? of->background > 0 :
+				       of->is_memory && is_under_floor(less, of));
 }
 
 const char *percent_text(const struct cell *cell, double log_ratio)
 {
 	const double change = percent(log_ratio);
+	const double amount = fabs(side_value(cell, OTHER) - side_value(cell, BASE)) *
+			      exp(fabs(log_ratio) - fabs(cell->test.change));
 
 	if (is_from_nothing(cell))
 		return format("%c%s", change < 0 ? '-' : '+',
-			      figure(fabs(side_value(cell, OTHER) - side_value(cell, BASE)) *
-				     exp(fabs(log_ratio) - fabs(cell->test.change))));
+			      is_per_operation(cell->quantity) ? figure(amount) :
+								 quantity(amount, cell->unit));
 	if (change >= 1e3)
 		return change < 1e6 ? format("%.0fx", exp(log_ratio)) : "+huge";
 	return format("%+.*f%%", fabs(change) >= 10 ? 0 : cell->quantity->decimals, change);
@@ -103,8 +109,11 @@ const char *interval_in_words(const struct cell *cell)
 
 const char *change_as_predicate(const struct cell *cell, bool sure)
 {
-	return format("%s %s", sure ? cell->quantity->verb : cell->quantity->may,
-		      change_in_words(cell));
+	const struct quantity *of = cell->quantity;
+
+	return format("%s %s", sure ? of->verb : of->may,
+		      of->object ? format("%s %s", short_change(cell), of->object) :
+				   change_in_words(cell));
 }
 
 const char *interval_text(const struct cell *cell)
@@ -119,12 +128,24 @@ const char *interval_text(const struct cell *cell)
 }
 
 /* For a person.  A script gets verdict_names[]. */
+const char *verdict_text(const struct quantity *of, enum verdict verdict)
+{
+	if (of->is_memory && verdict <= FASTER)
+		return verdict == SLOWER ? "larger" : "smaller";
+	return verdict_names[verdict];
+}
+
+const char *loss_noun(const struct quantity *of)
+{
+	return of->is_memory ? "growth" : "slowdown";
+}
+
 const char *verdict_word(const struct cell *cell)
 {
 	const bool hopeless = cell->test.boots_needed == MANY_BOOTS &&
 			      cell->test.margin > WIDE_MARGIN;
 
-	return hopeless ? "too noisy" : verdict_names[cell->test.verdict];
+	return hopeless ? "too noisy" : verdict_text(cell->quantity, cell->test.verdict);
 }
 
 const char *change_or_verdict(const struct cell *cell)

@@ -33,6 +33,8 @@ const char *amount_of(const struct evidence *row, double value)
 {
 	if (same(row->unit, "%"))
 		return format("%.0f%%", value);
+	if (is_size(row->unit))
+		return quantity(value, row->unit);
 	/* A part of a count may be far smaller than any whole. */
 	if (quantity_in(row->unit)->floor ||
 	    (quantity_in(row->unit)->is_count && value && value < 1))
@@ -109,6 +111,8 @@ const char *evidence_in_words(const struct evidence *row)
 	case METRIC_STRING:
 		return format("%s %s per %s, %s", signed_amount(row, whole_change(cell)),
 			      cell->quantity->noun, op, part_in_short(row));
+	case METRIC_MEMORY:
+		return memory_part_in_words(row);
 	case METRIC_PATH:
 		return culprit_in_words(row);
 	case METRIC_PROFILE:

@@ -21,6 +21,21 @@ const char *figure(double value)
 	return format("%s%s", three_digits(value), prefixes[step]);
 }
 
+static const char *size_text(double bytes)
+{
+	static const char *const units[] = { "bytes", "KiB", "MiB", "GiB", "TiB" };
+	size_t step = 0;
+
+	for (; fabs(bytes) >= 999.5 && step + 1 < ARRAY_SIZE(units); step++)
+		bytes /= KIB;
+	if (fabs(bytes) < 0.015)
+		return "0";
+	return format("%s %s",
+		      fabs(bytes - round(bytes)) < 0.005 ? format("%.0f", bytes) :
+							   three_digits(bytes),
+		      units[step]);
+}
+
 const char *quantity(double value, const char *unit)
 {
 	static const char *const times[] = { "ns", "us", "ms", "s" };
@@ -29,8 +44,8 @@ const char *quantity(double value, const char *unit)
 
 	if (!isfinite(value))
 		return "-";
-	if (same(unit, "bytes"))
-		return format_bytes(value);
+	if (of->is_memory)
+		return size_text(value * bytes_per(unit));
 	if (is_under_floor(value, of))
 		return format("<%g", of->floor);
 	if (of->is_count)
@@ -41,4 +56,11 @@ const char *quantity(double value, const char *unit)
 	     step++)
 		value /= 1000;
 	return value ? format("%s %s", three_digits(value), times[step]) : "0";
+}
+
+const char *unit_title(const char *unit)
+{
+	if (is_size(unit))
+		return format("memory%s", strchrnul(unit, '/'));
+	return seconds_per(unit) ? "time" : unit;
 }

@@ -252,7 +252,7 @@ const char *how_to_get_lines(const struct cell *cell)
 	struct strings options = { 0 };
 
 	for_each_side(side) {
-		if (!cell->records[side]->trees[BY_PATH].n)
+		if (!cell->records[side]->trees[BY_PATH].n || cell->quantity->is_memory)
 			return "";
 		if (!has_source_lines(cell, side))
 			strings_addf(&options, "--debug %s=FILE", label_of(cell, side));

@@ -23,6 +23,7 @@ const char *first_few(struct strings items, size_t max,
 const char *three_digits(double value); /* 0.46, 1230 */
 const char *figure(double value);	/* 0.46, 1.23M */
 const char *quantity(double value, const char *unit);
+const char *unit_title(const char *unit); /* for a heading, above values from quantity() */
 #define is_under_floor(value, of) ((of)->floor && (value) < 1.0001 * (of)->floor)
 #define which_is_better(unit) (direction_of(unit) > 0 ? "higher is better" : "lower is better")
 
@@ -68,6 +69,8 @@ const char *changes_of_run(struct cells run);		/* "34% to 45% slower" */
 const char *interval_in_words(const struct cell *cell); /* "41..73%" */
 const char *change_as_predicate(const struct cell *cell, bool sure); /* "is 56% slower" */
 const char *interval_text(const struct cell *cell);
+const char *verdict_text(const struct quantity *of, enum verdict verdict); /* "slower", "larger" */
+const char *loss_noun(const struct quantity *of);			   /* "slowdown", "growth" */
 const char *verdict_word(const struct cell *cell);
 const char *change_or_verdict(const struct cell *cell);
 const char *how_to_settle(const struct cell *cell); /* if it is unresolved */

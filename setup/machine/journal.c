@@ -265,6 +265,10 @@ static bool undo(const struct change *change, bool verbose)
 	if (change->kind == CHANGE_FILE)
 		return !exists(change->path) || privileged_remove(change->path);
 	if (change->kind == CHANGE_FOLDER) {
+		/* A trial that was killed may have left cgroups of its own. */
+		for_each_in(name, list_folder(change->path))
+			if (is_folder(format("%s/%s", change->path, *name)))
+				privileged_remove(format("%s/%s", change->path, *name));
 		/* A cgroup stays busy while its killed tasks are still exiting. */
 		for (int tries = 0;
 		     exists(change->path) && !privileged_remove(change->path) && tries < 100;

@@ -48,6 +48,7 @@ static void qemu_open(struct testbed *bed)
 	check_options(options, &guest->watching, wants_kvm);
 
 	guest->instruction_clock = options->measure->flags & INSTRUCTION_CLOCK;
+	guest->cmdline = options->measure->cmdline;
 	guest->snapshots = options->measure->flags & FROM_SNAPSHOT;
 	guest->cpus_on_one_node = options->measure->flags & CPUS_ON_ONE_NODE && !options->nodes;
 	guest->host_cpus = bed->topology.cpus.n;
@@ -291,7 +292,7 @@ static const char *qemu_describe_support(void)
 static const struct testbed_ops qemu = {
 	.name = "a QEMU guest; give --host",
 	.selected_by = "kernel series",
-	.options = "exact sharing stall cpus memory nodes accel boot-timeout",
+	.options = "exact sharing footprint stall cpus memory nodes accel boot-timeout",
 	.has_our_programs = true,
 	.open = qemu_open,
 	.run = qemu_run,

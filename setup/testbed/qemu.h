@@ -62,6 +62,7 @@ struct guest {
 	bool virtio_port;	     /* in place of a serial port that QEMU lacks */
 	const char *version;	     /* of QEMU, such as "7.2.22" */
 	const char *cpu;	     /* for -cpu */
+	const char *cmdline;	     /* that the measure needs; or NULL */
 	const char *cpu_option;	     /* that the kernel needs on that CPU; or NULL */
 	size_t disk_bytes[NR_DISKS]; /* 0: it has none */
 	struct archive initramfs;

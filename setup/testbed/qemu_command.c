@@ -131,6 +131,7 @@ struct strings qemu_command(const struct guest *guest, const struct kernel *kern
 	buf_item(&append, " ", guest->instruction_clock ? "damon_stat.enabled=0" : "");
 	buf_item(&append, " ", guest->instruction_clock ? arch->one_cpu_options : "");
 	buf_item(&append, " ", guest->dimm ? "memhp_default_state=offline" : "");
+	buf_item(&append, " ", guest->cmdline ?: "");
 	buf_item(&append, " ", kernel->append);
 	strings_add_all(&argv, "-name", replace_all(kernel->image, ",", ",,", "=", " "), "-kernel",
 			kernel->held, "-append", append.text);
