@@ -4,6 +4,7 @@
 
 static void cycle(struct worker *w)
 {
+	at_fullest(w);
 	op_done(w);
 }
 

@@ -74,7 +74,7 @@ WORKLOAD({
 	.version = 1,
 	.flags = PROCESSES_ONLY | OWN_TASKS | TAKES_HUGETLB,
 	.defaults = "tasks=64 pin=none size=32M pages=base | size=8G pages=2M",
-	.footprint = "pages=base | size=8G pages=2M",
+	.footprint = "pages=base | size=8G pages=2M | tasks=300 size=4K",
 	.needs = declare_needs,
 	.setup = setup,
 	.cycle = cycle,

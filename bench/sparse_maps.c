@@ -8,33 +8,45 @@
 PARAM_NUMBER(maps, 60, 1, 1 << 24, "mappings of each task");
 PARAM_NUMBER(written, 25, 0, 100, "percent of each that is written");
 
-static __thread char **mappings;
+static __thread struct arena {
+	char *spacer, *memory;
+	size_t spacer_size;
+} * arenas;
 
 static void prepare(struct worker *w)
 {
-	mappings = map_shared_state(2 * maps * sizeof(*mappings));
+	arenas = map_shared_state(maps * sizeof(*arenas));
 }
 
-/* It keeps a mapping from merging with the next, and from being aligned just because the last was. */
-static size_t spacer_size(void)
+/*
+ * The next mapping goes right below this, unless the kernel aligns it.  It then starts halfway
+ * between two huge pages' boundaries, and does not get one by luck.
+ */
+static void map_spacer(struct arena *arena)
 {
-	return point.size / 2 + base_page;
+	const size_t span = page_table_span(), size = 2 * span + base_page;
+	char *start = SYS(mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+	const size_t cut = (span / 2 + point.size - (uintptr_t)start) % span;
+
+	if (cut)
+		SYS(munmap(start, cut));
+	arena->spacer = start + cut;
+	arena->spacer_size = size - cut;
 }
 
 static void cycle(struct worker *w)
 {
-	for (char **next = mappings; next < mappings + 2 * maps; next += 2) {
-		next[0] = map_anonymous(point.size, MAP_PRIVATE | MAP_NORESERVE);
-		next[1] = SYS(
-			mmap(NULL, spacer_size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-		write_pages(next[0], point.size * written / 100);
+	for (struct arena *arena = arenas; arena < arenas + maps; arena++) {
+		map_spacer(arena);
+		arena->memory = map_anonymous(point.size, MAP_PRIVATE | MAP_NORESERVE);
+		write_pages(arena->memory, point.size * written / 100);
 		op_done(w);
 	}
-	verify_pages(w, mappings[0], point.size);
+	verify_pages(w, arenas->memory, point.size);
 	at_fullest(w);
-	for (char **next = mappings; next < mappings + 2 * maps; next += 2) {
-		SYS(munmap(next[0], point.size));
-		SYS(munmap(next[1], spacer_size()));
+	for (struct arena *arena = arenas; arena < arenas + maps; arena++) {
+		SYS(munmap(arena->memory, point.size));
+		SYS(munmap(arena->spacer, arena->spacer_size));
 	}
 }
 

@@ -119,6 +119,7 @@ const struct measure *measure_with_engine(const char *engine); /* or NULL */
 const struct quantity *quantity_in(const char *unit);	       /* time, if no other fits */
 const struct quantity *quantity_of(const char *metric, const char *unit);
 
+#define is_under_floor(value, of) ((of)->floor && (value) < 1.0001 * (of)->floor)
 #define is_per_operation(quantity) ((quantity)->unit && ends_with((quantity)->unit, "/op"))
 
 #endif

@@ -14,14 +14,30 @@
 static const struct quantity footprint = {
 	MEMORY("footprint", "bytes"),
 	.floor = 4096,
-	.background = 64 * KIB,
+	.background = 128 * KIB,
 	.smallest = 0.01,
-	.noise = NOISE(0.002, 0.003, 0.0005),
+	.noise = NOISE(0.001, 0.002, 0.0003),
 	.noun = "memory",
 	.title = "memory",
 	.by_part = "Memory at the fullest",
 };
 REGISTER(quantities, 40, footprint);
+
+/* A larger mm_struct is lost among a process's pages, so the slab caches are also judged alone. */
+static const struct quantity slab_objects = {
+	MEMORY("slab_objects", "bytes"),
+	.is_extra = true,
+	.is_incidental = true,
+	.floor = 4096,
+	.worth = 1,
+	.background = 16 * KIB,
+	.smallest = 0.002,
+	.noise = NOISE(0.0003, 0.0004, 0.0001),
+	.noun = "slab memory",
+	.title = "slab memory",
+	.by_part = "Slab objects at the fullest",
+};
+REGISTER(quantities, 41, slab_objects);
 
 static const struct quantity leaked = {
 	.metric = "leaked",
@@ -30,7 +46,6 @@ static const struct quantity leaked = {
 	.is_memory = true,
 	.is_extra = true,
 	.floor = 0.01,
-	.background = 4 * KIB,
 	.smallest = 0.2,
 	.noise = NOISE(0.1, 0.15, 0.02),
 

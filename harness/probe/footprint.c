@@ -6,18 +6,26 @@
  * sampled, and the highest sample counts.
  */
 #include <sched.h>
+#include <sys/sysinfo.h>
 
 #include "harness/probe/probe.h"
 
 #define KHUGEPAGED THP_FOLDER "/khugepaged/"
-#define POLLS_SHARE 0.25 /* of the CPU, while the memory does not grow */
+#define MAX_RETAKES 3
+#define FIRST_POLL_NS 50000
+#define POLLS_PER_RUN 200
+#define MAX_POLL_IN_READINGS 4 /* so the samples take a fifth of the CPU in a long run */
 /* A sample cannot wait for deferred frees or shrink the slab caches, and is this far off. */
-#define SAMPLE_NOISE (128 * KIB)
+#define SAMPLE_NOISE (16 * KIB)
 
 struct footprint {
 	struct metrics before, fullest; /* fullest: none, until the workload says when */
 	double held_ops;
+	unsigned short tasks; /* of the machine, before this round */
+	bool is_sampled, is_done;
+
 	double highest, second_highest; /* of the samples */
+	uint64_t sampled_ns;
 };
 
 static struct metrics after_boot;
@@ -44,19 +52,37 @@ static const char *begin_run(const struct trial *trial, struct facts *facts)
 	return NULL;
 }
 
+static unsigned short count_tasks(void)
+{
+	struct sysinfo machine;
+
+	sysinfo(&machine);
+	return machine.procs;
+}
+
+static void begin(void *state, struct trial *trial)
+{
+	struct footprint *f = state;
+
+	f->tasks = count_tasks();
+	f->is_sampled = trial->entry->workload->flags & FOREIGN_PROGRAM;
+}
+
 static void read_before(void *state, struct trial *trial)
 {
 	struct footprint *f = state;
 
-	if (!trial->round)
-		f->before = settled_memory();
+	if (f->is_done)
+		return;
+	f->before = settled_memory();
+	f->fullest = (struct metrics){ 0 };
 }
 
 static void read_fullest(void *state, struct trial *trial)
 {
 	struct footprint *f = state;
 
-	if (trial->round)
+	if (f->is_done)
 		return;
 
 	const struct metrics now = settled_memory();
@@ -67,23 +93,60 @@ static void read_fullest(void *state, struct trial *trial)
 	}
 }
 
+/* Samples come quickly at first, since a program may be short. */
 static void sample(void *state, struct trial *trial)
 {
 	struct footprint *f = state;
 
 	trial->poll_ns = NS_PER_SECOND;
-	if (trial->round || f->fullest.n)
+	if (f->is_done || !f->is_sampled)
 		return;
 
 	const uint64_t start = now_ns();
-	const double used = used_bytes();
+	const double used = memory_level();
 
-	trial->poll_ns = (uint64_t)((now_ns() - start) / POLLS_SHARE);
+	trial->poll_ns = MIN(FIRST_POLL_NS + f->sampled_ns / POLLS_PER_RUN,
+			     (now_ns() - start) * MAX_POLL_IN_READINGS);
+	f->sampled_ns += trial->poll_ns;
 	f->second_highest = fmax(f->second_highest, fmin(used, f->highest));
 	if (used > f->highest) {
 		f->highest = used;
 		read_memory(&highest_sample);
 	}
+}
+
+/* One cycle is sampled, as later ones would add what the earlier have left to RCU. */
+static void sample_program(void *state, struct trial *trial)
+{
+	if (trial->entry->workload->flags & FOREIGN_PROGRAM)
+		sample(state, trial);
+	else
+		trial->poll_ns = NS_PER_SECOND;
+}
+
+/* Whether a workqueue starts another thread is luck, so such a round is measured again. */
+static void after_round(void *state, struct trial *trial)
+{
+	struct footprint *f = state;
+
+	if (f->is_sampled)
+		f->is_done = true;
+	else if (f->fullest.n)
+		f->is_done |= f->tasks == count_tasks() || trial->round == MAX_RETAKES;
+	else
+		f->is_sampled = true;
+	f->tasks = count_tasks();
+	trial->again |= !f->is_done;
+}
+
+static struct metrics slab_caches_among(struct metrics parts)
+{
+	struct metrics caches = { 0 };
+
+	for_each(part, &parts)
+		if (starts_with(part->name, SLAB_PART))
+			*push(&caches) = *part;
+	return caches;
 }
 
 static void add_footprint(void *state, struct trial *trial)
@@ -96,7 +159,10 @@ static void add_footprint(void *state, struct trial *trial)
 	if (trial->entry->workload->flags & IDLE_KERNEL) {
 		add_with_parts(metrics, "footprint", after_boot, "bytes");
 	} else if (f->fullest.n) {
-		add_with_parts(metrics, "footprint", memory_growth(f->before, f->fullest), "bytes");
+		const struct metrics parts = memory_growth(f->before, f->fullest);
+
+		add_with_parts(metrics, "footprint", parts, "bytes");
+		add_with_parts(metrics, "slab_objects", slab_caches_among(parts), "bytes");
 		add_metric(metrics, HELD_OPERATIONS, f->held_ops ?: NAN, "count");
 	} else {
 		const struct metrics parts = memory_growth(f->before, memory_parts(&highest_sample));
@@ -112,10 +178,12 @@ static const struct probe footprint = {
 	.applies = reads_memory,
 	.begin_run = begin_run,
 	.state_size = sizeof(struct footprint),
-	.on = { [SET_UP_BEGINS] = read_before,
+	.on = { [TRIAL_BEGINS] = begin,
+		[SET_UP_BEGINS] = read_before,
 		[WARM_UP_POLL] = sample,
 		[AT_FULLEST] = read_fullest,
-		[WINDOW_POLL] = sample,
+		[WINDOW_POLL] = sample_program,
+		[ROUND_ENDED] = after_round,
 		[TRIAL_ENDED] = add_footprint },
 };
 REGISTER(probes, 31, footprint);

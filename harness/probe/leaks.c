@@ -9,40 +9,58 @@
 #include "harness/probe/probe.h"
 
 #define LAST_ROUND 5
-#define LAST_ROUND_IF_KNOWN 2 /* the same parts have leaked at an earlier point */
-#define STEADY 0.5	      /* of the rate in the round before */
-#define LATE_FREE_SECONDS 6   /* kfree_rcu() holds a small batch back for five */
+#define STEADY 0.6	    /* of the rate in the round before; a fixed growth would give half */
+#define MIN_LEAKED 24	    /* pages or objects in one round; fewer come and go by themselves */
+#define LATE_FREE_SECONDS 6 /* kfree_rcu() holds a small batch back for five */
+
+/* vmalloc frees these only when 32 MiB of address space has gathered, and no file asks it to. */
+#define LAZILY_FREED SLAB_PART "vmap_area"
 
 struct leaks {
-	struct metrics level; /* after the last round */
-	struct metrics rates; /* of the parts that have grown in every round so far */
+	double seconds;		/* of the first round that has a window */
+	struct metrics level;	/* after the round before */
+	struct metrics growing; /* the parts that have grown in every round, per operation */
+	struct metrics leaking; /* those of them that grew by enough in the last */
 };
 
 static struct map known_to_leak;
 
-static struct metrics still_growing(const struct leaks *leaks, struct metrics level,
-				    const struct trial *trial)
+static void weigh_growth(struct leaks *leaks, struct metrics level, const struct trial *trial)
 {
-	struct metrics rates = { 0 };
+	const struct metrics before = leaks->growing;
+	const double on_course = ldexp(MIN_LEAKED, (int)trial->round - LAST_ROUND);
 
+	leaks->growing = leaks->leaking = (struct metrics){ 0 };
 	for_each_in(part, memory_growth(leaks->level, level)) {
 		const double rate = part->value / (trial->ops + trial->warm_up_ops);
+		const double least = trial->round > 1 ? STEADY * find_metric(&before, part->name) :
+							0;
 
-		if (getenv("FLDEBUG") && rate)
+		if (getenv("FLDEBUG") && rate > least)
 			say("  round %u: %s %+.0f in %.0f", trial->round, part->name, part->value, trial->ops + trial->warm_up_ops);
-		if (rate > 0 &&
-		    (trial->round == 1 || rate > STEADY * find_metric(&leaks->rates, part->name)))
-			add_metric(&rates, part->name, rate, "");
+		if (!(rate > least) || part->value < on_course * part->step ||
+		    same(part->name, LAZILY_FREED))
+			continue;
+		add_metric(&leaks->growing, part->name, rate, "");
+		if (part->value >= MIN_LEAKED * part->step)
+			add_metric(&leaks->leaking, part->name, rate, "");
 	}
-	return rates;
 }
 
-static bool are_known(struct metrics rates)
+/* A leak in a common path shows at every point, and need not be proved at each. */
+static bool is_proved_already(const struct leaks *leaks)
 {
-	for_each(part, &rates)
+	for_each(part, &leaks->growing)
 		if (map_find(&known_to_leak, part->name) < 0)
 			return false;
-	return true;
+	return leaks->leaking.n == leaks->growing.n;
+}
+
+/* The first round only fills the caches, and gives the footprint.  One cycle does both. */
+static void begin(void *state, struct trial *trial)
+{
+	((struct leaks *)state)->seconds = trial->seconds;
+	trial->seconds = 0;
 }
 
 static void after_round(void *state, struct trial *trial)
@@ -51,19 +69,21 @@ static void after_round(void *state, struct trial *trial)
 
 	if (trial->entry->workload->flags & IDLE_KERNEL)
 		return;
-	if (trial->round == LAST_ROUND)
-		sleep(LATE_FREE_SECONDS);
 
 	const struct metrics level = reclaimed_memory();
 
-	/* The first round only fills the caches. */
 	if (trial->round)
-		leaks->rates = still_growing(leaks, level, trial);
+		weigh_growth(leaks, level, trial);
+	if (trial->round >= LAST_ROUND && leaks->leaking.n) {
+		sleep(LATE_FREE_SECONDS);
+		weigh_growth(leaks, reclaimed_memory(), trial);
+	}
 	leaks->level = level;
-	trial->again = !trial->round ||
-		       (leaks->rates.n &&
-			trial->round < (are_known(leaks->rates) ? LAST_ROUND_IF_KNOWN : LAST_ROUND));
-	trial->seconds *= trial->round ? 2 : 1;
+	if (trial->round < 2)
+		trial->again |= !trial->round || leaks->growing.n;
+	else
+		trial->again |= trial->round < LAST_ROUND && !is_proved_already(leaks);
+	trial->seconds = ldexp(leaks->seconds, (int)trial->round);
 }
 
 static void add_leaks(void *state, struct trial *trial)
@@ -72,14 +92,14 @@ static void add_leaks(void *state, struct trial *trial)
 
 	if (trial->status != TRIAL_OK || !trial->round)
 		return;
-	add_with_parts(&trial->metrics, "leaked", leaks->rates, "bytes/op");
-	for_each(part, &leaks->rates)
+	add_with_parts(&trial->metrics, "leaked", leaks->leaking, "bytes/op");
+	for_each(part, &leaks->leaking)
 		in_pool(process_pool, map_intern(&known_to_leak, part->name));
 }
 
 static const struct probe leaks = {
 	.applies = reads_memory,
 	.state_size = sizeof(struct leaks),
-	.on = { [ROUND_ENDED] = after_round, [TRIAL_ENDED] = add_leaks },
+	.on = { [TRIAL_BEGINS] = begin, [ROUND_ENDED] = after_round, [TRIAL_ENDED] = add_leaks },
 };
 REGISTER(probes, 32, leaks);

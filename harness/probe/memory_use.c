@@ -9,6 +9,8 @@
 
 #define SETTLE_US 30000 /* about an RCU grace period */
 #define MAX_SETTLING 40
+#define DROPS 4 /* a dentry that was used outlives one, and its parent another */
+#define MAPPED_WEIGHT 0.02
 #define SLAB_FOLDER "/sys/kernel/slab"
 #define RANDOM_CACHE "kmalloc-rnd-" /* and a number, which each boot chooses anew */
 
@@ -61,11 +63,16 @@ static double not_free(const char *zoneinfo)
 	       sum_over_zones(zoneinfo, " count: ");
 }
 
-double used_bytes(void)
+/*
+ * Pages that are being unmapped are not yet free, and are no longer counted as anonymous.  A little
+ * weight for the mapped ones keeps that moment from passing for the peak.
+ */
+double memory_level(void)
 {
 	static struct buf text;
+	const char *zoneinfo = in_pool(process_pool, read_again(ZONEINFO, &text));
 
-	return not_free(in_pool(process_pool, read_again(ZONEINFO, &text)));
+	return not_free(zoneinfo) + MAPPED_WEIGHT * sum_over_zones(zoneinfo, " nr_anon_pages ");
 }
 
 static double bytes_in(const char *text, const char *name)
@@ -85,13 +92,14 @@ static double unused_pool_bytes(void)
 	return bytes;
 }
 
-static void add_to_part(struct metrics *parts, struct map *names, const char *name, double bytes)
+/* A part's step is the size of its objects, or else of a page. */
+static void add_to_part(struct metrics *parts, struct map *names, struct metric more, double sign)
 {
-	const size_t index = map_intern(names, name);
-	struct metric *part = item_for(parts, index);
+	struct metric *part = item_for(parts, map_intern(names, more.name));
 
-	part->name = names->keys.at[index];
-	part->value += bytes;
+	part->name = more.name;
+	part->value += sign * more.value;
+	part->step = more.step ?: (double)base_page;
 }
 
 /* Returns the bytes of their slabs. */
@@ -108,11 +116,15 @@ static double add_slab_caches(struct metrics *parts, const char *slabinfo)
 			continue;
 
 		const char *random = text_after(field.at[NAME], RANDOM_CACHE);
+		const double size = strtod(field.at[SIZE], NULL);
+		const struct metric cache = {
+			.name = random ? format(SLAB_PART "kmalloc%s", strchrnul(random, '-')) :
+					 format(SLAB_PART "%s", field.at[NAME]),
+			.value = size * strtod(field.at[OBJECTS], NULL),
+			.step = size,
+		};
 
-		add_to_part(parts, &names,
-			    random ? format(SLAB_PART "kmalloc%s", strchrnul(random, '-')) :
-				     format(SLAB_PART "%s", field.at[NAME]),
-			    strtod(field.at[OBJECTS], NULL) * strtod(field.at[SIZE], NULL));
+		add_to_part(parts, &names, cache, +1);
 		pages += strtod(field.at[SLABS], NULL) * strtod(field.at[PAGES_PER_SLAB], NULL);
 	}
 	return pages * base_page;
@@ -122,7 +134,7 @@ struct metrics memory_parts(const struct memory_reading *reading)
 {
 	const char *zones = reading->files[ZONEINFO].text, *info = reading->files[MEMINFO].text;
 	const double ours = bytes_in(reading->files[OWN_SMAPS].text, "Anonymous:");
-	const double unused_pool = unused_pool_bytes();
+	const double unused_pool = bytes_in(info, "Hugetlb:") ? unused_pool_bytes() : 0;
 	struct metrics parts = { 0 };
 	const double slabs = add_slab_caches(&parts, reading->files[SLABINFO].text);
 	const struct metric counted[] = {
@@ -161,7 +173,7 @@ static double settle_once(struct memory_reading *reading, bool reclaim)
 {
 	double total;
 
-	if (reclaim)
+	for (int i = 0; reclaim && i < DROPS; i++)
 		pwrite(drop_caches, "3", 1, 0);
 	usleep(SETTLE_US);
 	for_each(fd, &shrink_caches)
@@ -210,9 +222,9 @@ struct metrics memory_growth(struct metrics before, struct metrics after)
 	struct map names = { 0 };
 
 	for_each(part, &after)
-		add_to_part(&growth, &names, part->name, part->value);
+		add_to_part(&growth, &names, *part, +1);
 	for_each(part, &before)
-		add_to_part(&growth, &names, part->name, -part->value);
+		add_to_part(&growth, &names, *part, -1);
 
 	/* With VMAP_STACK, vmalloc counts the stacks too.  Then "other" lacks as much. */
 	const double twice = fmax(

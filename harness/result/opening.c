@@ -142,8 +142,8 @@ static const char *change_sentences(const struct result *result)
 const char *other_explanation_text(const struct conclusion *c)
 {
 	if (c->gain && !c->other_explanation)
-		return format("With %s, %s may well be faster all the same.",
-			      change_in_words(c->gain), workload_name(c->gain->key));
+		return format("With %s, %s may well be %s all the same.", change_in_words(c->gain),
+			      workload_name(c->gain->key), verdict_text(c->gain->quantity, FASTER));
 	return format_if(c->is_worse && c->other_explanation,
 			 "That need not be the kernel's doing, as the two ran %s.",
 			 c->other_explanation);

@@ -17,6 +17,8 @@ double noise_floor(const struct cell *cell)
 {
 	double percent = 0;
 
+	if (cell->quantity->is_memory && cell->quantity->is_extra)
+		return 0;
 	for_each_side(side) {
 		const struct series *series = series_on(cell, side, "noise_floor");
 

@@ -38,9 +38,12 @@ static bool repeats_a_mismatch(const struct cell *cell)
 
 static bool is_uneventful(const struct cell *cell)
 {
-	return cell->quantity->is_incidental &&
-	       (cell->mismatch || fabs(cell->sides[OTHER].mean - cell->sides[BASE].mean) <
-					  log1p(cell->quantity->smallest));
+	const struct quantity *of = cell->quantity;
+	const double base = side_value(cell, BASE), other = side_value(cell, OTHER);
+
+	return of->is_incidental &&
+	       (cell->mismatch ||
+		fabs(other - base) < fmax(of->smallest * fmin(base, other), of->background));
 }
 
 static bool needs_no_row(const struct cell *cell)

@@ -118,6 +118,9 @@ bool is_suspect(const struct cell *cell)
 
 bool is_negligible(const struct cell *cell)
 {
+	if (cell->test.verdict == SAME && cell->quantity->is_memory &&
+	    is_under_floor(fmax(side_value(cell, BASE), side_value(cell, OTHER)), cell->quantity))
+		return true;
 	return cell->test.verdict == SAME && cell->quantity->background &&
 	       (fabs(cell->test.change) + cell->test.margin > cell->quantity->smallest ||
 		!cell->test.change) &&

@@ -14,8 +14,7 @@ static bool is_from_nothing(const struct cell *cell)
 	const double less = fmin(side_value(cell, BASE), side_value(cell, OTHER));
 
 	return is_finding(cell) && fabs(cell->test.change) > log(FROM_NOTHING) &&
-	       (is_per_operation(of) ? of->background > 0 :
-				       of->is_memory && is_under_floor(less, of));
+	       (of->is_memory ? is_under_floor(less, of) : of->background > 0);
 }
 
 const char *percent_text(const struct cell *cell, double log_ratio)

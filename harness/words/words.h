@@ -24,7 +24,6 @@ const char *three_digits(double value); /* 0.46, 1230 */
 const char *figure(double value);	/* 0.46, 1.23M */
 const char *quantity(double value, const char *unit);
 const char *unit_title(const char *unit); /* for a heading, above values from quantity() */
-#define is_under_floor(value, of) ((of)->floor && (value) < 1.0001 * (of)->floor)
 #define which_is_better(unit) (direction_of(unit) > 0 ? "higher is better" : "lower is better")
 
 /* points.c */
