@@ -63,6 +63,7 @@ WORKLOAD({
 	.commits = "efa7df3e3bb5",
 	.version = 1,
 	.defaults = "tasks=1 size=2M,2052K",
+	.stress = "size=2M",
 	.footprint = "size=2M,2052K",
 	.needs = declare_needs,
 	.prepare = prepare,

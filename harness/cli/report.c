@@ -11,7 +11,7 @@ static const char *reproducer_for(const struct cell *cell)
 	    entry.workload->flags & FOREIGN_PROGRAM ||
 	    strings_find(cell->records[0]->versions, format("%u", entry.workload->version)) < 0)
 		return NULL;
-	return export_reproducer(&entry, 1);
+	return export_reproducer(&entry, 1, cell->quantity->is_memory);
 }
 
 void report_on(const struct datasets *sides, const struct options *options, const char *folder)

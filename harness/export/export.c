@@ -284,7 +284,7 @@ static const char *tidy(const char *text)
 	return replace_all(tidied, "\n\n\n", "\n\n", "\n\n}", "\n}");
 }
 
-const char *export_reproducer(const struct entry *entry, double seconds)
+const char *export_reproducer(const struct entry *entry, double seconds, bool of_memory)
 {
 	const struct demand *d = &entry->demand;
 	const struct point *at = &entry->point;
@@ -302,11 +302,13 @@ const char *export_reproducer(const struct entry *entry, double seconds)
 	remove_function(&source, fact(&descriptor, "diagnose"));
 	for_each_in(name, string_list("account", "gauge", "verify_pages", "verify_shared_tables"))
 		remove_reporting(&source, *name);
+	if (!of_memory)
+		remove_reporting(&source, "at_fullest");
 	replace_params(&source, entry);
 
 	const char *body = tokens_text(include + 1, source.at + source.n);
 	const char *text = needed_sections(embedded("harness/export/standalone.c.in"),
-					   format("%s %s", body, traits(entry)));
+					   format("%s %s %s", body, traits(entry), of_memory ? "of_memory" : "of_time"));
 	const char *point = format("%u, %zu, %zu, %d, %d, %d, %d", at->tasks, rounded_size(at),
 				   at->huge_size, at->mode, at->numa, at->pin, at->pages);
 	const size_t pool = roundup(d->pool_bytes + d->needs.surplus_huge, MAX(at->huge_size, 1));

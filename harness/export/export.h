@@ -20,6 +20,6 @@ const char *tokens_text(const struct token *first, const struct token *end);
 void add_names(struct map *names, const char *source);
 
 /* export.c */
-const char *export_reproducer(const struct entry *entry, double seconds);
+const char *export_reproducer(const struct entry *entry, double seconds, bool of_memory);
 
 #endif

@@ -36,6 +36,27 @@ struct panels arrange_panels(struct sweeps sweeps, struct pairs pairs)
 				.row_height = strip + (across > 2 ? 300 : 430) };
 }
 
+static const struct series *drawn_series(const struct sweep *sweep)
+{
+	const struct series *own = NULL;
+
+	for_each(record, &sweep->records)
+		if (sweep->metric && !own)
+			own = find_series(sweep->data, *record, sweep->metric);
+	return own ?: headline_of(sweep->data, sweep->records.at[0]);
+}
+
+static const struct cell *drawn_cell(const struct sweep *sweep, const struct pair *pair,
+				     const struct record *base)
+{
+	if (!sweep->metric)
+		return headline_cell(pair, base);
+	for_each(cell, &pair->cells)
+		if (cell->records[BASE] == base && same(cell->metric, sweep->metric))
+			return cell;
+	return NULL;
+}
+
 static bool has_bars(const struct sweep *sweep)
 {
 	return sweep->records.n == 1 || same(sweep->axis, "numa");
@@ -56,7 +77,7 @@ static double position(const struct sweep *sweep, size_t index)
  */
 static double ideal_at(const struct sweep *sweep, size_t index)
 {
-	const struct series *first = headline_of(sweep->data, sweep->records.at[0]);
+	const struct series *first = drawn_series(sweep);
 	const struct workload *workload = find_workload(sweep->records.at[0]->key.workload);
 	const bool one_parent = workload &&
 				(workload->flags & (OWN_TASKS | FOREIGN_PROGRAM)) == OWN_TASKS;
@@ -108,7 +129,7 @@ static void add_change(struct buf *row, const struct cell *cell, struct extent *
 	buf_printf(row, "%.6g,%d,", change, is_finding(cell));
 	/* The scale has a minimum, or noise would look as large as a finding. */
 	extent->change = fmax(extent->change,
-			      fmax(fabs(change), 4 * 100 * cell->thresholds.smallest));
+			      fmax(fabs(change), 100 * fmin(4 * cell->thresholds.smallest, 1)));
 	if (!is_finding(cell))
 		return;
 	extent->findings++;
@@ -129,7 +150,7 @@ static void add_point(struct page *page, const struct sweep *sweep, size_t index
 		      struct extent *extent)
 {
 	const struct record *record = sweep->records.at[index];
-	const struct series *headline = headline_of(sweep->data, sweep->records.at[0]);
+	const struct series *headline = drawn_series(sweep);
 	const double ideal = ideal_at(sweep, index);
 
 	csv_number(&page->csv, position(sweep, index));
@@ -146,7 +167,7 @@ static void add_point(struct page *page, const struct sweep *sweep, size_t index
 	for_each(pair, &page->panels->pairs) {
 		const struct record *base = in_base(*pair, sweep, index);
 
-		add_change(&page->csv, base ? headline_cell(*pair, base) : NULL, extent);
+		add_change(&page->csv, base ? drawn_cell(sweep, *pair, base) : NULL, extent);
 	}
 	buf_printf(&page->csv, isnan(ideal) ? "NaN," : "%.8g,", ideal);
 	csv_text(&page->csv, name_with_tasks(sweep->data, &record->key));
@@ -207,7 +228,8 @@ static void add_panel(struct page *page, const struct sweep *sweep)
 	add_titles(page, sweep, &extent);
 	append_text(script, "x_label", axis_label(sweep));
 	append_text(script, "y_label",
-		    unit_label(headline_of(sweep->data, sweep->records.at[0])->unit));
+		    format("%s%s", format_if(sweep->metric, "%s, ", shortened_to_draw(metric_name(sweep->metric), 20)),
+			   unit_label(drawn_series(sweep)->unit)));
 	append_real(script, "length", sweep->records.n);
 	append_real(script, "lowest", isnan(extent.lowest) ? 1 : extent.lowest);
 	append_real(script, "highest", isnan(extent.highest) ? 1 : extent.highest);

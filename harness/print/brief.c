@@ -9,7 +9,7 @@ static const char *group_of(const struct cell *cell)
 {
 	return format("%s (%s%s%s)", workload_name(cell->key),
 		      format_if(cell->kind != METRIC_HEADLINE, "%s: ", metric_name(cell->metric)),
-		      unit_title(cell->unit),
+		      unit_title(cell->metric, cell->unit),
 		      format_if(*pages_text(cell), ", %s", pages_text(cell)));
 }
 

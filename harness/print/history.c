@@ -57,7 +57,7 @@ static void add_line(struct buf *out, const struct history *history,
 	for_each(step, &history->steps)
 		if (step->line == line)
 			marks[step->to] = is_loss(&step->cell) ? '!' : '*';
-	add_wrappedf(out, "", "%s (%s)", line_name(line), unit_title(line->unit));
+	add_wrappedf(out, "", "%s (%s)", line_name(line), unit_title(line->metric, line->unit));
 	for (size_t kernel = 0; kernel < history->sides.n; kernel++) {
 		const double value = line->values[kernel].mean;
 

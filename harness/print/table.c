@@ -41,7 +41,7 @@ static const char *heading_of(const struct cell *cell)
 	return format("%s (%s%s, %s%s)", name,
 		      cell->kind == METRIC_HEADLINE ? "" :
 						      format("%s: ", metric_name(cell->metric)),
-		      unit_title(cell->unit), which_is_better(cell->unit),
+		      unit_title(cell->metric, cell->unit), which_is_better(cell->unit),
 		      format_if(*pages_text(cell), "; %s", pages_text(cell)));
 }
 

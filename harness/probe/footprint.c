@@ -60,12 +60,18 @@ static unsigned short count_tasks(void)
 	return machine.procs;
 }
 
+/* It has no warm-up, and its first run may leave files that a second would find. */
+static bool is_program(const struct trial *trial)
+{
+	return trial->entry->workload->flags & FOREIGN_PROGRAM;
+}
+
 static void begin(void *state, struct trial *trial)
 {
 	struct footprint *f = state;
 
 	f->tasks = count_tasks();
-	f->is_sampled = trial->entry->workload->flags & FOREIGN_PROGRAM;
+	f->is_sampled = is_program(trial);
 }
 
 static void read_before(void *state, struct trial *trial)
@@ -76,6 +82,8 @@ static void read_before(void *state, struct trial *trial)
 		return;
 	f->before = settled_memory();
 	f->fullest = (struct metrics){ 0 };
+	f->highest = f->second_highest = 0;
+	f->sampled_ns = 0;
 }
 
 static void read_fullest(void *state, struct trial *trial)
@@ -118,7 +126,7 @@ static void sample(void *state, struct trial *trial)
 /* One cycle is sampled, as later ones would add what the earlier have left to RCU. */
 static void sample_program(void *state, struct trial *trial)
 {
-	if (trial->entry->workload->flags & FOREIGN_PROGRAM)
+	if (is_program(trial))
 		sample(state, trial);
 	else
 		trial->poll_ns = NS_PER_SECOND;
@@ -129,10 +137,8 @@ static void after_round(void *state, struct trial *trial)
 {
 	struct footprint *f = state;
 
-	if (f->is_sampled)
-		f->is_done = true;
-	else if (f->fullest.n)
-		f->is_done |= f->tasks == count_tasks() || trial->round == MAX_RETAKES;
+	if (f->is_sampled || f->fullest.n)
+		f->is_done |= f->tasks == count_tasks() || trial->round == MAX_RETAKES || is_program(trial);
 	else
 		f->is_sampled = true;
 	f->tasks = count_tasks();

@@ -137,8 +137,8 @@ static void add_strays(struct strings *caveats, const struct cell *cell, enum si
 		else
 			strings_addf(
 				caveats,
-				"judged without boot %s of %s, which at %s is far from its others",
-				boot, label_of(cell, side), quantity(stray->value, cell->unit));
+				"judged without %s%s of %s, which at %s is far from its others",
+				starts_with(boot, "boot") ? "" : "boot ", boot, label_of(cell, side), quantity(stray->value, cell->unit));
 	}
 }
 

@@ -81,6 +81,7 @@ static struct sweep sweep_to_show(const struct cell *top)
 			best_score = score;
 		}
 	}
+	best.metric = top->quantity->is_memory ? top->metric : NULL;
 	return best;
 }
 

@@ -43,6 +43,9 @@ static struct timing timing_of(const struct cell *cell)
 static double share_of_change(const struct cell *cell, const struct timing *timing,
 			      const struct evidence *row)
 {
+	/* Memory that only went to another part would be taken for growth, unless both are named. */
+	if (row->kind == METRIC_MEMORY && row->net / whole_change(cell) < 0)
+		return -row->net / whole_change(cell) / 2;
 	if (is_part_of_count(row->kind))
 		return ends_with(row->metric, THE_REST) ? 0 : row->net / whole_change(cell);
 	if (row->kind != METRIC_PROFILE)

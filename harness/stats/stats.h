@@ -194,6 +194,7 @@ struct sweep {
 	const char *axis;
 	const struct dataset *data;	     /* whose records these are */
 	LIST(const struct record *) records; /* in the axis's order */
+	const char *metric;		     /* to draw in place of the headline; or NULL */
 };
 
 DEFINE_LIST(sweeps, struct sweep);

@@ -54,10 +54,12 @@ static double background_share(const struct cell *cell, double count)
 static double resolution_of(const struct cell *cell)
 {
 	const struct noise *noise = &cell->quantity->noise;
-	const double larger = fmax(side_value(cell, BASE), side_value(cell, OTHER));
+	const double base = side_value(cell, BASE), other = side_value(cell, OTHER);
+	/* A rare event's count may be next to nothing, but a footprint never is. */
+	const double value = cell->quantity->is_memory ? fmin(base, other) : fmax(base, other);
 	double own = is_percentile(cell) ? HISTOGRAM_RESOLUTION : noise->resolution;
 
-	own = fmax(own, fmax(noise_floor(cell), BACKGROUND_NOISE * background_share(cell, larger)));
+	own = fmax(own, fmax(noise_floor(cell), BACKGROUND_NOISE * background_share(cell, value)));
 	if (has_varied_layouts(cell) && !cell->has_twins)
 		own = fmax(own, UNMATCHED_LAYOUTS);
 	if (noise->builds && other_condition(&cell->records[BASE]->conditions,

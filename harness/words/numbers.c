@@ -58,9 +58,9 @@ const char *quantity(double value, const char *unit)
 	return value ? format("%s %s", three_digits(value), times[step]) : "0";
 }
 
-const char *unit_title(const char *unit)
+const char *unit_title(const char *metric, const char *unit)
 {
 	if (is_size(unit))
-		return format("memory%s", strchrnul(unit, '/'));
+		return format("%s%s", quantity_of(metric, unit)->noun, printable(strchrnul(unit, '/')));
 	return seconds_per(unit) ? "time" : unit;
 }

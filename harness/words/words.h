@@ -23,7 +23,7 @@ const char *first_few(struct strings items, size_t max,
 const char *three_digits(double value); /* 0.46, 1230 */
 const char *figure(double value);	/* 0.46, 1.23M */
 const char *quantity(double value, const char *unit);
-const char *unit_title(const char *unit); /* for a heading, above values from quantity() */
+const char *unit_title(const char *metric, const char *unit); /* above values from quantity() */
 #define which_is_better(unit) (direction_of(unit) > 0 ? "higher is better" : "lower is better")
 
 /* points.c */

@@ -52,6 +52,8 @@ static void prepare(struct worker *w)
 		set_block_state(getenv("WHOLE_API_BLOCK"), "offline");
 	if (getenv("WHOLE_API_MOUNT"))
 		close(open_on_new_mount(getenv("WHOLE_API_MOUNT"), NULL));
+	if (getenv("WHOLE_API_CGROUP"))
+		require(*trial_cgroup());
 	if (point.huge_size)
 		verify_shared_tables(pages[0]);
 }
@@ -68,6 +70,7 @@ static void cycle(struct worker *w)
 		op_took(w, 1);
 	account(w, "pages_written", 2, "1");
 	verify_pages(w, memory, base_page);
+	at_fullest(w);
 	SYS(munmap(memory, 2 * base_page));
 }
 
