@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Does nothing.  Under --footprint its row is the memory that the kernel keeps after it has booted. */
+/* Does nothing.  Under --footprint its row is the memory that the kernel keeps after it has booted.
+ */
 #include "lib/workload.h"
 
 static void cycle(struct worker *w)

@@ -65,7 +65,7 @@ struct shm {
 	enum trial_status status;
 	char reason[512];
 	atomic_bool at_fullest; /* that is why the workers are at the start gate */
-	atomic_bool paused; /* a task was stopped and continued */
+	atomic_bool paused;	/* a task was stopped and continued */
 
 	size_t page_size_obtained;
 	size_t file_folio_size; /* the largest; 0 if there is no file, or it cannot be seen */

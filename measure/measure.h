@@ -49,7 +49,7 @@ struct quantity {
 	const char *verb, *may;	      /* "takes", "may take" */
 	const char *object;	      /* after the verb, in place of the noun; or NULL */
 	const char *title;	      /* of a column of changes */
-	const char *by_part;      /* the heading of its parts */
+	const char *by_part;	      /* the heading of its parts */
 	const char *longer, *shorter; /* what a function did, if each call costs more or less */
 	int decimals;		      /* of a change under 10% */
 	bool in_full;		      /* a value is shown with all its digits */
@@ -95,10 +95,11 @@ struct measure {
 	const char *cpu_rule;	     /* why other numbers are refused */
 
 	/* The rest are optional. */
-	const char *rule;    /* of counting, in boot.csv; reword it when the rule changes */
-	const char *cmdline; /* for the guest's kernel */
-	double min_warm_up;  /* in seconds */
-	uint64_t min_blocks; /* that the plugin must have seen executed in a window */
+	const char *rule;     /* of counting, in boot.csv; reword it when the rule changes */
+	const char *cmdline;  /* for the guest's kernel */
+	double trial_seconds; /* that the instrument adds to each, roughly */
+	double min_warm_up;   /* in seconds */
+	uint64_t min_blocks;  /* that the plugin must have seen executed in a window */
 	const char *(*suite)(const struct workload *workload); /* its own points; or NULL */
 	const char *tasks; /* in place of the task counts that a workload has for other measures */
 	const char *pages; /* in place of "default", for a workload that may get THP */

@@ -2,8 +2,8 @@
 /* --footprint: the memory that a point costs a guest, and what it never gives back. */
 #include "measure/measure.h"
 
-#define MEMORY(name, in)                                                                        \
-	.metric = name, .unit = in, .is_count = true, .is_memory = true, .worse = "more",       \
+#define MEMORY(name, in)                                                                  \
+	.metric = name, .unit = in, .is_count = true, .is_memory = true, .worse = "more", \
 	.better = "less", .verb = "uses", .may = "may use", .decimals = 1
 #define NOISE(usual, at_worst, least)                                            \
 	{                                                                        \
@@ -88,12 +88,8 @@ REGISTER(quantities, 44, task_page_tables);
 
 /* The floor is only there so that a figure of 0 can be compared. */
 const struct quantity users_memory = {
-	MEMORY("memory", "bytes"),
-	.floor = 0.001,
-	.smallest = 0.05,
-	.noise = NOISE(0.015, 0.05, 0.002),
-	.noun = "memory",
-	.title = "memory",
+	MEMORY("memory", "bytes"),	    .floor = 0.001,   .smallest = 0.05,
+	.noise = NOISE(0.015, 0.05, 0.002), .noun = "memory", .title = "memory",
 };
 REGISTER(quantities, 45, users_memory);
 
@@ -126,6 +122,7 @@ static const struct measure memory = {
 	.max_cpus = UINT_MAX,
 
 	.cmdline = "slab_nomerge", /* or a cache would go by the name of another of its size */
+	.trial_seconds = 1,
 	.suite = declared_points,
 	.refusal = has_no_footprint,
 	.caveat =

@@ -119,9 +119,9 @@ struct bisection judge_kernel(const struct options *options, struct kernels kern
 		return skipped(why_not_judged(&campaign, result.gap));
 	if (result.between && result.status == BISECT_SKIP)
 		result.status = if_between;
-	conclude(result.status, format("%s shows %ld%% of the bad reference's %s",
-				       cell_name(result.gap), lround(100 * result.share),
-				       loss_noun(result.gap->quantity)));
+	conclude(result.status,
+		 format("%s shows %ld%% of the bad reference's %s", cell_name(result.gap),
+			lround(100 * result.share), loss_noun(result.gap->quantity)));
 	return result;
 }
 

@@ -21,6 +21,8 @@ int cmd_export(const struct options *options)
 	if (plan.entries.n > 1)
 		say("Exporting the first of %zu points: %s", plan.entries.n,
 		    describe_entry(chosen));
-	fputs(export_reproducer(chosen, options->seconds ?: 1, !chosen->workload->full), stdout);
+	fputs(export_reproducer(chosen, options->seconds ?: 1,
+				chosen->workload->footprint && !chosen->workload->full),
+	      stdout);
 	return EXIT_CLEAN;
 }

@@ -308,7 +308,8 @@ const char *export_reproducer(const struct entry *entry, double seconds, bool of
 
 	const char *body = tokens_text(include + 1, source.at + source.n);
 	const char *text = needed_sections(embedded("harness/export/standalone.c.in"),
-					   format("%s %s %s", body, traits(entry), of_memory ? "of_memory" : "of_time"));
+					   format("%s %s %s", body, traits(entry),
+						  of_memory ? "of_memory" : "of_time"));
 	const char *point = format("%u, %zu, %zu, %d, %d, %d, %d", at->tasks, rounded_size(at),
 				   at->huge_size, at->mode, at->numa, at->pin, at->pages);
 	const size_t pool = roundup(d->pool_bytes + d->needs.surplus_huge, MAX(at->huge_size, 1));

@@ -34,7 +34,7 @@ static bool looks_measured(const char *line, const char *start, size_t len, bool
 			     strspn(start, DIGITS "-") >= strlen("2000-01-01");
 	const bool has_time_unit = scan_duration(start, &(struct reading){ 0 }) > rest;
 
-	if (is_date || has_time_unit || direction_of(next_word))
+	if (is_date || has_time_unit || (direction_of(next_word) && !is_size(next_word)))
 		return true;
 	if (!dot) {
 		const double whole = strtod(replace_all(number, ",", ""), NULL);

@@ -281,7 +281,7 @@ static const struct word *take_figure(struct line *line, const struct word *star
 		end = take_words_after(line, end);
 	*push(figures) =
 		printed_figure(name_of_figure(line, unit, before && before == line->last_word),
-				start->number, unit);
+			       start->number, unit);
 	line->last_word = end;
 	return end;
 }

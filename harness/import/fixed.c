@@ -117,8 +117,8 @@ static void leave_unjudged(struct tool_result *result)
 	for_each(metric, &result->metrics)
 		if (!starts_with(metric->name, UNJUDGED_PREFIX))
 			*metric = printed_figure(replace_all(metric->name, "_", " "),
-						  (struct reading){ metric->value, metric->step },
-						  metric->unit);
+						 (struct reading){ metric->value, metric->step },
+						 metric->unit);
 }
 
 void mark_fixed_durations(struct import *in)

@@ -103,7 +103,7 @@ void give_figures_to_results(struct import *in);
 struct import {
 	struct dataset *data;
 	const char *path, *boot;
-	bool one_boot; /* ignore a boot column */
+	bool one_boot;	    /* ignore a boot column */
 	bool has_no_result; /* of any tool, as a first reading showed */
 	long line;
 	struct quote_depths depths;

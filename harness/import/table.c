@@ -115,7 +115,9 @@ static void add_further_values(struct dataset *data, const struct csv *csv,
 	for_each(each, &columns)
 		if (read_loose_number(csv_field(csv, each->column), &number))
 			add_value(data, record, boot,
-				  (struct metric){ each->one.name, each->one.unit, number.value * each->one.value, number.step * each->one.value });
+				  (struct metric){ each->one.name, each->one.unit,
+						   number.value * each->one.value,
+						   number.step * each->one.value });
 }
 
 /* An unknown column may hold remarks, or it may hold the parameter that was swept. */
@@ -161,10 +163,9 @@ static void note_unjudged(struct dataset *data)
 			if (details_a_count(data, record, series) ||
 			    series->kind == METRIC_UNJUDGED)
 				continue;
-			if (has_direction(series) ?
-				    explained && is_our_counter(series->metric) :
-				    !is_our_counter(series->metric) &&
-					    series->kind != METRIC_EVENTS)
+			if (has_direction(series) ? explained && is_our_counter(series->metric) :
+						    !is_our_counter(series->metric) &&
+							    series->kind != METRIC_EVENTS)
 				map_intern(&names, format("%s (%s)", series->metric, series->unit));
 		}
 	}

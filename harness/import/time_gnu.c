@@ -51,7 +51,7 @@ static bool add_figures(struct import *in, const struct report *report, const ch
 		    !(short_form && number_before(line, figure->word, &number)))
 			continue;
 		*push(&report->result->metrics) = printed_figure(figure->name, number,
-								  figure->unit);
+								 figure->unit);
 		known = true;
 	}
 	if (!known && report->verbose && !starts_with(line, "Page size"))

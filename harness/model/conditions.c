@@ -21,6 +21,9 @@ const struct condition conditions[] = {
 	{ "node_distances", "node distances", SETTING },
 	{ "hypervisor", "hypervisor", SETTING },
 	{ "engine", "guest", ENGINE },
+	{ "accelerator", "accelerator", ENGINE },
+	{ "guest_memory", "guest's memory", ENGINE },
+	{ "slab_counting", "the counting of slab memory", METHOD },
 	{ "emulated_cpu", "emulated CPU", ENGINE },
 	{ "remote_rule", "remote memory", ENGINE },
 	{ "interleave_rule", "interleaving", ENGINE },
@@ -198,11 +201,11 @@ static bool has_measured(const struct run *run, const struct dataset *data,
 	return false;
 }
 
-static bool moves_between_nodes(const char *name)
+static bool has_flag(const struct record *record, enum workload_flag flag)
 {
-	const struct workload *workload = find_workload(name);
+	const struct workload *workload = find_workload(record->key.workload);
 
-	return workload && workload->flags & BETWEEN_NODES;
+	return workload && workload->flags & flag;
 }
 
 /* A rule for choosing nodes matters only to the points that use it, and so does a program. */
@@ -213,7 +216,9 @@ static bool bears_on(const char *key, const struct record *record)
 	if (same(key, "interleave_rule"))
 		return same(record->key.numa, "interleave");
 	if (same(key, "migration_rule"))
-		return moves_between_nodes(record->key.workload);
+		return has_flag(record, BETWEEN_NODES);
+	if (same(key, "guest_memory"))
+		return has_flag(record, IDLE_KERNEL);
 	if (!starts_with(key, PROGRAM_FACT))
 		return true;
 

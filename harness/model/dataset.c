@@ -180,8 +180,9 @@ bool add_value_of_rep(struct dataset *data, size_t record, size_t boot, unsigned
 
 	if (isnan(scale))
 		return false;
-	if (metric.value >= 0 && metric.value < floor_of(series)) {
-		metric.value = floor_of(series);
+	if (floor_of(series) && metric.value >= 0 &&
+	    (metric.value < floor_of(series) || !series->quantity->is_memory)) {
+		metric.value = fmax(metric.value, floor_of(series));
 		metric.step = 0; /* "0" was not rounded */
 	}
 	/* A spreadsheet drops the zeros that end a number, so the longest shows the step. */

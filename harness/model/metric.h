@@ -8,10 +8,11 @@
 #define VMSTAT_PREFIX "vmstat."
 #define PROFILE_COUNT "profile"	    /* in a tree, and before a function: its share of the samples */
 #define UNJUDGED_PREFIX "unjudged." /* then "NAME (UNIT)", as another tool printed them */
-#define BINARY_BYTES "iB" /* its unit if it was in KiB, MiB and so on; that of kB is "B" */
-#define SLAB_PART "slab." /* a part of memory; the cache's name follows */
+#define BINARY_BYTES "iB"      /* its unit if it was in KiB, MiB and so on; that of kB is "B" */
+#define SLAB_PART "slab."      /* a part of memory; the cache's name follows */
+#define SLAB_BY_PAGE "by page" /* the fact "slab_counting", if no cache is listed */
 #define HELD_OPERATIONS "held_operations" /* those whose memory a footprint has */
-#define FIXED_DURATION "fixed_duration" /* the seconds that a pasted command set for itself */
+#define FIXED_DURATION "fixed_duration"	  /* the seconds that a pasted command set for itself */
 
 struct metric {
 	const char *name, *unit;
@@ -96,7 +97,7 @@ double find_metric(const struct metrics *metrics, const char *name); /* or NAN *
 double take_metric(struct metrics *metrics, const char *name);	     /* the same, and removes it */
 enum metric_kind kind_of_metric(const char *name, const char *unit); /* a series has it already */
 bool is_part_of_count(enum metric_kind kind);
-bool is_our_counter(const char *metric); /* by its name alone, as in a user's table */
+bool is_our_counter(const char *metric);    /* by its name alone, as in a user's table */
 bool names_memory_in_use(const char *name); /* "max RSS", but not "MemFree" or "written" */
 bool must_be_positive(const char *metric);
 bool is_named_line(enum metric_kind kind, const char *metric); /* not only by its writer */

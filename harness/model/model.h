@@ -161,7 +161,7 @@ struct trial {
 	enum latency latency;
 	unsigned int layout; /* of its idle mappings; 0: it has none */
 
-	unsigned int round;  /* a probe may have the trial run again, in a new process */
+	unsigned int round; /* a probe may have the trial run again, in a new process */
 	bool again;
 	uint64_t poll_ns; /* a probe may set the time between polls; 0 is the usual */
 

@@ -59,7 +59,8 @@ static void add_mark(struct chart *chart, size_t row, const struct cell *cell, c
 	chart->reach = fmax(chart->reach,
 			    fabs(position(chart, cell, gain + copysign(shown, gain))));
 	buf_printf(&chart->csv, "%zu,%.8g,%.8g,%.8g,%d,%s,", row, exp(gain), exp(gain - margin),
-		   exp(gain + margin), cell->test.verdict, verdict_text(cell->quantity, cell->test.verdict));
+		   exp(gain + margin), cell->test.verdict,
+		   verdict_text(cell->quantity, cell->test.verdict));
 	csv_text(&chart->csv, name);
 	buf_printf(&chart->csv, "%.6g,%.6g,%.6g\n", position(chart, cell, gain),
 		   position(chart, cell, gain - margin), position(chart, cell, gain + margin));

@@ -228,7 +228,9 @@ static void add_panel(struct page *page, const struct sweep *sweep)
 	add_titles(page, sweep, &extent);
 	append_text(script, "x_label", axis_label(sweep));
 	append_text(script, "y_label",
-		    format("%s%s", format_if(sweep->metric, "%s, ", shortened_to_draw(metric_name(sweep->metric), 20)),
+		    format("%s%s",
+			   format_if(sweep->metric, "%s, ",
+				     shortened_to_draw(metric_name(sweep->metric), 20)),
 			   unit_label(drawn_series(sweep)->unit)));
 	append_real(script, "length", sweep->records.n);
 	append_real(script, "lowest", isnan(extent.lowest) ? 1 : extent.lowest);

@@ -38,8 +38,7 @@ static const char *heading_of(const struct evidence *row)
 	if (!what)
 		return NULL;
 	return format("%s%s%s", what,
-		      format_if(is_row_per_operation(row), ", per %s",
-				operation_name(row->cell)),
+		      format_if(is_row_per_operation(row), ", per %s", operation_name(row->cell)),
 		      format_if(counted, ", in %s", counted));
 }
 

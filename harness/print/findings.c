@@ -105,8 +105,8 @@ static const char *verdict_counts(const struct pair *pair)
 	for (enum verdict verdict = SLOWER; verdict <= INCOMPARABLE; verdict++)
 		for_each(cell, &pair->cells)
 			if (cell->test.verdict == verdict)
-				++*item_for(&counts,
-					    map_intern(&words, verdict_text(cell->quantity, verdict)));
+				++*item_for(&counts, map_intern(&words, verdict_text(cell->quantity,
+										     verdict)));
 	for (size_t i = 0; i < counts.n; i++)
 		buf_itemf(&text, ", ", "%u %s", counts.at[i], words.keys.at[i]);
 	return text.len ? text.text : "no speeds to compare";

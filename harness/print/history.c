@@ -62,9 +62,9 @@ static void add_line(struct buf *out, const struct history *history,
 		const double value = line->values[kernel].mean;
 
 		strings_addf(&cells, "%s%c",
-			     has_own_unit(line) ?
-				     replace_all(quantity(value, line->unit), " bytes", "", "iB", "", " ", "") :
-				     figure(value),
+			     has_own_unit(line) ? replace_all(quantity(value, line->unit), " bytes",
+							      "", "iB", "", " ", "") :
+						  figure(value),
 			     marks[kernel]);
 	}
 	add_columns(out, cells, width);

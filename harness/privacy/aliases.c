@@ -37,7 +37,7 @@ static void add_login(struct aliases *aliases, const char *login)
 /* A path that is relative or has a space looks like other text, so it has to be known. */
 static void add_path(struct aliases *aliases, const char *path)
 {
-	if (strchr(path, '/') && !is_public_path(path) && !direction_of(path) &&
+	if (strchr(path, '/') && !is_public_path(path) && (!direction_of(path) || is_size(path)) &&
 	    (*path != '/' || strpbrk(path, BETWEEN_WORDS)))
 		add_name(aliases, path, "/path");
 }

@@ -7,6 +7,7 @@ static const char plain_facts[] =
 	"started position first_tried window_s workload.* operation.* tasks.* sequential faultline "
 	"setup_id kernel_id build_id commit follows "
 	"qemu qemu_version qemu_host_cpus counting_rule cpuid strings timer_tick layouts cpu_stands_for "
+	"accelerator guest_memory slab_counting "
 	"engine emulated_cpu disk_bus random_pool host_cpus stalls perf_backend kernel_log vmstat_counters "
 	"arch cpu_model cpus cores nodes online_* cpu_nodes memory_nodes node_distances cpu_quota memory memory_mib "
 	"base_page hypervisor taint clocksource governor numa_balancing mitigations "

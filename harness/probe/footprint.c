@@ -40,6 +40,8 @@ static void stop_khugepaged(void)
 
 static const char *begin_run(const struct trial *trial, struct facts *facts)
 {
+	if (!exists("/proc/sys/vm/drop_caches"))
+		return "a cache would pass for a leak, as this kernel cannot drop them; build it with CONFIG_PROC_SYSCTL";
 	/* A sample must be taken on time, and on one CPU nothing else runs meanwhile. */
 	sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){ 1 });
 	stop_khugepaged();
@@ -47,8 +49,7 @@ static const char *begin_run(const struct trial *trial, struct facts *facts)
 	open_memory_files();
 	after_boot = memory_growth((struct metrics){ 0 }, reclaimed_memory());
 	take_metric(&after_boot, "file"); /* the initramfs, which is ours */
-	if (!exists("/proc/slabinfo"))
-		add_fact(facts, "slab_caches", "not listed");
+	add_fact(facts, "slab_counting", exists("/proc/slabinfo") ? "by object" : SLAB_BY_PAGE);
 	return NULL;
 }
 
@@ -138,7 +139,8 @@ static void after_round(void *state, struct trial *trial)
 	struct footprint *f = state;
 
 	if (f->is_sampled || f->fullest.n)
-		f->is_done |= f->tasks == count_tasks() || trial->round == MAX_RETAKES || is_program(trial);
+		f->is_done |= f->tasks == count_tasks() || trial->round == MAX_RETAKES ||
+			      is_program(trial);
 	else
 		f->is_sampled = true;
 	f->tasks = count_tasks();
@@ -171,7 +173,8 @@ static void add_footprint(void *state, struct trial *trial)
 		add_with_parts(metrics, "slab_objects", slab_caches_among(parts), "bytes");
 		add_metric(metrics, HELD_OPERATIONS, f->held_ops ?: NAN, "count");
 	} else {
-		const struct metrics parts = memory_growth(f->before, memory_parts(&highest_sample));
+		const struct metrics parts = memory_growth(f->before,
+							   memory_parts(&highest_sample));
 		/* The peak may lie between two samples, unless another sample comes near. */
 		const double error = SAMPLE_NOISE + f->highest - f->second_highest;
 

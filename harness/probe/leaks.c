@@ -36,8 +36,6 @@ static void weigh_growth(struct leaks *leaks, struct metrics level, const struct
 		const double least = trial->round > 1 ? STEADY * find_metric(&before, part->name) :
 							0;
 
-		if (getenv("FLDEBUG") && rate > least)
-			say("  round %u: %s %+.0f in %.0f", trial->round, part->name, part->value, trial->ops + trial->warm_up_ops);
 		if (!(rate > least) || part->value < on_course * part->step ||
 		    same(part->name, LAZILY_FREED))
 			continue;

@@ -87,7 +87,8 @@ static double unused_pool_bytes(void)
 	for_each_in(name, list_folder(folder_of(POOL_FOLDER))) {
 		const size_t kib = strtoul(text_after(*name, "-") ?: "0", NULL, 10);
 
-		bytes += (double)kib * KIB * read_number(format(POOL_FOLDER "/free_hugepages", kib));
+		bytes += (double)kib * KIB *
+			 read_number(format(POOL_FOLDER "/free_hugepages", kib));
 	}
 	return bytes;
 }
@@ -188,14 +189,11 @@ static struct metrics settle(bool reclaim)
 {
 	static struct memory_reading reading;
 	double now = settle_once(&reading, reclaim), before = INFINITY;
-	int i;
 
-	for (i = 0; i < MAX_SETTLING && now < before; i++) {
+	for (int i = 0; i < MAX_SETTLING && now < before; i++) {
 		before = now;
 		now = settle_once(&reading, reclaim);
 	}
-	if (getenv("FLDEBUG"))
-		say("settle %d: %d steps, at %.3f: %.0f", reclaim, i + 1, now_seconds(), now);
 	return memory_parts(&reading);
 }
 
@@ -227,8 +225,8 @@ struct metrics memory_growth(struct metrics before, struct metrics after)
 		add_to_part(&growth, &names, *part, -1);
 
 	/* With VMAP_STACK, vmalloc counts the stacks too.  Then "other" lacks as much. */
-	const double twice = fmax(
-		fmin(find_metric(&growth, "stacks"), find_metric(&growth, "vmalloc")), 0);
+	const double twice =
+		fmax(fmin(find_metric(&growth, "stacks"), find_metric(&growth, "vmalloc")), 0);
 
 	add_to(growth, "vmalloc", -twice);
 	add_to(growth, "other", twice);

@@ -77,7 +77,7 @@ struct memory_reading {
 };
 
 void open_memory_files(void); /* before any of the rest */
-double memory_level(void); /* quick, for finding the peak */
+double memory_level(void);    /* quick, for finding the peak */
 void read_memory(struct memory_reading *reading);
 struct metrics memory_parts(const struct memory_reading *reading);
 struct metrics settled_memory(void);   /* once deferred frees have been done */

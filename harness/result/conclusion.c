@@ -208,11 +208,20 @@ static bool is_compared_headline(const struct cell *cell)
 	return is_compared(cell) && !cell->secondary;
 }
 
+static bool is_compared_speed(const struct cell *cell)
+{
+	return is_compared_headline(cell) && !cell->quantity->is_memory;
+}
+
 /* An error, or a point that is missing, may still be a regression. */
 static void judge_without_loss(struct conclusion *c, const struct comparison *comparison,
 			       const struct pair *pair)
 {
-	const struct cells headlines = ranked_cells(comparison, pair, is_compared_headline);
+	/* An RSS is far more exact than the time beside it, and must not stand for both. */
+	const struct cells speeds = ranked_cells(comparison, pair, is_compared_speed);
+	const struct cells headlines = speeds.n ?
+					       speeds :
+					       ranked_cells(comparison, pair, is_compared_headline);
 
 	if (!headlines.n && !ranked_cells(comparison, pair, is_compared).n)
 		return;
@@ -220,11 +229,11 @@ static void judge_without_loss(struct conclusion *c, const struct comparison *co
 	if (leans_to_loss(headlines))
 		c->verdict = "No clear verdict";
 	else
-		c->verdict = kept_text(format(
-			"No %s found",
-			!c->error && c->is_complete ?
-				"regression" :
-				loss_noun(comparison->sides.at[0]->measure->headline)));
+		c->verdict = kept_text(
+			format("No %s found",
+			       !c->error && c->is_complete ?
+				       "regression" :
+				       loss_noun(comparison->sides.at[0]->measure->headline)));
 }
 
 struct conclusion find_conclusion(const struct result *result, const struct pair *pair,

@@ -138,7 +138,8 @@ static void add_strays(struct strings *caveats, const struct cell *cell, enum si
 			strings_addf(
 				caveats,
 				"judged without %s%s of %s, which at %s is far from its others",
-				starts_with(boot, "boot") ? "" : "boot ", boot, label_of(cell, side), quantity(stray->value, cell->unit));
+				starts_with(boot, "boot") ? "" : "boot ", boot,
+				label_of(cell, side), quantity(stray->value, cell->unit));
 	}
 }
 

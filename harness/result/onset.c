@@ -62,7 +62,8 @@ static const char *placements(const struct cell *cell)
 		if (by_verdict[verdict].n)
 			buf_itemf(&rest, "; ", "%s %s %s%s", join(by_verdict[verdict], " and "),
 				  by_verdict[verdict].n > 1 ? "are" : "is",
-				  verdict == SAME ? "the " : "", verdict_text(cell->quantity, verdict));
+				  verdict == SAME ? "the " : "",
+				  verdict_text(cell->quantity, verdict));
 	if (open && worst_loss(open) > 0 && is_less_affected(open, cell))
 		buf_printf(&rest, ", and %s", bound_text(open));
 	if (!rest.len)

@@ -27,7 +27,8 @@ static const char *outcome_in_short(const struct comparison *comparison, const s
 
 	const struct cells cells = ranked_cells(comparison, pair, has_own_verdict);
 
-	return cells.n ? verdict_text(cells.at[0]->quantity, cells.at[0]->test.verdict) : "not compared";
+	return cells.n ? verdict_text(cells.at[0]->quantity, cells.at[0]->test.verdict) :
+			 "not compared";
 }
 
 static bool is_unresolved(const struct cell *cell)

@@ -190,7 +190,8 @@ static const char *summary_of(const struct history *history)
 		buf_itemf(
 			&text, "; ",
 			"%s, %zu for the worse; %s is left %s than an earlier kernel at %zu of %s",
-			plural(history->steps.n, "step"), losses, last, verdict_text(of, SLOWER), slower, points);
+			plural(history->steps.n, "step"), losses, last, verdict_text(of, SLOWER),
+			slower, points);
 	else
 		buf_itemf(&text, "; ", "no step in %s", points);
 	if (history->losses_without_step.n)

@@ -54,8 +54,8 @@ static const char *smallest_seen(struct cells cells)
 	if (expm1(worst_loss(widest)) < widest->thresholds.smallest)
 		return format("No point %s more than %s.", is_memory ? "grew by" : "lost",
 			      loss_text(widest));
-	return format("%s under %s could not have been seen.%s",
-		      is_memory ? "Growth" : slowdowns, size_of_loss(widest, in_sweep),
+	return format("%s under %s could not have been seen.%s", is_memory ? "Growth" : slowdowns,
+		      size_of_loss(widest, in_sweep),
 		      format_if(alone > MUCH_LARGER * in_sweep,
 				" At a single point, the limit is %s.",
 				size_of_loss(widest, alone)));

@@ -120,7 +120,8 @@ double step_seconds(const struct plan *plan, const struct step *step)
 	return slowness * (SECONDS_PER_TRIAL + (step->probe ? SECONDS_PER_PROBE_PASS : 0)) +
 	       (step->pass == PASS_TIME ? step->entry->demand.pool_bytes / POOL_BYTES_PER_SECOND :
 					  0) +
-	       control_seconds(plan, step) + work_seconds(plan, step, speed);
+	       plan->measure->trial_seconds + control_seconds(plan, step) +
+	       work_seconds(plan, step, speed);
 }
 
 struct estimate estimate_plan(const struct plan *plan, const struct topology *topology)

@@ -57,8 +57,8 @@ enum focus *onset_focus(const struct plan *plan, const struct comparison *compar
 /* No profile explains memory. */
 static bool needs_no_probe(const struct cell *cell)
 {
-	return cell->quantity->is_memory || is_profiled(cell) || cell->records[BASE]->unexplained.n ||
-	       cell->records[OTHER]->unexplained.n;
+	return cell->quantity->is_memory || is_profiled(cell) ||
+	       cell->records[BASE]->unexplained.n || cell->records[OTHER]->unexplained.n;
 }
 
 static bool may_become_finding(const struct cell *cell)

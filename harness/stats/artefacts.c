@@ -28,6 +28,6 @@ bool copy_width_may_explain(const struct cell *cell)
 		     other = range_of(cell, OTHER, CLOCK_SURPLUS).mean;
 	const bool is_own_figure = cell->kind == METRIC_FIGURE || option_of(cell->key, OPTION_PICK);
 
-	return is_finding(cell) && cell->quantity->is_count && !cell->quantity->is_memory && is_own_figure &&
-	       log((100 - base) / (100 - other)) / cell->test.change > 0.5;
+	return is_finding(cell) && cell->quantity->is_count && !cell->quantity->is_memory &&
+	       is_own_figure && log((100 - base) / (100 - other)) / cell->test.change > 0.5;
 }

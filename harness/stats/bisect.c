@@ -21,7 +21,7 @@ struct bisection bisect_verdict(const struct datasets *sides, const struct compa
 	/* The kernel differs from only one of the two. */
 	struct compare_options all = *options;
 
-	all.all_percentiles = true;
+	all.all_cells = true;
 
 	const struct comparison from_good = compare_two(sides, SIDE_GOOD, SIDE_NEW, &all),
 				from_bad = compare_two(sides, SIDE_BAD, SIDE_NEW, &all);

@@ -43,7 +43,8 @@ static struct timing timing_of(const struct cell *cell)
 static double share_of_change(const struct cell *cell, const struct timing *timing,
 			      const struct evidence *row)
 {
-	/* Memory that only went to another part would be taken for growth, unless both are named. */
+	/* Memory that only went to another part would be taken for growth, unless both are named.
+	 */
 	if (row->kind == METRIC_MEMORY && row->net / whole_change(cell) < 0)
 		return -row->net / whole_change(cell) / 2;
 	if (is_part_of_count(row->kind))
@@ -254,11 +255,12 @@ struct causes find_causes(const struct cell *cell)
 
 	/* For memory, the part that grew comes first. */
 	if (have_other_pages(cell))
-		*push(&causes.in[cell->quantity->is_memory ? COUNTERS : PAGES]) = (struct evidence){ .cell = cell,
-							      .kind = METRIC_PAGE_SIZE,
-							      .metric = "page_size",
-							      .moved = true,
-							      .score = INFINITY };
+		*push(&causes.in[cell->quantity->is_memory ? COUNTERS : PAGES]) =
+			(struct evidence){ .cell = cell,
+					   .kind = METRIC_PAGE_SIZE,
+					   .metric = "page_size",
+					   .moved = true,
+					   .score = INFINITY };
 	for_each_in(row, ranked_evidence(cell, &timing, culprit)) {
 		const struct metric_type *type = &metric_types[row->kind];
 		struct evidence_list *kept = &causes.in[group_of(row)];

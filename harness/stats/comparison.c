@@ -36,19 +36,10 @@ static bool repeats_a_mismatch(const struct cell *cell)
 	       unlike_condition(cell);
 }
 
-static bool is_uneventful(const struct cell *cell)
-{
-	const struct quantity *of = cell->quantity;
-	const double base = side_value(cell, BASE), other = side_value(cell, OTHER);
-
-	return of->is_incidental &&
-	       (cell->mismatch ||
-		fabs(other - base) < fmax(of->smallest * fmin(base, other), of->background));
-}
-
 static bool needs_no_row(const struct cell *cell)
 {
-	return lacks_only_its_tail(cell) || repeats_a_mismatch(cell) || is_uneventful(cell);
+	return lacks_only_its_tail(cell) || repeats_a_mismatch(cell) ||
+	       (cell->quantity->is_incidental && cell->mismatch);
 }
 
 static void add_cell(struct comparison *comparison, struct cell cell, const struct series *series)
@@ -99,6 +90,8 @@ static void add_cells(struct comparison *comparison, const struct pair *pair,
 /* A count's percentile that has no verdict has an interval too wide to be worth a row. */
 static bool says_nothing(const struct cell *cell)
 {
+	if (cell->quantity->is_incidental)
+		return cell->test.verdict == SAME;
 	return is_percentile(cell) && cell->quantity->is_count &&
 	       cell->test.verdict == UNRESOLVED && !is_suspect(cell);
 }
@@ -142,7 +135,7 @@ struct comparison compare_datasets(const struct datasets *sides,
 	}
 	keep_cells(&comparison, needs_no_row);
 	judge_cells(&comparison);
-	if (!options->all_percentiles)
+	if (!options->all_cells)
 		keep_cells(&comparison, says_nothing);
 	for_each(cell, &comparison.cells)
 		comparison.verdicts[cell->test.verdict]++;

@@ -12,18 +12,20 @@ struct group {
 	double noise; /* of the median cell.  In a noisy table, one whose boots agree is lucky. */
 };
 
+/* Memory has a risk of its own, so that an RSS beside a time takes nothing from the time's. */
 struct groups {
-	struct group main, secondary;
+	struct group of[2][2]; /* by whether it is memory, and whether it is secondary */
 };
 
 /* Bonferroni's correction holds though the cells of one boot depend on each other. */
-static struct group find_group(const struct comparison *comparison, bool secondary, double share)
+static struct group find_group(const struct comparison *comparison, bool is_memory, bool secondary)
 {
+	const double share = secondary ? MINOR_SHARE : 1 - MINOR_SHARE;
 	struct numbers spreads = { 0 }, without_stray = { 0 };
 	size_t compared = 0, own = 0;
 
 	for_each(cell, &comparison->cells) {
-		if (cell->mismatch)
+		if (cell->mismatch || cell->quantity->is_memory != is_memory)
 			continue;
 		compared++;
 		if (cell->secondary != secondary)
@@ -37,7 +39,8 @@ static struct group find_group(const struct comparison *comparison, bool seconda
 	}
 	return (struct group){
 		/* A group that is alone has all of the risk. */
-		.alpha = TABLE_ALPHA * (own < compared ? share : 1) / MAX(own, 1),
+		.alpha = (is_memory ? MEMORY_ALPHA : TABLE_ALPHA) * (own < compared ? share : 1) /
+			 MAX(own, 1),
 		.noise = fmin(median_of(spreads) / MEDIAN_SPREAD,
 			      median_of(without_stray) / MEDIAN_SPREAD_WITHOUT_STRAY),
 	};
@@ -45,7 +48,7 @@ static struct group find_group(const struct comparison *comparison, bool seconda
 
 static void test_cell(struct cell *cell, const struct groups *groups)
 {
-	const struct group *group = cell->secondary ? &groups->secondary : &groups->main;
+	const struct group *group = &groups->of[cell->quantity->is_memory][cell->secondary];
 
 	cell->thresholds.alpha = group->alpha;
 	cell->thresholds.max_noise = fmax(cell->thresholds.max_noise, group->noise);
@@ -79,9 +82,12 @@ static void judge_pair(struct comparison *comparison, struct pair *pair,
 
 void judge_cells(struct comparison *comparison)
 {
-	const struct groups groups = { .main = find_group(comparison, false, 1 - MINOR_SHARE),
-				       .secondary = find_group(comparison, true, MINOR_SHARE) };
+	struct groups groups;
 
+	for (int is_memory = 0; is_memory < 2; is_memory++)
+		for (int secondary = 0; secondary < 2; secondary++)
+			groups.of[is_memory][secondary] = find_group(comparison, is_memory,
+								     secondary);
 	for_each(pair, &comparison->pairs)
 		with_temporaries(judge_pair(comparison, pair, &groups));
 	for_each(cell, &comparison->cells) {

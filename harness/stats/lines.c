@@ -75,14 +75,33 @@ static void join_line(struct history *history, struct line_index *index, const s
 	}
 }
 
+static const char *key_of(const struct cell *cell)
+{
+	return format("%s\n%s", cell->records[first_side(cell)]->id, cell->metric);
+}
+
+/* An incidental metric gets a line only if it moved somewhere. */
+static void note_moves(struct map *moved, const struct comparison *comparison)
+{
+	for_each(cell, &comparison->cells)
+		if (cell->quantity->is_incidental && cell->test.verdict != SAME)
+			map_intern(moved, key_of(cell));
+}
+
 void find_lines(struct history *history)
 {
 	struct line_index index = { 0 };
+	struct map moved = { 0 };
 
+	history->options.all_cells = true;
+	for (size_t base = 0; base + 1 < history->sides.n; base++)
+		note_moves(&moved, comparison_of(history, base, base + 1));
 	for (size_t base = 0; base + 1 < history->sides.n; base++) {
 		for_each(cell, &comparison_of(history, base, base + 1)->cells) {
 			const enum side side = first_side(cell);
 
+			if (cell->quantity->is_incidental && map_find(&moved, key_of(cell)) < 0)
+				continue;
 			if (!is_percentile(cell) ||
 			    !has_headline(side_of(cell, side), cell->records[side]))
 				join_line(history, &index, cell, base);

@@ -12,6 +12,8 @@ bool repeats_headline(const struct cell *cell)
 	if (!headline || headline->secondary || headline->mismatch ||
 	    (is_finding(cell) && !is_finding(headline)))
 		return false;
+	if (cell->quantity->is_memory != headline->quantity->is_memory)
+		return false;
 	/* It is a part of the footprint, so its own change is the larger in percent. */
 	if (cell->quantity->is_memory && cell->quantity->worth)
 		return cell->test.verdict == headline->test.verdict;

@@ -10,7 +10,8 @@
 
 /* The risk of any false finding.  It is under 5%, because real noise has heavy tails. */
 #define TABLE_ALPHA 0.04
-#define MINOR_SHARE 0.2 /* of a risk, for the lesser of two tests that share it */
+#define MEMORY_ALPHA 0.01 /* the same, among amounts of memory */
+#define MINOR_SHARE 0.2	  /* of a risk, for the lesser of two tests that share it */
 #define INTERVAL_TAILS 0.05
 #define CLEARLY 3    /* standard errors, beyond which a difference is not chance */
 #define MIN_SAMPLE 5 /* fewer values than this say too little about their noise */

@@ -246,7 +246,7 @@ struct unjudged_list list_unjudged(const struct pair *pair); /* the largest move
 /* comparison.c */
 struct compare_options {
 	double smallest_percent, noise_percent; /* 0: the default */
-	bool all_percentiles;			/* also those of a count that have no verdict */
+	bool all_cells;				/* also those that say too little for a row */
 };
 
 struct comparison {

@@ -70,7 +70,9 @@ static double resolution_of(const struct cell *cell)
 
 static double drift_of(const struct cell *cell, enum control control)
 {
-	const double drift = cell->pair->kernel_caused_drift || cell->quantity->is_memory ? 0 : cell->pair->drift[control];
+	const double drift = cell->pair->kernel_caused_drift || cell->quantity->is_memory ?
+				     0 :
+				     cell->pair->drift[control];
 
 	/* Drift over 25% means that other tasks were competing; ignore percentiles. */
 	return is_percentile(cell) && fabs(drift) > HEAVY_DRIFT ? copysign(INFINITY, drift) : drift;

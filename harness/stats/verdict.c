@@ -21,6 +21,12 @@ static bool is_within_smallest(const struct test *test, const struct thresholds 
 	       expm1(test->change - thresholds->max_drift - test->margin) > -thresholds->smallest;
 }
 
+static bool is_too_small_to_mention(const struct cell *cell)
+{
+	return cell->quantity->is_incidental &&
+	       fabs(cell->test.change) < log1p(cell->thresholds.smallest);
+}
+
 /* The table margin pays for picking a cell by its timing.  This one was picked by a counter. */
 static bool has_counter_support(const struct cell *cell)
 {
@@ -41,7 +47,7 @@ void test_change(struct cell *cell)
 	struct test *test = &cell->test;
 
 	*test = measure_change(cell);
-	if (is_within_smallest(test, &cell->thresholds))
+	if (is_within_smallest(test, &cell->thresholds) || is_too_small_to_mention(cell))
 		test->verdict = SAME;
 	else if (fabs(test->net_change) > test->table_margin)
 		test->verdict = direction_of_change(cell);

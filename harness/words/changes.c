@@ -20,7 +20,8 @@ static bool is_from_nothing(const struct cell *cell)
 const char *percent_text(const struct cell *cell, double log_ratio)
 {
 	const double change = percent(log_ratio);
-	const double amount = fabs(side_value(cell, OTHER) - side_value(cell, BASE)) *
+	const double base = side_value(cell, BASE), other = side_value(cell, OTHER);
+	const double amount = (cell->quantity->is_memory ? fmax(base, other) : fabs(other - base)) *
 			      exp(fabs(log_ratio) - fabs(cell->test.change));
 
 	if (is_from_nothing(cell))

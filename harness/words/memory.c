@@ -33,11 +33,12 @@ const char *memory_part_in_words(const struct evidence *row)
 				 held == range_of(cell, OTHER, HELD_OPERATIONS).mean &&
 				 fabs(row->net) >= held;
 
-	return format("%s%s in %s: %s -> %s",
-		      signed_amount(row, for_each_op ? row->net / held : row->net),
+	return format("%s%s in %s%s", signed_amount(row, for_each_op ? row->net / held : row->net),
 		      format_if(is_leak || for_each_op, " per %s,", operation_name(cell)),
 		      part_title(place_name(row->kind, row->metric)),
-		      amount_of(row, row->values[BASE]), amount_of(row, row->values[OTHER]));
+		      format_if(!is_leak || row->values[BASE], ": %s -> %s",
+				amount_of(row, row->values[BASE]),
+				amount_of(row, row->values[OTHER])));
 }
 
 struct strings memory_caveats(const struct cell *cell)
@@ -45,7 +46,7 @@ struct strings memory_caveats(const struct cell *cell)
 	struct strings lines = { 0 };
 
 	for_each_side(side)
-		if (*dataset_fact(side_of(cell, side), "slab_caches"))
+		if (same(dataset_fact(side_of(cell, side), "slab_counting"), SLAB_BY_PAGE))
 			strings_addf(
 				&lines,
 				"%s has no /proc/slabinfo, so no slab cache can be named; build it with CONFIG_SLUB_DEBUG",

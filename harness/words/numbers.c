@@ -61,6 +61,7 @@ const char *quantity(double value, const char *unit)
 const char *unit_title(const char *metric, const char *unit)
 {
 	if (is_size(unit))
-		return format("%s%s", quantity_of(metric, unit)->noun, printable(strchrnul(unit, '/')));
+		return format("%s%s", quantity_of(metric, unit)->noun,
+			      printable(strchrnul(unit, '/')));
 	return seconds_per(unit) ? "time" : unit;
 }

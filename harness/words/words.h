@@ -69,7 +69,7 @@ const char *interval_in_words(const struct cell *cell); /* "41..73%" */
 const char *change_as_predicate(const struct cell *cell, bool sure); /* "is 56% slower" */
 const char *interval_text(const struct cell *cell);
 const char *verdict_text(const struct quantity *of, enum verdict verdict); /* "slower", "larger" */
-const char *loss_noun(const struct quantity *of);			   /* "slowdown", "growth" */
+const char *loss_noun(const struct quantity *of); /* "slowdown", "growth" */
 const char *verdict_word(const struct cell *cell);
 const char *change_or_verdict(const struct cell *cell);
 const char *how_to_settle(const struct cell *cell); /* if it is unresolved */

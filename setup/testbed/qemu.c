@@ -166,6 +166,11 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 	add_fact(&bed->facts, "counting_rule", bed->options.measure->rule);
 	if (bed->options.measure->flags & DEPENDS_ON_HOST)
 		describe_host(&bed->facts, guest);
+	/* The CPU's registers are part of each task, and each page has a struct page. */
+	if (bed->options.measure->flags & READS_MEMORY) {
+		add_fact(&bed->facts, "accelerator", guest->kvm ? "KVM" : "emulation");
+		add_fact(&bed->facts, "guest_memory", format_size(guest->memory));
+	}
 	add_fact(&bed->facts, "random_pool", guest->kvm ? NULL : "seeded");
 	add_fact(&bed->facts, "disk_bus", disks.n ? bus : NULL);
 	/* A quota may be less than one CPU. */

@@ -6,9 +6,9 @@ source "$BATS_TEST_DIRNAME/../helpers.bash"
 # shellcheck disable=SC2034
 pasted=$samples/pasted
 
-# Usage: changes SIDE...  Each cell's change in whole percent, and whether it is slower.
+# Usage: changes SIDE...  Each speed's change in whole percent, and whether it is slower.
 changes() {
-	compared '[.cells[] | if .change_pct == null then "none" else "\(.change_pct | round + 0)\(if .verdict == "slower" then "!" else "" end)" end] | join(" ")' "$@" | sed 's/-0\b/0/g'
+	compared '[.cells[] | select(.unit != "bytes") | if .change_pct == null then "none" else "\(.change_pct | round + 0)\(if .verdict == "slower" then "!" else "" end)" end] | join(" ")' "$@" | sed 's/-0\b/0/g'
 }
 
 # Usage: reads EXPECTED SIDE...

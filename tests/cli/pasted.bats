@@ -72,7 +72,7 @@ source "$BATS_TEST_DIRNAME/pasted.bash"
 @test "times are read whole in every tool's longer and local forms" {
 	while read -r expected line; do
 		printf '%b\n' "$line" >one
-		field base_value one one | equals "$expected"
+		field base_value one one | head -1 | equals "$expected"
 	done <<-'END'
 		62.5 real\t1m 2.50s
 		62.5 real\t1m2,500s

@@ -28,7 +28,6 @@ result_of() {
 		names "${words[@]}"
 	done <<-END
 		own-figure 0 14.0 9.79 GB/sec
-		pasted-maxrss 0 RSS 41.0 831 20x
 		fixed-duration 3 tlb:tlb_flush 31205 2880814
 		stress-ng-cpu 1 system_time 50.0 2400
 	END
@@ -55,7 +54,7 @@ result_of() {
 		Copy: 12000.5 {0.113|0.250}@Copy column 0.11 0.25
 		tlb flushes = {3,000|282,000}@flushes 3000 282000 94x
 		did {1.2e6|4.1e5} iterations@iterations 1200000 410000
-		VmHWM:\t{41000|830000} kB@VmHWM 41.0 830 MB
+		Written:\t{41000|830000} kB@Written 41.0 830 MB
 		thp_fault_alloc {5000|0}@thp_fault_alloc 5000 0
 	END
 }
@@ -64,9 +63,6 @@ result_of() {
 	pair "Performance counter stats for './t':" 'CPU0 {1.234|2.828.163} L1-dcache-load-misses # 3% of all (50.00%)' '<not counted> cycles' '4,00 seconds time elapsed'
 	result_of a b
 	names L1-dcache-load-misses 1234 2828163
-	echo '1.89user 2.40system 0:40.00elapsed 98%CPU (0avgtext+0avgdata 41000maxresident)k' >a
-	result_of a "$pasted/gnu-time-v/base.txt"
-	names RSS 41.0 4.20
 	sed 's/Voluntary context switches: 12/&000/' "$pasted/gnu-time-v/base.txt" >b
 	result_of "$pasted/gnu-time-v/base.txt" b
 	names Voluntary 12 12000
@@ -122,12 +118,12 @@ result_of() {
 }
 
 @test "a table's metrics and columns without a verdict are shown if they moved" {
-	pair workload,metric,value,unit w,time,1.00,s 'w,rss,{41|830},MB'
+	pair workload,metric,value,unit w,time,1.00,s 'w,written,{41|830},MB'
 	result_of a b
-	names rss 41 830
-	pair 'peak: 5 GB/s' workload,value,unit,rss_kb 'w,1.00,s,{41000|830000}'
+	names written 41 830
+	pair 'peak: 5 GB/s' workload,value,unit,read_kb 'w,1.00,s,{41000|830000}'
 	exits 0 faultline compare a b
-	names peak rss_kb 41000 830000
+	names peak read_kb 41000 830000
 }
 
 @test "a figure that did not move is only named, and a plain time has no note" {

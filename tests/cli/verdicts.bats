@@ -225,12 +225,12 @@ time_out() {
 }
 
 @test "every metric with a direction is judged, and the rest are named" {
-	printf '%s\n' workload,metric,value,unit w,time,10.0,s w,bandwidth,800,MB/s w,reads,9000,IOPS w,commit,5.00,ms w,rss,100,MB w,system_time,1.0,s >a.csv
+	printf '%s\n' workload,metric,value,unit w,time,10.0,s w,bandwidth,800,MB/s w,reads,9000,IOPS w,commit,5.00,ms w,written,100,MB w,system_time,1.0,s >a.csv
 	sed 's/800/200/; s/9000/3000/' a.csv >b.csv
 	[ "$(field metric a.csv b.csv | xargs)" = 'time bandwidth reads commit' ]
 	[ "$(field verdict a.csv b.csv | xargs)" = 'unresolved slower slower unresolved' ]
 	exits 1 faultline compare a.csv b.csv
-	names rss system_time
+	names written system_time
 }
 
 @test "units convert only where they mean the same" {

@@ -16,7 +16,7 @@ once() {
 	values results/b figure.p99 | equals 90000
 	values results figure.errors | equals 0
 	values results figure.rss | equals 12
-	[ "$(field metric results | sort | xargs)" = 'figure.ops figure.p99 rate' ]
+	[ "$(field metric results | sort | xargs)" = 'figure.ops figure.p99 figure.rss rate' ]
 	# The command's own time is chance, and could lead the mail.
 	sed -i -E 's/,rate,[^,]*,/,rate,100.0,/' results/*/*/samples.csv
 	exits 1 faultline compare results
@@ -27,7 +27,7 @@ once() {
 	fails names printenv
 	exits 0 faultline report results/a --out alone
 	output=$(<alone/report.txt)
-	names '12.0 MB' rss
+	names '12 MiB' rss
 	exits 0 faultline report results --out report
 	output=$(sed -z "s/'\\\\\n'//g" report/report.txt)
 	names store p99 9.0x "--figure='p99:us:p99=([0-9.]+) ms;'"

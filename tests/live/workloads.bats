@@ -302,7 +302,7 @@ on_disk() {
 		wc -l <"$workload.c" | within 30 $most
 		cc -Werror=implicit-function-declaration -o "$workload" "$workload.c"
 		case $workload in
-		migrate | hotplug_alloc | hugetlb_pool | swap | working_set) ;; # the lab's guest runs these
+		cgroups | migrate | hotplug_alloc | hugetlb_pool | swap | working_set) ;; # the lab's guest runs these
 		compact* | numa_balance | ksm | kswapd) ;;                      # the whole machine would feel these
 		cold_read | writeback) ! on_disk || TMPDIR=$PWD "./$workload" | cut -d' ' -f1 | within 0.1 1e12 ;;
 		hugetlb_*) exits 0 faultline run --exec "./$workload" --pages 2M --size 256M --pick '.*/s$' --unit op/s --repeat 1 --time 0.01 ;;

@@ -36,13 +36,30 @@ static void each_count_is_known_by_its_unit_and_has_parts(void **state)
 
 		if (!count->is_count)
 			continue;
-		assert_ptr_equal(quantity_in(count->unit), count);
+
+		const char *part = format("%s.copy_pte", count->metric);
+
+		assert_ptr_equal(quantity_of(count->metric, count->unit), count);
+		assert_ptr_equal(quantity_of(part, count->unit), count);
 		assert_int_equal(direction_of(count->unit), -1);
 		assert_int_equal(kind_of_metric(count->metric, count->unit), METRIC_HEADLINE);
-		assert_int_equal(kind_of_metric(format("%s.copy_pte", count->metric), count->unit),
-				 METRIC_FUNCTION);
+		assert_int_equal(is_part_of_count(kind_of_metric(part, count->unit)),
+				 count->by_part != NULL);
 	}
 	assert_ptr_equal(quantity_in("touch/s"), default_measure.headline);
+}
+
+static void a_size_is_known_by_its_unit_and_memory_by_its_name(void **state)
+{
+	for_each_in(unit, string_list("kB", "KB", "kb", "KiB", "kbytes", "kB/op"))
+		assert_true(is_size(*unit) && bytes_per(*unit) == 1024 && direction_of(*unit) < 0);
+	assert_true(bytes_per("B") == 1 && bytes_per("byte") == 1 && bytes_per("GiB") == GIB);
+	for_each_in(unit, string_list("MB/s", "Mb", "b", "K", "min", "bit", "", "pages", "MBps"))
+		assert_false(is_size(*unit));
+	for_each_in(name, string_list("rss", "VmHWM", "max_rss_kb", "Peak memory", "mem_used"))
+		assert_true(names_memory_in_use(*name));
+	for_each_in(name, string_list("MemFree", "max memory limit", "written", "Shmem", "stress"))
+		assert_false(names_memory_in_use(*name));
 }
 
 static void a_metric_gets_its_kind_from_its_name_and_then_its_unit(void **state)
@@ -80,6 +97,7 @@ int main(void)
 		cmocka_unit_test(stored_numbers_and_engines_name_their_measures),
 		cmocka_unit_test(each_measure_survives_a_stored_plan),
 		cmocka_unit_test(each_count_is_known_by_its_unit_and_has_parts),
+		cmocka_unit_test(a_size_is_known_by_its_unit_and_memory_by_its_name),
 		cmocka_unit_test(a_metric_gets_its_kind_from_its_name_and_then_its_unit),
 	};
 
