@@ -50,8 +50,8 @@ static void cycle(struct worker *w)
 		start_thread(&threads[i]);
 	pthread_barrier_wait(&all_there);
 	w->ops += point.tasks; /* they overlap, so none has a latency of its own */
-	verify_pages(w, threads[point.tasks - 1].stack + base_page, point.size - base_page);
 	at_fullest(w);
+	verify_pages(w, threads[point.tasks - 1].stack + base_page, point.size - base_page);
 	pthread_barrier_wait(&all_there);
 	for (unsigned int i = 0; i < point.tasks; i++) {
 		pthread_join(threads[i].id, NULL);

@@ -17,8 +17,8 @@ static void prepare(struct worker *w)
 {
 	memory = map_anonymous(point.size, map == SHARED ? MAP_SHARED : MAP_PRIVATE);
 	write_pages(memory, point.size);
-	verify_pages(w, memory, point.size);
 	at_fullest(w);
+	verify_pages(w, memory, point.size);
 }
 
 static void cycle(struct worker *w)

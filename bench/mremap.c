@@ -20,8 +20,8 @@ static void prepare(struct worker *w)
 	SYS(mremap(map_anonymous(point.size, MAP_PRIVATE), point.size, point.size,
 		   MREMAP_MAYMOVE | MREMAP_FIXED, here));
 	write_pages(here, point.size);
-	verify_pages(w, here, point.size);
 	at_fullest(w);
+	verify_pages(w, here, point.size);
 }
 
 static void cycle(struct worker *w)

@@ -8,8 +8,8 @@ static void cycle(struct worker *w)
 	char *memory = map_anonymous(point.size, MAP_PRIVATE);
 
 	write_each_page(w, memory, point.size);
-	verify_pages(w, memory, point.size);
 	at_fullest(w);
+	verify_pages(w, memory, point.size);
 	SYS(munmap(memory, point.size));
 }
 

@@ -24,8 +24,8 @@ static void cycle(struct worker *w)
 	char *memory = map_file(file, point.size, PROT_READ | PROT_WRITE, MAP_SHARED);
 
 	write_each_page(w, memory, point.size);
-	verify_pages(w, memory, point.size);
 	at_fullest(w);
+	verify_pages(w, memory, point.size);
 	SYS(munmap(memory, point.size));
 }
 

@@ -42,8 +42,8 @@ static void cycle(struct worker *w)
 		write_pages(arena->memory, point.size * written / 100);
 		op_done(w);
 	}
-	verify_pages(w, arenas->memory, point.size);
 	at_fullest(w);
+	verify_pages(w, arenas->memory, point.size);
 	for (struct arena *arena = arenas; arena < arenas + maps; arena++) {
 		SYS(munmap(arena->memory, point.size));
 		SYS(munmap(arena->spacer, arena->spacer_size));

@@ -93,19 +93,20 @@ void trial_main(void)
 	signal(SIGTERM, kill_all);
 	signal(SIGCONT, note_pause);
 	prctl(PR_SET_NAME, "faultline-trial");
-	gate_wait(&shm->start, 1); /* the harness may put us in a cgroup first */
-
 	workload = find_workload(shm->workload);
 	bind_point(workload, &shm->point, shm->params);
+	/* These read files in /sys, whose inodes must not count as the workload's memory. */
+	page_table_span();
+	save_folio_counts();
+	gate_wait(&shm->start, 1); /* the harness may put us in a cgroup first */
+
 	/* A program may start a daemon, which leaves our process group. */
 	prctl(PR_SET_CHILD_SUBREAPER, workload->flags & FOREIGN_PROGRAM && shm->workers == 1);
 	if (point.pages == PAGES_BASE)
 		prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 	if (workload->flags & FOREIGN_PROGRAM && common_params().files >= FILES_DISK)
 		setenv("TMPDIR", shm->folder, 1);
-	page_table_span(); /* reads a file on its first call, so do that before the workers start */
 	save_allowed_cpus();
-	save_folio_counts();
 	bind_task(0);
 	vary_layout();
 	if (workload->setup)

@@ -106,7 +106,11 @@ do for [p = 1 : |panel|] {
 		set bmargin at screen y_at(bottom)
 		extent = round_up(largest_change[p])
 		set yrange [-(extent > 100 ? 100 : extent) - 0.3 * extent : 1.3 * extent]
-		set ytics ("0" 0, sprintf("+%g%%%%", extent) extent)
+		if (extent < 1000) {
+			set ytics ("0" 0, sprintf("+%g%%%%", extent) extent)
+		} else {
+			set ytics ("0" 0, sprintf("%gx", extent / 100) extent - 100)
+		}
 		if (extent <= 100) {
 			set ytics add (sprintf("-%g%%%%", extent) -extent)
 		}

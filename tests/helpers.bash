@@ -128,6 +128,11 @@ field() {
 	compared "$main_cells | .$1" "${@:2}"
 }
 
+# Usage: verdicts_on METRIC SIDE... [OPTION...]  On one line.
+verdicts_on() {
+	compared ".cells[] | select(.metric == \"$1\") | .verdict" "${@:2}" | xargs
+}
+
 # Usage: listed differences|incidents|caveats SIDE... [OPTION...]  Leaves them in $output, a line each.
 listed() {
 	output=$(compared ".$1[]" "${@:2}")

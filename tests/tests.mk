@@ -102,7 +102,7 @@ benchmark: $(PROGRAM) | deps-test+qemu+lab+benchmark
 	@$(TESTING) tests/benchmark/lab.sh fork exact overhead functions
 
 benchmark-lab: $(PROGRAM) | deps-test+qemu+lab
-	@$(TESTING) tests/benchmark/lab.sh remap same sharing stall suite drags coverage corners
+	@$(TESTING) tests/benchmark/lab.sh remap same sharing memory stall suite drags coverage corners
 
 benchmark-git: $(PROGRAM) | deps-test+qemu+lab
 	@$(TESTING) tests/benchmark/git.sh

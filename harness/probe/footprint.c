@@ -16,7 +16,7 @@
 #define POLLS_PER_RUN 200
 #define MAX_POLL_IN_READINGS 4 /* so the samples take a fifth of the CPU in a long run */
 /* A sample cannot wait for deferred frees or shrink the slab caches, and is this far off. */
-#define SAMPLE_NOISE (16 * KIB)
+#define SAMPLE_NOISE (32 * KIB)
 
 struct footprint {
 	struct metrics before, fullest; /* fullest: none, until the workload says when */

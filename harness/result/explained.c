@@ -4,7 +4,8 @@
 
 static bool is_explicable(const struct cell *cell)
 {
-	return cell->kind == METRIC_HEADLINE && cell->records[BASE] && cell->records[OTHER];
+	return cell->kind == METRIC_HEADLINE && cell->records[BASE] && cell->records[OTHER] &&
+	       !(cell->quantity->is_incidental && repeats_headline(cell));
 }
 
 static bool is_named(const struct cell *cell, struct strings workloads)

@@ -9,12 +9,13 @@ static const char *finding_in_short(const struct result *result, const struct ce
 {
 	const size_t recovered = result->step ? result->step->recovered : 0;
 
-	return format("%s%s %s on %s than %s%s%s", workload_name(cell->key),
+	return format("%s%s %s%s on %s than %s%s%s", workload_name(cell->key),
 		      is_percentile(cell) ? " latency" :
 					    format_if(cell->kind == METRIC_FIGURE, " %s",
 						      metric_name(cell->metric)),
 		      cell->quantity->noun ? change_as_predicate(cell, true) :
 					     change_in_words(cell),
+		      format_if(cell->quantity->object, " per %s", operation_name(cell)),
 		      title_of_side(cell, OTHER), title_of_side(cell, BASE),
 		      cell->test.provisional ? " (provisional)" : "",
 		      format_if(recovered, ", recovered in %s",

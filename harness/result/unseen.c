@@ -42,17 +42,18 @@ static const char *size_of_loss(const struct cell *cell, double loss)
 static const char *smallest_seen(struct cells cells)
 {
 	const struct cell *widest = widest_loss(cells);
-	const double in_sweep = quantile(cells, seen_in_sweep, 0.5),
-		     alone = quantile(cells, seen_alone, MOST_POINTS);
 
 	if (!widest)
 		return "";
 
+	const double in_sweep = quantile(cells, seen_in_sweep, 0.5),
+		     alone = quantile(cells, seen_alone, MOST_POINTS);
 	const bool is_memory = widest->quantity->is_memory;
 	const char *slowdowns = in_sweep < M_LN2 ? "Losses" : "Slowdowns";
 
 	if (expm1(worst_loss(widest)) < widest->thresholds.smallest)
-		return format("No point %s more than %s.", is_memory ? "grew by" : "lost",
+		return format(is_memory ? "No point grew by more than %s, or a negligible amount." :
+					  "No point lost more than %s.",
 			      loss_text(widest));
 	return format("%s under %s could not have been seen.%s", is_memory ? "Growth" : slowdowns,
 		      size_of_loss(widest, in_sweep),
@@ -128,7 +129,9 @@ static const char *unseen_losses(struct cells all)
 				  expm1(worst_loss(cell)) >= cell->thresholds.smallest;
 		struct cells *kind = open && seen_alone(cell) > limit ? &noisy : &judged;
 
-		*push(kind) = cell;
+		/* Its few KiB may be a large share of it, and would stand for all points. */
+		if (!cell->quantity->is_memory || !is_negligible(cell))
+			*push(kind) = cell;
 	}
 	return join(string_list(smallest_seen(judged), too_noisy(noisy, all)), " ");
 }

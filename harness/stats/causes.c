@@ -8,7 +8,8 @@
 #define BACKGROUND_EVENTS_PER_SECOND 20000
 #define SAME_COUNT 0.01
 #define PAGES_PER_THP 512
-#define SLACK 1.03 /* for a function to fit in the whole change */
+#define OPPOSING_WEIGHT 0.75 /* so that a part which went with the whole comes first */
+#define SLACK 1.03	     /* for a function to fit in the whole change */
 
 /* Some rows are judged against the time that an operation takes. */
 struct timing {
@@ -46,7 +47,7 @@ static double share_of_change(const struct cell *cell, const struct timing *timi
 	/* Memory that only went to another part would be taken for growth, unless both are named.
 	 */
 	if (row->kind == METRIC_MEMORY && row->net / whole_change(cell) < 0)
-		return -row->net / whole_change(cell) / 2;
+		return -OPPOSING_WEIGHT * row->net / whole_change(cell);
 	if (is_part_of_count(row->kind))
 		return ends_with(row->metric, THE_REST) ? 0 : row->net / whole_change(cell);
 	if (row->kind != METRIC_PROFILE)

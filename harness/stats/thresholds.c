@@ -7,8 +7,9 @@
 #define NOISE_WHEN_VIRTUAL 0.10
 #define HISTOGRAM_RESOLUTION 0.008
 #define HEAVY_DRIFT 0.25
-#define UNMATCHED_LAYOUTS 0.05 /* the noise of a count whose trials have no twins */
-#define BACKGROUND_NOISE 0.02  /* of the background, between trials */
+#define UNMATCHED_LAYOUTS 0.05	       /* the noise of a count whose trials have no twins */
+#define BACKGROUND_NOISE 0.02	       /* of the background, between trials */
+#define SAMPLED_BACKGROUND (384 * KIB) /* of a footprint that was not read at rest */
 
 /* The further out in the tail, the fewer operations decide the value. */
 static double percentile_noise(const char *metric)
@@ -48,6 +49,8 @@ static double background_share(const struct cell *cell, double count)
 
 	if (!cell->quantity->background || !(operations > 0))
 		return 0;
+	if (cell->quantity->is_memory && noise_floor(cell))
+		return SAMPLED_BACKGROUND / count;
 	return cell->quantity->background / operations / count;
 }
 

@@ -126,6 +126,20 @@ sharing() {
 	repeat 'ab --sharing, the harmless twin' 'never called' "${RUNS:-3}" '' lab_ab no_sharing --sharing page_fault1 --mode process --size 4M
 }
 
+memory() {
+	local plant
+	for plant in leak_page leak_object large_vma large_mm; do
+		repeat "ab --footprint, lab=$plant" called "${RUNS:-1}" slower lab_ab $plant --footprint
+		sed -n '/^Findings/,$p' log
+	done
+	for plant in filling_cache "$(grep -o 'drag_[a-z_]*' "$top/tests/lab/plants" | paste -sd,)"; do
+		repeat "ab --footprint, lab=${plant:0:20}" 'never called' "${RUNS:-1}" '' lab_ab "$plant" --footprint
+	done
+	# The pages that wait to be freed are part of a footprint, so only the leaks are asked for.
+	alone late_free --footprint >log 2>&1
+	figure 'lab=late_free: trials with a leak' "$(values out leaked | grep -cvx 0 || true)" 0
+}
+
 stall() {
 	local place run found
 	for place in none lab_narrow_window; do

@@ -67,6 +67,23 @@ sharing() {
 	sed -n '/^Findings/,$p' log
 }
 
+memory() {
+	needs_kernels maps_{un,}aligned empty_tables_{freed,kept}
+	for pair in 'maps_unaligned maps_aligned' 'maps_aligned maps_unaligned' 'empty_tables_freed empty_tables_kept'; do
+		rm -rf out
+		figure "ab --footprint, ${version_of[${pair% *}]} to ${version_of[${pair#* }]}" "$(seconds stock_ab "${pair% *}" "${pair#* }" --footprint) s" '120 s'
+		sed -n '/^Findings/,$p' log
+	done
+}
+
+same_memory() {
+	local series
+	for series in ${SERIES:-5.10 6.1 6.12 7.3}; do
+		needs_kernels "$series"
+		repeat "ab --footprint, ${version_of[$series]} against itself" 'never called' "${RUNS:-5}" '' stock_ab "$series" "$series" --footprint
+	done
+}
+
 # Each default point's mean count, with the default --time and with ten times that.
 sharing_windows() {
 	local time
@@ -194,5 +211,5 @@ stress() {
 	[ -z "${KEEP:-}" ] || cp -r results report console "$KEEP"
 }
 
-[ $# != 0 ] || set -- fork fork_explained remap hotplug no_hotplug sharing sharing_windows same_sharing stalls pool_stalls same releases reported stress
+[ $# != 0 ] || set -- fork fork_explained remap hotplug no_hotplug sharing sharing_windows same_sharing memory same_memory stalls pool_stalls same releases reported stress
 for part; do ("$part"); done

@@ -43,12 +43,18 @@ hash_of() {
 	grep -qx CONFIG_HUGETLBFS=y "out/$(hash_of base)/boot-1/config.txt"
 }
 
+@test "under --footprint the patch that leaks is flagged, with its slab cache" {
+	exits 1 faultline ab --git "$tree" --series guilty..leak --footprint mprotect --out out
+	names kmalloc-64
+	[ "$(verdicts_on leaked out)" = 'same slower' ]
+}
+
 @test "our config has what the workloads need" {
 	exits 0 faultline ab --git "$tree" --kernel k=base --suite full --time 0.01 --repeat 1 --no-explain --boots 1 --nodes 3 --out out
 	trials out reason | fails grep CONFIG_
 	# The kernel may give up on compaction's faults, whatever its config.
 	[ "$(awk -F, '$13 == "ok" && $2 != "compaction" { print $2 }' out/k/boot-1/trials.csv | sort -u | wc -l)" -ge \
-		"$(find "$top/bench" "$top/repro" -name '*.c' ! -name exec.c ! -name compaction.c | wc -l)" ]
+		"$(grep -l --exclude=compaction.c '\.full = ' "$top"/{bench,repro}/*.c | wc -l)" ]
 }
 
 @test "a config of the user's gets what a guest needs, however little it has" {

@@ -28,4 +28,5 @@ make_tree() (
 	plant guilty 'mm: spend ten instructions in an allocation' mm/page_alloc.c \
 		's/^\tgfp &= gfp_allowed_mask;/\tasm volatile(".rept 10; nop; .endr");\n&/'
 	plant data 'mm: add an unused array' mm/mincore.c '/^SYSCALL_DEFINE3(mincore/i int mincore_unused[77];'
+	plant leak 'mm: forget an object in mprotect' mm/mprotect.c 's/^\tstart = untagged_addr(start);/&\n\tbarrier_data(kmalloc(64, GFP_KERNEL));/'
 )

@@ -148,3 +148,15 @@ once() {
 		names t1.sh
 	done
 }
+
+@test "a picked size is the program's result, and its peak RSS is recorded without one" {
+	for side in a:30 b:120; do
+		SAID="rss=${side#*:} MB" once --label "${side%:*}" --exec 'printenv SAID' --pick 'rss=([0-9]+)' --unit MB >listed
+	done
+	[ "$(field metric results)" = memory ]
+	exits 1 faultline compare results
+	says '4.0x more memory'
+	rm -r results
+	once --exec 'dd if=/dev/zero of=/dev/null bs=40M count=1' >listed
+	values results task_rss | within $((40 << 20)) $((60 << 20))
+}

@@ -159,6 +159,27 @@ on_disk() {
 	has mappings_split_off 2 2 inner
 }
 
+@test "the workloads for memory hold what they say, and a timed run records it" {
+	measure sparse_maps --pages base
+	has task_rss $((30 << 20)) $((40 << 20)) 'sparse_maps'
+	measure idle_threads --tasks 20 --pages base
+	has task_page_tables $((80 << 10)) $((1 << 20))
+	measure discard small_files
+	has faults 1 3 discard
+	measure shared_map --tasks 4 --size 8M --pages base
+	has faults 4 200
+	exits 3 faultline run idle
+	names --footprint
+}
+
+@test "cgroups leaves no cgroup behind" {
+	needs_root
+	before=$(machine_state)
+	measure cgroups --set count=3
+	has operations 3 1e9
+	[ "$(machine_state)" = "$before" ]
+}
+
 @test "fork copies 10,000 mappings; fork_exec and thread_create fault in new tasks" {
 	measure fork fork_exec thread_create
 	has mappings 9990 10100

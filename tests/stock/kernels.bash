@@ -33,6 +33,10 @@ idle_time_listed      7.1.13    7.1.0    7.1.999
 idle_time_unlisted    7.2.12    7.2.0    7.2.999
 uffd_tests_inline     7.2.12    7.2.0    7.2.999
 uffd_tests_called     7.3.8     7.3.0    7.3.999
+maps_unaligned        6.1.195   6.1.0    6.1.999
+maps_aligned          6.12.74   6.12.0   6.12.999
+empty_tables_kept     6.12.74   6.12.0   6.12.999
+empty_tables_freed    6.16.12   6.16.0   6.16.999
 hotplug_race          6.12.74   6.12.0   6.12.999
 hotplug_race_later    7.3.4     7.3.0    7.3.999
 one_package           6.1.195   6.1.0    6.1.999

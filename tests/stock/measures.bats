@@ -38,3 +38,13 @@ source "$BATS_TEST_DIRNAME/kernels.bash"
 	# Debian's kernels have BTF.
 	names mm_struct.mmap_lock
 }
+
+@test "--footprint: 6.12 fills sparse mappings with huge pages, as 6.1 does stacks" {
+	needs_kernels maps_unaligned maps_aligned
+	exits 1 stock_ab maps_unaligned maps_aligned --footprint sparse_maps idle_threads --boots 1 --repeat 1 --report r
+	says '4.0x more memory'
+	says 'per mapping, in anonymous pages'
+	[ "$(compared '.cells[] | select(.metric == "footprint" and .size == 2101248) | .verdict' out)" = same ]
+	compared '.cells[] | select(.metric == "footprint" and .params == "guard=no") | .base_value / .other_value' out | within 40 60
+	grep -q '^Subject: .REGRESSION.*sparse_maps uses 4.0x more memory' r/report.txt
+}

@@ -60,6 +60,7 @@ with_kvm() {
 		faultline ab --kernel a=/vmlinuz --kernel b=/vmlinuz page_fault1 --mode process --tasks 2 --size 4M --pages base \
 			--nodes 2 --numa remote --time 0.05 --repeat 1 --boots 1 --boot-noise 1000 --boot-timeout 500 --out out
 		echo $? >status
+		faultline ab --kernel a=/vmlinuz --footprint discard --size 200M --repeat 1 --boot-timeout 500 --out memory
 		faultline check --kernel a=/vmlinuz hotplug_alloc --boot-timeout 1 >races.txt 2>&1 # only for what it says first
 		mkdir /etc && echo user:x:1000:1000::/:/bin/sh >/etc/passwd
 		su user -c '/usr/bin/faultline doctor' >user.txt 2>&1
@@ -71,6 +72,9 @@ with_kvm() {
 	[ "$(grep -hE '^(cpus|nodes|hypervisor),' out/*/*/boot.csv | sort -u | xargs)" = 'cpus,2,1 hypervisor,KVM,1 nodes,2,1' ]
 	[ "$(values out pages_placed | xargs)" = '100 100' ]
 	values out faults | within 0.99 1.1
+	[ "$(fact memory accelerator)" = KVM ]
+	values memory footprint.page_tables | within $((400 << 10)) $((500 << 10))
+	values memory leaked | equals 0
 	fails grep unstable out/*/*/console.log
 	output=$(<races.txt)
 	names Races emulation
