@@ -21,10 +21,19 @@ static bool is_within_smallest(const struct test *test, const struct thresholds 
 	       expm1(test->change - thresholds->max_drift - test->margin) > -thresholds->smallest;
 }
 
+/* As when neither kernel leaks.  No noise is assumed of nothing. */
+static bool is_nothing_on_both(const struct cell *cell)
+{
+	return cell->quantity->is_memory &&
+	       is_under_floor(fmax(side_value(cell, BASE), side_value(cell, OTHER)),
+			      cell->quantity);
+}
+
 static bool is_too_small_to_mention(const struct cell *cell)
 {
-	return cell->quantity->is_incidental &&
-	       fabs(cell->test.change) < log1p(cell->thresholds.smallest);
+	return is_nothing_on_both(cell) ||
+	       (cell->quantity->is_incidental &&
+		fabs(cell->test.change) < log1p(cell->thresholds.smallest));
 }
 
 /* The table margin pays for picking a cell by its timing.  This one was picked by a counter. */
@@ -124,8 +133,7 @@ bool is_suspect(const struct cell *cell)
 
 bool is_negligible(const struct cell *cell)
 {
-	if (cell->test.verdict == SAME && cell->quantity->is_memory &&
-	    is_under_floor(fmax(side_value(cell, BASE), side_value(cell, OTHER)), cell->quantity))
+	if (cell->test.verdict == SAME && is_nothing_on_both(cell))
 		return true;
 	return cell->test.verdict == SAME && cell->quantity->background &&
 	       (fabs(cell->test.change) + cell->test.margin > cell->quantity->smallest ||

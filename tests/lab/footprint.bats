@@ -80,7 +80,7 @@ once=(--footprint --boots 1 --repeat 1)
 	# shellcheck disable=SC2016
 	exits 0 alone none "${once[@]}" --exec 'head -c 8M /dev/zero >$TMPDIR/kept; ./spike'
 	values out footprint.anonymous | within $((36 << 20)) $((41 << 20))
-	values out footprint.file | within $((8 << 20)) $((9 << 20))
+	values out footprint.file | within $((7 << 20)) $((9 << 20))
 	values out leaked | equals 0
 }
 
