@@ -5,7 +5,6 @@
 
 static void cycle(struct worker *w)
 {
-	at_fullest(w);
 	op_done(w);
 }
 

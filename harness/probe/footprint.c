@@ -73,6 +73,7 @@ static void begin(void *state, struct trial *trial)
 
 	f->tasks = count_tasks();
 	f->is_sampled = is_program(trial);
+	f->is_done = trial->entry->workload->flags & IDLE_KERNEL;
 }
 
 static void read_before(void *state, struct trial *trial)

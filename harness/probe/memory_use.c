@@ -20,6 +20,10 @@ static const char *const paths[NR_MEMORY_FILES] = { "/proc/zoneinfo", "/proc/mem
 /* These stay open, so that a reading allocates nothing in the kernel. */
 static int files[NR_MEMORY_FILES], fold_counters, drop_caches;
 static LIST(int) shrink_caches;
+static LIST(struct pool_counter {
+	int free_pages;
+	double page_size;
+}) hugetlb_pools;
 
 void open_memory_files(void)
 {
@@ -31,6 +35,28 @@ void open_memory_files(void)
 	for_each_in(name, list_folder(SLAB_FOLDER))
 		*push(&shrink_caches) = open(format(SLAB_FOLDER "/%s/shrink", *name),
 					     O_WRONLY | O_CLOEXEC);
+	for_each_in(name, list_folder(folder_of(POOL_FOLDER))) {
+		const size_t kib = strtoul(text_after(*name, "-") ?: "0", NULL, 10);
+
+		*push(&hugetlb_pools) = (struct pool_counter){
+			open(format(POOL_FOLDER "/free_hugepages", kib), O_RDONLY | O_CLOEXEC),
+			(double)kib * KIB
+		};
+	}
+}
+
+/* The harness fills the pools, so only the pages that are taken from them count. */
+static double unused_pool_bytes(void)
+{
+	double bytes = 0;
+
+	for_each(pool, &hugetlb_pools) {
+		char count[32] = "";
+
+		if (pread(pool->free_pages, count, sizeof(count) - 1, 0) > 0)
+			bytes += pool->page_size * strtod(count, NULL);
+	}
+	return bytes;
 }
 
 static const char *read_again(enum memory_file file, struct buf *text)
@@ -45,6 +71,7 @@ void read_memory(struct memory_reading *reading)
 {
 	for (enum memory_file file = 0; file < NR_MEMORY_FILES; file++)
 		in_pool(process_pool, read_again(file, &reading->files[file]));
+	reading->unused_pool = unused_pool_bytes();
 }
 
 static double sum_over_zones(const char *zoneinfo, const char *label)
@@ -72,25 +99,13 @@ double memory_level(void)
 	static struct buf text;
 	const char *zoneinfo = in_pool(process_pool, read_again(ZONEINFO, &text));
 
-	return not_free(zoneinfo) + MAPPED_WEIGHT * sum_over_zones(zoneinfo, " nr_anon_pages ");
+	return not_free(zoneinfo) - unused_pool_bytes() +
+	       MAPPED_WEIGHT * sum_over_zones(zoneinfo, " nr_anon_pages ");
 }
 
 static double bytes_in(const char *text, const char *name)
 {
 	return (double)MAX(number_after(text, name), 0) * KIB;
-}
-
-static double unused_pool_bytes(void)
-{
-	double bytes = 0;
-
-	for_each_in(name, list_folder(folder_of(POOL_FOLDER))) {
-		const size_t kib = strtoul(text_after(*name, "-") ?: "0", NULL, 10);
-
-		bytes += (double)kib * KIB *
-			 read_number(format(POOL_FOLDER "/free_hugepages", kib));
-	}
-	return bytes;
 }
 
 /* A part's step is the size of its objects, or else of a page. */
@@ -135,7 +150,7 @@ struct metrics memory_parts(const struct memory_reading *reading)
 {
 	const char *zones = reading->files[ZONEINFO].text, *info = reading->files[MEMINFO].text;
 	const double ours = bytes_in(reading->files[OWN_SMAPS].text, "Anonymous:");
-	const double unused_pool = bytes_in(info, "Hugetlb:") ? unused_pool_bytes() : 0;
+	const double unused_pool = reading->unused_pool;
 	struct metrics parts = { 0 };
 	const double slabs = add_slab_caches(&parts, reading->files[SLABINFO].text);
 	const struct metric counted[] = {

@@ -74,6 +74,7 @@ enum memory_file { ZONEINFO, MEMINFO, SLABINFO, OWN_SMAPS, NR_MEMORY_FILES };
 
 struct memory_reading {
 	struct buf files[NR_MEMORY_FILES];
+	double unused_pool; /* bytes of hugetlb pages */
 };
 
 void open_memory_files(void); /* before any of the rest */

@@ -58,7 +58,7 @@ once=(--footprint --boots 1 --repeat 1)
 	part page_tables 'shared_map.*,2M,' 1000 3000
 	part hugetlb 'shared_map.*,2M,' 16384 16384
 	values out leaked | equals 0
-	for point in discard small_files idle,; do
+	for point in discard small_files 'idle,'; do
 		sum=$(grep "^[^,]*,$point.*,footprint\." out/k/boot-1/samples.csv | awk -F, '{ sum += $(NF - 2) } END { print sum }')
 		values out footprint "$point" | awk -v sum="$sum" '{ print $1 / sum }' | within 0.9999 1.0001
 	done
@@ -82,6 +82,9 @@ once=(--footprint --boots 1 --repeat 1)
 	values out footprint.anonymous | within $((36 << 20)) $((41 << 20))
 	values out footprint.file | within $((7 << 20)) $((9 << 20))
 	values out leaked | equals 0
+	faultline export page_fault1 --tasks 1 --mode process --size 8M --pages 2M --time 0.05 | cc -x c -o huge -
+	exits 0 alone none "${once[@]}" --exec ./huge --pages 2M --size 32M
+	values out footprint.hugetlb | within $((6 << 20)) $((8 << 20))
 }
 
 @test "bisect tells which reference a kernel's memory is like" {

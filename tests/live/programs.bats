@@ -32,7 +32,7 @@ once() {
 	output=$(sed -z "s/'\\\\\n'//g" report/report.txt)
 	names store p99 9.0x "--figure='p99:us:p99=([0-9.]+) ms;'"
 	exits 0 faultline explain results/a results/b store
-	names rss '12.0 MB -> 12.0 MB'
+	names rss '12 MiB -> 12 MiB'
 	once --label c --exec true --name store
 	exits 3 faultline compare results/a results/c
 	names command

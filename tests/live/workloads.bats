@@ -315,6 +315,7 @@ on_disk() {
 		options=() most=180
 		case $workload in
 		exec) options=(--set command=true) most=190 ;;
+		idle) continue ;; # it does nothing
 		hugetlb_remap) options=(--size 64M) ;;
 		hugetlb_fork) most=150 ;;
 		compaction) most=215 ;;
