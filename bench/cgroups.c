@@ -8,7 +8,8 @@
 
 #include "lib/workload.h"
 
-PARAM_NUMBER(count, 40, 1, 60000, "cgroups that each task goes through before it empties its file");
+PARAM_NUMBER(count, 100, 1, 60000,
+	     "cgroups that each task goes through before it empties its file");
 
 static int file;
 static char own[PATH_MAX];

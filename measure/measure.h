@@ -47,7 +47,6 @@ struct quantity {
 	const char *noun;	      /* "instructions"; NULL for a time or a rate */
 	const char *worse, *better;   /* "more", "fewer" */
 	const char *verb, *may;	      /* "takes", "may take" */
-	const char *object;	      /* after the verb, in place of the noun; or NULL */
 	const char *title;	      /* of a column of changes */
 	const char *by_part;	      /* the heading of its parts */
 	const char *longer, *shorter; /* what a function did, if each call costs more or less */
@@ -121,6 +120,7 @@ const struct quantity *quantity_in(const char *unit);	       /* time, if no othe
 const struct quantity *quantity_of(const char *metric, const char *unit);
 
 #define is_under_floor(value, of) ((of)->floor && (value) < 1.0001 * (of)->floor)
+#define is_leak(quantity) ((quantity)->is_memory && is_per_operation(quantity))
 #define is_per_operation(quantity) ((quantity)->unit && ends_with((quantity)->unit, "/op"))
 
 #endif

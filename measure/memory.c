@@ -49,12 +49,11 @@ static const struct quantity leaked = {
 	.smallest = 0.2,
 	.noise = NOISE(0.1, 0.15, 0.02),
 
-	.noun = "leaked bytes",
+	.noun = "leaked",
 	.worse = "more",
-	.better = "fewer",
+	.better = "less",
 	.verb = "leaks",
 	.may = "may leak",
-	.object = "bytes",
 	.title = "leaks",
 	.by_part = "Memory that never came back",
 	.decimals = 1,
@@ -114,7 +113,7 @@ static const struct measure memory = {
 	.clock_unit = "ns",
 
 	.seconds = 0.15,
-	.repeat = 2,
+	.repeat = 1,
 	.lone_seconds = 0.15,
 	.lone_repeat = 1,
 	.min_cycles = 1,

@@ -279,9 +279,18 @@ static const struct word *take_figure(struct line *line, const struct word *star
 		return end;
 	if (!line->name.n || (!*unit && before && before->after == ' ' && counts_next_word(start)))
 		end = take_words_after(line, end);
-	*push(figures) =
-		printed_figure(name_of_figure(line, unit, before && before == line->last_word),
-			       start->number, unit);
+
+	const char *name = name_of_figure(line, unit, before && before == line->last_word);
+	struct reading number = start->number;
+	size_t bytes;
+
+	/* Of memory, "900M" is a size and no count. */
+	if (!*unit && names_memory_in_use(name) && strpbrk(start->text, prefixes) &&
+	    parse_size(start->text, &bytes)) {
+		number.value = (double)bytes;
+		unit = "B";
+	}
+	*push(figures) = printed_figure(name, number, unit);
 	line->last_word = end;
 	return end;
 }

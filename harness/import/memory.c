@@ -6,11 +6,12 @@ struct report {
 	struct tool_result *result; /* the latest */
 };
 
-/* One result has each figure once, and lies under one command. */
+/* A result lies under one command.  After other text, a figure that it has begins a new one. */
 static bool belongs_to(const struct tool_result *result, const struct import *in, const char *name)
 {
 	return result && result->command_passage == in->context.command_passage &&
-	       isnan(find_metric(&result->metrics, name));
+	       (result->passage == in->context.passages.n ||
+		isnan(find_metric(&result->metrics, name)));
 }
 
 static bool take_line(struct import *in, void *state, const char *line)
@@ -32,7 +33,9 @@ static bool take_line(struct import *in, void *state, const char *line)
 	return taken;
 }
 
-static const struct import_format memory = { .tool = "anything that prints its RSS",
-					     .state_size = sizeof(struct report),
-					     .read_line = take_line };
+static const struct import_format memory = {
+	.tool = "programs that print a line such as 'rss=120 MB'",
+	.state_size = sizeof(struct report),
+	.read_line = take_line
+};
 REGISTER(import_formats, 90, memory);

@@ -70,6 +70,15 @@ void keep_command(struct tool_result *result, const struct tool_result *earlier)
 void add_reading(struct tool_result *result, const char *metric, struct reading reading,
 		 const char *unit)
 {
+	/* Of memory that is logged as a program runs, the peak counts. */
+	if (starts_with(metric, FIGURE_PREFIX) && is_size(unit)) {
+		for_each(earlier, &result->metrics) {
+			if (same(earlier->name, metric)) {
+				earlier->value = fmax(earlier->value, reading.value);
+				return;
+			}
+		}
+	}
 	*push(&result->metrics) = (struct metric){ metric, unit, reading.value, reading.step };
 }
 

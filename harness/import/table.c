@@ -131,6 +131,11 @@ static void check_unknown_columns(struct dataset *data, const struct csv *csv)
 
 		if (!is_unknown_column(csv, i) || *unit_of_column(name))
 			continue;
+		if (names_memory_in_use(name))
+			add_note(
+				data,
+				"to have the column %.40s judged, end its name in its unit, such as _kb",
+				name);
 		buf_item(&unknown, ", ", printable(name));
 		may_be_swept |= !is_remark_column(name);
 	}

@@ -35,7 +35,7 @@ static const char *renamings(struct csv *csv)
 	    !read_loose_number(csv_field(csv, csv_column(csv, value)), &(struct reading){ 0 }))
 		buf_item(&steps, "; ", "leave only the number in each of its fields");
 	if (csv_column(csv, "unit") < 0)
-		buf_item(&steps, "; ", "add a column unit, such as s or op/s");
+		buf_item(&steps, "; ", "add a column unit, such as s, op/s or kB");
 	return buf_text(&steps);
 }
 

@@ -91,9 +91,10 @@ bool names_memory_in_use(const char *name)
 {
 	const char *words = lower_case(name);
 
+	if (contains_any(words, "free", "unused", "avail", "limit", "saved", "reclaim"))
+		return false;
 	return contains_any(words, "rss", "pss", "hwm", "resident", "footprint") ||
-	       (strstr(words, "mem") && contains_any(words, "peak", "max", "use", "usage") &&
-		!contains_any(words, "free", "unused", "avail", "limit"));
+	       (strstr(words, "mem") && contains_any(words, "peak", "max", "use", "usage"));
 }
 
 /* A ratio needs that, unless the value is judged from a floor. */

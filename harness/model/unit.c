@@ -62,7 +62,7 @@ static bool same_word(const char *a, const char *b)
 		 (!a[prefix + 1] || !strcasecmp(a + prefix + 1, "ps")));
 }
 
-/* KB and MB are not converted: tools differ on whether that is 1000 or 1024. */
+/* In a rate, KB and MB are not converted: tools differ on whether that is 1000 or 1024. */
 static double word_scale(const char *from, const char *to)
 {
 	if (seconds_per(from) && seconds_per(to) && !strchr(from, '/') && !strchr(to, '/'))
@@ -77,5 +77,7 @@ double unit_scale(const char *from, const char *to)
 
 	const struct unit a = parse_unit(from), b = parse_unit(to);
 
+	if (is_size(from) && is_size(to))
+		return bytes_per(a.what) / bytes_per(b.what) / word_scale(a.per, b.per);
 	return word_scale(a.what, b.what) / word_scale(a.per, b.per);
 }

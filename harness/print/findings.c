@@ -109,7 +109,7 @@ static const char *verdict_counts(const struct pair *pair)
 										     verdict)));
 	for (size_t i = 0; i < counts.n; i++)
 		buf_itemf(&text, ", ", "%u %s", counts.at[i], words.keys.at[i]);
-	return text.len ? text.text : "no speeds to compare";
+	return text.len ? text.text : "nothing to compare";
 }
 
 static const char *result_line(const struct pair_result *own, bool in_full)

@@ -3,27 +3,41 @@
  * The probe of memory that never comes back, under --footprint.
  *
  * The trial is run in rounds, each twice as long as the last.  After each, its processes are gone
- * and the caches are dropped.  A part of the memory leaks if it grows in every round, at a steady
- * rate per operation.  A cache that fills stops growing, and then so do the rounds.
+ * and the caches are dropped.  A part of the memory leaks if it still grows in the last round, at a
+ * steady rate per operation.  A cache that fills stops growing, and then so do the rounds.
  */
 #include "harness/probe/probe.h"
 
 #define LAST_ROUND 5
 #define STEADY 0.6	    /* of the rate in the round before; a fixed growth would give half */
-#define MIN_LEAKED 24	    /* pages or objects in one round; fewer come and go by themselves */
+#define MIN_LEAKED 32	    /* pages or objects in one round; fewer come and go by themselves */
 #define LATE_FREE_SECONDS 6 /* kfree_rcu() holds a small batch back for five */
+#define MAX_FREE_SHARE 0.1  /* that a round may lose, if another is to follow */
 
 /* vmalloc frees these only when 32 MiB of address space has gathered, and no file asks it to. */
 #define LAZILY_FREED SLAB_PART "vmap_area"
 
 struct leaks {
-	double seconds;		/* of the first round that has a window */
-	struct metrics level;	/* after the round before */
-	struct metrics growing; /* the parts that have grown in every round, per operation */
-	struct metrics leaking; /* those of them that grew by enough in the last */
+	double seconds;	      /* of the first round that has a window */
+	struct metrics level; /* after the round before */
+	struct metrics
+		growing; /* per operation: the parts that would be enough by the last round */
+	struct metrics leaking; /* those of them that are enough already, and steady */
 };
 
 static struct map known_to_leak;
+
+static double operations_of(const struct trial *trial)
+{
+	return trial->ops + trial->warm_up_ops;
+}
+
+/* A program's log grows too, since a guest's files are in memory. */
+static bool may_leak(const struct metric *part, const struct trial *trial)
+{
+	return !same(part->name, LAZILY_FREED) &&
+	       !(same(part->name, "file") && trial->entry->workload->flags & FOREIGN_PROGRAM);
+}
 
 static void weigh_growth(struct leaks *leaks, struct metrics level, const struct trial *trial)
 {
@@ -32,15 +46,13 @@ static void weigh_growth(struct leaks *leaks, struct metrics level, const struct
 
 	leaks->growing = leaks->leaking = (struct metrics){ 0 };
 	for_each_in(part, memory_growth(leaks->level, level)) {
-		const double rate = part->value / (trial->ops + trial->warm_up_ops);
-		const double least = trial->round > 1 ? STEADY * find_metric(&before, part->name) :
-							0;
+		const double rate = part->value / operations_of(trial);
 
-		if (!(rate > least) || part->value < on_course * part->step ||
-		    same(part->name, LAZILY_FREED))
+		if (part->value < on_course * part->step || !may_leak(part, trial))
 			continue;
 		add_metric(&leaks->growing, part->name, rate, "");
-		if (part->value >= MIN_LEAKED * part->step)
+		if (part->value >= MIN_LEAKED * part->step &&
+		    rate > STEADY * find_metric(&before, part->name))
 			add_metric(&leaks->leaking, part->name, rate, "");
 	}
 }
@@ -52,6 +64,15 @@ static bool is_proved_already(const struct leaks *leaks)
 		if (map_find(&known_to_leak, part->name) < 0)
 			return false;
 	return leaks->leaking.n == leaks->growing.n;
+}
+
+/* A fast leak must be called before it has eaten the guest. */
+static bool is_last_round(const struct leaks *leaks, const struct trial *trial)
+{
+	return trial->round >= LAST_ROUND ||
+	       (leaks->leaking.n &&
+		sum_of(leaks->leaking) * operations_of(trial) >
+			MAX_FREE_SHARE * (double)sysconf(_SC_AVPHYS_PAGES) * base_page);
 }
 
 /* The first round only fills the caches, and gives the footprint.  One cycle does both. */
@@ -72,15 +93,15 @@ static void after_round(void *state, struct trial *trial)
 
 	if (trial->round)
 		weigh_growth(leaks, level, trial);
-	if (trial->round >= LAST_ROUND && leaks->leaking.n) {
+
+	const bool is_last = is_last_round(leaks, trial);
+
+	if (is_last && leaks->leaking.n) {
 		sleep(LATE_FREE_SECONDS);
 		weigh_growth(leaks, reclaimed_memory(), trial);
 	}
 	leaks->level = level;
-	if (trial->round < 2)
-		trial->again |= !trial->round || leaks->growing.n;
-	else
-		trial->again |= trial->round < LAST_ROUND && !is_proved_already(leaks);
+	trial->again |= !trial->round || !(is_last || is_proved_already(leaks));
 	trial->seconds = ldexp(leaks->seconds, (int)trial->round);
 }
 

@@ -15,7 +15,7 @@ static const char *finding_in_short(const struct result *result, const struct ce
 						      metric_name(cell->metric)),
 		      cell->quantity->noun ? change_as_predicate(cell, true) :
 					     change_in_words(cell),
-		      format_if(cell->quantity->object, " per %s", operation_name(cell)),
+		      format_if(is_leak(cell->quantity), " per %s", operation_name(cell)),
 		      title_of_side(cell, OTHER), title_of_side(cell, BASE),
 		      cell->test.provisional ? " (provisional)" : "",
 		      format_if(recovered, ", recovered in %s",

@@ -5,16 +5,11 @@
 #define MAX_MOVES_SHOWN 5
 #define MAX_NAMES_SHOWN 8
 
-static bool is_in_bytes(const char *unit)
-{
-	return same(unit, "B") || same(unit, BINARY_BYTES);
-}
-
 static const char *value_with_unit(double value, const char *unit)
 {
 	const char *per = strchr(unit, '/') ?: "";
 
-	if (is_in_bytes(text_before(unit, "/"))) {
+	if (matches_any(text_before(unit, "/"), "B " BINARY_BYTES)) {
 		const bool binary = starts_with(unit, BINARY_BYTES);
 		const double factor = binary ? KIB : 1000;
 		const char *prefixes = binary ? "KMGT" : "kMGT";
@@ -64,7 +59,7 @@ static bool is_worth_naming(const struct unjudged *item)
 {
 	if (item->kind != METRIC_UNJUDGED && item->kind != METRIC_FIGURE)
 		return false;
-	return *item->unit && !is_in_bytes(item->unit) ?
+	return *item->unit && !is_size(item->unit) ?
 		       item->values[BASE] || item->values[OTHER] :
 		       fabs(item->values[BASE] - item->values[OTHER]) > 0;
 }

@@ -37,6 +37,15 @@ static void add_passes(struct steps *steps, const struct plan *plan, const struc
 			*push(steps) = (struct step){ entry, rep, PASS_PROBE, *probe };
 }
 
+/* A program's second trial would find the files of its first, and not count their memory. */
+static bool is_repeated(const struct plan *plan, const struct entry *entry)
+{
+	const unsigned int flags = entry->workload->flags;
+
+	return !entry->skip && !(flags & CORRECTNESS) &&
+	       !(flags & FOREIGN_PROGRAM && plan->measure->flags & READS_MEMORY);
+}
+
 /* Repeats are interleaved, so that a slow period affects every point alike. */
 struct steps plan_steps(const struct plan *plan)
 {
@@ -44,7 +53,7 @@ struct steps plan_steps(const struct plan *plan)
 
 	for (unsigned int rep = 1; rep <= plan->repeat; rep++)
 		for_each(entry, &plan->entries)
-			if (rep == 1 || !(entry->skip || entry->workload->flags & CORRECTNESS))
+			if (rep == 1 || is_repeated(plan, entry))
 				add_passes(&steps, plan, entry, rep);
 	return steps;
 }

@@ -232,7 +232,10 @@ static void add_headline(struct trial *trial, const struct shm *shm, const struc
 static void add_memory(struct trial *trial, const struct shm *shm)
 {
 	if (*shm->figure.name && !trial->has_own_figure)
-		add_extra(&trial->metrics, &shm->figure, shm->figure.value);
+		add_metric(&trial->metrics,
+			   trial->plan->measure->headline->is_count ? FIGURE_PREFIX "picked" :
+								      "memory",
+			   shm->figure.value, xstrdup(shm->figure.unit));
 	else if (trial->entry->workload->flags & FOREIGN_PROGRAM &&
 		 keeps_counters(trial->plan, PASS_TIME))
 		add_metric(&trial->metrics, "task_rss", shm->slots[0].children_rss, "bytes");

@@ -111,7 +111,7 @@ static void distrust_fixed_duration(struct cell *cell)
 	const enum side fixed = has_fixed_duration(cell, BASE) ? BASE : OTHER;
 	const enum side unfixed = opposite(fixed);
 
-	if (!has_fixed_duration(cell, fixed))
+	if (!has_fixed_duration(cell, fixed) || cell->quantity->is_memory)
 		return;
 	if (!has_fixed_duration(cell, unfixed)) {
 		/* Only one side ran into the limit, so the true difference is larger still. */

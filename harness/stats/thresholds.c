@@ -7,8 +7,9 @@
 #define NOISE_WHEN_VIRTUAL 0.10
 #define HISTOGRAM_RESOLUTION 0.008
 #define HEAVY_DRIFT 0.25
-#define UNMATCHED_LAYOUTS 0.05	       /* the noise of a count whose trials have no twins */
-#define BACKGROUND_NOISE 0.02	       /* of the background, between trials */
+#define UNMATCHED_LAYOUTS 0.05 /* the noise of a count whose trials have no twins */
+#define BACKGROUND_NOISE 0.02  /* of the background, between trials */
+#define RSS_BACKGROUND (512.0 * KIB)
 #define SAMPLED_BACKGROUND (384 * KIB) /* of a footprint that was not read at rest */
 
 /* The further out in the tail, the fewer operations decide the value. */
@@ -54,6 +55,14 @@ static double background_share(const struct cell *cell, double count)
 	return cell->quantity->background / operations / count;
 }
 
+/* A small process's RSS varies with what was in the page cache.  Half more always counts. */
+static double least_change_of_size(const struct cell *cell)
+{
+	if (cell->quantity != &users_memory || strchr(cell->unit, '/'))
+		return 0;
+	return fmin(RSS_BACKGROUND / bytes_per(cell->unit) / side_value(cell, BASE), 0.5);
+}
+
 static double resolution_of(const struct cell *cell)
 {
 	const struct noise *noise = &cell->quantity->noise;
@@ -87,7 +96,8 @@ struct thresholds thresholds_for(const struct cell *cell, const struct compare_o
 	const struct quantity *like = is_percentile(cell) ? default_measure.headline :
 							    cell->quantity;
 	struct thresholds thresholds = {
-		.smallest = fmax(options->smallest_percent / 100 ?: like->smallest,
+		.smallest = fmax(options->smallest_percent / 100 ?:
+					 fmax(like->smallest, least_change_of_size(cell)),
 				 background_share(cell, side_value(cell, BASE))),
 		.assumed_noise = fmax(options->noise_percent / 100 ?: usual_noise(cell),
 				      is_percentile(cell) ? percentile_noise(cell->metric) : 0),

@@ -3,6 +3,8 @@
 #include "harness/stats/evidence.h"
 #include "harness/stats/rules.h"
 
+#define MIN_PASTED_MEMORY (64 * KIB) /* less is a detail such as RssShmem, or was not measured */
+
 /* Over the means of its boots. */
 static struct range range_over_boots(const struct series *series, double scale)
 {
@@ -89,8 +91,11 @@ bool adds_nothing(const struct cell *point, const struct series *series)
 {
 	if (series->kind != METRIC_FIGURE || !(point->records[BASE] ?: point->records[OTHER])->tool)
 		return false;
-	return point->mismatch ||
-	       (!series->quantity->is_memory && !weigh_figure(point, series).move);
+	if (point->mismatch)
+		return true;
+	if (series->quantity->is_memory)
+		return fmax(side_value(point, BASE), side_value(point, OTHER)) < MIN_PASTED_MEMORY;
+	return !weigh_figure(point, series).move;
 }
 
 /* A table may hold faultline's own counters.  causes.c says which of those moved. */

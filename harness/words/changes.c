@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* How a change is put, the same in the table, the mail and the plots. */
-#include "harness/words/words.h"
+#include "harness/words/causes.h"
 
 #define WIDE_MARGIN 0.4 /* an interval from -33% to +49% */
 #define FROM_NOTHING 20
@@ -26,8 +26,9 @@ const char *percent_text(const struct cell *cell, double log_ratio)
 
 	if (is_from_nothing(cell))
 		return format("%c%s", change < 0 ? '-' : '+',
-			      is_per_operation(cell->quantity) ? figure(amount) :
-								 quantity(amount, cell->unit));
+			      cell->quantity->is_memory ?
+				      replace_all(quantity(amount, cell->unit), "bytes", "B") :
+				      figure(amount));
 	if (change >= 1e3)
 		return change < 1e6 ? format("%.0fx", exp(log_ratio)) : "+huge";
 	return format("%+.*f%%", fabs(change) >= 10 ? 0 : cell->quantity->decimals, change);
@@ -72,8 +73,9 @@ const char *short_change(const struct cell *cell)
 /* In words, because a bare sign is easily misread. */
 const char *change_in_words(const struct cell *cell)
 {
-	return format("%s%s", short_change(cell),
-		      format_if(cell->quantity->noun, " %s", cell->quantity->noun));
+	return format("%s%s%s", short_change(cell),
+		      format_if(cell->quantity->noun, " %s", cell->quantity->noun),
+		      format_if(is_leak(cell->quantity), " per %s", operation_name(cell)));
 }
 
 const char *tasks_of_run(struct cells run)
@@ -102,8 +104,8 @@ const char *interval_in_words(const struct cell *cell)
 	const double change = cell->test.change, margin = copysign(cell->test.margin, change);
 
 	return format("%s..%s",
-		      replace_all(amount_text(cell, change - margin, is_factor(cell)), "%", "", "x",
-				  ""),
+		      replace_all(amount_text(cell, change - margin, is_factor(cell)), "%", "",
+				  " B", "", "x", ""),
 		      amount_text(cell, change + margin, is_factor(cell)));
 }
 
@@ -112,8 +114,7 @@ const char *change_as_predicate(const struct cell *cell, bool sure)
 	const struct quantity *of = cell->quantity;
 
 	return format("%s %s", sure ? of->verb : of->may,
-		      of->object ? format("%s %s", short_change(cell), of->object) :
-				   change_in_words(cell));
+		      is_leak(of) ? short_change(cell) : change_in_words(cell));
 }
 
 const char *interval_text(const struct cell *cell)
@@ -124,7 +125,7 @@ const char *interval_text(const struct cell *cell)
 
 	if (same(from, to) && strchr(to, '%') && fabs(percent(low)) >= 10)
 		return format("%+.1f..%+.1f%%", percent(low), percent(high));
-	return format("%s..%s", replace_all(from, "%", ""), to);
+	return format("%s..%s", replace_all(from, "%", "", " B", ""), to);
 }
 
 /* For a person.  A script gets verdict_names[]. */

@@ -28,15 +28,15 @@ const char *memory_part_in_words(const struct evidence *row)
 {
 	const struct cell *cell = row->cell;
 	const double held = range_of(cell, BASE, HELD_OPERATIONS).mean;
-	const bool is_leak = is_per_operation(cell->quantity);
-	const bool for_each_op = !is_leak && held > 1 &&
+	const bool leaks = is_leak(cell->quantity);
+	const bool for_each_op = !leaks && held > 1 &&
 				 held == range_of(cell, OTHER, HELD_OPERATIONS).mean &&
 				 fabs(row->net) >= held;
 
 	return format("%s%s in %s%s", signed_amount(row, for_each_op ? row->net / held : row->net),
-		      format_if(is_leak || for_each_op, " per %s,", operation_name(cell)),
+		      format_if(leaks || for_each_op, " per %s,", operation_name(cell)),
 		      part_title(place_name(row->kind, row->metric)),
-		      format_if(!is_leak || row->values[BASE], ": %s -> %s",
+		      format_if(!leaks || row->values[BASE], ": %s -> %s",
 				amount_of(row, row->values[BASE]),
 				amount_of(row, row->values[OTHER])));
 }

@@ -45,7 +45,7 @@ stored=$samples/footprint
 @test "a pasted RSS is judged, beside a time or alone, and only if both sides have it" {
 	exits 1 faultline compare "$pasted"/pasted-maxrss/{base,other}
 	says '20.3x more memory'
-	for line in 'rss={30556|122224} kB' 'VmHWM:\t  {30556|122224} kB' 'Peak memory: {30|120} MiB'; do
+	for line in 'rss={30556|122224} kB' 'VmHWM:\t  {30556|122224} kB' 'Peak memory: {30|120} MiB' 'Peak RSS: {30.0|120.0}M'; do
 		for timing in '' 'real 4.00'; do
 			pair '$ ./arenas' "$line" "$timing"
 			exits 1 faultline compare a b
@@ -56,6 +56,21 @@ stored=$samples/footprint
 	done
 	echo 'real 4.00' >b
 	exits 0 faultline compare a b
+}
+
+@test "a small process's RSS may vary, and a limit or a few pages are no result" {
+	pair 'rss={1760|1884} kB' 'RssShmem: {0|4} kB' 'RSS limit: {512|1024} MB'
+	[ "$(field verdict a b)" = same ]
+	pair 'rss={100|400} kB'
+	exits 1 faultline compare a b
+}
+
+@test "of a log of RSS the peak is judged, also in a run of fixed length" {
+	pair '$ time timeout 4 ./server' 'rss=30000 kB' 'rss=35000 kB' 'rss={40000|80000} kB' 'real 4.00'
+	exits 1 faultline compare a b
+	says '2.0x more memory'
+	sed -i '$d' a b
+	[ "$(field change_pct a b)" = 100 ]
 }
 
 @test "the RSS of two commands is two rows" {
@@ -71,6 +86,7 @@ stored=$samples/footprint
 		exits 0 faultline compare a a
 	done <<-'END'
 		workload,value,unit w,{30|120},MB
+		workload,value,unit w,{30720,kB|120,MiB}
 		workload,metric,value,unit w,time,1.00,s w,max_rss,{30556|122224},kB
 		workload,value,unit,rss_kb w,1.00,s,{30556|122224}
 	END

@@ -8,7 +8,7 @@ once=(--footprint --boots 1 --repeat 1)
 
 @test "a page in 1,000 faults and an object in 10 calls are called, measured and named" {
 	exits 1 lab_ab leak_page,leak_object "${once[@]}" page_fault1 mprotect --report r
-	says 'more leaked bytes'
+	says 'B more leaked per toggle'
 	fails names slower
 	[ "$(verdicts_on leaked out)" = 'slower slower' ]
 	[ "$(verdicts_on footprint out)" = 'same same' ]
@@ -18,9 +18,14 @@ once=(--footprint --boots 1 --repeat 1)
 	values out/bad leaked.slab.kmalloc-32 mprotect | within 6.2 6.6
 	causes out
 	names kmalloc-32 'alloc_page()'
-	grep -q '^Subject: .REGRESSION.* leaks .* more bytes' r/report.txt
+	grep -q '^Subject: .REGRESSION.* leaks .* B more per' r/report.txt
 	grep -q ',bytes/op$' r/summary-sweep.csv
 	all_drawn r
+}
+
+@test "a leak that would fill the guest is called before it has" {
+	exits 1 lab_ab fast_leak "${once[@]}" page_fault1
+	values out/bad leaked | within 4000 4200
 }
 
 @test "64 more bytes in a mapping's structure, or in a process's, are called and named" {
@@ -78,7 +83,7 @@ once=(--footprint --boots 1 --repeat 1)
 		}
 	END
 	# shellcheck disable=SC2016
-	exits 0 alone none "${once[@]}" --exec 'head -c 8M /dev/zero >$TMPDIR/kept; ./spike'
+	exits 0 alone none --footprint --boots 1 --repeat 3 --exec '[ -e $TMPDIR/kept ] || head -c 8M /dev/zero >$TMPDIR/kept; head -c 16K /dev/zero >>$TMPDIR/log; ./spike'
 	values out footprint.anonymous | within $((36 << 20)) $((41 << 20))
 	values out footprint.file | within $((7 << 20)) $((9 << 20))
 	values out leaked | equals 0
