@@ -163,7 +163,8 @@ struct trial {
 
 	unsigned int round; /* a probe may have the trial run again, in a new process */
 	bool again;
-	uint64_t poll_ns; /* a probe may set the time between polls; 0 is the usual */
+	const char *cgroup; /* that it runs in; or NULL */
+	uint64_t poll_ns;   /* a probe may set the time between polls; 0 is the usual */
 
 	/* Set at AT_FULLEST: the first worker's process, and the operations of all so far. */
 	pid_t worker;

@@ -115,14 +115,14 @@ static void sample(void *state, struct trial *trial)
 	const uint64_t start = now_ns();
 	const double used = memory_level();
 
-	trial->poll_ns = MIN(FIRST_POLL_NS + f->sampled_ns / POLLS_PER_RUN,
-			     (now_ns() - start) * MAX_POLL_IN_READINGS);
-	f->sampled_ns += trial->poll_ns;
 	f->second_highest = fmax(f->second_highest, fmin(used, f->highest));
 	if (used > f->highest) {
 		f->highest = used;
 		read_memory(&highest_sample);
 	}
+	trial->poll_ns = MIN(FIRST_POLL_NS + f->sampled_ns / POLLS_PER_RUN,
+			     (now_ns() - start) * MAX_POLL_IN_READINGS);
+	f->sampled_ns += trial->poll_ns;
 }
 
 /* One cycle is sampled, as later ones would add what the earlier have left to RCU. */

@@ -75,6 +75,16 @@ static bool is_last_round(const struct leaks *leaks, const struct trial *trial)
 			MAX_FREE_SHARE * (double)sysconf(_SC_AVPHYS_PAGES) * base_page);
 }
 
+/* No drop of the caches frees what exited tasks left in the swap cache.  Reclaim does. */
+static void empty_cgroup(const char *cgroup)
+{
+	const int high = open(format("%s/memory.high", cgroup), O_WRONLY | O_CLOEXEC);
+
+	pwrite(high, "0", 1, 0);
+	pwrite(high, "max", strlen("max"), 0);
+	close(high);
+}
+
 /* The first round only fills the caches, and gives the footprint.  One cycle does both. */
 static void begin(void *state, struct trial *trial)
 {
@@ -88,6 +98,8 @@ static void after_round(void *state, struct trial *trial)
 
 	if (trial->entry->workload->flags & IDLE_KERNEL)
 		return;
+	if (trial->cgroup)
+		empty_cgroup(trial->cgroup);
 
 	const struct metrics level = reclaimed_memory();
 

@@ -120,6 +120,7 @@ static void run_step(struct runner *r, const struct step *step, struct trial *tr
 	trial->timeout = step_timeout(r->plan, step);
 	trial->latency = step_latency(r->plan, step);
 	trial->reason = prepare_machine(r, step->entry);
+	trial->cgroup = r->with.cgroup;
 	trial->status = trial->reason ? TRIAL_SKIPPED : TRIAL_OK;
 
 	struct supervision with = r->with;
