@@ -5,6 +5,8 @@
  * The total is what is not free, so it also has the pages that no counter names.  Slab caches count
  * by their objects, since whole slabs would hide a small leak and blur a structure's size.
  */
+#include <malloc.h>
+
 #include "harness/probe/probe.h"
 
 #define SETTLE_US 30000 /* about an RCU grace period */
@@ -25,8 +27,16 @@ static LIST(struct pool_counter {
 	double page_size;
 }) hugetlb_pools;
 
+/* If we unmapped a part of one of our huge pages, that part would be neither ours nor free. */
+static void keep_own_heap(void)
+{
+	mallopt(M_TRIM_THRESHOLD, INT_MAX);
+	mallopt(M_MMAP_MAX, 0);
+}
+
 void open_memory_files(void)
 {
+	keep_own_heap();
 	for (enum memory_file file = 0; file < NR_MEMORY_FILES; file++)
 		files[file] = open(paths[file], O_RDONLY | O_CLOEXEC);
 	fold_counters = open("/proc/sys/vm/stat_refresh", O_WRONLY | O_CLOEXEC);

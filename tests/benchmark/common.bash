@@ -36,7 +36,11 @@ repeat() {
 	for ((run = 0; run < $3; run++)); do
 		rm -rf out
 		times+=("$(seconds "${@:5}")")
-		[ "$(field verdict out | grep -E 'slower|faster' | sort -u)$(grep -o misbehaved log)" != "$4" ] || right=$((right + 1))
+		if [ "$(field verdict out | grep -E 'slower|faster' | sort -u)$(grep -o misbehaved log)" = "$4" ]; then
+			right=$((right + 1))
+		else
+			tail -n 12 log >&2
+		fi
 		again=$((again + $(find out -name 'emulator-crash-*' | wc -l)))
 	done
 	figure "$1" "$(median_and_longest "${times[@]}"); right $right/$3" "$2"
