@@ -30,7 +30,7 @@ static bool is_row_per_operation(const struct evidence *row)
 static const char *heading_of(const struct evidence *row)
 {
 	const struct metric_type *type = &metric_types[row->kind];
-	const char *what = is_part_of_count(row->kind) && type->group && !type->heading ?
+	const char *what = row->kind == METRIC_FUNCTION || row->kind == METRIC_MEMORY ?
 				   row->cell->quantity->by_part :
 				   type->heading;
 	const char *counted = is_part_of_count(row->kind) ? NULL : quantity_in(row->unit)->noun;

@@ -17,18 +17,23 @@ static bool is_from_nothing(const struct cell *cell)
 	       (of->is_memory ? is_under_floor(less, of) : of->background > 0);
 }
 
+/* Without its sign.  Memory that is under its floor is none, so all of the other side is new. */
+static const char *amount_from_nothing(const struct cell *cell, double log_ratio)
+{
+	const double base = side_value(cell, BASE), other = side_value(cell, OTHER);
+	const double scale = exp(fabs(log_ratio) - fabs(cell->test.change));
+
+	if (!cell->quantity->is_memory)
+		return figure(fabs(other - base) * scale);
+	return replace_all(quantity(fmax(base, other) * scale, cell->unit), "bytes", "B");
+}
+
 const char *percent_text(const struct cell *cell, double log_ratio)
 {
 	const double change = percent(log_ratio);
-	const double base = side_value(cell, BASE), other = side_value(cell, OTHER);
-	const double amount = (cell->quantity->is_memory ? fmax(base, other) : fabs(other - base)) *
-			      exp(fabs(log_ratio) - fabs(cell->test.change));
 
 	if (is_from_nothing(cell))
-		return format("%c%s", change < 0 ? '-' : '+',
-			      cell->quantity->is_memory ?
-				      replace_all(quantity(amount, cell->unit), "bytes", "B") :
-				      figure(amount));
+		return format("%c%s", change < 0 ? '-' : '+', amount_from_nothing(cell, log_ratio));
 	if (change >= 1e3)
 		return change < 1e6 ? format("%.0fx", exp(log_ratio)) : "+huge";
 	return format("%+.*f%%", fabs(change) >= 10 ? 0 : cell->quantity->decimals, change);
