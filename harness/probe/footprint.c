@@ -24,7 +24,9 @@ struct footprint {
 	unsigned short tasks; /* of the machine, before this round */
 	bool is_sampled, is_done;
 
-	double highest, second_highest; /* of the samples */
+	double highest, second_highest;	  /* of the samples */
+	double being_freed;		  /* at the highest */
+	double last_used, most_anonymous; /* the latter since the used memory last fell */
 	uint64_t sampled_ns;
 };
 
@@ -84,7 +86,7 @@ static void read_before(void *state, struct trial *trial)
 		return;
 	f->before = settled_memory();
 	f->fullest = (struct metrics){ 0 };
-	f->highest = f->second_highest = 0;
+	f->highest = f->second_highest = f->most_anonymous = 0;
 	f->sampled_ns = 0;
 }
 
@@ -113,11 +115,14 @@ static void sample(void *state, struct trial *trial)
 		return;
 
 	const uint64_t start = now_ns();
-	const double used = memory_level();
+	const struct memory_level now = memory_level();
 
-	f->second_highest = fmax(f->second_highest, fmin(used, f->highest));
-	if (used > f->highest) {
-		f->highest = used;
+	f->most_anonymous = fmax(now.used < f->last_used ? 0 : f->most_anonymous, now.anonymous);
+	f->last_used = now.used;
+	f->second_highest = fmax(f->second_highest, fmin(now.used, f->highest));
+	if (now.used > f->highest) {
+		f->highest = now.used;
+		f->being_freed = f->most_anonymous - now.anonymous;
 		read_memory(&highest_sample);
 	}
 	trial->poll_ns = MIN(FIRST_POLL_NS + f->sampled_ns / POLLS_PER_RUN,
@@ -179,6 +184,8 @@ static void add_footprint(void *state, struct trial *trial)
 		/* The peak may lie between two samples, unless another sample comes near. */
 		const double error = SAMPLE_NOISE + f->highest - f->second_highest;
 
+		/* munmap() stops counting pages as anonymous well before it frees them. */
+		move_memory(parts, "other", "anonymous", f->being_freed);
 		add_with_parts(metrics, "footprint", parts, "bytes");
 		add_metric(metrics, "noise_floor", 100 * error / fmax(sum_of(parts), error), "%");
 	}

@@ -12,7 +12,6 @@
 #define SETTLE_US 30000 /* about an RCU grace period */
 #define MAX_SETTLING 40
 #define DROPS 4 /* a dentry that was used outlives one, and its parent another */
-#define MAPPED_WEIGHT 0.02
 #define SLAB_FOLDER "/sys/kernel/slab"
 #define RANDOM_CACHE "kmalloc-rnd-" /* and a number, which each boot chooses anew */
 
@@ -100,17 +99,13 @@ static double not_free(const char *zoneinfo)
 	       sum_over_zones(zoneinfo, " count: ");
 }
 
-/*
- * Pages that are being unmapped are not yet free, and are no longer counted as anonymous.  A little
- * weight for the mapped ones keeps that moment from passing for the peak.
- */
-double memory_level(void)
+struct memory_level memory_level(void)
 {
 	static struct buf text;
 	const char *zoneinfo = in_pool(process_pool, read_again(ZONEINFO, &text));
 
-	return not_free(zoneinfo) - unused_pool_bytes() +
-	       MAPPED_WEIGHT * sum_over_zones(zoneinfo, " nr_anon_pages ");
+	return (struct memory_level){ not_free(zoneinfo) - unused_pool_bytes(),
+				      sum_over_zones(zoneinfo, " nr_anon_pages ") };
 }
 
 static double bytes_in(const char *text, const char *name)
@@ -232,11 +227,16 @@ struct metrics reclaimed_memory(void)
 	return settle(true);
 }
 
-static void add_to(struct metrics parts, const char *name, double bytes)
+void move_memory(struct metrics parts, const char *from, const char *to, double at_most)
 {
-	for_each(part, &parts)
-		if (same(part->name, name))
+	const double bytes = fmax(fmin(find_metric(&parts, from), at_most), 0);
+
+	for_each(part, &parts) {
+		if (same(part->name, from))
+			part->value -= bytes;
+		if (same(part->name, to))
 			part->value += bytes;
+	}
 }
 
 struct metrics memory_growth(struct metrics before, struct metrics after)
@@ -250,11 +250,7 @@ struct metrics memory_growth(struct metrics before, struct metrics after)
 		add_to_part(&growth, &names, *part, -1);
 
 	/* With VMAP_STACK, vmalloc counts the stacks too.  Then "other" lacks as much. */
-	const double twice =
-		fmax(fmin(find_metric(&growth, "stacks"), find_metric(&growth, "vmalloc")), 0);
-
-	add_to(growth, "vmalloc", -twice);
-	add_to(growth, "other", twice);
+	move_memory(growth, "vmalloc", "other", find_metric(&growth, "stacks"));
 	return growth;
 }
 

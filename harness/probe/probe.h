@@ -77,13 +77,18 @@ struct memory_reading {
 	double unused_pool; /* bytes of hugetlb pages */
 };
 
-void open_memory_files(void); /* before any of the rest */
-double memory_level(void);    /* quick, for finding the peak */
+struct memory_level {
+	double used, anonymous;
+};
+
+void open_memory_files(void);		/* before any of the rest */
+struct memory_level memory_level(void); /* quick, for finding the peak */
 void read_memory(struct memory_reading *reading);
 struct metrics memory_parts(const struct memory_reading *reading);
 struct metrics settled_memory(void);   /* once deferred frees have been done */
 struct metrics reclaimed_memory(void); /* the same, with all caches dropped */
 struct metrics memory_growth(struct metrics before, struct metrics after);
+void move_memory(struct metrics parts, const char *from, const char *to, double at_most);
 double sum_of(struct metrics parts);
 void add_with_parts(struct metrics *metrics, const char *name, struct metrics parts,
 		    const char *unit);

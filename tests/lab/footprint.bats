@@ -78,13 +78,15 @@ once=(--footprint --boots 1 --repeat 1)
 		{
 			char *memory = mmap(0, 40 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-			munmap(memset(memory, 1, 40 << 20), 40 << 20);
+			memset(memory, 1, 40 << 20);
+			usleep(20000);
+			munmap(memory, 40 << 20);
 			return usleep(50000);
 		}
 	END
 	# shellcheck disable=SC2016
 	exits 0 alone none --footprint --boots 1 --repeat 3 --exec '[ -e $TMPDIR/kept ] || head -c 8M /dev/zero >$TMPDIR/kept; head -c 16K /dev/zero >>$TMPDIR/log; ./spike'
-	values out footprint.anonymous | within $((36 << 20)) $((41 << 20))
+	values out footprint.anonymous | within $((39 << 20)) $((41 << 20))
 	values out footprint.file | within $((7 << 20)) $((9 << 20))
 	values out leaked | equals 0
 	faultline export page_fault1 --tasks 1 --mode process --size 8M --pages 2M --time 0.05 | cc -x c -o huge -
