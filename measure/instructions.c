@@ -102,7 +102,7 @@ static const struct measure exact = {
 	.profile_period = 50021,
 
 	.seconds = 0.04,
-	.repeat = 3,
+	.repeat = 2,
 	.lone_seconds = 0.04,
 	.lone_repeat = 1,
 	.min_cycles = 1,
@@ -111,6 +111,8 @@ static const struct measure exact = {
 	.max_cpus = 1,
 	.cpu_rule = "counts on one CPU",
 
+	.trial_seconds = 0.4,
+	.clock_seconds = 10,
 	.refusal = needs_more_cpus,
 	.caveat =
 		"Values are counts per operation, made by QEMU on one CPU. They show the path taken, not its time: contention and IPI latency are not seen.",

@@ -97,6 +97,7 @@ struct measure {
 	const char *rule;     /* of counting, in boot.csv; reword it when the rule changes */
 	const char *cmdline;  /* for the guest's kernel */
 	double trial_seconds; /* that the instrument adds to each, roughly */
+	double clock_seconds; /* that a second of its clock takes, roughly; 0 is 1 */
 	double min_warm_up;   /* in seconds */
 	uint64_t min_blocks;  /* that the plugin must have seen executed in a window */
 	const char *(*suite)(const struct workload *workload); /* its own points; or NULL */

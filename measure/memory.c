@@ -121,7 +121,7 @@ static const struct measure memory = {
 	.max_cpus = UINT_MAX,
 
 	.cmdline = "slab_nomerge", /* or a cache would go by the name of another of its size */
-	.trial_seconds = 1,
+	.trial_seconds = 0.7,
 	.suite = declared_points,
 	.refusal = has_no_footprint,
 	.caveat =

@@ -86,6 +86,7 @@ static const struct measure sharing = {
 	 * be on the CPU that forked it too, and looks there at each TLB flush.
 	 */
 	.min_warm_up = 1,
+	.trial_seconds = 2,
 	.min_blocks = 1 << 24, /* about 16,000 faults */
 
 	.suite = declared_points,

@@ -51,6 +51,13 @@ pid_t start_child(struct strings argv, struct child_io io)
 	_exit(127);
 }
 
+bool has_ended(pid_t child)
+{
+	siginfo_t end = { 0 };
+
+	return waitid(P_PID, child, &end, WEXITED | WNOHANG | WNOWAIT) || end.si_pid;
+}
+
 int wait_child(pid_t pid)
 {
 	int status;

@@ -346,6 +346,7 @@ struct child_io {
 const char *find_program(const char *name);		    /* on PATH, or NULL */
 const char *find_admin_program(const char *name);	    /* there, or in sbin */
 pid_t start_child(struct strings argv, struct child_io io); /* dies with its parent */
+bool has_ended(pid_t child);				    /* it still has to be waited for */
 int wait_child(pid_t pid); /* its exit status, or 128 plus the signal */
 int memory_file(const void *data, size_t len);
 const char *path_of_fd(int fd);	      /* for a child to open it by */

@@ -28,12 +28,9 @@ void run_step(struct campaign *campaign, const struct options *options, struct k
 {
 	campaign->out = options->out ? unused_path(format("%s/step-", options->out), "") : NULL;
 	plan_campaign(campaign, options, kernels);
-	for_each(entry, &campaign->plan.entries) {
-		const struct point_key key = entry_key(entry);
-
-		if (only_point && !same(point_id(&key), only_point))
+	for_each(entry, &campaign->plan.entries)
+		if (only_point && !same(entry_id(entry), only_point))
 			entry->passes = 0;
-	}
 	if (kernels.n > SIDE_NEW)
 		campaign->unvetted = &campaign->bed.options.kernels.at[SIDE_NEW];
 	run_campaign(campaign);

@@ -70,7 +70,7 @@ static bool is_runnable(const struct plan *plan)
 
 static _Noreturn void refuse_plan(const struct plan *plan)
 {
-	print_plan(plan, NULL);
+	print_plan(plan, NULL, 0);
 	die("every point is skipped");
 }
 
@@ -123,8 +123,15 @@ bool plan_campaign(struct campaign *campaign, const struct options *options, str
 	for_each(entry, &campaign->plan.entries)
 		if (campaign->bed.counts_functions && !options->explain)
 			entry->passes &= ~PROBED;
+	if (campaign->budget)
+		fit_campaign_to_budget(campaign);
 	if (options->dry_run) {
-		print_plan(&campaign->plan, NULL);
+		print_plan(&campaign->plan, NULL, campaign_seconds(campaign));
+		printf("That is for %s of each side.%s\n",
+		       plural(planned_rounds(campaign), "round"),
+		       campaign->boots || kernels.n == 1 ?
+			       "" :
+			       " Points that have no verdict by then get more.");
 		return false;
 	}
 	if (!is_runnable(&campaign->plan))

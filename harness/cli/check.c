@@ -18,7 +18,7 @@ int cmd_check(const struct options *options)
 		reject("check takes one --kernel; `faultline ab` takes several");
 
 	struct testbed bed = testbed_for(options, kernels_from(options), &request);
-	const struct plan plan = make_plan(&request, &bed.counts);
+	struct plan plan = make_plan(&request, &bed.counts);
 
 	fit_testbed(&bed, &plan);
 	catch_interrupts();

@@ -87,7 +87,7 @@ struct datasets latest_series(struct datasets all, const char *folder);
 struct datasets in_series_order(struct datasets sides);
 
 /* dry_run.c.  With a topology, it also says what this machine would skip. */
-void print_plan(const struct plan *plan, const struct topology *topology);
+void print_plan(const struct plan *plan, const struct topology *topology, double seconds);
 
 /* campaign.c */
 void check_kernel_options(const struct options *options);
@@ -106,6 +106,7 @@ enum bisect_status bisect_tree(const struct options *options);
 
 /* compare.c, history.c and report.c */
 struct datasets oldest_first(const struct datasets *given, const struct options *options);
+size_t count_sides(const struct options *options); /* the other operands are workloads */
 struct datasets load_sides(const struct options *options, size_t min);
 struct datasets load_latest(const char *results);
 enum exit_status print_comparison(const struct datasets *sides, const struct options *options,

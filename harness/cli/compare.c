@@ -3,6 +3,7 @@
 #include "harness/cli/cli.h"
 
 #define MAX_PARTS_IN_LABEL 6
+#define MAX_WORKLOADS_LISTED 100
 
 struct datasets load_latest(const char *results)
 {
@@ -65,12 +66,51 @@ static void add_further_kernels(struct datasets *sides)
 	}
 }
 
+static bool has_workload(const struct datasets *sides, const char *name)
+{
+	for_each(side, sides)
+		for_each(record, &(*side)->records)
+			if (is_of_workloads(&record->key, string_list(name)))
+				return true;
+	return false;
+}
+
+static void check_workloads(const struct datasets *sides, struct strings names)
+{
+	struct strings valid = { 0 };
+
+	for_each(side, sides)
+		for_each(name, &(*side)->workload_names.keys)
+			if (valid.n < MAX_WORKLOADS_LISTED)
+				strings_add_new(&valid, *name);
+	for_each(name, &names)
+		if (!has_workload(sides, *name))
+			reject("'%s' is no file or folder, and no workload of these results; valid workloads: %.1000s",
+			       *name, valid.n ? join(valid, ", ") : "none");
+}
+
+/* The operands are sides, and then workloads.  What is a path, or looks like one, is a side. */
+size_t count_sides(const struct options *options)
+{
+	const struct strings words = options->operands;
+	size_t count = words.n;
+
+	while (count > (options->latest ? 0 : 1) && !exists(words.at[count - 1]) &&
+	       !strchr(words.at[count - 1], '/'))
+		count--;
+	return count;
+}
+
 struct datasets load_sides(const struct options *options, size_t min)
 {
+	const struct strings paths = { options->operands.at, count_sides(options) };
+	struct strings workloads = { 0 };
 	struct datasets sides = options->latest ? load_latest(options->latest) :
 						  (struct datasets){ 0 };
 
-	for_each(path, &options->operands) {
+	for (size_t i = paths.n; i < options->operands.n; i++)
+		strings_add(&workloads, options->operands.at[i]);
+	for_each(path, &paths) {
 		/* A whole results folder stands for all its labels. */
 		const struct strings labels = label_folders(*path, SIZE_MAX);
 		const bool is_side = !labels.n || is_boot_folder(*path) || boot_folders(*path).n;
@@ -81,6 +121,9 @@ struct datasets load_sides(const struct options *options, size_t min)
 		push_all(&sides, latest_series(own, *path));
 	}
 	add_further_kernels(&sides);
+	check_workloads(&sides, workloads);
+	for_each(side, &sides)
+		keep_workloads(*side, workloads);
 	if (sides.n < min && options->latest)
 		reject("%s holds results of %s; run `make stress` under %s", options->latest,
 		       plural(sides.n, "kernel"), sides.n ? "another" : "each");
@@ -90,7 +133,7 @@ struct datasets load_sides(const struct options *options, size_t min)
 		       format_if(sides.n && sides.at[0]->notes.keys.n, ". Of %s: %s",
 				 sides.at[0]->path, sides.at[0]->notes.keys.at[0]));
 	make_labels_distinct(&sides);
-	return options->operands.n > 1 ? in_series_order(sides) : sides;
+	return paths.n > 1 ? in_series_order(sides) : sides;
 }
 
 enum exit_status print_comparison(const struct datasets *sides, const struct options *options,

@@ -12,7 +12,7 @@ static void print_nodes(const struct topology *topology)
 		       fact(&facts, "remote_nodes"), fact(&facts, "interleave_nodes"));
 }
 
-void print_plan(const struct plan *plan, const struct topology *topology)
+void print_plan(const struct plan *plan, const struct topology *topology, double seconds)
 {
 	const struct estimate estimate = estimate_plan(plan, topology);
 	size_t peak = 0, peak_pool = 0;
@@ -34,8 +34,8 @@ void print_plan(const struct plan *plan, const struct topology *topology)
 		peak_pool = MAX(peak_pool, d->pool_bytes);
 	}
 	printf("\n%zu points, %zu trials\nEstimated duration: %.0f s (%.1f min)\nPeak memory: %s; peak hugetlb pool: %s\n",
-	       estimate.points, estimate.trials, ceil(estimate.seconds), estimate.seconds / 60,
-	       format_bytes(peak), format_bytes(peak_pool));
+	       estimate.points, estimate.trials, ceil(seconds), seconds / 60, format_bytes(peak),
+	       format_bytes(peak_pool));
 	if (topology)
 		print_nodes(topology);
 }

@@ -4,7 +4,8 @@
 
 struct datasets oldest_first(const struct datasets *given, const struct options *options)
 {
-	const bool one_folder = options->operands.n == 1 && !options->kernels.n && !options->series;
+	const bool one_folder = count_sides(options) == 1 && !options->kernels.n &&
+				!options->series;
 	const struct datasets sides = one_folder ? in_release_order(given) : *given;
 	const struct datasets sorted = without_alphabetical_order(&sides);
 

@@ -24,22 +24,38 @@ static void compare_with_previous(const struct options *options, const char *res
 	die_trap = NULL;
 }
 
+static void name_left_out(struct plan whole, const struct plan *fitted)
+{
+	struct strings workloads = { 0 };
+	struct map kept = { 0 };
+	size_t left_out = 0;
+
+	for_each(entry, &fitted->entries)
+		map_intern(&kept, entry_id(entry));
+	for_each(entry, &whole.entries) {
+		if (entry->extra || map_find(&kept, entry_id(entry)) >= 0)
+			continue;
+		strings_add_new(&workloads, entry->workload->name);
+		left_out++;
+	}
+	if (left_out)
+		say("--budget leaves out %s, in %s.", plural(left_out, "point"),
+		    join(workloads, ", "));
+}
+
 static struct plan plan_run(const struct options *options, const struct request *request,
 			    const struct testbed *bed, const char *results)
 {
 	struct plan plan = make_plan(request, &bed->counts);
-	size_t usual = 0;
 
-	for_each(entry, &plan.entries)
-		usual += !entry->extra;
 	if (bed->topology.real)
 		plan.speed = measure_speed();
 	if (request->budget)
 		fit_to_budget(&plan, request, &bed->topology);
 	plan = replay_or_keep_plan(request, plan, results, options->new_plan || !bed->topology.real,
 				   !options->dry_run);
-	if (request->budget && plan.entries.n < usual)
-		say("--budget leaves out %s.", plural(usual - plan.entries.n, "point"));
+	if (request->budget)
+		name_left_out(make_plan(request, &bed->counts), &plan);
 	return plan;
 }
 
@@ -49,13 +65,13 @@ int cmd_run(const struct options *options)
 	const char *results = options->out ?: "results";
 	struct testbed bed = testbed_for(options, (struct kernels){ 0 }, &request);
 
-	request.budget = options->budget;
+	request.budget = PLANNED_SHARE * options->budget;
 	if (!bed.topology.real && !options->dry_run)
 		reject("hwloc describes another machine; use --dry-run, or unset HWLOC_SYNTHETIC and HWLOC_XMLFILE");
 	if (options->dry_run) {
 		const struct plan plan = plan_run(options, &request, &bed, results);
 
-		print_plan(&plan, &bed.topology);
+		print_plan(&plan, &bed.topology, estimate_plan(&plan, &bed.topology).seconds);
 		return EXIT_CLEAN;
 	}
 	lock_machine();
@@ -63,6 +79,7 @@ int cmd_run(const struct options *options)
 	if (options->report)
 		require_writable_folder(options->report);
 	catch_interrupts();
+	set_deadline(options->budget);
 
 	const struct plan plan = plan_run(options, &request, &bed, results);
 	const struct estimate estimate = estimate_plan(&plan, &bed.topology);

@@ -107,6 +107,13 @@ struct point_key entry_key(const struct entry *entry)
 }
 
 /* Leaves out what is the default. */
+const char *entry_id(const struct entry *entry)
+{
+	const struct point_key key = entry_key(entry);
+
+	return point_id(&key);
+}
+
 const char *describe_entry(const struct entry *entry)
 {
 	const struct point plain = { 0 };

@@ -12,6 +12,7 @@
 #define POINT_COLUMNS "workload,mode,tasks,size,numa,pin,pages,params"
 #define HANG "hang" /* starts the kernel error of a trial that hung */
 #define DELETED_FROM_PLAN "it was deleted from the saved plan; --new-plan brings it back"
+#define OVER_BUDGET "it does not fit in --budget"
 #define MAX_TASKS 1000000
 #define DEFAULT_SWEEP "mode=process size=0 numa=local pin=cores pages=default tasks=auto"
 
@@ -76,6 +77,7 @@ const char *init_entry(struct entry *entry, const struct workload *workload, con
 		       const char *settings);
 const char *entry_from_key(struct entry *entry, const struct point_key *key);
 struct point_key entry_key(const struct entry *entry);
+const char *entry_id(const struct entry *entry); /* its point_id() */
 const char *describe_entry(const struct entry *entry);
 struct strings entry_commands(const struct entry *entry);
 
@@ -333,7 +335,8 @@ struct dataset {
 	LIST(struct record) records;
 	LIST(struct series) series;
 	LIST(struct incident) incidents; /* the kernel misbehaved */
-	size_t undone;			 /* planned points that no run has finished */
+	struct strings undone; /* the workload of each planned point that no run has finished */
+	struct strings only_workloads; /* as keep_workloads() was asked; or none */
 	struct map source_frames;
 	LIST(struct source) sources; /* of each of those */
 	struct map notes;
@@ -383,5 +386,9 @@ const char *cmdline_in_force(const struct dataset *data); /* without the words t
 const char *host_of(const struct dataset *data);
 bool ran_together(const struct dataset *a,
 		  const struct dataset *b); /* taking turns, under one `ab` */
+
+/* subset.c */
+bool is_of_workloads(const struct point_key *key, struct strings names);
+void keep_workloads(struct dataset *data, struct strings names); /* without names, all stay */
 
 #endif

@@ -129,9 +129,12 @@ struct datasets copy_raw_data(struct report *report, const struct datasets *side
 		else if (!as_values)
 			copy_imported(report, (*side)->path, to);
 		if (report->aliases && (*side)->folders.n) {
-			pool_clear(
-				(*side)->pool); /* or many kernels would all be in memory twice */
+			const struct strings workloads = (*side)->only_workloads;
+
+			/* Or many kernels would all be in memory twice. */
+			pool_clear((*side)->pool);
 			copies.at[copies.n - 1] = load_copy(report, to, label);
+			keep_workloads(copies.at[copies.n - 1], workloads);
 		}
 	}
 	return copies;

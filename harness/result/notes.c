@@ -219,12 +219,23 @@ static void add_incidents(struct notes *notes, const struct dataset *data)
 		add_notes(notes, NOTE_INCIDENT, string_list(incident_text(data, incident)));
 }
 
+static const char *undone_note(const struct dataset *data)
+{
+	struct map workloads = { 0 };
+
+	for_each(workload, &data->undone)
+		map_intern(&workloads, *workload);
+	return format_if(data->undone.n, "%s: it has not finished %s of its plan, in %s",
+			 data->label, plural(data->undone.n, "point"), join(workloads.keys, ", "));
+}
+
 static void add_side(struct notes *notes, const struct dataset *data)
 {
 	struct strings of_points = { 0 };
 
 	for_each(note, &data->notes.keys)
 		add_notes(notes, NOTE_SIDE, string_list(format("%s: %s", data->label, *note)));
+	add_notes(notes, NOTE_SIDE, string_list(undone_note(data)));
 	for_each(record, &data->records)
 		add_record_notes(&of_points, data, record);
 	add_notes(notes, NOTE_POINT, of_points);

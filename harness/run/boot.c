@@ -8,7 +8,7 @@
 #define MAX_CRASHES 4	       /* of the emulator */
 #define MAX_PAUSES 10
 
-void fit_testbed(struct testbed *bed, const struct plan *plan)
+void fit_testbed(struct testbed *bed, struct plan *plan)
 {
 	struct requirements needed = { 0 };
 
@@ -35,6 +35,8 @@ void fit_testbed(struct testbed *bed, const struct plan *plan)
 	}
 	if (bed->ops->fit)
 		bed->ops->fit(bed, &needed);
+	if (bed->is_emulated)
+		plan->speed = emulated_speed(plan->measure);
 	if (bed->description)
 		say("Machine: %s", bed->description);
 }
@@ -75,6 +77,22 @@ static void await_turn(void *recorder)
 	if (turn && !shutdown(turn, SHUT_WR))
 		while (!interrupted && read(turn, &(char){ 0 }, 1) < 0)
 			;
+}
+
+/* A point's passes stay together.  The first guest that asks gets the next point. */
+static size_t take_step(void *recorder, size_t next_in_plan)
+{
+	const struct recorder *r = recorder;
+
+	if (!r->run->next_step)
+		return next_in_plan;
+
+	size_t step;
+
+	do
+		step = (*r->run->next_step)++;
+	while (step < r->steps.n && r->steps.at[step].pass != PASS_TIME);
+	return step;
 }
 
 /* The message with which faultline gave up there; or NULL. */
@@ -183,6 +201,15 @@ static void explain_end(struct recorder *r, const struct job_result *job, const 
 		fputs(console, stdout);
 }
 
+static int open_console(const struct boot_run *run)
+{
+	if (run->helper_console)
+		return dup(run->helper_console);
+	return run->folder && run->kernel && run->kernel->image && !run->bed->ops->reboot ?
+		       store_console(run->folder) :
+		       memory_file("", 0);
+}
+
 static struct boot_result try_boot(const struct boot_run *run, struct job_result *result)
 {
 	const struct testbed_ops *ops = run->bed->ops;
@@ -194,9 +221,7 @@ static struct boot_result try_boot(const struct boot_run *run, struct job_result
 	}
 
 	struct recorder *recorder = start_recorder(run);
-	const int console = run->folder && run->kernel && !ops->reboot ?
-				    store_console(run->folder) :
-				    memory_file("", 0);
+	const int console = open_console(run);
 	const struct job job = {
 		.name = run->from.boot,
 		.plan_text = plan_text(run->plan),
@@ -206,6 +231,7 @@ static struct boot_result try_boot(const struct boot_run *run, struct job_result
 		.execute = execute,
 		.silence_allowed = silence_allowed,
 		.await_turn = await_turn,
+		.take_step = take_step,
 		.only_hung = only_hung,
 	};
 
@@ -246,9 +272,11 @@ struct boot_result run_boot(const struct boot_run *run)
 			return result;
 		crashes += !job.paused;
 		pauses += job.paused;
-		if (run->folder && !job.paused)
+		if (run->folder && !job.paused && !run->helper_console)
 			store_emulator_crash(run->folder, crashes);
-		if (run->folder)
+		/* Trials from a snapshot are sound whatever came later, and may be another guest's.
+		 */
+		if (run->folder && !(run->plan->measure->flags & FROM_SNAPSHOT))
 			store_discard(run->folder);
 		say("%s%s; %s.", run->prefix, what,
 		    crashes == MAX_CRASHES ? "giving up. Try KVM, or a later QEMU" :

@@ -15,6 +15,8 @@
 #define SECONDS_PER_PROBE_PASS 0.05
 #define SHORTEST_WARM_UP 0.015
 #define SECONDS_PER_RUN 0.2
+#define SECONDS_TO_PLUG_DISK 1
+#define GUEST_NODE_BYTES (512.0 * MIB)
 
 #define SAMPLE_BYTES (8 * MIB)
 #define SAMPLES 5
@@ -69,6 +71,14 @@ struct machine_speed measure_speed(void)
 				       bytes_per_second(MADV_HUGEPAGE), forks_per_second() };
 }
 
+/* Of QEMU 7.2 on a server core of 2024.  On the instruction clock a byte takes a nanosecond. */
+struct machine_speed emulated_speed(const struct measure *measure)
+{
+	if (measure->flags & INSTRUCTION_CLOCK)
+		return (struct machine_speed){ 0.7e9, 0.8e9, 0.95e9, FORKS_PER_SECOND };
+	return (struct machine_speed){ 0.25e9, 0.3e9, 1e9, 500 };
+}
+
 static double cycle_seconds(const struct entry *entry, struct machine_speed speed)
 {
 	const struct point *at = &entry->point;
@@ -110,6 +120,20 @@ double usual_work_seconds(const struct plan *plan, const struct step *step)
 	return work_seconds(plan, step, usual_speed);
 }
 
+/* From a snapshot each trial has to make its own files, and fill its own node or pool. */
+static double set_up_seconds(const struct plan *plan, const struct step *step,
+			     struct machine_speed speed)
+{
+	const struct demand *d = &step->entry->demand;
+	const bool fills_node = d->needs.memory_pressure || d->needs.compaction;
+
+	if (!(plan->measure->flags & FROM_SNAPSHOT))
+		return step->pass == PASS_TIME ? d->pool_bytes / POOL_BYTES_PER_SECOND : 0;
+	return plan->measure->clock_seconds * (fills_node ? GUEST_NODE_BYTES : d->memory_bytes) /
+		       speed.base +
+	       (d->needs.disk || d->needs.swap ? SECONDS_TO_PLUG_DISK : 0);
+}
+
 double step_seconds(const struct plan *plan, const struct step *step)
 {
 	const struct machine_speed speed = plan->speed.base ? plan->speed : usual_speed;
@@ -118,10 +142,19 @@ double step_seconds(const struct plan *plan, const struct step *step)
 	if (step->entry->skip)
 		return 0;
 	return slowness * (SECONDS_PER_TRIAL + (step->probe ? SECONDS_PER_PROBE_PASS : 0)) +
-	       (step->pass == PASS_TIME ? step->entry->demand.pool_bytes / POOL_BYTES_PER_SECOND :
-					  0) +
-	       plan->measure->trial_seconds + control_seconds(plan, step) +
-	       work_seconds(plan, step, speed);
+	       set_up_seconds(plan, step, speed) + plan->measure->trial_seconds +
+	       control_seconds(plan, step) +
+	       (plan->measure->clock_seconds ?: 1) * work_seconds(plan, step, speed);
+}
+
+double seconds_from(const struct plan *plan, size_t step)
+{
+	const struct steps steps = plan_steps(plan);
+	double seconds = 0;
+
+	while (step < steps.n)
+		seconds += step_seconds(plan, &steps.at[step++]);
+	return seconds;
 }
 
 struct estimate estimate_plan(const struct plan *plan, const struct topology *topology)

@@ -68,8 +68,7 @@ static bool may_become_finding(const struct cell *cell)
 
 struct cells cells_of_entry(const struct comparison *comparison, const struct entry *entry)
 {
-	const struct point_key key = entry_key(entry);
-	const char *id = point_id(&key);
+	const char *id = entry_id(entry);
 	struct cells cells = { 0 };
 
 	for_each(cell, &comparison->cells)

@@ -15,6 +15,11 @@ struct told *new_told(void)
 	return shared_memory(sizeof(struct told));
 }
 
+static bool describes_boot(const struct boot_run *run)
+{
+	return run->folder && !run->helper_console;
+}
+
 /* It goes before the machine's, whose /boot may hold that of another build of this release. */
 static const char *known_config(const struct boot_run *run)
 {
@@ -29,11 +34,11 @@ struct recorder *start_recorder(const struct boot_run *run)
 	r->told = run->told ?: xalloc(sizeof(*r->told));
 	r->progress = start_progress(run->plan, &r->steps, run->prefix);
 	push_all(&r->facts, run->bed->facts);
-	if (run->folder) {
+	if (describes_boot(run)) {
 		store_append(run->folder, BOOT_FILE, fact_rows(&run->facts));
 		store_append(run->folder, PLAN_FILE, plan_rows(run->plan));
 	}
-	if (run->folder && known_config(run))
+	if (describes_boot(run) && known_config(run))
 		store_config(run->folder, known_config(run));
 	return r;
 }
@@ -220,7 +225,7 @@ static void take_facts(struct recorder *r, const char *rows)
 		add_fact(&r->facts, key, printable(take_text(&reader)));
 	}
 	tell_unused_words(r);
-	if (r->run->folder)
+	if (describes_boot(r->run))
 		store_append(r->run->folder, BOOT_FILE, rows);
 }
 
@@ -239,14 +244,12 @@ static void begin_step(struct recorder *r, const char *text)
 
 	if (!parse_count(text, &index) || (size_t)index >= r->steps.n)
 		return;
-	/* It has booted without taking a turn, so another guest's refusal need not wait. */
-	if (r->run->turn && !r->last_begun)
-		shutdown(r->run->turn, SHUT_WR);
 	r->step = r->last_begun = &r->steps.at[index];
 	r->diagnosed = false;
 	r->hard_error = r->no_overlap = NULL;
 	r->samples.len = r->paths.len = r->addresses.len = r->watched.n = 0;
-	show_progress(&r->progress, index);
+	if (!r->run->helper_console)
+		show_progress(&r->progress, index);
 }
 
 void record_output(void *recorder, enum channel channel, const char *text)
@@ -272,7 +275,7 @@ void record_output(void *recorder, enum channel channel, const char *text)
 		take_diagnosis(r, text);
 	else if (channel == CHANNEL_FACTS)
 		in_pool(r->pool, take_facts(r, text));
-	else if (channel == CHANNEL_CONFIG && folder && !known_config(r->run))
+	else if (channel == CHANNEL_CONFIG && describes_boot(r->run) && !known_config(r->run))
 		store_config(folder, text);
 	else if (channel == CHANNEL_OUTPUT && folder)
 		store_append(folder, OUTPUT_FILE, text);

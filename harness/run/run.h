@@ -73,13 +73,22 @@ struct estimate {
 };
 
 struct machine_speed measure_speed(void);
+struct machine_speed emulated_speed(const struct measure *measure);
 double usual_work_seconds(const struct plan *plan, const struct step *step); /* on any machine */
 double step_seconds(const struct plan *plan, const struct step *step);
+double seconds_from(const struct plan *plan, size_t step);
 struct estimate estimate_plan(const struct plan *plan, const struct topology *topology);
 
 /* budget.c */
 void fit_to_budget(struct plan *plan, const struct request *request,
 		   const struct topology *topology);
+
+/* deadline.c */
+#define PLANNED_SHARE 0.85 /* of a budget; the rest is for an estimate that is too low */
+
+void set_deadline(double seconds); /* from now, after catch_interrupts(); 0 is none */
+bool is_past_deadline(void);
+bool end_deadline(void); /* returns whether it was reached, and then clears `interrupted` */
 
 /* controls.c */
 double control_seconds(const struct plan *plan, const struct step *step); /* 0 if it has none */
@@ -126,6 +135,8 @@ struct boot_run {
 	struct position from;
 	struct told *told; /* what other boots have said; or NULL */
 	int turn;	   /* a socket, or 0: shut down once booted; its EOF starts the timing */
+	atomic_size_t *next_step; /* that none of this boot's guests has taken; or NULL */
+	int helper_console; /* set for each but the first of those, which describes the boot */
 };
 
 enum boot_end { BOOT_FINISHED, BOOT_CRASHED, BOOT_NOT_STARTED, BOOT_LOST, BOOT_MISUSED };
@@ -137,7 +148,7 @@ struct boot_result {
 	struct checks checks;
 };
 
-void fit_testbed(struct testbed *bed, const struct plan *plan);
+void fit_testbed(struct testbed *bed, struct plan *plan);
 struct facts run_facts(const struct plan *plan, const char *label, const char *command_line);
 struct boot_result run_boot(const struct boot_run *run);
 enum exit_status boot_status(const struct boot_result *result);
@@ -200,7 +211,14 @@ const char *label_folder(const struct campaign *campaign, const struct kernel *k
 const char *setup_id(const struct campaign *campaign, const struct kernel *kernel);
 void run_campaign(struct campaign *campaign);
 
+/* campaign_time.c */
+double campaign_seconds(const struct campaign *campaign); /* of the rounds that it always makes */
+unsigned int planned_rounds(const struct campaign *campaign);
+void fit_campaign_to_budget(struct campaign *campaign);
+
 /* stopping.c */
+#define MIN_BOOTS 2 /* of a point; with fewer its verdict is only provisional */
+
 double boot_cost(const struct campaign *campaign); /* of the next, as a share of a whole one */
 double rounds_left(const struct campaign *campaign, double spent_seconds);
 bool should_stop(struct campaign *campaign, unsigned int rounds, double spent_seconds);

@@ -251,6 +251,19 @@ static void describe_inputs(const struct runner *r, const struct named_files *fi
 		emit(r, CHANNEL_FACTS, fact_rows(&facts));
 }
 
+/* Returns the step to run: with snapshots the host chooses it, as other guests take some too. */
+static size_t go_to_step(const struct plan *plan, const struct steps *steps, size_t next)
+{
+	if (!(plan->measure->flags & FROM_SNAPSHOT) || next >= steps->n ||
+	    steps->at[next].pass != PASS_TIME)
+		return next;
+	next = uplink_ask(CHANNEL_STEP, format("%zu", next));
+	if (next >= steps->n || steps->at[next].entry->skip)
+		return next;
+	/* Resumes in the snapshot that was taken before the first point, but with this answer. */
+	return uplink_ask(CHANNEL_REWIND, format("%zu", next));
+}
+
 static void restore_at_exit(void)
 {
 	restore_settings(false);
@@ -275,14 +288,13 @@ void run_plan(const struct plan *plan, const struct position *from, const struct
 	raise_file_limit();
 	atexit(restore_at_exit);
 	describe_boot(&r);
-	for (size_t i = from->step; i < steps.n && !interrupted && !stuck; i++) {
+	for (size_t i = from->step; !interrupted && !stuck; i++) {
+		in_pool(trial_pool, i = go_to_step(plan, &steps, i));
+		if (i >= steps.n)
+			break;
 		pool_clear(trial_pool);
 		with_pool(trial_pool) {
 			keep_privilege();
-			/* Resumes in the snapshot taken before the first point, but with this i. */
-			if (plan->measure->flags & FROM_SNAPSHOT && steps.at[i].pass == PASS_TIME &&
-			    !steps.at[i].entry->skip)
-				i = uplink_ask(CHANNEL_REWIND, format("%zu", i));
 			emit(&r, CHANNEL_BEGIN, format("%zu", i));
 
 			const struct trial trial = run_undisturbed(&r, &steps.at[i]);

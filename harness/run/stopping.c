@@ -5,7 +5,6 @@
  */
 #include "harness/run/run.h"
 
-#define MIN_BOOTS 2	   /* of a point; with fewer its verdict is only provisional */
 #define BUDGET_ROUNDS 3	   /* the default budget is never less */
 #define POINTS_PER_BOOT 10 /* that take as long as the boot itself */
 

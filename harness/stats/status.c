@@ -24,7 +24,8 @@ static bool hangs_only_on_other(const struct cell *cell)
 static bool is_gap(const struct record *record)
 {
 	if (record->failure_status == TRIAL_SKIPPED && !record->passed)
-		return same(record->failure, DELETED_FROM_PLAN);
+		return same(record->failure, DELETED_FROM_PLAN) ||
+		       same(record->failure, OVER_BUDGET);
 	return is_mostly_lost(record) || (record->passed && !has_values(record));
 }
 
@@ -34,7 +35,7 @@ static bool has_gaps(const struct dataset *data)
 	for_each(record, &data->records)
 		if (is_gap(record))
 			return true;
-	return data->undone || data->stalled_without_cpus;
+	return data->undone.n || data->stalled_without_cpus;
 }
 
 /* Correctness reproducers give no cells, so the records are looked at too. */

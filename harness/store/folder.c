@@ -12,6 +12,7 @@ static bool append(struct appended *to, const char *folder, enum stored_file fil
 {
 	to->path = stored_path(folder, file);
 	to->fd = open_to_write(to->path, O_APPEND);
+	TEMP_FAILURE_RETRY(flock(to->fd, LOCK_EX)); /* a boot may have several guests */
 	to->old_size = lseek(to->fd, 0, SEEK_END);
 	if (!to->old_size)
 		text = format("%s%s", stored_header(file), text);
@@ -104,6 +105,15 @@ const char *stored_config(const struct dataset *data)
 int store_console(const char *folder)
 {
 	return open_cut_to(format("%s/console.log", folder), 0);
+}
+
+void store_more_console(const char *folder, struct buf log)
+{
+	const int fd = open_to_write(format("%s/console.log", folder), O_APPEND);
+
+	if (fd < 0 || !write_all(fd, log.text, log.len))
+		die("cannot write %s/console.log: %m", folder);
+	close(fd);
 }
 
 void store_emulator_crash(const char *folder, unsigned int number)

@@ -28,6 +28,18 @@ bool has_results(const char *boot_folder)
 	return found;
 }
 
+struct map points_with_trials(const char *boot_folder)
+{
+	struct map ids = { 0 };
+
+	for (struct reader reader = open_stored(boot_folder, TRIALS_FILE); next_row(&reader);) {
+		const struct stored_trial trial = take_row_start(&reader);
+
+		map_intern(&ids, point_id(&trial.key));
+	}
+	return ids;
+}
+
 struct dated {
 	double first, last; /* when its runs began */
 	const char *path;

@@ -161,9 +161,7 @@ static void load_boots(struct dataset *data, struct strings folders, importer *i
 	}
 	if (!all_have_ids)
 		drop_copied_boots(data, files);
-	with_temporaries(count_undone_points(data, boots));
-	if (data->undone)
-		add_note(data, "it has not finished %s of its plan", plural(data->undone, "point"));
+	with_temporaries(find_undone_points(data, boots));
 }
 
 /* Of other tools: each file is a boot. */

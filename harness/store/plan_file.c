@@ -100,13 +100,6 @@ static const char *original_of(const char *path)
 	return format("%s/.%s", folder_of(path), base_name(path));
 }
 
-static const char *id_of(const struct entry *entry)
-{
-	const struct point_key key = entry_key(entry);
-
-	return point_id(&key);
-}
-
 /* They are stored as skipped, so that no comparison passes without them. */
 static void add_deleted_points(struct plan *saved, const char *path)
 {
@@ -115,10 +108,10 @@ static void add_deleted_points(struct plan *saved, const char *path)
 	if (!exists(original_of(path)))
 		return;
 	for_each(entry, &saved->entries)
-		map_intern(&kept, id_of(entry));
+		map_intern(&kept, entry_id(entry));
 	for_each_in(entry, parse_plan(open_input(original_of(path))).entries) {
 		entry->skip = entry->skip ?: DELETED_FROM_PLAN;
-		if (map_find(&kept, id_of(entry)) < 0)
+		if (map_find(&kept, entry_id(entry)) < 0)
 			*push(&saved->entries) = *entry;
 	}
 }

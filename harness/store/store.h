@@ -88,8 +88,9 @@ void store_append(const char *folder, enum stored_file file, const char *text);
 void store_trial(const char *folder, const char *samples, const char *trial);
 void store_repair(const char *folder);
 void store_config(const char *folder, const char *config);
-const char *stored_config(const struct dataset *data); /* or NULL */
-int store_console(const char *folder);		       /* an empty log, open for writing */
+const char *stored_config(const struct dataset *data);	     /* or NULL */
+int store_console(const char *folder);			     /* an empty log, open for writing */
+void store_more_console(const char *folder, struct buf log); /* of a further guest */
 void store_emulator_crash(const char *folder, unsigned int number); /* keeps the console aside */
 void store_discard(const char *folder);				    /* its rows */
 bool is_boot_folder(const char *folder);
@@ -97,7 +98,8 @@ bool is_boot_folder(const char *folder);
 /* labels.c */
 struct strings boot_folders(const char *label_folder);
 bool has_results(const char *boot_folder);
-double first_run_of(const char *label_folder); /* when it began */
+struct map points_with_trials(const char *boot_folder); /* their ids */
+double first_run_of(const char *label_folder);		/* when it began */
 /* The `max` labels that were measured last, in the order of their first runs. */
 struct strings label_folders(const char *results_folder, size_t max);
 
@@ -124,7 +126,7 @@ void drop_copied_boots(struct dataset *data, struct indices files);
 /* unfinished.c: of a boot's folder */
 bool is_unfinished(const char *folder);
 bool is_cut_boot(const char *folder);
-void count_undone_points(struct dataset *data, struct stored_boots boots);
+void find_undone_points(struct dataset *data, struct stored_boots boots);
 
 /* shared_cpus.c: a guest that had more CPUs than its host */
 const char *cpu_shortage(const struct facts *facts); /* in words; or NULL */

@@ -29,7 +29,7 @@ bool is_cut_boot(const char *folder)
 }
 
 /* A later run that finishes a point makes up for one that was interrupted. */
-void count_undone_points(struct dataset *data, struct stored_boots boots)
+void find_undone_points(struct dataset *data, struct stored_boots boots)
 {
 	LIST(struct planned) planned = { 0 };
 	struct map ids = { 0 };
@@ -48,6 +48,8 @@ void count_undone_points(struct dataset *data, struct stored_boots boots)
 		}
 	}
 	for (size_t i = 0; i < planned.n; i++)
-		data->undone += planned.at[i].cut_short ||
-				map_find(&data->record_ids, ids.keys.at[i]) < 0;
+		if (planned.at[i].cut_short || map_find(&data->record_ids, ids.keys.at[i]) < 0)
+			in_pool(data->pool,
+				strings_add(&data->undone,
+					    printable(text_before(ids.keys.at[i], "\n"))));
 }

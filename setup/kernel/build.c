@@ -89,13 +89,6 @@ static struct strings make_command(const struct build *build, struct strings arg
 	return argv;
 }
 
-static bool has_ended(pid_t child)
-{
-	siginfo_t end = { 0 };
-
-	return waitid(P_PID, child, &end, WEXITED | WNOHANG | WNOWAIT) || end.si_pid;
-}
-
 /* Reads until make ends, not until the pipe closes: a server that make started may hold it open. */
 static void follow_make(struct build *build, pid_t make, int output)
 {

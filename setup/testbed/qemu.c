@@ -10,6 +10,8 @@
 #define MIN_GUEST_BYTES (640 * MIB) /* with under 512 MiB free for use, Linux turns THP off */
 #define USUAL_LOAD (64 * MIB)	    /* the sizes above allow for an initramfs of up to this */
 #define DEFAULT_MAX_CPUS 4
+#define KVM_BOOT_SECONDS 3
+#define EMULATED_BOOT_SECONDS 8
 
 static void check_options(const struct testbed_options *options,
 			  const struct watch_request *request, bool wants_kvm)
@@ -110,6 +112,16 @@ static void describe_host(struct facts *facts, const struct guest *guest)
 		 format("%zu of %s", MIN(guest->host_cpus, guest->cpus), model));
 }
 
+static size_t jobs_for(const struct testbed *bed, size_t bytes_each)
+{
+	const size_t cores = (size_t)fmin(usable_cpus(&bed->topology).cpus, ceil(cpu_quota()));
+	const size_t fitting = MAX(spare_of(memory_available()) / bytes_each, 1);
+
+	if ((size_t)bed->options.jobs > fitting)
+		say("The memory allows only --jobs %zu.", fitting);
+	return MIN((size_t)bed->options.jobs ?: cores, fitting);
+}
+
 static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 {
 	struct guest *guest = bed->state;
@@ -148,7 +160,8 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 	check_load(guest, bed->options.memory, wanted_memory(guest, needed));
 
 	/* Each boot has three copies of the initramfs: ours, the file's and QEMU's. */
-	size_t footprint = guest->memory + 3 * guest->carried;
+	size_t footprint = guest->memory + (guest->snapshots ? KERNEL_BYTES : 0) +
+			   3 * guest->carried;
 
 	for (enum disk disk = 0; disk < NR_DISKS; disk++)
 		footprint += needed->disk_bytes[disk];
@@ -157,9 +170,9 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 				  guest->dimm ? " and a DIMM" : "",
 				  format_if(disks.n, "; on %s, %s", bus, join(disks, " and ")));
 	bed->id = format("%s %u%s", engine, guest->cpus, fact(&bed->facts, "stalls"));
-	bed->parallel_boots = MAX(MIN((size_t)sysconf(_SC_NPROCESSORS_ONLN),
-				      spare_of(memory_available()) / footprint),
-				  1);
+	bed->jobs = jobs_for(bed, footprint);
+	bed->is_emulated = !guest->kvm;
+	bed->boot_seconds = guest->kvm ? KVM_BOOT_SECONDS : EMULATED_BOOT_SECONDS;
 	add_fact(&bed->facts, "engine", engine);
 	add_fact(&bed->facts, "qemu_version", guest->version);
 	add_fact(&bed->facts, "qemu", guest->kvm ? NULL : release_series(guest->version));
@@ -297,7 +310,7 @@ static const char *qemu_describe_support(void)
 static const struct testbed_ops qemu = {
 	.name = "a QEMU guest; give --host",
 	.selected_by = "kernel series",
-	.options = "exact sharing footprint stall cpus memory nodes accel boot-timeout",
+	.options = "exact sharing footprint stall cpus memory nodes accel boot-timeout jobs",
 	.has_our_programs = true,
 	.open = qemu_open,
 	.run = qemu_run,

@@ -109,9 +109,9 @@ void save_guest_memory(const struct guest *guest, uint64_t address, uint64_t len
 /* The answer is sent while the guest is paused, so it reads it at a known instruction. */
 bool answer_guest(struct guest *guest, struct link *link, enum channel channel, const char *text)
 {
-	const char requests[] = { CHANNEL_READY,   CHANNEL_COUNT,    CHANNEL_REWIND,
-				  CHANNEL_SYMBOLS, CHANNEL_KALLSYMS, CHANNEL_WATCH,
-				  CHANNEL_TALLY,   CHANNEL_DISK,     CHANNEL_BLOCKS };
+	const char requests[] = { CHANNEL_READY,    CHANNEL_COUNT, CHANNEL_REWIND, CHANNEL_SYMBOLS,
+				  CHANNEL_KALLSYMS, CHANNEL_WATCH, CHANNEL_TALLY,  CHANNEL_DISK,
+				  CHANNEL_BLOCKS,   CHANNEL_STEP };
 	uint64_t answer = strtoull(text, NULL, 10);
 
 	if (!memchr(requests, channel, sizeof(requests)))
@@ -121,6 +121,8 @@ bool answer_guest(struct guest *guest, struct link *link, enum channel channel, 
 		link->job->await_turn(link->job->output.context);
 	else if (channel == CHANNEL_COUNT)
 		answer = read_icount(guest);
+	else if (channel == CHANNEL_STEP)
+		answer = link->job->take_step(link->job->output.context, answer);
 	else if (channel == CHANNEL_REWIND)
 		save_or_restore(guest);
 	else if (channel == CHANNEL_DISK && guest->watcher && answer < NR_DISKS)

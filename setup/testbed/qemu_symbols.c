@@ -60,6 +60,13 @@ bool send_symbols(bool undo)
 	return uplink_ask(CHANNEL_SYMBOLS, start) == SYMBOLS_TAKEN;
 }
 
+/* Several guests of a kernel may boot at once.  They share one descriptor, so flock() will not do.
+ */
+static void lock_symbols(const struct guest *guest, short type)
+{
+	fcntl(guest->symbol_file, F_SETLKW, &(struct flock){ .l_type = type });
+}
+
 bool copy_kallsyms(const struct guest *guest, const char *offer)
 {
 	char *rest;
@@ -73,16 +80,23 @@ bool copy_kallsyms(const struct guest *guest, const char *offer)
 
 	if (!same(hash_text(buf_text(&text)), skip_prefix(rest, " ")))
 		return false;
-	if (!write_all(guest->symbol_file, text.text, text.len))
+	lock_symbols(guest, F_WRLCK);
+	if (!lseek(guest->symbol_file, 0, SEEK_END) &&
+	    !write_all(guest->symbol_file, text.text, text.len))
 		die("no memory for the kernel's symbols: %m");
+	lock_symbols(guest, F_UNLCK);
 	return true;
 }
 
 uint64_t place_symbols(struct guest *guest, struct job_result *result, const char *start)
 {
 	const uint64_t address = strtoull(start, NULL, 16);
+
+	lock_symbols(guest, F_RDLCK);
+
 	char *kallsyms = read_file(path_of_fd(guest->symbol_file));
 
+	lock_symbols(guest, F_UNLCK);
 	guest->has_snapshot = false; /* the trials need a later one */
 	if (address && !*kallsyms)
 		return SYMBOLS_WANTED;

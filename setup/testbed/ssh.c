@@ -4,6 +4,7 @@
 
 /* More than ssh takes to notice one, with the options below. */
 #define DEAD_CONNECTION_SECONDS 140
+#define USUAL_REBOOT_SECONDS 60
 
 static struct strings ssh_command(const struct host *host, const char *script)
 {
@@ -75,6 +76,7 @@ static void ssh_open(struct testbed *bed)
 	host->boot_command = options->boot_command;
 	bed->reboots_with = host->boot_command ? format("`%s`", host->boot_command) : "kexec";
 	host->boot_timeout = options->boot_timeout ?: 900;
+	bed->boot_seconds = USUAL_REBOOT_SECONDS;
 	host->bundle = pack_bundle();
 	inspect_host(host, &options->kernels);
 	bed->counts = ask_cpu_counts(host);

@@ -23,9 +23,7 @@ const struct testbed_ops *select_testbed(const struct testbed_options *options)
 
 struct testbed open_testbed(const struct testbed_options *options)
 {
-	struct testbed bed = { .ops = select_testbed(options),
-			       .options = *options,
-			       .parallel_boots = 1 };
+	struct testbed bed = { .ops = select_testbed(options), .options = *options, .jobs = 1 };
 
 	for_each(other, &testbeds)
 		for_each_in(name, split((*other)->options, " "))

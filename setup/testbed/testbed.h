@@ -41,6 +41,7 @@ enum channel {
 	/* A guest's requests, each answered with a number. */
 	CHANNEL_READY = 'W',	/* answered when no other guest is being timed */
 	CHANNEL_COUNT = 'N',	/* the instructions executed so far */
+	CHANNEL_STEP = 'a',	/* the step to run, in place of this one */
 	CHANNEL_REWIND = 'R',	/* saves a snapshot, or restores it; answered with its own text */
 	CHANNEL_DISK = 'I',	/* plugs in this enum disk, until the next rewind */
 	CHANNEL_SYMBOLS = 'X',	/* where the kernel's text starts */
@@ -60,7 +61,7 @@ struct testbed_options {
 	struct strings given; /* the names of all options on the command line */
 	struct kernels kernels;
 	const char *host, *ssh, *boot_command, *accel;
-	long cpus, nodes, max_tasks;
+	long cpus, nodes, max_tasks, jobs;
 	size_t memory;
 	double boot_timeout;
 	const struct measure *measure;
@@ -92,7 +93,9 @@ struct testbed {
 	/* Set by then, or by fit(). */
 	const char *description, *id; /* results with different ids are not pooled */
 	struct facts facts;	      /* for boot.csv */
-	size_t parallel_boots;
+	size_t jobs;		      /* guests at once */
+	double boot_seconds;	      /* roughly */
+	bool is_emulated;
 	bool counts_functions; /* so a profile would add nothing */
 };
 
@@ -104,7 +107,8 @@ struct job {
 	void (*execute)(void *context); /* runs the plan in this process */
 	/* Seconds from now on, once the agent has started. */
 	double (*silence_allowed)(void *context);
-	void (*await_turn)(void *context);	/* blocks while other guests are timed */
+	void (*await_turn)(void *context); /* blocks while other guests are timed */
+	size_t (*take_step)(void *context, size_t next_in_plan);
 	bool (*only_hung)(const char *console); /* the running trial met no other error first */
 };
 
