@@ -111,7 +111,7 @@ static const struct measure exact = {
 	.max_cpus = 1,
 	.cpu_rule = "counts on one CPU",
 
-	.trial_seconds = 0.4,
+	.trial_seconds = 0.6,
 	.clock_seconds = 10,
 	.refusal = needs_more_cpus,
 	.caveat =

@@ -59,7 +59,8 @@ int cmd_ab(const struct options *options)
 	const struct datasets sides = sides_to_compare(&campaign);
 	const enum exit_status status = print_comparison(&sides, options, BRIEF);
 
-	if (label_folders(campaign.out, SIZE_MAX).n >= MANY_KERNELS && !options->series)
+	if (label_folders(campaign.out, SIZE_MAX).n >= MANY_KERNELS && !options->series &&
+	    !differ_in_settings(&sides))
 		say("From each kernel to the next: faultline history %s",
 		    shell_quote(options->out));
 	if (options->report && !interrupted)

@@ -12,7 +12,7 @@ static void refuse_other_kernels(const struct campaign *campaign)
 			const struct facts facts = read_facts(*boot);
 
 			if (facts.n && has_results(*boot) && !same(fact(&facts, "setup_id"), id))
-				reject("%s holds results of another image, command line or machine; choose another --out or label",
+				reject("%s holds results of another image, command line, setting or machine; choose another --out or label",
 				       label_folder(campaign, kernel));
 		}
 	}
@@ -49,7 +49,7 @@ void check_kernel_options(const struct options *options)
 		reject("--%s goes with --git TREE", options->series ? "series" : "config");
 	if (options->git && !options->config && select_testbed(&options->bed)->reboot)
 		reject("our own config has no disk or network, so a host would not come back; give --config");
-	if (!options->kernels.n && !options->series)
+	if (!options->kernels.n && !options->series && (options->git || !options->side_settings.n))
 		reject("no kernel to boot; give --kernel LABEL=%s for each",
 		       options->git ? "REVISION" : "IMAGE");
 }
@@ -109,7 +109,7 @@ bool plan_campaign(struct campaign *campaign, const struct options *options, str
 	campaign->compare = options->compare;
 	campaign->import = import_file;
 
-	const bool real_machine = campaign->bed.ops->reboot;
+	const bool real_machine = campaign->bed.reboots_with;
 
 	campaign->plan = make_plan(&request, &campaign->bed.counts);
 	/* A guest's CPUs are ours to choose, so only a host's plan needs replaying. */
@@ -117,6 +117,8 @@ bool plan_campaign(struct campaign *campaign, const struct options *options, str
 		campaign->plan = replay_or_keep_plan(&request, campaign->plan, campaign->out,
 						     options->new_plan,
 						     options->yes && !options->dry_run);
+	if (campaign->bed.ops->has_our_folders)
+		campaign->plan.speed = measure_speed();
 	fit_testbed(&campaign->bed, &campaign->plan);
 	if (real_machine)
 		announce_reboots(campaign);

@@ -36,7 +36,7 @@ struct options {
 
 	const char *label, *out, *report;
 
-	struct strings kernels, appends, initrds, debugs;
+	struct strings kernels, appends, initrds, debugs, side_settings;
 	const char *git, *config, *series;
 	struct testbed_options bed;
 	long boots;
@@ -68,11 +68,16 @@ const struct workload *workload_named(const char *name);
 struct request request_from(const struct options *options, enum suite suite);
 
 /* testbed.c */
+struct kernel *kernel_for(const struct kernels *kernels, const char *option, const char *text);
 struct kernels named_kernels(const struct options *options);
 void set_boot_options(struct kernels *kernels, const struct options *options);
 struct kernels kernels_from(const struct options *options); /* both */
 struct testbed testbed_for(const struct options *options, struct kernels kernels,
 			   struct request *request);
+
+/* settings.c */
+struct kernels with_sides_of_settings(struct kernels named, const struct options *options);
+void add_side_settings(struct kernels *kernels, const struct options *options);
 
 /* revisions.c */
 const char *commit_of(const struct kernel *kernel); /* NULL if it is not from git */

@@ -81,6 +81,8 @@ static const struct option table[] = {
 	  "build each of these commits, and compare it with the one before", 0, 0 },
 	{ "append", "LABEL=CMDLINE", BOOTING | CHECK, TEXTS, IN(appends),
 	  "add to that kernel's command line, or with --series and no label to all; modules_load=NAME,... loads those of its modules", 0, 0 },
+	{ "setting", "LABEL=NAME=VALUE", AB, TEXTS, IN(side_settings),
+	  "write a sysctl, or a file under /sys, for that side; without --kernel the sides take turns on the running kernel", 0, 0 },
 	{ "boots", "N", BOOTING, COUNT, IN(boots),
 	  "of each kernel (until the verdicts are settled or the budget ends)", 1, 10000 },
 	{ "budget", "SECONDS", MEASURING, REAL, IN(budget),

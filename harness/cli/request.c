@@ -158,7 +158,8 @@ struct request request_from(const struct options *options, enum suite suite)
 		.timeout = options->timeout,
 		.repeat = options->repeat,
 		.explain = options->explain ? EXPLAIN_ALL : EXPLAIN_SUITE,
-		.many_boots = (options->kernels.n || options->series) && options->boots != 1,
+		.many_boots = (options->kernels.n || options->series || options->side_settings.n) &&
+			      options->boots != 1,
 		.folder = options->folder,
 	};
 

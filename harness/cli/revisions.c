@@ -77,6 +77,7 @@ struct kernels revisions_from(const struct options *options, const struct builde
 	}
 	if (options->series) {
 		boot.appends = for_each_label(options->appends, kernels);
+		boot.side_settings = for_each_label(options->side_settings, kernels);
 		boot.initrds = for_each_label(options->initrds, kernels);
 	}
 	set_boot_options(&kernels, &boot);

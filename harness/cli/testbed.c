@@ -3,8 +3,7 @@
 #include "harness/cli/cli.h"
 
 /* The kernel that LABEL=VALUE is about. */
-static struct kernel *kernel_for(const struct kernels *kernels, const char *option,
-				 const char *text)
+struct kernel *kernel_for(const struct kernels *kernels, const char *option, const char *text)
 {
 	struct buf labels = { 0 };
 
@@ -32,13 +31,14 @@ struct kernels named_kernels(const struct options *options)
 			reject("two kernels are labelled '%s'; give each its own label", label);
 		*push(&kernels) = (struct kernel){ .label = label, .image = image, .append = "" };
 	}
-	return kernels;
+	return options->series ? kernels : with_sides_of_settings(kernels, options);
 }
 
 void set_boot_options(struct kernels *kernels, const struct options *options)
 {
-	if (!kernels->n && options->appends.n)
+	if ((!kernels->n || !kernels->at->image) && options->appends.n)
 		reject("--append goes with --kernel LABEL=IMAGE");
+	add_side_settings(kernels, options);
 	for_each(text, &options->appends) {
 		const char **append = &kernel_for(kernels, "append", *text)->append;
 

@@ -293,6 +293,25 @@ const char *cmdline_in_force(const struct dataset *data)
 	return buf_text(&text);
 }
 
+struct strings own_settings(const struct dataset *data, const struct dataset *other)
+{
+	const struct strings others = split_items(dataset_fact(other, "settings"));
+	struct strings own = { 0 };
+
+	for_each_in(setting, split_items(dataset_fact(data, "settings")))
+		if (strings_find(others, *setting) < 0)
+			strings_add(&own, *setting);
+	return own;
+}
+
+bool differ_in_settings(const struct datasets *sides)
+{
+	for_each(side, sides)
+		if (!same(dataset_fact(*side, "settings"), dataset_fact(sides->at[0], "settings")))
+			return true;
+	return false;
+}
+
 const char *host_of(const struct dataset *data)
 {
 	return dataset_fact(data, *dataset_fact(data, "host") ? "host" : "hostname");

@@ -36,6 +36,8 @@ const char *kernel_difference(const struct facts *a, const struct facts *b)
 			return *key;
 	if (!same(fact(a, "stalls"), fact(b, "stalls")))
 		return "stalls";
+	if (differ_in(a, b, "settings") && !agree_in(a, b, "setup_id"))
+		return "settings";
 	return same_options(a, b) || agree_in(a, b, "setup_id") ? NULL : "cmdline";
 }
 

@@ -383,6 +383,9 @@ bool details_a_count(const struct dataset *data, const struct record *record,
 struct strings common_settings(const struct dataset *data, const struct point_key *key);
 const char *dataset_fact(const struct dataset *data, const char *key); /* of its first boot */
 const char *cmdline_in_force(const struct dataset *data); /* without the words that were refused */
+struct strings own_settings(const struct dataset *data,
+			    const struct dataset *other); /* NAME=VALUE */
+bool differ_in_settings(const struct datasets *sides);	  /* those of --setting */
 const char *host_of(const struct dataset *data);
 bool ran_together(const struct dataset *a,
 		  const struct dataset *b); /* taking turns, under one `ab` */

@@ -7,7 +7,7 @@ static const char plain_facts[] =
 	"started position first_tried window_s workload.* operation.* tasks.* sequential faultline "
 	"setup_id kernel_id build_id commit follows "
 	"qemu qemu_version qemu_host_cpus counting_rule cpuid strings timer_tick layouts cpu_stands_for "
-	"accelerator guest_memory slab_counting "
+	"alternating accelerator guest_memory slab_counting "
 	"engine emulated_cpu disk_bus random_pool host_cpus stalls perf_backend kernel_log vmstat_counters "
 	"arch cpu_model cpus cores nodes online_* cpu_nodes memory_nodes node_distances cpu_quota memory memory_mib "
 	"base_page hypervisor taint clocksource governor numa_balancing mitigations "
@@ -24,6 +24,30 @@ static const struct fact placeholders[] = {
 	{ "--ssh", "ssh" },	{ "--boot-command", "COMMAND" },
 };
 
+/* Today's settings are numbers and the kernel's words.  A later one might hold a name or a path. */
+static const char *public_setting(struct aliases *aliases, const char *value)
+{
+	return matches_any(value, "*([0-9[:space:]]) 0x+([0-9a-f])") ?
+		       value :
+		       anonymize_text(aliases, value);
+}
+
+/* NAME=VALUE.  The name is the kernel's own. */
+static const char *public_assignment(struct aliases *aliases, const char *text)
+{
+	return format("%s=%s", text_before(text, "="),
+		      public_setting(aliases, text_after(text, "=") ?: ""));
+}
+
+static const char *public_settings(struct aliases *aliases, const char *list)
+{
+	struct buf text = { 0 };
+
+	for_each_in(item, split_items(list))
+		buf_item(&text, ";", escape_item(public_assignment(aliases, *item)));
+	return buf_text(&text);
+}
+
 static const char *public_value(struct aliases *aliases, const struct strings *words, size_t i)
 {
 	const char *option = words->at[i - 1], *value = words->at[i];
@@ -38,6 +62,10 @@ static const char *public_value(struct aliases *aliases, const struct strings *w
 		return public_cmdline(aliases, value);
 	if (same(option, "--append"))
 		return format("%s=%s", label, public_cmdline(aliases, rest));
+	if (same(option, "--setting") && strings_find(*words, "--series") >= 0)
+		return public_assignment(aliases, value);
+	if (same(option, "--setting"))
+		return format("%s=%s", label, public_assignment(aliases, rest));
 	if (same(option, "--initrd"))
 		return format("%s=INITRD", label);
 	if (same(option, "--debug"))
@@ -70,14 +98,6 @@ static const char *public_program(struct aliases *aliases, const char *name)
 		      within ? alias_for(aliases, ">file", within) : "");
 }
 
-/* Today's settings are numbers and the kernel's words.  A later one might hold a name or a path. */
-static const char *public_setting(struct aliases *aliases, const char *value)
-{
-	return matches_any(value, "*([0-9[:space:]]) 0x+([0-9a-f])") ?
-		       value :
-		       anonymize_text(aliases, value);
-}
-
 struct facts public_facts(struct aliases *aliases, struct facts facts)
 {
 	struct facts sent = { 0 };
@@ -89,6 +109,8 @@ struct facts public_facts(struct aliases *aliases, struct facts facts)
 			add_fact(&sent, key, value);
 		else if (is_mm_setting(key))
 			add_fact(&sent, key, public_setting(aliases, value));
+		else if (same(key, "settings"))
+			add_fact(&sent, key, public_settings(aliases, value));
 		else if (matches_any(key, facts_with_names))
 			add_fact(&sent, key, anonymize_text(aliases, value));
 		else if (matches_any(key, "cmdline refused_parameters"))

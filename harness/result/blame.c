@@ -2,9 +2,16 @@
 /* Whether a difference between two sides can be held against the kernel. */
 #include "harness/result/internal.h"
 
+bool has_other_settings(const struct pair *pair)
+{
+	return own_settings(pair->base, pair->other).n || own_settings(pair->other, pair->base).n;
+}
+
 /* A guest's id does not count: on the instruction clock, every boot draws the same one. */
 bool share_a_boot(const struct pair *pair)
 {
+	if (has_other_settings(pair))
+		return false;
 	for_each(a, &pair->base->boots)
 		for_each(b, &pair->other->boots)
 			if (*fact(&a->facts, "boot_id") && !*fact(&a->facts, "engine") &&
@@ -40,6 +47,8 @@ static const char *added_debug_option(const struct pair *pair)
 
 const char *other_setup(const struct pair *pair)
 {
+	if (has_other_settings(pair))
+		return OTHER_SETTINGS;
 	if (share_a_boot(pair))
 		return "on the same boot";
 	if (differ_in(pair, MACHINE))

@@ -30,6 +30,9 @@ struct conclusion find_conclusion(const struct result *result, const struct pair
 /* blame.c: what else may explain a difference, such as "on the same boot"; or NULL */
 const char *other_setup(const struct pair *pair);
 const char *other_explanation(const struct cell *cell); /* of one that both sides have */
+#define OTHER_SETTINGS "with different settings"
+
+bool has_other_settings(const struct pair *pair); /* of --setting */
 bool share_a_boot(const struct pair *pair);
 
 /* onset.c and unseen.c.  The cells are the headlines that were compared. */

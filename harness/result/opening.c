@@ -35,6 +35,12 @@ static const char *subject_without_finding(const struct result *result)
 		      sides->at[0]->title);
 }
 
+/* Sides that differ in a setting are named by it. */
+static bool needs_explaining(const struct conclusion *c)
+{
+	return c->other_explanation && !same(c->other_explanation, OTHER_SETTINGS);
+}
+
 const char *subject_line(const struct result *result)
 {
 	const struct conclusion *c = &result->overall;
@@ -54,7 +60,7 @@ const char *subject_line(const struct result *result)
 		what = subject_without_finding(result);
 	return format("%smm: %s%s%s", c->blames_kernel ? "[REGRESSION] " : "", what,
 		      format_if(c->gain, ", but %s", change_in_words(c->gain)),
-		      format_if(c->other_explanation, " (%s)", c->other_explanation));
+		      format_if(needs_explaining(c), " (%s)", c->other_explanation));
 }
 
 static const char *error_sentences(const struct result *result)
@@ -145,7 +151,7 @@ const char *other_explanation_text(const struct conclusion *c)
 	if (c->gain && !c->other_explanation)
 		return format("With %s, %s may well be %s all the same.", change_in_words(c->gain),
 			      workload_name(c->gain->key), verdict_text(c->gain->quantity, FASTER));
-	return format_if(c->is_worse && c->other_explanation,
+	return format_if(c->is_worse && needs_explaining(c),
 			 "That need not be the kernel's doing, as the two ran %s.",
 			 c->other_explanation);
 }

@@ -77,7 +77,17 @@ struct rerun confirmation_of(const struct cell *finding)
 
 static bool needs_guest(const struct pair *pair)
 {
-	return pair->base->measure->option || *dataset_fact(pair->base, "stalls");
+	return pair->base->measure->option || *dataset_fact(pair->base, "stalls") ||
+	       (*dataset_fact(pair->base, "settings") && *dataset_fact(pair->base, "engine"));
+}
+
+static const char *setting_options(const struct dataset *data, const char *label)
+{
+	struct buf text = { 0 };
+
+	for_each_in(setting, split_items(dataset_fact(data, "settings")))
+		buf_printf(&text, " --setting=%s", shell_quote(format("%s=%s", label, *setting)));
+	return buf_text(&text);
 }
 
 static const char *option_if_given(const struct dataset *data, const char *option, const char *key)
@@ -86,15 +96,19 @@ static const char *option_if_given(const struct dataset *data, const char *optio
 			 option, shell_quote(dataset_fact(data, key)));
 }
 
-static const char *guest_command(const struct pair *pair)
+static const char *ab_command(const struct pair *pair)
 {
 	const char *places = replace_all(dataset_fact(pair->base, "stalls"), " ", ",");
 	const char *how = *places ? format("stall=%s", shell_quote(printable(places))) :
 				    pair->base->measure->option;
 
-	return format("ab --%s%s%s --kernel=good=GOOD --kernel=bad=BAD --out=again", how,
+	return format("ab%s%s%s%s%s%s --out=again", format_if(how, " --%s", how),
 		      option_if_given(pair->base, "cpus", "cpus"),
-		      option_if_given(pair->base, "nodes", "nodes"));
+		      option_if_given(pair->base, "nodes", "nodes"),
+		      *dataset_fact(pair->base, "alternating") ?
+			      "" :
+			      " --kernel=good=GOOD --kernel=bad=BAD",
+		      setting_options(pair->base, "good"), setting_options(pair->other, "bad"));
 }
 
 static const char *allow_option(const struct point_key *key)
@@ -113,12 +127,13 @@ static const char *allow_option(const struct point_key *key)
 static struct rerun point_alone(const struct cell *cell)
 {
 	const bool in_guest = needs_guest(cell->pair);
+	const bool needs_ab = in_guest || *dataset_fact(cell->pair->base, "settings");
 	struct rerun rerun = { .purpose = format("The first %s alone%s",
 						 is_finding(cell) ? "finding" : "suspect",
-						 in_guest ? "" : ", under each kernel") };
+						 needs_ab ? "" : ", under each kernel") };
 
 	add_fact(&rerun.commands, "",
-		 format("%s %s%s%s%s", in_guest ? guest_command(cell->pair) : "run",
+		 format("%s %s%s%s%s", needs_ab ? ab_command(cell->pair) : "run",
 			point_options(cell->key), in_guest ? "" : allow_option(cell->key),
 			is_percentile(cell) ? " --explain" : "",
 			option_if_given(cell->pair->base, "dir", "folder")));

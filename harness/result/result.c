@@ -86,6 +86,7 @@ const struct result *find_result(const struct comparison *comparison)
 static struct history *find_history(const struct comparison *all)
 {
 	if (all->sides.n < 3 || !all->pairs.n || *all->pairs.at[0].host || is_series(all) ||
+	    differ_in_settings(&all->sides) ||
 	    (all->sides.n < MANY_KERNELS && !have_rising_versions(&all->sides)))
 		return NULL;
 

@@ -47,6 +47,16 @@ static bool report_mistakes(struct unused_parameters unused)
 	return text.len;
 }
 
+static bool report_bad_setting(const char *folder)
+{
+	const char *problem =
+		begin_settings(split(read_file(format("%s/" SETTINGS_FILE, folder)), "\n"));
+
+	if (problem)
+		uplink_put(NULL, CHANNEL_REFUSAL, problem);
+	return problem;
+}
+
 int agent_main(const char *folder)
 {
 	/* A workload's own output must not get into the stream. */
@@ -56,6 +66,8 @@ int agent_main(const char *folder)
 	if (report_mistakes(unused_of_append(folder)))
 		return EXIT_USAGE;
 	lock_machine();
+	if (report_bad_setting(folder))
+		return EXIT_USAGE;
 
 	struct plan plan = parse_plan(open_input(stored_path(folder, PLAN_FILE)));
 
@@ -116,10 +128,12 @@ void guest_main(void)
 	for_each_in(step, plan_steps(&plan))
 		if (step->probe)
 			load_symbols();
-	/* Timed guests take turns.  A count does not depend on what else the host is doing. */
 	if (plan.measure->flags & SIDE_BY_SIDE)
 		stop_periodic_work();
-	else
+	while (report_bad_setting(GUEST_FOLDER))
+		pause();
+	/* Timed guests take turns.  A count does not depend on what else the host is doing. */
+	if (!(plan.measure->flags & SIDE_BY_SIDE))
 		uplink_ask(CHANNEL_READY, "");
 	if (facts.n)
 		uplink_put(NULL, CHANNEL_FACTS, fact_rows(&facts));

@@ -213,7 +213,7 @@ static int open_console(const struct boot_run *run)
 static struct boot_result try_boot(const struct boot_run *run, struct job_result *result)
 {
 	const struct testbed_ops *ops = run->bed->ops;
-	const char *failure = ops->reboot ? ops->reboot(run->bed, run->kernel) : NULL;
+	const char *failure = run->bed->reboots_with ? ops->reboot(run->bed, run->kernel) : NULL;
 
 	if (failure || interrupted) {
 		say("faultline: %s%s", run->prefix, interrupted ? "interrupted" : failure);
@@ -227,6 +227,7 @@ static struct boot_result try_boot(const struct boot_run *run, struct job_result
 		.plan_text = plan_text(run->plan),
 		.console_log = path_of_fd(console),
 		.allowed = run->plan->allowed,
+		.settings = run->kernel ? run->kernel->settings : (struct strings){ 0 },
 		.output = { record_output, recorder },
 		.execute = execute,
 		.silence_allowed = silence_allowed,

@@ -76,7 +76,7 @@ struct machine_speed emulated_speed(const struct measure *measure)
 {
 	if (measure->flags & INSTRUCTION_CLOCK)
 		return (struct machine_speed){ 0.7e9, 0.8e9, 0.95e9, FORKS_PER_SECOND };
-	return (struct machine_speed){ 0.25e9, 0.3e9, 1e9, 500 };
+	return (struct machine_speed){ 0.3e9, 0.4e9, 1e9, 500 };
 }
 
 static double cycle_seconds(const struct entry *entry, struct machine_speed speed)

@@ -76,7 +76,13 @@ static const char *provide_for(struct runner *r, const struct demand *demand)
 			skip = attach_disk(disk, r->plan->measure->flags & FROM_SNAPSHOT,
 					   disk == DISK_SWAP ? &venue.swap_device : &venue.folder);
 	r->with.folder = venue.folder;
-	return skip ?: check_demand(demand, &venue) ?: provide(demand, &venue, &r->with.cgroup);
+	skip = skip ?: check_demand(demand, &venue) ?: provide(demand, &venue, &r->with.cgroup);
+
+	/* It would measure something other than what its side is named for. */
+	const char *changed = skip ? NULL : changed_since_held();
+
+	return changed ? format("needs another value in %s than --setting gives it", changed) :
+			 skip;
 }
 
 /* Returns why the entry must be skipped, or NULL. */
@@ -84,7 +90,7 @@ static const char *prepare_machine(struct runner *r, const struct entry *entry)
 {
 	if (entry->skip || r->skip || r->provided == entry)
 		return entry->skip ?: r->skip;
-	if (!restore_settings(false))
+	if (!restore_after_point())
 		die("stopping, since settings that are still in force would distort the next points");
 
 	pool_clear(r->provided_pool);
@@ -215,6 +221,7 @@ static void describe_boot(struct runner *r)
 	const char *config = kernel_config();
 
 	describe_nodes(&facts, r->with.topology);
+	describe_settings(&facts);
 	/* The rest of a guest's command line is ours, so its agent looks only at --append. */
 	if (!r->plan->emulator)
 		add_unused_parameters(&facts, unused_in_this_boot(fact(&facts, "cmdline")));
@@ -264,12 +271,7 @@ static size_t go_to_step(const struct plan *plan, const struct steps *steps, siz
 	return uplink_ask(CHANNEL_REWIND, format("%zu", next));
 }
 
-static void restore_at_exit(void)
-{
-	restore_settings(false);
-}
-
-/* The caller holds the machine's lock. */
+/* The caller holds the machine's lock, and has called begin_settings(). */
 void run_plan(const struct plan *plan, const struct position *from, const struct topology *topology,
 	      const struct output *output)
 {
@@ -282,11 +284,7 @@ void run_plan(const struct plan *plan, const struct position *from, const struct
 	r.with = (struct supervision){ .topology = topology,
 				       .folder = plan_folder(plan),
 				       .output = output };
-	if (journal_pending())
-		say("An earlier run was killed; undoing its settings.");
-	restore_settings(true);
 	raise_file_limit();
-	atexit(restore_at_exit);
 	describe_boot(&r);
 	for (size_t i = from->step; !interrupted && !stuck; i++) {
 		in_pool(trial_pool, i = go_to_step(plan, &steps, i));

@@ -56,6 +56,17 @@ static bool keep_both(struct dataset *data, struct stored_boot *earlier, struct 
 	return false;
 }
 
+/*
+ * Guests that count instructions draw the same id in every boot.  Where settings take turns on one
+ * running kernel, each turn is a replicate.
+ */
+static const char *replicate_id(const struct facts *facts)
+{
+	const bool is_own = *fact(facts, "engine") || *fact(facts, "alternating");
+
+	return format("%s %s", fact(facts, "boot_id"), is_own ? fact(facts, "started") : "");
+}
+
 struct stored_boots distinct_boots(struct dataset *data, struct strings folders)
 {
 	struct stored_boots boots = { 0 };
@@ -70,12 +81,7 @@ struct stored_boots distinct_boots(struct dataset *data, struct strings folders)
 		if (known < boots.n)
 			check_kernel(data, &boots.at[known], &boot);
 		if (*id) {
-			/* Guests that count instructions draw the same id in every boot. */
-			const size_t index =
-				map_intern(&ids, format("%s %s", id,
-							*fact(&boot.facts, "engine") ?
-								fact(&boot.facts, "started") :
-								""));
+			const size_t index = map_intern(&ids, replicate_id(&boot.facts));
 
 			if (index >= with_id.n)
 				*push(&with_id) = boots.n;

@@ -3,6 +3,7 @@
  * The names of kernels and machines.  A kernel's title is its release, and only as much more as
  * tells it from the rest.
  */
+#include "harness/model/conditions.h"
 #include "harness/words/words.h"
 
 #define MAX_TITLE 40
@@ -67,6 +68,33 @@ static const char *make_title(const struct dataset *data, const struct dataset *
 	return detail ? trim(xstrdup(options)) : release;
 }
 
+/* Those of its settings that some other side does not have. */
+static const char *settings_title(const struct dataset *data, const struct datasets *sides)
+{
+	struct strings words = { 0 };
+
+	for_each(other, sides)
+		for_each_in(setting, own_settings(data, *other))
+			strings_add_new(&words, skip_prefix(*setting, SYSFS_FACT));
+	return join(words, " ");
+}
+
+static void add_settings_to_titles(const struct datasets *sides)
+{
+	bool is_one_kernel = true;
+
+	for_each(side, sides)
+		is_one_kernel &= same((*side)->title, sides->at[0]->title);
+	for_each(side, sides) {
+		const char *settings = settings_title(*side, sides);
+
+		if (*settings)
+			(*side)->title = format("%s%s",
+						format_if(!is_one_kernel, "%s ", (*side)->title),
+						settings);
+	}
+}
+
 /* Kernels that share a title get the next more detailed one. */
 void give_titles(const struct datasets *sides)
 {
@@ -74,6 +102,8 @@ void give_titles(const struct datasets *sides)
 
 	for_each(side, sides)
 		(*side)->title = make_title(*side, sides->at[0], ending, 0);
+	if (differ_in_settings(sides))
+		add_settings_to_titles(sides);
 	for (int detail = 1; detail <= 2; detail++) {
 		LIST(unsigned int) counts = { 0 };
 		struct map titles = { 0 };
@@ -114,15 +144,18 @@ const char *boots_measured(const struct dataset *data)
 		max = MAX(max, boots);
 	}
 	return format("%s%s", format_if(min < max, "%zu to ", min),
-		      plural(max ?: data->boots.n, "boot"));
+		      plural(max ?: data->boots.n,
+			     *dataset_fact(data, "alternating") ? "turn" : "boot"));
 }
 
 const char *side_title(const struct dataset *data)
 {
 	const char *release = dataset_fact(data, "release");
+	const char *settings = join(split_items(dataset_fact(data, "settings")), " ");
 
-	return format("%s (%s%s)", data->label,
+	return format("%s (%s%s%s)", data->label,
 		      format_if(*release && !same(release, data->label), "%s, ", release),
+		      format_if(*settings, "%s, ", replace_all(settings, SYSFS_FACT, "")),
 		      boots_measured(data));
 }
 

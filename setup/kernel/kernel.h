@@ -33,9 +33,11 @@ struct debug_info {
 
 struct kernel {
 	const char *label;
-	const char *image; /* or a package, a build folder, or a release installed on the host */
+	/* Or a package, a build folder, or a release on the host.  NULL is the running kernel. */
+	const char *image;
 	const char *append, *initrd;
-	struct facts facts; /* for boot.csv */
+	struct strings settings; /* as begin_settings() takes them */
+	struct facts facts;	 /* for boot.csv */
 	struct debug_info debug;
 	/* Set by open_kernel(). */
 	const char *held;	/* the file to boot; NULL for a host's release */

@@ -151,9 +151,13 @@ void hold_initrd(struct kernel *kernel)
 
 const char *image_id(const struct kernel *kernel)
 {
-	const unsigned long long hash = kernel->held ?
-						hash_file(kernel->held) :
-						hash_bytes(kernel->image, strlen(kernel->image));
+	const char *name = kernel->image ?: "";
+	const unsigned long long hash = kernel->held ? hash_file(kernel->held) :
+						       hash_bytes(name, strlen(name));
+	struct buf text = { 0 };
 
-	return hash_text(format("%llx %s", hash, kernel->append));
+	buf_printf(&text, "%llx %s", hash, kernel->append);
+	for_each(setting, &kernel->settings)
+		buf_item(&text, "\n", strchr(*setting, '=') ? *setting : "");
+	return hash_text(text.text);
 }

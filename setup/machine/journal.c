@@ -15,6 +15,8 @@
 
 #define JOURNAL "/run/faultline.journal"
 #define OFFLINE_SECONDS 20
+#define YES " y yes on true "
+#define NO " n no off false "
 
 static const char *const kind_names[] = { "value", "pool", "folder", "block", "file", "swap" };
 
@@ -42,6 +44,9 @@ struct journal {
 		const char *kept, *moved; /* NULL if it is not on record */
 	} effects[ARRAY_SIZE(side_effects)];
 };
+
+/* How many of the first changes outlast a point. */
+static size_t held;
 
 const char *boot_id(void)
 {
@@ -78,7 +83,9 @@ const char *read_setting(const char *path, enum change_kind kind)
 		return same(read_line(format("%s/valid_zones", folder_of(path))) ?: "", "Movable") ?
 			       "online_movable" :
 			       "online_kernel";
-	return chosen ? text_before(chosen, "]") : text;
+	if (chosen)
+		return text_before(chosen, "]");
+	return text ? replace_all(text, "\t", " ") : NULL;
 }
 
 static bool record(const char *line)
@@ -148,6 +155,10 @@ bool journal_pending(void)
 
 static bool has_side_effects(enum change_kind kind, const char *path)
 {
+	/* A change of one of those themselves must not be taken for the value to keep. */
+	for (size_t i = 0; i < ARRAY_SIZE(side_effects); i++)
+		if (same(path, side_effects[i]))
+			return true;
 	return kind == CHANGE_BLOCK ||
 	       (starts_with(path, THP_FOLDER) && ends_with(path, "enabled"));
 }
@@ -185,6 +196,21 @@ static const char *moved_lines(void)
 	return buf_text(&lines);
 }
 
+/* The kernel may show what it took in another form: 0x0007 for y, or N for 0. */
+static bool means_the_same(const char *written, const char *shown)
+{
+	char *written_end, *shown_end;
+	const long asked = strtol(written, &written_end, 0), got = strtol(shown, &shown_end, 0);
+
+	if (!*written_end && !*shown_end)
+		return asked == got;
+	if (is_listed(YES "1 ", written))
+		return is_listed(YES, shown) || (!*shown_end && got);
+	if (is_listed(NO "0 ", written))
+		return is_listed(NO, shown) || (!*shown_end && !got);
+	return same(written, shown);
+}
+
 const char *change_setting(enum change_kind kind, const char *path, const char *value)
 {
 	const bool is_new = kind == CHANGE_FOLDER || kind == CHANGE_FILE || kind == CHANGE_SWAP;
@@ -193,6 +219,8 @@ const char *change_setting(enum change_kind kind, const char *path, const char *
 
 	if (!old)
 		return format("cannot read %s: %m", path);
+	if (!*old || strchr(old, '\n'))
+		return format("%s does not hold one value that could be put back", path);
 	if (strpbrk(path, "\t\n"))
 		return format("the journal cannot hold the name %s; choose another --dir",
 			      printable(path));
@@ -216,7 +244,7 @@ const char *change_setting(enum change_kind kind, const char *path, const char *
 	if (error)
 		return format("cannot write %s (%s); on the host: echo %s >%s", path, error, value,
 			      path);
-	if (same(got, value))
+	if (got && means_the_same(value, got))
 		return NULL;
 	return format("%s went to %s, not %s%s", path, got, value,
 		      kind == CHANGE_POOL ? "; free some memory, or reserve huge pages at boot" :
@@ -300,8 +328,16 @@ static bool undo(const struct change *change, bool verbose)
 	return true;
 }
 
+static const char *value_to_keep(const struct journal *journal, size_t effect, size_t first)
+{
+	for (size_t i = 0; i < MIN(first, journal->changes.n); i++)
+		if (same(journal->changes.at[i].path, side_effects[effect]))
+			return journal->changes.at[i].new;
+	return journal->effects[effect].kept;
+}
+
 /* Returns the path of what cannot be restored, or NULL. */
-static const char *undo_all(bool verbose)
+static const char *undo_from(size_t first, bool verbose)
 {
 	struct journal journal = read_journal();
 
@@ -311,24 +347,27 @@ static const char *undo_all(bool verbose)
 			return journal.changes.n ? journal.changes.at[0].path : side_effects[0];
 		journal = read_journal();
 	}
-	for (size_t i = journal.changes.n; i--;) {
+	for (size_t i = journal.changes.n; i-- > first;) {
 		if (!undo(&journal.changes.at[i], verbose))
 			return journal.changes.at[i].path;
 		record("undone\n");
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(side_effects); i++) {
 		const struct change effect = { CHANGE_VALUE, side_effects[i],
-					       journal.effects[i].kept, read_line(side_effects[i]),
-					       true };
+					       value_to_keep(&journal, i, first),
+					       read_line(side_effects[i]), true };
 
 		if (effect.old && effect.new && !undo(&effect, verbose))
 			return effect.path;
 	}
-	privileged_remove(JOURNAL);
+	if (!first)
+		privileged_remove(JOURNAL);
+	else if (keeps_side_effects(&journal))
+		record(moved_lines());
 	return NULL;
 }
 
-bool restore_settings(bool verbose)
+static bool restore_from(size_t first, bool verbose)
 {
 	sigset_t all, before;
 
@@ -338,10 +377,37 @@ bool restore_settings(bool verbose)
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
 
-	const char *left = undo_all(verbose);
+	const char *left = undo_from(first, verbose);
 
 	if (left)
 		say("Cannot restore %s: %m. Run `faultline restore` as root.", left);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return !left;
+}
+
+bool restore_settings(bool verbose)
+{
+	held = 0;
+	return restore_from(0, verbose);
+}
+
+void hold_changes(void)
+{
+	held = read_journal().changes.n;
+}
+
+bool restore_after_point(void)
+{
+	return restore_from(held, false);
+}
+
+const char *changed_since_held(void)
+{
+	const struct changes changes = held ? read_journal().changes : (struct changes){ 0 };
+
+	for (size_t i = 0; i < MIN(held, changes.n); i++)
+		if (!same(read_setting(changes.at[i].path, changes.at[i].kind) ?: "",
+			  changes.at[i].new))
+			return changes.at[i].path;
+	return NULL;
 }

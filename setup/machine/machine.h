@@ -76,7 +76,15 @@ const char *read_setting(const char *path, enum change_kind kind);
 /* Returns why it failed, or NULL. */
 const char *change_setting(enum change_kind kind, const char *path, const char *value);
 bool journal_pending(void);
-bool restore_settings(bool verbose); /* false if something is still to undo */
+bool restore_settings(bool verbose);  /* false if something is still to undo */
+void hold_changes(void);	      /* those made so far stay until then */
+bool restore_after_point(void);	      /* all the others */
+const char *changed_since_held(void); /* the path of one that has another value now; or NULL */
+
+/* side_settings.c: those of --setting.  Each is NAME=VALUE, or NAME if it is only to be read. */
+const char *setting_name(const char *given);	     /* in its usual form; NULL if it is none */
+const char *begin_settings(struct strings settings); /* returns what is wrong, or NULL */
+void describe_settings(struct facts *facts);
 
 /* page_lists.c: only in a guest, since its setting is not journalled */
 void drain_page_lists(const struct topology *topology);

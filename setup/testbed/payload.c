@@ -85,6 +85,7 @@ struct archive with_job(const struct archive *files, const char *folder, const s
 	archive_add_text(&all, format("%s/plan.csv", folder), job->plan_text);
 	archive_add_text(&all, format("%s/boot", folder), job->name);
 	archive_add_text(&all, format("%s/allowed", folder), join(job->allowed, ","));
+	archive_add_text(&all, format("%s/" SETTINGS_FILE, folder), join(job->settings, "\n"));
 	return all;
 }
 

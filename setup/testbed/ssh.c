@@ -65,20 +65,33 @@ static struct cpu_counts ask_cpu_counts(const struct host *host)
 	return (struct cpu_counts){ n[0], n[1], n[2] };
 }
 
+static const char *running_boot_id(const struct host *host)
+{
+	const char *answer;
+
+	run_script(host, "cat /proc/sys/kernel/random/boot_id", NULL, &answer);
+	return answer;
+}
+
 static void ssh_open(struct testbed *bed)
 {
 	const struct testbed_options *options = &bed->options;
 	const struct strings words = split(options->ssh ?: getenv("FAULTLINE_SSH"), " ");
+	const bool reboots = !options->kernels.n || options->kernels.at->image;
 	struct host *host = bed->state = xalloc(sizeof(*host));
 
 	host->name = bed->description = bed->id = options->host;
 	host->ssh = words.n ? words : string_list("ssh");
 	host->boot_command = options->boot_command;
-	bed->reboots_with = host->boot_command ? format("`%s`", host->boot_command) : "kexec";
+	if (reboots)
+		bed->reboots_with = host->boot_command ? format("`%s`", host->boot_command) :
+							 "kexec";
+	else
+		host->boot_id = running_boot_id(host);
 	host->boot_timeout = options->boot_timeout ?: 900;
-	bed->boot_seconds = USUAL_REBOOT_SECONDS;
+	bed->boot_seconds = reboots ? USUAL_REBOOT_SECONDS : 0;
 	host->bundle = pack_bundle();
-	inspect_host(host, &options->kernels);
+	inspect_host(host, reboots ? &options->kernels : &(struct kernels){ 0 });
 	bed->counts = ask_cpu_counts(host);
 	add_fact(&bed->facts, "host", host->name);
 }

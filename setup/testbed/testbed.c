@@ -31,7 +31,7 @@ struct testbed open_testbed(const struct testbed_options *options)
 			    strings_find(split(bed.ops->options, " "), *name) < 0)
 				reject("--%s does not apply to %s", *name, bed.ops->name);
 	for_each(kernel, &bed.options.kernels) {
-		const char *problem = bed.ops->open_kernel(kernel);
+		const char *problem = kernel->image ? bed.ops->open_kernel(kernel) : NULL;
 
 		if (problem)
 			reject("cannot boot %s: %s", kernel->image, problem);
@@ -43,5 +43,7 @@ struct testbed open_testbed(const struct testbed_options *options)
 	}
 	topology_load(&bed.topology);
 	bed.ops->open(&bed);
+	if (bed.options.kernels.n && !bed.options.kernels.at->image)
+		add_fact(&bed.facts, "alternating", "yes");
 	return bed;
 }

@@ -15,6 +15,7 @@
 #define GUEST_FOLDER "/faultline"
 #define GUEST_WATCHED GUEST_FOLDER "/watched" /* exists if QEMU has the plugin */
 #define APPEND_FILE "append"		      /* beside the agent's plan: the words of --append */
+#define SETTINGS_FILE "settings"	      /* the same: those of --setting, one a line */
 /* QEMU may have only 2 GiB of low memory for the kernel and its initramfs. */
 #define MAX_CARRIED_BYTES (1792 * MIB)
 #define NO_KALLSYMS "the kernel lists none in /proc/kallsyms; build it with CONFIG_KALLSYMS"
@@ -89,7 +90,7 @@ struct testbed {
 	/* Set by open(). */
 	struct cpu_counts counts;
 	const char *memory_block; /* that points may take offline */
-	const char *reboots_with; /* for the user's consent, if there is a reboot() */
+	const char *reboots_with; /* for the user's consent; NULL unless reboot() is to be called */
 	/* Set by then, or by fit(). */
 	const char *description, *id; /* results with different ids are not pooled */
 	struct facts facts;	      /* for boot.csv */
@@ -102,7 +103,7 @@ struct testbed {
 /* One plan for one boot.  A context is the output's. */
 struct job {
 	const char *name, *plan_text, *console_log;
-	struct strings allowed;
+	struct strings allowed, settings;
 	struct output output;
 	void (*execute)(void *context); /* runs the plan in this process */
 	/* Seconds from now on, once the agent has started. */
