@@ -7,6 +7,7 @@ static const struct quantity instructions = {
 	.unit = "instructions/op",
 	.is_count = true,
 	.smallest = 0.001,
+	.tolerated = 0.02,
 	.noise = {
 		.one_task = 0.0005,
 		.many_tasks = 0.0005,
@@ -47,6 +48,7 @@ REGISTER(quantities, 20, instructions);
 static const struct quantity locked_ops = {
 	COSTLY_COUNT("locked_ops"),
 	.background = 500,
+	.tolerated = 0.03,
 	.noise = NOISE(0.003, 0.01),
 	.noun = "locked operations",
 	.verb = "makes",
@@ -59,6 +61,7 @@ REGISTER(quantities, 21, locked_ops);
 static const struct quantity tlb_flushes = {
 	COSTLY_COUNT("tlb_flushes"),
 	.background = 10,
+	.tolerated = 0.05,
 	.noise = NOISE(0.003, 0.01),
 	.noun = "TLB flushes",
 	.verb = "makes",
@@ -71,6 +74,7 @@ REGISTER(quantities, 22, tlb_flushes);
 static const struct quantity lines_touched = {
 	COSTLY_COUNT("lines_touched"),
 	.background = 3000,
+	.tolerated = 0.15,
 	.noise = NOISE(0.015, 0.02), /* work that just fits in the cache varies most */
 	.noun = "cold cache lines",
 	.verb = "touches",

@@ -42,6 +42,7 @@ struct quantity {
 	double worth;	    /* in units of that headline, roughly; it only orders the findings */
 	double floor;	    /* a lower value is judged as this much; without one, 0 is refused */
 	double smallest;    /* change of interest, as a share */
+	double tolerated;   /* by `gate`, likewise: what a maintainer would not ask about */
 	struct noise noise;
 
 	const char *noun;	      /* "instructions"; NULL for a time or a rate */

@@ -8,6 +8,7 @@ static const struct quantity shared_writes = {
 	.is_count = true,
 	.floor = 0.1,
 	.smallest = 0.2,
+	.tolerated = 0.4,
 	/* The count depends on how the tasks, and the batches of their caches, happen to
 	   interleave. */
 	.noise = { .one_task = 0.08,
@@ -34,6 +35,7 @@ static const struct quantity ipis = {
 	.is_extra = true,
 	.floor = 0.1,
 	.smallest = 0.2,
+	.tolerated = 0.4,
 	.noise = { .one_task = 0.08, .many_tasks = 0.08, .worst = 0.15, .resolution = 0.02 },
 
 	.noun = "IPIs",

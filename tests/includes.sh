@@ -31,6 +31,7 @@ declare -A allowed=(
 	[harness/plot]='harness/folder/ harness/result/'
 	[harness/report]='harness/plot/ harness/print/ harness/privacy/'
 	[harness/run]='lib/layout.h lib/shm.h setup/ harness/model/ harness/probe/ harness/stats/ harness/store/'
+	[harness/gate]='setup/kernel/ harness/export/ harness/print/ harness/store/'
 	[harness/cli]='setup/ harness/'
 )
 

@@ -155,6 +155,15 @@ void remove_flat_folder(const char *path)
 	remove_guarded(path);
 }
 
+void remove_tree(const char *path)
+{
+	struct buf said;
+
+	refuse_foreign_links(folder_of(path));
+	if (run_child(string_list("rm", "-rf", "--", path), NULL, &said))
+		die("cannot remove %s: %s", path, printable(trim(said.text)));
+}
+
 static const char *part_path(const char *path)
 {
 	return format("%s/.%s.part", folder_of(path), base_name(path));

@@ -288,6 +288,7 @@ bool read_guarded(const char *path, struct buf *buf);  /* for a file that will b
 bool rename_guarded(const char *from, const char *to); /* within one folder */
 bool remove_guarded(const char *path);		       /* a file, or an empty folder */
 void remove_flat_folder(const char *path);
+void remove_tree(const char *path); /* a file, or a folder and all below it; follows no link */
 bool make_folders(const char *path);
 void require_writable_folder(const char *path);
 
@@ -336,6 +337,12 @@ size_t frame_in(struct tree *tree, size_t caller, const char *name); /* added if
 /* Keeps the frames that have over that share of one of the counts; or fewer, to fit in a row. */
 const char *tree_text(const struct tree *tree, const double *least_shares);
 bool parse_tree(const char *text, struct tree *tree); /* false if it is damaged */
+
+/* offsets.c */
+DEFINE_LIST(offsets, uint32_t);
+
+const char *offsets_text(struct offsets rising); /* cut short if it would not fit in a row */
+struct offsets parse_offsets(const char *text);
 
 /* process.c */
 struct child_io {

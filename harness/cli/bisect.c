@@ -7,8 +7,10 @@ static bool has_all_kernels(const struct campaign *campaign)
 	return !campaign->incomplete && campaign->results.n == NR_BISECT_SIDES;
 }
 
-static bool decided(const struct campaign *campaign)
+static bool decided(struct campaign *campaign, unsigned int rounds)
 {
+	if (rounds < MIN_BOOTS)
+		return false;
 	if (!has_all_kernels(campaign))
 		return campaign->incomplete;
 

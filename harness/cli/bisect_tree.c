@@ -21,8 +21,10 @@ static const struct cell *gap_of(const struct campaign *campaign)
 	return campaign->results.n == 2 ? bisect_gap(&campaign->results, &campaign->compare) : NULL;
 }
 
-static bool gap_is_known(const struct campaign *campaign)
+static bool gap_is_known(struct campaign *campaign, unsigned int rounds)
 {
+	if (rounds < MIN_BOOTS)
+		return false;
 	if (campaign->incomplete || gap_of(campaign))
 		return true;
 	return !compare_datasets(&campaign->results, &campaign->compare).verdicts[UNRESOLVED];

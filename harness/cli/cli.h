@@ -4,6 +4,7 @@
 #define FAULTLINE_CLI_H
 
 #include "harness/export/export.h"
+#include "harness/gate/gate.h"
 #include "harness/import/import.h"
 #include "harness/print/print.h"
 #include "harness/report/report.h"
@@ -20,7 +21,8 @@ enum command_bit {
 	LIST_WORKLOADS = 1 << 7,
 	EXPLAIN = 1 << 8,
 	HISTORY = 1 << 9,
-	NO_OPTIONS = 1 << 10,
+	GATE = 1 << 10,
+	NO_OPTIONS = 1 << 11,
 };
 
 struct options {
@@ -37,7 +39,7 @@ struct options {
 	const char *label, *out, *report;
 
 	struct strings kernels, appends, initrds, debugs, side_settings;
-	const char *git, *config, *series;
+	const char *git, *config, *series, *mbox, *onto, *accept;
 	struct testbed_options bed;
 	long boots;
 	double budget;
@@ -83,6 +85,8 @@ void add_side_settings(struct kernels *kernels, const struct options *options);
 const char *commit_of(const struct kernel *kernel); /* NULL if it is not from git */
 const char *commit_title(const struct kernel *kernel);
 struct kernel kernel_at(const struct builder *builder, const char *commit);
+struct kernel kernel_of_series(const struct builder *builder, const char *commit,
+			       const struct options *options);
 struct kernels revisions_from(const struct options *options, const struct builder *builder);
 bool build_kernel(struct kernel *kernel, const struct builder *builder);
 struct kernels build_kernels(struct kernels wanted, const struct builder *builder, bool series);
@@ -109,6 +113,10 @@ struct bisection judge_kernel(const struct options *options, struct kernels kern
 			      const char *only_point, enum bisect_status if_between);
 enum bisect_status bisect_tree(const struct options *options);
 
+/* gate_runs.c */
+void check_gate_machine(const struct options *options); /* before the builds */
+void measure_for_gate(struct gate *gate, const struct options *options, struct kernels two);
+
 /* compare.c, history.c and report.c */
 struct datasets oldest_first(const struct datasets *given, const struct options *options);
 size_t count_sides(const struct options *options); /* the other operands are workloads */
@@ -119,6 +127,6 @@ enum exit_status print_comparison(const struct datasets *sides, const struct opt
 void report_on(const struct datasets *sides, const struct options *options, const char *folder);
 
 command_fn cmd_ab, cmd_bisect, cmd_check, cmd_compare, cmd_doctor, cmd_explain, cmd_export,
-	cmd_history, cmd_list, cmd_report, cmd_restore, cmd_run;
+	cmd_gate, cmd_history, cmd_list, cmd_report, cmd_restore, cmd_run;
 
 #endif

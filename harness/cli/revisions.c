@@ -44,43 +44,57 @@ static void resolve(struct kernel *kernel, const struct builder *builder)
 		       kernel->image);
 }
 
-/* The patches of a series all boot alike, so their options take no label. */
-static struct strings for_each_label(struct strings values, struct kernels kernels)
+static struct strings with_label(struct strings values, const char *label)
 {
 	struct strings labelled = { 0 };
 
-	for_each(kernel, &kernels)
-		for_each(value, &values)
-			strings_addf(&labelled, "%s=%s", kernel->label, *value);
+	for_each(value, &values)
+		strings_addf(&labelled, "%s=%s", label, *value);
 	return labelled;
+}
+
+static void require_kernel_source(const struct kernel *kernel, const struct builder *builder)
+{
+	if (commit_of(kernel) && !is_kernel_source(&builder->repo, commit_of(kernel)))
+		reject("bad --git '%s': at %s it holds no Linux sources", builder->repo.path,
+		       commit_title(kernel));
+}
+
+/* The patches of a series all boot alike, so their options take no label. */
+struct kernel kernel_of_series(const struct builder *builder, const char *commit,
+			       const struct options *options)
+{
+	struct kernel kernel = kernel_at(builder, commit);
+	struct options boot = *options;
+
+	require_kernel_source(&kernel, builder);
+	boot.appends = with_label(options->appends, kernel.label);
+	boot.initrds = with_label(options->initrds, kernel.label);
+	boot.side_settings = with_label(options->side_settings, kernel.label);
+	boot.debugs = (struct strings){ 0 };
+	set_boot_options(&(struct kernels){ &kernel, 1 }, &boot);
+	return kernel;
 }
 
 struct kernels revisions_from(const struct options *options, const struct builder *builder)
 {
 	const char *head = find_commit(&builder->repo, "HEAD") ?: "";
 	struct kernels kernels = named_kernels(options);
-	struct options boot = *options;
 	bool has_head = false;
 
 	if (options->series && kernels.n)
 		reject("--series chooses the kernels; leave out --kernel");
-	for_each(kernel, &kernels)
+	for_each(kernel, &kernels) {
 		resolve(kernel, builder);
+		require_kernel_source(kernel, builder);
+	}
 	if (options->series)
 		for_each_in(commit, series_commits(&builder->repo, options->series))
-			*push(&kernels) = kernel_at(builder, *commit);
-	for_each(kernel, &kernels) {
-		if (commit_of(kernel) && !is_kernel_source(&builder->repo, commit_of(kernel)))
-			reject("bad --git '%s': at %s it holds no Linux sources", options->git,
-			       commit_title(kernel));
+			*push(&kernels) = kernel_of_series(builder, *commit, options);
+	else
+		set_boot_options(&kernels, options);
+	for_each(kernel, &kernels)
 		has_head |= commit_of(kernel) && same(commit_of(kernel), head);
-	}
-	if (options->series) {
-		boot.appends = for_each_label(options->appends, kernels);
-		boot.side_settings = for_each_label(options->side_settings, kernels);
-		boot.initrds = for_each_label(options->initrds, kernels);
-	}
-	set_boot_options(&kernels, &boot);
 	if (has_head && has_uncommitted_changes(&builder->repo))
 		say("%s has uncommitted changes, which are not built.", options->git);
 	return kernels;

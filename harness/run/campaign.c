@@ -12,6 +12,24 @@ const char *setup_id(const struct campaign *campaign, const struct kernel *kerne
 	return hash_text(format("%s %s", image_id(kernel), campaign->bed.id));
 }
 
+struct facts boot_facts(const struct rounds *r, const struct kernel_state *side)
+{
+	const struct campaign *campaign = r->campaign;
+	struct facts facts = run_facts(&campaign->plan, side->kernel->label,
+				       campaign->command_line);
+
+	add_fact(&facts, "setup_id", side->id);
+	add_fact(&facts, "position",
+		 format("%.3f", r->began - 0.001 * (r->sides.at + r->sides.n - side)));
+	add_fact(&facts, "first_tried",
+		 side->first_tried ? format("%.3f", side->first_tried) : NULL);
+	push_all(&facts, side->kernel->facts);
+	push_all(&facts, campaign->bed.facts);
+	add_fact(&facts, "sequential", campaign->boots ? NULL : "yes");
+	add_fact(&facts, "driven_by", getenv("USER"));
+	return facts;
+}
+
 /* Otherwise a workload that crashes the kernel would hide all that come after it. */
 static void note_crashes(struct kernel_state *side, const struct dataset *data)
 {
@@ -122,6 +140,15 @@ static void run_rounds(struct rounds *r, double start)
 		remove_guarded(r->marker);
 }
 
+int lock_results(const char *folder)
+{
+	const int lock = open(folder, O_RDONLY | O_CLOEXEC);
+
+	if (flock(lock, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+		die("another faultline is already writing to %s", folder);
+	return lock;
+}
+
 void run_campaign(struct campaign *campaign)
 {
 	const double start = now_seconds();
@@ -130,10 +157,8 @@ void run_campaign(struct campaign *campaign)
 			    .results_pool = pool_new(),
 			    .told = new_told(),
 			    .began = clock_ns(CLOCK_REALTIME) / 1e9 };
+	const int lock = lock_results(campaign->out);
 
-	if (flock(open(campaign->out, O_RDONLY | O_CLOEXEC), LOCK_EX | LOCK_NB) &&
-	    errno == EWOULDBLOCK)
-		die("another faultline is already writing to %s", campaign->out);
 	catch_interrupts();
 	set_deadline(campaign->budget);
 	campaign->passes = xalloc(campaign->plan.entries.n * sizeof(*campaign->passes));
@@ -149,9 +174,10 @@ void run_campaign(struct campaign *campaign)
 	bool has_new_lines = false;
 
 	for_each(side, &r.sides)
-		if (!interrupted)
+		if (!interrupted && !campaign->skips_source_lines)
 			with_temporaries(
 				has_new_lines |= name_source_lines(side->kernel, side->folder));
 	if (has_new_lines)
 		load_results(&r);
+	close(lock);
 }

@@ -157,6 +157,8 @@ static void store_trees(const struct recorder *r, const struct stored_trial *tri
 		store_append(run->folder, PATHS_FILE, tree_row(trial, r->paths.text));
 	if (r->addresses.len && run->kernel && run->kernel->debug.vmlinux)
 		store_append(run->folder, ADDRESSES_FILE, tree_row(trial, r->addresses.text));
+	if (r->code.len && run->stores_code)
+		store_append(run->folder, CODE_FILE, tree_row(trial, r->code.text));
 }
 
 static void end_step(struct recorder *r, const char *row)
@@ -247,7 +249,7 @@ static void begin_step(struct recorder *r, const char *text)
 	r->step = r->last_begun = &r->steps.at[index];
 	r->diagnosed = false;
 	r->hard_error = r->no_overlap = NULL;
-	r->samples.len = r->paths.len = r->addresses.len = r->watched.n = 0;
+	r->samples.len = r->paths.len = r->addresses.len = r->code.len = r->watched.n = 0;
 	if (!r->run->helper_console)
 		show_progress(&r->progress, index);
 }
@@ -265,6 +267,8 @@ void record_output(void *recorder, enum channel channel, const char *text)
 		in_pool(r->pool, buf_printf(&r->paths, "%s", text));
 	else if (channel == CHANNEL_ADDRESSES)
 		in_pool(r->pool, buf_printf(&r->addresses, "%s", text));
+	else if (channel == CHANNEL_CODE)
+		in_pool(r->pool, buf_printf(&r->code, "%s", text));
 	else if (channel == CHANNEL_METRICS)
 		in_pool(r->pool, take_metrics(r, text));
 	else if (channel == CHANNEL_NO_OVERLAP)

@@ -9,24 +9,6 @@
 
 #define POLL_US 20000
 
-static struct facts boot_facts(const struct rounds *r, const struct kernel_state *side)
-{
-	const struct campaign *campaign = r->campaign;
-	struct facts facts = run_facts(&campaign->plan, side->kernel->label,
-				       campaign->command_line);
-
-	add_fact(&facts, "setup_id", side->id);
-	add_fact(&facts, "position",
-		 format("%.3f", r->began - 0.001 * (r->sides.at + r->sides.n - side)));
-	add_fact(&facts, "first_tried",
-		 side->first_tried ? format("%.3f", side->first_tried) : NULL);
-	push_all(&facts, side->kernel->facts);
-	push_all(&facts, campaign->bed.facts);
-	add_fact(&facts, "sequential", campaign->boots ? NULL : "yes");
-	add_fact(&facts, "driven_by", getenv("USER"));
-	return facts;
-}
-
 static struct plan plan_for(const struct rounds *r, const struct kernel_state *side)
 {
 	const struct plan *whole = &r->campaign->plan;
@@ -60,6 +42,7 @@ static _Noreturn void drive(const struct rounds *r, const struct kernel_state *s
 		.from.boot = name,
 		.told = r->told,
 		.turn = driver->turn,
+		.stores_code = r->campaign->reuses_trials,
 		.next_step = side->next_step,
 		.helper_console = driver->console,
 	});
@@ -98,7 +81,12 @@ static void start_boot(struct rounds *r, struct kernel_state *side, unsigned int
 	side->plan = plan_for(r, side);
 	side->next_step = shared_memory(sizeof(*side->next_step));
 	r->campaign->boots_made += boot_cost(r->campaign);
-	start_driver(r, side);
+	if (r->campaign->reuses_trials)
+		reuse_kept_trials(r, side);
+	if (side->plan.entries.n)
+		start_driver(r, side);
+	else
+		mark_finished(side);
 }
 
 static size_t drivers_at_work(const struct kernel_state *side)
@@ -142,7 +130,7 @@ static const char *mishap_of(enum boot_end end, bool failed)
 		[BOOT_MISUSED] = "does not fit the options",
 	};
 
-	return words[end] ?: (failed ? "had a trial that failed" : NULL);
+	return words[end] ?: (failed ? TRIAL_FAILED_MISHAP : NULL);
 }
 
 /* A boot has the worst end of its guests. */
@@ -161,6 +149,8 @@ static void finish_boot(struct rounds *r, struct kernel_state *side)
 		end = BOOT_FINISHED;
 	if (end <= BOOT_CRASHED)
 		mark_finished(side);
+	if (r->campaign->reuses_trials)
+		with_temporaries(keep_new_trials(r, side));
 	side->went_down = end == BOOT_CRASHED;
 	side->dropped = end >= BOOT_NOT_STARTED;
 	r->campaign->incomplete |= side->dropped || failed;

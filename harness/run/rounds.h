@@ -40,6 +40,13 @@ struct rounds {
 	struct pool *results_pool; /* owns campaign->results, which each round replaces */
 };
 
+/* campaign.c */
+struct facts boot_facts(const struct rounds *r, const struct kernel_state *side);
+
+/* reuse.c */
+void reuse_kept_trials(const struct rounds *r, struct kernel_state *side); /* shortens its plan */
+void keep_new_trials(const struct rounds *r, const struct kernel_state *side);
+
 /* resume.c */
 unsigned int find_first_boot(const struct rounds *r);
 bool open_boot_folder(struct kernel_state *side, const char *name); /* false if it is finished */

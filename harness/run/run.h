@@ -135,6 +135,7 @@ struct boot_run {
 	struct position from;
 	struct told *told; /* what other boots have said; or NULL */
 	int turn;	   /* a socket, or 0: shut down once booted; its EOF starts the timing */
+	bool stores_code;  /* which instructions each trial executed */
 	atomic_size_t *next_step; /* that none of this boot's guests has taken; or NULL */
 	int helper_console; /* set for each but the first of those, which describes the boot */
 };
@@ -165,7 +166,7 @@ struct recorder {
 	const struct step *step, *last_begun; /* step is NULL between trials */
 	const char *console_log;
 	struct facts facts; /* of the testbed, and those that the machine has sent */
-	struct buf samples, paths, addresses;
+	struct buf samples, paths, addresses, code;
 	const char *hard_error; /* the running trial's first that is no stall; or NULL */
 	const char *no_overlap; /* why its CPUs seldom ran at once; or NULL */
 	struct metrics watched; /* by the plugin, in the running trial */
@@ -183,6 +184,8 @@ struct boot_result run_here(struct testbed *bed, const struct plan *plan, const 
 			    const char *label, const char *command_line);
 
 /* campaign.c: rounds of boots, each kernel once a round */
+#define TRIAL_FAILED_MISHAP "had a trial that failed"
+
 struct campaign {
 	struct testbed bed; /* with the kernels */
 	struct plan plan;
@@ -192,8 +195,12 @@ struct campaign {
 	double budget;	/* 0: the default */
 	struct compare_options compare;
 	importer *import;
-	/* If set, it replaces `ab`'s test of whether the question is answered. */
-	bool (*decided)(const struct campaign *campaign);
+	/* If set, it says after each round whether the question is answered, and may cut `passes`.
+	 */
+	bool (*decided)(struct campaign *campaign, unsigned int rounds);
+	const void *question; /* for that */
+	bool skips_source_lines;
+	bool reuses_trials; /* through the cache */
 	const struct kernel
 		*unvetted; /* if an option does not fit it, that is not the user's mistake */
 
@@ -209,6 +216,7 @@ struct campaign {
 
 const char *label_folder(const struct campaign *campaign, const struct kernel *kernel);
 const char *setup_id(const struct campaign *campaign, const struct kernel *kernel);
+int lock_results(const char *folder); /* until that descriptor is closed */
 void run_campaign(struct campaign *campaign);
 
 /* campaign_time.c */

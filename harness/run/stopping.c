@@ -120,8 +120,8 @@ bool should_stop(struct campaign *campaign, unsigned int rounds, double spent)
 		campaign->passes[entry - campaign->plan.entries.at] = entry->passes & ~PROBED;
 	if (campaign->boots || campaign->bed.options.kernels.n == 1)
 		return rounds >= campaign->boots;
-	if (rounds >= MIN_BOOTS && campaign->decided)
-		state = campaign->decided(campaign) ? SETTLED : WAITED_FOR;
+	if (campaign->decided)
+		state = campaign->decided(campaign, rounds) ? SETTLED : WAITED_FOR;
 	else if (rounds >= MIN_BOOTS)
 		state = choose_points(campaign, rounds, left);
 	if (state == SETTLED)

@@ -109,7 +109,7 @@ struct cells ranked_cells(const struct comparison *comparison, const struct pair
 	struct cells cells = { 0 };
 
 	for_each(cell, pair ? &pair->cells : &comparison->cells)
-		if (wanted(cell))
+		if (!wanted || wanted(cell))
 			*push(&cells) = cell;
 	sort_list(&cells, by_importance);
 	return cells;

@@ -186,7 +186,7 @@ double size_of_change(const struct cell *cell); /* for ranking */
 const struct cell *outweighing_gain(const struct cell *cell); /* of its headline; or NULL */
 const struct cell *widest_loss(struct cells cells);	      /* NULL if none allows a loss */
 struct cells ranked_cells(const struct comparison *comparison, const struct pair *pair,
-			  bool (*wanted)(const struct cell *));
+			  bool (*wanted)(const struct cell *)); /* NULL: all */
 struct cells by_workload_in_turn(struct cells ranked); /* the first of each, then the second... */
 
 /* sweeps.c: points that differ on one axis only */
@@ -246,6 +246,7 @@ struct unjudged_list list_unjudged(const struct pair *pair); /* the largest move
 /* comparison.c */
 struct compare_options {
 	double smallest_percent, noise_percent; /* 0: the default */
+	bool as_gate;				/* the default is then what `gate` tolerates */
 	bool all_cells;				/* also those that say too little for a row */
 };
 

@@ -95,9 +95,11 @@ struct thresholds thresholds_for(const struct cell *cell, const struct compare_o
 	/* A percentile of a count is no more exact than that of a time. */
 	const struct quantity *like = is_percentile(cell) ? default_measure.headline :
 							    cell->quantity;
+	const double usual = options->as_gate ? fmax(like->tolerated, like->smallest) :
+						like->smallest;
 	struct thresholds thresholds = {
 		.smallest = fmax(options->smallest_percent / 100 ?:
-					 fmax(like->smallest, least_change_of_size(cell)),
+					 fmax(usual, least_change_of_size(cell)),
 				 background_share(cell, side_value(cell, BASE))),
 		.assumed_noise = fmax(options->noise_percent / 100 ?: usual_noise(cell),
 				      is_percentile(cell) ? percentile_noise(cell->metric) : 0),

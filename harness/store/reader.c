@@ -25,6 +25,7 @@ static const struct {
 	[ADDRESSES_FILE] = { "addresses.csv", TREE_HEADER },
 	[LINES_FILE] = { "lines.csv", TREE_HEADER },
 	[SOURCE_FILE] = { "source.csv", "frame,file,hash,text," FORMAT_COLUMN "\n" },
+	[CODE_FILE] = { "code.csv", "boot," POINT_COLUMNS ",rep,offsets," FORMAT_COLUMN "\n" },
 	[KERNEL_LOG_FILE] = { "kernel.log", "" },
 	[OUTPUT_FILE] = { "output.log", "" },
 	[FUNCTIONS_FILE] = { "functions.txt", "" },

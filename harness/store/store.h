@@ -16,6 +16,7 @@ enum stored_file {
 	ADDRESSES_FILE, /* until they have been turned into the next two */
 	LINES_FILE,
 	SOURCE_FILE,
+	CODE_FILE,
 	KERNEL_LOG_FILE,
 	OUTPUT_FILE,
 	FUNCTIONS_FILE,
@@ -94,6 +95,11 @@ void store_more_console(const char *folder, struct buf log); /* of a further gue
 void store_emulator_crash(const char *folder, unsigned int number); /* keeps the console aside */
 void store_discard(const char *folder);				    /* its rows */
 bool is_boot_folder(const char *folder);
+
+/* kept.c.  Points go by their ids. */
+bool is_kept(const char *kept, const char *id);
+void keep_trials(const char *boot, const char *kept, const struct facts *machine);
+void restore_trials(const char *kept, struct strings ids, const char *boot);
 
 /* labels.c */
 struct strings boot_folders(const char *label_folder);

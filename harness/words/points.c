@@ -61,6 +61,20 @@ const char *name_with_tasks(const struct dataset *data, const struct point_key *
 	return key->tasks ? format("%s, %s", name, plural(key->tasks, "task")) : name;
 }
 
+const char *full_point_name(const struct point_key *key)
+{
+	struct strings words = string_list(workload_name(key));
+
+	for_each_in(axis, string_list("tasks", "size", "mode", "pages", "numa", "pin")) {
+		const char *word = format("%s=%s", *axis, key_field(key, *axis));
+
+		if (*key_field(key, *axis) && !is_listed(" tasks=1 " DEFAULT_SWEEP " ", word))
+			strings_add(&words, word);
+	}
+	push_all(&words, changed_settings(key->workload, key->params));
+	return printable(join(words, " "));
+}
+
 const char *metric_name(const char *metric)
 {
 	return starts_with(metric, FIGURE_PREFIX) ? metric + strlen(FIGURE_PREFIX) : metric;

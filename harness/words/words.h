@@ -33,6 +33,7 @@ const char *point_name(const struct dataset *data, const struct point_key *key, 
 const char *pages_obtained(const struct record *record); /* "2M THP pages"; or "" */
 const char *pages_text(const struct cell *cell);	 /* the same, of both sides */
 const char *name_with_tasks(const struct dataset *data, const struct point_key *key);
+const char *full_point_name(const struct point_key *key); /* whatever else was measured */
 const char *metric_name(const char *metric);
 const char *cell_name(const struct cell *cell);
 const char *sweep_title(const struct sweep *sweep);

@@ -225,23 +225,36 @@ static struct strings build_arguments(const struct build *build)
 	return arguments;
 }
 
-/* Prints a few lines from the first error on, or else the last few. */
-static void quote_output(const char *output)
+/* Without one, the last few lines. */
+struct strings first_build_error(const char *log)
 {
-	const struct strings lines = split(output, "\n");
+	const struct strings lines = split(log, "\n");
+	struct strings quoted = { 0 };
 	size_t first = 0;
 
 	while (first + LINES_QUOTED < lines.n &&
 	       !contains_any(lines.at[first], "error:", "Error:", "***", "undefined reference"))
 		first++;
 	for (size_t i = first; i < MIN(first + LINES_QUOTED, lines.n); i++)
-		say("  %s", shortened(lines.at[i], 300));
+		strings_add(&quoted, shortened(lines.at[i], 300));
+	return quoted;
+}
+
+static const char *kept_folder(const struct builder *builder, const char *commit)
+{
+	return format("%s/kernels/%s-%s", cache_folder(), commit, builder->recipe);
+}
+
+const char *build_log(const struct builder *builder, const char *commit)
+{
+	return format("%s/build.log", kept_folder(builder, commit));
 }
 
 static bool build_in(struct build *build, const char *workspace)
 {
-	const char *log = format("%s/build.log", make_cache_folder(build->kept));
+	const char *log = build_log(build->builder, build->commit);
 
+	make_cache_folder(build->kept);
 	build->workspace = workspace;
 	build->source = make_cache_folder(format("%s/source", workspace));
 	build->objects = make_cache_folder(format("%s/%s", workspace, build->builder->recipe));
@@ -259,7 +272,8 @@ static bool build_in(struct build *build, const char *workspace)
 	allow_reuse(workspace);
 	if (!built) {
 		say("%sdoes not build, and is skipped. From its log, %s:", build->prefix, log);
-		quote_output(build->output.text);
+		for_each_in(line, first_build_error(build->output.text))
+			say("  %s", *line);
 		return false;
 	}
 	keep_file(build, ".config");
@@ -279,7 +293,7 @@ const char *build_commit(const struct builder *builder, const char *commit, cons
 			       .commit = commit,
 			       .prefix = prefix,
 			       .date = commit_field(&builder->repo, commit, "%cD"),
-			       .kept = format("%s/kernels/%s-%s", cache, commit, builder->recipe) };
+			       .kept = kept_folder(builder, commit) };
 
 	if (exists(format("%s/%s", build.kept, built_image()))) {
 		say("%sbuilt before", prefix);

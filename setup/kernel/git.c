@@ -1,34 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Running git.  Nothing here writes to the user's files, index or references. */
-#include "setup/kernel/kernel.h"
+#include "setup/kernel/git.h"
 
 #define SHORT_HASH 12 /* as in a Fixes: tag */
 
-/* Under `git rebase --exec` or in a hook, these would name another repository. */
-#define CLEAN_ENVIRONMENT                                                              \
-	"env", "-uGIT_DIR", "-uGIT_WORK_TREE", "-uGIT_INDEX_FILE", "-uGIT_COMMON_DIR", \
-		"GIT_OPTIONAL_LOCKS=0"
+/* Under `git rebase --exec` or in a hook, the variables would name another repository. */
+static struct strings git_environment(const struct repository *repo)
+{
+	struct strings argv = string_list("env", "-uGIT_DIR", "-uGIT_WORK_TREE", "-uGIT_INDEX_FILE",
+					  "-uGIT_COMMON_DIR", "GIT_OPTIONAL_LOCKS=0");
 
-struct answer {
-	const char *text, *error; /* text is NULL if git failed */
-};
+	if (repo->own_objects)
+		strings_addf(&argv, "GIT_OBJECT_DIRECTORY=%s", repo->own_objects);
+	return argv;
+}
 
-static struct answer run_git(struct strings argv)
+static struct strings command_in(const struct repository *repo, struct strings arguments)
+{
+	struct strings argv = git_environment(repo);
+
+	strings_add_all(&argv, "git", "-C", repo->path);
+	push_all(&argv, arguments);
+	return argv;
+}
+
+#define git_command(repo, ...) command_in(repo, string_list(__VA_ARGS__))
+#define git(repo, ...) run_git(git_command(repo, __VA_ARGS__), -1)
+
+struct answer run_git(struct strings argv, int input)
 {
 	const int out = memory_file("", 0), errors = memory_file("", 0);
 	const int status =
-		wait_child(start_child(argv, (struct child_io){ -1, out, errors, NULL }));
+		wait_child(start_child(argv, (struct child_io){ input, out, errors, NULL }));
 	const char *text = trim(close_memory_file(out).text);
 
 	return (struct answer){ status ? NULL : text,
 				printable(trim(close_memory_file(errors).text)) };
 }
 
-#define git_command(repo, ...) \
-	string_list(CLEAN_ENVIRONMENT, "git", "-C", (repo)->path, __VA_ARGS__)
-#define git(repo, ...) run_git(git_command(repo, __VA_ARGS__))
-
-static const char *or_die(struct answer answer)
+const char *or_die(struct answer answer)
 {
 	if (!answer.text)
 		die("%s", interrupted ? "interrupted" : format("git failed: %.500s", answer.error));
@@ -48,6 +58,13 @@ struct repository open_repository(const char *path)
 		reject("bad --git '%s': %.500s", path, answer.error);
 	repo.git_folder = answer.text;
 	return repo;
+}
+
+const char *object_folder(const struct repository *repo)
+{
+	const char *path = or_die(git(repo, "rev-parse", "--git-path", "objects"));
+
+	return *path == '/' ? path : absolute_path(format("%s/%s", repo->path, path));
 }
 
 /* Two steps, because a revision such as ":/text" would take "^{commit}" for a part of its text. */
@@ -147,26 +164,42 @@ struct strings bisect_candidates(const struct repository *repo, const char *bad,
 
 	push_all(&argv, good);
 	strings_add(&argv, "--");
-	for_each_in(line, split(or_die(run_git(argv)), "\n"))
+	for_each_in(line, split(or_die(run_git(argv, -1)), "\n"))
 		strings_add(&commits, text_before(*line, " "));
 	return commits;
+}
+
+struct strings changed_files(const struct repository *repo, const char *from, const char *to)
+{
+	return split(or_die(git(repo, "-c", "core.quotePath=false", "diff-tree", "-r",
+				"--name-only", "--no-renames", from, to)),
+		     "\n");
+}
+
+struct strings git_in_folder(const struct repository *repo, const char *folder, const char *index,
+			     struct strings variables)
+{
+	struct strings argv = git_environment(repo);
+
+	push_all(&argv, variables);
+	strings_add_all(&argv, format("GIT_INDEX_FILE=%s", index), "git", "-C", folder, "--git-dir",
+			repo->git_folder, "--work-tree", folder);
+	/* The user's settings could leave files out, change them, or write to the repository. */
+	for_each_in(setting, string_list("sparseCheckout=false", "splitIndex=false",
+					 "fsmonitor=", "autocrlf=false", "hooksPath=/dev/null"))
+		strings_add_all(&argv, "-c", format("core.%s", *setting));
+	return argv;
 }
 
 /* Only the files that differ from the last checkout are written, so make rebuilds only those. */
 void check_out(const struct repository *repo, const char *commit, const char *folder,
 	       const char *index)
 {
-	struct strings argv = string_list(CLEAN_ENVIRONMENT, format("GIT_INDEX_FILE=%s", index),
-					  "git", "-C", folder, "--git-dir", repo->git_folder,
-					  "--work-tree", folder);
+	struct strings argv = git_in_folder(repo, folder, index, (struct strings){ 0 });
 
-	/* The user's settings could leave files out, change them, or write to the repository. */
-	for_each_in(setting, string_list("sparseCheckout=false", "splitIndex=false",
-					 "fsmonitor=", "autocrlf=false", "hooksPath=/dev/null"))
-		strings_add_all(&argv, "-c", format("core.%s", *setting));
 	strings_add_all(&argv, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit);
 
-	const struct answer answer = run_git(argv);
+	const struct answer answer = run_git(argv, -1);
 	const char *cause = answer.text ? NULL : machine_failure(0, NULL, folder);
 
 	if (cause)

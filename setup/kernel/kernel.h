@@ -15,6 +15,7 @@ struct spare {
 
 struct repository {
 	const char *path, *git_folder;
+	const char *own_objects; /* a folder for the commits that we make; or NULL */
 };
 
 #define MAX_ID_BYTES 64
@@ -126,8 +127,19 @@ struct strings merge_bases(const struct repository *repo, const char *a, const c
 /* The commits that may be the first bad one, `bad` included.  The best to test next comes first. */
 struct strings bisect_candidates(const struct repository *repo, const char *bad,
 				 struct strings good);
+struct strings changed_files(const struct repository *repo, const char *from, const char *to);
 void check_out(const struct repository *repo, const char *commit, const char *folder,
 	       const char *index);
+
+/* mbox.c */
+struct applied {
+	struct strings commits;	      /* the base, and each patch up to one that does not apply */
+	struct strings subjects_left; /* of that one and those after it */
+	const char *error;	      /* what git said of it */
+};
+
+/* `onto` may be NULL.  The commits can be read only through `repo`. */
+struct applied apply_mbox(struct repository *repo, const char *path, const char *onto);
 
 /* config.c: the config of a kernel that we build */
 const char *read_user_config(const char *path); /* adds what a guest needs; dies if it fails */
@@ -153,6 +165,8 @@ struct builder {
 
 struct builder open_builder(const char *tree, const char *config_file);
 /* Returns a build folder, or NULL if the commit does not build.  Dies if this machine fails. */
+const char *build_log(const struct builder *builder, const char *commit); /* its path */
+struct strings first_build_error(const char *log);			  /* a few lines */
 const char *build_commit(const struct builder *builder, const char *commit, const char *prefix);
 
 #endif

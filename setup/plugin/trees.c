@@ -117,3 +117,24 @@ const char *counted_addresses(const struct watcher *watcher, double operations)
 	}
 	return tree_text(&b.tree, b.least_shares);
 }
+
+static int by_offset(const void *a, const void *b)
+{
+	return CMP(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+const char *executed_code(const struct watcher *watcher)
+{
+	const struct tallies *code = &watcher->watch->code;
+	struct offsets all = { 0 }, distinct = { 0 };
+
+	for (const struct tally *tally = code->at + 1; tally <= code->at + code->last; tally++)
+		for (uint32_t i = 0, offset = tally->key.offset; i < tally->key.instructions; i++)
+			*push(&all) = offset = i ? next_instruction(watcher->watch, offset) :
+						   offset;
+	sort_list(&all, by_offset);
+	for_each(offset, &all)
+		if (offset == all.at || *offset != offset[-1])
+			*push(&distinct) = *offset;
+	return offsets_text(distinct);
+}

@@ -79,6 +79,7 @@ void add_sharing(struct buf *lines, const struct watcher *watcher, double operat
 
 /* trees.c: as tree_text() writes them.  An address is its offset from _stext, in hex. */
 const char *counted_paths(const struct watcher *watcher, double operations);
+const char *executed_code(const struct watcher *watcher); /* as offsets from _stext */
 const char *counted_addresses(const struct watcher *watcher, double operations);
 
 /* stalls.c.  The first two return what is wrong, or NULL. */

@@ -122,6 +122,22 @@ static size_t jobs_for(const struct testbed *bed, size_t bytes_each)
 	return MIN((size_t)bed->options.jobs ?: cores, fitting);
 }
 
+/* faultline itself is among the guest's files. */
+static const char *hash_instrument(const struct testbed *bed)
+{
+	const struct guest *guest = bed->state;
+	struct buf text = { 0 };
+
+	buf_printf(&text, "%s %s", bed->description, guest->cpu);
+	for_each(item, &bed->facts)
+		buf_printf(&text, " %s", item->value);
+	for_each(file, &guest->initramfs)
+		if (starts_with(buf_text(&file->data), "\177ELF"))
+			buf_printf(&text, " %llx",
+				   (unsigned long long)hash_bytes(file->data.text, file->data.len));
+	return hash_text(text.text);
+}
+
 static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 {
 	struct guest *guest = bed->state;
@@ -186,6 +202,7 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 	}
 	add_fact(&bed->facts, "random_pool", guest->kvm ? NULL : "seeded");
 	add_fact(&bed->facts, "disk_bus", disks.n ? bus : NULL);
+	bed->instrument = hash_instrument(bed);
 	/* A quota may be less than one CPU. */
 	add_fact(&bed->facts, "host_cpus",
 		 format("%g", fmin(usable_cpus(&bed->topology).cpus, cpu_quota())));
@@ -309,7 +326,7 @@ static const char *qemu_describe_support(void)
 
 static const struct testbed_ops qemu = {
 	.name = "a QEMU guest; give --host",
-	.selected_by = "kernel series",
+	.selected_by = "kernel series mbox",
 	.options = "exact sharing footprint stall cpus memory nodes accel boot-timeout jobs",
 	.has_our_programs = true,
 	.open = qemu_open,

@@ -90,9 +90,10 @@ static void tally(struct watcher *watcher, const struct output *output, const ch
 	if (!contains_any(metrics, THE_REST, SHARING_UNIT))
 		return;
 	output->put(output->context, CHANNEL_PATHS, counted_paths(watcher, operations));
-	if (watcher->watch->counts_code)
-		output->put(output->context, CHANNEL_ADDRESSES,
-			    counted_addresses(watcher, operations));
+	if (!watcher->watch->counts_code)
+		return;
+	output->put(output->context, CHANNEL_ADDRESSES, counted_addresses(watcher, operations));
+	output->put(output->context, CHANNEL_CODE, executed_code(watcher));
 }
 
 uint64_t answer_about_plugin(struct guest *guest, struct link *link, enum channel channel,

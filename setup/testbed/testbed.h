@@ -30,6 +30,7 @@ enum channel {
 	CHANNEL_FUNCTIONS = 'U', /* that the plugin has seen run for the first time, one a line */
 	CHANNEL_PATHS = 'Q',	 /* the trial's counts by call path, from tree_text() */
 	CHANNEL_ADDRESSES = 'J', /* the same by offset from _stext */
+	CHANNEL_CODE = 'c',	 /* the instructions that it executed, from offsets_text() */
 	CHANNEL_LOG = 'L',
 	CHANNEL_OUTPUT = 'G',	  /* of a user's program */
 	CHANNEL_TRIAL = 'T',	  /* a row of trials.csv */
@@ -93,9 +94,10 @@ struct testbed {
 	const char *reboots_with; /* for the user's consent; NULL unless reboot() is to be called */
 	/* Set by then, or by fit(). */
 	const char *description, *id; /* results with different ids are not pooled */
-	struct facts facts;	      /* for boot.csv */
-	size_t jobs;		      /* guests at once */
-	double boot_seconds;	      /* roughly */
+	const char *instrument; /* a hash of all that a count depends on, but for the kernel */
+	struct facts facts;	/* for boot.csv */
+	size_t jobs;		/* guests at once */
+	double boot_seconds;	/* roughly */
 	bool is_emulated;
 	bool counts_functions; /* so a profile would add nothing */
 };

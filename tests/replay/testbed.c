@@ -212,12 +212,12 @@ static void replay_open(struct testbed *bed)
 
 	clock_seconds = clock_seconds ?: shared_memory(sizeof(*clock_seconds));
 	bed->counts = (struct cpu_counts){ cpus, cpus, cpus };
-	bed->id = "replay";
+	bed->id = bed->instrument = "replay";
 }
 
 static const struct testbed_ops replay = {
 	.name = "a recording",
-	.selected_by = "kernel series",
+	.selected_by = "kernel series mbox",
 	.options = "exact",
 	.open = replay_open,
 	.run = replay_run,

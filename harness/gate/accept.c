@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The accept file.  Each line allows one metric to be worse, at some points, up to a bound:
+ *
+ *   mprotect size=4K instructions +5%  # the price of sealing
+ */
+#include "harness/gate/gate.h"
+
+#define MAX_ACCEPT_BYTES MIB
+#define MAX_EXACT_LINES 20 /* for more, a line is for all the points of a workload */
+#define HEADROOM 1.1
+#define FORM "WORKLOAD [NAME=VALUE...] METRIC +PERCENT%%  # REASON"
+
+/* "+5%" or "3x".  Returns NAN if it is neither. */
+static double parse_bound(const char *text)
+{
+	struct reading number;
+	const char *unit = scan_decimal(skip_prefix(text, "+"), &number) ?: "";
+
+	if (same(unit, "%"))
+		return number.value / 100;
+	return same(unit, "x") && number.value >= 1 ? number.value - 1 : NAN;
+}
+
+static struct strings gated_metrics(void)
+{
+	struct strings names = { 0 };
+
+	for_each(quantity, &quantities)
+		if ((*quantity)->tolerated)
+			strings_add(&names, (*quantity)->metric);
+	return names;
+}
+
+static struct allowance parse_line(const char *path, unsigned int line, const char *text)
+{
+	const char *rule = replace_all(text_before(text, "#"), NO_BREAK_SPACE, " ", " %", "%");
+	const struct strings words = split(rule, " \t");
+
+	if (words.n < 3)
+		reject_at(path, line, "a line is " FORM);
+
+	const struct allowance allowance = {
+		.line = line,
+		.text = printable(join(words, " ")),
+		.workload = words.at[0],
+		.settings = { words.at + 1, words.n - 3 },
+		.metric = words.at[words.n - 2],
+		.bound = parse_bound(words.at[words.n - 1]),
+		.reason = trim(printable(text_after(text, "#") ?: "")),
+	};
+
+	if (isnan(allowance.bound))
+		reject_at(path, line,
+			  "bad bound '%s'; valid: such as +5%% or 3x, and then # and the reason",
+			  words.at[words.n - 1]);
+	if (strings_find(gated_metrics(), allowance.metric) < 0)
+		reject_at(path, line, "no metric '%s'; valid: %s", allowance.metric,
+			  join(gated_metrics(), ", "));
+	for_each(setting, &allowance.settings)
+		if (!strchr(*setting, '='))
+			reject_at(path, line, "'%s' is not NAME=VALUE; a line is " FORM, *setting);
+	if (!*allowance.reason)
+		reject_at(path, line, "it gives no reason; add one after a #");
+	return allowance;
+}
+
+struct allowances read_allowances(const char *path)
+{
+	const struct input input = open_input(path);
+	struct allowances all = { .path = path };
+	unsigned int line = 1;
+
+	if ((size_t)(input.end - input.text) > MAX_ACCEPT_BYTES)
+		reject("%s is over the limit of %s for an accept file", path,
+		       format_bytes(MAX_ACCEPT_BYTES));
+	for (const char *at = input.text; at < input.end; line++) {
+		const char *end = end_of_line(at, input.end), *text = trim(copy_text(at, end - at));
+
+		if (*text && *text != '#')
+			*push(&all) = parse_line(path, line, text);
+		at = skip_line_break(end, input.end);
+	}
+	return all;
+}
+
+static bool has_setting(const struct point_key *key, const char *setting)
+{
+	const char *name = text_before(setting, "="), *value = text_after(setting, "=");
+	size_t size;
+
+	if (axis_named(name) == AXIS_SIZE)
+		return parse_size(value, &size) && size == key->size;
+	if (axis_named(name) < NR_AXES)
+		return same(key_field(key, name), value);
+	return strings_find(settings_of(key), setting) >= 0;
+}
+
+bool is_allowance_for(const struct allowance *allowance, const struct cell *cell)
+{
+	if (!same(allowance->metric, cell->metric) ||
+	    !matches_any(cell->key->workload, allowance->workload))
+		return false;
+	for_each(setting, &allowance->settings)
+		if (!has_setting(cell->key, *setting))
+			return false;
+	return true;
+}
+
+/* Of several, the one that allows most. */
+const struct allowance *allowance_for(const struct allowances *all, const struct cell *cell)
+{
+	const struct allowance *found = NULL;
+
+	for_each(allowance, all)
+		if (is_allowance_for(allowance, cell) &&
+		    (!found || allowance->bound > found->bound))
+			found = allowance;
+	return found;
+}
+
+/* With room for noise, so that the next run passes too. */
+static double bound_for(const struct cell *cell)
+{
+	return HEADROOM * loss_of(cell) + cell->thresholds.smallest / 2;
+}
+
+static const char *bound_in_words(double bound)
+{
+	return bound < 9 ? format("+%.0f%%", ceil(100 * bound)) : format("%.0fx", ceil(1 + bound));
+}
+
+struct strings lines_to_accept(struct cells cells, struct strings reasons)
+{
+	LIST(struct allowance) wanted = { 0 };
+	struct strings lines = { 0 };
+	struct map rules = { 0 };
+
+	for (size_t i = 0; i < cells.n; i++) {
+		const struct cell *cell = cells.at[i];
+		const char *points = cells.n > MAX_EXACT_LINES ? cell->key->workload :
+								 full_point_name(cell->key);
+		struct allowance *rule = item_for(
+			&wanted, map_intern(&rules, format("%s %s", points, cell->metric)));
+
+		rule->bound = fmax(rule->bound, bound_for(cell));
+		rule->reason = rule->reason ?: reasons.at[i];
+	}
+	for (size_t i = 0; i < wanted.n; i++)
+		strings_addf(&lines, "%s %s  # %s", rules.keys.at[i],
+			     bound_in_words(wanted.at[i].bound), wanted.at[i].reason);
+	return lines;
+}

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Which functions a series changes.  Each version of a file is split into its top-level items, and
+ * they are compared by their tokens.  So a comment or a moved function is no change.
+ */
+#include "harness/export/export.h"
+#include "harness/gate/gate.h"
+
+#define NO_CODE                                                                                 \
+	"Documentation/* tools/testing/* samples/* LICENSES/* *.rst *.txt MAINTAINERS CREDITS " \
+	"README .mailmap *.gitignore"
+#define ANNOTATIONS \
+	" __attribute__ __acquires __releases __must_hold __cond_acquires __aligned __printf "
+
+struct item {
+	const char *text;
+	const char *function; /* its name, if it is one */
+	struct line_range lines;
+};
+
+struct items {
+	struct item *at;
+	size_t n;
+	struct map texts;
+};
+
+static bool is_directive(const char *text)
+{
+	return *text == '#';
+}
+
+static const char *words_of(const struct token *first, const struct token *end)
+{
+	struct buf text = { 0 };
+
+	for (const struct token *token = first; token < end; token++) {
+		const struct tokens inner = tokenize(is_directive(token->text) ? token->text + 1 :
+										 "");
+
+		buf_item(&text, " ",
+			 is_directive(token->text) ?
+				 format("#%s", words_of(inner.at, inner.at + inner.n - 1)) :
+				 token->text);
+	}
+	return buf_text(&text);
+}
+
+/* By the last list of parameters before its body.  Returns NULL for any other item. */
+static const char *function_name(const struct token *first)
+{
+	const char *name = NULL;
+
+	for (const struct token *token = first; *token->text; token++) {
+		if (token->depth != first->depth)
+			continue;
+		if (is_one_of(*token->text, "=;"))
+			break;
+		if (*token->text == '{')
+			return name;
+		if (*token->text != '(' || token == first || is_listed(ANNOTATIONS, token[-1].text))
+			continue;
+		name = strstr(token[-1].text, "SYSCALL_DEFINE") ? format("sys_%s", token[1].text) :
+								  token[-1].text;
+	}
+	return NULL;
+}
+
+/* Both branches of an #if may open a brace, so one in the first column closes an item too. */
+static const struct token *end_of_item(const struct token *first, bool is_function)
+{
+	const struct token *token = first;
+
+	for (int depth = first->depth; *token->text && !is_directive(first->text); token++) {
+		if (*token->text == '}' && ends_with(token->space, "\n"))
+			depth = token->depth;
+		if (token->depth <= depth && *token->text == (is_function ? '}' : ';'))
+			break;
+	}
+	return *token->text ? token + 1 : token;
+}
+
+static unsigned int count_newlines(const char *text)
+{
+	unsigned int count = 0;
+
+	for (; (text = strchr(text, '\n')); text++)
+		count++;
+	return count;
+}
+
+static struct items items_in(const char *source)
+{
+	const struct tokens tokens = tokenize(source);
+	struct items items = { 0 };
+	unsigned int line = 1;
+
+	for (const struct token *token = tokens.at; *token->text;) {
+		const char *name = is_directive(token->text) ? NULL : function_name(token);
+		const struct token *end = end_of_item(token, name);
+		struct item *item = push(&items);
+
+		*item = (struct item){ words_of(token, end), name,
+				       .lines.first = line + count_newlines(token->space) };
+		for (; token < end; token++)
+			line += count_newlines(token->space) + count_newlines(token->text);
+		item->lines.last = line;
+		map_intern(&items.texts, item->text);
+	}
+	return items;
+}
+
+static struct changed_function *find_function(const struct changed_code *code, const char *file,
+					      const char *name)
+{
+	for_each(function, &code->functions)
+		if (same(function->file, file) && same(function->name, name))
+			return function;
+	return NULL;
+}
+
+/* A new variable or macro acts only through the functions that use it.  A header's may not. */
+static bool acts_through_functions(const struct item *added, const char *file)
+{
+	return !is_directive(added->text) || starts_with(added->text, "#include") ||
+	       (starts_with(added->text, "#define") && ends_with(file, ".c"));
+}
+
+void add_changes_of_source(struct changed_code *code, const char *file, const char *before,
+			   const char *after)
+{
+	const struct items items[] = { [BEFORE] = items_in(before), [AFTER] = items_in(after) };
+	const size_t functions_before = code->functions.n;
+	bool changes_other = false, acts_anywhere = false;
+
+	for_each(item, &items[AFTER]) {
+		if (map_find(&items[BEFORE].texts, item->text) >= 0)
+			continue;
+		if (item->function && !find_function(code, file, item->function))
+			*push(&code->functions) =
+				(struct changed_function){ .file = file, .name = item->function };
+		changes_other |= !item->function;
+		acts_anywhere |= !item->function && !acts_through_functions(item, file);
+	}
+	for_each(item, &items[BEFORE]) {
+		struct changed_function *function =
+			item->function ? find_function(code, file, item->function) : NULL;
+
+		if (map_find(&items[AFTER].texts, item->text) >= 0)
+			continue;
+		if (function)
+			*push(&function->lines[BEFORE]) = item->lines;
+		acts_anywhere |= !item->function;
+		changes_other |= !function;
+	}
+	for_each(item, &items[AFTER])
+		if (item->function && map_find(&items[BEFORE].texts, item->text) < 0)
+			*push(&find_function(code, file, item->function)->lines[AFTER]) =
+				item->lines;
+	if (acts_anywhere || (changes_other && code->functions.n == functions_before))
+		strings_add(&code->other_files, file);
+}
+
+struct changed_code find_changed_code(const struct repository *repo, const char *from,
+				      const char *to)
+{
+	struct changed_code code = { 0 };
+
+	for_each_in(file, changed_files(repo, from, to)) {
+		if (matches_any(*file, NO_CODE))
+			continue;
+		if (matches_any(*file, "*.c *.h"))
+			add_changes_of_source(&code, *file, file_at_commit(repo, from, *file) ?: "",
+					      file_at_commit(repo, to, *file) ?: "");
+		else
+			strings_add(&code.other_files, *file);
+	}
+	return code;
+}

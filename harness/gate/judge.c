@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Whether one metric of one point is within its bound, and whether another boot is needed to tell.
+ */
+#include "harness/gate/gate.h"
+
+double loss_of(const struct cell *cell)
+{
+	return expm1(cell->test.change);
+}
+
+double limit_of(const struct cell *cell, const struct allowances *allowances)
+{
+	const struct allowance *allowance = allowance_for(allowances, cell);
+
+	return fmax(cell->thresholds.smallest, allowance ? allowance->bound : 0);
+}
+
+static unsigned int attempts(const struct record *record)
+{
+	return record ? record->passed + record->failed + record->timed_out : 0;
+}
+
+/* A point that says how noisy it is cannot show a smaller loss, however often it is run. */
+static bool may_be_over(const struct cell *cell, double limit)
+{
+	return loss_of(cell) > fmax(limit, 2 * noise_floor(cell));
+}
+
+/* Some counts jump between a few values with the layout of mappings, on either kernel. */
+static bool is_within_own_spread(const struct cell *cell)
+{
+	return fewest_boots(cell) >= MAX_BOOTS_OF_POINT && cell->test.change < cell->test.margin;
+}
+
+enum gate_state judge_cell(const struct cell *cell, const struct allowances *allowances)
+{
+	const double limit = limit_of(cell, allowances);
+
+	if (fails_only_on_other(cell))
+		return attempts(cell->records[OTHER]) > 1 ? GATE_FAIL : GATE_UNKNOWN;
+	if (cell->mismatch)
+		return GATE_UNKNOWN;
+	if (loss_of(cell) <= cell->thresholds.smallest || cell->test.verdict == SAME)
+		return GATE_PASS;
+	if (loss_of(cell) <= limit)
+		return GATE_ACCEPTED;
+	if (cell->test.verdict == SLOWER && !cell->test.provisional)
+		return GATE_FAIL;
+	return !may_be_over(cell, limit) || is_within_own_spread(cell) ? GATE_SKIP : GATE_UNKNOWN;
+}
+
+/* One boot clears a point only if it is well inside its bound. */
+bool needs_another_boot(const struct cell *cell, const struct allowances *allowances)
+{
+	const double near_limit = limit_of(cell, allowances) - cell->thresholds.smallest / 2;
+
+	if (MAX(attempts(cell->records[BASE]), attempts(cell->records[OTHER])) >=
+	    MAX_BOOTS_OF_POINT)
+		return false;
+	if (judge_cell(cell, allowances) == GATE_UNKNOWN)
+		return true;
+	return cell->test.provisional && may_be_over(cell, near_limit);
+}
+
+/* A race that every kernel has, or an error that the base has too, is not the series' doing. */
+const struct incident *new_error(const struct pair *pair, const struct record *record)
+{
+	for_each(incident, &pair->base->incidents)
+		if (same(pair->base->records.at[incident->record].id, record->id))
+			return NULL;
+	for_each(incident, &pair->other->incidents)
+		if (!incident->known &&
+		    same(pair->other->records.at[incident->record].id, record->id))
+			return incident;
+	return NULL;
+}
