@@ -27,6 +27,9 @@ test  git  git  git  git
 test  pgrep  procps  procps-ng  procps
 test  sudo  sudo  sudo  sudo
 test  mandoc  mandoc  mandoc  mandoc
+test  cmark-gfm  cmark-gfm  cmark-gfm  cmark-gfm
+test  /usr/lib/python3*/*-packages/junitparser  python3-junitparser  python3-junitparser  python3-junitparser
+test  /usr/lib/python3*/*-packages/jsonschema  python3-jsonschema  python3-jsonschema  python3-jsonschema
 test  zstd  zstd  zstd  zstd
 test  rpm2cpio  rpm2cpio  rpm  rpm
 test  rpmbuild  rpm  rpm-build  rpm-build

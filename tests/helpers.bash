@@ -260,3 +260,22 @@ commit() {
 	git add -f "${@:2}"
 	git -c user.name=test -c user.email=test@example.invalid commit -qm "$1"
 }
+
+# Usage: checks FILTER  What jq's filter takes from each check of the gate in out/, on one line.
+checks() {
+	jq -r ".checks[] | $1" out/gate.json | paste -sd' '
+}
+
+# The gate's files in out/ go through their consumers' parsers, which must find its failures.
+all_formats_agree() {
+	local failures
+	failures=$(checks 'select(.state == "fail") | 1' | wc -w)
+	/usr/bin/python3 -m jsonschema -i out/gate.json "$top/docs/gate.schema.json"
+	/usr/bin/python3 - "$failures" "$(checks 1 | wc -w)" <<-'END'
+		import sys, junitparser
+		cases = [case for suite in junitparser.JUnitXml.fromfile("out/gate.xml") for case in suite]
+		failed = [case for case in cases if any(isinstance(r, junitparser.Failure) for r in case.result)]
+		sys.exit([len(failed), len(cases)] != [int(n) for n in sys.argv[1:]])
+	END
+	cmark-gfm -e table -e strikethrough -t plaintext --width 0 out/gate.md | grep -qxF "$(jq -r .summary out/gate.json)"
+}

@@ -14,9 +14,7 @@ struct gate_run {
 	struct gate *gate;
 	const struct options *options;
 	struct kernels two;
-	/* If only some points can feel the series, these are their ids and their workloads. */
-	bool is_local;
-	struct map points, workloads;
+	struct reach reach;
 };
 
 /* Counts by instruction take the full suite.  The other measures have their own points. */
@@ -93,16 +91,13 @@ static size_t count_points(const struct plan *plan)
 	return count;
 }
 
-/*
- * A function that no point runs may still act on all of them, as one that runs at boot does.
- * So the points are narrowed only if every change lies in a function that some point runs.
- */
+/* The base is counted at every point, once, to learn what each of them executes. */
 static void find_affected_points(struct gate_run *run, const struct measure *measure)
 {
 	struct changed_code *code = &run->gate->code;
 	const char *folder = format("%s/%s", run->options->out, measure->option);
 
-	if (!code->functions.n || code->other_files.n)
+	if (!code->functions.n)
 		return;
 
 	struct campaign *campaign = campaign_for(run, measure, (struct kernels){ run->two.at, 1 },
@@ -110,29 +105,12 @@ static void find_affected_points(struct gate_run *run, const struct measure *mea
 
 	campaign->skips_source_lines = true;
 	run_or_die(campaign);
-	run->points = find_coverage(code, BEFORE, &run->two.at[BEFORE].debug,
-				    label_folder(campaign, run->two.at));
+
+	const struct map ids = find_coverage(code, BEFORE, &run->two.at[BEFORE].debug,
+					     label_folder(campaign, run->two.at));
+
+	run->reach = reach_of(code, &campaign->plan, &ids);
 	remove_tree(folder);
-	run->is_local = run->points.keys.n;
-	for_each(function, &code->functions)
-		run->is_local &= function->ran[BEFORE] || !function->lines[BEFORE].n;
-	for_each(entry, &campaign->plan.entries)
-		if (map_find(&run->points, entry_id(entry)) >= 0)
-			map_intern(&run->workloads, entry->workload->name);
-}
-
-/* Memory is also taken outside the windows, so all its points are run. */
-static void narrow_plan(const struct gate_run *run, struct campaign *campaign)
-{
-	const unsigned int flags = campaign->plan.measure->flags;
-
-	if (!run->is_local || flags & READS_MEMORY)
-		return;
-	for_each(entry, &campaign->plan.entries)
-		if (flags & INSTRUCTION_CLOCK ?
-			    map_find(&run->points, entry_id(entry)) < 0 :
-			    map_find(&run->workloads, entry->workload->name) < 0)
-			entry->passes = 0;
 }
 
 static void add_points(struct map *ids, struct cells cells, size_t max)
@@ -241,8 +219,9 @@ static struct gate_measure compare_kernels(const struct gate_run *run,
 								   measure->option) };
 	struct campaign *campaign = campaign_for(run, measure, run->two, measured.folder);
 
+	add_reached_points(&campaign->plan, &run->reach);
 	measured.points_in_plan = count_points(&campaign->plan);
-	narrow_plan(run, campaign);
+	keep_reached_points(&campaign->plan, &run->reach);
 	measured.points = count_points(&campaign->plan);
 	if (!measured.points)
 		return measured;
@@ -284,8 +263,9 @@ static struct gate_measure count_instructions(struct gate_run *run, const struct
 	struct gate_measure measured = compare_kernels(run, measure);
 
 	note_coverage(run, &measured);
-	if (run->is_local && run->gate->knows_coverage && !all_functions_ran(&run->gate->code)) {
-		run->is_local = false;
+	if (run->reach.is_complete && run->gate->knows_coverage &&
+	    !all_functions_ran(&run->gate->code)) {
+		run->reach.is_complete = false;
 		remove_tree(measured.folder);
 		measured = compare_kernels(run, measure);
 		note_coverage(run, &measured);

@@ -65,7 +65,7 @@ int cmd_run(const struct options *options)
 	const char *results = options->out ?: "results";
 	struct testbed bed = testbed_for(options, (struct kernels){ 0 }, &request);
 
-	request.budget = PLANNED_SHARE * options->budget;
+	request.budget = options->budget;
 	if (!bed.topology.real && !options->dry_run)
 		reject("hwloc describes another machine; use --dry-run, or unset HWLOC_SYNTHETIC and HWLOC_XMLFILE");
 	if (options->dry_run) {

@@ -69,10 +69,10 @@ static const char *message_for(const struct cell *cell, enum gate_state state,
 			      allowance_for(allowances, cell)->reason);
 	if (state == GATE_FAIL)
 		return loss_in_words(cell, allowances);
-	return format("%s, %s", loss_in_words(cell, allowances),
-		      cell->test.provisional && state == GATE_UNKNOWN ?
-			      "in the one boot that it had" :
-			      "but too noisy to judge");
+	return format("%s, but %s", loss_in_words(cell, allowances),
+		      state == GATE_SKIP ?
+			      "too noisy to judge" :
+			      format("not sure after %s", plural(fewest_boots(cell), "boot")));
 }
 
 static struct gate_check *check_cell(struct gate *gate, const struct gate_measure *measured,

@@ -37,6 +37,18 @@ struct changed_code find_changed_code(const struct repository *repo, const char 
 struct map find_coverage(struct changed_code *code, enum version version,
 			 const struct debug_info *debug, const char *label_folder);
 
+/* reach.c: which points are worth their time */
+struct reach {
+	LIST(struct entry) points; /* of the full suite, that run a changed function on the base */
+	bool is_common;		   /* most of the suite's do */
+	bool is_complete;	   /* no other point can feel the series */
+};
+
+struct reach reach_of(const struct changed_code *code, const struct plan *suite,
+		      const struct map *ids);
+void add_reached_points(struct plan *plan, const struct reach *reach);
+void keep_reached_points(struct plan *plan, const struct reach *reach); /* the rest get no pass */
+
 /* accept.c */
 struct allowance {
 	unsigned int line;

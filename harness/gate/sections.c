@@ -117,7 +117,7 @@ static struct gate_section what_was_measured(const struct gate *gate)
 {
 	struct gate_section section = { .title = "Measured" };
 
-	add_item(&section, format("%s against %s.", gate->tip, gate->base));
+	add_item(&section, format("Compared %s with %s.", gate->tip, gate->base));
 	add_item(&section, coverage_line(gate));
 	if (gate->workloads.n)
 		add_item(&section,

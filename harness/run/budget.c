@@ -13,6 +13,11 @@ struct fit {
 	double sum_once, sum_each;
 };
 
+static double planned_seconds(const struct request *request)
+{
+	return PLANNED_SHARE * request->budget;
+}
+
 static double seconds_of(const struct fit *fit)
 {
 	return fit->sum_once + fit->plan.repeat * fit->sum_each;
@@ -112,16 +117,17 @@ static void keep_curves(struct fit *fit, struct indices curves, const struct req
 		each += fit->each[*index];
 	}
 	while (!request->repeat && fit->plan.repeat > 1 &&
-	       once + fit->plan.repeat * each > request->budget)
+	       once + fit->plan.repeat * each > planned_seconds(request))
 		fit->plan.repeat--;
-	keep_within(fit, curves, request->budget);
+	keep_within(fit, curves, planned_seconds(request));
 }
 
 void fit_to_budget(struct plan *plan, const struct request *request,
 		   const struct topology *topology)
 {
 	/* Points are worth more than latencies. */
-	if (request->explain == EXPLAIN_SUITE && usual_seconds(plan, topology) > request->budget)
+	if (request->explain == EXPLAIN_SUITE &&
+	    usual_seconds(plan, topology) > planned_seconds(request))
 		for_each(entry, &plan->entries)
 			entry->passes &= ~LATENCIES;
 
@@ -129,7 +135,7 @@ void fit_to_budget(struct plan *plan, const struct request *request,
 	const struct indices curves = curves_by_priority(&fit.plan),
 			     usual = entries_by_priority(&fit.plan, false),
 			     extra = entries_by_priority(&fit.plan, true);
-	const double budget = request->budget;
+	const double budget = planned_seconds(request);
 
 	keep_curves(&fit, curves, request);
 

@@ -133,7 +133,11 @@ static void run_rounds(struct rounds *r, double start)
 		if (campaign->gathers_evidence && campaign->boots == round + 2)
 			ask_for_evidence(campaign, true);
 	}
-	end_deadline();
+	if (end_deadline())
+		for_each(side, &r->sides)
+			campaign->incomplete |=
+				name_unmeasured(&campaign->plan, boot_folders(side->folder),
+						format("%s: ", side->kernel->label));
 	if (interrupted)
 		say("Stopped before the evidence was gathered; the same command resumes.");
 	else

@@ -30,3 +30,20 @@ bool end_deadline(void)
 	say("Stopped measuring: the time of --budget is over.");
 	return true;
 }
+
+bool name_unmeasured(const struct plan *plan, struct strings boot_folders, const char *prefix)
+{
+	struct strings workloads = { 0 };
+	struct map done = { 0 };
+
+	for_each(folder, &boot_folders)
+		for_each_in(id, points_with_trials(*folder).keys)
+			map_intern(&done, *id);
+	for_each(entry, &plan->entries)
+		if (entry->passes && !entry->skip && map_find(&done, entry_id(entry)) < 0)
+			strings_add_new(&workloads, entry->workload->name);
+	if (workloads.n)
+		say("%sPoints of these were not measured in time: %s.", prefix,
+		    join(workloads, ", "));
+	return workloads.n;
+}

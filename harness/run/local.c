@@ -62,16 +62,6 @@ static struct position find_position(const struct plan *plan, const char *folder
 	return from;
 }
 
-static bool has_run_every_point(const struct plan *plan, const char *folder)
-{
-	const struct map done = points_with_trials(folder);
-
-	for_each(entry, &plan->entries)
-		if (map_find(&done, entry_id(entry)) < 0)
-			return false;
-	return true;
-}
-
 struct boot_result run_here(struct testbed *bed, const struct plan *plan, const char *results,
 			    const char *given_label, const char *command_line)
 {
@@ -89,7 +79,7 @@ struct boot_result run_here(struct testbed *bed, const struct plan *plan, const 
 	struct boot_result result = run_boot(&run);
 
 	/* The repeats take turns, so the deadline costs a point only if it comes in the first. */
-	if (end_deadline() && has_run_every_point(plan, folder))
+	if (end_deadline() && !name_unmeasured(plan, string_list(folder), ""))
 		result.end = BOOT_FINISHED;
 	say("%u trials ok, %u skipped, %u failed. Results: %s", result.ok, result.skipped,
 	    result.failed, folder);

@@ -84,11 +84,13 @@ void fit_to_budget(struct plan *plan, const struct request *request,
 		   const struct topology *topology);
 
 /* deadline.c */
-#define PLANNED_SHARE 0.85 /* of a budget; the rest is for an estimate that is too low */
+#define PLANNED_SHARE 0.9 /* of a budget; the rest is for an estimate that is too low */
 
 void set_deadline(double seconds); /* from now, after catch_interrupts(); 0 is none */
 bool is_past_deadline(void);
 bool end_deadline(void); /* returns whether it was reached, and then clears `interrupted` */
+bool name_unmeasured(const struct plan *plan, struct strings boot_folders,
+		     const char *prefix); /* false if there is none */
 
 /* controls.c */
 double control_seconds(const struct plan *plan, const struct step *step); /* 0 if it has none */

@@ -9,7 +9,11 @@ static struct strings in_force;
 /* As in sysctl(8), a dot in a name stands for a slash, and a slash for a dot. */
 static const char *swap_separators(const char *name)
 {
-	return replace_all(name, ".", "/", "/", ".");
+	char *swapped = xstrdup(name);
+
+	for (char *at = swapped; (at = strpbrk(at, "./")); at++)
+		*at = *at == '.' ? '/' : '.';
+	return swapped;
 }
 
 const char *setting_name(const char *given)

@@ -54,25 +54,25 @@ repeats() {
 }
 
 @test "curves that do not fit are thinned evenly, and keep both ends" {
-	plan "$large" 60
+	plan "$large" 67
 	fault_curves_are '1 *4 *16 *49 *196'
 	fails grep -E 'numa=|pages=thp|causes' plan
 }
 
-@test "where 30 s cannot hold every top, each workload has one, and no curve is left without points" {
-	plan "$large" 30
+@test "where 35 s cannot hold every top, each workload has one, and no curve is left without points" {
+	plan "$large" 35
 	fault_curves_are '1 *16 *196' process
 	fault_curves_are '1 *16*' thread
 	[[ $(curve small_allocs size=512M) == '1 '*'16 '*196 ]]
 	[ "$(curve hugetlb_fork 'size=1200G.*')" = '20 200 1000' ]
-	plan 'pack:2 group:4 [numa(memory=192GB)] core:12 pu:2' 30
+	plan 'pack:2 group:4 [numa(memory=192GB)] core:12 pu:2' 35
 	fault_curves_are '1 *16 *192' process
 	fault_curves_are '1 *16*' thread
 }
 
 @test "after the curves come the sizes and placements of one task" {
 	HWLOC_SYNTHETIC=$large faultline run --dry-run | grep -o ' page_fault. tasks=1 [^(]*[^ (]' >wanted
-	plan "$large" 100
+	plan "$large" 112
 	grep -q numa=remote wanted
 	[ "$(grep -o ' page_fault. tasks=1 [^(]*[^ (]' plan)" = "$(<wanted)" ]
 	fails grep ' tasks=196 .*causes' <(grep page_fault plan)

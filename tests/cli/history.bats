@@ -309,3 +309,16 @@ subject_of() {
 		k6,1,w,77.1,op/s k6,2,w,80.0,op/s >all.csv
 	[[ $(steps all.csv) == 'w k2 k3 slower'* ]]
 }
+
+@test "compare, history and report take only the workloads that are named" {
+	kernels 4 flat=1000 'lasting=(k > 2 ? 600 : 1000)'
+	for command in compare history; do
+		exits 0 faultline $command all.csv flat
+		fails grep lasting <<<"$output"
+		exits 1 faultline $command all.csv flat lasting
+		exits 2 faultline $command all.csv flt
+		names flt flat lasting
+	done
+	exits 0 faultline report "$samples"/footprint/{6.1,6.12} idle --out r
+	[ "$(column_of workload <r/comparison.csv | sort -u)" = idle ]
+}

@@ -47,6 +47,8 @@ static void parse_the_rest(const char *bytes, size_t len)
 	words_of(text);
 	public_cmdline(make_aliases(&(struct datasets){ 0 }), text);
 	add_names(&(struct map){ 0 }, text);
+	add_changes_of_source(&(struct changed_code){ 0 }, "fuzz.c", text + len / 2, text);
+	parse_offsets(text);
 	parse_tree(text, &(struct tree){ 0 });
 
 	const struct btf btf = find_btf((struct buf){ copy_text(bytes, len), len, 0 });

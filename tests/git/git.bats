@@ -1,21 +1,13 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
 # --git on real sources.  tests/replay/git.bats has the rest of it, on a stub tree.
-# shellcheck source=tests/git/tree.bash
-source "$BATS_TEST_DIRNAME/tree.bash"
+# shellcheck source=tests/git/series.bash
+source "$BATS_TEST_DIRNAME/series.bash"
 
 point=(--exact page_fault1 --mode process --pages base --size 32M)
 
-# The repository and its objects are kept, so only the first run compiles a whole kernel.  The kernels are not.
 setup_file() {
-	local kept
-	kept=${FAULTLINE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/faultline}/git-$(cat "$linux_source" "$BATS_TEST_DIRNAME/tree.bash" | cksum | cut -d' ' -f1)
-	export tree="$kept/my tree" FAULTLINE_CACHE=$kept/cache
-	rm -rf "$FAULTLINE_CACHE/kernels" "$tree.part"
-	mkdir -p "$kept"
-	[ ! -d "$tree" ] || return 0
-	make_tree "$tree.part"
-	mv "$tree.part" "$tree"
+	use_kept_tree git
 }
 
 hash_of() {

@@ -57,3 +57,16 @@ make_series() (
 	done
 	git tag "$2"
 )
+
+# Usage: use_kept_tree NAME  Sets $tree.
+# The repository and its objects are kept, so only the first run compiles a whole kernel.  The kernels are not.
+use_kept_tree() {
+	local kept
+	kept=${FAULTLINE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/faultline}/$1-$(cat "$linux_source" "$BATS_TEST_DIRNAME/tree.bash" | cksum | cut -d' ' -f1)
+	export tree="$kept/my tree" FAULTLINE_CACHE=$kept/cache
+	rm -rf "$FAULTLINE_CACHE/kernels" "$tree.part"
+	mkdir -p "$kept"
+	[ ! -d "$tree" ] || return 0
+	make_tree "$tree.part"
+	mv "$tree.part" "$tree"
+}

@@ -2,32 +2,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # --git, --series and bisect on a stub tree, whose build makes an image that names a recording.
 # tests/git has real sources.
-# shellcheck source=tests/replay/replay.bash
-source "$BATS_TEST_DIRNAME/replay.bash"
+# shellcheck source=tests/replay/stub.bash
+source "$BATS_TEST_DIRNAME/stub.bash"
 
 point=(--exact mprotect --pages base --size 512K --no-explain)
-
-# Usage: plant TAG FILE TEXT  A commit that gives the file that text.
-plant() {
-	echo "$3" >"$2"
-	commit "mm: $1" "$2"
-	git tag "$1"
-}
 
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	scaled plain 1
 	scaled slower 1.2
 	scaled slowest 1.3
-	mkdir bin
-	for tool in flex bison bc; do ln -s "$(type -P true)" bin/$tool; done
-	export tree="$PWD/my tree" PATH=$PWD/bin:$PATH
-	git init -q "$tree"
-	cd "$tree" || return
-	mkdir mm
-	cp "$BATS_TEST_DIRNAME/stub.mk" Makefile
-	touch mm/{Kconfig,other.c}
-	git add .
+	make_stub_tree
 	plant base mm/speed.c "$BATS_FILE_TMPDIR/plain"
 	plant comment mm/other.c '/* Nothing. */'
 	plant guilty mm/speed.c "$BATS_FILE_TMPDIR/slower"
@@ -46,26 +31,6 @@ setup_file() {
 	echo '#error staged' >>mm/other.c
 	git add mm/other.c
 	echo '#error unstaged' >>mm/speed.c
-}
-
-tree_state() {
-	find "$tree" -printf '%p %s %T@\n' | sort
-}
-
-setup() {
-	cd "$BATS_TEST_TMPDIR" || return
-	export FAULTLINE_CACHE=$PWD/cache
-	tree_state >before
-}
-
-teardown() {
-	tree_state | cmp - "$BATS_TEST_TMPDIR/before"
-}
-
-# Usage: hash_of TAG...
-hash_of() {
-	local tag
-	for tag; do git -C "$tree" rev-parse --short=12 "$tag"; done | xargs
 }
 
 # Usage: compiled TAG  The files that its build compiled.

@@ -11,10 +11,10 @@ replay() {
 	faultline ab --kernel "good=$1" --kernel "bad=$2" --out out "${@:3}"
 }
 
-# Usage: scaled FOLDER FACTOR  The good kernel's counts, each times the factor, which is awk in kib and boot.
+# Usage: scaled FOLDER FACTOR [RECORDING]  The good kernel's counts, each times the factor, which is awk in kib and boot.
 scaled() {
 	local boot
-	cp -r "$recorded/mprotect/good" "$1"
+	cp -r "$recorded/${3:-mprotect/good}" "$1"
 	for boot in "$1"/boot-*; do
 		awk -F, -v OFS=, -v CONVFMT=%.8g -v boot="${boot##*-}" \
 			'$(NF - 3) == "instructions" { kib = $5 / 1024; $(NF - 2) *= '"$2"' } { print }' "$boot/samples.csv" >rows

@@ -37,12 +37,19 @@ sizes_in() {
 @test "a budget ends the boots before the round that would overrun it, and says how to get more" {
 	scaled noisy '1 + (boot - 2) / 20'
 	# A round is two boots of five seconds and their trials of one.
-	for case in 1:1 23:1 24:2 35:2; do
+	for case in 20:1 23:1 24:2 35:2; do
 		rm -rf out
 		exits 0 replay "$good" noisy "${toggle[@]}" --size 64K --smallest 5 --budget "${case%:*}"
 		[ "$(field other_boots out)" = "${case#*:}" ]
 		names --budget --boots
 	done
+}
+
+@test "what does not fit in a budget is left out and named, and is no pass" {
+	exits 3 replay "$good" "$good" "${toggle[@]}" --size 32K..1M --smallest 5 --budget 12 --boots 2
+	says '--budget leaves out 4 of 6 points, in mprotect'
+	says 'does not fit in --budget): mprotect'
+	[ "$(sizes_in out/bad instructions)" = '32 1024' ]
 }
 
 @test "a point that would need far more boots than there is time for is given up" {
