@@ -15,7 +15,7 @@ gate() {
 	[ "$(checks 'select(.state == "fail") | .workload' | xargs -n1 | uniq)" = mremap ]
 	names move_page_tables
 	all_formats_agree
-	output=$(python3 "${image%/arch/*}/tools/testing/kunit/kunit.py" parse out/gate.ktap) || true
+	output=$(python3 -B "${image%/arch/*}/tools/testing/kunit/kunit.py" parse "$PWD/out/gate.ktap") || true
 	says "Ran $(checks 1 | wc -w) tests"
 	says "failed: $(checks 'select(.state == "fail") | 1' | wc -w)"
 	jq -r '.accept_lines[]' out/gate.json >accept
