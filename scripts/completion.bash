@@ -17,7 +17,7 @@ _faultline() {
 		--suite | --format | --accel)
 			words=$("$program" help "${COMP_WORDS[1]}" 2>/dev/null | awk -v option="$previous" '$1 == option { gsub(/\|/, " ", $2); print $2 }')
 			;;
-		--out | --dir | --report | --latest | --kernel | --initrd | --debug | --git | --config | =) ;;
+		--out | --dir | --report | --latest | --kernel | --initrd | --debug | --git | --config | --mbox | --accept | =) ;;
 		*) [[ ${COMP_WORDS[1]} =~ ^(compare|explain|report)$ ]] || words=$("$program" list | awk -F: '/^[a-z0-9_]+: / { print $1 }') ;;
 		esac
 	fi

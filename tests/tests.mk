@@ -106,6 +106,7 @@ benchmark-lab: $(PROGRAM) | deps-test+qemu+lab
 
 benchmark-git: $(PROGRAM) | deps-test+qemu+lab
 	@$(TESTING) tests/benchmark/git.sh
+	@$(TESTING) tests/benchmark/gate.sh
 
 benchmark-stock: $(PROGRAM) | deps-test+qemu+stock+lab
 	@$(TESTING) tests/benchmark/stock.sh

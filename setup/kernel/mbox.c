@@ -2,8 +2,11 @@
 /*
  * Turns the patches of an mbox into commits, as `git am` would.
  *
- * The commits go into an object folder in the cache, which borrows from the user's repository.
- * The same patch on the same parent gives the same commit, so its build is found again.
+ * The commits go into an object folder in the cache.  The same patch on the same parent gives the
+ * same commit, so its build is found again.
+ *
+ * git touches an object's file if it is about to write one that it has, also in an alternate.  So
+ * the commands that write see only our folder, and it gets a copy of the objects that they need.
  */
 #include "setup/kernel/git.h"
 
@@ -17,14 +20,15 @@ struct mail {
 DEFINE_LIST(mails, struct mail);
 
 struct applier {
-	const struct repository *repo;
-	const char *folder; /* for the index and the parts of a mail */
+	const struct repository *repo; /* with both our objects and the user's */
+	struct repository ours;	       /* with ours alone */
+	const char *folder;	       /* for the index and the parts of a mail */
 };
 
 static struct answer run_with(const struct applier *a, struct strings variables, const char *input,
 			      struct strings arguments)
 {
-	struct strings argv = git_in_folder(a->repo, a->folder, format("%s/index", a->folder),
+	struct strings argv = git_in_folder(&a->ours, a->folder, format("%s/index", a->folder),
 					    variables);
 	const int fd = memory_file(input, strlen(input));
 
@@ -38,14 +42,49 @@ static struct answer run_with(const struct applier *a, struct strings variables,
 
 #define git(a, input, ...) run_with(a, (struct strings){ 0 }, input, string_list(__VA_ARGS__))
 
-/* An empty repository of objects, which has the user's as its alternate. */
-static void lend_objects(struct repository *repo)
+/* From here on, `repo` reads from a folder that has the user's objects and ours as its alternates.
+ */
+static struct applier applier_for(struct repository *repo)
 {
 	const char *folder = format("%s/objects/%s", cache_folder(), hash_text(repo->git_folder));
+	struct applier a = { repo, *repo, format("%s/mail", folder) };
 
-	write_text(format("%s/alternates", make_cache_folder(format("%s/info", folder))),
-		   format("%s\n", object_folder(repo)));
-	repo->own_objects = folder;
+	a.ours.own_objects = format("%s/ours", folder);
+	make_cache_folder(format("%s/pack", a.ours.own_objects));
+	write_text(format("%s/alternates", make_cache_folder(format("%s/all/info", folder))),
+		   format("%s\n%s\n", a.ours.own_objects, object_folder(repo)));
+	repo->own_objects = format("%s/all", folder);
+	return a;
+}
+
+/* It may have more than the files that the patches change. */
+static struct map files_named_in(struct mails patches)
+{
+	struct map files = { 0 };
+
+	for_each(mail, &patches)
+		for_each_in(line, split(mail->patch, "\r\n"))
+			if (starts_with_any(*line, "diff ", "--- "))
+				for_each_in(word, split(*line, " \t"))
+					map_intern(&files, text_after(*word, "/") ?: *word);
+	return files;
+}
+
+/* The base, all its folders, and those files. */
+static void copy_objects(const struct applier *a, const char *base, const struct map *files)
+{
+	const struct applier reader = { a->repo, *a->repo, a->folder };
+	struct buf ids = { 0 };
+
+	buf_printf(&ids, "%s\n%s\n", base, commit_field(a->repo, base, "%T"));
+	for_each_in(line, split(or_die(git(&reader, "", "ls-tree", "-r", "-t", base)), "\n")) {
+		const char *tree = text_after(*line, " tree "), *blob = text_after(*line, " blob ");
+
+		if (tree || (blob && map_find(files, text_after(blob, "\t")) >= 0))
+			buf_printf(&ids, "%s\n", text_before(tree ?: blob, "\t"));
+	}
+	or_die(git(&reader, ids.text, "pack-objects", "-q", "--window=0",
+		   format("%s/pack/pack", a->ours.own_objects)));
 }
 
 static const char *read_mbox(const char *path)
@@ -100,7 +139,7 @@ static const char *find_base(const struct repository *repo, const char *mbox, co
 static const char *commit_patch(const struct applier *a, const struct mail *mail,
 				const char *parent)
 {
-	const char *tree = or_die(git(a, "", "write-tree"));
+	const char *tree = or_die(git(a, "", "write-tree", "--missing-ok"));
 	struct strings variables = { 0 };
 
 	for_each_in(role, string_list("AUTHOR", "COMMITTER"))
@@ -115,7 +154,9 @@ static const char *commit_patch(const struct applier *a, const struct mail *mail
 static struct applied apply_all(const struct applier *a, struct mails patches, const char *base)
 {
 	struct applied applied = { .commits = string_list(base) };
+	const struct map files = files_named_in(patches);
 
+	copy_objects(a, base, &files);
 	or_die(git(a, "", "read-tree", base));
 	for_each(mail, &patches) {
 		if (!applied.error) {
@@ -137,11 +178,8 @@ static struct applied apply_all(const struct applier *a, struct mails patches, c
 struct applied apply_mbox(struct repository *repo, const char *path, const char *onto)
 {
 	const char *mbox = read_mbox(path), *base = find_base(repo, mbox, onto);
-
-	lend_objects(repo);
-
+	const struct applier a = applier_for(repo);
 	const int lock = lock_tree(repo->own_objects, "");
-	const struct applier a = { repo, format("%s/mail", repo->own_objects) };
 
 	remove_flat_folder(a.folder);
 	make_cache_folder(a.folder);

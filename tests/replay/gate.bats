@@ -122,18 +122,15 @@ gate_kernels() {
 
 @test "an mbox is applied to its base-commit outside the tree, also as Windows saves it" {
 	git -C "$tree" -c user.name=test -c user.email=test@example.invalid format-patch --stdout --cover-letter --base=base base..data >mbox
-	# The user's own clone does not have those commits.
-	git init -q clone
-	git -C clone fetch -q "$tree" tag base
-	tree=$PWD/clone
-	find clone -printf '%p %s %T@\n' >clone.before
 	exits 1 gate_mbox mbox
 	[ "$(checks 'select(.patch) | "\(.patch) \(.subject)"')" = "3 $awkward" ]
 	sed 's/$/\r/' mbox >windows
 	exits 1 gate_mbox windows
 	fails grep 'built in' <<<"$output"
-	find clone -printf '%p %s %T@\n' | cmp - clone.before
-	tree_state >before
+	# A reviewer's clone does not have those commits.
+	git init -q clone
+	git -C clone fetch -q "$tree" tag base
+	tree=$PWD/clone exits 1 gate_mbox mbox
 }
 
 @test "a patch that does not apply is named, and an mbox without patches is bad usage" {
@@ -144,7 +141,6 @@ gate_kernels() {
 	exits 2 gate_mbox mbox --onto nowhere
 	exits 2 gate_mbox "$tree/Makefile"
 	says 'has no patch'
-	tree_state >before # git has freshened the objects that it was about to write
 }
 
 @test "a folder of the user's is not replaced, and an earlier verdict is not left behind" {
