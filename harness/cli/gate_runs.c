@@ -9,6 +9,7 @@
 #define MAX_RETRIED 12 /* points in a later round */
 #define MAX_TRACED 6   /* points of a measure that each patch is run at */
 #define MAX_ROUNDS 12
+#define NO_HURRY 1e7 /* seconds: a verdict must not depend on the host's speed */
 
 struct gate_run {
 	struct gate *gate;
@@ -63,6 +64,7 @@ static struct campaign *campaign_for(const struct gate_run *run, const struct me
 	campaign->out = folder;
 	campaign->reuses_trials = true;
 	plan_campaign(campaign, &options, kernels);
+	campaign->budget = NO_HURRY;
 	for_each(entry, &campaign->plan.entries)
 		entry->passes = entry->skip ? 0 : entry->passes;
 	return campaign;
@@ -91,6 +93,21 @@ static size_t count_points(const struct plan *plan)
 	return count;
 }
 
+/* A trial that failed may have left no cell, and a crash leaves the later points without a trial.
+ */
+static void add_unfinished_points(struct map *ids, const struct campaign *campaign)
+{
+	for_each(entry, &campaign->plan.entries) {
+		for_each(side, &campaign->results) {
+			const long index = map_find(&(*side)->record_ids, entry_id(entry));
+
+			if (entry->passes &&
+			    (index < 0 || is_mostly_lost(&(*side)->records.at[index])))
+				map_intern(ids, entry_id(entry));
+		}
+	}
+}
+
 /* The base is counted at every point, once, to learn what each of them executes. */
 static void find_affected_points(struct gate_run *run, const struct measure *measure)
 {
@@ -106,9 +123,10 @@ static void find_affected_points(struct gate_run *run, const struct measure *mea
 	campaign->skips_source_lines = true;
 	run_or_die(campaign);
 
-	const struct map ids = find_coverage(code, BEFORE, &run->two.at[BEFORE].debug,
-					     label_folder(campaign, run->two.at));
+	struct map ids = find_coverage(code, BEFORE, &run->two.at[BEFORE].debug,
+				       label_folder(campaign, run->two.at));
 
+	add_unfinished_points(&ids, campaign);
 	run->reach = reach_of(code, &campaign->plan, &ids);
 	remove_tree(folder);
 }
@@ -125,22 +143,6 @@ static bool has_failed(const struct comparison *comparison, const struct allowan
 	const struct cells failing = failing_cells(comparison, allowances);
 
 	return failing.n && judge_cell(failing.at[0], allowances) == GATE_FAIL;
-}
-
-/* A trial that failed may have left no cell, and a crash leaves the later points without a trial.
- */
-static void add_unfinished_points(struct map *ids, const struct campaign *campaign,
-				  unsigned int rounds)
-{
-	for_each(entry, &campaign->plan.entries) {
-		for_each(side, &campaign->results) {
-			const long index = map_find(&(*side)->record_ids, entry_id(entry));
-
-			if (entry->passes && rounds < MAX_BOOTS_OF_POINT &&
-			    (index < 0 || is_mostly_lost(&(*side)->records.at[index])))
-				map_intern(ids, entry_id(entry));
-		}
-	}
 }
 
 /* Once one failure is sure, the rest would not change the result. */
@@ -162,7 +164,8 @@ static bool decided(struct campaign *campaign, unsigned int rounds)
 		if (needs_another_boot(*cell, allowances))
 			*push(&open) = *cell;
 	add_points(&ids, by_workload_in_turn(open), MAX_RETRIED);
-	add_unfinished_points(&ids, campaign, rounds);
+	if (rounds < MAX_BOOTS_OF_POINT)
+		add_unfinished_points(&ids, campaign);
 	for_each(entry, &campaign->plan.entries)
 		if (map_find(&ids, entry_id(entry)) < 0)
 			campaign->passes[entry - campaign->plan.entries.at] = 0;
@@ -185,18 +188,50 @@ static struct map points_to_trace(const struct gate *gate, const struct comparis
 	return ids;
 }
 
-/* The last patch that changes code is in the new kernel, which has been measured. */
+/* The last patch that changes code is in the new kernel, and is left out. */
+static struct kernels kernels_between(const struct gate *gate)
+{
+	struct kernels between = { 0 };
+
+	for_each(patch, &gate->patches)
+		if (patch->changes_code)
+			*push(&between) = patch->kernel;
+	between.n -= between.n > 0;
+	return between;
+}
+
+/* Each patch is booted for one point.  If all of them come up, it is the last. */
+static void blame_for_no_boot(const struct gate_run *run, const struct gate_measure *measured)
+{
+	const struct kernels between = kernels_between(run->gate);
+	size_t booted = 0;
+
+	for (; booted < between.n; booted++) {
+		struct campaign *campaign = campaign_for(run, measured->measure,
+							 (struct kernels){ &between.at[booted], 1 },
+							 format("%s/patches", measured->folder));
+		size_t points = 0;
+
+		for_each(entry, &campaign->plan.entries)
+			entry->passes = entry->passes && !points++ ? entry->passes : 0;
+		run_or_die(campaign);
+		if (!campaign->results.n)
+			break;
+	}
+	for_each(patch, &run->gate->patches)
+		if (patch->changes_code && !booted--)
+			patch->problem = "does not boot";
+}
+
 static void trace_to_patches(const struct gate_run *run, struct gate_measure *measured)
 {
 	const struct map ids = points_to_trace(run->gate, &measured->comparison);
-	struct kernels between = { 0 };
+	const struct kernels between = kernels_between(run->gate);
 
-	for_each(patch, &run->gate->patches)
-		if (patch->changes_code)
-			*push(&between) = patch->kernel;
-	if (between.n < 2 || !ids.keys.n)
+	if (measured->only_base_booted)
+		blame_for_no_boot(run, measured);
+	if (!between.n || !ids.keys.n)
 		return;
-	between.n--;
 
 	struct campaign *campaign = campaign_for(run, measured->measure, between,
 						 format("%s/patches", measured->folder));
@@ -230,6 +265,9 @@ static struct gate_measure compare_kernels(const struct gate_run *run,
 	run_or_die(campaign);
 	if (campaign->results.n == 2)
 		measured.comparison = compare_datasets(&campaign->results, &campaign->compare);
+	measured.only_base_booted = campaign->results.n == 1 &&
+				    same(campaign->results.at[0]->path,
+					 label_folder(campaign, run->two.at));
 	/* A trial that failed once has been run again. */
 	for_each(mishap, &campaign->mishaps)
 		if (!contains_any(*mishap, TRIAL_FAILED_MISHAP))
@@ -289,5 +327,7 @@ void measure_for_gate(struct gate *gate, const struct options *options, struct k
 		trace_to_patches(&run, &measured);
 		if (measured.points)
 			*push(&gate->measures) = measured;
+		if (measured.points && !measured.comparison.pairs.n)
+			return;
 	}
 }

@@ -20,6 +20,10 @@ int cmd_history(const struct options *options)
 		reject("give the kernels' results, oldest first; or one results folder, or one CSV file with a kernel column");
 
 	const struct datasets given = load_sides(options, 2);
+
+	if (differ_in_settings(&given))
+		reject("these sides differ in --setting, and have no order; use `faultline compare`");
+
 	const struct datasets sides = oldest_first(&given, options);
 	const struct history history = follow_history(&sides, &options->compare);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The accept file.  Each line allows one metric to be worse, at some points, up to a bound:
+ * The accept file.  Each line allows one metric to be worse, at one point or at several, up to a
+ * bound:
  *
  *   mprotect size=4K instructions +5%  # the price of sealing
  */
@@ -8,6 +9,7 @@
 
 #define MAX_ACCEPT_BYTES MIB
 #define MAX_EXACT_LINES 20 /* for more, a line is for all the points of a workload */
+#define ANY_OTHERS "*"
 #define HEADROOM 1.1
 #define FORM "WORKLOAD [NAME=VALUE...] METRIC +PERCENT%%  # REASON"
 
@@ -30,6 +32,17 @@ static struct strings gated_metrics(void)
 		if ((*quantity)->tolerated)
 			strings_add(&names, (*quantity)->metric);
 	return names;
+}
+
+/* A pattern, or a workload that is gone, may have any. */
+static bool is_setting_of(const char *name, const char *setting)
+{
+	const struct workload *workload = find_workload(name);
+	const char *key = text_before(setting, "=");
+
+	if (!strchr(setting, '='))
+		return same(setting, ANY_OTHERS);
+	return !workload || axis_named(key) < NR_AXES || find_param(workload, key);
 }
 
 static struct allowance parse_line(const char *path, unsigned int line, const char *text)
@@ -58,8 +71,9 @@ static struct allowance parse_line(const char *path, unsigned int line, const ch
 		reject_at(path, line, "no metric '%s'; valid: %s", allowance.metric,
 			  join(gated_metrics(), ", "));
 	for_each(setting, &allowance.settings)
-		if (!strchr(*setting, '='))
-			reject_at(path, line, "'%s' is not NAME=VALUE; a line is " FORM, *setting);
+		if (!is_setting_of(allowance.workload, *setting))
+			reject_at(path, line, "'%s' is no NAME=VALUE of %s; a line is " FORM,
+				  *setting, allowance.workload);
 	if (!*allowance.reason)
 		reject_at(path, line, "it gives no reason; add one after a #");
 	return allowance;
@@ -96,15 +110,31 @@ static bool has_setting(const struct point_key *key, const char *setting)
 	return strings_find(settings_of(key), setting) >= 0;
 }
 
+/* A point that has a further setting is another point. */
+static bool names_all_settings(const struct allowance *allowance, const struct point_key *key)
+{
+	const struct strings words = split(full_point_name(key), " ");
+	struct strings named = { 0 };
+
+	for_each(setting, &allowance->settings)
+		strings_add(&named, text_before(*setting, "="));
+	if (!named.n || strings_find(named, ANY_OTHERS) >= 0)
+		return true;
+	for (size_t i = 1; i < words.n; i++)
+		if (strings_find(named, text_before(words.at[i], "=")) < 0)
+			return false;
+	return true;
+}
+
 bool is_allowance_for(const struct allowance *allowance, const struct cell *cell)
 {
 	if (!same(allowance->metric, cell->metric) ||
 	    !matches_any(cell->key->workload, allowance->workload))
 		return false;
 	for_each(setting, &allowance->settings)
-		if (!has_setting(cell->key, *setting))
+		if (!same(*setting, ANY_OTHERS) && !has_setting(cell->key, *setting))
 			return false;
-	return true;
+	return names_all_settings(allowance, cell->key);
 }
 
 /* Of several, the one that allows most. */
@@ -117,6 +147,14 @@ const struct allowance *allowance_for(const struct allowances *all, const struct
 		    (!found || allowance->bound > found->bound))
 			found = allowance;
 	return found;
+}
+
+/* A workload's name alone would stand for all its points. */
+static const char *one_point(const struct point_key *key)
+{
+	const char *name = full_point_name(key);
+
+	return strchr(name, ' ') ? name : format("%s tasks=%u", name, key->tasks);
 }
 
 /* With room for noise, so that the next run passes too. */
@@ -139,7 +177,7 @@ struct strings lines_to_accept(struct cells cells, struct strings reasons)
 	for (size_t i = 0; i < cells.n; i++) {
 		const struct cell *cell = cells.at[i];
 		const char *points = cells.n > MAX_EXACT_LINES ? cell->key->workload :
-								 full_point_name(cell->key);
+								 one_point(cell->key);
 		struct allowance *rule = item_for(
 			&wanted, map_intern(&rules, format("%s %s", points, cell->metric)));
 

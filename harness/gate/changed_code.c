@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Which functions a series changes.  Each version of a file is split into its top-level items, and
- * they are compared by their tokens.  So a comment or a moved function is no change.
+ * they are compared by their tokens.  So a comment is no change.
  */
 #include "harness/export/export.h"
 #include "harness/gate/gate.h"
@@ -13,7 +13,7 @@
 	" __attribute__ __acquires __releases __must_hold __cond_acquires __aligned __printf "
 
 struct item {
-	const char *text;
+	const char *text;     /* with the conditions that it stands under */
 	const char *function; /* its name, if it is one */
 	struct line_range lines;
 };
@@ -22,6 +22,7 @@ struct items {
 	struct item *at;
 	size_t n;
 	struct map texts;
+	const char *whole; /* the file's tokens */
 };
 
 static bool is_directive(const char *text)
@@ -57,6 +58,9 @@ static const char *function_name(const struct token *first)
 			break;
 		if (*token->text == '{')
 			return name;
+		/* What came before was a macro that needs no semicolon. */
+		if (is_listed(" struct union enum ", token->text))
+			name = NULL;
 		if (*token->text != '(' || token == first || is_listed(ANNOTATIONS, token[-1].text))
 			continue;
 		name = strstr(token[-1].text, "SYSCALL_DEFINE") ? format("sys_%s", token[1].text) :
@@ -88,23 +92,45 @@ static unsigned int count_newlines(const char *text)
 	return count;
 }
 
+/* Returns whether it is a line such as #if or #endif. */
+static bool follow_condition(struct strings *open, const char *text)
+{
+	if (starts_with(text, "#if"))
+		strings_add(open, text);
+	else if (starts_with(text, "#el") && open->n)
+		open->at[open->n - 1] = format("%s %s", open->at[open->n - 1], text);
+	else if (starts_with(text, "#endif") && open->n)
+		open->n--;
+	else
+		return false;
+	return true;
+}
+
 static struct items items_in(const char *source)
 {
 	const struct tokens tokens = tokenize(source);
-	struct items items = { 0 };
+	struct items items = { .whole = words_of(tokens.at, tokens.at + tokens.n) };
+	struct strings open_ifs = { 0 };
 	unsigned int line = 1;
 
 	for (const struct token *token = tokens.at; *token->text;) {
 		const char *name = is_directive(token->text) ? NULL : function_name(token);
 		const struct token *end = end_of_item(token, name);
-		struct item *item = push(&items);
+		const char *text = words_of(token, end);
+		struct item item = { format("%s\n%s", text, join(open_ifs, "\n")), name,
+				     .lines.first = line + count_newlines(token->space) };
+		bool is_condition = false;
 
-		*item = (struct item){ words_of(token, end), name,
-				       .lines.first = line + count_newlines(token->space) };
-		for (; token < end; token++)
+		for (; token < end; token++) {
 			line += count_newlines(token->space) + count_newlines(token->text);
-		item->lines.last = line;
-		map_intern(&items.texts, item->text);
+			is_condition = is_directive(token->text) &&
+				       follow_condition(&open_ifs, words_of(token, token + 1));
+		}
+		if (is_condition)
+			continue;
+		item.lines.last = line;
+		*push(&items) = item;
+		map_intern(&items.texts, item.text);
 	}
 	return items;
 }
@@ -130,7 +156,7 @@ void add_changes_of_source(struct changed_code *code, const char *file, const ch
 {
 	const struct items items[] = { [BEFORE] = items_in(before), [AFTER] = items_in(after) };
 	const size_t functions_before = code->functions.n;
-	bool changes_other = false, acts_anywhere = false;
+	bool acts_anywhere = false;
 
 	for_each(item, &items[AFTER]) {
 		if (map_find(&items[BEFORE].texts, item->text) >= 0)
@@ -138,7 +164,6 @@ void add_changes_of_source(struct changed_code *code, const char *file, const ch
 		if (item->function && !find_function(code, file, item->function))
 			*push(&code->functions) =
 				(struct changed_function){ .file = file, .name = item->function };
-		changes_other |= !item->function;
 		acts_anywhere |= !item->function && !acts_through_functions(item, file);
 	}
 	for_each(item, &items[BEFORE]) {
@@ -150,13 +175,13 @@ void add_changes_of_source(struct changed_code *code, const char *file, const ch
 		if (function)
 			*push(&function->lines[BEFORE]) = item->lines;
 		acts_anywhere |= !item->function;
-		changes_other |= !function;
 	}
 	for_each(item, &items[AFTER])
 		if (item->function && map_find(&items[BEFORE].texts, item->text) < 0)
 			*push(&find_function(code, file, item->function)->lines[AFTER]) =
 				item->lines;
-	if (acts_anywhere || (changes_other && code->functions.n == functions_before))
+	if (acts_anywhere || (code->functions.n == functions_before &&
+			      !same(items[BEFORE].whole, items[AFTER].whole)))
 		strings_add(&code->other_files, file);
 }
 

@@ -131,6 +131,9 @@ static void check_points(struct gate *gate, const struct gate_measure *measured)
 					 status_names[record->failure_status],
 					 record->failure ?: "it gave no value"));
 	}
+	if (pair->base->incidents.n)
+		add_check(gate, group, "the base", GATE_SKIP,
+			  format("its kernel misbehaved: %s", pair->base->incidents.at->what));
 	for_each_side(side)
 		if (dataset_on(pair, side)->undone.n)
 			add_check(gate, group, dataset_on(pair, side)->label, GATE_UNKNOWN,
@@ -141,7 +144,8 @@ static void check_points(struct gate *gate, const struct gate_measure *measured)
 static void check_measure(struct gate *gate, const struct gate_measure *measured)
 {
 	if (measured->mishaps.n || !measured->comparison.cells.n)
-		add_check(gate, measured->measure->option, "boots", GATE_UNKNOWN,
+		add_check(gate, measured->measure->option,
+			  format("--%s", measured->measure->option), GATE_UNKNOWN,
 			  measured->mishaps.n ? join(measured->mishaps, "; ") :
 						"nothing could be compared");
 	if (!measured->comparison.pairs.n)
@@ -171,6 +175,10 @@ static void check_coverage(struct gate *gate)
 			  printable(format("%s() in %s", function->name, function->file)),
 			  function->ran[AFTER] ? GATE_PASS : if_not_run,
 			  function->ran[AFTER] ? "ran" : "no workload ran it");
+	for_each(file, &gate->code.other_files)
+		add_check(gate, GROUP_COVERAGE,
+			  printable(format("%s, outside its functions", *file)), GATE_SKIP,
+			  "whether that change took effect is not known");
 }
 
 static const char *why_unused(const struct gate *gate, const struct allowance *allowance)
@@ -185,6 +193,15 @@ static const char *why_unused(const struct gate *gate, const struct allowance *a
 		why = "its points pass without it";
 	}
 	return why;
+}
+
+static bool is_all_measured(const struct gate *gate)
+{
+	for_each(check, &gate->checks)
+		if (check->state == GATE_UNKNOWN && !check->cell &&
+		    !same(check->group, GROUP_COVERAGE))
+			return false;
+	return true;
 }
 
 /* A line that stays after its cost has gone into the base would allow that cost again. */
@@ -230,16 +247,25 @@ static const struct gate_check *gravest_check(const struct gate *gate)
 	return gravest;
 }
 
+/* It says what a pass does not cover. */
 static const char *summary_of_pass(const struct gate *gate)
 {
 	const size_t all = gate->code.functions.n, not_run = all - count_functions_run(gate);
+	size_t noisy = 0;
 
 	if (!gate->measures.n)
 		return "PASS: the series changes no code, so nothing was measured.";
-	if (gate->knows_coverage && not_run)
-		return format("PASS for the code that ran. No workload ran %zu of the %s.", not_run,
-			      plural(all, "changed function"));
-	return "PASS: nothing is worse than its bound.";
+	for_each(check, &gate->checks)
+		noisy += check->cell && check->state == GATE_SKIP;
+	if (!not_run && !noisy && !gate->code.other_files.n)
+		return "PASS: nothing is worse than its bound.";
+	return format("PASS for what was measured.%s%s%s",
+		      format_if(not_run, " No workload ran %zu of the %s.", not_run,
+				plural(all, "changed function")),
+		      gate->code.other_files.n ?
+			      " Changes outside functions may not have been exercised." :
+			      "",
+		      format_if(noisy, " Too noisy to judge: %s.", plural(noisy, "count")));
 }
 
 static const char *summary_of(const struct gate *gate, const struct gate_check *gravest)
@@ -263,16 +289,14 @@ static const char *summary_of(const struct gate *gate, const struct gate_check *
 void conclude_gate(struct gate *gate)
 {
 	check_patches(gate);
-
-	const struct gate_check *gravest = gravest_check(gate);
-	const bool was_built = !gravest || gravest->state < GATE_UNKNOWN;
-
 	for_each(measured, &gate->measures)
 		check_measure(gate, measured);
 	check_coverage(gate);
-	if (was_built)
+	if (is_all_measured(gate))
 		check_allowances(gate);
-	gravest = gravest_check(gate);
+
+	const struct gate_check *gravest = gravest_check(gate);
+
 	if (gravest && gravest->state >= GATE_UNKNOWN)
 		gate->status = gravest->state == GATE_FAIL ? EXIT_FINDING : EXIT_UNMEASURED;
 	if (gate->status == EXIT_FINDING)

@@ -97,6 +97,7 @@ struct gate_measure {
 		comparison;	  /* of the base and the new kernel; no pair if one gave nothing */
 	struct datasets series;	  /* the base, and each patch that changes code; or none */
 	struct comparison *steps; /* of each of those with the one before, once it is needed */
+	bool only_base_booted;
 	struct strings mishaps;
 	size_t points, points_in_plan;
 };

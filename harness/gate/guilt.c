@@ -27,36 +27,56 @@ static const struct cell *step_at(const struct gate_measure *measured, size_t ke
 	return step && !step->mismatch ? step : NULL;
 }
 
-/* The largest step is the guilty one.  Each of several may be within the bound. */
+static bool is_notable(const struct cell *step)
+{
+	return loss_of(step) > step->thresholds.smallest / 2;
+}
+
+/*
+ * The guilty patch is the one after which the loss stays over its limit.  If that patch adds next
+ * to nothing, it is the one that adds most.  Returns 0 if some patch was not measured at the point.
+ */
+static size_t guilty_kernel(const struct gate_measure *measured, const struct cell *cell,
+			    double limit)
+{
+	size_t crossing = 0, largest = 0;
+	double total = 0, most = -INFINITY;
+
+	for (size_t i = 1; i < measured->series.n; i++) {
+		const struct cell *step = step_at(measured, i, cell);
+
+		if (!step)
+			return 0;
+		if (expm1(total) <= limit)
+			crossing = is_notable(step) ? i : 0;
+		if (step->test.change > most) {
+			most = step->test.change;
+			largest = i;
+		}
+		total += step->test.change;
+	}
+	return crossing ?: largest;
+}
+
 static void blame_for_loss(const struct gate *gate, const struct gate_measure *measured,
 			   struct gate_check *check)
 {
-	const struct cell *largest = NULL;
-	struct strings others = { 0 };
-	size_t guilty = 0;
+	const size_t guilty = guilty_kernel(measured, check->cell,
+					    limit_of(check->cell, &gate->allowances));
 
+	if (!guilty)
+		return;
+	check->guilty = patch_at(gate, guilty);
+	if (is_finding(step_at(measured, guilty, check->cell)))
+		check->details = leading_causes(step_at(measured, guilty, check->cell));
 	for (size_t i = 1; i < measured->series.n; i++) {
 		const struct cell *step = step_at(measured, i, check->cell);
 
-		/* The loss could have come in with a patch that was not measured here. */
-		if (!step)
-			return;
-		if (!largest || step->test.change > largest->test.change) {
-			largest = step;
-			guilty = i;
-		}
-	}
-	for (size_t i = 1; i < measured->series.n; i++) {
-		const struct cell *step = step_at(measured, i, check->cell);
-
-		if (i != guilty && loss_of(step) > step->thresholds.smallest / 2)
-			strings_addf(&others, "%s adds %s", patch_title(gate, patch_at(gate, i)),
+		if (i != guilty && is_notable(step))
+			strings_addf(&check->details, "%s adds %s",
+				     patch_title(gate, patch_at(gate, i)),
 				     amount_text(step, step->test.change, is_factor(step)));
 	}
-	check->guilty = patch_at(gate, guilty);
-	if (largest && is_finding(largest))
-		check->details = leading_causes(largest);
-	push_all(&check->details, others);
 }
 
 static bool goes_wrong(const struct dataset *data, const struct record *like)

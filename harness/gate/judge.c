@@ -26,10 +26,13 @@ static bool may_be_over(const struct cell *cell, double limit)
 	return loss_of(cell) > fmax(limit, 2 * noise_floor(cell));
 }
 
-/* Some counts jump between a few values with the layout of mappings, on either kernel. */
-static bool is_within_own_spread(const struct cell *cell)
+/* Some counts jump with the layout of mappings.  If only the new kernel's do, that is its doing. */
+static bool is_within_spread_of_base(const struct cell *cell)
 {
-	return fewest_boots(cell) >= MAX_BOOTS_OF_POINT && cell->test.change < cell->test.margin;
+	const struct range base = range_of(cell, BASE, cell->metric);
+
+	return fewest_boots(cell) >= MAX_BOOTS_OF_POINT && cell->test.change < cell->test.margin &&
+	       loss_of(cell) < base.max / base.min - 1;
 }
 
 enum gate_state judge_cell(const struct cell *cell, const struct allowances *allowances)
@@ -46,7 +49,8 @@ enum gate_state judge_cell(const struct cell *cell, const struct allowances *all
 		return GATE_ACCEPTED;
 	if (cell->test.verdict == SLOWER && !cell->test.provisional)
 		return GATE_FAIL;
-	return !may_be_over(cell, limit) || is_within_own_spread(cell) ? GATE_SKIP : GATE_UNKNOWN;
+	return !may_be_over(cell, limit) || is_within_spread_of_base(cell) ? GATE_SKIP :
+									     GATE_UNKNOWN;
 }
 
 /* One boot clears a point only if it is well inside its bound. */
@@ -62,15 +66,34 @@ bool needs_another_boot(const struct cell *cell, const struct allowances *allowa
 	return cell->test.provisional && may_be_over(cell, near_limit);
 }
 
+/* Process ids, line numbers and offsets differ between two kernels that have one fault. */
+static const char *without_numbers(const char *error)
+{
+	struct buf text = { 0 };
+
+	for (; *error; error++) {
+		if (starts_with(error, "0x"))
+			error += 1 + strspn(error + 2, DIGITS "abcdef");
+		else if (!is_digit(*error))
+			buf_add(&text, error, 1);
+	}
+	return buf_text(&text);
+}
+
+static bool has_error(const struct dataset *data, const char *error)
+{
+	for_each(incident, &data->incidents)
+		if (same(without_numbers(incident->what), without_numbers(error)))
+			return true;
+	return false;
+}
+
 /* A race that every kernel has, or an error that the base has too, is not the series' doing. */
 const struct incident *new_error(const struct pair *pair, const struct record *record)
 {
-	for_each(incident, &pair->base->incidents)
-		if (same(pair->base->records.at[incident->record].id, record->id))
-			return NULL;
 	for_each(incident, &pair->other->incidents)
-		if (!incident->known &&
-		    same(pair->other->records.at[incident->record].id, record->id))
+		if (!incident->known && &pair->other->records.at[incident->record] == record &&
+		    !has_error(pair->base, incident->what))
 			return incident;
 	return NULL;
 }

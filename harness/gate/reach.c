@@ -31,9 +31,13 @@ static bool has_workload(const struct plan *plan, const struct workload *workloa
 	return false;
 }
 
-/* The guest has been sized already, and has no disk. */
-static bool fits_any_guest(const struct demand *demand)
+/* The guest has been made already.  It has no disk, and no program of a workload's. */
+static bool fits_any_guest(const struct entry *entry)
 {
+	const struct demand *demand = &entry->demand;
+
+	if (entry_commands(entry).n)
+		return false;
 	for (enum facility facility = 0; facility < NR_FACILITIES; facility++)
 		if (needs_facility(&demand->needs, facility))
 			return false;
@@ -55,7 +59,7 @@ void add_reached_points(struct plan *plan, const struct reach *reach)
 		    has_workload(plan, reached->workload) ||
 		    init_entry(&entry, reached->workload, &at, reached->params) || entry.skip ||
 		    plan->measure->refusal(entry.workload, &entry.demand) ||
-		    !fits_any_guest(&entry.demand))
+		    !fits_any_guest(&entry))
 			continue;
 		entry.passes = TIMED;
 		*push(&plan->entries) = entry;

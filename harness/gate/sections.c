@@ -62,40 +62,40 @@ static void add_failures(struct gate_sections *sections, const struct gate *gate
 	for_each(patch, &gate->patches)
 		add_checks(sections, format("Worse with %s", patch_title(gate, patch)),
 			   checks_with(gate, NULL, GATE_FAIL, patch), MAX_ITEMS);
+
+	const struct gate_checks untraced = checks_with(gate, NULL, GATE_FAIL, NULL);
+
+	/* Their causes are mostly those above. */
+	for (size_t i = 0; sections->n && i < untraced.n; i++)
+		untraced.at[i].details.n = 0;
 	add_checks(sections, sections->n ? "Also worse, and not traced to a patch" : "Worse",
-		   checks_with(gate, NULL, GATE_FAIL, NULL), MAX_ITEMS);
+		   untraced, MAX_ITEMS);
 }
 
-static void add_noisy(struct gate_sections *sections, const struct gate *gate)
+static struct gate_checks skipped_checks(const struct gate *gate, bool with_values)
 {
-	struct gate_checks noisy = { 0 };
+	struct gate_checks found = { 0 };
 
 	for_each_in(check, checks_with(gate, NULL, GATE_SKIP, NULL))
-		if (check->cell)
-			*push(&noisy) = *check;
-	add_checks(sections, "Too noisy to judge", noisy, MAX_ITEMS);
+		if (with_values == (check->cell != NULL))
+			*push(&found) = *check;
+	return found;
 }
 
 static const char *measure_line(const struct gate_measure *measured)
 {
-	const struct pair *pair = measured->comparison.pairs.at;
 	struct strings bounds = { 0 };
-	size_t skipped = 0;
 
 	for_each(cell, &measured->comparison.cells)
 		strings_add_new(&bounds, format("%s +%g%%", cell->metric,
 						measured->comparison.options.smallest_percent ?:
 							100 * cell->quantity->tolerated));
-	for (size_t i = 0; pair && i < pair->other->records.n; i++)
-		skipped += pair->other->records.at[i].failure &&
-			   !has_values(&pair->other->records.at[i]);
-	return format("--%s: %zu of %s%s%s.%s", measured->measure->option, measured->points,
+	return format("--%s: %zu of %s%s. Bounds: %s.", measured->measure->option, measured->points,
 		      plural(measured->points_in_plan, "point"),
 		      measured->points < measured->points_in_plan ?
 			      ", those that run the changed code" :
 			      "",
-		      format_if(skipped, "; %zu gave no value", skipped),
-		      format_if(bounds.n, " Bounds: %s.", join(bounds, ", ")));
+		      join(bounds, ", "));
 }
 
 static const char *coverage_line(const struct gate *gate)
@@ -106,11 +106,7 @@ static const char *coverage_line(const struct gate *gate)
 		return "Which functions changed, and whether they ran, is not known without the sources.";
 	for_each(function, &gate->code.functions)
 		ran += function->ran[AFTER];
-	return format(
-		"%zu of %s ran.%s", ran, plural(gate->code.functions.n, "changed function"),
-		format_if(gate->code.other_files.n,
-			  " Whether the changes outside functions had any effect is not known: %s.",
-			  printable(first_few(gate->code.other_files, MAX_IN_FULL, ", "))));
+	return format("%zu of %s ran.", ran, plural(gate->code.functions.n, "changed function"));
 }
 
 static struct gate_section what_was_measured(const struct gate *gate)
@@ -123,7 +119,8 @@ static struct gate_section what_was_measured(const struct gate *gate)
 		add_item(&section,
 			 format("Only these workloads: %s.", join(gate->workloads, ", ")));
 	for_each(measured, &gate->measures)
-		add_item(&section, measure_line(measured));
+		if (measured->comparison.cells.n)
+			add_item(&section, measure_line(measured));
 	add_item(&section, "These are counts in a QEMU guest. Nothing was timed.");
 	return section;
 }
@@ -145,14 +142,14 @@ struct gate_sections gate_sections(const struct gate *gate)
 			.verbatim = gate->accept_lines,
 		};
 	push_all(&not_run, checks_with(gate, GROUP_COVERAGE, GATE_UNKNOWN, NULL));
-	add_checks(&sections, "Changed functions that no workload ran", not_run,
-		   MAX_FUNCTIONS_NAMED);
+	add_checks(&sections, "Changed, and not seen to run", not_run, MAX_FUNCTIONS_NAMED);
 	add_checks(&sections, "Accepted", checks_with(gate, NULL, GATE_ACCEPTED, NULL), MAX_ITEMS);
 	add_checks(&sections,
 		   format("Lines to remove from %s", printable(gate->allowances.path ?: "")),
 		   checks_with(gate, GROUP_ACCEPT, GATE_SKIP, NULL), SIZE_MAX);
-	add_noisy(&sections, gate);
-	if (gate->measures.n)
+	add_checks(&sections, "Too noisy to judge", skipped_checks(gate, true), MAX_ITEMS);
+	add_checks(&sections, "Not judged", skipped_checks(gate, false), MAX_ITEMS);
+	if (gate->measures.n && gate->measures.at->comparison.cells.n)
 		*push(&sections) = what_was_measured(gate);
 	return sections;
 }

@@ -12,6 +12,7 @@
 #define POINT_COLUMNS "workload,mode,tasks,size,numa,pin,pages,params"
 #define HANG "hang" /* starts the kernel error of a trial that hung */
 #define DELETED_FROM_PLAN "it was deleted from the saved plan; --new-plan brings it back"
+#define CRASHED_EARLIER "it crashed or hung this kernel in an earlier boot"
 #define OVER_BUDGET "it does not fit in --budget"
 #define MAX_TASKS 1000000
 #define DEFAULT_SWEEP "mode=process size=0 numa=local pin=cores pages=default tasks=auto"

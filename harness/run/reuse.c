@@ -3,14 +3,24 @@
  */
 #include "harness/run/rounds.h"
 
+static void add_hashes(struct buf *key, const struct archive *modules)
+{
+	for_each(module, modules)
+		buf_printf(key, " %llx",
+			   (unsigned long long)hash_bytes(module->data.text, module->data.len));
+}
+
 static const char *kept_folder(const struct campaign *campaign, const struct kernel_state *side)
 {
 	const struct plan *plan = &campaign->plan;
-	const char *key = format("%s %s %g %u %s", side->id, campaign->bed.instrument,
-				 plan->seconds, plan->repeat,
-				 side->kernel->debug.vmlinux ? "lines" : "");
+	struct buf key = { 0 };
 
-	return format("%s/trials/%s/%s", cache_folder(), hash_text(key),
+	buf_printf(&key, "%s %s %g %u %s", side->id, campaign->bed.instrument, plan->seconds,
+		   plan->repeat, side->kernel->debug.vmlinux ? "lines" : "");
+	add_hashes(&key, &side->kernel->modules);
+	for_each(spare, &side->kernel->spares)
+		add_hashes(&key, &spare->modules);
+	return format("%s/trials/%s/%s", cache_folder(), hash_text(key.text),
 		      base_name(side->boot_folder));
 }
 

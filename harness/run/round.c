@@ -20,7 +20,7 @@ static struct plan plan_for(const struct rounds *r, const struct kernel_state *s
 
 		copy.passes = r->campaign->passes[entry - whole->entries.at];
 		if (!copy.skip && strings_find(side->crashed, copy.workload->name) >= 0)
-			copy.skip = "it crashed or hung this kernel in an earlier boot";
+			copy.skip = CRASHED_EARLIER;
 		if (copy.passes)
 			*push(&plan.entries) = copy;
 	}

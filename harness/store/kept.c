@@ -25,9 +25,10 @@ static struct map sound_new_points(const char *boot, const char *kept)
 
 	for (struct reader reader = open_stored(boot, TRIALS_FILE); next_row(&reader);) {
 		const struct stored_trial trial = take_trial(&reader);
+		const bool is_sound = trial.status <= TRIAL_SKIPPED && !*trial.kernel_error &&
+				      !same(trial.reason, CRASHED_EARLIER);
 
-		map_intern(trial.status > TRIAL_SKIPPED || *trial.kernel_error ? &unsound : &all,
-			   point_id(&trial.key));
+		map_intern(is_sound ? &all : &unsound, point_id(&trial.key));
 	}
 	for_each(id, &all.keys)
 		if (map_find(&unsound, *id) < 0 && !is_folder(point_folder(kept, *id)))

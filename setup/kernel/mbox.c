@@ -11,10 +11,15 @@
 #include "setup/kernel/git.h"
 
 #define BASE_TRAILER "\nbase-commit: "
+#define VALID_MBOX "valid: what `b4 am` or `git format-patch --stdout` writes"
+#define MAX_MAILS 1000
 #define MAX_MBOX_BYTES (64 * MIB)
 
 struct mail {
 	const char *subject, *patch;
+	const char *base;	    /* as its base-commit line has it; or "" */
+	unsigned int series_length; /* as its subject has it; or 0 */
+	bool is_reply;
 };
 
 DEFINE_LIST(mails, struct mail);
@@ -87,44 +92,96 @@ static void copy_objects(const struct applier *a, const char *base, const struct
 		   format("%s/pack/pack", a->ours.own_objects)));
 }
 
+/* lore serves a thread compressed. */
 static const char *read_mbox(const char *path)
 {
-	const struct input input = open_input(path);
+	const struct buf bytes = read_gzip(path, MAX_MBOX_BYTES);
 
-	if ((size_t)(input.end - input.text) > MAX_MBOX_BYTES)
+	if (!bytes.text && errno == EFBIG)
 		reject("%s is over the limit of %s for an mbox", path,
 		       format_bytes(MAX_MBOX_BYTES));
+	if (!bytes.text)
+		reject("cannot read --mbox %s: %m", path);
+	if (is_binary(bytes.text, bytes.len))
+		reject("bad --mbox '%s': it is not text; " VALID_MBOX, path);
+
+	const struct input input = input_from(path, bytes.text, bytes.len);
+
 	return copy_text(input.text, input.end - input.text);
+}
+
+static const char *subject_in(const char *headers)
+{
+	return printable(text_before(text_after(headers, "Subject: ") ?: "", "\n"));
+}
+
+static const char *base_named_in(const char *text)
+{
+	return text_before(text_after(text, BASE_TRAILER) ?: "", " \r\n");
 }
 
 static struct mail read_mail(const struct applier *a, const char *text)
 {
-	const char *headers = or_die(git(a, text, "mailinfo", "-u", "message", "patch"));
+	const char *tagged = subject_in(or_die(git(a, text, "mailinfo", "-k", "message", "patch")));
+	const char *subject =
+		subject_in(or_die(git(a, text, "mailinfo", "-u", "message", "patch")));
+	const char *message = read_file(format("%s/message", a->folder)) ?: "";
+	const char *patch = read_file(format("%s/patch", a->folder)) ?: "";
+	const char *length = *tagged == '[' ? strrchr(text_before(tagged, "]"), '/') : NULL;
 
-	return (struct mail){ printable(text_before(text_after(headers, "Subject: ") ?: "", "\n")),
-			      read_file(format("%s/patch", a->folder)) ?: "" };
+	return (struct mail){ .subject = *subject ? subject : "no subject",
+			      .patch = patch,
+			      .base = base_named_in(format("\n%s\n%s", message, patch)),
+			      .series_length = length ? strtoul(length + 1, NULL, 10) : 0,
+			      .is_reply = !strncasecmp(tagged, "re:", 3) };
 }
 
-/* A cover letter has no diff. */
-static struct mails patches_in(const struct applier *a, const char *mbox)
+static struct mails mails_in(const struct applier *a, const char *mbox)
 {
-	const char *count = git(a, mbox, "mailsplit", "-b", "-d6", "-o.").text ?: "0";
+	const unsigned long count =
+		strtoul(git(a, mbox, "mailsplit", "-b", "-d6", "-o.").text ?: "0", NULL, 10);
+	struct mails mails = { 0 };
+
+	if (count > MAX_MAILS)
+		reject("the mbox has over %d mails; `b4 am` takes the patches out of a thread",
+		       MAX_MAILS);
+	for (unsigned long i = 1; i <= count; i++)
+		*push(&mails) = read_mail(a, read_file(format("%s/%06lu", a->folder, i)));
+	return mails;
+}
+
+/* A cover letter has no diff, and one in a reply is only a suggestion. */
+static struct mails patches_among(struct mails mails, const char *path)
+{
 	struct mails patches = { 0 };
 
-	if (strtoul(count, NULL, 10) > MAX_PATCHES + 1)
-		reject("the mbox has over %d patches", MAX_PATCHES);
-	for (unsigned long i = 1; i <= strtoul(count, NULL, 10); i++) {
-		const struct mail mail = read_mail(a, read_file(format("%s/%06lu", a->folder, i)));
-
-		if (contains_any(mail.patch, "\n@@ -", "diff --git "))
-			*push(&patches) = mail;
-	}
+	for_each(mail, &mails)
+		if (!mail->is_reply && contains_any(mail->patch, "\n@@ -", "diff --git "))
+			*push(&patches) = *mail;
+	if (!patches.n)
+		reject("bad --mbox '%s': it has no patch; " VALID_MBOX, path);
+	if (patches.n > MAX_PATCHES)
+		reject("%s has over %d patches", path, MAX_PATCHES);
+	if (patches.at->series_length > patches.n)
+		say("%s has only %zu of the series' %u patches.", path, patches.n,
+		    patches.at->series_length);
 	return patches;
 }
 
-static const char *find_base(const struct repository *repo, const char *mbox, const char *onto)
+/* b4 puts the cover letter, which names the base, in a file beside the mbox. */
+static const char *base_of_mails(struct mails mails, const char *path)
 {
-	const char *named = text_before(text_after(mbox, BASE_TRAILER) ?: "", " \r\n");
+	for_each(mail, &mails)
+		if (*mail->base && !mail->is_reply)
+			return mail->base;
+	if (!has_extension(path, ".mbx"))
+		return "";
+	return base_named_in(
+		read_file(format("%.*s.cover", (int)(strrchr(path, '.') - path), path)));
+}
+
+static const char *find_base(const struct repository *repo, const char *named, const char *onto)
+{
 	const char *commit = find_commit(repo, onto ?: (*named ? named : "HEAD"));
 
 	if (!commit && onto)
@@ -132,6 +189,8 @@ static const char *find_base(const struct repository *repo, const char *mbox, co
 	if (!commit)
 		reject("%s has no commit '%s' to apply the mbox to; fetch that, or give --onto REVISION",
 		       repo->path, *named ? printable(named) : "HEAD");
+	if (!onto && !*named)
+		say("The mbox names no base-commit, and is applied to HEAD.");
 	return commit;
 }
 
@@ -177,20 +236,16 @@ static struct applied apply_all(const struct applier *a, struct mails patches, c
 
 struct applied apply_mbox(struct repository *repo, const char *path, const char *onto)
 {
-	const char *mbox = read_mbox(path), *base = find_base(repo, mbox, onto);
+	const char *mbox = read_mbox(path);
 	const struct applier a = applier_for(repo);
 	const int lock = lock_tree(repo->own_objects, "");
 
 	remove_flat_folder(a.folder);
 	make_cache_folder(a.folder);
 
-	const struct mails patches = patches_in(&a, mbox);
-
-	if (!patches.n)
-		reject("bad --mbox '%s': it has no patch; valid: what `b4 am` or `git format-patch --stdout` writes",
-		       path);
-
-	const struct applied applied = apply_all(&a, patches, base);
+	const struct mails mails = mails_in(&a, mbox), patches = patches_among(mails, path);
+	const struct applied applied = apply_all(&a, patches,
+						 find_base(repo, base_of_mails(mails, path), onto));
 
 	close(lock);
 	return applied;

@@ -38,6 +38,13 @@ static const char *const side_effects[] = {
 	"/proc/sys/vm/admin_reserve_kbytes",
 };
 
+/* Writing one of a pair sets the other to 0.  Only writing the other brings that back. */
+static const char *const either_or[][2] = {
+	{ "/proc/sys/vm/dirty_bytes", "/proc/sys/vm/dirty_ratio" },
+	{ "/proc/sys/vm/dirty_background_bytes", "/proc/sys/vm/dirty_background_ratio" },
+	{ "/proc/sys/vm/overcommit_kbytes", "/proc/sys/vm/overcommit_ratio" },
+};
+
 struct journal {
 	struct changes changes; /* still in force */
 	struct side_effect {
@@ -196,6 +203,18 @@ static const char *moved_lines(void)
 	return buf_text(&lines);
 }
 
+/* The line for the setting that a write would zero; or "".  It comes later, so it is undone first.
+ */
+static const char *partner_line(const char *path)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(either_or); i++)
+		for (size_t own = 0; own < 2; own++)
+			if (same(path, either_or[i][own]) && read_number(either_or[i][!own]) > 0)
+				return format("%s\t%s\t%s\t0\n", kind_names[CHANGE_VALUE],
+					      either_or[i][!own], read_line(either_or[i][!own]));
+	return "";
+}
+
 /* The kernel may show what it took in another form: 0x0007 for y, or N for 0. */
 static bool means_the_same(const char *written, const char *shown)
 {
@@ -216,6 +235,7 @@ const char *change_setting(enum change_kind kind, const char *path, const char *
 	const bool is_new = kind == CHANGE_FOLDER || kind == CHANGE_FILE || kind == CHANGE_SWAP;
 	const char *old = is_new ? "-" : read_setting(path, kind);
 	const bool moves_others = has_side_effects(kind, path);
+	const char *partner = partner_line(path);
 
 	if (!old)
 		return format("cannot read %s: %m", path);
@@ -228,8 +248,8 @@ const char *change_setting(enum change_kind kind, const char *path, const char *
 		return format("needs root or sudo to create %s", path);
 	if (!can_change_settings())
 		return format("needs root or sudo, or beforehand: echo %s >%s", value, path);
-	if (!record(format("%s%s\t%s\t%s\t%s\n", moves_others ? keep_lines() : "", kind_names[kind],
-			   path, old, value)))
+	if (!record(format("%s%s\t%s\t%s\t%s\n%s", moves_others ? keep_lines() : "",
+			   kind_names[kind], path, old, value, partner)))
 		return format("cannot write the journal %s (%m), so %s stays as it is", JOURNAL,
 			      path);
 	if (kind == CHANGE_BLOCK || kind == CHANGE_FILE || kind == CHANGE_SWAP)
@@ -240,7 +260,8 @@ const char *change_setting(enum change_kind kind, const char *path, const char *
 	const char *error = privileged_write(path, value) ? NULL : strerror(errno);
 	const char *got = read_setting(path, kind);
 
-	record(format("got\t%s\n%s", got, moves_others ? moved_lines() : ""));
+	if (!*partner)
+		record(format("got\t%s\n%s", got, moves_others ? moved_lines() : ""));
 	if (error)
 		return format("cannot write %s (%s); on the host: echo %s >%s", path, error, value,
 			      path);

@@ -22,7 +22,8 @@ static void here_fit(struct testbed *bed, const struct requirements *needed)
 
 		if (problem)
 			reject("%s", problem);
-		restore_settings(false);
+		if (!restore_settings(false))
+			die("stopping, since that setting is still in force");
 	}
 }
 

@@ -8,7 +8,7 @@ maps=/proc/sys/vm/max_map_count
 
 state() {
 	machine_state
-	cat /proc/sys/vm/min_free_kbytes
+	cat /proc/sys/vm/{min_free_kbytes,dirty_{,background_}{bytes,ratio}}
 }
 
 setup() {
@@ -50,6 +50,12 @@ reads_setting=(--exec "cat $maps" --pick '[0-9]+' --unit ns --time 0.01 --no-exp
 	faultline ab --setting more=vm.min_free_kbytes=$(($(</proc/sys/vm/min_free_kbytes) + 4096)) page_fault1 --tasks 1 \
 		--mode process --size 4M --pages thp-64K,base --time 0.01 "${unjudged[@]}" --out out || [ $? = 3 ]
 	[ "$(trials out/more status ,base,)" = ok ]
+}
+
+@test "a setting that zeroes its partner is put back through that" {
+	faultline ab --setting bytes=vm.dirty_bytes=1000000000 --setting ratio=vm.dirty_background_ratio=7 \
+		"${reads_setting[@]}" "${unjudged[@]}" --out out
+	[[ $(fact out/bytes settings) == *vm.dirty_bytes=1000000000* ]]
 }
 
 @test "a bad setting is refused before anything is measured" {

@@ -14,6 +14,8 @@ setup_file() {
 	scaled slower '($0 ~ /segv/ ? 1.1 : 1)' user_fault
 	scaled lucky '(boot == 1 ? 1.1 : 1)' user_fault
 	cp -r plain/boot-1 lucky/boot-2
+	# shellcheck disable=SC2016
+	scaled less_slow '($0 ~ /segv/ ? 1.05 : 1)' user_fault
 	make_stub_tree
 	plant base mm/speed.c "$BATS_FILE_TMPDIR/plain"
 	plant comment mm/other.c '/* Nothing. */'
@@ -27,6 +29,11 @@ setup_file() {
 	plant mended mm/other.c 'int unused;'
 	git checkout -q --detach slight
 	plant elsewhere mm/other.c 'int elsewhere;'
+	plant unbootable mm/speed.c "$BATS_FILE_TMPDIR/bin"
+	plant also-unbootable mm/other.c 'int still;'
+	git checkout -q --detach guilty
+	plant undone mm/speed.c "$BATS_FILE_TMPDIR/plain"
+	plant again mm/speed.c "$BATS_FILE_TMPDIR/less_slow"
 }
 
 # Usage: gate RANGE OPTION...
@@ -52,6 +59,40 @@ gate_kernels() {
 	for format in text:txt markdown:md junit:xml ktap:ktap json:json; do
 		{ gate base..data --format "${format%:*}" 2>/dev/null || true; } | cmp - "out/gate.${format#*:}"
 	done
+}
+
+@test "a cost that a later patch takes back passes, and is not blamed for another" {
+	exits 0 gate base..undone
+	exits 1 gate base..again
+	[ "$(checks '.subject | values')" = 'mm: again' ]
+}
+
+@test "the first patch that does not boot is named, and no accept line is called unused" {
+	echo 'user_fault instructions +5% # why' >accept
+	exits 3 gate slight..also-unbootable --accept accept
+	says "$(hash_of unbootable) (\"mm: unbootable\") does not boot"
+	[ -z "$(checks 'select(.group == "accept")')" ]
+}
+
+@test "a loss that comes and goes on the new kernel alone is no pass" {
+	boot=0
+	for factor in 1.04 1.6 1.25 1.01 2; do
+		scaled "by$factor" $factor user_fault
+		mkdir -p jumpy
+		mv "by$factor/boot-1" jumpy/boot-$((++boot))
+	done
+	exits 3 faultline gate --kernel "base=$BATS_FILE_TMPDIR/plain" --kernel new=jumpy user_fault --out out
+}
+
+@test "an error of the base's excuses only the same error" {
+	for case in 'base:WARNING: CPU 0 PID 7 at foo+0x1a' 'same:WARNING: CPU 0 PID 9 at foo+0x2b' 'new:BUG: Bad page state'; do
+		scaled "${case%%:*}" 1 user_fault
+		sed -i "2s/,,1\$/,${case#*:},1/" "${case%%:*}/boot-1/trials.csv"
+	done
+	exits 0 faultline gate --kernel base=base --kernel new=same user_fault --out out
+	names foo+0x1a
+	exits 1 faultline gate --kernel base=base --kernel new=new user_fault --out out
+	says 'Bad page state'
 }
 
 @test "a loss within the bound passes after one boot, and --smallest sets the bound" {
@@ -82,17 +123,17 @@ gate_kernels() {
 	[ "$(checks 'select(.state == "accepted") | .params')" = kind=segv ]
 	exits 0 gate_kernels plain --accept accept
 	says 'no longer applies'
-	for line in 'user_fault instructions +9%' 'user_fault kind=stack instructions 2x' 'user_fault locked_ops +50%' 'brk instructions +50%'; do
+	for line in 'user_fault instructions +9%' 'user_fault size=1M instructions 2x' 'user_fault locked_ops +50%' 'brk instructions +50%'; do
 		echo "$line # reason" >accept
 		exits 1 gate_kernels slower --accept accept
 	done
-	printf '\xef\xbb\xbf# Known costs\r\n\r\nuser_*\tsize=1024K  instructions 12,5 %%  # reason\r\n' >accept
+	printf '\xef\xbb\xbf# Known costs\r\n\r\nuser_*\tsize=1024K *  instructions 12,5 %%  # reason\r\n' >accept
 	exits 0 gate_kernels slower --accept accept
 }
 
 @test "a bad accept file is refused with its line, before anything is built" {
 	for line in 'user_fault instructions +5%' 'user_fault instructions 5 # why' 'user_fault speed +5% # why' \
-		'user_fault segv instructions +5% # why' 'instructions +5% # why'; do
+		'user_fault segv instructions +5% # why' 'user_fault knd=segv instructions +5% # why' 'instructions +5% # why'; do
 		printf '# Known costs\n%s\n' "$line" >accept
 		exits 2 gate base..data --accept accept
 		says accept:2:
@@ -120,11 +161,12 @@ gate_kernels() {
 	all_formats_agree
 }
 
-@test "an mbox is applied to its base-commit outside the tree, also as Windows saves it" {
+@test "an mbox is applied to its base-commit outside the tree, also with a reply, CRLF and gzip" {
 	git -C "$tree" -c user.name=test -c user.email=test@example.invalid format-patch --stdout --cover-letter --base=base base..data >mbox
 	exits 1 gate_mbox mbox
 	[ "$(checks 'select(.patch) | "\(.patch) \(.subject)"')" = "3 $awkward" ]
-	sed 's/$/\r/' mbox >windows
+	git -C "$tree" format-patch --stdout guilty..undone | sed 's/^Subject: /&Re: /' >>mbox
+	sed 's/$/\r/' mbox | gzip >windows
 	exits 1 gate_mbox windows
 	fails grep 'built in' <<<"$output"
 	# A reviewer's clone does not have those commits.
@@ -135,7 +177,7 @@ gate_kernels() {
 
 @test "a patch that does not apply is named, and an mbox without patches is bad usage" {
 	git -C "$tree" format-patch --stdout slight..data >mbox
-	exits 3 gate_mbox mbox
+	exits 3 gate_mbox mbox --onto elsewhere
 	says 'patch 2/2 ("mm: data") does not apply'
 	names mm/other.c
 	exits 2 gate_mbox mbox --onto nowhere

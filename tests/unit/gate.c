@@ -66,6 +66,28 @@ static void a_change_outside_functions_may_act_anywhere(void **state)
 	assert_string_equal(changes("static inline int stub(void) { return 0; }\n", ""), "*");
 }
 
+static void conditions_and_order_count(void **state)
+{
+	const char *before = "#ifdef A\nint f(void) { return 1; }\n#define N 1\n#else\n"
+			     "int f(void) { return 2; }\n#define N 2\n#endif\ninit(f);\ninit(g);\n";
+	const char *afters[] = {
+		replace_all(before, "return 1", "return 3", "return 2", "return 1", "return 3",
+			    "return 2"),
+		replace_all(before, "N 1", "N 2"),
+		replace_all(before, "#endif\ninit(f);", "init(f);\n#endif"),
+		replace_all(before, "init(f);\ninit(g);", "init(g);\ninit(f);"),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(afters); i++) {
+		struct changed_code code = { 0 };
+
+		add_changes_of_source(&code, "a.c", before, afters[i]);
+		assert_int_equal(code.functions.n, i == 0);
+		assert_int_equal(code.other_files.n, i != 0);
+	}
+	assert_string_equal(changes("SYSCALL", "GUARD(a)\nstruct b {\n};\nSYSCALL"), "*");
+}
+
 static void a_new_variable_acts_through_the_function_that_uses_it(void **state)
 {
 	const char *from = "static inline int stub(void) { return 0; }";
@@ -96,6 +118,7 @@ int main(void)
 		cmocka_unit_test(comments_and_blanks_are_no_change),
 		cmocka_unit_test(a_change_is_put_down_to_its_function),
 		cmocka_unit_test(a_change_outside_functions_may_act_anywhere),
+		cmocka_unit_test(conditions_and_order_count),
 		cmocka_unit_test(a_new_variable_acts_through_the_function_that_uses_it),
 		cmocka_unit_test(offsets_come_back_from_their_text),
 	};
