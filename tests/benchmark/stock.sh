@@ -196,6 +196,40 @@ paths() {
 	figure 'lines: a stored boot, to that without paths' "$(calc "$(du -sb out/k | cut -f1) / $(tail -1 runs | cut -d' ' -f6)")" ''
 }
 
+# Usage: estimated_and_taken OPTION...  Of an `ab` into a new out/.
+estimated_and_taken() {
+	rm -rf out
+	echo "$(faultline ab "$@" --dry-run 2>/dev/null | awk '/^Estimated/ { print $3 }') s estimated, $(seconds faultline ab "$@" --out out) s"
+}
+
+suite_time() {
+	needs_kernels ipis_batched ipi_per_table
+	local pair=(--kernel "a=${stock[ipi_per_table]}" --kernel "b=${stock[ipis_batched]}" --exact)
+	figure 'one workload' "$(estimated_and_taken "${pair[@]}" mprotect)" '20 s'
+	figure 'the full suite' "$(estimated_and_taken "${pair[@]}" --suite full)" '240 s'
+}
+
+cores() {
+	local count
+	needs_kernels ipis_batched
+	for count in 1 2; do
+		figure "the full suite on one kernel, --jobs $count" \
+			"$(estimated_and_taken --kernel "k=${stock[ipis_batched]}" --exact --suite full --jobs $count)" '1.8 times as fast with two'
+	done
+}
+
+# UPDATES may name fewer pairs.
+updates() {
+	local pair status
+	for pair in ${UPDATES:-ipi_per_table:ipis_batched ipi_per_table_later:barn one_package:6.1 vma_lock_in_faults:no_barn split_packages:uffd_tests_called}; do
+		needs_kernels "${pair%:*}" "${pair#*:}"
+		SECONDS=0 status=0
+		FAULTLINE_CACHE=$PWD/cache faultline gate --kernel "base=${stock[${pair%:*}]}" --kernel "new=${stock[${pair#*:}]}" --out out >log 2>&1 || status=$?
+		figure "gate, ${version_of[${pair%:*}]} to ${version_of[${pair#*:}]}" "$SECONDS s; exit $status" ''
+		cat out/gate.txt >&2
+	done
+}
+
 # With KEEP=DIR, the results and the report are left there.
 stress() {
 	local version took
@@ -211,5 +245,5 @@ stress() {
 	[ -z "${KEEP:-}" ] || cp -r results report console "$KEEP"
 }
 
-[ $# != 0 ] || set -- fork fork_explained remap hotplug no_hotplug sharing sharing_windows same_sharing memory same_memory stalls pool_stalls same releases reported stress
+[ $# != 0 ] || set -- fork fork_explained remap hotplug no_hotplug sharing sharing_windows same_sharing memory same_memory stalls pool_stalls same releases reported suite_time cores updates stress
 for part; do ("$part"); done
