@@ -65,6 +65,7 @@ static struct campaign *campaign_for(const struct gate_run *run, const struct me
 	campaign->reuses_trials = true;
 	plan_campaign(campaign, &options, kernels);
 	campaign->budget = NO_HURRY;
+	add_reached_points(&campaign->plan, &run->reach);
 	for_each(entry, &campaign->plan.entries)
 		entry->passes = entry->skip ? 0 : entry->passes;
 	return campaign;
@@ -254,7 +255,6 @@ static struct gate_measure compare_kernels(const struct gate_run *run,
 								   measure->option) };
 	struct campaign *campaign = campaign_for(run, measure, run->two, measured.folder);
 
-	add_reached_points(&campaign->plan, &run->reach);
 	measured.points_in_plan = count_points(&campaign->plan);
 	keep_reached_points(&campaign->plan, &run->reach);
 	measured.points = count_points(&campaign->plan);

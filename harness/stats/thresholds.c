@@ -90,13 +90,20 @@ static double drift_of(const struct cell *cell, enum control control)
 	return is_percentile(cell) && fabs(drift) > HEAVY_DRIFT ? copysign(INFINITY, drift) : drift;
 }
 
+/* Near its floor a count is mostly noise, however large the ratio. */
+static double tolerated_by_gate(const struct cell *cell)
+{
+	const struct quantity *of = cell->quantity;
+
+	return fmax(fmax(of->tolerated, of->smallest), 2 * of->floor / side_value(cell, BASE));
+}
+
 struct thresholds thresholds_for(const struct cell *cell, const struct compare_options *options)
 {
 	/* A percentile of a count is no more exact than that of a time. */
 	const struct quantity *like = is_percentile(cell) ? default_measure.headline :
 							    cell->quantity;
-	const double usual = options->as_gate ? fmax(like->tolerated, like->smallest) :
-						like->smallest;
+	const double usual = options->as_gate ? tolerated_by_gate(cell) : like->smallest;
 	struct thresholds thresholds = {
 		.smallest = fmax(options->smallest_percent / 100 ?:
 					 fmax(usual, least_change_of_size(cell)),
