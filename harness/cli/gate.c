@@ -89,8 +89,9 @@ static bool build_series(struct gate *gate, struct kernel *base, const struct bu
 {
 	const char *parent = commit_of(base);
 
-	if (!gate->patches.at[gate->patches.n - 1].commit)
-		return false;
+	for_each(patch, &gate->patches)
+		if (patch->problem)
+			return false;
 	if (!build_kernel(base, builder))
 		die("the base of the series does not build");
 	for_each(patch, &gate->patches) {
@@ -114,7 +115,6 @@ static void gate_series(struct gate *gate, const struct options *options)
 {
 	struct builder builder = open_builder(options->git, options->config);
 	const char *base_commit = read_series(gate, &builder, options);
-	const struct gate_patch *last = &gate->patches.at[gate->patches.n - 1];
 	struct kernel base = kernel_of_series(&builder, base_commit, options);
 
 	gate->base = commit_title(&base);
@@ -122,14 +122,19 @@ static void gate_series(struct gate *gate, const struct options *options)
 	check_gate_machine(options);
 	if (!build_series(gate, &base, &builder))
 		return;
-	gate->code = find_changed_code(&builder.repo, base_commit, last->commit);
+
+	struct kernel tip = base;
+
+	for_each(patch, &gate->patches)
+		tip = patch->kernel;
+	gate->code = find_changed_code(&builder.repo, base_commit, commit_of(&tip));
 	if (!has_changes(gate->code))
 		return;
 
 	struct kernels two = { 0 };
 
 	*push(&two) = base;
-	*push(&two) = last->kernel;
+	*push(&two) = tip;
 	two.at[BEFORE].label = "base";
 	two.at[AFTER].label = "new";
 	measure_for_gate(gate, options, two);

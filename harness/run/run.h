@@ -192,15 +192,15 @@ struct campaign {
 	struct testbed bed; /* with the kernels */
 	struct plan plan;
 	const char *out, *command_line;
-	bool is_series; /* the kernels are a base and its patches */
-	long boots;	/* 0: until stopping.c says */
-	double budget;	/* 0: the default */
+	long boots;    /* 0: until stopping.c says */
+	double budget; /* 0: the default */
 	struct compare_options compare;
 	importer *import;
 	/* If set, it says after each round whether the question is answered, and may cut `passes`.
 	 */
 	bool (*decided)(struct campaign *campaign, unsigned int rounds);
 	const void *question; /* for that */
+	bool is_series;	      /* the kernels are a base and its patches */
 	bool skips_source_lines;
 	bool reuses_trials; /* through the cache */
 	const struct kernel

@@ -4,6 +4,7 @@
 # shellcheck source=tests/replay/stub.bash
 source "$BATS_TEST_DIRNAME/stub.bash"
 
+# shellcheck disable=SC2016
 awkward='mm: <b> & "*bold*" `$x` # _no_ [a](b)'
 
 setup_file() {
