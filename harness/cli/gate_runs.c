@@ -242,9 +242,11 @@ static void trace_to_patches(const struct gate_run *run, struct gate_measure *me
 	run_or_die(campaign);
 	if (campaign->results.n < between.n)
 		return;
-	*push(&measured->series) = measured->comparison.sides.at[BEFORE];
-	push_all(&measured->series, campaign->results);
-	*push(&measured->series) = measured->comparison.sides.at[AFTER];
+	for_each(side, &measured->comparison.sides) {
+		if (measured->series.n)
+			push_all(&measured->series, campaign->results);
+		*push(&measured->series) = *side;
+	}
 	measured->steps = xalloc(measured->series.n * sizeof(*measured->steps));
 }
 
@@ -265,9 +267,9 @@ static struct gate_measure compare_kernels(const struct gate_run *run,
 	run_or_die(campaign);
 	if (campaign->results.n == 2)
 		measured.comparison = compare_datasets(&campaign->results, &campaign->compare);
-	measured.only_base_booted = campaign->results.n == 1 &&
-				    same(campaign->results.at[0]->path,
-					 label_folder(campaign, run->two.at));
+	for_each(side, &campaign->results) /* the last one decides */
+		measured.only_base_booted = same((*side)->path,
+						 label_folder(campaign, run->two.at));
 	/* A trial that failed once has been run again. */
 	for_each(mishap, &campaign->mishaps)
 		if (!contains_any(*mishap, TRIAL_FAILED_MISHAP))

@@ -79,7 +79,6 @@ int cmd_run(const struct options *options)
 	if (options->report)
 		require_writable_folder(options->report);
 	catch_interrupts();
-	set_deadline(options->budget);
 
 	const struct plan plan = plan_run(options, &request, &bed, results);
 	const struct estimate estimate = estimate_plan(&plan, &bed.topology);
@@ -88,7 +87,7 @@ int cmd_run(const struct options *options)
 	    format_seconds(estimate.seconds));
 
 	const struct boot_result result = run_here(&bed, &plan, results, options->label,
-						   options->command_line);
+						   options->command_line, options->budget);
 
 	if (result.ok && !interrupted)
 		compare_with_previous(options, results);

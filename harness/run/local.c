@@ -63,14 +63,16 @@ static struct position find_position(const struct plan *plan, const char *folder
 }
 
 struct boot_result run_here(struct testbed *bed, const struct plan *plan, const char *results,
-			    const char *given_label, const char *command_line)
+			    const char *given_label, const char *command_line, double budget)
 {
 	const struct facts now = describe_machine(&bed->topology, plan_folder(plan));
 	const char *label = choose_label(results, given_label, &now);
 	const char *folder = format("%s/%s/%.*s", results, file_name_for(label), BOOT_NAME_LENGTH,
 				    boot_id());
 	const char *marker = format("%s/unfinished", folder);
-	struct boot_run run = { .bed = bed, .plan = plan, .folder = folder, .prefix = "" };
+	struct boot_run run = {
+		.bed = bed, .plan = plan, .folder = folder, .prefix = "", .budget = budget
+	};
 
 	require_writable_folder(folder);
 	run.facts = run_facts(plan, label, command_line);
@@ -78,9 +80,10 @@ struct boot_result run_here(struct testbed *bed, const struct plan *plan, const 
 
 	struct boot_result result = run_boot(&run);
 
-	/* The repeats take turns, so the deadline costs a point only if it comes in the first. */
-	if (end_deadline() && !name_unmeasured(plan, string_list(folder), ""))
+	if (end_deadline()) {
+		name_unmeasured(plan, string_list(folder), "");
 		result.end = BOOT_FINISHED;
+	}
 	say("%u trials ok, %u skipped, %u failed. Results: %s", result.ok, result.skipped,
 	    result.failed, folder);
 	if (interrupted)

@@ -246,6 +246,8 @@ static void begin_step(struct recorder *r, const char *text)
 
 	if (!parse_count(text, &index) || (size_t)index >= r->steps.n)
 		return;
+	if (!r->last_begun)
+		set_deadline(r->run->budget);
 	r->step = r->last_begun = &r->steps.at[index];
 	r->diagnosed = false;
 	r->hard_error = r->no_overlap = NULL;

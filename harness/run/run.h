@@ -138,6 +138,8 @@ struct boot_run {
 	struct told *told; /* what other boots have said; or NULL */
 	int turn;	   /* a socket, or 0: shut down once booted; its EOF starts the timing */
 	bool stores_code;  /* which instructions each trial executed */
+	double budget; /* seconds from its first trial on, after the wait for an idle machine; or 0
+			*/
 	atomic_size_t *next_step; /* that none of this boot's guests has taken; or NULL */
 	int helper_console; /* set for each but the first of those, which describes the boot */
 };
@@ -183,7 +185,7 @@ void record_output(void *recorder, enum channel channel, const char *text);
 
 /* local.c: `faultline run` */
 struct boot_result run_here(struct testbed *bed, const struct plan *plan, const char *results,
-			    const char *label, const char *command_line);
+			    const char *label, const char *command_line, double budget);
 
 /* campaign.c: rounds of boots, each kernel once a round */
 #define TRIAL_FAILED_MISHAP "had a trial that failed"

@@ -50,7 +50,7 @@ quick=(--tasks 1 --size 4M --time 0.01 --repeat 1)
 	# shellcheck disable=SC2016
 	folder=$BATS_TEST_TMPDIR/'my $(touch x) `touch x` files'
 	mkdir "$folder"
-	exits 0 make stress BUDGET=1 TASKS=1 SIZE=4M NUMA=local DIR="$folder" RESULTS="$BATS_TEST_TMPDIR/results" REPORT="$BATS_TEST_TMPDIR/report"
+	exits 0 make stress BUDGET=3 TASKS=1 SIZE=4M NUMA=local DIR="$folder" RESULTS="$BATS_TEST_TMPDIR/results" REPORT="$BATS_TEST_TMPDIR/report"
 	[ "$(fact "$BATS_TEST_TMPDIR/results" folder)" = "$folder" ]
 	[ ! -e x ]
 }

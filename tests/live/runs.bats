@@ -67,12 +67,11 @@ source "$BATS_TEST_DIRNAME/../helpers.bash"
 }
 
 @test "the next kernel replays a budget's plan, however fast it is" {
-	faultline run brk --tasks 1 --time 0.01 --budget 1 --label a
-	repeats=$(cat results/.plans/* | column_of repeat)
-	[ "$(values results/a rate | wc -l)" = "$repeats" ]
-	sed -i -E "2s/,0.01,[0-9]+,/,0.01,$((repeats + 1)),/" results/.plans/*
-	exits 0 faultline run brk --tasks 1 --time 0.01 --budget 1 --label b
-	[ "$(values results/b rate | wc -l)" = $((repeats + 1)) ]
+	faultline run --exec true --time 0.01 --budget 600 --label a
+	[ "$(values results/a rate | wc -l)" = 3 ]
+	sed -i 2s/,0.01,3,/,0.01,4,/ results/.plans/*
+	exits 0 faultline run --exec true --time 0.01 --budget 600 --label b
+	[ "$(values results/b rate | wc -l)" = 4 ]
 }
 
 @test "one reason to skip is said once, and a log gets a few lines of progress" {

@@ -58,7 +58,8 @@ gate_kernels() {
 	[ "$(checks 'select(.patch) | .subject')" = "$awkward" ]
 	all_formats_agree
 	for format in text:txt markdown:md junit:xml ktap:ktap json:json; do
-		{ gate base..data --format "${format%:*}" 2>/dev/null || true; } | cmp - "out/gate.${format#*:}"
+		fails gate base..data --format "${format%:*}" >printed 2>/dev/null
+		cmp printed "out/gate.${format#*:}"
 	done
 }
 
