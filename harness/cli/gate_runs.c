@@ -94,8 +94,7 @@ static size_t count_points(const struct plan *plan)
 	return count;
 }
 
-/* A trial that failed may have left no cell, and a crash leaves the later points without a trial.
- */
+/* A failed trial may leave no cell, and a crash leaves the later points without a trial. */
 static void add_unfinished_points(struct map *ids, const struct campaign *campaign)
 {
 	for_each(entry, &campaign->plan.entries) {
@@ -277,14 +276,6 @@ static struct gate_measure compare_kernels(const struct gate_run *run,
 	return measured;
 }
 
-static bool all_functions_ran(const struct changed_code *code)
-{
-	for_each(function, &code->functions)
-		if (!function->ran[AFTER])
-			return false;
-	return true;
-}
-
 static void note_coverage(const struct gate_run *run, const struct gate_measure *measured)
 {
 	const struct kernel *tip = &run->two.at[AFTER];
@@ -304,7 +295,7 @@ static struct gate_measure count_instructions(struct gate_run *run, const struct
 
 	note_coverage(run, &measured);
 	if (run->reach.is_complete && run->gate->knows_coverage &&
-	    !all_functions_ran(&run->gate->code)) {
+	    count_functions_run(&run->gate->code) < run->gate->code.functions.n) {
 		run->reach.is_complete = false;
 		remove_tree(measured.folder);
 		measured = compare_kernels(run, measure);

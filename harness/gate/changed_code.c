@@ -83,15 +83,6 @@ static const struct token *end_of_item(const struct token *first, bool is_functi
 	return *token->text ? token + 1 : token;
 }
 
-static unsigned int count_newlines(const char *text)
-{
-	unsigned int count = 0;
-
-	for (; (text = strchr(text, '\n')); text++)
-		count++;
-	return count;
-}
-
 /* Returns whether it is a line such as #if or #endif. */
 static bool follow_condition(struct strings *open, const char *text)
 {
@@ -118,11 +109,11 @@ static struct items items_in(const char *source)
 		const struct token *end = end_of_item(token, name);
 		const char *text = words_of(token, end);
 		struct item item = { format("%s\n%s", text, join(open_ifs, "\n")), name,
-				     .lines.first = line + count_newlines(token->space) };
+				     .lines.first = line + count_lines(token->space) };
 		bool is_condition = false;
 
 		for (; token < end; token++) {
-			line += count_newlines(token->space) + count_newlines(token->text);
+			line += count_lines(token->space) + count_lines(token->text);
 			is_condition = is_directive(token->text) &&
 				       follow_condition(&open_ifs, words_of(token, token + 1));
 		}

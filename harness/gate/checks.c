@@ -154,19 +154,11 @@ static void check_measure(struct gate *gate, const struct gate_measure *measured
 	check_cells(gate, measured);
 }
 
-static size_t count_functions_run(const struct gate *gate)
-{
-	size_t count = 0;
-
-	for_each(function, &gate->code.functions)
-		count += function->ran[AFTER];
-	return count;
-}
-
 /* If none of the changed code ran, nothing is known of it. */
 static void check_coverage(struct gate *gate)
 {
-	const enum gate_state if_not_run = count_functions_run(gate) ? GATE_SKIP : GATE_UNKNOWN;
+	const enum gate_state if_not_run = count_functions_run(&gate->code) ? GATE_SKIP :
+									      GATE_UNKNOWN;
 
 	if (!gate->knows_coverage)
 		return;
@@ -250,7 +242,7 @@ static const struct gate_check *gravest_check(const struct gate *gate)
 /* It says what a pass does not cover. */
 static const char *summary_of_pass(const struct gate *gate)
 {
-	const size_t all = gate->code.functions.n, not_run = all - count_functions_run(gate);
+	const size_t all = gate->code.functions.n, not_run = all - count_functions_run(&gate->code);
 	size_t noisy = 0;
 
 	if (!gate->measures.n)

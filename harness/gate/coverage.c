@@ -79,3 +79,12 @@ struct map find_coverage(struct changed_code *code, enum version version,
 				map_intern(&points, trial->id);
 	return points;
 }
+
+size_t count_functions_run(const struct changed_code *code)
+{
+	size_t count = 0;
+
+	for_each(function, &code->functions)
+		count += function->ran[AFTER];
+	return count;
+}

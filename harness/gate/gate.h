@@ -36,6 +36,7 @@ struct changed_code find_changed_code(const struct repository *repo, const char 
 /* coverage.c.  Sets `ran`, and returns the ids of the points that ran any. */
 struct map find_coverage(struct changed_code *code, enum version version,
 			 const struct debug_info *debug, const char *label_folder);
+size_t count_functions_run(const struct changed_code *code); /* on the new kernel */
 
 /* reach.c: which points are worth their time */
 struct reach {

@@ -100,13 +100,10 @@ static const char *measure_line(const struct gate_measure *measured)
 
 static const char *coverage_line(const struct gate *gate)
 {
-	size_t ran = 0;
-
 	if (!gate->knows_coverage)
 		return "Which functions changed, and whether they ran, is not known without the sources.";
-	for_each(function, &gate->code.functions)
-		ran += function->ran[AFTER];
-	return format("%zu of %s ran.", ran, plural(gate->code.functions.n, "changed function"));
+	return format("%zu of %s ran.", count_functions_run(&gate->code),
+		      plural(gate->code.functions.n, "changed function"));
 }
 
 static struct gate_section what_was_measured(const struct gate *gate)
