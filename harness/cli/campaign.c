@@ -133,7 +133,7 @@ bool plan_campaign(struct campaign *campaign, const struct options *options, str
 		       plural(planned_rounds(campaign), "round"),
 		       campaign->boots || kernels.n == 1 ?
 			       "" :
-			       " Points that have no verdict by then get more.");
+			       " A point gets only as many as its verdict needs.");
 		return false;
 	}
 	if (!is_runnable(&campaign->plan))

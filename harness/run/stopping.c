@@ -12,34 +12,58 @@ enum point_state { WAITED_FOR, OUT_OF_TIME, SETTLED };
 
 double boot_cost(const struct campaign *campaign)
 {
-	double points = POINTS_PER_BOOT;
+	double next = POINTS_PER_BOOT, whole = POINTS_PER_BOOT;
 
-	for (size_t i = 0; i < campaign->plan.entries.n; i++)
-		if (campaign->passes[i])
-			points++;
-	return points / (POINTS_PER_BOOT + campaign->plan.entries.n);
+	for (size_t i = 0; i < campaign->plan.entries.n; i++) {
+		if (campaign->plan.entries.at[i].skip)
+			continue;
+		whole++;
+		next += campaign->passes[i] != 0;
+	}
+	return next / whole;
 }
 
-/* How many rounds like the next one still fit in the budget. */
-double rounds_left(const struct campaign *campaign, double spent)
+/* How many rounds like the next one still fit, if the default budget is at least those. */
+static double rounds_within(const struct campaign *campaign, double spent, double whole_rounds)
 {
 	const double made = MAX(campaign->boots_made, 1) / campaign->bed.options.kernels.n;
 	const double in_time = (campaign->budget ?: campaign->bed.ops->budget) / (spent / made);
-	const double by_default = fmax(in_time, BUDGET_ROUNDS) * (campaign->more_time ? 2 : 1);
+	const double by_default = fmax(in_time, whole_rounds) * (campaign->more_time ? 2 : 1);
 	const double allowed = campaign->budget ? in_time : by_default;
 
 	/* All of these count whole rounds.  A round with few points is a fraction of one. */
 	return floor((allowed - made) / boot_cost(campaign));
 }
 
+double rounds_left(const struct campaign *campaign, double spent)
+{
+	return rounds_within(campaign, spent, BUDGET_ROUNDS);
+}
+
+/* One is enough where the kernels ran the same instructions, and no other count has moved. */
+static bool has_its_boots(const struct cell *cell)
+{
+	if (fewest_boots(cell) >= MIN_BOOTS)
+		return true;
+	if (cell->mismatch)
+		return false;
+
+	const struct cell *headline = cell->secondary ?
+					      headline_cell(cell->pair, cell->records[BASE]) :
+					      cell;
+
+	return headline && headline->test.parts_agree &&
+	       (cell->test.verdict == SAME || fabs(cell->test.change) < cell->thresholds.smallest);
+}
+
 /* A crash may have kept a side from the point.  One that fails or is skipped would be again. */
-static bool missed_a_boot(const struct cell *cell)
+static bool missed_a_boot(const struct cell *cell, unsigned int rounds)
 {
 	for_each_side(side)
 		if (cell->sides[side].boots < MIN_BOOTS && cell->records[side] &&
 		    cell->records[side]->failure)
 			return false;
-	return fewest_boots(cell) < MIN_BOOTS;
+	return !has_its_boots(cell) && (!cell->mismatch || rounds < 2 * MIN_BOOTS);
 }
 
 /* The kernels surely differ there, so a run must not end too soon with nothing found. */
@@ -53,7 +77,7 @@ static bool is_promising(const struct comparison *comparison, const struct cell 
 static enum point_state state_of(const struct cell *cell, enum focus focus, unsigned int rounds,
 				 double left)
 {
-	if (missed_a_boot(cell) && rounds < 2 * MIN_BOOTS)
+	if (missed_a_boot(cell, rounds))
 		return WAITED_FOR;
 	if (cell->test.verdict != UNRESOLVED || focus == FOCUS_FAR || focus == FOCUS_NEAR)
 		return SETTLED;
@@ -63,7 +87,7 @@ static enum point_state state_of(const struct cell *cell, enum focus focus, unsi
 	if (cell->secondary || noise_floor(cell))
 		return SETTLED;
 	/* Two boots say too little about the noise to give up on a point. */
-	if (focus == FOCUS_OPEN || rounds == MIN_BOOTS || cell->test.boots_needed <= left)
+	if (focus == FOCUS_OPEN || rounds <= MIN_BOOTS || cell->test.boots_needed <= left)
 		return WAITED_FOR;
 	return OUT_OF_TIME;
 }
@@ -84,7 +108,7 @@ static enum point_state choose_points(struct campaign *campaign, unsigned int ro
 	for (size_t i = 0; i < campaign->plan.entries.n; i++) {
 		const struct cells cells = cells_of_entry(&comparison,
 							  &campaign->plan.entries.at[i]);
-		bool has_its_boots = cells.n > 0;
+		bool is_measured = cells.n > 0;
 		enum point_state of_point = SETTLED;
 		enum focus nearest = FOCUS_NONE;
 
@@ -97,10 +121,11 @@ static enum point_state choose_points(struct campaign *campaign, unsigned int ro
 				of_point = WAITED_FOR;
 				campaign->more_time = true;
 			}
-			has_its_boots &= fewest_boots(*cell) >= MIN_BOOTS;
+			is_measured &= has_its_boots(*cell);
 		}
-		if (of_point != WAITED_FOR && has_its_boots &&
-		    (independent || nearest == FOCUS_FAR))
+		if (!is_measured && rounds < MIN_BOOTS && !campaign->plan.entries.at[i].skip)
+			of_point = WAITED_FOR;
+		if (of_point != WAITED_FOR && is_measured && (independent || nearest == FOCUS_FAR))
 			campaign->passes[i] = 0;
 		of_all = MIN(of_all, of_point);
 	}
@@ -109,20 +134,22 @@ static enum point_state choose_points(struct campaign *campaign, unsigned int ro
 
 bool should_stop(struct campaign *campaign, unsigned int rounds, double spent)
 {
-	enum point_state state = WAITED_FOR;
-
 	campaign->more_time = false;
 
-	const double left = rounds_left(campaign, spent);
+	/* To show that a point is the same is worth less time than to settle a suspect. */
+	const double left = rounds_within(campaign, spent, MIN_BOOTS);
 
 	/* No verdict depends on profiles or lock waits, so one boot of them is enough. */
 	for_each(entry, &campaign->plan.entries)
 		campaign->passes[entry - campaign->plan.entries.at] = entry->passes & ~PROBED;
 	if (campaign->boots || campaign->bed.options.kernels.n == 1)
 		return rounds >= campaign->boots;
+
+	enum point_state state;
+
 	if (campaign->decided)
 		state = campaign->decided(campaign, rounds) ? SETTLED : WAITED_FOR;
-	else if (rounds >= MIN_BOOTS)
+	else
 		state = choose_points(campaign, rounds, left);
 	if (state == SETTLED)
 		return true;

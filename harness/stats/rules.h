@@ -46,7 +46,8 @@ void distrust_verdict(struct cell *cell); /* sets its mismatch, if the verdict s
 /* twins.c */
 bool has_varied_layouts(const struct cell *cell);
 bool has_steady_change(const struct cell *cell);
-void summarize_twins(struct cell *cell); /* of a comparable cell, if it has any */
+double margin_by_parts(const struct cell *cell); /* as a share of the base; or infinite */
+void summarize_twins(struct cell *cell);	 /* of a comparable cell, if it has any */
 const struct series *judged_series(const struct cell *cell, enum side side);
 
 /* unjudged.c */

@@ -52,6 +52,7 @@ struct thresholds {
 	unsigned int rounds;  /* so far, if that is more than the boots tested */
 	bool same_spread;     /* both kernels are known to have the same variance */
 	bool is_steady;	      /* of twins: the change lies in functions that no layout moves */
+	double parts_margin;  /* of twins: the most that their functions differ by */
 	bool tenfold[2];      /* a counter is many times higher on that side */
 	int better;	      /* +1 if higher is better, and -1 if lower is */
 	/* The least and the most of the change that may be due to the machine's speed. */
@@ -72,6 +73,7 @@ struct test {
 	double noise;		 /* between boots: measured, taken from the table or assumed */
 	double rounding;	 /* how much of the change may be due to rounded values */
 	bool provisional, noise_from_table;
+	bool parts_agree; /* it is the same, function by function */
 	enum support support;
 	bool in_run;		   /* it was called together with its neighbours in a sweep */
 	unsigned int boots_needed; /* further ones a side, if unresolved */

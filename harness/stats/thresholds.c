@@ -114,6 +114,7 @@ struct thresholds thresholds_for(const struct cell *cell, const struct compare_o
 		.sequential = cell->pair->other->sequential,
 		.same_spread = cell->quantity->is_count,
 		.is_steady = has_steady_change(cell),
+		.parts_margin = margin_by_parts(cell),
 		.better = direction_of(cell->unit),
 	};
 

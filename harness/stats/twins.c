@@ -101,6 +101,28 @@ void summarize_twins(struct cell *cell)
 	}
 }
 
+/* The metrics of the functions that a cell's count is split into, on either side. */
+static struct strings parts_of(const struct cell *cell)
+{
+	struct strings parts = { 0 };
+
+	for_each_side(side) {
+		for_each(index, &cell->records[side]->series) {
+			const struct series *series = &side_of(cell, side)->series.at[*index];
+
+			if (is_part_of_count(series->kind) && series->quantity == cell->quantity &&
+			    (side == BASE || !series_on(cell, BASE, series->metric)))
+				strings_add(&parts, series->metric);
+		}
+	}
+	return parts;
+}
+
+static bool has_twin_parts(const struct cell *cell)
+{
+	return cell->has_twins && cell->kind == METRIC_HEADLINE && is_split(cell);
+}
+
 static double steady_change_in(const struct cell *cell, const char *metric, double whole)
 {
 	const struct range base = range_of(cell, BASE, metric),
@@ -114,21 +136,36 @@ static double steady_change_in(const struct cell *cell, const char *metric, doub
 /* Luck lies in functions whose counts differ from trial to trial. */
 bool has_steady_change(const struct cell *cell)
 {
-	if (!cell->has_twins || cell->kind != METRIC_HEADLINE || fewest_boots(cell) < 2 ||
-	    !is_split(cell))
+	if (!has_twin_parts(cell) || fewest_boots(cell) < 2)
 		return false;
 
 	const double whole = whole_change(cell);
 	double steady = 0;
 
-	for_each_side(side) {
-		for_each(index, &cell->records[side]->series) {
-			const struct series *series = &side_of(cell, side)->series.at[*index];
+	for_each_in(part, parts_of(cell))
+		steady += steady_change_in(cell, *part, whole);
+	return fabs(whole - steady) < MAX_UNSTEADY_PART * fabs(whole);
+}
 
-			if (is_part_of_count(series->kind) && series->quantity == cell->quantity &&
-			    (side == BASE || !series_on(cell, BASE, series->metric)))
-				steady += steady_change_in(cell, series->metric, whole);
+/*
+ * Luck can hide a loss only by taking as much from some function.  So if every gain was luck, the
+ * loss is what the other functions rose by; and the other way round.  That needs no second boot.
+ */
+double margin_by_parts(const struct cell *cell)
+{
+	double risen = 0, fallen = 0, whole = 0;
+
+	if (!has_twin_parts(cell))
+		return INFINITY;
+	for_each_in(twin, twins_of(cell, cell->metric))
+		whole += twin->sides[BASE].value;
+	for_each_in(part, parts_of(cell)) {
+		for_each_in(twin, twins_of(cell, *part)) {
+			const double change = twin->sides[OTHER].value - twin->sides[BASE].value;
+
+			risen += fmax(change, 0);
+			fallen += fmax(-change, 0);
 		}
 	}
-	return fabs(whole - steady) < MAX_UNSTEADY_PART * fabs(whole);
+	return fmax(risen, fallen) / whole;
 }

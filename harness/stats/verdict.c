@@ -51,11 +51,25 @@ void call_with_support(struct cell *cell, enum support support)
 	cell->test.support = support;
 }
 
+/* This margin is never less than the change, so it can only show that the kernels are the same. */
+static void use_agreement_of_parts(struct test *test, const struct thresholds *thresholds)
+{
+	struct test by_parts = *test;
+
+	by_parts.margin = fmax(thresholds->parts_margin, thresholds->resolution);
+	if (!is_within_smallest(&by_parts, thresholds))
+		return;
+	test->margin = fmin(test->margin, by_parts.margin);
+	test->parts_agree = true;
+	test->provisional = false;
+}
+
 void test_change(struct cell *cell)
 {
 	struct test *test = &cell->test;
 
 	*test = measure_change(cell);
+	use_agreement_of_parts(test, &cell->thresholds);
 	if (is_within_smallest(test, &cell->thresholds) || is_too_small_to_mention(cell))
 		test->verdict = SAME;
 	else if (fabs(test->net_change) > test->table_margin)

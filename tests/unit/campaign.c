@@ -19,6 +19,8 @@ struct world {
 	double loss;	    /* at all but those */
 	const char *losers; /* a pattern of workloads; or NULL for all */
 	bool more_ipis;	    /* a hundred times as many, at the points that lose */
+	double cold_loss;   /* in their cold lines, with no more instructions */
+	bool has_twins;	    /* and counts by function, as with the plugin */
 	int runs;
 };
 
@@ -59,8 +61,24 @@ static bool is_wild(const struct world *world, const struct plan *plan, size_t p
 
 static bool loses(const struct world *world, const struct plan *plan, size_t point)
 {
-	return world->loss && !is_wild(world, plan, point) &&
+	return (world->loss || world->cold_loss) && !is_wild(world, plan, point) &&
 	       !fnmatch(world->losers ?: "*", plan->entries.at[point].workload->name, 0);
+}
+
+static void add_twin_counts(struct dataset *data, size_t record, size_t boot, double instructions,
+			    double lines)
+{
+	const struct metric counts[] = {
+		{ "instructions", "instructions/op", instructions, 0 },
+		{ "instructions.fault", "instructions/op", instructions, 0 },
+		{ "lines_touched", "lines_touched/op", lines, 0 },
+		{ "lines_touched.fault", "lines_touched/op", lines, 0 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		add_value_of_rep(data, record, boot, 1, counts[i]);
+	if (!boot)
+		add_fact(&data->records.at[record].conditions, "layouts", LAYOUTS_VARIED);
 }
 
 static void add_simulated_boot(struct campaign *campaign, const struct world *world, enum side side)
@@ -76,10 +94,15 @@ static void add_simulated_boot(struct campaign *campaign, const struct world *wo
 		const double speed = worse ? 1 - world->loss : 1;
 		const double rate = speed * exp(noise * normal(&seed));
 
-		if (campaign->passes[i] && world->more_ipis)
+		if (!campaign->passes[i])
+			continue;
+		if (world->more_ipis)
 			add_value(data, add_record(data, &key), boot,
 				  (struct metric){ "ipi_call", "1/op", worse ? 100 : 1, 0 });
-		if (campaign->passes[i])
+		if (world->has_twins)
+			add_twin_counts(data, add_record(data, &key), boot, 1 / rate,
+					worse ? 1 + world->cold_loss : 1);
+		else
 			add_value(data, add_record(data, &key), boot,
 				  world->exact ? (struct metric){ "instructions", "instructions/op",
 								  1 / rate, 0 } :
@@ -107,19 +130,23 @@ static void count_verdicts(struct outcome *sum, const struct world *world,
 {
 	const struct comparison comparison = compare_datasets(&campaign->results,
 							      &campaign->compare);
-	double losing = 0, found = 0;
+	double points = 0, losing = 0, found = 0, unchanged = 0;
 	bool false_alarm = false;
 
 	for_each(cell, &comparison.cells) {
-		const bool lost = loses(world, &campaign->plan, cell - comparison.cells.at);
+		if (cell->secondary != (world->cold_loss > 0))
+			continue;
+
+		const bool lost = loses(world, &campaign->plan, (size_t)points++);
 
 		losing += lost;
 		found += lost && cell->test.verdict == SLOWER;
+		unchanged += cell->test.verdict == SAME;
 		false_alarm |= !lost && is_finding(cell);
 	}
 	sum->found += found / fmax(losing, 1) / world->runs;
 	sum->any_found += fmin(found, 1) / world->runs;
-	sum->same += comparison.verdicts[SAME] / fmax(comparison.cells.n - losing, 1) / world->runs;
+	sum->same += unchanged / fmax(points - losing, 1) / world->runs;
 	sum->false_alarm += false_alarm / (double)world->runs;
 }
 
@@ -166,7 +193,7 @@ static struct outcome run_world(struct world world)
 	       world.round_seconds, 100 * world.noise, 100 * world.wild_noise, 100 * world.loss,
 	       outcome.rounds, outcome.seconds, 100 * outcome.found, 100 * outcome.any_found,
 	       100 * outcome.same, 100 * outcome.false_alarm);
-	assert_between(outcome.longest, 2 * world.round_seconds,
+	assert_between(outcome.longest, (world.has_twins ? 1 : 2) * world.round_seconds,
 		       (world.more_ipis ? 2 : 1) * fmax(world.on_host ? HOST_BUDGET : QEMU_BUDGET,
 							3 * world.round_seconds) +
 			       1e-6);
@@ -248,6 +275,23 @@ static void the_full_suite_spends_its_later_rounds_on_open_points(void **state)
 	assert_between(run_world(world).found, 0.85, 1.01);
 }
 
+static void points_whose_functions_agree_get_one_boot(void **state)
+{
+	struct world world = full_suite;
+
+	world.has_twins = true;
+
+	const struct outcome equal = run_world(world);
+
+	assert_between(equal.same, 0.9, 1);
+	assert_between(equal.seconds, 0, 2 * world.round_seconds);
+	world.loss = 0.003;
+	assert_between(run_world(world).found, 0.85, 1.01);
+	world.loss = 0;
+	world.cold_loss = 0.03;
+	assert_between(run_world(world).found, 0.85, 1.01);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -257,6 +301,7 @@ int main(void)
 		cmocka_unit_test(equal_kernels_are_booted_until_they_are_the_same),
 		cmocka_unit_test(what_cannot_settle_does_not_use_up_the_budget),
 		cmocka_unit_test(the_full_suite_spends_its_later_rounds_on_open_points),
+		cmocka_unit_test(points_whose_functions_agree_get_one_boot),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

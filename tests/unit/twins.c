@@ -14,6 +14,7 @@ struct world {
 	double own_luck;    /* what it does to one of them */
 	double cliffs;	    /* the chance that it costs one of them half as much again */
 	double effect;	    /* at the first point */
+	double moved;	    /* from one function to the other, at every point */
 	bool unpaired;	    /* as in a table that does not say that its layouts were varied */
 };
 
@@ -42,9 +43,10 @@ static struct dataset *simulate(const struct world *world, enum side side, uint6
 					    world->own_luck * normal(&seed) +
 					    INSTRUMENT_NOISE * normal(&seed) +
 					    (uniform(&seed) < world->cliffs ? 0.5 : 0);
-			const double tree = 4000 * (0.5 + luck);
-			const double fault = 4000 *
-					     (0.5 + (side == OTHER && !point ? world->effect : 0));
+			const double moved = side == OTHER ? world->moved : 0;
+			const double effect = side == OTHER && !point ? world->effect : 0;
+			const double tree = 4000 * (0.5 + luck - moved);
+			const double fault = 4000 * (0.5 + effect + moved);
 
 			add_count(data, record, boot, "instructions", tree + fault);
 			add_count(data, record, boot, "instructions.tree", tree);
@@ -59,6 +61,8 @@ static struct dataset *simulate(const struct world *world, enum side side, uint6
 
 struct outcome {
 	double found, named, any_false, any_false_cliff;
+	double same, missed; /* the shares of the points without the effect, and with it, that are
+				"same" */
 };
 
 static void add_run(struct outcome *outcome, const struct world *world)
@@ -74,11 +78,16 @@ static void add_run(struct outcome *outcome, const struct world *world)
 							      &(struct compare_options){ 0 });
 
 	for_each(cell, &comparison.cells) {
-		if (cell == comparison.cells.at && world->effect) {
+		const bool has_effect = cell == comparison.cells.at && world->effect;
+		const double is_same = cell->test.verdict == SAME && !cell->test.provisional;
+
+		outcome->same += has_effect ? 0 : is_same / RUNS / (POINTS - !!world->effect);
+		if (has_effect) {
 			const bool is_named = same(function_most_changed(cell),
 						   "instructions.fault");
 
 			outcome->found += cell->test.verdict == SLOWER ? 1.0 / RUNS : 0;
+			outcome->missed += is_same / RUNS;
 			outcome->named += is_named ? 1.0 / RUNS : 0;
 		} else if (is_finding(cell)) {
 			any_false = true;
@@ -96,11 +105,11 @@ static struct outcome run_world(struct world world)
 	seed = 1;
 	for (int run = 0; run < RUNS; run++)
 		with_temporaries(add_run(&outcome, &world));
-	printf("# boots %u+%u, luck %g%% and %g%%, cliffs %g%%, effect %g%%%s: found %.1f%%, named %.1f%%, any false %.1f%%, over 10%% %.1f%%\n",
+	printf("# boots %u+%u, luck %g%% and %g%%, cliffs %g%%, effect %g%%%s: found %.1f%%, named %.1f%%, any false %.1f%%, over 10%% %.1f%%, same %.1f%%, missed %.1f%%\n",
 	       world.boots[BASE], world.boots[OTHER], 100 * world.common_luck, 100 * world.own_luck,
 	       100 * world.cliffs, 100 * world.effect, world.unpaired ? ", unpaired" : "",
 	       100 * outcome.found, 100 * outcome.named, 100 * outcome.any_false,
-	       100 * outcome.any_false_cliff);
+	       100 * outcome.any_false_cliff, 100 * outcome.same, 100 * outcome.missed);
 	return outcome;
 }
 
@@ -136,11 +145,32 @@ static void the_luck_of_one_kernel_is_no_finding(void **state)
 	}
 }
 
+static void one_boot_shows_that_kernels_are_the_same_if_their_functions_agree(void **state)
+{
+	struct world world = { { 1, 1 }, .common_luck = 0.02 };
+
+	assert_between(run_world(world).same, 0.99, 1.01);
+	world.moved = 0.002;
+	assert_between(run_world(world).same, 0, 0);
+	world.moved = 0;
+	world.unpaired = true;
+	assert_between(run_world(world).same, 0, 0);
+}
+
+static void luck_in_another_function_hides_no_loss(void **state)
+{
+	const struct world world = { { 1, 1 }, .own_luck = 0.0011, .effect = 0.0011 };
+
+	assert_between(run_world(world).missed, 0, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(luck_that_both_kernels_share_hides_nothing),
 		cmocka_unit_test(the_luck_of_one_kernel_is_no_finding),
+		cmocka_unit_test(one_boot_shows_that_kernels_are_the_same_if_their_functions_agree),
+		cmocka_unit_test(luck_in_another_function_hides_no_loss),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
