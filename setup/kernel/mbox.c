@@ -158,6 +158,11 @@ static struct mails patches_among(struct mails mails, const char *path)
 	for_each(mail, &mails)
 		if (!mail->is_reply && contains_any(mail->patch, "\n@@ -", "diff --git "))
 			*push(&patches) = *mail;
+	/* No line of a diff begins so.  git would apply both mails as one patch. */
+	for_each(mail, &patches)
+		if (strstr(mail->patch, "\nSubject: "))
+			reject("bad --mbox '%s': no line 'From ...' parts the mail '%s' from the next; " VALID_MBOX,
+			       path, mail->subject);
 	if (!patches.n)
 		reject("bad --mbox '%s': it has no patch; " VALID_MBOX, path);
 	if (patches.n > MAX_PATCHES)

@@ -185,6 +185,9 @@ gate_kernels() {
 	exits 2 gate_mbox mbox --onto nowhere
 	exits 2 gate_mbox "$tree/Makefile"
 	says 'has no patch'
+	sed '/^From [0-9a-f]* Mon/d' mbox >joined
+	exits 2 gate_mbox joined
+	says 'parts the mail'
 }
 
 @test "a folder of the user's is not replaced, and an earlier verdict is not left behind" {
