@@ -269,10 +269,7 @@ static struct gate_measure compare_kernels(const struct gate_run *run,
 	for_each(side, &campaign->results) /* the last one decides */
 		measured.only_base_booted = same((*side)->path,
 						 label_folder(campaign, run->two.at));
-	/* A trial that failed once has been run again. */
-	for_each(mishap, &campaign->mishaps)
-		if (!contains_any(*mishap, TRIAL_FAILED_MISHAP))
-			strings_add(&measured.mishaps, *mishap);
+	measured.mishaps = campaign->mishaps;
 	return measured;
 }
 

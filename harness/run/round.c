@@ -121,17 +121,12 @@ static void stop_if_misused(const struct rounds *r)
 	exit(die_status ?: EXIT_USAGE);
 }
 
-static const char *mishap_of(enum boot_end end, bool failed)
-{
-	static const char *const words[] = {
-		[BOOT_CRASHED] = "crashed or hung",
-		[BOOT_NOT_STARTED] = "did not boot",
-		[BOOT_LOST] = "was not measured to the end",
-		[BOOT_MISUSED] = "does not fit the options",
-	};
-
-	return words[end] ?: (failed ? TRIAL_FAILED_MISHAP : NULL);
-}
+static const char *const mishaps[] = {
+	[BOOT_CRASHED] = "crashed or hung",
+	[BOOT_NOT_STARTED] = "did not boot",
+	[BOOT_LOST] = "was not measured to the end",
+	[BOOT_MISUSED] = "does not fit the options",
+};
 
 /* A boot has the worst end of its guests. */
 static void finish_boot(struct rounds *r, struct kernel_state *side)
@@ -154,9 +149,9 @@ static void finish_boot(struct rounds *r, struct kernel_state *side)
 	side->went_down = end == BOOT_CRASHED;
 	side->dropped = end >= BOOT_NOT_STARTED;
 	r->campaign->incomplete |= side->dropped || failed;
-	if (mishap_of(end, failed) && !r->untimed)
+	if (mishaps[end] && !r->untimed)
 		strings_add_new(&r->campaign->mishaps,
-				format("%s %s", side->kernel->label, mishap_of(end, failed)));
+				format("%s %s", side->kernel->label, mishaps[end]));
 	/* With the host gone, no other kernel can boot either. */
 	for_each(other, &r->sides)
 		other->dropped |= side->dropped && r->campaign->bed.ops->reboot;

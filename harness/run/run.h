@@ -188,7 +188,6 @@ struct boot_result run_here(struct testbed *bed, const struct plan *plan, const 
 			    const char *label, const char *command_line, double budget);
 
 /* campaign.c: rounds of boots, each kernel once a round */
-#define TRIAL_FAILED_MISHAP "had a trial that failed"
 
 struct campaign {
 	struct testbed bed; /* with the kernels */
@@ -214,7 +213,7 @@ struct campaign {
 	bool gathers_evidence;	 /* for what it finds */
 	double boots_made;	 /* a boot that left out entries counts as a fraction */
 	bool incomplete;	 /* a kernel did not boot, a trial failed, or we were interrupted */
-	struct strings mishaps;	 /* the first two in words, such as "good did not boot" */
+	struct strings mishaps;	 /* of whole boots, in words such as "good did not boot" */
 	bool machine_failed;	 /* our own process for a boot gave up, as on a full disk */
 };
 
