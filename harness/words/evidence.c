@@ -127,7 +127,7 @@ const char *evidence_in_words(const struct evidence *row)
 	case METRIC_LOCK_SLEEPS:
 		return from_to(format("%s, sleeps per %s", place, op), row);
 	case METRIC_PAGE_SIZE:
-		return format("the kernels chose different page sizes: %s -> %s",
+		return format("the page size changed: %s -> %s",
 			      join(cell->records[BASE]->pages_obtained, " or "),
 			      join(cell->records[OTHER]->pages_obtained, " or "));
 	case METRIC_TABLES_SHARED:
