@@ -30,7 +30,7 @@ $(UNIT_TESTS:=.o): | deps-test
 $(UNIT_TESTS): %: %.o $(LIBRARY)
 	@$(CC) $(ALL_CFLAGS) -o $@ $^ $(ALL_LIBS) -lcmocka
 
-$(PACED): %: %.o $(BUILD)/tests/lab/observer.o $(OBJECTS)
+$(PACED): %: %.o $(BUILD)/tests/lab/observer.o $(BUILD)/tests/lab/overrun.o $(OBJECTS)
 	@$(CC) $(ALL_CFLAGS) -o $@ $^ $(ALL_LIBS)
 
 $(REPLAY): $(BUILD)/tests/replay/testbed.o $(OBJECTS)

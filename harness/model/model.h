@@ -187,6 +187,7 @@ struct trial {
 	const char *pages; /* as obtained; NULL if the workload has none to verify */
 	bool pages_as_asked;
 	bool paused;			       /* as by Ctrl-Z, so that it measured nothing */
+	bool ran_out;			       /* of its memory cgroup, so that a task was killed */
 	bool stuck;			       /* a task survived SIGKILL */
 	const char *kernel_log, *kernel_error; /* NULL if there was none */
 	const char *output;		       /* of a user's program; the same */

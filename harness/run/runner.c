@@ -149,7 +149,8 @@ static void run_step(struct runner *r, const struct step *step, struct trial *tr
 		const long kills = oom_kills(with.cgroup);
 
 		run_trial(trial, &with);
-		if (trial->status == TRIAL_FAILED && oom_kills(with.cgroup) > kills)
+		trial->ran_out = trial->status == TRIAL_FAILED && oom_kills(with.cgroup) > kills;
+		if (trial->ran_out)
 			trial->reason = format(
 				"%s; its memory cgroup ran out, and the kernel killed a task",
 				trial->reason);
@@ -164,28 +165,49 @@ static void run_step(struct runner *r, const struct step *step, struct trial *tr
 	check_writeback(trial);
 }
 
+static const char *under_heading(const struct entry *entry, const struct stored_trial *trial,
+				 const char *text)
+{
+	return format("--- %s, repeat %u, %s pass\n%s", describe_entry(entry), trial->rep,
+		      trial->pass, text);
+}
+
+static void report_log(const struct runner *r, const struct step *step, const struct trial *trial)
+{
+	const struct stored_trial stored = as_stored(trial, step, r->from);
+
+	if (trial->kernel_log)
+		emit(r, CHANNEL_LOG, under_heading(step->entry, &stored, trial->kernel_log));
+}
+
+/*
+ * With the multi-generational LRU, now and then all of a small cgroup's pages are under writeback
+ * at once.  Any kernel then kills a task.  The limit of a user's program is theirs, not our luck.
+ */
+static bool may_be_bad_luck(const struct trial *trial)
+{
+	return trial->ran_out && !(trial->entry->workload->flags & FOREIGN_PROGRAM);
+}
+
 static struct trial run_undisturbed(struct runner *r, const struct step *step)
 {
 	for (int attempt = 1;; attempt++) {
 		struct trial trial = trial_on(r->with.topology, r->plan);
 
 		run_step(r, step, &trial);
-		if (!trial.paused || trial.kernel_error || trial.stuck || interrupted)
+
+		const bool again = trial.paused || (attempt == 1 && may_be_bad_luck(&trial));
+
+		if (!again || trial.kernel_error || trial.stuck || interrupted)
 			return trial;
 		if (attempt == MAX_ATTEMPTS) {
 			trial.reason = format("%s; all %d attempts were suspended", trial.reason,
 					      MAX_ATTEMPTS);
 			return trial;
 		}
+		report_log(r, step, &trial);
 		say("That trial is run again: %s.", trial.reason);
 	}
-}
-
-static const char *under_heading(const struct entry *entry, const struct stored_trial *trial,
-				 const char *text)
-{
-	return format("--- %s, repeat %u, %s pass\n%s", describe_entry(entry), trial->rep,
-		      trial->pass, text);
 }
 
 static void report_step(const struct runner *r, const struct step *step, const struct trial *trial)
@@ -194,8 +216,7 @@ static void report_step(const struct runner *r, const struct step *step, const s
 	const struct stored_trial stored = as_stored(trial, step, r->from);
 	char why[512] = "";
 
-	if (trial->kernel_log)
-		emit(r, CHANNEL_LOG, under_heading(entry, &stored, trial->kernel_log));
+	report_log(r, step, trial);
 	if (trial->output)
 		emit(r, CHANNEL_OUTPUT, under_heading(entry, &stored, trial->output));
 	if (is_hang(stored.kernel_error))

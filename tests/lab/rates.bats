@@ -62,3 +62,11 @@ timed() {
 	values out idle =sleep | within 90 100
 	values out run_time =sleep | within 5e8 5.2e8
 }
+
+@test "a trial that runs out of its workload's own cgroup is run once more, and its OOM report is kept" {
+	exits 0 timed overrun --tasks 1 --time 0.01 --repeat 1
+	[ "$(trials out status)" = ok ]
+	grep -q 'Memory cgroup out of memory' out/k/boot-1/kernel.log
+	exits 3 timed overrun --tasks 1 --time 0.01 --repeat 1 --set times=2
+	says 'its memory cgroup ran out'
+}
