@@ -33,12 +33,22 @@ static bool is_over_limit(const struct cell *cell, const struct allowances *allo
 	       (state == GATE_UNKNOWN && !cell->mismatch && cell->test.verdict == SLOWER);
 }
 
+/* What keeps a point from being compared is said once, not for each of its counts. */
+static bool repeats_mismatch(const struct cell *cell)
+{
+	const struct cell *headline = headline_beside(cell);
+
+	return headline && cell->mismatch && headline->mismatch;
+}
+
 /* Those that are sure come first.  The rest have had only one boot. */
 struct cells failing_cells(const struct comparison *comparison, const struct allowances *allowances)
 {
 	struct cells sure = { 0 }, unsure = { 0 };
 
 	for_each_in(cell, ranked_cells(comparison, NULL, NULL)) {
+		if (repeats_mismatch(*cell))
+			continue;
 		if (judge_cell(*cell, allowances) == GATE_FAIL)
 			*push(&sure) = *cell;
 		else if (is_over_limit(*cell, allowances))
@@ -104,7 +114,7 @@ static void check_cells(struct gate *gate, const struct gate_measure *measured)
 		is_done[*cell - cells->at] = true;
 	}
 	for_each_in(cell, in_reading_order(cells_of(cells)))
-		if (!is_done[*cell - cells->at])
+		if (!is_done[*cell - cells->at] && !repeats_mismatch(*cell))
 			check_cell(gate, measured, *cell);
 }
 

@@ -15,9 +15,14 @@ double limit_of(const struct cell *cell, const struct allowances *allowances)
 	return fmax(cell->thresholds.smallest, allowance ? allowance->bound : 0);
 }
 
+static unsigned int failures(const struct record *record)
+{
+	return record->failed + record->timed_out;
+}
+
 static unsigned int attempts(const struct record *record)
 {
-	return record ? record->passed + record->failed + record->timed_out : 0;
+	return record ? record->passed + failures(record) : 0;
 }
 
 /* A point that says how noisy it is cannot show a smaller loss, however often it is run. */
@@ -40,7 +45,7 @@ enum gate_state judge_cell(const struct cell *cell, const struct allowances *all
 	const double limit = limit_of(cell, allowances);
 
 	if (fails_only_on_other(cell))
-		return attempts(cell->records[OTHER]) > 1 ? GATE_FAIL : GATE_UNKNOWN;
+		return failures(cell->records[OTHER]) > 1 ? GATE_FAIL : GATE_UNKNOWN;
 	if (cell->mismatch)
 		return GATE_UNKNOWN;
 	if (loss_of(cell) <= cell->thresholds.smallest || cell->test.verdict == SAME)

@@ -43,10 +43,7 @@ enum focus *onset_focus(const struct plan *plan, const struct comparison *compar
 				focus_along(focus, comparison, cells_along(pair, sweep));
 	}
 	for_each(cell, &comparison->cells) {
-		const struct cell *headline = cell->secondary && cell->records[BASE] ?
-						      headline_cell(cell->pair,
-								    cell->records[BASE]) :
-						      NULL;
+		const struct cell *headline = headline_beside(cell);
 
 		if (headline)
 			focus[cell - comparison->cells.at] = focus[headline - comparison->cells.at];

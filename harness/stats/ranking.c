@@ -5,9 +5,7 @@
 /* A secondary cell adds nothing if its headline has over half of its change too. */
 bool repeats_headline(const struct cell *cell)
 {
-	const struct cell *headline = cell->secondary && !cell->mismatch ?
-					      headline_cell(cell->pair, cell->records[BASE]) :
-					      NULL;
+	const struct cell *headline = cell->mismatch ? NULL : headline_beside(cell);
 
 	if (!headline || headline->secondary || headline->mismatch ||
 	    (is_finding(cell) && !is_finding(headline)))
@@ -30,7 +28,7 @@ bool is_new_finding(const struct cell *cell)
 }
 
 /* Of a count whose events have a worth in its headline's terms; or NULL. */
-static const struct cell *headline_beside(const struct cell *cell)
+static const struct cell *headline_of_event(const struct cell *cell)
 {
 	const struct cell *headline = cell->quantity->worth && !cell->mismatch ?
 					      headline_cell(cell->pair, cell->records[BASE]) :
@@ -42,7 +40,7 @@ static const struct cell *headline_beside(const struct cell *cell)
 /* Many times more of a rare event may be nothing beside the headline. */
 static double most_it_matters(const struct cell *cell)
 {
-	const struct cell *headline = headline_beside(cell);
+	const struct cell *headline = headline_of_event(cell);
 
 	if (!headline)
 		return INFINITY;
@@ -58,7 +56,7 @@ double size_of_change(const struct cell *cell)
 
 const struct cell *outweighing_gain(const struct cell *cell)
 {
-	const struct cell *headline = headline_beside(cell);
+	const struct cell *headline = headline_of_event(cell);
 
 	if (!headline || cell->test.verdict != SLOWER || headline->test.verdict != FASTER)
 		return NULL;

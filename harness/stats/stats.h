@@ -206,6 +206,7 @@ struct sweeps find_sweeps(const struct dataset *data, const char *axis); /* lone
 struct sweep sweep_through(const struct dataset *data, const struct record *record,
 			   const char *axis);
 struct cell *headline_cell(const struct pair *pair, const struct record *base);
+const struct cell *headline_beside(const struct cell *cell); /* of a secondary cell; or NULL */
 struct cells cells_through(const struct cell *cell, const char *axis); /* none but for a headline */
 struct cells cells_along(const struct pair *pair, const struct sweep *sweep); /* comparable ones */
 

@@ -88,6 +88,13 @@ struct cell *headline_cell(const struct pair *pair, const struct record *base)
 	return NULL;
 }
 
+const struct cell *headline_beside(const struct cell *cell)
+{
+	if (!cell->secondary || !cell->records[BASE])
+		return NULL;
+	return headline_cell(cell->pair, cell->records[BASE]);
+}
+
 struct cell_sweeps sweeps_of_cells(struct pair *pair, const char *axis)
 {
 	struct cell_sweeps sweeps = { 0 };

@@ -109,6 +109,21 @@ gate_kernels() {
 	[ -e out/exact/new/boot-2 ]
 }
 
+@test "a point that fails once is run again, and one that fails twice is named once" {
+	scaled flaky 1 user_fault
+	cp -r flaky/boot-1 flaky/boot-2
+	cp -r flaky/boot-1 flaky/boot-3
+	fail_in() {
+		sed -i '/segv/s/,ok,/,failed,killed/' "flaky/$1/trials.csv"
+		sed -i /segv/d "flaky/$1/samples.csv"
+	}
+	fail_in boot-1
+	exits 0 faultline gate --kernel "base=$BATS_FILE_TMPDIR/plain" --kernel new=flaky --append new=once user_fault --out out
+	fail_in boot-2
+	exits 1 faultline gate --kernel "base=$BATS_FILE_TMPDIR/plain" --kernel new=flaky --append new=twice user_fault --out out
+	[ "$(checks 'select(.state == "fail") | .state')" = fail ]
+}
+
 @test "the next push replaces the results, and measures only what is new" {
 	exits 1 gate base..guilty
 	exits 0 gate base..elsewhere
