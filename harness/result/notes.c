@@ -50,11 +50,26 @@ static const char *noise_range(const struct pair *pair, bool from_table)
 static const char *provisional_caveat(const struct pair *pair)
 {
 	const char *shown = noise_range(pair, true), *assumed = noise_range(pair, false);
+	bool are_all = true;
 
+	for_each(cell, &pair->cells)
+		are_all &= cell->test.provisional || !is_finding(cell);
 	return format_if(
 		*shown || *assumed,
-		"Verdicts are provisional: with one boot on a side, the noise between boots is %s.",
-		join(string_list(shown, assumed), " or "));
+		"%s are provisional: with one boot on a side, the noise between boots is %s.",
+		are_all ? "Verdicts" : "Some verdicts", join(string_list(shown, assumed), " or "));
+}
+
+/* Or a reader of "1 to 4 boots" would fear that the findings had only one. */
+static const char *agreement_note(const struct pair *pair)
+{
+	size_t points = 0;
+
+	for_each(cell, &pair->cells)
+		points += !cell->secondary && cell->test.parts_agree && fewest_boots(cell) == 1;
+	return format_if(points,
+			 "At %s one boot was enough: the kernels agree function by function.",
+			 plural(points, "point"));
 }
 
 static const char *layout_caveat(const struct pair *pair)
@@ -267,7 +282,7 @@ static struct notes find_pair_notes(const struct pair *pair)
 	add_notes(&notes, NOTE_CELL, caveats_of_cells(pair));
 	add_notes(&notes, NOTE_PROVISIONAL,
 		  string_list(provisional_caveat(pair), layout_caveat(pair)));
-	add_notes(&notes, NOTE_SUPPORT, string_list(support_caveat(pair)));
+	add_notes(&notes, NOTE_SUPPORT, string_list(support_caveat(pair), agreement_note(pair)));
 	add_notes(&notes, NOTE_NOT_RUN, points_not_run(pair));
 	add_notes(&notes, NOTE_NOT_COMPARED, points_not_compared(pair));
 	return notes;

@@ -80,6 +80,11 @@ static void rename_cut_boots(const struct kernel_state *side)
 			rename_cut_boot(*boot);
 }
 
+bool is_finished_boot(const char *folder)
+{
+	return exists(stored_path(folder, BOOT_FILE)) && !is_unfinished(folder);
+}
+
 bool open_boot_folder(struct kernel_state *side, const char *name)
 {
 	const char *folder = format("%s/%s", side->folder, name);
@@ -88,7 +93,7 @@ bool open_boot_folder(struct kernel_state *side, const char *name)
 		remove_empty_boots(side);
 		rename_cut_boots(side);
 	}
-	if (exists(stored_path(folder, BOOT_FILE)) && !is_unfinished(folder))
+	if (is_finished_boot(folder))
 		return false;
 	rename_cut_boot(folder);
 	require_writable_folder(folder);

@@ -9,9 +9,24 @@
 
 #define POLL_US 20000
 
-static struct plan plan_for(const struct rounds *r, const struct kernel_state *side)
+/* The base's boot of that name, if it is from an earlier command; or NULL. */
+static const char *earlier_boot_of_base(const struct rounds *r, const char *name)
+{
+	const struct kernel_state *base = r->sides.at;
+	const char *folder = format("%s/%s", base->folder, name);
+
+	return is_finished_boot(folder) && !same(folder, base->boot_folder ?: "") ? folder : NULL;
+}
+
+/* A kernel that catches up runs only what the base ran in that boot: the rest has no twin. */
+static struct plan plan_for(const struct rounds *r, const struct kernel_state *side,
+			    const char *name)
 {
 	const struct plan *whole = &r->campaign->plan;
+	const char *earlier = whole->measure->flags & FROM_SNAPSHOT ?
+				      earlier_boot_of_base(r, name) :
+				      NULL;
+	const struct map twins = earlier ? points_with_trials(earlier) : (struct map){ 0 };
 	struct plan plan = *whole;
 
 	memset(&plan.entries, 0, sizeof(plan.entries));
@@ -21,7 +36,7 @@ static struct plan plan_for(const struct rounds *r, const struct kernel_state *s
 		copy.passes = r->campaign->passes[entry - whole->entries.at];
 		if (!copy.skip && strings_find(side->crashed, copy.workload->name) >= 0)
 			copy.skip = CRASHED_EARLIER;
-		if (copy.passes)
+		if (copy.passes && (!earlier || map_find(&twins, entry_id(entry)) >= 0))
 			*push(&plan.entries) = copy;
 	}
 	return plan;
@@ -76,9 +91,9 @@ static void start_boot(struct rounds *r, struct kernel_state *side, unsigned int
 {
 	const char *name = format("%s-%u", r->untimed ? "evidence" : "boot", r->first_boot + round);
 
-	if (interrupted || side->dropped || !open_boot_folder(side, name))
+	side->plan = plan_for(r, side, name);
+	if (interrupted || side->dropped || !side->plan.entries.n || !open_boot_folder(side, name))
 		return;
-	side->plan = plan_for(r, side);
 	side->next_step = shared_memory(sizeof(*side->next_step));
 	r->campaign->boots_made += boot_cost(r->campaign);
 	if (r->campaign->reuses_trials)

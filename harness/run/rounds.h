@@ -49,6 +49,7 @@ void keep_new_trials(const struct rounds *r, const struct kernel_state *side);
 
 /* resume.c */
 unsigned int find_first_boot(const struct rounds *r);
+bool is_finished_boot(const char *folder);
 bool open_boot_folder(struct kernel_state *side, const char *name); /* false if it is finished */
 void mark_finished(const struct kernel_state *side);
 

@@ -48,12 +48,11 @@ static bool has_its_boots(const struct cell *cell)
 	if (cell->mismatch)
 		return false;
 
-	const struct cell *headline = cell->secondary ?
-					      headline_cell(cell->pair, cell->records[BASE]) :
-					      cell;
+	const struct cell *headline = cell->secondary ? headline_beside(cell) : cell;
 
 	return headline && headline->test.parts_agree &&
-	       (cell->test.verdict == SAME || fabs(cell->test.change) < cell->thresholds.smallest);
+	       (is_percentile(cell) ? fabs(cell->test.change) < cell->thresholds.smallest :
+				      cell->test.verdict == SAME);
 }
 
 /* A crash may have kept a side from the point.  One that fails or is skipped would be again. */
@@ -63,7 +62,10 @@ static bool missed_a_boot(const struct cell *cell, unsigned int rounds)
 		if (cell->sides[side].boots < MIN_BOOTS && cell->records[side] &&
 		    cell->records[side]->failure)
 			return false;
-	return !has_its_boots(cell) && (!cell->mismatch || rounds < 2 * MIN_BOOTS);
+	/* A kernel that was added may get its second twin only after the others' last boot. */
+	if (!cell->mismatch && !cell->secondary)
+		return !has_its_boots(cell);
+	return !has_its_boots(cell) && rounds < 2 * MIN_BOOTS;
 }
 
 /* The kernels surely differ there, so a run must not end too soon with nothing found. */
@@ -98,8 +100,12 @@ static enum point_state state_of(const struct cell *cell, enum focus focus, unsi
  */
 static enum point_state choose_points(struct campaign *campaign, unsigned int rounds, double left)
 {
-	const struct comparison comparison = compare_datasets(&campaign->results,
-							      &campaign->compare);
+	struct compare_options options = campaign->compare;
+
+	/* A percentile has no row after one boot, however far it has moved. */
+	options.all_cells = true;
+
+	const struct comparison comparison = compare_datasets(&campaign->results, &options);
 	const enum focus *focus = onset_focus(&campaign->plan, &comparison);
 	/* A time depends on what ran before it, so timed rounds stay whole, but for a range. */
 	const bool independent = campaign->plan.measure->headline->is_count;

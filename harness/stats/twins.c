@@ -148,8 +148,8 @@ bool has_steady_change(const struct cell *cell)
 }
 
 /*
- * Luck can hide a loss only by taking as much from some function.  So if every gain was luck, the
- * loss is what the other functions rose by; and the other way round.  That needs no second boot.
+ * At worst every function that fell did so by luck, and every rise is real; or the reverse.
+ * That bound needs no estimate of the noise, and so no second boot.
  */
 double margin_by_parts(const struct cell *cell)
 {

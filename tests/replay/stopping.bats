@@ -132,6 +132,17 @@ sizes_in() {
 	[ "$(boots_in out/good) $(boots_in out/late)" = 'boot-1 boot-2 boot-1 boot-2' ]
 }
 
+@test "a kernel that catches up is not run at points that the base lacks in that boot" {
+	scaled noisy '(kib == 64 ? 1 + (boot - 2) / 50 : 1)'
+	scaled late '(kib == 256 ? 1 + (boot - 2) / 50 : 1)'
+	options=("${toggle[@]}" --size '64K,256K' --smallest 5 --no-explain)
+	exits 0 replay "$good" noisy "${options[@]}"
+	[ "$(sizes_in out/good/boot-3 instructions)" = 64 ]
+	exits 0 replay "$good" noisy --kernel late=late "${options[@]}"
+	[[ ! -e out/late/boot-3 || $(sizes_in out/late/boot-3 instructions) == 64 ]]
+	[ "$(field verdict out --smallest 5 | xargs)" = 'same same same same' ]
+}
+
 @test "kernels take turns at going first" {
 	exits 0 replay "$good" "$good" "${toggle[@]}" --size 64K --boots 2 --no-explain
 	[ "$(grep -oE '^(good|bad) boot-.' <<<"$output" | uniq | xargs)" = 'good boot-1 bad boot-1 bad boot-2 good boot-2' ]

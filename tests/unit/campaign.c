@@ -20,6 +20,7 @@ struct world {
 	const char *losers; /* a pattern of workloads; or NULL for all */
 	bool more_ipis;	    /* a hundred times as many, at the points that lose */
 	double cold_loss;   /* in their cold lines, with no more instructions */
+	double tail_loss;   /* in their 99th percentile, likewise */
 	bool has_twins;	    /* and counts by function, as with the plugin */
 	int runs;
 };
@@ -61,18 +62,20 @@ static bool is_wild(const struct world *world, const struct plan *plan, size_t p
 
 static bool loses(const struct world *world, const struct plan *plan, size_t point)
 {
-	return (world->loss || world->cold_loss) && !is_wild(world, plan, point) &&
+	return (world->loss || world->cold_loss || world->tail_loss) &&
+	       !is_wild(world, plan, point) &&
 	       !fnmatch(world->losers ?: "*", plan->entries.at[point].workload->name, 0);
 }
 
 static void add_twin_counts(struct dataset *data, size_t record, size_t boot, double instructions,
-			    double lines)
+			    double lines, double tail)
 {
 	const struct metric counts[] = {
 		{ "instructions", "instructions/op", instructions, 0 },
 		{ "instructions.fault", "instructions/op", instructions, 0 },
 		{ "lines_touched", "lines_touched/op", lines, 0 },
 		{ "lines_touched.fault", "lines_touched/op", lines, 0 },
+		{ "latency_p99", "instructions", 5000 * tail, 0 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
@@ -101,7 +104,8 @@ static void add_simulated_boot(struct campaign *campaign, const struct world *wo
 				  (struct metric){ "ipi_call", "1/op", worse ? 100 : 1, 0 });
 		if (world->has_twins)
 			add_twin_counts(data, add_record(data, &key), boot, 1 / rate,
-					worse ? 1 + world->cold_loss : 1);
+					worse ? 1 + world->cold_loss : 1,
+					worse ? 1 + world->tail_loss : 1);
 		else
 			add_value(data, add_record(data, &key), boot,
 				  world->exact ? (struct metric){ "instructions", "instructions/op",
@@ -125,6 +129,13 @@ static bool stops_quietly(struct campaign *campaign, unsigned int rounds, double
 	return stop;
 }
 
+static const char *metric_of(const struct world *world)
+{
+	if (world->cold_loss || world->tail_loss)
+		return world->cold_loss ? "lines_touched" : "latency_p99";
+	return world->exact ? "instructions" : "rate";
+}
+
 static void count_verdicts(struct outcome *sum, const struct world *world,
 			   const struct campaign *campaign)
 {
@@ -134,11 +145,13 @@ static void count_verdicts(struct outcome *sum, const struct world *world,
 	bool false_alarm = false;
 
 	for_each(cell, &comparison.cells) {
-		if (cell->secondary != (world->cold_loss > 0))
+		if (!same(cell->metric, metric_of(world)))
 			continue;
 
-		const bool lost = loses(world, &campaign->plan, (size_t)points++);
+		const bool lost = loses(world, &campaign->plan,
+					cell->records[BASE] - cell->pair->base->records.at);
 
+		points++;
 		losing += lost;
 		found += lost && cell->test.verdict == SLOWER;
 		unchanged += cell->test.verdict == SAME;
@@ -289,6 +302,9 @@ static void points_whose_functions_agree_get_one_boot(void **state)
 	assert_between(run_world(world).found, 0.85, 1.01);
 	world.loss = 0;
 	world.cold_loss = 0.03;
+	assert_between(run_world(world).found, 0.85, 1.01);
+	world.cold_loss = 0;
+	world.tail_loss = 0.6;
 	assert_between(run_world(world).found, 0.85, 1.01);
 }
 
