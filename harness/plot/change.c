@@ -97,8 +97,10 @@ void add_changes(struct gallery *gallery, struct script *script, struct cells ce
 	set_integer(script, "better", chart.better);
 	set_real(script, "reach", 1.1 * fmax(fmax(chart.reach, fabs(drift)), 0.2));
 	set_real(script, "drift", drift);
+	/* A side that is named by a setting's path differs from the other at its end. */
 	set_text(script, "change_label",
-		 format("against %s, with 95%% intervals", shortened_to_draw(base, 24)));
+		 format("against %s, with 95%% intervals",
+			shortened_to_draw(strchr(base, '=') ? base_name(base) : base, 24)));
 	set_text(script, "directions",
 		 is_mixed ? "<- worse        better ->" :
 			    format("<- %s        %s ->", worse_words(first->quantity),

@@ -77,3 +77,13 @@ source "$BATS_TEST_DIRNAME/../servers.bash"
 	guests+=($!)
 	await grep -q 'Unable to mount root' one.log
 }
+
+@test "settings take turns on a host's running kernel, with no reboot, and are put back" {
+	start_server one
+	await_server one
+	before=$(on one cat /proc/sys/kernel/random/boot_id /proc/sys/vm/swappiness)
+	exits 1 faultline ab --host one --yes --setting low=vm.swappiness=10 --setting high=vm.swappiness=100 --out out --time 0.05 --repeat 1 \
+		--no-explain --exec 'cat /proc/sys/vm/swappiness' --pick '[0-9]+' --unit s
+	field change_pct out | head -1 | within 899 901
+	[ "$(on one cat /proc/sys/kernel/random/boot_id /proc/sys/vm/swappiness)" = "$before" ]
+}
