@@ -283,7 +283,7 @@ static struct strings legend_of(const struct page *page, size_t *with_sample)
 	if (pairs.n)
 		strings_addf(&entries, "strips: change against %s",
 			     patches			    ? "the patch before" :
-			     strlen(kernel_name(base)) > 30 ? "the first kernel" :
+			     strlen(kernel_name(base)) > 30 ? "the base" :
 							      kernel_name(base));
 	return entries;
 }

@@ -12,9 +12,11 @@ const char *alias_for(struct aliases *aliases, const char *kind, const char *tex
 
 static void add_name(struct aliases *aliases, const char *name, const char *kind)
 {
-	/* These identify nobody, and also occur as in root=/dev/sda. */
-	if (*name && !matches_any(name, "root (none) localhost linux debian ubuntu fedora") &&
-	    !*fact(&aliases->names, name))
+	/* These identify nobody, and also occur as in root=/dev/sda and /proc/sys/vm. */
+	static const char common[] =
+		"root (none) localhost linux debian ubuntu fedora kernel mm vm sys proc";
+
+	if (*name && !matches_any(name, common) && !*fact(&aliases->names, name))
 		with_pool(aliases->pool)
 			add_fact(&aliases->names, xstrdup(name), alias_for(aliases, kind, name));
 }

@@ -118,14 +118,14 @@ static void load_boot(struct dataset *data, const struct stored_boot *stored, im
 	data->boots.at[boot].folder = data->boots.at[boot].folder ?: folder;
 	push_all(&data->boots.at[boot].facts, stored->facts);
 	if (is_unfinished(folder))
-		add_note(data, "boot %s did not finish its plan", name);
+		add_note(data, "%s did not finish its plan", name);
 	if (exists(format("%s/emulator-crash-1.log", folder)))
 		add_note(
 			data,
-			"boot %s was started again, because the emulator failed, not the kernel; see its emulator-crash-1.log",
+			"%s was started again, because the emulator failed, not the kernel; see its emulator-crash-1.log",
 			name);
 	if (same(fact(&data->boots.at[boot].facts, "quiet"), "never"))
-		add_note(data, "boot %s never became idle before it was measured", name);
+		add_note(data, "%s never became idle before it was measured", name);
 	note_shared_cpus(data, &data->boots.at[boot].facts);
 	load_samples(data, folder, boot, import);
 

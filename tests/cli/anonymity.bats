@@ -153,6 +153,15 @@ sent() {
 	[ -s r/reproducer.c ]
 }
 
+@test "a host or user that is called like a folder of the kernel's settings changes no command" {
+	cp -r "$good" "$bad" .
+	command='cat /proc/sys/vm/swappiness /sys/kernel/mm/ksm/run'
+	sed -i "s/^hostname,[^,]*/hostname,vm/; s|^command,.*|command,faultline run --exec '$command',1|" ./*/*/boot.csv
+	printf '%s,1\n' user,kernel driven_by,mm | tee -a ./*/*/boot.csv
+	faultline report good bad --out r
+	[[ $(fact r/data/bad command) == *"$command"* ]]
+}
+
 @test "a figure without a verdict is in the mail's opening, without a host's name" {
 	printf '%s\n' 'carol@nas:~$ time ./bench' 'copy: 14.0 GB/sec' 'nas latency: 5 ms' 'real 1.00' >a.txt
 	sed 's/14.0/9.8/; s/5 ms/6 ms/' a.txt >b.txt
