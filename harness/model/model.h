@@ -109,8 +109,9 @@ struct request {
 
 /* What estimates are scaled by. */
 struct machine_speed {
-	double base, chosen, thp; /* bytes that one task faults in a second, by the pages' kind */
-	double forks;		  /* a second: a hypervisor or an emulator slows these far more */
+	double base, chosen, thp;   /* bytes that one task faults in a second, by the pages' kind */
+	double forks;		    /* a second: a hypervisor or an emulator slows these far more */
+	double instrument_slowness; /* scales a measure's trial_seconds and clock_seconds */
 };
 
 /* What a guest can ask of the QEMU that it runs in.  All but the first need the plugin. */

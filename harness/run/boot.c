@@ -35,8 +35,8 @@ void fit_testbed(struct testbed *bed, struct plan *plan)
 	}
 	if (bed->ops->fit)
 		bed->ops->fit(bed, &needed);
-	if (bed->is_emulated)
-		plan->speed = emulated_speed(plan->measure);
+	if (bed->emulator_slowness)
+		plan->speed = emulated_speed(plan->measure, bed->emulator_slowness);
 	if (bed->description)
 		say("Machine: %s", bed->description);
 }

@@ -23,7 +23,7 @@
 
 static const struct machine_speed usual_speed = { BYTES_PER_SECOND_ALONE, BYTES_PER_SECOND_ALONE,
 						  THP_GAIN *BYTES_PER_SECOND_ALONE,
-						  FORKS_PER_SECOND };
+						  FORKS_PER_SECOND, 1 };
 
 /* The best of a few, since the first may wait for a hypervisor's own faults. */
 static double bytes_per_second(int advice)
@@ -68,15 +68,22 @@ struct machine_speed measure_speed(void)
 {
 	return (struct machine_speed){ bytes_per_second(MADV_NOHUGEPAGE),
 				       bytes_per_second(MADV_NORMAL),
-				       bytes_per_second(MADV_HUGEPAGE), forks_per_second() };
+				       bytes_per_second(MADV_HUGEPAGE), forks_per_second(), 1 };
 }
 
-/* Of QEMU 7.2 on a server core of 2024.  On the instruction clock a byte takes a nanosecond. */
-struct machine_speed emulated_speed(const struct measure *measure)
+/* On the instruction clock a byte takes a nanosecond on any host, and the clock itself is slow. */
+struct machine_speed emulated_speed(const struct measure *measure, double slowness)
 {
 	if (measure->flags & INSTRUCTION_CLOCK)
-		return (struct machine_speed){ 0.7e9, 0.8e9, 0.95e9, FORKS_PER_SECOND };
-	return (struct machine_speed){ 0.3e9, 0.4e9, 1e9, 500 };
+		return (struct machine_speed){ 0.7e9, 0.8e9, 0.95e9, FORKS_PER_SECOND, slowness };
+	return (struct machine_speed){ 0.3e9 / slowness, 0.4e9 / slowness, 1e9 / slowness,
+				       500 / slowness, slowness };
+}
+
+/* What a second of the measure's clock takes. */
+static double clock_seconds(const struct measure *measure, struct machine_speed speed)
+{
+	return measure->clock_seconds * speed.instrument_slowness ?: 1;
 }
 
 static double cycle_seconds(const struct entry *entry, struct machine_speed speed)
@@ -129,9 +136,10 @@ static double set_up_seconds(const struct plan *plan, const struct step *step,
 
 	if (!(plan->measure->flags & FROM_SNAPSHOT))
 		return step->pass == PASS_TIME ? d->pool_bytes / POOL_BYTES_PER_SECOND : 0;
-	return plan->measure->clock_seconds * (fills_node ? GUEST_NODE_BYTES : d->memory_bytes) /
-		       speed.base +
-	       (d->needs.disk || d->needs.swap ? SECONDS_TO_PLUG_DISK : 0);
+	return clock_seconds(plan->measure, speed) *
+		       (fills_node ? GUEST_NODE_BYTES : d->memory_bytes) / speed.base +
+	       (d->needs.disk || d->needs.swap ? SECONDS_TO_PLUG_DISK * speed.instrument_slowness :
+						 0);
 }
 
 double step_seconds(const struct plan *plan, const struct step *step)
@@ -142,9 +150,10 @@ double step_seconds(const struct plan *plan, const struct step *step)
 	if (step->entry->skip)
 		return 0;
 	return slowness * (SECONDS_PER_TRIAL + (step->probe ? SECONDS_PER_PROBE_PASS : 0)) +
-	       set_up_seconds(plan, step, speed) + plan->measure->trial_seconds +
+	       set_up_seconds(plan, step, speed) +
+	       plan->measure->trial_seconds * speed.instrument_slowness +
 	       control_seconds(plan, step) +
-	       (plan->measure->clock_seconds ?: 1) * work_seconds(plan, step, speed);
+	       clock_seconds(plan->measure, speed) * work_seconds(plan, step, speed);
 }
 
 double seconds_from(const struct plan *plan, size_t step)

@@ -73,7 +73,7 @@ struct estimate {
 };
 
 struct machine_speed measure_speed(void);
-struct machine_speed emulated_speed(const struct measure *measure);
+struct machine_speed emulated_speed(const struct measure *measure, double slowness);
 double usual_work_seconds(const struct plan *plan, const struct step *step); /* on any machine */
 double step_seconds(const struct plan *plan, const struct step *step);
 double seconds_from(const struct plan *plan, size_t step);

@@ -187,8 +187,9 @@ static void qemu_fit(struct testbed *bed, const struct requirements *needed)
 				  format_if(disks.n, "; on %s, %s", bus, join(disks, " and ")));
 	bed->id = format("%s %u%s", engine, guest->cpus, fact(&bed->facts, "stalls"));
 	bed->jobs = jobs_for(bed, footprint);
-	bed->is_emulated = !guest->kvm;
-	bed->boot_seconds = guest->kvm ? KVM_BOOT_SECONDS : EMULATED_BOOT_SECONDS;
+	bed->emulator_slowness = guest->kvm ? 0 : emulator_slowness();
+	bed->boot_seconds = guest->kvm ? KVM_BOOT_SECONDS :
+					 EMULATED_BOOT_SECONDS * bed->emulator_slowness;
 	add_fact(&bed->facts, "engine", engine);
 	add_fact(&bed->facts, "qemu_version", guest->version);
 	add_fact(&bed->facts, "qemu", guest->kvm ? NULL : release_series(guest->version));

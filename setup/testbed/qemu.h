@@ -144,6 +144,9 @@ void fit_plugin(struct testbed *bed, struct strings declared_places);
 uint64_t answer_about_plugin(struct guest *guest, struct link *link, enum channel channel,
 			     const char *text);
 
+/* qemu_speed.c */
+double emulator_slowness(void); /* 2 if it takes twice the usual time */
+
 /* qemu_symbols.c: the answers to send_symbols() */
 bool copy_kallsyms(const struct guest *guest, const char *offer);
 uint64_t place_symbols(struct guest *guest, struct job_result *result, const char *start);

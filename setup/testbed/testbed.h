@@ -94,12 +94,12 @@ struct testbed {
 	const char *reboots_with; /* for the user's consent; NULL unless reboot() is to be called */
 	/* Set by then, or by fit(). */
 	const char *description, *id; /* results with different ids are not pooled */
-	const char *instrument; /* a hash of all that a count depends on, but for the kernel */
-	struct facts facts;	/* for boot.csv */
-	size_t jobs;		/* guests at once */
-	double boot_seconds;	/* roughly */
-	bool is_emulated;
-	bool counts_functions; /* so a profile would add nothing */
+	const char *instrument;	  /* a hash of all that a count depends on, but for the kernel */
+	struct facts facts;	  /* for boot.csv */
+	size_t jobs;		  /* guests at once */
+	double boot_seconds;	  /* roughly */
+	double emulator_slowness; /* against the usual one; 0 if nothing is emulated */
+	bool counts_functions;	  /* so a profile would add nothing */
 };
 
 /* One plan for one boot.  A context is the output's. */

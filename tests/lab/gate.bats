@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-only
-# `gate` on two real kernels, --jobs, and --setting in a guest.
+# `gate` on two real kernels; --jobs, --setting and the estimates in a guest.
 # shellcheck source=tests/lab/lab.bash
 source "$BATS_TEST_DIRNAME/lab.bash"
 
@@ -29,6 +29,15 @@ gate() {
 	[ "$(trials out params | sort | uniq -c | awk '{ print $1 }' | xargs)" = '1 1 1 1 1 1 1 1' ]
 	[ "$(values out instructions | wc -l) $(boots_in out/k)" = '8 boot-1' ]
 	[ "$(grep -c -- '--- trial' out/k/boot-1/console.log) $(grep -c '^release,' out/k/boot-1/boot.csv)" = '8 1' ]
+}
+
+@test "an estimate follows the time that this host's QEMU takes for a loop" {
+	estimate() {
+		before_qemu "[[ \$* != *-bios* ]] || $1"
+		alone none --exact page_fault1 --dry-run | awk '/^Estimated/ { print $3 }'
+	}
+	untimed=$(estimate 'exit 1')
+	estimate 'sleep 3' | within $((5 * untimed)) 1e9
 }
 
 @test "one kernel is two sides by a setting, which outlasts each snapshot" {
