@@ -4,21 +4,28 @@
  * bound:
  *
  *   mprotect size=4K instructions +5%  # the price of sealing
+ *   brk tlb_flushes max=0.15           # there were next to none before
  */
 #include "harness/gate/gate.h"
 
 #define MAX_ACCEPT_BYTES MIB
 #define MAX_EXACT_LINES 20 /* for more, a line is for all the points of a workload */
 #define ANY_OTHERS "*"
+#define CEILING "max="
 #define HEADROOM 1.1
 #define FORM "WORKLOAD [NAME=VALUE...] METRIC +PERCENT%%  # REASON"
 
-/* "+5%" or "3x".  Returns NAN if it is neither. */
+/* "+5%", "3x" or "max=2.5".  Returns NAN if it is none of them. */
 static double parse_bound(const char *text)
 {
+	const bool is_ceiling = starts_with(text, CEILING);
 	struct reading number;
-	const char *unit = scan_decimal(skip_prefix(text, "+"), &number) ?: "";
+	const char *unit = scan_decimal(skip_prefix(text, is_ceiling ? CEILING : "+"), &number);
 
+	if (!unit)
+		return NAN;
+	if (is_ceiling)
+		return same(unit, "") ? number.value : NAN;
 	if (same(unit, "%"))
 		return number.value / 100;
 	return same(unit, "x") && number.value >= 1 ? number.value - 1 : NAN;
@@ -60,12 +67,14 @@ static struct allowance parse_line(const char *path, unsigned int line, const ch
 		.settings = { words.at + 1, words.n - 3 },
 		.metric = words.at[words.n - 2],
 		.bound = parse_bound(words.at[words.n - 1]),
+		.is_ceiling = starts_with(words.at[words.n - 1], CEILING),
 		.reason = trim(printable(text_after(text, "#") ?: "")),
 	};
 
 	if (isnan(allowance.bound))
 		reject_at(path, line,
-			  "bad bound '%s'; valid: such as +5%% or 3x, and then # and the reason",
+			  "bad bound '%s'; valid: such as +5%%, 3x or " CEILING
+			  "2.5, and then # and the reason",
 			  words.at[words.n - 1]);
 	if (strings_find(gated_metrics(), allowance.metric) < 0)
 		reject_at(path, line, "no metric '%s'; valid: %s", allowance.metric,
@@ -137,6 +146,12 @@ bool is_allowance_for(const struct allowance *allowance, const struct cell *cell
 	return names_all_settings(allowance, cell->key);
 }
 
+double loss_allowed_by(const struct allowance *allowance, const struct cell *cell)
+{
+	return allowance->is_ceiling ? allowance->bound / side_value(cell, BASE) - 1 :
+				       allowance->bound;
+}
+
 /* Of several, the one that allows most. */
 const struct allowance *allowance_for(const struct allowances *all, const struct cell *cell)
 {
@@ -144,7 +159,7 @@ const struct allowance *allowance_for(const struct allowances *all, const struct
 
 	for_each(allowance, all)
 		if (is_allowance_for(allowance, cell) &&
-		    (!found || allowance->bound > found->bound))
+		    (!found || loss_allowed_by(allowance, cell) > loss_allowed_by(found, cell)))
 			found = allowance;
 	return found;
 }
@@ -163,9 +178,11 @@ static double bound_for(const struct cell *cell)
 	return HEADROOM * loss_of(cell) + cell->thresholds.smallest / 2;
 }
 
-static const char *bound_in_words(double bound)
+static const char *bound_in_words(const struct allowance *rule)
 {
-	return bound < 9 ? format("+%.0f%%", ceil(100 * bound)) : format("%.0fx", ceil(1 + bound));
+	if (rule->is_ceiling)
+		return format(CEILING "%.*f", rule->bound < 100 ? 2 : 0, rule->bound);
+	return format("+%.0f%%", ceil(100 * rule->bound));
 }
 
 struct strings lines_to_accept(struct cells cells, struct strings reasons)
@@ -178,14 +195,19 @@ struct strings lines_to_accept(struct cells cells, struct strings reasons)
 		const struct cell *cell = cells.at[i];
 		const char *points = cells.n > MAX_EXACT_LINES ? cell->key->workload :
 								 one_point(cell->key);
-		struct allowance *rule = item_for(
-			&wanted, map_intern(&rules, format("%s %s", points, cell->metric)));
+		const char *text = format("%s %s", points, cell->metric);
+		const double loss = bound_for(cell);
+		const bool is_ceiling = loss >= LARGEST_SHARE;
+		struct allowance *rule =
+			item_for(&wanted, map_intern(&rules, format("%s %d", text, is_ceiling)));
 
-		rule->bound = fmax(rule->bound, bound_for(cell));
+		rule->text = text;
+		rule->is_ceiling = is_ceiling;
+		rule->bound = fmax(rule->bound,
+				   is_ceiling ? (1 + loss) * side_value(cell, BASE) : loss);
 		rule->reason = rule->reason ?: reasons.at[i];
 	}
-	for (size_t i = 0; i < wanted.n; i++)
-		strings_addf(&lines, "%s %s  # %s", rules.keys.at[i],
-			     bound_in_words(wanted.at[i].bound), wanted.at[i].reason);
+	for_each(rule, &wanted)
+		strings_addf(&lines, "%s %s  # %s", rule->text, bound_in_words(rule), rule->reason);
 	return lines;
 }

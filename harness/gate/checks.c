@@ -61,9 +61,13 @@ struct cells failing_cells(const struct comparison *comparison, const struct all
 
 static const char *loss_in_words(const struct cell *cell, const struct allowances *allowances)
 {
-	return format("%s (%s -> %s; the bound is +%.3g%%)", change_in_words(cell),
+	const double limit = limit_of(cell, allowances);
+
+	return format("%s (%s -> %s; the bound is %s)", change_in_words(cell),
 		      side_text(cell, BASE), side_text(cell, OTHER),
-		      100 * limit_of(cell, allowances));
+		      limit < LARGEST_SHARE ?
+			      format("+%.3g%%", 100 * limit) :
+			      quantity((1 + limit) * side_value(cell, BASE), cell->unit));
 }
 
 static const char *message_for(const struct cell *cell, enum gate_state state,

@@ -51,11 +51,15 @@ void add_reached_points(struct plan *plan, const struct reach *reach);
 void keep_reached_points(struct plan *plan, const struct reach *reach); /* the rest get no pass */
 
 /* accept.c */
+/* A larger bound is written as a value.  It is mostly of a count that was next to nothing. */
+#define LARGEST_SHARE 1
+
 struct allowance {
 	unsigned int line;
 	const char *workload, *metric, *reason, *text;
 	struct strings settings;
-	double bound; /* as a share */
+	double bound; /* the loss as a share; or if is_ceiling, the highest value */
+	bool is_ceiling;
 };
 
 struct allowances {
@@ -66,6 +70,7 @@ struct allowances {
 
 struct allowances read_allowances(const char *path);
 bool is_allowance_for(const struct allowance *allowance, const struct cell *cell);
+double loss_allowed_by(const struct allowance *allowance, const struct cell *cell); /* as a share */
 const struct allowance *allowance_for(const struct allowances *all, const struct cell *cell);
 struct strings lines_to_accept(struct cells cells, struct strings reasons); /* a reason for each */
 

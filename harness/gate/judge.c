@@ -12,7 +12,7 @@ double limit_of(const struct cell *cell, const struct allowances *allowances)
 {
 	const struct allowance *allowance = allowance_for(allowances, cell);
 
-	return fmax(cell->thresholds.smallest, allowance ? allowance->bound : 0);
+	return fmax(cell->thresholds.smallest, allowance ? loss_allowed_by(allowance, cell) : 0);
 }
 
 static unsigned int failures(const struct record *record)

@@ -13,8 +13,11 @@ static bool is_from_nothing(const struct cell *cell)
 	const struct quantity *of = cell->quantity;
 	const double less = fmin(side_value(cell, BASE), side_value(cell, OTHER));
 
-	return is_finding(cell) && fabs(cell->test.change) > log(FROM_NOTHING) &&
-	       (of->is_memory ? is_under_floor(less, of) : of->background > 0);
+	if (!is_finding(cell))
+		return false;
+	if (of->is_memory)
+		return is_under_floor(less, of);
+	return of->background > 0 && fabs(cell->test.change) > log(FROM_NOTHING);
 }
 
 /* Without its sign.  Memory that is under its floor is none, so all of the other side is new. */

@@ -18,7 +18,7 @@ locked    1  locked_mremap nop_in_mprotect nop_in_mlock
 flush     3  documentation nop_in_mremap flushing_brk
 shared    2  nop_in_mlock shared_fault nop_in_mprotect
 ipi       1  ipi_in_mmap comment nop_in_mremap
-leak      2  nop_in_mprotect leak_in_mremap check_in_madvise
+leaking   2  nop_in_mprotect leak_in_mremap check_in_madvise
 vma       2  nop_in_mlock large_vma nop_in_mremap
 quiet1    0  comment nop_in_mprotect nop_in_mremap
 quiet2    0  nop_in_fault comment documentation

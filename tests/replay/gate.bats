@@ -148,9 +148,27 @@ gate_kernels() {
 	exits 0 gate_kernels slower --accept accept
 }
 
+@test "a count that was next to nothing gets a value as its bound, which allows no more elsewhere" {
+	cp -r "$BATS_FILE_TMPDIR/plain" flushing
+	sed -i '/kind=segv/s/,tlb_flushes,[^,]*/,tlb_flushes,2/' flushing/*/samples.csv
+	gate_flushing() {
+		faultline gate --kernel "base=$BATS_FILE_TMPDIR/plain" --kernel new=flushing user_fault --out out "$@"
+	}
+	exits 1 gate_flushing
+	[[ $(checks 'select(.state == "fail") | .message') == *'the bound is 0.'* ]]
+	jq -r '.accept_lines[]' out/gate.json >accept
+	sed 's/.* max=\([^ ]*\) .*/\1/' accept | within 2 2.3
+	exits 0 gate_flushing --accept accept
+	echo 'user_fault tlb_flushes max=1.9 # reason' >accept
+	exits 1 gate_flushing --accept accept
+	echo 'user_fault instructions max=9000 # more than another point takes' >accept
+	exits 1 gate_kernels slower --accept accept
+}
+
 @test "a bad accept file is refused with its line, before anything is built" {
 	for line in 'user_fault instructions +5%' 'user_fault instructions 5 # why' 'user_fault speed +5% # why' \
-		'user_fault segv instructions +5% # why' 'user_fault knd=segv instructions +5% # why' 'instructions +5% # why'; do
+		'user_fault segv instructions +5% # why' 'user_fault knd=segv instructions +5% # why' 'instructions +5% # why' \
+		'user_fault instructions max=5% # why' 'user_fault instructions max= # why'; do
 		printf '# Known costs\n%s\n' "$line" >accept
 		exits 2 gate base..data --accept accept
 		says accept:2:
