@@ -143,6 +143,16 @@ static const char *const mishaps[] = {
 	[BOOT_MISUSED] = "does not fit the options",
 };
 
+/* The gate's next round runs the points that are missing, so it can afford to lose one guest. */
+static bool outlasts_loss(const struct rounds *r, struct kernel_state *side)
+{
+	if (!r->campaign->reuses_trials || interrupted || side->lost_a_guest ||
+	    !has_results(side->boot_folder))
+		return false;
+	side->lost_a_guest = true;
+	return true;
+}
+
 /* A boot has the worst end of its guests. */
 static void finish_boot(struct rounds *r, struct kernel_state *side)
 {
@@ -155,7 +165,7 @@ static void finish_boot(struct rounds *r, struct kernel_state *side)
 		if (driver->console)
 			store_more_console(side->boot_folder, close_memory_file(driver->console));
 	}
-	if (end == BOOT_LOST && is_past_deadline())
+	if (end == BOOT_LOST && (is_past_deadline() || outlasts_loss(r, side)))
 		end = BOOT_FINISHED;
 	if (end <= BOOT_CRASHED)
 		mark_finished(side);

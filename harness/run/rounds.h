@@ -19,7 +19,7 @@ struct kernel_state {
 	const char *id, *folder;
 	struct strings crashed; /* workloads that later boots skip */
 	double first_tried;	/* when a boot began that has been removed; or 0 */
-	bool dropped;
+	bool dropped, lost_a_guest;
 
 	/* Of its latest boot. */
 	const char *boot_folder;

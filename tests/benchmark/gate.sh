@@ -45,5 +45,5 @@ while read -r name guilty edits; do
 	faultline gate --git "$TREE" --series "base..$name" --out out >log 2>&1 </dev/null || status=$?
 	blamed=$(jq -r '[.checks[].patch | values] | unique | join(",")' out/gate.json)
 	figure "$name" "$SECONDS s; exit $status; patch ${blamed:-0}" "480 s; exit $((guilty > 0)); patch $guilty"
-	cat out/gate.txt >&2
+	if [ $status -le 1 ]; then cat out/gate.txt; else cat log; fi >&2
 done <<<"$table"

@@ -124,6 +124,22 @@ gate_kernels() {
 	[ "$(checks 'select(.state == "fail") | .state')" = fail ]
 }
 
+@test "the points of a lost guest are run again, but a second loss is no pass" {
+	lose_guest() {
+		rm -rf lossy
+		cp -r "$BATS_FILE_TMPDIR/$1" lossy
+		cp -r lossy/boot-1 lossy/boot-2
+		cp -r lossy/boot-1 lossy/boot-3
+		for boot in "${@:2}"; do sed -i '/segv/s/,ok,/,failed,QEMU was killed/' "lossy/boot-$boot/trials.csv"; done
+		faultline gate --kernel "base=$BATS_FILE_TMPDIR/plain" --kernel new=lossy --append "new=$*" user_fault --out out
+	}
+	exits 0 lose_guest plain 1
+	says 'QEMU was killed'
+	[ "$(checks 'select(.metric == "instructions") | .state')" = 'pass pass pass' ]
+	exits 1 lose_guest slower 1
+	exits 3 lose_guest plain 1 2
+}
+
 @test "the next push replaces the results, and measures only what is new" {
 	exits 1 gate base..guilty
 	exits 0 gate base..elsewhere

@@ -142,6 +142,10 @@ static bool play_trial(const struct job *job, struct strings boots, const struct
 		return true;
 	}
 	*clock_seconds += TRIAL_SECONDS;
+	if (starts_with(found.trial.reason, "QEMU ")) {
+		result->lost = found.trial.reason;
+		return false;
+	}
 	if (contains_any(found.trial.reason, "went down", "no sign of life")) {
 		write_console(job, found.folder);
 		result->silence = found.trial.status == TRIAL_TIMED_OUT ?
