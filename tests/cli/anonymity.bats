@@ -71,7 +71,7 @@ sent() {
 	both='rd.iscsi.password=SECRET1 systemd.set_credential=db:SECRET2 ip=SECRET3 acme.token=""SECRET4 SECRET5"" SECRET6= nomad_token=SECRET11 mitigations=off'
 	sed -i "/^cmdline,/s/,\(.*\),1/,\"\1 $both -- mem=SECRET7\",1/" ./*/*/boot.csv
 	own='acme.key=SECRET8 acme.enable=1 transparent-hugepage=never sysctl.vm.swappiness=10 nosmt'
-	sed -i "s/lab=ipi/$own/; /^command,/s/bad=\(.*nosmt\)/'bad=\1'/; s/^hostname,[^,]*/hostname,vm/" bad/*/boot.csv
+	sed -i "s/lab=ipi/$own/; /^command,/s/bad=\(.*nosmt\)/'bad=\1'/; s/^hostname,[^,]*/hostname,sysctl/" bad/*/boot.csv
 	printf '%s\n' CONFIG_SMP=y 'CONFIG_CMDLINE="x.y=SECRET9 numa=off"' 'CONFIG_MODULE_SIG_KEY="SECRET10"' | tee {good,bad}/boot-1/config.txt
 	exits 0 faultline report good bad --out r
 	names acme.token acme.key --no-anonymize

@@ -122,10 +122,13 @@ once() {
 	exits 3 once --label a --name store --exec 'printenv TOKEN; false --password=abc'
 	once --label a brk --tasks 1
 	grep -q SECRET1 results/a/*/trials.csv
+	# This machine's own name may be one that identifies nobody, and those are kept.
+	sed -i 's/^hostname,[^,]*/hostname,nebula/' results/a/*/boot.csv
+	grep -q nebula results/a/*/boot.csv
 	exits 0 once --label b brk --tasks 1 --report r
 	[[ $output == *'false --password=abc'*attach* ]]
 	fails grep -rI SECRET1 r
-	fails grep -E '^(hostname,'"$(hostname)"'|user),' r/data/*/*/boot.csv
+	fails grep -E 'nebula|^user,' r/data/*/*/boot.csv
 	fails grep REGRESSION r/report.txt
 	# The copy has every fact that a comparison needs.
 	[ "$(faultline compare r/data/{a,b} --format csv 2>/dev/null | cut -d, -f1-26)" = "$(faultline compare results --format csv 2>/dev/null | cut -d, -f1-26)" ]
